@@ -1,0 +1,52 @@
+# make [ARCH=x86_64|aarch64]   builds everything under target/$(ARCH)
+# make check                   runs the tests, plain and under the sanitizers
+# make lint, make format       need the packages of debian-packages.txt
+
+HOST_ARCH := $(shell uname -m)
+ARCH ?= $(HOST_ARCH)
+ifeq ($(filter $(ARCH),x86_64 aarch64),)
+$(error ARCH is '$(ARCH)'; use x86_64 or aarch64)
+endif
+CC := $(if $(filter $(ARCH),$(HOST_ARCH)),gcc,$(ARCH)-linux-gnu-gcc)
+OUT := target/$(ARCH)
+
+CPPFLAGS := -D_GNU_SOURCE -Iinclude -I.
+CFLAGS := -std=c11 -O2 -g -fPIC -Wall -Wextra -Werror -Wshadow
+LINK = $(CC) $(CFLAGS) -o $@ $(filter %.o %.so,$^)
+LINK_LIBRARY = $(LINK) -shared -Wl,-soname,$(@F) -Wl,-z,defs
+
+objects = $(patsubst %.c,$(OUT)/obj/%.o,$(wildcard $(1)))
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.PHONY: all check lint format clean
+all:
+
+$(OUT)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+JAVA_HOME ?= $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
+HDK_OBJECTS := $(call objects,hdk/src/main/c/*.c)
+all: $(if $(HDK_OBJECTS),$(OUT)/lib/libascend_dra_hdk.so)
+$(HDK_OBJECTS): CPPFLAGS += -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux
+$(OUT)/lib/libascend_dra_hdk.so: $(HDK_OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK_LIBRARY) -ldl
+
+include $(wildcard */rules.mk)
+
+C_FILES = $(shell find . -name target -prune -o -name '*.[ch]' -print | sort)
+
+lint:
+	clang-format --dry-run --Werror $(C_FILES)
+	cppcheck --quiet --error-exitcode=1 --std=c11 --library=posix --inline-suppr \
+	    --enable=warning,performance,portability $(CPPFLAGS) $(filter %.c,$(C_FILES))
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf $(OUT)
+
+-include $(shell find $(OUT)/obj -name '*.d' 2>/dev/null)
