@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# Where things are, and how the scripts report. Every other file here expects this one first.
+
+REPO=$(realpath -- "${BASH_SOURCE[0]%/*}/../..")
+CACHE=$(realpath -m -- "${XDG_CACHE_HOME:-$HOME/.cache}/ascend-dra")
+export PATH=$PATH:/usr/sbin:/sbin
+
+step() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+  printf '%s: %s\n' "${0##*/}" "$*" >&2
+  exit 1
+}
+
+require_root() {
+  ((EUID == 0)) || die "needs root, to install packages and to give the local cluster its namespaces; run it with sudo"
+}
+
+# Prints the comment at the top of the running script.
+usage() { sed -n '2,/^[^#]/s/^# \?//p' "$0"; }
+
+# await SECONDS COMMAND...: repeats the command quietly until it succeeds. Fails when the time is up.
+await() {
+  local deadline=$((SECONDS + $1))
+  shift
+  until "$@" >/dev/null 2>&1; do
+    ((SECONDS < deadline)) || return 1
+    sleep 0.2
+  done
+}
+
+# quietly COMMAND...: shows the command's output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) && return
+  printf '%s\n' "$output" >&2
+  return 1
+}
+
+# A short name that stands for the given text.
+fingerprint() { printf '%s\n' "$@" | sha256sum | cut -c1-12; }

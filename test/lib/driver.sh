@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# The driver on the local cluster: release ascend-dra in namespace ascend-dra.
+
+# The local values arrive on standard input and come first, so that the caller's win.
+RELEASE=(ascend-dra "$REPO/deploy/chart" --namespace ascend-dra --values -)
+LOCAL_VALUES=$REPO/test/lib/local-values.yaml
+
+# check_chart_values HELM_OPTION...: finds a mistake before the build, and before the old cluster goes.
+check_chart_values() {
+  local kubernetes
+  kubernetes=$(tool kubernetes)
+  "$kubernetes/bin/helm" template "${RELEASE[@]}" "$@" <"$LOCAL_VALUES" >/dev/null
+}
+
+# install_driver HELM_OPTION...
+install_driver() {
+  step "Installing the chart"
+  quietly on_node helm install "${RELEASE[@]}" --create-namespace "$@" <"$LOCAL_VALUES"
+  await_driver
+}
+
+restart_driver() {
+  step "Restarting the driver"
+  quietly on_node kubectl --namespace ascend-dra delete pods --selector app.kubernetes.io/name=ascend-dra
+  await_driver
+}
+
+await_driver() {
+  await 180 driver_is_serving && return
+  on_node kubectl --namespace ascend-dra get pods >&2
+  on_node kubectl --namespace ascend-dra logs --selector app.kubernetes.io/name=ascend-dra \
+    --all-containers --prefix --ignore-errors --tail 30 >&2
+  die "the driver did not come to offer devices; the cluster is still up, and its logs are in $DIR/log"
+}
+
+driver_is_serving() {
+  local component
+  for component in kubelet-plugin dra-controller; do
+    on_node kubectl --namespace ascend-dra wait pods --for condition=Ready --timeout 5s \
+      --selector "app.kubernetes.io/component=$component" || return
+  done
+  # Without the simulator this machine may have no chip to offer.
+  [[ -d $DIR/node/var/lib/ascend-dra-simulator ]] || return 0
+  on_node kubectl get resourceslices --field-selector spec.driver=npu.ascend-dra.io \
+    --output 'jsonpath={.items[*].spec.devices[*].attributes.type.string}' | grep -E 'card|partition|share'
+}

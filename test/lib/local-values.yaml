@@ -1,0 +1,7 @@
+# The chart's values on the local cluster, where images are imported rather than pulled.
+image:
+  pullPolicy: Never
+controller:
+  replicas: 1
+simulator:
+  enabled: true

@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# The local cluster's one node, seen from outside: finding it, entering it and removing it.
+
+DIR=$(realpath -m -- "${ASCEND_DRA_CLUSTER_DIR:-${XDG_STATE_HOME:-$HOME/.local/state}/ascend-dra/cluster}")
+NODE=node-1
+NODE_IP=10.88.0.1
+# The `kubernetes` Service's address. The node's loopback holds it, so no kube-proxy is needed.
+API_IP=10.96.0.1
+
+# Sets NODE_PID to the node's first process. Ids are reused, so its command line has to name our folder.
+find_node() {
+  local command
+  { read -r NODE_PID <"$DIR/pid" && mapfile -d '' command <"/proc/$NODE_PID/cmdline"; } 2>/dev/null &&
+    [[ ${command[1]:-} == */test/lib/node-init && ${command[2]:-} == "$DIR" ]]
+}
+
+require_node() { find_node || die "no cluster is running in $DIR; start one with test/cluster up"; }
+
+# Replaces this shell with a command on the node.
+enter_node() {
+  require_node
+  PATH=$DIR/bin:$REPO/native/target/$HOSTTYPE/simulator/bin:$PATH KUBECONFIG=$DIR/kubeconfig \
+    exec nsenter --target "$NODE_PID" --net --mount --pid --uts --ipc --cgroup --wdns="$PWD" -- "$@"
+}
+
+on_node() { (enter_node "$@"); }
+
+remove_node() {
+  [[ -e $DIR ]] || return 0
+  if [[ ! -e $DIR/.ascend-dra-cluster ]]; then
+    [[ -z $(ls -A "$DIR") ]] ||
+      die "$DIR holds files that are not a cluster's; point ASCEND_DRA_CLUSTER_DIR at a new or empty folder"
+    return 0
+  fi
+  # The kernel ends every process of a PID namespace with the first, and the mounts go with them.
+  if find_node; then kill -KILL "$NODE_PID"; fi
+  [[ ! -e $DIR/cgroups ]] || await 60 remove_cgroups "$DIR/cgroups" ||
+    die "processes remain in the control groups listed in $DIR/cgroups; end them and try again"
+  # The marker goes last, so that an interrupted removal can be repeated.
+  find "$DIR" -mindepth 1 -maxdepth 1 ! -name .ascend-dra-cluster -exec rm -rf --one-file-system {} +
+  rm -r "$DIR"
+}
