@@ -6,10 +6,12 @@ source "$REPO/test/lib/podman.sh"
 IMAGES=$REPO/deploy/target/images.tar
 BASE_IMAGE=localhost/ascend-dra/base:dev
 
+maven() { (cd "$REPO" && mvn --batch-mode --no-transfer-progress "$@"); }
+
 build_images() {
   install_build_tools
   step "Building the programs"
-  (cd "$REPO" && quietly mvn -q -B -DskipTests package) || die "the build failed"
+  quietly maven --quiet -DskipTests package || die "the build failed"
   package_images
 }
 

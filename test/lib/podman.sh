@@ -9,9 +9,30 @@ set_up_podman() {
   tools=$(tool podman)
   mkdir -p "$PODMAN_HOME/.config/containers"
   echo '{"default": [{"type": "insecureAcceptAnything"}]}' >"$PODMAN_HOME/.config/containers/policy.json"
-  local run
-  run=/run/ascend-dra-podman/$(fingerprint "$REPO")
+  # A socket's path is too short to go under the checkout.
+  PODMAN_RUN=/run/ascend-dra-podman/$(fingerprint "$REPO")
   PODMAN=(env -u XDG_CONFIG_HOME "HOME=$PODMAN_HOME" "PATH=$tools/bin:$PATH" podman
-    --root "$PODMAN_HOME/storage" --runroot "$run/storage" --tmpdir "$run/libpod"
+    --root "$PODMAN_HOME/storage" --runroot "$PODMAN_RUN/storage" --tmpdir "$PODMAN_RUN/libpod"
     --runtime runc --cgroup-manager cgroupfs --events-backend file)
+}
+
+# Points Testcontainers at a Docker engine if one runs, or else at a podman service of our own.
+start_container_engine() {
+  # Both would pull an image from a registry.
+  export TESTCONTAINERS_RYUK_DISABLED=true TESTCONTAINERS_CHECKS_DISABLE=true
+  if timeout 10 docker info >/dev/null 2>&1; then return; fi
+  set_up_podman
+  mkdir -p "$PODMAN_RUN"
+  export DOCKER_HOST=unix://$PODMAN_RUN/api.sock
+  "${PODMAN[@]}" system service --time 0 "$DOCKER_HOST" >"$PODMAN_HOME/service.log" 2>&1 </dev/null &
+  PODMAN_PID=$!
+  await 30 "${PODMAN[@]}" --url "$DOCKER_HOST" version ||
+    die "podman's service did not start: $(<"$PODMAN_HOME/service.log")"
+}
+
+stop_container_engine() {
+  [[ -n ${PODMAN_PID:-} ]] || return 0
+  "${PODMAN[@]}" rm --all --force --time 0 >/dev/null
+  kill "$PODMAN_PID"
+  wait "$PODMAN_PID" || true
 }
