@@ -1,0 +1,35 @@
+# Every key of the chart's values, for templates/_keys.tpl, because a template cannot read the schema.
+# A list shows one item, and "*" stands for a name that the user chooses. KeysTest keeps this file in
+# step with values.schema.json and with the programs' settings.
+image: {repository, tag, pullPolicy, pullSecrets: [{name}]}
+settings:
+  steering:
+  hostRoot:
+  kubeletDir:
+  cdiDir:
+  stateDir:
+  extraMounts: [{hostPath, containerPath, writable}]
+  shares: {processReserve, maxProcesses}
+  fixedChips: [{nodes, chips, templates, shares}]
+  models:
+    "*":
+      chipNames:
+      aiCores:
+      aiCpus:
+      aiCpusWhenSplit:
+      media: &media {vpc, venc, vdec, jpegd, jpege}
+      reservedMemory:
+      linkGroupSize:
+      partitions:
+      shares:
+      traits:
+      templates: [{name, aiCores, aiCpus, aiCpuLevel, memoryPercent, media: *media, onlyWithAiCores}]
+kubeletPlugin: &pods
+  nodeSelector:
+  tolerations: [{key, operator, value, effect, tolerationSeconds}]
+  priorityClassName:
+  resources: {requests, limits}
+controller:
+  <<: *pods
+  replicas:
+simulator: {enabled, chips, driverVersion, image}

@@ -1,0 +1,106 @@
+{{/* Objects have fixed names: the driver's name and its DeviceClasses allow one release in a cluster. */}}
+
+{{- define "ascend-dra.labels" -}}
+app.kubernetes.io/name: ascend-dra
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{/* The settings file: the user's settings, moved onto the simulated host if there is one. */}}
+{{- define "ascend-dra.settings" -}}
+{{- $settings := deepCopy .Values.settings }}
+{{- if .Values.simulator.enabled }}
+  {{- $root := "/var/lib/ascend-dra-simulator" }}
+  {{- $state := dict "hostPath" (print $root "/var/lib/ascend-sim") "containerPath" "/var/lib/ascend-sim" "writable" true }}
+  {{- $_ := set $settings "hostRoot" $root }}
+  {{- $_ := set $settings "extraMounts" (append ($settings.extraMounts | default list) $state) }}
+{{- end }}
+{{- toYaml $settings }}
+{{- end }}
+
+{{/* The next three take a dict: root, and the component's name and values. */}}
+
+{{- define "ascend-dra.podMetadata" -}}
+labels:
+  {{- include "ascend-dra.labels" .root | nindent 2 }}
+  app.kubernetes.io/component: {{ .name }}
+annotations:
+  # The programs read their settings once, so a change has to restart them.
+  checksum/settings: {{ include "ascend-dra.settings" .root | sha256sum }}
+  kubectl.kubernetes.io/default-container: {{ .name }}
+{{- end }}
+
+{{- define "ascend-dra.podPlacement" -}}
+priorityClassName: {{ .values.priorityClassName | quote }}
+nodeSelector: {{ .values.nodeSelector | toJson }}
+tolerations: {{ .values.tolerations | toJson }}
+imagePullSecrets: {{ .root.Values.image.pullSecrets | toJson }}
+{{- end }}
+
+{{- define "ascend-dra.container" -}}
+name: {{ .name }}
+image: {{ printf "%s:%s" .root.Values.image.repository (.root.Values.image.tag | default .root.Chart.AppVersion) | quote }}
+imagePullPolicy: {{ .root.Values.image.pullPolicy }}
+resources: {{ .values.resources | toJson }}
+# The default is under /dev, which for the plugin is the machine's.
+terminationMessagePath: /run/termination-log
+terminationMessagePolicy: FallbackToLogsOnError
+ports:
+  - {name: http, containerPort: 8080}
+startupProbe:
+  httpGet: {path: /healthz, port: http}
+  periodSeconds: 1
+  timeoutSeconds: 5
+  failureThreshold: 180
+livenessProbe:
+  httpGet: {path: /healthz, port: http}
+  periodSeconds: 10
+  timeoutSeconds: 5
+  failureThreshold: 6
+readinessProbe:
+  httpGet: {path: /readyz, port: http}
+  periodSeconds: 2
+  timeoutSeconds: 5
+{{- end }}
+
+{{/* A service account and the binding to its ClusterRole. Takes a dict: root, and the name that all three share. */}}
+{{- define "ascend-dra.account" -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ .name }}
+  namespace: {{ .root.Release.Namespace | quote }}
+  labels: {{- include "ascend-dra.labels" .root | nindent 4 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ .name }}
+  labels: {{- include "ascend-dra.labels" .root | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ .name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ .name }}, namespace: {{ .root.Release.Namespace | quote }}}
+{{- end }}
+
+{{/*
+A binding that enforces a policy everywhere, then the head of that policy, up to its spec.
+Takes a dict: root, the name that both share, and optionally the binding's paramRef and keep (past an uninstall).
+*/}}
+{{- define "ascend-dra.enforcedPolicy" }}
+{{- $metadata := dict "name" .name "labels" (include "ascend-dra.labels" .root | fromYaml) }}
+{{- if .keep }}{{ $_ := set $metadata "annotations" (dict "helm.sh/resource-policy" "keep") }}{{ end -}}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {{- toYaml $metadata | nindent 2 }}
+spec:
+  policyName: {{ .name }}
+  validationActions: [Deny]
+  {{- with .paramRef }}
+  paramRef: {{ toJson . }}
+  {{- end }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {{- toYaml $metadata | nindent 2 }}
+{{- end }}

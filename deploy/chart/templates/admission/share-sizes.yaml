@@ -1,0 +1,26 @@
+# Refuses shares that leave out an amount they need. In the fixed layout the API server drops
+# capacity.requests before admission sees them, so this holds only once the controller has said "dynamic".
+#
+# `helm uninstall` leaves this policy behind, where it does nothing without its ConfigMap. When the last policy
+# that reads ConfigMaps goes, the API server stops watching them until it restarts, and a reinstalled policy
+# would act on a stale layout. The name is the release's own, so that it never stands in another's way.
+{{- $name := printf "%s-share-sizes.%s" .Release.Name .Release.Namespace }}
+{{- $layout := dict "name" "ascend-dra-cluster" "namespace" .Release.Namespace "parameterNotFoundAction" "Allow" }}
+{{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" $name "paramRef" $layout "keep" true) }}
+spec:
+  paramKind: {apiVersion: v1, kind: ConfigMap}
+  matchConditions:
+    - name: dynamic-layout
+      expression: params.?data.?layout.orValue("") == "dynamic"
+  {{- include "ascend-dra.claimPolicy" . | nindent 2 }}
+    - name: withoutMemory
+      expression: >-
+        variables.shares.filter(name, !has(variables.amounts[name].memory)).map(name,
+          "request " + name + ": a share needs a memory quota; add capacity.requests.memory, as in 8Gi")
+    - name: guaranteeWithoutCores
+      expression: >-
+        variables.policies.transformList(name, policy, policy in ["fixed-share", "elastic"] && !(name in variables.sharesWithCores),
+          "request " + name + ": policy " + policy + " needs a share of the cores; "
+          + "add capacity.requests.cores (1 to 100), or use best-effort")
+    - name: complaints
+      expression: variables.withoutMemory + variables.guaranteeWithoutCores

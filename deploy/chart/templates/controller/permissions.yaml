@@ -1,0 +1,54 @@
+{{ include "ascend-dra.account" (dict "root" . "name" "ascend-dra-controller") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ascend-dra-controller
+  labels: {{- include "ascend-dra.labels" . | nindent 4 }}
+rules:
+  - {apiGroups: [npu.ascend-dra.io], resources: [npunodes], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [nodes, pods], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaims, deviceclasses], verbs: [list, watch]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [get, list, watch, create, update, delete]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: ascend-dra-controller
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "ascend-dra.labels" . | nindent 4 }}
+rules:
+  # RBAC cannot limit a create by name.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [ascend-dra-controller], verbs: [get, update, patch]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [ascend-dra-cluster], verbs: [get, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: ascend-dra-controller
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "ascend-dra.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ascend-dra-controller}
+subjects:
+  - {kind: ServiceAccount, name: ascend-dra-controller, namespace: {{ .Release.Namespace | quote }}}
+---
+# RBAC cannot tell one driver's ResourceSlices from another's.
+{{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-own-slices") }}
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [resource.k8s.io], apiVersions: [v1], resources: [resourceslices], operations: [CREATE, UPDATE, DELETE]}
+  matchConditions:
+    - name: by-the-controller
+      expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:ascend-dra-controller"
+  variables:
+    # A slice's driver never changes, so either version of an updated one will do.
+    - name: driver
+      expression: 'request.operation == "DELETE" ? oldObject.spec.driver : object.spec.driver'
+  validations:
+    - expression: variables.driver == "npu.ascend-dra.io"
+      reason: Forbidden
+      messageExpression: >-
+        "the controller may write only the ResourceSlices of npu.ascend-dra.io, not those of " + variables.driver

@@ -1,0 +1,87 @@
+{{- $component := dict "root" . "name" "kubelet-plugin" "values" .Values.kubeletPlugin }}
+{{- $settings := include "ascend-dra.settings" . | fromYaml }}
+{{- /* The plugin passes these paths to the kubelet and the runtime, so it sees them where the host does. */}}
+{{- $sharedFolders := dict
+  "plugin-registry" (print $settings.kubeletDir "/plugins_registry")
+  "plugin-socket" (print $settings.kubeletDir "/plugins/npu.ascend-dra.io")
+  "cdi" $settings.cdiDir
+  "state" $settings.stateDir -}}
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: ascend-dra-kubelet-plugin
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "ascend-dra.labels" . | nindent 4 }}
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: ascend-dra
+      app.kubernetes.io/component: kubelet-plugin
+  updateStrategy:
+    # A node's ledger has one writer, so the old pod goes before the new one comes.
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+  template:
+    metadata: {{- include "ascend-dra.podMetadata" $component | nindent 6 }}
+    spec:
+      serviceAccountName: ascend-dra-kubelet-plugin
+      {{- include "ascend-dra.podPlacement" $component | nindent 6 }}
+      {{- with .Values.simulator }}
+      {{- if .enabled }}
+      initContainers:
+        - name: simulator
+          image: {{ .image | quote }}
+          imagePullPolicy: {{ $.Values.image.pullPolicy }}
+          command:
+            - ascend-sim
+            - install
+            - --root
+            - /host
+            - --chips
+            - {{ .chips | quote }}
+            {{- with .driverVersion }}
+            - --driver-version
+            - {{ quote . }}
+            {{- end }}
+          resources: {{ $.Values.kubeletPlugin.resources | toJson }}
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext: {privileged: true}
+          volumeMounts:
+            - {name: host, mountPath: /host}
+      {{- end }}
+      {{- end }}
+      containers:
+        - {{- include "ascend-dra.container" $component | nindent 10 }}
+          command: [kubelet-plugin]
+          args: [--settings, /etc/ascend-dra/settings.yaml, --node, $(NODE_NAME), --pod, $(POD_NAME)]
+          env:
+            - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
+            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+          # The HDK lets only a privileged process see every chip and create vNPUs.
+          securityContext: {privileged: true, runAsUser: 0}
+          volumeMounts:
+            - {name: settings, mountPath: /etc/ascend-dra, readOnly: true}
+            - name: host
+              mountPath: /host
+              readOnly: {{ not .Values.simulator.enabled }}
+              # Without it, this container would keep other pods' volumes mounted after they have gone.
+              mountPropagation: HostToContainer
+            # A container's own /dev is a snapshot, which would miss the vNPUs created later.
+            - {name: dev, mountPath: /dev}
+            # npu-smi on the host takes the same lock before it changes a vNPU.
+            - {name: vnpu-lock, mountPath: /run/vnpu_cfg_lock}
+            {{- range $name, $path := $sharedFolders }}
+            - {name: {{ $name }}, mountPath: {{ clean $path | quote }}}
+            {{- end }}
+      volumes:
+        - name: settings
+          configMap: {name: ascend-dra-settings}
+        - name: host
+          hostPath: {path: {{ quote $settings.hostRoot }}, type: {{ .Values.simulator.enabled | ternary "DirectoryOrCreate" "Directory" }}}
+        - name: dev
+          hostPath: {path: /dev, type: Directory}
+        - name: vnpu-lock
+          hostPath: {path: {{ print $settings.hostRoot "/run/vnpu_cfg_lock" | clean | quote }}, type: DirectoryOrCreate}
+        {{- range $name, $path := $sharedFolders }}
+        - name: {{ $name }}
+          hostPath: {path: {{ clean $path | quote }}, type: DirectoryOrCreate}
+        {{- end }}

@@ -1,0 +1,58 @@
+image:
+  repository: ascend-dra/driver
+  # Empty means the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  # As in a pod: [{name: my-registry}]
+  pullSecrets: []
+
+# The settings file of both programs. A change restarts them; running workloads are not disturbed.
+settings:
+  # Offer an idle chip's shares only when a claim waits for one. Turn it off only if every scheduler
+  # in use has the allocator of Kubernetes 1.36.2 or later.
+  steering: true
+  # Folders on each node.
+  hostRoot: /
+  kubeletDir: /var/lib/kubelet
+  cdiDir: /var/run/cdi
+  stateDir: /var/lib/ascend-dra
+  # More files for every container that holds a claim: [{hostPath, containerPath, writable}]
+  extraMounts: []
+  shares:
+    # Charged to a share for each process that opens the chip.
+    processReserve: 128Mi
+    # For one share; a chip takes 63 processes in all.
+    maxProcesses: 16
+  # Chips that are always split in one way; see deploy/examples/values: [{nodes, chips, templates, shares}]
+  fixedChips: []
+  # Changes to the chip catalogue, by model name.
+  models: {}
+
+kubeletPlugin:
+  # It idles on a node without NPUs; a selector such as {accelerator: huawei-Ascend910} keeps it off them.
+  nodeSelector: {}
+  # NPU nodes are often tainted, and a pod that tolerates the taint still needs the plugin.
+  tolerations:
+    - operator: Exists
+  priorityClassName: system-node-critical
+  resources:
+    requests: {cpu: 50m, memory: 192Mi}
+    limits: {cpu: "2", memory: 384Mi}
+
+controller:
+  # One leads and the others stand by.
+  replicas: 2
+  nodeSelector: {}
+  tolerations: []
+  priorityClassName: system-cluster-critical
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {cpu: "2", memory: 1Gi}
+
+# Gives each of the plugin's nodes simulated chips, for trying the driver on any cluster.
+simulator:
+  enabled: false
+  chips: 8x910B4
+  # Empty means the simulator's default. Shares need 25.5.0 or later.
+  driverVersion: ""
+  image: ascend-dra/simulator:dev
