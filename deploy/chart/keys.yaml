@@ -24,12 +24,10 @@ settings:
       shares:
       traits:
       templates: [{name, aiCores, aiCpus, aiCpuLevel, memoryPercent, media: *media, onlyWithAiCores}]
-kubeletPlugin: &pods
+kubeletPlugin:
   nodeSelector:
-  tolerations: [{key, operator, value, effect, tolerationSeconds}]
+  tolerations: &tolerations [{key, operator, value, effect, tolerationSeconds}]
   priorityClassName:
-  resources: {requests, limits}
-controller:
-  <<: *pods
-  replicas:
+  resources: &resources {requests, limits}
+controller: {replicas, nodeSelector, tolerations: *tolerations, priorityClassName, resources: *resources}
 simulator: {enabled, chips, driverVersion, image}

@@ -53,7 +53,7 @@ import_base_image() {
 # make_base FOLDER USERLAND JDK: what the release's base image provides, which is glibc, a shell and a JRE.
 make_base() {
   local root=$1/root applet folder
-  mkdir -p "$root"/{etc,opt,root,run,tmp,var/log,usr/{local/bin,sbin,lib64}}
+  mkdir -p "$root"/{etc,opt/java,root,run,tmp,var/log,usr/{local/bin,sbin,lib64}}
   chmod 1777 "$root/tmp"
   cp -a "$2"/{etc,usr} "$root/"
   rm -rf "${root:?}/usr/share" "$root"/usr/lib/*/gconv
@@ -64,8 +64,9 @@ make_base() {
   done
   printf '%s\n' root:x:0:0::/root:/bin/sh nobody:x:65534:65534::/:/bin/false >"$root/etc/passwd"
   printf '%s\n' root:x:0: nogroup:x:65534: >"$root/etc/group"
-  quietly "$3/lib/jvm/bin/jlink" --output "$root/opt/java" --no-header-files --no-man-pages \
-    --add-modules java.se,jdk.httpserver,jdk.management,jdk.net,jdk.unsupported,jdk.zipfs
+  # conda-forge's JDK has no jmods for jlink, so the JRE is its runtime less the largest unused files.
+  tar -C "$3/lib/jvm" -c --dereference --exclude={src.zip,ct.sym,'classes_*.jsa'} bin/java conf lib release |
+    tar -C "$root/opt/java" -x
   tar -C "$root" -cf "$1/root.tar" .
   rm -rf "$root"
 }

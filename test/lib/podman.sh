@@ -11,7 +11,9 @@ set_up_podman() {
   echo '{"default": [{"type": "insecureAcceptAnything"}]}' >"$PODMAN_HOME/.config/containers/policy.json"
   # A socket's path is too short to go under the checkout.
   PODMAN_RUN=/run/ascend-dra-podman/$(fingerprint "$REPO")
-  PODMAN=(env -u XDG_CONFIG_HOME "HOME=$PODMAN_HOME" "PATH=$tools/bin:$PATH" podman
+  # skip_mount_home: a mount left inside the checkout would keep it from being deleted.
+  PODMAN=(env -u XDG_CONFIG_HOME "HOME=$PODMAN_HOME" "PATH=$tools/bin:$PATH" PODMAN_IGNORE_CGROUPSV1_WARNING=1 podman
+    --storage-driver overlay --storage-opt overlay.skip_mount_home=true
     --root "$PODMAN_HOME/storage" --runroot "$PODMAN_RUN/storage" --tmpdir "$PODMAN_RUN/libpod"
     --runtime runc --cgroup-manager cgroupfs --events-backend file)
 }
@@ -23,11 +25,11 @@ start_container_engine() {
   if timeout 10 docker info >/dev/null 2>&1; then return; fi
   set_up_podman
   mkdir -p "$PODMAN_RUN"
+  rm -f "$PODMAN_RUN/api.sock"
   export DOCKER_HOST=unix://$PODMAN_RUN/api.sock
   "${PODMAN[@]}" system service --time 0 "$DOCKER_HOST" >"$PODMAN_HOME/service.log" 2>&1 </dev/null &
   PODMAN_PID=$!
-  await 30 "${PODMAN[@]}" --url "$DOCKER_HOST" version ||
-    die "podman's service did not start: $(<"$PODMAN_HOME/service.log")"
+  await 30 test -S "$PODMAN_RUN/api.sock" || die "podman's service did not start: $(<"$PODMAN_HOME/service.log")"
 }
 
 stop_container_engine() {
