@@ -12,7 +12,7 @@ OUT := target/$(ARCH)
 
 CPPFLAGS := -D_GNU_SOURCE -Iinclude -I.
 CFLAGS := -std=c11 -O2 -g -fPIC -Wall -Wextra -Werror -Wshadow
-LINK = $(CC) $(CFLAGS) -o $@ $(filter %.o %.so,$^)
+LINK = $(CC) $(CFLAGS) -o $@ -Wl,--no-as-needed $(filter %.o %.so,$^) $(LDFLAGS)
 LINK_LIBRARY = $(LINK) -shared -Wl,-soname,$(@F) -Wl,-z,defs
 
 objects = $(patsubst %.c,$(OUT)/obj/%.o,$(wildcard $(1)))
@@ -34,7 +34,16 @@ $(OUT)/lib/libascend_dra_hdk.so: $(HDK_OBJECTS)
 	@mkdir -p $(@D)
 	$(LINK_LIBRARY) -ldl
 
+# Each part names its prerequisites, and adds its files to LIBRARIES and PROGRAMS.
 include $(wildcard */rules.mk)
+
+$(LIBRARIES): exports.map
+	@mkdir -p $(@D)
+	$(LINK_LIBRARY) -Wl,--version-script=exports.map
+
+$(PROGRAMS):
+	@mkdir -p $(@D)
+	$(LINK)
 
 C_FILES = $(shell find . -name target -prune -o -name '*.[ch]' -print | sort)
 

@@ -1,0 +1,170 @@
+#include "install.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "files.h"
+#include "options.h"
+#include "simulator/model/nodes.h"
+#include "simulator/model/usage.h"
+
+#define DRIVER "usr/local/Ascend/driver"
+
+static const struct {
+    const char *source, *folder;
+    mode_t mode;
+} driver_files[] = {
+    {"lib64/common/libc_sec.so", DRIVER "/lib64/common", 0755},
+    {"lib64/common/libmmpa.so", DRIVER "/lib64/common", 0755},
+    {"lib64/driver/libascend_hal.so", DRIVER "/lib64/driver", 0755},
+    {"lib64/driver/libdrvdsmi_host.so", DRIVER "/lib64/driver", 0755},
+    {"lib64/driver/libdcmi.so", DRIVER "/lib64/driver", 0755},
+    {"lib64/driver/libdcmi.so", "usr/local/dcmi", 0755},
+    {"include/dcmi.h", DRIVER "/include", 0644},
+    {"tools/hccn_tool", DRIVER "/tools", 0755},
+    {"tools/npu-smi", "usr/local/bin", 0755},
+};
+
+static void parse_chips(const char *spec, struct state *state) {
+    char *rest;
+    long count = strtol(spec, &rest, 10);
+    const struct model *model = *rest == 'x' ? model_named(rest + 1) : NULL;
+    if (!model || count < 1 || count > MAX_CHIPS) {
+        char names[256] = "";
+        for (const struct model *known = models; known->name; known++)
+            strcat(strcat(names, " "), known->name);
+        die("--chips is '%s'; write COUNTxMODEL, such as 8x910B4, with 1 to %d chips of:%s", spec,
+            MAX_CHIPS, names);
+    }
+    if (count % model->chips_per_card != 0)
+        die("--chips is '%s', but such a card has two chips; give an even count", spec);
+    state->model = (uint32_t)(model - models);
+    state->chip_count = (uint32_t)count;
+}
+
+static void parse_version(const char *version, struct state *state) {
+    unsigned major, minor;
+    if (strlen(version) >= sizeof state->driver_version ||
+        sscanf(version, "%4u.%4u", &major, &minor) != 2)
+        die("--driver-version is '%s'; write it like 25.5.0 or 24.1.rc2", version);
+    strcpy(state->driver_version, version);
+}
+
+struct pcie_paths {
+    char target[64], link[PATH_MAX], numa_node[PATH_MAX];
+};
+
+static struct pcie_paths pcie_paths(const char *root, struct pcie_place place) {
+    struct pcie_paths paths;
+    snprintf(paths.target, sizeof paths.target,
+             "../../../devices/pci0000:%02x/0000:%02x:%02x.0/0000:%02x:00.0", place.root_bus & 0xFF,
+             place.root_bus & 0xFF, place.port & 0xFF, place.bus & 0xFF);
+    path_under(paths.link, root, "sys/bus/pci/devices%s", strrchr(paths.target, '/'));
+    path_under(paths.numa_node, root, "sys/%s/numa_node", strstr(paths.target, "devices"));
+    return paths;
+}
+
+static void remove_chips(const struct store *store) {
+    for (int chip = 0; chip < (int)store->state->chip_count; chip++) {
+        for (int slot = WHOLE_CHIP; slot < VNPU_SLOTS; slot++)
+            device_node_remove(store->root, (struct device){chip, slot});
+        struct pcie_paths paths = pcie_paths(store->root, pcie_place_of(store->state, chip));
+        unlink(paths.link);
+        unlink(paths.numa_node);
+    }
+}
+
+/* Leaves the store locked. */
+static void install_state(struct store *store, const struct state *wanted) {
+    if (store_lock(store)) {
+        struct state *state = store->state;
+        if (state->model == wanted->model && state->chip_count == wanted->chip_count) {
+            strcpy(state->driver_version, wanted->driver_version);
+            return;
+        }
+        remove_chips(store);
+        store_unlock(store);
+    }
+    char path[PATH_MAX];
+    make_folder(path_under(path, store->root, STATE_FOLDER));
+    if (!store_replace(store, wanted) || !store_lock(store))
+        die("cannot write the state in %s: %s; run as its owner", path, strerror(errno));
+}
+
+static void install_nodes(const struct store *store) {
+    static const char *const common[] = {"davinci_manager", "devmm_svm", "hisi_hdc"};
+    char path[PATH_MAX];
+    make_folder(path_under(path, store->root, "dev"));
+    bool made = true;
+    for (size_t i = 0; i < sizeof common / sizeof *common; i++)
+        made = made && node_create(path_under(path, store->root, "dev/%s", common[i]));
+    for (int chip = 0; chip < (int)store->state->chip_count; chip++)
+        for (struct device device = {chip, WHOLE_CHIP}; device.slot < VNPU_SLOTS; device.slot++)
+            if (device.slot == WHOLE_CHIP || template_of(store->state, device))
+                made = made && device_node_create(store->root, device);
+    if (!made)
+        die("cannot make device nodes in %s/dev: %s; run as its owner", store->root,
+            strerror(errno));
+}
+
+static void install_sysfs(const struct store *store) {
+    for (int chip = 0; chip < (int)store->state->chip_count; chip++) {
+        struct pcie_place place = pcie_place_of(store->state, chip);
+        struct pcie_paths paths = pcie_paths(store->root, place);
+        write_text(paths.numa_node, "%u\n", place.numa_node);
+        write_link(paths.link, paths.target);
+    }
+}
+
+static void install_settings(const struct store *store) {
+    char path[PATH_MAX], addresses[MAX_CHIPS * 64] = "";
+    for (unsigned chip = 0; chip < store->state->chip_count; chip++)
+        sprintf(strchr(addresses, '\0'), "address_%u=192.0.2.%u\nnetmask_%u=255.255.255.0\n", chip,
+                100 + chip, chip);
+    write_text(path_under(path, store->root, "etc/hccn.conf"), "%s", addresses);
+    write_text(path_under(path, store->root, "etc/ascend_install.info"),
+               "UserName=HwHiAiUser\nUserGroup=HwHiAiUser\nDriver_Install_Type=full\n"
+               "Driver_Install_Path_Param=/usr/local/Ascend\nDriver_Install_Status=complete\n");
+    write_text(path_under(path, store->root, DRIVER "/version.info"), "Version=%s\n",
+               store->state->driver_version);
+}
+
+static void install_driver(const char *root) {
+    char bin[PATH_MAX], from[PATH_MAX], to[PATH_MAX];
+    if (!realpath("/proc/self/exe", bin))
+        die("cannot find my own file: %s; mount /proc", strerror(errno));
+    *strrchr(bin, '/') = '\0';
+    for (size_t i = 0; i < sizeof driver_files / sizeof *driver_files; i++) {
+        const char *source = driver_files[i].source;
+        copy_file(path_under(from, bin, "../driver/%s", source),
+                  path_under(to, root, "%s%s", driver_files[i].folder, strrchr(source, '/')),
+                  driver_files[i].mode);
+    }
+}
+
+static void refuse_a_real_host(const char *root) {
+    char driver[PATH_MAX], state[PATH_MAX];
+    if (access(path_under(driver, root, DRIVER "/version.info"), F_OK) == 0 &&
+        access(path_under(state, root, STATE_FOLDER), F_OK) != 0)
+        die("%s belongs to a real driver, which this would overwrite; use another --root", driver);
+}
+
+void install(struct store *store) {
+    static struct state wanted = {.version = STATE_VERSION};
+    parse_chips(option_text("--chips"), &wanted);
+    parse_version(option_given("--driver-version") ? option_text("--driver-version") : "25.5.0",
+                  &wanted);
+    refuse_a_real_host(store->root);
+
+    umask(022); /* containers of any uid read these files */
+    install_state(store, &wanted);
+    install_nodes(store);
+    install_sysfs(store);
+    install_settings(store);
+    install_driver(store->root);
+    store_unlock(store);
+}

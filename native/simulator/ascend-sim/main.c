@@ -1,0 +1,154 @@
+/* ascend-sim: sets up a simulated host, and acts on it as an administrator or a fault would. */
+#include <stdio.h>
+#include <string.h>
+
+#include "dcmi.h"
+#include "install.h"
+#include "options.h"
+#include "simulator/model/usage.h"
+#include "simulator/model/vnpu.h"
+
+/* Generated from dcmi.h by the build. */
+static const char *const dcmi_calls[] = {
+#include "dcmi_calls.inc"
+};
+
+static int chip_option(const struct store *store) {
+    return (int)option_number("--chip", 0, (long)store->state->chip_count - 1);
+}
+
+static void print_vnpus(const struct state *state, int chip) {
+    const char *separator = "";
+    for (struct device device = {chip, 0}; device.slot < VNPU_SLOTS; device.slot++) {
+        const struct vnpu_template *shape = template_of(state, device);
+        if (!shape)
+            continue;
+        printf("%s{\"id\":%u,\"template\":\"%s\",\"group\":", separator, device_number(device),
+               shape->name);
+        uint32_t group = state->chips[chip].vnpus[device.slot].group;
+        if (group == DCMI_VDEV_CHOOSE)
+            printf("null}");
+        else
+            printf("%u}", group);
+        separator = ",";
+    }
+}
+
+static void status(struct store *store) {
+    const struct state *state = store->state;
+    printf("{\"model\":\"%s\",\"chips\":[", model_of(state)->name);
+    for (int chip = 0; chip < (int)state->chip_count; chip++) {
+        printf("%s\n{\"index\":%d,\"shareFlag\":%s,\"health\":%u,\"vnpus\":[", chip ? "," : "",
+               chip, state->chips[chip].share_flag ? "true" : "false", state->chips[chip].health);
+        print_vnpus(state, chip);
+        printf("]}");
+    }
+    puts("\n]}");
+}
+
+static void obey(struct verdict verdict) {
+    if (verdict.code != DCMI_OK)
+        die("refused with %d: %s; see 'ascend-sim status'", verdict.code, verdict.why);
+}
+
+static void create_vnpu(struct store *store) {
+    struct vnpu_request request = {option_text("--template"), DCMI_VDEV_CHOOSE, DCMI_VDEV_CHOOSE};
+    obey(vnpu_create(store, chip_option(store), &request));
+    printf("%u\n", request.id);
+}
+
+static void destroy_vnpu(struct store *store) {
+    uint32_t id = (uint32_t)option_number("--id", 0, DCMI_VDEV_ALL);
+    obey(vnpu_destroy(store, chip_option(store), id));
+}
+
+static void health(struct store *store) {
+    /* By level: none; no effect on work; restart the workload; isolate the chip. */
+    static const uint32_t typical_codes[] = {0, 0x80E21007, 0x8C204E00, 0x80E3A201};
+    struct chip *chip = &store->state->chips[chip_option(store)];
+    uint32_t level = (uint32_t)option_number("--level", 0, 3);
+    chip->error_code = option_given("--code") ? (uint32_t)option_number("--code", 0, UINT32_MAX)
+                                              : typical_codes[level];
+    chip->health = level;
+}
+
+static void set_if_given(const char *option, uint32_t *setting) {
+    if (option_given(option))
+        *setting = (uint32_t)option_number(option, 0, 1);
+}
+
+static void mode(struct store *store) {
+    set_if_given("--multi-die-policy", &store->state->multi_die_policy);
+    set_if_given("--vdevice-mode", &store->state->vdevice_mode);
+    set_if_given("--work-mode", &store->state->work_mode);
+}
+
+static struct fault *fault_option(struct store *store) {
+    enum { CALLS = sizeof dcmi_calls / sizeof *dcmi_calls };
+    _Static_assert((int)CALLS <= (int)MAX_FAULTS, "each call has a fault record");
+    const char *name = option_text("--call");
+    for (int i = 0; i < CALLS; i++) {
+        if (strcmp(dcmi_calls[i], name) == 0) {
+            strcpy(store->state->faults[i].call, dcmi_calls[i]);
+            return &store->state->faults[i];
+        }
+    }
+    die("--call is '%s'; name a function of dcmi.h, such as dcmi_create_vdevice", name);
+}
+
+static void fail(struct store *store) {
+    struct fault *fault = fault_option(store);
+    int32_t code = (int32_t)option_number("--code", INT32_MIN, 0);
+    fault->times = option_given("--times") ? (uint32_t)option_number("--times", 0, INT32_MAX) : 1;
+    fault->code = code;
+    fault->fail_after_effect = option_given("--after-effect");
+}
+
+static void delay(struct store *store) {
+    struct fault *fault = fault_option(store);
+    fault->delay_ms = (uint32_t)option_number("--ms", 0, 3600 * 1000);
+    fault->delay_after_effect = option_given("--after-effect");
+}
+
+static const struct command {
+    const char *name, *synopsis;
+    void (*run)(struct store *store);
+} commands[] = {
+    {"install", "--root DIR --chips COUNTxMODEL [--driver-version 25.5.0]", install},
+    {"status", "--root DIR", status},
+    {"create-vnpu", "--root DIR --chip N --template NAME", create_vnpu},
+    {"destroy-vnpu", "--root DIR --chip N --id ID", destroy_vnpu},
+    {"health", "--root DIR --chip N --level 0..3 [--code 0xFAULT]", health},
+    {"mode", "--root DIR [--multi-die-policy 0|1] [--vdevice-mode 0|1] [--work-mode 0|1]", mode},
+    {"fail", "--root DIR --call NAME --code CODE [--times N] [--after-effect]", fail},
+    {"delay", "--root DIR --call NAME --ms N [--after-effect]", delay},
+    {0},
+};
+
+static void run(const struct command *command) {
+    static struct store store;
+    const char *root = option_text("--root");
+    if (!*root || strlen(root) >= sizeof store.root / 2)
+        die("--root is empty or too long; name a folder");
+    strcpy(store.root, root);
+    /* The lock ends with the program. */
+    if (command->run != install && !store_lock(&store))
+        die("%s is not a simulated host of this version; run 'ascend-sim install' first", root);
+    command->run(&store);
+}
+
+int main(int argc, char **argv) {
+    const char *name = argc > 1 ? argv[1] : "";
+    for (const struct command *command = commands; command->name; command++) {
+        if (strcmp(command->name, name) == 0) {
+            options_parse(name, command->synopsis, argc - 2, argv + 2);
+            run(command);
+            return 0;
+        }
+    }
+    bool asked = strcmp(name, "--help") == 0;
+    for (const struct command *command = commands; command->name; command++)
+        fprintf(asked ? stdout : stderr, "usage: ascend-sim %s %s\n", command->name,
+                command->synopsis);
+    return asked ? 0 : 2;
+}

@@ -1,0 +1,16 @@
+/* The command line of ascend-sim. A mistake ends the program with the remedy. */
+#ifndef SIM_OPTIONS_H
+#define SIM_OPTIONS_H
+
+#include <stdbool.h>
+
+/* `synopsis` is the command's usage line, and so also the list of options that it accepts. */
+void options_parse(const char *command, const char *synopsis, int count, char **words);
+
+bool option_given(const char *name);
+const char *option_text(const char *name);
+long option_number(const char *name, long least, long most);
+
+_Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,100 @@
+#include "call.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <time.h>
+
+#include "simulator/model/nodes.h"
+
+static atomic_flag in_a_call = ATOMIC_FLAG_INIT;
+
+static void pause_ms(uint32_t ms) {
+    struct timespec left = {ms / 1000, ms % 1000 * 1000000L};
+    while (ms > 0 && nanosleep(&left, &left) != 0 && errno == EINTR)
+        continue;
+}
+
+static struct fault draw_fault(struct state *state, const char *name) {
+    for (struct fault *fault = state->faults; fault < state->faults + MAX_FAULTS; fault++) {
+        if (strncmp(fault->call, name, sizeof fault->call) != 0)
+            continue;
+        struct fault drawn = *fault;
+        if (fault->times > 0)
+            fault->times--;
+        else
+            drawn.code = DCMI_OK;
+        return drawn;
+    }
+    return (struct fault){0};
+}
+
+bool call_require(struct call *call, bool condition, int code) {
+    if (!condition)
+        call->code = code;
+    return condition;
+}
+
+bool call_supported(struct call *call, bool condition) {
+    return call_require(call, condition, DCMI_ERR_CODE_NOT_SUPPORT);
+}
+
+bool call_privileged(struct call *call) {
+    return call_require(call, !caller.container, DCMI_ERR_CODE_OPER_NOT_PERMITTED);
+}
+
+static bool lock(struct call *call) {
+    call->locked = caller_lock();
+    return call_require(call, call->locked, DCMI_ERR_CODE_INNER_ERR);
+}
+
+bool call_begin_uninitialised(struct call *call, const char *name, bool valid) {
+    /* The real library is not thread-safe. Here an overlap fails, so that it gets noticed. */
+    *call = (struct call){.entered = !atomic_flag_test_and_set(&in_a_call)};
+    if (!call_require(call, call->entered, DCMI_ERR_CODE_INNER_ERR) || !lock(call))
+        return false;
+    call->fault = draw_fault(caller.store.state, name);
+    if (call->fault.delay_ms && !call->fault.delay_after_effect) {
+        caller_unlock();
+        pause_ms(call->fault.delay_ms);
+        if (!lock(call))
+            return false;
+    }
+    call->state = caller.store.state;
+    call->model = model_of(call->state);
+    return (call->fault.code == DCMI_OK || call->fault.fail_after_effect) &&
+           call_require(call, valid, DCMI_ERR_CODE_INVALID_PARAMETER);
+}
+
+bool call_begin(struct call *call, const char *name, bool valid) {
+    return call_begin_uninitialised(call, name, valid) &&
+           call_require(call, caller.device_count > 0, DCMI_ERR_CODE_NOT_REDAY);
+}
+
+int call_find(const struct call *call, int card, int n) {
+    for (int logic_id = 0; logic_id < caller.device_count; logic_id++)
+        if (card_id_of(call->state, caller.devices[logic_id].chip) == card && n-- == 0)
+            return logic_id;
+    return -1;
+}
+
+bool call_begin_on(struct call *call, const char *name, bool valid, int card, int device) {
+    if (!call_begin(call, name, valid) ||
+        !call_require(call, call_find(call, card, 0) >= 0, DCMI_ERR_CODE_INVALID_PARAMETER))
+        return false;
+    call->logic_id = call_find(call, card, device);
+    if (!call_require(call, call->logic_id >= 0, DCMI_ERR_CODE_INVALID_DEVICE_ID))
+        return false;
+    call->device = caller.devices[call->logic_id];
+    return true;
+}
+
+int call_end(struct call *call) {
+    if (call->locked)
+        caller_unlock();
+    if (call->fault.delay_after_effect)
+        pause_ms(call->fault.delay_ms);
+    if (call->entered)
+        atomic_flag_clear(&in_a_call);
+    return call->fault.code != DCMI_OK ? call->fault.code : call->code;
+}

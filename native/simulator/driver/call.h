@@ -1,0 +1,36 @@
+/*
+ * What every DCMI function does around its own work: locking, injected faults, argument checks.
+ * A function calls one of the call_begin forms, works if that returns true, and returns call_end.
+ */
+#ifndef SIM_CALL_H
+#define SIM_CALL_H
+
+#include "caller.h"
+#include "dcmi.h"
+
+struct call {
+    int code;
+    struct state *state;
+    const struct model *model;
+    int logic_id; /* this and `device` are set by call_begin_on */
+    struct device device;
+    struct fault fault;
+    bool entered, locked;
+};
+
+/* `valid` says whether the arguments are. */
+bool call_begin_uninitialised(struct call *call, const char *name, bool valid);
+bool call_begin(struct call *call, const char *name, bool valid);
+bool call_begin_on(struct call *call, const char *name, bool valid, int card, int device);
+
+/* Fails the call with `code` unless the condition holds, which it returns. */
+bool call_require(struct call *call, bool condition, int code);
+bool call_supported(struct call *call, bool condition);
+bool call_privileged(struct call *call);
+
+int call_end(struct call *call);
+
+/* The logic id of the card's n-th visible chip, or -1. */
+int call_find(const struct call *call, int card, int n);
+
+#endif

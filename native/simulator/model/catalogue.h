@@ -1,0 +1,41 @@
+/* The chips that can be simulated. Kept apart from the product's catalogue, so it can check it. */
+#ifndef SIM_CATALOGUE_H
+#define SIM_CATALOGUE_H
+
+#include <stdint.h>
+
+enum family { FAMILY_310P, FAMILY_910A, FAMILY_910B, FAMILY_A3, FAMILY_UNKNOWN };
+
+enum unit { CORES, AI_CPUS, VPC, VENC, VDEC, JPEGD, JPEGE, PNGD, UNIT_KINDS };
+
+struct vnpu_template {
+    const char *name;
+    float units[UNIT_KINDS];
+};
+
+struct memory_mb {
+    uint32_t total;       /* as the management interface reports it */
+    uint32_t idle;        /* reported as used with no workload */
+    uint32_t allocatable; /* what workloads can get */
+};
+
+struct model {
+    const char *name; /* as written in a SPEC */
+    const char *chip_name;
+    enum family family;
+    int chips_per_card;
+    uint32_t board_id;
+    const struct memory_mb *memory;
+    const float *units;
+    const struct vnpu_template *templates; /* ends with a NULL name */
+};
+
+extern const struct model models[]; /* ends with a NULL name */
+
+/* Both return NULL for an unknown name. */
+const struct model *model_named(const char *name);
+const struct vnpu_template *template_named(const struct model *model, const char *name);
+
+uint32_t template_memory_mb(const struct model *model, const struct vnpu_template *shape);
+
+#endif

@@ -1,0 +1,88 @@
+/* The simulated hardware: one file, which every process of the node maps. */
+#ifndef SIM_STATE_H
+#define SIM_STATE_H
+
+#include <stdint.h>
+
+#include "catalogue.h"
+
+#define STATE_FOLDER "var/lib/ascend-sim"
+#define MIB (UINT64_C(1) << 20)
+
+enum {
+    STATE_VERSION = 1,
+    MAX_CHIPS = 16,
+    VNPU_SLOTS = 16,
+    FIRST_VNPU_ID = 100,
+    MAX_PROCESSES = 1024,
+    MAX_FAULTS = 32,
+    WHOLE_CHIP = -1, /* in place of a vNPU's slot */
+};
+
+struct vnpu {
+    uint32_t exists;
+    uint32_t shape; /* index into the model's templates */
+    uint32_t group; /* all ones on a chip without vGroups */
+    uint32_t unused;
+    _Atomic uint64_t busy_until_ns;
+};
+
+struct chip {
+    uint32_t share_flag, health, error_code, unused;
+    _Atomic uint64_t busy_until_ns;
+    struct vnpu vnpus[VNPU_SLOTS];
+};
+
+/* What one process has of one chip. */
+struct hold {
+    uint8_t held;    /* bound to the process's container, or open on the host */
+    uint8_t running; /* opened by the CANN runtime, so counted against the process limit */
+    int16_t slot;
+    uint32_t unused;
+    uint64_t bytes;
+};
+
+struct process {
+    uint64_t live;
+    uint64_t container; /* 0 on the host */
+    struct hold holds[MAX_CHIPS];
+};
+
+struct fault {
+    char call[48];
+    int32_t code;
+    uint32_t times, fail_after_effect;
+    uint32_t delay_ms, delay_after_effect;
+};
+
+struct state {
+    uint32_t version, model, chip_count;
+    uint32_t multi_die_policy, vdevice_mode, work_mode;
+    char driver_version[32];
+    struct chip chips[MAX_CHIPS];
+    struct fault faults[MAX_FAULTS];
+    struct process processes[MAX_PROCESSES];
+};
+
+/* What a /dev/davinciN stands for. */
+struct device {
+    int chip;
+    int slot;
+};
+
+static inline const struct model *model_of(const struct state *state) {
+    return &models[state->model];
+}
+
+/* The N of /dev/davinciN. */
+static inline unsigned device_number(struct device device) {
+    int vnpu_id = FIRST_VNPU_ID + VNPU_SLOTS * device.chip + device.slot;
+    return (unsigned)(device.slot == WHOLE_CHIP ? device.chip : vnpu_id);
+}
+
+/* The other chip of the card, or the same one on a card that has no other. */
+static inline int sibling_of(const struct state *state, int chip) {
+    return model_of(state)->chips_per_card == 2 ? chip ^ 1 : chip;
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* Creating and destroying vNPUs, with the hardware's limits. The caller holds the store's lock. */
+#ifndef SIM_VNPU_H
+#define SIM_VNPU_H
+
+#include "store.h"
+
+struct vnpu_request {
+    const char *template_name;
+    uint32_t id, group; /* each may be DCMI_VDEV_CHOOSE; a create fills in what it chose */
+};
+
+/* A DCMI code, and the reason that the real driver never gives. */
+struct verdict {
+    int code;
+    const char *why;
+};
+
+struct verdict vnpu_create(struct store *store, int chip, struct vnpu_request *request);
+struct verdict vnpu_destroy(struct store *store, int chip, uint32_t id);
+
+/* The slot that the id names on this chip, taken or not; or -1. */
+int vnpu_slot(const struct state *state, int chip, uint32_t id);
+
+/* How much of a unit the chip's vNPUs leave. Negative where the chip lets it be oversold. */
+float units_left(const struct state *state, int chip, enum unit unit);
+
+#endif
