@@ -35,7 +35,7 @@ $(OUT)/lib/libascend_dra_hdk.so: $(HDK_OBJECTS)
 	$(LINK_LIBRARY) -ldl
 
 # Each part names its prerequisites, and adds its files to LIBRARIES and PROGRAMS.
-include $(wildcard */rules.mk)
+include simulator/rules.mk npu-burn/rules.mk
 
 $(LIBRARIES): exports.map
 	@mkdir -p $(@D)

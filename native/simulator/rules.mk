@@ -34,3 +34,24 @@ $(OUT)/obj/simulator/ascend-sim/main.o: CPPFLAGS += -I$(OUT)/obj
 $(OUT)/obj/dcmi_calls.inc: include/dcmi.h
 	@mkdir -p $(@D)
 	sed -n 's/^int \(dcmi_[a-z0-9_]*\)(.*/"\1",/p' $< >$@
+
+# CANN, in both link layouts. Which library holds the acl bodies, and whether libruntime.so binds
+# its own calls, decides which of the shim's hooks are reached.
+CANN_91 := $(OUT)/workload/cann-9.1/lib64
+CANN_92 := $(OUT)/workload/cann-9.2/lib64
+ACL_BODIES := $(call objects,simulator/cann/acl_impl.c)
+RT_OBJECTS := $(call objects,$(patsubst %,simulator/cann/%.c,blocks devices memory streams))
+CANN_LIBRARIES := $(foreach layout,$(CANN_91) $(CANN_92),\
+    $(patsubst %,$(layout)/lib%.so,ascendcl acl_rt acl_rt_impl runtime))
+
+all: $(CANN_LIBRARIES)
+$(CANN_91)/libruntime.so: $(RT_OBJECTS)
+$(CANN_91)/libacl_rt_impl.so: $(ACL_BODIES) $(CANN_91)/libruntime.so
+$(CANN_92)/libruntime.so: $(RT_OBJECTS) $(ACL_BODIES)
+$(CANN_92)/libacl_rt_impl.so: $(call objects,simulator/cann/acl_forward.c) $(CANN_92)/libruntime.so
+$(filter %/libacl_rt.so,$(CANN_LIBRARIES)): %/libacl_rt.so: \
+    $(call objects,simulator/cann/acl_public.c) %/libacl_rt_impl.so
+$(filter %/libascendcl.so,$(CANN_LIBRARIES)): %/libascendcl.so: $(EMPTY_OBJECT) %/libacl_rt.so
+$(CANN_LIBRARIES): private LDFLAGS += -Wl,--enable-new-dtags,-rpath,'$$ORIGIN'
+$(filter-out $(CANN_91)/libruntime.so,$(CANN_LIBRARIES)): private LDFLAGS += -Wl,-Bsymbolic
+LIBRARIES += $(CANN_LIBRARIES)

@@ -1,0 +1,69 @@
+/* CANN's rt layer (libruntime.so). Handles are pointers and enums are 32-bit integers. */
+#ifndef CANN_RT_H
+#define CANN_RT_H
+
+#include "types.h"
+
+int rtGetDeviceCount(int32_t *count);
+int rtGetDevice(int32_t *device);
+int rtSetDevice(int32_t device);
+int rtSetDeviceEx(int32_t device);
+int rtSetDeviceWithFlags(int32_t device, uint64_t flags);
+int rtSetDeviceWithoutTsd(int32_t device);
+int rtsSetDevice(int32_t device);
+int rtSetDefaultDeviceId(int32_t device);
+int rtCtxCreate(void **context, uint32_t flags, int32_t device);
+int rtCtxCreateEx(void **context, uint32_t flags, int32_t device);
+int rtsCtxCreate(void **context, uint64_t flags, int32_t device);
+int rtCtxSetCurrent(void *context);
+int rtDeviceReset(int32_t device);
+
+int rtMalloc(void **out, uint64_t size, uint32_t type, uint16_t module);
+int rtMallocCached(void **out, uint64_t size, uint32_t type, uint16_t module);
+int rtMemAlloc(void **out, uint64_t size, uint32_t policy, uint32_t advice,
+               struct malloc_config *config);
+int rtsMalloc(void **out, uint64_t size, uint32_t policy, uint32_t advice,
+              struct malloc_config *config);
+int rtDvppMalloc(void **out, uint64_t size, uint16_t module);
+int rtDvppMallocWithFlag(void **out, uint64_t size, uint32_t flag, uint16_t module);
+int rtMemAllocManaged(void **out, uint64_t size, uint32_t flag, uint16_t module);
+int rtFree(void *address);
+int rtsFree(void *address);
+int rtFreeWithDevSync(void *address);
+int rtDvppFree(void *address);
+int rtMemFreeManaged(void *address);
+
+int rtMallocPhysical(void **out, size_t size, struct rt_physical_props *props, uint64_t flags);
+int rtsMemMallocPhysical(void **out, size_t size, uint32_t policy, struct malloc_config *config);
+int rtFreePhysical(void *handle);
+int rtsMemFreePhysical(void **handle);
+int rtMemRetainAllocationHandle(void *address, void **out);
+int rtMapMem(void *address, size_t size, size_t offset, void *handle, uint64_t flags);
+int rtsMemMap(void *address, size_t size, size_t offset, void *handle, uint64_t flags);
+int rtMemMapNoAccess(void *address, size_t size, size_t offset, void *handle, uint64_t flags);
+int rtUnmapMem(void *address);
+int rtsMemUnmap(void *address);
+int rtReserveMemAddress(void **out, size_t size, size_t alignment, void *hint, uint64_t flags);
+int rtReleaseMemAddress(void *address);
+
+int rtMemPoolCreate(void **out, const struct rt_pool_props *props);
+int rtMemPoolDestroy(void *pool);
+
+int rtMemGetInfo(size_t *free, size_t *total);
+int rtMemGetInfoEx(uint32_t kind, size_t *free, size_t *total);
+int rtsMemGetInfo(uint32_t kind, size_t *free, size_t *total);
+int rtMemGetInfoByType(int32_t device, uint32_t type, struct rt_memory_info *info);
+int rtsDeviceGetInfo(uint32_t device, uint32_t attribute, int64_t *value);
+
+int rtStreamCreate(void **stream, int32_t priority);
+int rtStreamDestroy(void *stream);
+int rtStreamSynchronize(void *stream);
+int rtDeviceSynchronize(void);
+int rtEventCreate(void **event);
+int rtEventDestroy(void *event);
+int rtEventRecord(void *event, void *stream);
+int rtEventSynchronize(void *event);
+int rtsLaunchKernelWithDevArgs(void *function, uint32_t blocks, void *stream, void *config,
+                               const void *arguments, uint32_t size, void *reserved);
+
+#endif

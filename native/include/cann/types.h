@@ -1,0 +1,106 @@
+/* The codes, constants and layouts of the CANN runtime, 8.5 to 9.2, that this project uses. */
+#ifndef CANN_TYPES_H
+#define CANN_TYPES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    CANN_OK = 0,
+    CANN_ACL_INVALID_PARAM = 100000,
+    CANN_INVALID_PARAM = 107000,
+    CANN_INVALID_DEVICE = 107001,
+    CANN_NO_CONTEXT = 107002,
+    CANN_WRONG_CONTEXT = 107003,
+    CANN_NOT_SUPPORTED = 207000,
+    CANN_NO_MEMORY = 207001,
+    CANN_INTERNAL_ERROR = 507000,
+};
+
+/* The low byte of an aclrtMemMallocPolicy or rtMallocPolicy. */
+enum {
+    POLICY_HUGE_FIRST,
+    POLICY_HUGE_ONLY,
+    POLICY_NORMAL_ONLY,
+    POLICY_HUGE_FIRST_P2P,
+    POLICY_HUGE_ONLY_P2P,
+    POLICY_NORMAL_ONLY_P2P,
+    POLICY_GIANT,
+    POLICY_GIANT_P2P,
+    POLICY_MASK = 0xFF,
+};
+
+/* Bits of an rtMemType_t. Each covers the plain form and the P2P one. */
+enum {
+    TYPE_HUGE_ONLY = 0x800 | 0x4000,
+    TYPE_NORMAL_ONLY = 0x1000 | 0x8000,
+    TYPE_GIANT = 0x10000 | 0x20000,
+};
+
+/* Sets of aclrtMemAttr or rtMemInfoType_t values, one bit for each. */
+enum {
+    KINDS_NORMAL = 1 << 3 | 1 << 5 | 1 << 7 | 1 << 9 | 1 << 12 | 1 << 15,
+    KINDS_GIANT = 1 << 10 | 1 << 11 | 1 << 14 | 1 << 17,
+    KINDS_DDR = 1 << 0 | 1 << 2 | 1 << 3 | 1 << 6 | 1 << 7,
+    KIND_COUNT = 18,
+    KIND_HBM = 1,
+};
+
+enum {
+    SIDE_DEVICE = 1, /* every other side or location is host memory */
+    MANAGED_UNIFIED = 1,
+    MALLOC_ATTRIBUTE_DEVICE = 2,
+    DEVICE_ATTRIBUTE_TOTAL_MEMORY = 301,
+    INFO_TYPE_LAST_SIZE = 4,
+};
+
+struct malloc_attribute {
+    uint32_t id, value, rest_of_value;
+};
+
+struct malloc_config {
+    const struct malloc_attribute *attributes;
+    size_t count;
+};
+
+struct rt_physical_props {
+    uint32_t side, device, module, page_type, memory_type;
+    uint64_t reserved;
+};
+
+struct acl_physical_props {
+    uint32_t handle_type, allocation_type, kind, device, side;
+    uint64_t reserved;
+};
+
+struct rt_pool_props {
+    uint32_t side, device, handle_type;
+    size_t max_size;
+    uint64_t reserved;
+};
+
+struct acl_pool_props {
+    uint32_t allocation_type, handle_type, device, side;
+    size_t max_size;
+    uint8_t reserved[32];
+};
+
+struct rt_memory_info {
+    struct {
+        size_t total, free;
+    } sizes[3]; /* of all pages, of huge ones, of giant ones */
+    uint8_t rest[216];
+};
+
+#define CANN_LAYOUT(type, size, field, offset) \
+    _Static_assert(sizeof(struct type) == (size) && offsetof(struct type, field) == (offset), #type)
+CANN_LAYOUT(malloc_attribute, 12, value, 4);
+CANN_LAYOUT(malloc_config, 16, count, 8);
+CANN_LAYOUT(rt_physical_props, 32, page_type, 12);
+CANN_LAYOUT(acl_physical_props, 32, side, 16);
+CANN_LAYOUT(rt_pool_props, 32, max_size, 16);
+CANN_LAYOUT(acl_pool_props, 56, max_size, 16);
+CANN_LAYOUT(rt_memory_info, 264, rest, 48);
+#undef CANN_LAYOUT
+
+#endif

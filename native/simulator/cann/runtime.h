@@ -1,0 +1,33 @@
+/* What the files of the simulated libruntime.so share. */
+#ifndef SIM_RUNTIME_H
+#define SIM_RUNTIME_H
+
+#include "cann/rt.h"
+#include "simulator/driver/hal.h"
+
+enum { MAX_DEVICES = 16 };
+
+/* Set once a call has found the driver. */
+extern const struct hal *hal;
+
+/* Both give the driver's logic id, which ASCEND_RT_VISIBLE_DEVICES sets apart from the user's. */
+int logic_id_of(int32_t device, int *logic_id);
+int current_logic_id(int *logic_id);
+
+/* A piece of the card's memory, or of the host's if `logic_id` is negative. */
+struct block {
+    int logic_id;
+    uint64_t bytes;
+    int references;
+};
+
+enum name_kind { ADDRESS, HANDLE, MAPPING, POOL, RESERVATION };
+
+/* Takes memory under a new name, which is stored in *out. */
+int block_create(enum name_kind kind, int logic_id, uint64_t bytes, void **out);
+/* Each name holds one reference, and the memory returns with the last. */
+int block_release(enum name_kind kind, void *name);
+int block_map(void *address, size_t size, void *handle);
+int block_retain(void *address, void **handle);
+
+#endif
