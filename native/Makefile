@@ -12,6 +12,7 @@ OUT := target/$(ARCH)
 
 CPPFLAGS := -D_GNU_SOURCE -Iinclude -I.
 CFLAGS := -std=c11 -O2 -g -fPIC -Wall -Wextra -Werror -Wshadow
+COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 LINK = $(CC) $(CFLAGS) -o $@ -Wl,--no-as-needed $(filter %.o %.so,$^) $(LDFLAGS)
 LINK_LIBRARY = $(LINK) -shared -Wl,-soname,$(@F) -Wl,-z,defs
 
@@ -24,7 +25,7 @@ all:
 
 $(OUT)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(COMPILE)
 
 JAVA_HOME ?= $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
 HDK_OBJECTS := $(call objects,hdk/src/main/c/*.c)
@@ -35,7 +36,7 @@ $(OUT)/lib/libascend_dra_hdk.so: $(HDK_OBJECTS)
 	$(LINK_LIBRARY) -ldl
 
 # Each part names its prerequisites, and adds its files to LIBRARIES and PROGRAMS.
-include simulator/rules.mk npu-burn/rules.mk
+include simulator/rules.mk npu-burn/rules.mk shim/rules.mk
 
 $(LIBRARIES): exports.map
 	@mkdir -p $(@D)

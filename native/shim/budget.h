@@ -1,0 +1,21 @@
+/*
+ * The memory of all shares on a chip, spent as one sum. The caller holds the process lock, and
+ * the chip has at least one share. Results are CANN codes.
+ */
+#ifndef SHIM_BUDGET_H
+#define SHIM_BUDGET_H
+
+#include "container.h"
+
+/* A process's first use of a chip takes a place in each share and pays the reserve. */
+int budget_enter(struct chip *chip);
+/* Undoes budget_enter. */
+void budget_exit(struct chip *chip);
+
+int budget_charge(struct chip *chip, uint64_t bytes);
+void budget_refund(struct chip *chip, uint64_t bytes);
+
+uint64_t budget_total(const struct chip *chip);
+uint64_t budget_free(struct chip *chip);
+
+#endif

@@ -1,0 +1,157 @@
+#include "container.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cann/types.h"
+#include "log.h"
+
+/* Fixed when compiling: the shim also runs in setuid programs, and workloads own their variables.
+ */
+#ifndef SHIM_ROOT
+#define SHIM_ROOT ""
+#endif
+#define SHARES SHIM_ROOT "/run/ascend-dra/shares"
+#define DEVICES SHIM_ROOT "/dev"
+
+enum { MAX_CHIPS = 64, MAX_QUOTA_BYTES = 4096 };
+
+static enum { UNREAD, READY, BROKEN } status;
+static struct chip chips[MAX_CHIPS]; /* by logic id */
+static unsigned chip_count;
+static struct chip *devices[MAX_CHIPS]; /* by CANN's device id */
+static unsigned device_count;
+
+static bool broken(const char *path, const char *problem) {
+    log_line(
+        "%s %s, so no NPU may be used; recreate the pod, and check the kubelet plugin's log if "
+        "it happens again",
+        path, problem);
+    return false;
+}
+
+static bool add_chip(const char *name) {
+    static const char prefix[] = "davinci";
+    if (strncmp(name, prefix, sizeof prefix - 1) != 0)
+        return true;
+    const char *digits = name + sizeof prefix - 1;
+    uint64_t id;
+    if (!read_number(&digits, strchr(digits, '\0'), &id) || *digits)
+        return true;
+    if (chip_count == MAX_CHIPS)
+        return broken(DEVICES, "has too many chips");
+    unsigned rank = chip_count++;
+    for (; rank > 0 && chips[rank - 1].physical_id > id; rank--)
+        chips[rank] = chips[rank - 1];
+    chips[rank] = (struct chip){.physical_id = id};
+    return true;
+}
+
+static const char *read_quota(const char *path, struct quota *quota) {
+    char text[MAX_QUOTA_BYTES];
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return "is missing or unreadable";
+    ssize_t length = read(fd, text, sizeof text);
+    close(fd);
+    if (length < 0 || length == sizeof text)
+        return "is not a quota file";
+    return quota_parse(text, (size_t)length, quota);
+}
+
+static bool add_share(const char *name) {
+    char path[sizeof SHARES + NAME_MAX + sizeof "/account"];
+    struct quota quota;
+    if (name[0] == '.')
+        return true;
+    snprintf(path, sizeof path, SHARES "/%s/quota", name);
+    const char *problem = read_quota(path, &quota);
+    if (problem)
+        return broken(path, problem);
+
+    const char *digits = name;
+    uint64_t id;
+    if (!read_number(&digits, strchr(name, '\0'), &id) || id != quota.chip)
+        return broken(path, "names another chip than its folder does");
+    struct chip *chip = chips;
+    while (chip < chips + chip_count && chip->physical_id != id)
+        chip++;
+    /* The chip may be here under another name, where it would pass for an unlimited card. */
+    if (chip == chips + chip_count)
+        return broken(path, "names a chip that has no node in /dev");
+
+    snprintf(path, sizeof path, SHARES "/%s/account", name);
+    struct share *share = malloc(sizeof *share + sizeof path), **link = &chip->shares;
+    if (!share)
+        return broken(path, "cannot be tracked for lack of host memory");
+    while (*link && strcmp((*link)->account.path, path) < 0)
+        link = &(*link)->next;
+    *share = (struct share){*link, quota, account_at(strcpy((char *)(share + 1), path))};
+    *link = share;
+    return true;
+}
+
+static bool for_each_entry(const char *path, bool (*add)(const char *name)) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return broken(path, "is missing or unreadable");
+    bool fine = true;
+    for (const struct dirent *entry; fine && (entry = readdir(folder));)
+        fine = add(entry->d_name);
+    closedir(folder);
+    return fine;
+}
+
+static bool has_a_share(void) {
+    for (unsigned i = 0; i < chip_count; i++)
+        if (chips[i].shares)
+            return true;
+    return broken(SHARES, "holds no share");
+}
+
+/* Like CANN, this reads the list once and ends it at the first entry that names no device. */
+static void number_devices(void) {
+    const char *list = getenv("ASCEND_RT_VISIBLE_DEVICES");
+    if (!list || !*list) {
+        for (; device_count < chip_count; device_count++)
+            devices[device_count] = &chips[device_count];
+        return;
+    }
+    const char *end = strchr(list, '\0');
+    for (uint64_t id; list < end && device_count < MAX_CHIPS; list++) {
+        list += strspn(list, " ");
+        if (!read_number(&list, end, &id) || id >= chip_count || (*list && *list != ','))
+            return;
+        devices[device_count++] = &chips[id];
+    }
+}
+
+int container_chip(int32_t device, struct chip **chip) {
+    if (status == UNREAD)
+        status =
+            for_each_entry(DEVICES, add_chip) && for_each_entry(SHARES, add_share) && has_a_share()
+                ? READY
+                : BROKEN;
+    if (status == BROKEN)
+        return CANN_INTERNAL_ERROR;
+    if (device_count == 0)
+        number_devices();
+    if (device < 0 || (unsigned)device >= device_count)
+        return CANN_INVALID_DEVICE;
+    *chip = devices[device];
+    return CANN_OK;
+}
+
+void container_forget_parent(void) {
+    device_count = 0; /* a worker often picks its devices after the fork */
+    for (struct chip *chip = chips; chip < chips + chip_count; chip++) {
+        chip->uses = 0;
+        for (struct share *share = chip->shares; share; share = share->next)
+            account_forget(&share->account);
+    }
+}

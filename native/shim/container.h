@@ -1,0 +1,28 @@
+/* What this container was given: its chips, and the shares on each. */
+#ifndef SHIM_CONTAINER_H
+#define SHIM_CONTAINER_H
+
+#include "account.h"
+#include "quota.h"
+
+struct share {
+    struct share *next; /* in the order of their paths, which is also the order of locking */
+    struct quota quota;
+    struct account account;
+};
+
+struct chip {
+    uint64_t physical_id;
+    struct share *shares; /* NULL for a whole card, which is not limited */
+    uint64_t uses;        /* by this process; the first pays the reserve */
+};
+
+/*
+ * The chip that CANN calls `device`. Returns a CANN code: an internal error, after one log line,
+ * if the quotas cannot be read. The caller holds the process lock.
+ */
+int container_chip(int32_t device, struct chip **chip);
+
+void container_forget_parent(void);
+
+#endif

@@ -1,0 +1,30 @@
+#include "process.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "holdings.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_flag watching_forks = ATOMIC_FLAG_INIT;
+static _Thread_local int cancel_state __attribute__((tls_model("initial-exec")));
+
+/* A forked child holds nothing: it may neither refund its parent's memory nor keep it charged. */
+static void start_child(void) {
+    holdings_forget_parent();
+    container_forget_parent();
+    process_unlock();
+}
+
+void process_lock(void) {
+    if (!atomic_flag_test_and_set(&watching_forks))
+        pthread_atfork(process_lock, process_unlock, start_child);
+    /* File calls are cancellation points, and a cancelled thread would keep the share locked. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_mutex_lock(&lock);
+}
+
+void process_unlock(void) {
+    pthread_mutex_unlock(&lock);
+    pthread_setcancelstate(cancel_state, NULL);
+}

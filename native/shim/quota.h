@@ -1,0 +1,22 @@
+/* The quota file of a share, which the kubelet plugin writes. */
+#ifndef SHIM_QUOTA_H
+#define SHIM_QUOTA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum policy { FIXED_SHARE, ELASTIC, BEST_EFFORT };
+
+struct quota {
+    uint64_t chip, memory, cores, process_reserve, max_processes;
+    enum policy policy;
+};
+
+/* Returns NULL, or what is wrong with the text. */
+const char *quota_parse(const char *text, size_t length, struct quota *quota);
+
+/* Reads decimal digits and moves past them. False if there are none, or too many for an int64. */
+bool read_number(const char **cursor, const char *end, uint64_t *number);
+
+#endif
