@@ -1,5 +1,5 @@
 # make [ARCH=x86_64|aarch64]   builds everything under target/$(ARCH)
-# make check                   runs the tests, plain and under the sanitizers
+# make check [ONLY=word]       runs the tests, plain and under the sanitizers
 # make lint, make format       need the packages of debian-packages.txt
 
 HOST_ARCH := $(shell uname -m)
@@ -12,6 +12,13 @@ OUT := target/$(ARCH)
 
 CPPFLAGS := -D_GNU_SOURCE -Iinclude -I.
 CFLAGS := -std=c11 -O2 -g -fPIC -Wall -Wextra -Werror -Wshadow
+ifdef SANITIZED
+OUT := $(OUT)/sanitized
+CFLAGS += -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+# Where addresses are widely randomised, gcc 12's ASan now and then crashes a PIE as it starts.
+PROGRAM_FLAGS := -no-pie
+endif
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j2)
 COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 LINK = $(CC) $(CFLAGS) -o $@ -Wl,--no-as-needed $(filter %.o %.so,$^) $(LDFLAGS)
 LINK_LIBRARY = $(LINK) -shared -Wl,-soname,$(@F) -Wl,-z,defs
@@ -35,8 +42,10 @@ $(OUT)/lib/libascend_dra_hdk.so: $(HDK_OBJECTS)
 	@mkdir -p $(@D)
 	$(LINK_LIBRARY) -ldl
 
-# Each part names its prerequisites, and adds its files to LIBRARIES and PROGRAMS.
-include simulator/rules.mk npu-burn/rules.mk shim/rules.mk
+# Each part names its prerequisites, and adds its files to LIBRARIES, PROGRAMS and PRODUCTS.
+include simulator/rules.mk npu-burn/rules.mk shim/rules.mk test/rules.mk
+
+all: $(PRODUCTS)
 
 $(LIBRARIES): exports.map
 	@mkdir -p $(@D)
@@ -44,14 +53,15 @@ $(LIBRARIES): exports.map
 
 $(PROGRAMS):
 	@mkdir -p $(@D)
-	$(LINK)
+	$(LINK) $(PROGRAM_FLAGS)
 
 C_FILES = $(shell find . -name target -prune -o -name '*.[ch]' -print | sort)
 
 lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	cppcheck --quiet --error-exitcode=1 --std=c11 --library=posix --inline-suppr \
-	    --enable=warning,performance,portability $(CPPFLAGS) $(filter %.c,$(C_FILES))
+	    --enable=warning,performance,portability $(CPPFLAGS) -DEMULATOR='""' \
+	    $(filter %.c,$(C_FILES))
 
 format:
 	clang-format -i $(C_FILES)

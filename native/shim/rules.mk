@@ -4,7 +4,7 @@ TEST_SHIM := $(OUT)/test/libascend_dra_shim.so
 SHIM_OBJECTS := $(call objects,shim/*.c)
 TEST_CONTAINER_OBJECT := $(OUT)/obj/shim/container-for-tests.o
 
-all: $(SHIM)
+PRODUCTS += $(SHIM)
 $(SHIM): $(SHIM_OBJECTS)
 $(TEST_SHIM): $(filter-out %/container.o,$(SHIM_OBJECTS)) $(TEST_CONTAINER_OBJECT)
 $(SHIM_OBJECTS) $(TEST_CONTAINER_OBJECT): CPPFLAGS += -include shim/old_glibc.h

@@ -10,7 +10,7 @@ EMPTY_SIBLINGS := $(addprefix $(DRIVER)/lib64/,\
     common/libc_sec.so common/libmmpa.so driver/libdrvdsmi_host.so)
 DRIVER_TOOLS := $(DRIVER)/tools/npu-smi $(DRIVER)/tools/hccn_tool
 
-all: $(SIMULATOR)/bin/ascend-sim $(DRIVER_TOOLS) $(DRIVER)/include/dcmi.h
+PRODUCTS += $(SIMULATOR)/bin/ascend-sim $(DRIVER_TOOLS) $(DRIVER)/include/dcmi.h
 
 # Like the vendor's files, these have no RUNPATH: their user must put them on the loader's path.
 $(EMPTY_SIBLINGS): $(EMPTY_OBJECT)
@@ -44,7 +44,7 @@ RT_OBJECTS := $(call objects,$(patsubst %,simulator/cann/%.c,blocks devices memo
 CANN_LIBRARIES := $(foreach layout,$(CANN_91) $(CANN_92),\
     $(patsubst %,$(layout)/lib%.so,ascendcl acl_rt acl_rt_impl runtime))
 
-all: $(CANN_LIBRARIES)
+PRODUCTS += $(CANN_LIBRARIES)
 $(CANN_91)/libruntime.so: $(RT_OBJECTS)
 $(CANN_91)/libacl_rt_impl.so: $(ACL_BODIES) $(CANN_91)/libruntime.so
 $(CANN_92)/libruntime.so: $(RT_OBJECTS) $(ACL_BODIES)

@@ -1,0 +1,137 @@
+/* The formats that the shim shares with others, and what happens when they are damaged. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "shares.h"
+#include "shim/quota.h"
+
+static const char *sample(const char *name) {
+    return read_file(text("%s/shim/test/samples/%s", sources, name), NULL);
+}
+
+static const char *problem_with(const char *old, const char *new) {
+    const char *whole = sample("quota-v1"), *at = strstr(whole, old);
+    const char *edited = text("%.*s%s%s", (int)(at - whole), whole, new, at + strlen(old));
+    const char *problem = quota_parse(edited, strlen(edited), &(struct quota){0});
+    return problem ? problem : "none";
+}
+
+TEST(the_sample_quota_is_read) {
+    struct quota quota;
+    CHECK(!quota_parse(sample("quota-v1"), strlen(sample("quota-v1")), &quota));
+    CHECK(quota.chip == 3 && quota.memory == 8 * GIB && quota.cores == 30);
+    CHECK(quota.policy == ELASTIC && quota.process_reserve == 128 * MIB &&
+          quota.max_processes == 16);
+}
+
+TEST(a_quota_may_have_unknown_keys_but_no_bad_values) {
+    CHECK_HAS(problem_with("end", "colour=blue\nend"), "none");
+    CHECK_HAS(problem_with("elastic", "fixed-share"), "none");
+    CHECK_HAS(problem_with("version=1", "version=2"), "newer version");
+    CHECK_HAS(problem_with("8589934592", "8Gi"), "memory");
+    CHECK_HAS(problem_with("8589934592", "-1"), "memory");
+    CHECK_HAS(problem_with("8589934592", "18446744073709551617"), "memory");
+    CHECK_HAS(problem_with("end", "memory=1\nend"), "memory");
+    CHECK_HAS(problem_with("elastic", "best-effort"), "cores");
+    CHECK_HAS(problem_with("elastic", "greedy"), "policy");
+    CHECK_HAS(problem_with("maxProcesses=16\n", ""), "maxProcesses");
+}
+
+TEST(a_quota_that_is_cut_short_or_has_a_garbled_byte_is_refused) {
+    const char *whole = sample("quota-v1");
+    size_t length = strlen(whole);
+    for (size_t i = 0; i < length; i++) {
+        char *garbled = text("%s", whole);
+        garbled[i] = i % 2 ? '\0' : '\xFF';
+        CHECK(quota_parse(whole, i, &(struct quota){0}));
+        CHECK(quota_parse(garbled, length, &(struct quota){0}));
+    }
+}
+
+static void check_fails_closed(struct place container, const char *reason) {
+    struct puppet puppet = puppet_in(container);
+    int64_t *total = SCRATCH(int64_t);
+    CHECK_EQ(CALL(puppet, "aclrtSetDevice", 0), CANN_INTERNAL_ERROR);
+    CHECK_EQ(CALL(puppet, "rtSetDevice", 0), CANN_INTERNAL_ERROR);
+    MUST(puppet, "aclrtGetDeviceInfo", 0, DEVICE_ATTRIBUTE_TOTAL_MEMORY, total);
+    CHECK_HAS(puppet_log(puppet), reason);
+    CHECK_EQ(occurrences(puppet_log(puppet), "\n"), 1);
+}
+
+TEST(without_usable_files_the_shim_fails_closed_in_one_line) {
+    sharing_host();
+    struct place container = tenant("0", NULL);
+    check_fails_closed(container, "shares is missing");
+    make_folders(text("%s/run/ascend-dra/shares", container.root));
+    check_fails_closed(container, "holds no share");
+    check_fails_closed(tenant("0", share_of(1, GIB, 0)), "no node in /dev");
+
+    const char *share = share_of(0, GIB, 0), *quota = text("%s/quota", share);
+    give_share(container, share);
+    unlink(text("%s/account", share));
+    check_fails_closed(container, "account cannot be opened");
+    write_file(text("%s/account", share), "ADRAACCT\2");
+    check_fails_closed(container, "account has a newer version");
+    write_file(quota, sample("quota-v1"));
+    check_fails_closed(container, "another chip than its folder");
+    write_file(quota, "version=1\n");
+    check_fails_closed(container, "quota is cut short");
+    unlink(quota);
+    check_fails_closed(container, "quota is missing");
+}
+
+TEST(a_damaged_account_is_rebuilt_only_when_no_other_charge_would_be_lost) {
+    struct place container = tenant_of_1_gib();
+    struct puppet first = puppet_on_device_0(container), second = puppet_on_device_0(container);
+    CHECK(allocate(first, 512 * MIB) == 0 && allocate(second, 256 * MIB) == 0);
+    write_file("0-share0/account", "");
+    CHECK_EQ(allocate(second, 1), CANN_INTERNAL_ERROR);
+    puppet_kill(first);
+    CHECK_EQ(free_memory(second), 768 * MIB);
+}
+
+TEST(the_account_is_written_as_its_sample_shows) {
+    sharing_host();
+    struct place container = tenant("0", share_of(0, 8 * GIB, 128 * MIB));
+    CHECK_EQ(allocate(puppet_on_device_0(container), 4 * GIB), 0);
+    puppet_on_device_0(container);
+
+    unsigned char expected[528] = {0}, *byte = expected;
+    char *lines = text("%s", sample("account-v1"));
+    while (lines) {
+        char *line = strsep(&lines, "\n");
+        for (int used; sscanf(line, "%2hhx%n", byte, &used) == 1; line += used)
+            byte++;
+    }
+    size_t length;
+    const char *actual = read_file("0-share0/account", &length);
+    CHECK(length == sizeof expected && memcmp(actual, expected, length) == 0);
+}
+
+TEST(a_program_that_never_calls_cann_does_not_notice_the_shim) {
+    host_with("1x910B4");
+    struct result result =
+        run_in(tenant("0", NULL), text("%s/simulator/driver/tools/npu-smi", build), "info -l");
+    CHECK_EQ(result.status, 0);
+    CHECK_EQ(occurrences(result.output, "ascend-dra"), 0);
+}
+
+static const char *read_shipped_shim(const char *options) {
+    return run_in((struct place){.root = shipped_build}, "readelf",
+                  text("%s lib/libascend_dra_shim.so", options))
+        .output;
+}
+
+TEST(the_shim_needs_only_glibc_2_17) {
+    const char *versions = read_shipped_shim("-W -V");
+    CHECK_HAS(versions, "GLIBC_2.");
+    for (const char *at = versions; (at = strstr(at, "GLIBC_")); at++) {
+        now_testing(text("%.12s", at));
+        CHECK(strncmp(at, "GLIBC_2.", 8) == 0 && atoi(at + 8) <= 17);
+    }
+    const char *needs = read_shipped_shim("-d");
+    CHECK_HAS(needs, "[libdl.so.2]");
+    CHECK_HAS(needs, "[libpthread.so.0]");
+    CHECK_EQ(occurrences(needs, "(NEEDED)") - occurrences(needs, "[ld-linux"), 3);
+}

@@ -1,0 +1,23 @@
+/* Shares, set up as the kubelet plugin does it. */
+#ifndef SHIM_TEST_SHARES_H
+#define SHIM_TEST_SHARES_H
+
+#include "cann/types.h"
+#include "test/puppet.h"
+
+enum { MAX_PROCESSES = 8 };
+
+/* Four 910B4 chips with the share flag on. */
+struct place sharing_host(void);
+
+/* Returns the share's folder. */
+const char *share_of(int chip, int64_t memory, int64_t reserve);
+
+/* A container with the shim preloaded and one share, or none if that is NULL. */
+struct place tenant(const char *devices, const char *share);
+void give_share(struct place container, const char *share);
+
+/* A host, and on it a container with 1 GiB of chip 0 and no reserve. */
+struct place tenant_of_1_gib(void);
+
+#endif

@@ -1,0 +1,150 @@
+/* One quota over many processes, and many quotas in one container. */
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "shares.h"
+
+TEST(containers_of_one_share_draw_on_one_quota_and_neighbours_do_not) {
+    sharing_host();
+    const char *share = share_of(2, GIB, 128 * MIB);
+    struct puppet first = puppet_on_device_0(tenant("2", share));
+    struct puppet second = puppet_on_device_0(tenant("2", share));
+    struct puppet neighbour = puppet_on_device_0(tenant("2", share_of(2, GIB, 0)));
+    CHECK_EQ(allocate(first, 768 * MIB), 0);
+    CHECK_EQ(allocate(second, 1), CANN_NO_MEMORY);
+    CHECK_HAS(puppet_log(second), "request more memory in the claim");
+    CHECK_EQ(free_memory(neighbour), GIB);
+}
+
+TEST(racing_processes_get_exactly_the_quota) {
+    struct place container = tenant_of_1_gib();
+    struct puppet racers[MAX_PROCESSES];
+    int blocks = 0;
+    for (int i = 0; i < MAX_PROCESSES; i++)
+        racers[i] = puppet_on_device_0(container);
+    for (int i = 0; i < MAX_PROCESSES; i++)
+        SEND(racers[i], "fill", MIB + 1);
+    for (int i = 0; i < MAX_PROCESSES; i++)
+        blocks += puppet_receive(racers[i]);
+    CHECK_EQ(blocks, GIB / (2 * MIB));
+}
+
+TEST(memory_is_charged_before_the_runtime_is_asked) {
+    struct place container = tenant_of_1_gib();
+    struct puppet slow = puppet_on_device_0(container), other = puppet_on_device_0(container);
+    int driver = open("host/var/lib/ascend-sim", O_RDONLY | O_CLOEXEC);
+    CHECK_EQ(flock(driver, LOCK_EX), 0); /* every real allocation now waits */
+    SEND(slow, "aclrtMallocAlign32", SCRATCH(void *), GIB);
+    int account = open("0-share0/account", O_RDONLY);
+    for (int64_t first_slot = 0; first_slot != GIB;)
+        CHECK_EQ(pread(account, &first_slot, sizeof first_slot, 16), sizeof first_slot);
+    CHECK_EQ(allocate(other, 1), CANN_NO_MEMORY);
+    close(account);
+    close(driver);
+    CHECK_EQ(puppet_receive(slow), 0);
+}
+
+TEST(a_killed_process_returns_its_memory_although_its_child_lives) {
+    struct place container = tenant_of_1_gib();
+    struct puppet victim = puppet_on_device_0(container), heir = puppet_on_device_0(container);
+    CHECK_EQ(allocate(victim, GIB), 0);
+    MUST(victim, "fork_an_idler");
+    CHECK_EQ(free_memory(heir), 0);
+    puppet_kill(victim);
+    CHECK_EQ(allocate(heir, GIB), 0);
+}
+
+TEST(exec_returns_the_memory) {
+    struct place container = tenant_of_1_gib();
+    struct puppet puppet = puppet_on_device_0(container);
+    CHECK_EQ(allocate(puppet, GIB), 0);
+    SEND(puppet, "become_cat");
+    MUST(puppet, "echoed by cat");
+    CHECK_EQ(free_memory(puppet_on_device_0(container)), GIB);
+}
+
+TEST(a_forked_child_has_its_own_charge_and_cannot_refund_its_parents) {
+    struct puppet puppet = puppet_on_device_0(tenant_of_1_gib());
+    void **address = SCRATCH(void *);
+    MUST(puppet, "aclrtMallocAlign32", address, 512 * MIB);
+    MUST(puppet, "fork_and_wait");
+    MUST(puppet, "aclrtFree", *address);
+    CHECK_EQ(free_memory(puppet), 512 * MIB);
+    CHECK_EQ(allocate(puppet, 514 * MIB), CANN_NO_MEMORY);
+    MUST(puppet, "end");
+    CHECK_EQ(free_memory(puppet), 512 * MIB);
+}
+
+TEST(a_process_that_closes_the_account_is_counted_again_at_its_next_call) {
+    struct place container = tenant_of_1_gib();
+    struct puppet careless = puppet_on_device_0(container);
+    CHECK_EQ(allocate(careless, GIB), 0);
+    MUST(careless, "close_the_rest");
+    struct puppet other = puppet_on_device_0(container);
+    CHECK_EQ(allocate(careless, 1), CANN_NO_MEMORY);
+    CHECK_EQ(free_memory(other), 0);
+}
+
+TEST(a_share_takes_only_so_many_processes) {
+    struct place container = tenant_of_1_gib();
+    struct puppet first = puppet_on_device_0(container), late = puppet_in(container);
+    for (int i = 1; i < MAX_PROCESSES; i++)
+        puppet_on_device_0(container);
+    CHECK_EQ(CALL(late, "aclrtSetDevice", 0), CANN_NO_MEMORY);
+    CHECK_HAS(puppet_log(late), "8 processes already use this share");
+    puppet_kill(first);
+    MUST(late, "aclrtSetDevice", 0);
+}
+
+TEST(two_shares_on_one_chip_add_up) {
+    sharing_host();
+    const char *small = share_of(1, GIB, 0);
+    struct place both = tenant("1", small);
+    give_share(both, share_of(1, 2 * GIB, 0));
+    struct puppet puppet = puppet_on_device_0(both);
+    void **address = SCRATCH(void *);
+    CHECK_EQ(total_memory(puppet), 3 * GIB);
+    MUST(puppet, "aclrtMallocAlign32", address, 3 * GIB);
+    struct puppet of_the_small = puppet_on_device_0(tenant("1", small));
+    CHECK_EQ(free_memory(of_the_small), 0);
+    MUST(puppet, "aclrtFree", *address);
+    CHECK_EQ(free_memory(of_the_small), GIB);
+}
+
+static struct place shares_around_a_card(void) {
+    sharing_host();
+    struct place container = tenant("3 0 2", share_of(0, GIB, 0));
+    give_share(container, share_of(3, 3 * GIB, 0));
+    return container;
+}
+
+TEST(each_chip_has_its_own_quota_and_a_whole_card_has_none) {
+    static const int64_t totals[] = {GIB, 28 * GIB, 3 * GIB};
+    struct puppet puppet = puppet_in(shares_around_a_card());
+    for (size_t device = 0; device < COUNT(totals); device++) {
+        MUST(puppet, "aclrtSetDevice", device);
+        CHECK_EQ(total_memory(puppet), totals[device]);
+        CHECK_EQ(allocate(puppet, totals[device]), 0);
+    }
+}
+
+TEST(quotas_follow_their_chips_when_devices_are_renumbered) {
+    struct place container = shares_around_a_card();
+    container.visible_devices = "2,1";
+    struct puppet puppet = puppet_on_device_0(container);
+    CHECK_EQ(total_memory(puppet), 3 * GIB);
+    CHECK_EQ(CALL(puppet, "aclrtSetDevice", 2), CANN_INVALID_DEVICE);
+}
+
+TEST(an_allocation_for_another_device_is_charged_to_that_one) {
+    struct puppet puppet = puppet_in(shares_around_a_card());
+    MUST(puppet, "aclrtSetDevice", 0);
+    MUST(puppet, "aclrtSetDevice", 1);
+    struct malloc_attribute *attribute = scratch(sizeof *attribute);
+    struct malloc_config *config = scratch(sizeof *config);
+    *attribute = (struct malloc_attribute){MALLOC_ATTRIBUTE_DEVICE, 0, 0};
+    *config = (struct malloc_config){attribute, 1};
+    CHECK_EQ(CALL(puppet, "aclrtMallocWithCfg", SCRATCH(void *), 2 * GIB, 0, config),
+             CANN_NO_MEMORY);
+}

@@ -1,0 +1,102 @@
+#include "places.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_WORDS = 32 };
+
+static const char *absolute(const char *path) {
+    return text("%s/%s", getcwd(NULL, 0), path);
+}
+
+void make_folders(const char *path) {
+    for (const char *end = path; *end;) {
+        end = strchrnul(end + 1, '/');
+        CHECK(mkdir(text("%.*s", (int)(end - path), path), 0755) == 0 || errno == EEXIST);
+    }
+}
+
+static char **split_into(char **words, const char *line) {
+    for (char *word = strtok(text("%s", line), " "); word; word = strtok(NULL, " "))
+        *words++ = word;
+    return words;
+}
+
+pid_t start_in(struct place place, const char *program, const char *arguments,
+               const int streams[3]) {
+    char *words[MAX_WORDS] = {0}, **word = words;
+    char *variables[8] = {
+        text("PATH=%s", getenv("PATH")),
+        text("LD_LIBRARY_PATH=%s:%s/workload/cann-%s/lib64", place.driver ? place.driver : build,
+             build, place.cann ? place.cann : "9.2"),
+        /* The shim is preloaded ahead of the sanitizer, and leak checks need ptrace. */
+        "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0",
+    };
+    char **variable = variables + 3;
+    bool emulated = EMULATOR[0] && program[0] == '/';
+    if (emulated)
+        word = split_into(word, place.preload ? EMULATOR " -E" : EMULATOR);
+    if (place.preload)
+        *(emulated ? word++ : variable++) = text("LD_PRELOAD=%s", place.preload);
+    if (place.visible_devices)
+        *variable = text("ASCEND_RT_VISIBLE_DEVICES=%s", place.visible_devices);
+    *word++ = text("%s", program);
+    split_into(word, arguments);
+
+    pid_t child = fork();
+    CHECK(child >= 0);
+    if (child == 0) {
+        for (int i = 0; i < 3; i++)
+            dup2(streams[i], i);
+        if (!place.root || chdir(place.root) == 0)
+            execvpe(words[0], words, variables);
+        _exit(127);
+    }
+    return child;
+}
+
+struct result run_in(struct place place, const char *program, const char *arguments) {
+    int fd = open("output", O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0644), status;
+    CHECK(waitpid(start_in(place, program, arguments, (int[]){0, fd, fd}), &status, 0) > 0);
+    close(fd);
+    return (struct result){WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file("output", NULL)};
+}
+
+struct result ascend_sim(const char *command, const char *options) {
+    return run_in((struct place){0}, text("%s/simulator/bin/ascend-sim", build),
+                  text("%s --root host %s", command, options));
+}
+
+struct place host_with(const char *chips) {
+    CHECK_EQ(ascend_sim("install", text("--chips %s", chips)).status, 0);
+    const char *libraries = absolute("host/usr/local/Ascend/driver/lib64");
+    return (struct place){.root = absolute("host"),
+                          .driver = text("%s/driver:%s/common", libraries, libraries)};
+}
+
+struct place container_with(const char *devices) {
+    static int count;
+    const char *root = text("container%d", count++);
+    make_folders(text("%s/dev", root));
+    make_folders(text("%s/usr/lib", root));
+    make_folders(text("%s/var/lib", root));
+    write_file(text("%s/.ascend-sim-container", root), "");
+    CHECK_EQ(symlink(absolute("host/var/lib/ascend-sim"), text("%s/var/lib/ascend-sim", root)), 0);
+
+    glob_t libraries;
+    CHECK_EQ(glob("host/usr/local/Ascend/driver/lib64/*/*.so", 0, NULL, &libraries), 0);
+    for (char **path = libraries.gl_pathv; *path; path++)
+        CHECK_EQ(link(*path, text("%s/usr/lib%s", root, strrchr(*path, '/'))), 0);
+    globfree(&libraries);
+
+    char *numbers[MAX_WORDS] = {0};
+    split_into(numbers, text("_manager %s", devices));
+    for (char **number = numbers; *number; number++)
+        write_file(text("%s/dev/davinci%s", root, *number), "");
+    return (struct place){.root = absolute(root), .driver = absolute(text("%s/usr/lib", root))};
+}
