@@ -1,0 +1,62 @@
+package io.ascenddra.api.catalog;
+
+import io.ascenddra.api.RefusedException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The known models of chip, by the name that claims select. */
+public record Catalog(Map<String, Model> models) {
+    public static void check(Map<String, Model> models) {
+        Map<String, String> owners = new HashMap<>();
+        models.forEach((name, model) -> {
+            if (model.chipNames().isEmpty()) {
+                throw new RefusedException(
+                        "models.%s.chipNames: missing; list the names that npu-smi shows".formatted(name));
+            }
+            checkSize(name, model);
+            for (String chipName : model.chipNames()) {
+                String other = owners.put(chipName, name);
+                if (other != null) {
+                    throw new RefusedException("models.%s.chipNames: %s is also in models.%s.chipNames; remove one"
+                            .formatted(name, chipName, other));
+                }
+            }
+        });
+    }
+
+    /** All the devices of a card must fit one ResourceSlice of 64, beside each chip's card and share. */
+    private static void checkSize(String name, Model model) {
+        int limit = model.has(Model.Trait.CARD_SPLITS_AS_ONE) ? 30 : 62;
+        for (int cores : model.aiCores()) {
+            Splitting splitting = new Splitting(model, cores);
+            int places =
+                    splitting.templates().stream().mapToInt(splitting::mostOf).sum();
+            if (places > limit) {
+                throw new RefusedException(
+                        "models.%s.templates: they make %d possible vNPUs a chip, and the limit is %d; list fewer"
+                                .formatted(name, places, limit));
+            }
+        }
+    }
+
+    /** The model's name for a chip name that the HDK reports; an unknown chip keeps its own. */
+    public String nameOf(String chipName) {
+        return models.entrySet().stream()
+                .filter(entry -> entry.getValue().chipNames().contains(chipName))
+                .map(Map.Entry::getKey)
+                .findFirst()
+                .orElse(chipName);
+    }
+
+    public Model model(String name) {
+        return models.getOrDefault(name, Model.UNKNOWN);
+    }
+
+    /** One for each model and core count in the catalogue. */
+    public List<Splitting> splittings() {
+        return models.values().stream()
+                .flatMap(model -> model.aiCores().stream().map(cores -> new Splitting(model, cores)))
+                .toList();
+    }
+}

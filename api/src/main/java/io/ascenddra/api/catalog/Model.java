@@ -1,0 +1,60 @@
+package io.ascenddra.api.catalog;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.input.Checks;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the HDK cannot tell about a model of chip. {@code models.yaml} explains each key. */
+public record Model(
+        List<String> chipNames,
+        List<Integer> aiCores,
+        int aiCpus,
+        @Nullable Integer aiCpusWhenSplit,
+        Media media,
+        Bytes reservedMemory,
+        @Nullable Integer linkGroupSize,
+        boolean partitions,
+        boolean shares,
+        List<Trait> traits,
+        List<Template> templates) {
+
+    /** Nothing is known to work on an unknown chip but using it whole. */
+    static final Model UNKNOWN = new Model(
+            List.of(), List.of(), 0, null, Media.NONE, Bytes.mib(4096), null, false, false, List.of(), List.of());
+
+    public Model {
+        aiCores.forEach(count -> Checks.between("aiCores", count, 1, 1024));
+        Checks.between("aiCpus", aiCpus, 0, 1024);
+        if (linkGroupSize != null) {
+            Checks.between("linkGroupSize", linkGroupSize, 1, 1024);
+        }
+        if (partitions && (templates.isEmpty() || aiCores.isEmpty())) {
+            throw new RefusedException("partitions needs templates and aiCores; add them, or set it to false");
+        }
+        if (templates.stream().map(Template::name).distinct().count() < templates.size()) {
+            throw new RefusedException("two templates have one name; remove one");
+        }
+    }
+
+    public enum Trait {
+        /** Only the sum of AI cores limits a mix of vNPUs. */
+        @JsonProperty("splitByCoresAlone")
+        SPLIT_BY_CORES_ALONE,
+        /** AI cores are handed out in groups of two or more, and two one-core vNPUs may share a group. */
+        @JsonProperty("vGroups")
+        V_GROUPS,
+        /** The chips of a card are all split or all whole. */
+        @JsonProperty("cardSplitsAsOne")
+        CARD_SPLITS_AS_ONE,
+        /** The chips of a card have one share flag, and go to separate containers only by a node-wide policy. */
+        @JsonProperty("pairedDies")
+        PAIRED_DIES
+    }
+
+    public boolean has(Trait trait) {
+        return traits.contains(trait);
+    }
+}

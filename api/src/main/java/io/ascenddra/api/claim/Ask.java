@@ -1,0 +1,68 @@
+package io.ascenddra.api.claim;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.resource.v1.CapacityRequirements;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequest;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceSelector;
+import io.fabric8.kubernetes.api.model.resource.v1.ExactDeviceRequest;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One way to satisfy a request: its {@code exactly}, or one of its {@code firstAvailable}.
+ *
+ * @param name as in an allocation result: {@code main} or {@code main/alternative}
+ * @param count empty for all devices that match
+ */
+public record Ask(
+        String name,
+        String deviceClass,
+        List<DeviceSelector> selectors,
+        OptionalInt count,
+        Map<String, Quantity> capacities,
+        boolean adminAccess) {
+
+    /** In order of preference. */
+    public static List<Ask> alternatives(DeviceRequest request) {
+        ExactDeviceRequest exactly = request.getExactly();
+        if (exactly != null) {
+            return List.of(new Ask(
+                    request.getName(),
+                    exactly.getDeviceClassName(),
+                    exactly.getSelectors(),
+                    count(exactly.getAllocationMode(), exactly.getCount()),
+                    capacities(exactly.getCapacity()),
+                    Boolean.TRUE.equals(exactly.getAdminAccess())));
+        }
+        return request.getFirstAvailable().stream()
+                .map(alternative -> new Ask(
+                        request.getName() + "/" + alternative.getName(),
+                        alternative.getDeviceClassName(),
+                        alternative.getSelectors(),
+                        count(alternative.getAllocationMode(), alternative.getCount()),
+                        capacities(alternative.getCapacity()),
+                        false))
+                .toList();
+    }
+
+    public static List<Ask> all(ResourceClaim claim) {
+        return claim.getSpec().getDevices().getRequests().stream()
+                .flatMap(request -> alternatives(request).stream())
+                .toList();
+    }
+
+    private static OptionalInt count(@Nullable String mode, @Nullable Long count) {
+        return "All".equals(mode)
+                ? OptionalInt.empty()
+                : OptionalInt.of((int) Math.min(Integer.MAX_VALUE, requireNonNullElse(count, 1L)));
+    }
+
+    private static Map<String, Quantity> capacities(@Nullable CapacityRequirements capacity) {
+        return capacity == null ? Map.of() : capacity.getRequests();
+    }
+}

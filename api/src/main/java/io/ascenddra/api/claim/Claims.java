@@ -1,0 +1,62 @@
+package io.ascenddra.api.claim;
+
+import io.ascenddra.api.Driver;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.NodeSelector;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads Kubernetes' claim objects, in which almost anything may be absent. */
+public final class Claims {
+    private Claims() {}
+
+    /** {@code namespace/name}. */
+    public static String key(HasMetadata object) {
+        return object.getMetadata().getNamespace() + "/" + object.getMetadata().getName();
+    }
+
+    public static boolean isAllocated(ResourceClaim claim) {
+        return claim.getStatus() != null && claim.getStatus().getAllocation() != null;
+    }
+
+    /** The nodes to which its allocation ties it. */
+    public static Optional<NodeSelector> nodeSelector(ResourceClaim claim) {
+        return isAllocated(claim)
+                ? Optional.ofNullable(claim.getStatus().getAllocation().getNodeSelector())
+                : Optional.empty();
+    }
+
+    /** The devices of this driver that the claim was given. */
+    public static List<DeviceRequestAllocationResult> results(ResourceClaim claim) {
+        if (!isAllocated(claim) || claim.getStatus().getAllocation().getDevices() == null) {
+            return List.of();
+        }
+        return claim.getStatus().getAllocation().getDevices().getResults().stream()
+                .filter(result -> Driver.NAME.equals(result.getDriver()))
+                .toList();
+    }
+
+    public static boolean isAdminAccess(DeviceRequestAllocationResult result) {
+        return Boolean.TRUE.equals(result.getAdminAccess());
+    }
+
+    /** The name by which containers refer to a result's request: {@code main} for {@code main/alternative}. */
+    public static String mainRequest(DeviceRequestAllocationResult result) {
+        return result.getRequest().split("/", 2)[0];
+    }
+
+    /** The name of the ResourceClaim behind one of a pod's claims; empty until one is made from the template. */
+    public static Optional<String> nameOf(Pod pod, PodResourceClaim claim) {
+        if (claim.getResourceClaimName() != null || pod.getStatus() == null) {
+            return Optional.ofNullable(claim.getResourceClaimName());
+        }
+        return pod.getStatus().getResourceClaimStatuses().stream()
+                .filter(status -> status.getName().equals(claim.getName()))
+                .findFirst()
+                .map(status -> status.getResourceClaimName());
+    }
+}

@@ -1,0 +1,46 @@
+package io.ascenddra.api.claim;
+
+import io.ascenddra.api.Driver;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.api.input.StrictReader;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** The opaque parameters that a claim or a class gives to the driver. */
+public sealed interface Parameters {
+    /** The type of device that these parameters are for. */
+    DeviceType appliesTo();
+
+    /** With {@code shared}, several containers may open the card at once. */
+    record CardConfig(String apiVersion, String kind, boolean shared) implements Parameters {
+        @Override
+        public DeviceType appliesTo() {
+            return DeviceType.CARD;
+        }
+    }
+
+    record ShareConfig(
+            String apiVersion, String kind, @Nullable Policy policy) implements Parameters {
+        @Override
+        public DeviceType appliesTo() {
+            return DeviceType.SHARE;
+        }
+    }
+
+    static Parameters parse(Object raw) {
+        JsonNode tree = StrictReader.tree(raw);
+        try {
+            if (!Driver.API_VERSION.equals(tree.path("apiVersion").stringValue(""))) {
+                throw new RefusedException("apiVersion must be " + Driver.API_VERSION);
+            }
+            return switch (tree.path("kind").stringValue("")) {
+                case "CardConfig" -> StrictReader.read(tree, CardConfig.class);
+                case "ShareConfig" -> StrictReader.read(tree, ShareConfig.class);
+                default -> throw new RefusedException("kind must be CardConfig or ShareConfig");
+            };
+        } catch (RefusedException e) {
+            throw e.in("opaque parameters");
+        }
+    }
+}

@@ -1,0 +1,14 @@
+package io.ascenddra.api.device;
+
+/** The names of devices' capacities. */
+public final class Capacity {
+    public static final String CORES = "cores";
+    public static final String MEMORY = "memory";
+    public static final String TENANTS = "tenants";
+    public static final String AI_CORES = "aiCores";
+    public static final String AI_CPUS = "aiCpus";
+    public static final String VIDEO_DECODERS = "videoDecoders";
+    public static final String VIDEO_ENCODERS = "videoEncoders";
+
+    private Capacity() {}
+}

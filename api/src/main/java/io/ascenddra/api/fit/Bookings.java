@@ -1,0 +1,122 @@
+package io.ascenddra.api.fit;
+
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.catalog.Catalog;
+import io.ascenddra.api.catalog.Model;
+import io.ascenddra.api.catalog.Splitting;
+import io.ascenddra.api.catalog.Template;
+import io.ascenddra.api.catalog.Unit;
+import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.node.Chip;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** What is held on one node's chips, and the one rule for what else fits there. The plugin and controller both use it. */
+public record Bookings(Catalog catalog, List<Chip> chips, List<Booking> held) {
+    public static final int TENANTS_PER_CHIP = 20;
+
+    public Bookings with(Booking booking) {
+        return new Bookings(
+                catalog, chips, Stream.concat(held.stream(), Stream.of(booking)).toList());
+    }
+
+    public Bookings without(Predicate<Booking> unwanted) {
+        return new Bookings(
+                catalog, chips, held.stream().filter(unwanted.negate()).toList());
+    }
+
+    public List<Booking> on(int chip) {
+        return held.stream().filter(booking -> booking.chip() == chip).toList();
+    }
+
+    public ChipUse useOf(int chip) {
+        return on(chip).stream().findFirst().map(ChipUse::of).orElse(ChipUse.IDLE);
+    }
+
+    public Optional<Chip> chip(int index) {
+        return chips.stream().filter(chip -> chip.index() == index).findFirst();
+    }
+
+    /** Why the booking does not fit beside what is held; empty if it does. */
+    public Optional<String> obstacleTo(Booking wanted) {
+        Chip chip = chip(wanted.chip()).orElse(null);
+        if (chip == null) {
+            return Optional.of("this node has no chip " + wanted.chip());
+        }
+        return otherUse(wanted).or(() -> otherUseOfCard(chip, wanted)).or(() -> {
+            if (wanted instanceof Booking.Partition partition) {
+                return noRoomFor(partition, chip);
+            }
+            return wanted instanceof Booking.Share share ? noRoomFor(share, chip) : Optional.empty();
+        });
+    }
+
+    /** The vGroup that a new vNPU must join, so that it strands no core. */
+    public Optional<Integer> groupFor(int chip, String template) {
+        return chip(chip)
+                .map(found -> found.splitting(catalog))
+                .filter(splitting -> splitting.model().has(Model.Trait.V_GROUPS))
+                .filter(splitting -> VGroups.cores(template, splitting) == 1)
+                .flatMap(splitting -> VGroups.halfEmptyGroup(on(chip, Booking.Partition.class), splitting));
+    }
+
+    private Optional<String> otherUse(Booking wanted) {
+        return on(wanted.chip()).stream()
+                .filter(other -> other instanceof Booking.Whole || ChipUse.of(other) != ChipUse.of(wanted))
+                .findFirst()
+                .map(other ->
+                        "chip %d is in use (%s) by %s".formatted(other.chip(), ChipUse.of(other), other.holder()));
+    }
+
+    private Optional<String> otherUseOfCard(Chip chip, Booking wanted) {
+        return chip.tiedBy(Model.Trait.CARD_SPLITS_AS_ONE, chips, catalog).stream()
+                .flatMap(sibling -> on(sibling.index()).stream())
+                .filter(other -> (other instanceof Booking.Partition) != (wanted instanceof Booking.Partition))
+                .findFirst()
+                .map(other -> "chip %d on the same card is %s, and a card splits as one"
+                        .formatted(other.chip(), ChipUse.of(other)));
+    }
+
+    private Optional<String> noRoomFor(Booking.Partition wanted, Chip chip) {
+        Splitting splitting = chip.splitting(catalog);
+        List<Booking.Partition> vnpus = with(wanted).on(chip.index(), Booking.Partition.class);
+        List<Template> mix = new ArrayList<>();
+        for (Booking.Partition vnpu : vnpus) {
+            Optional<Template> template = splitting.template(vnpu.template());
+            if (template.isEmpty()) {
+                return Optional.of("the catalogue has no template %s for %s".formatted(vnpu.template(), chip.model()));
+            }
+            mix.add(template.get());
+        }
+        Optional<Unit> shortage = splitting.shortage(mix);
+        if (shortage.isPresent()) {
+            return Optional.of("chip %d has run out of %s".formatted(chip.index(), shortage.get()));
+        }
+        if (splitting.model().has(Model.Trait.V_GROUPS) && VGroups.coresTaken(vnpus, splitting) > chip.aiCores()) {
+            return Optional.of("the free cores of chip %d are in half-empty vGroups".formatted(chip.index()));
+        }
+        return Optional.empty();
+    }
+
+    private Optional<String> noRoomFor(Booking.Share wanted, Chip chip) {
+        List<Quota> quotas = on(chip.index(), Booking.Share.class).stream()
+                .map(Booking.Share::quota)
+                .toList();
+        int cores = 100 - quotas.stream().mapToInt(Quota::cores).sum();
+        Bytes memory = quotas.stream().map(Quota::memory).reduce(chip.memory(), Bytes::minus);
+        if (quotas.size() >= TENANTS_PER_CHIP) {
+            return Optional.of("chip " + chip.index() + " has its " + TENANTS_PER_CHIP + " tenants");
+        }
+        if (wanted.quota().cores() > cores || wanted.quota().memory().compareTo(memory) > 0) {
+            return Optional.of("chip " + chip.index() + " has only " + cores + " cores and " + memory + " left");
+        }
+        return Optional.empty();
+    }
+
+    private <T extends Booking> List<T> on(int chip, Class<T> kind) {
+        return on(chip).stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
+}

@@ -1,0 +1,149 @@
+package io.ascenddra.api.input;
+
+import static java.util.Comparator.comparingInt;
+
+import io.ascenddra.api.RefusedException;
+import java.lang.reflect.RecordComponent;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.dataformat.yaml.YAMLMapper;
+
+/**
+ * Reads what people write into records, and ignores none of it. Every error names the path, and an unknown key also
+ * the nearest valid one. Lists, maps, booleans and {@code @Nullable} components may be left out.
+ */
+public final class StrictReader {
+    private static final ObjectMapper YAML = YAMLMapper.builder()
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+            .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+            .build();
+
+    private final Shape root;
+
+    private StrictReader(Shape root) {
+        this.root = root;
+    }
+
+    /** One YAML or JSON document, which may be empty. */
+    public static JsonNode parse(byte[] text) {
+        try {
+            JsonNode tree = YAML.readTree(text);
+            return tree.isMissingNode() || tree.isNull() ? YAML.createObjectNode() : tree;
+        } catch (JacksonException e) {
+            String line =
+                    e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
+            throw new RefusedException("not one valid YAML document%s: %s".formatted(line, e.getOriginalMessage()));
+        }
+    }
+
+    public static JsonNode tree(Object value) {
+        return YAML.valueToTree(value);
+    }
+
+    public static <T> T read(JsonNode document, Class<T> type) {
+        Shape shape = new Shape(type);
+        JsonNode completed = document.deepCopy();
+        new StrictReader(shape).check(completed, shape, "");
+        return YAML.treeToValue(completed, type);
+    }
+
+    /** Works from the leaves up, so that the first failure is the innermost one. */
+    private void check(JsonNode node, Shape shape, String path) {
+        if (shape.is(List.class)) {
+            require(node.isArray(), path, "a list", node);
+            for (int i = 0; i < node.size(); i++) {
+                check(node.get(i), shape.element(), path + "[" + i + "]");
+            }
+        } else if (shape.is(Map.class)) {
+            require(node.isObject(), path, "a mapping", node);
+            node.forEachEntry((key, value) -> check(value, shape.element(), Shape.child(path, key)));
+        } else if (shape.fields().isEmpty()) {
+            require(node.isValueNode() && !node.isNull(), path, describe(shape), node);
+            convert(node, shape, path);
+        } else {
+            require(node.isObject(), path, "a mapping", node);
+            checkKeys(node, shape, path);
+            shape.fields().forEach(field -> checkField((ObjectNode) node, field, path));
+            convert(node, shape, path);
+        }
+    }
+
+    private void checkKeys(JsonNode node, Shape shape, String path) {
+        List<String> valid =
+                shape.fields().stream().map(RecordComponent::getName).toList();
+        for (String key : node.propertyNames()) {
+            if (!valid.contains(key)) {
+                throw new RefusedException("%s: unknown key; the nearest valid key is %s"
+                        .formatted(Shape.child(path, key), nearest(key, valid, path)));
+            }
+        }
+    }
+
+    /** A key that is spelt closer elsewhere in the document was misplaced rather than misspelt. */
+    private String nearest(String key, List<String> siblings, String path) {
+        String sibling = Spelling.nearest(key, siblings);
+        return root.paths().stream()
+                .filter(other -> Spelling.distance(key, leaf(other)) < Math.min(3, Spelling.distance(key, sibling)))
+                .min(comparingInt(other -> Spelling.distance(key, leaf(other))))
+                .orElse(Shape.child(path, sibling));
+    }
+
+    private static String leaf(String path) {
+        return path.substring(path.lastIndexOf('.') + 1);
+    }
+
+    private void checkField(ObjectNode parent, RecordComponent field, String parentPath) {
+        Shape shape = Shape.of(field);
+        String path = Shape.child(parentPath, field.getName());
+        if (parent.hasNonNull(field.getName())) {
+            check(parent.get(field.getName()), shape, path);
+        } else if (shape.is(List.class)) {
+            parent.putArray(field.getName());
+        } else if (shape.is(Map.class)) {
+            parent.putObject(field.getName());
+        } else if (!shape.is(boolean.class) && !field.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
+            throw new RefusedException("%s: missing; give %s".formatted(path, describe(shape)));
+        }
+    }
+
+    private static void convert(JsonNode node, Shape shape, String path) {
+        try {
+            YAML.treeToValue(node, shape.raw());
+        } catch (JacksonException e) {
+            if (e.getCause() instanceof RefusedException refusal) {
+                throw path.isEmpty() ? refusal : refusal.in(path);
+            }
+            require(false, path, describe(shape), node);
+        }
+    }
+
+    private static void require(boolean holds, String path, String expected, JsonNode found) {
+        if (!holds) {
+            throw new RefusedException(
+                    "%s: expected %s, not %s".formatted(path.isEmpty() ? "the top level" : path, expected, found));
+        }
+    }
+
+    private static String describe(Shape shape) {
+        if (shape.raw().isEnum()) {
+            return "one of " + Arrays.toString(shape.raw().getEnumConstants());
+        }
+        return switch (shape.raw().getSimpleName()) {
+            case "int", "Integer" -> "a whole number";
+            case "double" -> "a number";
+            case "boolean" -> "true or false";
+            case "Bytes" -> "an amount of memory, such as 8Gi";
+            case "String" -> "text";
+            default -> "a mapping";
+        };
+    }
+}

@@ -1,0 +1,69 @@
+package io.ascenddra.api.node;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.catalog.Catalog;
+import io.ascenddra.api.catalog.Model;
+import io.ascenddra.api.catalog.Splitting;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One NPU.
+ *
+ * @param index the physical id: the N of {@code /dev/davinciN}
+ * @param linkGroup the same for chips that can work together
+ * @param numaNode -1 where the machine has none
+ * @param memory what a workload can really allocate
+ * @param fault why the chip is not healthy
+ * @param cannotSplit why this node cannot make vNPUs of it, although its model can
+ * @param cannotShare why this node cannot share it, although its model can
+ */
+@JsonIgnoreProperties(ignoreUnknown = true)
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Chip(
+        int index,
+        String model,
+        String uuid,
+        int card,
+        int linkGroup,
+        int numaNode,
+        String pciBusId,
+        @Nullable String pcieRoot,
+        int aiCores,
+        Bytes memory,
+        @Nullable String fault,
+        @Nullable String cannotSplit,
+        @Nullable String cannotShare) {
+
+    public Chip withFault(@Nullable String newFault) {
+        return new Chip(
+                index,
+                model,
+                uuid,
+                card,
+                linkGroup,
+                numaNode,
+                pciBusId,
+                pcieRoot,
+                aiCores,
+                memory,
+                newFault,
+                cannotSplit,
+                cannotShare);
+    }
+
+    public Splitting splitting(Catalog catalog) {
+        return new Splitting(catalog.model(model), aiCores);
+    }
+
+    /** The other chips of this one's card, if its model has the trait. */
+    public List<Chip> tiedBy(Model.Trait trait, List<Chip> chips, Catalog catalog) {
+        return catalog.model(model).has(trait)
+                ? chips.stream()
+                        .filter(other -> other.card == card && other.index != index)
+                        .toList()
+                : List.of();
+    }
+}

@@ -1,0 +1,53 @@
+package io.ascenddra.api.node;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The status of an {@link NpuNode}. Its parts ignore unknown fields, since during an upgrade a controller reads what
+ * newer plugins write.
+ *
+ * @param message why the phase is not {@code Serving}
+ * @param pluginPod the pod that wrote this; a plugin that is killed cannot report it, but its pod shows it
+ * @param vnpus every vNPU that exists, whoever made it
+ */
+@JsonIgnoreProperties(ignoreUnknown = true)
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record NodeReport(
+        Phase phase,
+        @Nullable String message,
+        @Nullable String pluginPod,
+        @Nullable String driverVersion,
+        Summary summary,
+        List<Chip> chips,
+        List<PreparedDevice> prepared,
+        List<Vnpu> vnpus) {
+
+    public enum Phase {
+        @JsonProperty("Serving")
+        SERVING,
+        @JsonProperty("Stopped")
+        STOPPED,
+        /** The node has no NPUs, no driver, or something else that the plugin needs. */
+        @JsonProperty("Unavailable")
+        UNAVAILABLE
+    }
+
+    /** Counts of chips, for {@code kubectl get}. A free chip is healthy and idle. */
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Summary(String model, int chips, int healthy, int free, int whole, int partitioned, int shared) {
+        public static final Summary NONE = new Summary("", 0, 0, 0, 0, 0, 0);
+    }
+
+    public static NodeReport unavailable(String message, String pluginPod) {
+        return new NodeReport(
+                Phase.UNAVAILABLE, message, pluginPod, null, Summary.NONE, List.of(), List.of(), List.of());
+    }
+
+    public NodeReport stopped(String why) {
+        return new NodeReport(Phase.STOPPED, why, pluginPod, driverVersion, summary, chips, prepared, vnpus);
+    }
+}

@@ -1,0 +1,16 @@
+package io.ascenddra.api.node;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A vNPU that exists on a chip.
+ *
+ * @param group its vGroup, on chips that have them
+ * @param foreign whether something other than the driver made it
+ */
+@JsonIgnoreProperties(ignoreUnknown = true)
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Vnpu(
+        int chip, int id, String template, @Nullable Integer group, boolean foreign) {}

@@ -1,0 +1,56 @@
+package io.ascenddra.api.settings;
+
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.catalog.Catalog;
+import io.ascenddra.api.catalog.Model;
+import io.ascenddra.api.input.Checks;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What an administrator sets, for the plugin and the controller alike. {@code defaults.yaml} explains each key.
+ *
+ * @param models the chip catalogue: the built-in one with the administrator's changes applied
+ */
+public record Settings(
+        boolean steering,
+        String hostRoot,
+        String kubeletDir,
+        String cdiDir,
+        String stateDir,
+        List<ExtraMount> extraMounts,
+        Shares shares,
+        List<FixedChips> fixedChips,
+        Map<String, Model> models) {
+
+    public Settings {
+        Checks.absolutePath("hostRoot", hostRoot);
+        Checks.absolutePath("kubeletDir", kubeletDir);
+        Checks.absolutePath("cdiDir", cdiDir);
+        Checks.absolutePath("stateDir", stateDir);
+        Catalog.check(models);
+        FixedChips.check(fixedChips, new Catalog(models));
+    }
+
+    public record ExtraMount(String hostPath, String containerPath, boolean writable) {
+        public ExtraMount {
+            Checks.absolutePath("hostPath", hostPath);
+            Checks.absolutePath("containerPath", containerPath);
+        }
+    }
+
+    public record Shares(Bytes processReserve, int maxProcesses) {
+        public Shares {
+            Checks.between("maxProcesses", maxProcesses, 1, 63);
+        }
+    }
+
+    public Catalog catalog() {
+        return new Catalog(models);
+    }
+
+    public Optional<FixedChips> fixed(String node, int chip) {
+        return fixedChips.stream().filter(fixed -> fixed.covers(node, chip)).findFirst();
+    }
+}

@@ -1,0 +1,57 @@
+package io.ascenddra.api.settings;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.input.StrictReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Reads an administrator's settings over the built-in ones: mappings merge, and everything else replaces. */
+public final class SettingsFile {
+    /** The most that a ConfigMap holds. */
+    private static final int LIMIT = 1 << 20;
+
+    private SettingsFile() {}
+
+    public static Settings read(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] text = in.readNBytes(LIMIT + 1);
+            if (text.length > LIMIT) {
+                throw new RefusedException("larger than 1Mi, which no settings are; check the path");
+            }
+            return parse(text);
+        } catch (IOException e) {
+            throw new RefusedException("cannot read the settings %s (%s); check the path".formatted(file, e));
+        } catch (RefusedException e) {
+            throw e.in("settings " + file);
+        }
+    }
+
+    public static Settings parse(byte[] text) {
+        JsonNode builtIn = merge(resource("defaults.yaml"), resource("models.yaml"));
+        return StrictReader.read(merge(builtIn, StrictReader.parse(text)), Settings.class);
+    }
+
+    private static JsonNode merge(JsonNode base, JsonNode change) {
+        if (!(base instanceof ObjectNode merged) || !change.isObject()) {
+            // A key with nothing after it is what remains when its children are commented out.
+            return change.isNull() && !base.isMissingNode() ? base : change;
+        }
+        change.forEachEntry((key, value) -> merged.set(key, merge(merged.path(key), value)));
+        return merged;
+    }
+
+    private static JsonNode resource(String name) {
+        try (InputStream in = requireNonNull(SettingsFile.class.getResourceAsStream(name), name)) {
+            return StrictReader.parse(in.readAllBytes());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

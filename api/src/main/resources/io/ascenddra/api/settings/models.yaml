@@ -1,0 +1,160 @@
+# The chip catalogue. The settings' `models` is merged over it.
+#
+#   chipNames         the names that the HDK reports for the model
+#   aiCores           the core counts in which it is made; each chip reports its own
+#   aiCpus            AI CPUs of the whole chip; aiCpusWhenSplit where splitting frees one more
+#   reservedMemory    the part of the reported total that no workload can allocate
+#   linkGroupSize     consecutive chips that can work together, where the HDK cannot tell
+#   partitions        whether it is offered as vNPUs
+#   shares            whether it is offered as soft shares
+#   traits            splitByCoresAlone, vGroups, cardSplitsAsOne, pairedDies: see Model.Trait
+#   templates         its vNPU sizes; memoryPercent is the part of the allocatable memory
+models:
+  # With 24 or 48 GB, alone on a card or as the two chips of an Atlas 300I Duo.
+  310P3:
+    chipNames: [310P3]
+    aiCores: [8]
+    aiCpus: 7
+    media: {vpc: 12, venc: 3, vdec: 12, jpegd: 16, jpege: 8}
+    reservedMemory: 2Gi
+    partitions: true
+    shares: true
+    traits: [vGroups, cardSplitsAsOne]
+    templates:
+      - {name: vir01, aiCores: 1, aiCpus: 1, aiCpuLevel: low, memoryPercent: 12.5,
+         media: {vpc: 1, venc: 0, vdec: 1, jpegd: 2, jpege: 1}}
+      - {name: vir02_1c, aiCores: 2, aiCpus: 1, aiCpuLevel: low, memoryPercent: 25,
+         media: {vpc: 3, venc: 0, vdec: 3, jpegd: 4, jpege: 2}}
+      - {name: vir02, aiCores: 2, aiCpus: 2, aiCpuLevel: high, memoryPercent: 25,
+         media: {vpc: 3, venc: 1, vdec: 3, jpegd: 4, jpege: 2}}
+      - {name: vir04_3c, aiCores: 4, aiCpus: 3, aiCpuLevel: low, memoryPercent: 50,
+         media: {vpc: 6, venc: 1, vdec: 6, jpegd: 8, jpege: 4}}
+      - {name: vir04_3c_ndvpp, aiCores: 4, aiCpus: 3, aiCpuLevel: low, memoryPercent: 50,
+         media: {vpc: 0, venc: 0, vdec: 0, jpegd: 0, jpege: 0}}
+      - {name: vir04, aiCores: 4, aiCpus: 4, aiCpuLevel: high, memoryPercent: 50,
+         media: {vpc: 6, venc: 2, vdec: 6, jpegd: 8, jpege: 4}}
+      - {name: vir04_4c_dvpp, aiCores: 4, aiCpus: 4, aiCpuLevel: high, memoryPercent: 50,
+         media: {vpc: 12, venc: 3, vdec: 12, jpegd: 16, jpege: 8}}
+
+  # A chip named 910B, with no digit after it, is of this generation.
+  910A:
+    chipNames: [910A, 910B, 910ProA, 910ProB, 910PremiumA]
+    aiCores: [30, 32]
+    aiCpus: 14
+    media: {vpc: 16, venc: 0, vdec: 16, jpegd: 16, jpege: 8}
+    reservedMemory: 4Gi
+    linkGroupSize: 4
+    partitions: true
+    shares: true
+    traits: [splitByCoresAlone]
+    templates:
+      - {name: vir02, aiCores: 2, aiCpus: 1, aiCpuLevel: low, memoryPercent: 6.25,
+         media: {vpc: 1, venc: 0, vdec: 1, jpegd: 1, jpege: 0}}
+      - {name: vir04, aiCores: 4, aiCpus: 1, aiCpuLevel: low, memoryPercent: 12.5,
+         media: {vpc: 2, venc: 0, vdec: 2, jpegd: 2, jpege: 1}}
+      - {name: vir08, aiCores: 8, aiCpus: 3, aiCpuLevel: low, memoryPercent: 25,
+         media: {vpc: 4, venc: 0, vdec: 4, jpegd: 4, jpege: 2}}
+      - {name: vir16, aiCores: 16, aiCpus: 7, aiCpuLevel: low, memoryPercent: 50,
+         media: {vpc: 8, venc: 0, vdec: 8, jpegd: 8, jpege: 4}}
+
+  910B1:
+    chipNames: [910B1]
+    aiCores: [24, 25]
+    aiCpus: 6
+    media: {vpc: 10, venc: 0, vdec: 2, jpegd: 28, jpege: 4}
+    reservedMemory: 4Gi
+    linkGroupSize: 8
+    partitions: true
+    shares: true
+    templates:
+      - {name: vir06_1c_16g, aiCores: 6, aiCpus: 1, aiCpuLevel: low, memoryPercent: 25,
+         media: {vpc: 2, venc: 0, vdec: 0, jpegd: 7, jpege: 1}}
+      - {name: vir12_3c_32g, aiCores: 12, aiCpus: 3, aiCpuLevel: low, memoryPercent: 50,
+         media: {vpc: 5, venc: 0, vdec: 1, jpegd: 14, jpege: 2}}
+
+  910B2:
+    chipNames: [910B2, 910B2C]
+    aiCores: [24]
+    aiCpus: 6
+    media: {vpc: 10, venc: 0, vdec: 2, jpegd: 28, jpege: 4}
+    reservedMemory: 4Gi
+    linkGroupSize: 8
+    partitions: true
+    shares: true
+    templates:
+      - {name: vir06_1c_16g, aiCores: 6, aiCpus: 1, aiCpuLevel: low, memoryPercent: 25,
+         media: {vpc: 2, venc: 0, vdec: 0, jpegd: 7, jpege: 1}}
+      - {name: vir12_3c_32g, aiCores: 12, aiCpus: 3, aiCpuLevel: low, memoryPercent: 50,
+         media: {vpc: 5, venc: 0, vdec: 1, jpegd: 14, jpege: 2}}
+
+  910B3:
+    chipNames: [910B3]
+    aiCores: [20]
+    aiCpus: 6
+    aiCpusWhenSplit: 7
+    media: {vpc: 9, venc: 0, vdec: 2, jpegd: 24, jpege: 4}
+    reservedMemory: 4Gi
+    linkGroupSize: 8
+    partitions: true
+    shares: true
+    templates:
+      - {name: vir05_1c_16g, aiCores: 5, aiCpus: 1, aiCpuLevel: low, memoryPercent: 25,
+         media: {vpc: 2, venc: 0, vdec: 0, jpegd: 6, jpege: 1}}
+      - {name: vir10_3c_32g, aiCores: 10, aiCpus: 3, aiCpuLevel: low, memoryPercent: 50,
+         media: {vpc: 4, venc: 0, vdec: 1, jpegd: 12, jpege: 2}}
+
+  910B4:
+    chipNames: [910B4]
+    aiCores: [20]
+    aiCpus: 6
+    aiCpusWhenSplit: 7
+    media: {vpc: 9, venc: 0, vdec: 2, jpegd: 24, jpege: 4}
+    reservedMemory: 4Gi
+    linkGroupSize: 8
+    partitions: true
+    shares: true
+    templates:
+      - {name: vir05_1c_8g, aiCores: 5, aiCpus: 1, aiCpuLevel: low, memoryPercent: 25,
+         media: {vpc: 2, venc: 0, vdec: 0, jpegd: 6, jpege: 1}}
+      - {name: vir10_3c_16g, aiCores: 10, aiCpus: 3, aiCpuLevel: low, memoryPercent: 50,
+         media: {vpc: 4, venc: 0, vdec: 1, jpegd: 12, jpege: 2}}
+      - {name: vir10_3c_16g_nm, aiCores: 10, aiCpus: 3, aiCpuLevel: low, memoryPercent: 50,
+         media: {vpc: 0, venc: 0, vdec: 0, jpegd: 0, jpege: 0}}
+      - {name: vir10_4c_16g_m, aiCores: 10, aiCpus: 4, aiCpuLevel: high, memoryPercent: 50,
+         media: {vpc: 9, venc: 0, vdec: 2, jpegd: 24, jpege: 4}}
+
+  910B4-1:
+    chipNames: [910B4-1]
+    aiCores: [20]
+    aiCpus: 6
+    aiCpusWhenSplit: 7
+    media: {vpc: 9, venc: 0, vdec: 2, jpegd: 24, jpege: 4}
+    reservedMemory: 4Gi
+    linkGroupSize: 8
+    partitions: true
+    shares: true
+    templates:
+      - {name: vir05_1c_16g, aiCores: 5, aiCpus: 1, aiCpuLevel: low, memoryPercent: 25,
+         media: {vpc: 2, venc: 0, vdec: 0, jpegd: 6, jpege: 1}}
+      - {name: vir10_3c_32g, aiCores: 10, aiCpus: 3, aiCpuLevel: low, memoryPercent: 50,
+         media: {vpc: 4, venc: 0, vdec: 1, jpegd: 12, jpege: 2}}
+
+  # Whether it can be split depends on the driver release. Its media units are unpublished, and taken to be the 910B's.
+  A3:
+    chipNames: [Ascend910]
+    aiCores: [20, 24]
+    aiCpus: 6
+    media: {vpc: 10, venc: 0, vdec: 2, jpegd: 28, jpege: 4}
+    reservedMemory: 4Gi
+    partitions: false
+    shares: false
+    traits: [pairedDies]
+    templates:
+      - {name: vir05_1c_16g, aiCores: 5, aiCpus: 1, aiCpuLevel: low, memoryPercent: 25, onlyWithAiCores: 20,
+         media: {vpc: 2, venc: 0, vdec: 0, jpegd: 6, jpege: 1}}
+      - {name: vir10_3c_32g, aiCores: 10, aiCpus: 3, aiCpuLevel: low, memoryPercent: 50, onlyWithAiCores: 20,
+         media: {vpc: 4, venc: 0, vdec: 1, jpegd: 12, jpege: 2}}
+      - {name: vir06_1c_16g, aiCores: 6, aiCpus: 1, aiCpuLevel: low, memoryPercent: 25, onlyWithAiCores: 24,
+         media: {vpc: 2, venc: 0, vdec: 0, jpegd: 7, jpege: 1}}
+      - {name: vir12_3c_32g, aiCores: 12, aiCpus: 3, aiCpuLevel: low, memoryPercent: 50, onlyWithAiCores: 24,
+         media: {vpc: 5, venc: 0, vdec: 1, jpegd: 14, jpege: 2}}
