@@ -1,0 +1,14 @@
+package io.ascenddra.cdi;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
+
+/** Changes to a container. Of two variables with one name, or two entries with one path, the later wins. */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record Edits(List<String> env, List<DeviceNode> deviceNodes, List<Mount> mounts) {
+    public static final Edits NONE = new Edits(List.of(), List.of(), List.of());
+
+    public Edits {
+        env.forEach(variable -> Rules.require(variable.indexOf('=') > 0, "a variable is not NAME=value", variable));
+    }
+}

@@ -1,0 +1,39 @@
+package io.ascenddra.cdi;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.regex.Pattern;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The folder from which the container runtime reads specs, at every container start. */
+public final class SpecDirectory {
+    private static final ObjectMapper JSON = new JsonMapper();
+    private static final Pattern FILE_NAME = Pattern.compile("\\w[\\w.-]*");
+
+    private final Path folder;
+
+    public SpecDirectory(Path folder) {
+        this.folder = folder;
+    }
+
+    /** The runtime sees the old spec or the new one, never a part. It ignores the draft, which is no {@code .json}. */
+    public void write(String name, Spec spec) throws IOException {
+        Path draft = file(name, ".draft");
+        Files.createDirectories(folder);
+        Files.write(draft, JSON.writeValueAsBytes(spec));
+        Files.move(draft, file(name, ".json"), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    public void delete(String name) throws IOException {
+        Files.deleteIfExists(file(name, ".json"));
+        Files.deleteIfExists(file(name, ".draft"));
+    }
+
+    private Path file(String name, String extension) {
+        Rules.require(FILE_NAME.matcher(name).matches(), "not a file name", name);
+        return folder.resolve(name + extension);
+    }
+}

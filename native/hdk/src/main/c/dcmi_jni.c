@@ -1,0 +1,252 @@
+/* The native methods of io.ascenddra.hdk.Dcmi: each unpacks one DCMI reply, and decides nothing. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include "dcmi.h"
+
+#include <dlfcn.h>
+#include <jni.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+int dcmi_set_multi_die_policy(enum dcmi_multi_die_policy policy);
+
+#define METHOD(type, name, ...)                                                                    \
+    JNIEXPORT type JNICALL Java_io_ascenddra_hdk_Dcmi_##name(                                      \
+        JNIEnv *env, __attribute__((unused)) jclass owner, __VA_ARGS__)
+
+/* Calls a function by its declared type. One that an older driver lacks is "not supported". */
+#define TRY(function, ...)                                                                         \
+    __extension__({                                                                                \
+        __typeof__(&function) found = (__typeof__(&function))find(library, #function);             \
+        found ? found(__VA_ARGS__) : DCMI_ERR_CODE_NOT_SUPPORT;                                    \
+    })
+
+/* False if the call failed, and then a Java exception is pending. */
+#define CALL(function, ...) succeeded(env, #function, TRY(function, __VA_ARGS__))
+
+static const char EXCEPTION[] = "io/ascenddra/hdk/HdkException";
+
+static void *find(jlong library, const char *name) {
+    return dlsym((void *)(intptr_t)library, name); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static bool succeeded(JNIEnv *env, const char *function, int code) {
+    if (code == DCMI_OK) {
+        return true;
+    }
+    jclass type = (*env)->FindClass(env, EXCEPTION);
+    jmethodID make = type ? (*env)->GetMethodID(env, type, "<init>", "(Ljava/lang/String;I)V") : NULL;
+    jstring name = make ? (*env)->NewStringUTF(env, function) : NULL;
+    jobject exception = name ? (*env)->NewObject(env, type, make, name, code) : NULL;
+    if (exception) {
+        (*env)->Throw(env, exception);
+    }
+    return false;
+}
+
+/* The vendor's strings need not end in a NUL. */
+static jbyteArray text(JNIEnv *env, const void *field, size_t size) {
+    jsize length = (jsize)strnlen(field, size);
+    jbyteArray array = (*env)->NewByteArray(env, length);
+    if (array) {
+        (*env)->SetByteArrayRegion(env, array, 0, length, field);
+    }
+    return array;
+}
+
+static jintArray integers(JNIEnv *env, const void *values, uint32_t count, uint32_t capacity) {
+    jsize length = (jsize)(count < capacity ? count : capacity);
+    jintArray array = (*env)->NewIntArray(env, length);
+    if (array) {
+        (*env)->SetIntArrayRegion(env, array, 0, length, values);
+    }
+    return array;
+}
+
+static void store(JNIEnv *env, jintArray output, uint32_t value) {
+    jint element = (jint)value;
+    (*env)->SetIntArrayRegion(env, output, 0, 1, &element);
+}
+
+METHOD(jlong, load, jstring path) {
+    const char *file = (*env)->GetStringUTFChars(env, path, NULL);
+    if (!file) {
+        return 0;
+    }
+    /* Lazy, as for a linked program: the vendor's libraries may name symbols that they never use. */
+    void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+    (*env)->ReleaseStringUTFChars(env, path, file);
+    if (!library) {
+        char reason[1024];
+        (void)snprintf(reason, sizeof reason, "%s", dlerror());
+        jclass type = (*env)->FindClass(env, EXCEPTION);
+        if (type) {
+            (*env)->ThrowNew(env, type, reason);
+        }
+    }
+    return (jlong)(intptr_t)library;
+}
+
+METHOD(void, init, jlong library) {
+    CALL(dcmi_init, );
+}
+
+METHOD(jbyteArray, driverVersion, jlong library) {
+    char version[DCMI_VERSION_LEN] = {0};
+    if (!CALL(dcmi_get_driver_version, version, sizeof version)) {
+        return NULL;
+    }
+    return text(env, version, sizeof version);
+}
+
+METHOD(jintArray, cards, jlong library) {
+    int count = 0;
+    int cards[DCMI_MAX_CARDS] = {0};
+    if (!CALL(dcmi_get_card_list, &count, cards, DCMI_MAX_CARDS)) {
+        return NULL;
+    }
+    return integers(env, cards, (uint32_t)count, DCMI_MAX_CARDS);
+}
+
+METHOD(jint, chipsInCard, jlong library, jint card) {
+    int count = 0;
+    int mcu = 0;
+    int cpu = 0;
+    CALL(dcmi_get_device_id_in_card, card, &count, &mcu, &cpu);
+    return count;
+}
+
+METHOD(jint, physicalId, jlong library, jint card, jint device) {
+    int logic = 0;
+    unsigned physical = 0;
+    if (CALL(dcmi_get_device_logic_id, &logic, card, device)) {
+        CALL(dcmi_get_device_phyid_from_logicid, (unsigned)logic, &physical);
+    }
+    return (jint)physical;
+}
+
+METHOD(jbyteArray, chipInfo, jlong library, jint card, jint device, jintArray ai_cores) {
+    union {
+        struct dcmi_chip_info_v2 v2;
+        struct dcmi_chip_info v1; /* the start of v2 */
+    } info = {0};
+    if (TRY(dcmi_get_device_chip_info_v2, card, device, &info.v2) != DCMI_OK &&
+        !CALL(dcmi_get_device_chip_info, card, device, &info.v1)) {
+        return NULL;
+    }
+    store(env, ai_cores, info.v1.aicore_cnt);
+    return text(env, info.v1.chip_name, sizeof info.v1.chip_name);
+}
+
+METHOD(jintArray, dieId, jlong library, jint card, jint device) {
+    struct dcmi_die_id id = {0};
+    uint32_t words = sizeof id.soc_die / sizeof id.soc_die[0];
+    if (!CALL(dcmi_get_device_die_v2, card, device, VDIE, &id)) {
+        return NULL;
+    }
+    return integers(env, id.soc_die, words, words);
+}
+
+METHOD(jintArray, pciAddress, jlong library, jint card, jint device) {
+    struct dcmi_pcie_info_all info = {0};
+    if (!CALL(dcmi_get_device_pcie_info_v2, card, device, &info)) {
+        return NULL;
+    }
+    uint32_t parts[] = {(uint32_t)info.domain, info.bdf_busid, info.bdf_deviceid, info.bdf_funcid};
+    return integers(env, parts, 4, 4);
+}
+
+METHOD(jlong, hbmMib, jlong library, jint card, jint device) {
+    struct dcmi_hbm_info info = {0};
+    CALL(dcmi_get_device_hbm_info, card, device, &info);
+    return (jlong)info.memory_size;
+}
+
+METHOD(jlong, ddrMib, jlong library, jint card, jint device) {
+    struct dcmi_get_memory_info_stru info = {0};
+    CALL(dcmi_get_device_memory_info_v3, card, device, &info);
+    return (jlong)info.memory_size;
+}
+
+METHOD(jint, topology, jlong library, jint card, jint device, jint other_card, jint other_device) {
+    int type = 0;
+    CALL(dcmi_get_topo_info_by_device_id, card, device, other_card, other_device, &type);
+    return type;
+}
+
+METHOD(jint, health, jlong library, jint card, jint device) {
+    unsigned health = 0;
+    CALL(dcmi_get_device_health, card, device, &health);
+    return (jint)health;
+}
+
+METHOD(jint, shareFlag, jlong library, jint card, jint device) {
+    int flag = 0;
+    CALL(dcmi_get_device_share_enable, card, device, &flag);
+    return flag;
+}
+
+METHOD(void, setShareFlag, jlong library, jint card, jint device, jint flag) {
+    CALL(dcmi_set_device_share_enable, card, device, flag);
+}
+
+METHOD(jint, multiDiePolicy, jlong library) {
+    enum dcmi_multi_die_policy policy = DCMI_MULTI_DIE_TOGETHER;
+    CALL(dcmi_get_multi_die_policy, &policy);
+    return (jint)policy;
+}
+
+METHOD(void, setMultiDiePolicy, jlong library, jint policy) {
+    CALL(dcmi_set_multi_die_policy, (enum dcmi_multi_die_policy)policy);
+}
+
+METHOD(jint, vnpuMode, jlong library) {
+    int mode = 0;
+    CALL(dcmi_get_vdevice_mode, &mode);
+    return mode;
+}
+
+METHOD(jint, workMode, jlong library, jint card) {
+    unsigned char mode = 0;
+    CALL(dcmi_get_npu_work_mode, card, &mode);
+    return mode;
+}
+
+METHOD(jintArray, vnpuIds, jlong library, jint card, jint device) {
+    struct dcmi_soc_total_resource total = {0};
+    unsigned size = sizeof total;
+    if (!CALL(dcmi_get_device_info, card, device, DCMI_MAIN_CMD_VDEV_MNG,
+              DCMI_VMNG_SUB_CMD_GET_TOTAL_RESOURCE, &total, &size)) {
+        return NULL;
+    }
+    uint32_t count = total.vdev_num == UINT32_MAX ? 0 : total.vdev_num; /* all ones: not filled */
+    return integers(env, total.vdev_id, count, DCMI_MAX_VDEVS);
+}
+
+METHOD(jbyteArray, vnpuInfo, jlong library, jint card, jint device, jint id, jintArray group) {
+    struct dcmi_vdev_query_stru query = {.vdev_id = (uint32_t)id};
+    unsigned size = sizeof query;
+    if (!CALL(dcmi_get_device_info, card, device, DCMI_MAIN_CMD_VDEV_MNG,
+              DCMI_VMNG_SUB_CMD_GET_VDEV_RESOURCE, &query, &size)) {
+        return NULL;
+    }
+    store(env, group, query.query_info.base.vfg_id);
+    return text(env, query.query_info.name, sizeof query.query_info.name);
+}
+
+METHOD(void, createVnpu, jlong library, jint card, jint device, jint id, jstring name, jint group) {
+    struct dcmi_create_vdev_res_stru request = {.vdev_id = (uint32_t)id, .vfg_id = (uint32_t)group};
+    struct dcmi_create_vdev_out out = {0};
+    const char *template = (*env)->GetStringUTFChars(env, name, NULL);
+    if (template) {
+        (void)snprintf(request.template_name, sizeof request.template_name, "%s", template);
+        (*env)->ReleaseStringUTFChars(env, name, template);
+        CALL(dcmi_create_vdevice, card, device, &request, &out);
+    }
+}
+
+METHOD(void, destroyVnpu, jlong library, jint card, jint device, jint id) {
+    CALL(dcmi_set_destroy_vdevice, card, device, (unsigned)id);
+}

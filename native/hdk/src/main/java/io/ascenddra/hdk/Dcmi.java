@@ -1,0 +1,61 @@
+package io.ascenddra.hdk;
+
+/**
+ * The calls of {@code libdcmi.so}, one for one; {@code dcmi_jni.c} is the other side. {@code library} is what
+ * {@link #load} returned. Not thread-safe. Text comes as bytes, because the chip may return any.
+ */
+final class Dcmi {
+    /** As a vGroup: "choose for me" in a request, "none" in a reply. */
+    static final int NO_GROUP = -1;
+
+    private Dcmi() {}
+
+    static native long load(String path);
+
+    static native void init(long library);
+
+    static native byte[] driverVersion(long library);
+
+    static native int[] cards(long library);
+
+    static native int chipsInCard(long library, int card);
+
+    static native int physicalId(long library, int card, int device);
+
+    /** Returns the chip's name, and leaves its AI core count in {@code aiCores[0]}. */
+    static native byte[] chipInfo(long library, int card, int device, int[] aiCores);
+
+    static native int[] dieId(long library, int card, int device);
+
+    /** Domain, bus, device and function. */
+    static native int[] pciAddress(long library, int card, int device);
+
+    static native long hbmMib(long library, int card, int device);
+
+    static native long ddrMib(long library, int card, int device);
+
+    static native int topology(long library, int card, int device, int otherCard, int otherDevice);
+
+    static native int health(long library, int card, int device);
+
+    static native int shareFlag(long library, int card, int device);
+
+    static native void setShareFlag(long library, int card, int device, int flag);
+
+    static native int multiDiePolicy(long library);
+
+    static native void setMultiDiePolicy(long library, int policy);
+
+    static native int vnpuMode(long library);
+
+    static native int workMode(long library, int card);
+
+    static native int[] vnpuIds(long library, int card, int device);
+
+    /** Returns the template's name, and leaves the vGroup in {@code group[0]}. */
+    static native byte[] vnpuInfo(long library, int card, int device, int id, int[] group);
+
+    static native void createVnpu(long library, int card, int device, int id, String template, int group);
+
+    static native void destroyVnpu(long library, int card, int device, int id);
+}

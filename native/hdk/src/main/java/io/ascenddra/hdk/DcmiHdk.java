@@ -1,0 +1,212 @@
+package io.ascenddra.hdk;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** {@link Hdk} over DCMI, which names a chip by its card and its place in the card. */
+final class DcmiHdk implements Hdk {
+    private static final System.Logger LOG = System.getLogger(Hdk.class.getName());
+    private static final Set<Integer> HCCS_LINKS = Set.of(3, 7);
+    private static final int SEPARATE_DIES = 1;
+    private static final int VM_MODE = 1;
+    private static final int SMP_MODE = 1;
+
+    private final DcmiThread thread = new DcmiThread();
+    private final long library;
+    private final Map<Integer, Address> addresses;
+
+    private record Address(int card, int device) {}
+
+    DcmiHdk(Path bridge, Path libdcmi) {
+        System.load(bridge.toAbsolutePath().toString());
+        try {
+            long loaded = thread.call(() -> Dcmi.load(libdcmi.toString()));
+            library = loaded;
+            addresses = thread.call(() -> enumerate(loaded));
+        } catch (HdkException e) {
+            thread.stop();
+            throw e;
+        }
+    }
+
+    private static Map<Integer, Address> enumerate(long library) {
+        Dcmi.init(library);
+        Map<Integer, Address> found = new TreeMap<>();
+        for (int card : Dcmi.cards(library)) {
+            try {
+                int count = Dcmi.chipsInCard(library, card);
+                for (int device = 0; device < count; device++) {
+                    found.put(Dcmi.physicalId(library, card, device), new Address(card, device));
+                }
+            } catch (HdkException e) {
+                LOG.log(System.Logger.Level.WARNING, "leaving out card " + card + ": " + e.getMessage());
+            }
+        }
+        return found;
+    }
+
+    @Override
+    public String driverVersion() {
+        return thread.call(() -> text(Dcmi.driverVersion(library)));
+    }
+
+    @Override
+    public List<Integer> chips() {
+        return List.copyOf(addresses.keySet());
+    }
+
+    @Override
+    public Description describe(int chip) {
+        Address at = address(chip);
+        return thread.call(() -> {
+            int[] aiCores = new int[1];
+            String name = text(Dcmi.chipInfo(library, at.card, at.device, aiCores));
+            String uuid = Arrays.stream(Dcmi.dieId(library, at.card, at.device))
+                    .mapToObj("%08X"::formatted)
+                    .collect(joining("-"));
+            int[] pci = Dcmi.pciAddress(library, at.card, at.device);
+            String pciBusId = "%04x:%02x:%02x.%x".formatted(pci[0], pci[1], pci[2], pci[3]);
+            return new Description(at.card, name, aiCores[0], memoryMib(at), uuid, pciBusId);
+        });
+    }
+
+    /** A chip with HBM may have DDR too, which is not what workloads allocate. */
+    private long memoryMib(Address at) {
+        return ifSupported(() -> Dcmi.hbmMib(library, at.card, at.device))
+                .filter(size -> size > 0)
+                .orElseGet(() -> Dcmi.ddrMib(library, at.card, at.device));
+    }
+
+    @Override
+    public Optional<Boolean> linked(int chip, int other) {
+        Address one = address(chip);
+        Address two = address(other);
+        // The SIO link between a card's dies has a number that some drivers use for "unknown", so go by the card.
+        return thread.call(() -> ifSupported(() -> Dcmi.topology(library, one.card, one.device, two.card, two.device))
+                .map(link -> HCCS_LINKS.contains(link) || one.card == two.card));
+    }
+
+    @Override
+    public Health health(int chip) {
+        Address at = address(chip);
+        return switch (thread.call(() -> Dcmi.health(library, at.card, at.device))) {
+            case 0 -> Health.NORMAL;
+            case 1 -> Health.MINOR;
+            case 2 -> Health.MAJOR;
+            case 3 -> Health.CRITICAL;
+            default -> Health.ABSENT;
+        };
+    }
+
+    @Override
+    public boolean shareFlag(int chip) {
+        Address at = address(chip);
+        return thread.call(() ->
+                ifSupported(() -> Dcmi.shareFlag(library, at.card, at.device)).orElse(0) != 0);
+    }
+
+    @Override
+    public void setShareFlag(int chip, boolean on) {
+        Address at = address(chip);
+        thread.run(() -> Dcmi.setShareFlag(library, at.card, at.device, on ? 1 : 0));
+    }
+
+    @Override
+    public void allowSeparateDies() {
+        thread.run(() -> {
+            if (Dcmi.multiDiePolicy(library) != SEPARATE_DIES) {
+                Dcmi.setMultiDiePolicy(library, SEPARATE_DIES);
+            }
+        });
+    }
+
+    @Override
+    public Optional<String> obstacleToVnpus(int chip) {
+        Address at = address(chip);
+        return thread.call(() -> {
+            // On some models only the host's root may ask, and not knowing is no reason to withhold.
+            if (ifAnswered(() -> Dcmi.vnpuMode(library)).equals(Optional.of(VM_MODE))) {
+                return Optional.of("the node's vNPU mode is VM; set it to container");
+            }
+            return ifAnswered(() -> Dcmi.workMode(library, at.card))
+                    .filter(mode -> mode == SMP_MODE)
+                    .map(mode -> "the server is in SMP mode; set AMP in its BMC");
+        });
+    }
+
+    @Override
+    public List<VirtualNpu> vnpus(int chip) {
+        Address at = address(chip);
+        return thread.call(() -> ifSupported(() -> Dcmi.vnpuIds(library, at.card, at.device)).stream()
+                .flatMapToInt(Arrays::stream)
+                .sorted()
+                .mapToObj(id -> vnpu(at, id))
+                .toList());
+    }
+
+    private VirtualNpu vnpu(Address at, int id) {
+        int[] group = new int[1];
+        String template = text(Dcmi.vnpuInfo(library, at.card, at.device, id, group));
+        return new VirtualNpu(id, template, Optional.of(group[0]).filter(found -> found != Dcmi.NO_GROUP));
+    }
+
+    @Override
+    public void createVnpu(int chip, int id, String template, Optional<Integer> group) {
+        Address at = addressOfVnpu(chip, id);
+        thread.run(() -> Dcmi.createVnpu(library, at.card, at.device, id, template, group.orElse(Dcmi.NO_GROUP)));
+    }
+
+    @Override
+    public void destroyVnpu(int chip, int id) {
+        Address at = addressOfVnpu(chip, id);
+        thread.run(() -> Dcmi.destroyVnpu(library, at.card, at.device, id));
+    }
+
+    /** DCMI reads some ids outside the chip's range as "any" or "every vNPU". */
+    private Address addressOfVnpu(int chip, int id) {
+        if (id < VirtualNpu.firstId(chip) || id >= VirtualNpu.firstId(chip + 1)) {
+            throw new IllegalArgumentException("chip " + chip + " can have no vNPU " + id);
+        }
+        return address(chip);
+    }
+
+    private Address address(int chip) {
+        Address address = addresses.get(chip);
+        if (address == null) {
+            throw new HdkException("the driver does not list chip " + chip);
+        }
+        return address;
+    }
+
+    private static <T> Optional<T> ifSupported(Supplier<T> call) {
+        try {
+            return Optional.of(call.get());
+        } catch (HdkException e) {
+            if (e.code() == HdkException.NOT_SUPPORTED) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    private static <T> Optional<T> ifAnswered(Supplier<T> call) {
+        try {
+            return Optional.of(call.get());
+        } catch (HdkException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static String text(byte[] bytes) {
+        return new String(bytes, UTF_8).strip();
+    }
+}

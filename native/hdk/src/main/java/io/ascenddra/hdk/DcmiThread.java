@@ -1,0 +1,39 @@
+package io.ascenddra.hdk;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+
+/** The one thread that may call the vendor's library, which is not thread-safe. */
+final class DcmiThread {
+    /** The vendor's code keeps large buffers on the stack, and expects a C program's. */
+    private static final long STACK_BYTES = 8 << 20;
+
+    private final ExecutorService executor = Executors.newSingleThreadExecutor(work -> {
+        Thread thread = new Thread(null, work, "dcmi", STACK_BYTES);
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    /** Cannot be interrupted: a caller that left early would not know what became of the hardware. */
+    <T> T call(Supplier<T> work) {
+        try {
+            return CompletableFuture.supplyAsync(work, executor).join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    void stop() {
+        executor.shutdown();
+    }
+
+    void run(Runnable work) {
+        call(() -> {
+            work.run();
+            return true;
+        });
+    }
+}

@@ -1,0 +1,71 @@
+package io.ascenddra.hdk;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The driver's one seam to the hardware. Chips are named by their physical id. Any thread may call; a call that fails
+ * throws {@link HdkException}.
+ */
+public interface Hdk {
+    /**
+     * Loads and initialises the vendor's library.
+     *
+     * @param bridge this project's JNI library
+     * @param libdcmi the vendor's library, whose siblings must be on the loader's path
+     */
+    static Hdk open(Path bridge, Path libdcmi) {
+        return new DcmiHdk(bridge, libdcmi);
+    }
+
+    String driverVersion();
+
+    /** The chips that the library found when it was opened, in order. */
+    List<Integer> chips();
+
+    Description describe(int chip);
+
+    /** Whether HCCS joins the two; empty on models that cannot tell. */
+    Optional<Boolean> linked(int chip, int other);
+
+    Health health(int chip);
+
+    /** False on drivers that have no such flag. */
+    boolean shareFlag(int chip);
+
+    void setShareFlag(int chip, boolean on);
+
+    /** Lets the two dies of a card go to different containers, on the whole node. */
+    void allowSeparateDies();
+
+    /** What in the node's set-up rules out vNPUs for containers on this chip. */
+    Optional<String> obstacleToVnpus(int chip);
+
+    /** Empty on chips that cannot be split. */
+    List<VirtualNpu> vnpus(int chip);
+
+    /** Without a group, the hardware chooses one. */
+    void createVnpu(int chip, int id, String template, Optional<Integer> group);
+
+    void destroyVnpu(int chip, int id);
+
+    /** {@code memoryMib} is the reported total, some of which the chip keeps for itself. */
+    record Description(int card, String name, int aiCores, long memoryMib, String uuid, String pciBusId) {}
+
+    record VirtualNpu(int id, String template, Optional<Integer> group) {
+        /** The first of the 16 ids that a chip's vNPUs may have. */
+        public static int firstId(int chip) {
+            return 100 + 16 * chip;
+        }
+    }
+
+    /** The worst alarm that is active. */
+    enum Health {
+        NORMAL,
+        MINOR,
+        MAJOR,
+        CRITICAL,
+        ABSENT
+    }
+}
