@@ -1,0 +1,102 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: npunodes.npu.ascend-dra.io
+spec:
+  group: npu.ascend-dra.io
+  scope: Cluster
+  names: {kind: NpuNode, listKind: NpuNodeList, plural: npunodes, singular: npunode}
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - {name: Status, type: string, jsonPath: .status.phase}
+        - {name: Model, type: string, jsonPath: .status.summary.model}
+        - {name: Chips, type: integer, jsonPath: .status.summary.chips}
+        - {name: Healthy, type: integer, jsonPath: .status.summary.healthy}
+        - {name: Free, type: integer, jsonPath: .status.summary.free}
+        - {name: Whole, type: integer, jsonPath: .status.summary.whole}
+        - {name: Partitioned, type: integer, jsonPath: .status.summary.partitioned}
+        - {name: Shared, type: integer, jsonPath: .status.summary.shared}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Driver, type: string, jsonPath: .status.driverVersion, priority: 1}
+        - {name: Message, type: string, jsonPath: .status.message, priority: 1}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: One node's NPUs, as its plugin reports them. It has the Node's name.
+          required: [status]
+          properties:
+            status:
+              type: object
+              required: [phase, summary, chips, prepared, vnpus]
+              properties:
+                phase:
+                  type: string
+                  enum: [Serving, Stopped, Unavailable]
+                  description: Devices are on offer only while the plugin is Serving.
+                message: {type: string, description: Why the phase is not Serving.}
+                pluginPod: {type: string, description: The pod that wrote this. Offers need it to be ready.}
+                driverVersion: {type: string, description: The version of the host's Ascend driver.}
+                summary:
+                  type: object
+                  description: Counts of chips. A free chip is healthy and idle.
+                  required: [model, chips, healthy, free, whole, partitioned, shared]
+                  properties:
+                    model: {type: string}
+                    chips: {type: integer}
+                    healthy: {type: integer}
+                    free: {type: integer}
+                    whole: {type: integer}
+                    partitioned: {type: integer}
+                    shared: {type: integer}
+                chips:
+                  type: array
+                  maxItems: 128
+                  items:
+                    type: object
+                    required: [index, model, uuid, card, linkGroup, numaNode, pciBusId, aiCores, memory]
+                    properties:
+                      index: {type: integer, minimum: 0, maximum: 1023, description: The N of /dev/davinciN.}
+                      model: {type: string, maxLength: 64}
+                      uuid: {type: string, maxLength: 64}
+                      card: {type: integer, format: int32}
+                      linkGroup: {type: integer, format: int32, description: The same for chips that can work together.}
+                      numaNode: {type: integer, format: int32, description: "-1 where the machine has none."}
+                      pciBusId: {type: string, maxLength: 64}
+                      pcieRoot: {type: string, maxLength: 64}
+                      aiCores: {type: integer, minimum: 0, maximum: 1024}
+                      memory:
+                        type: string
+                        pattern: "^[0-9]{1,9}[MG]i$"
+                        description: What a workload can really allocate.
+                      fault: {type: string, description: Why the chip is not healthy.}
+                      cannotSplit: {type: string, description: Why this node cannot make vNPUs of it.}
+                      cannotShare: {type: string, description: Why this node cannot share it.}
+                prepared:
+                  type: array
+                  description: The devices held ready for claims.
+                  items:
+                    type: object
+                    required: [claim, claimUid, device]
+                    properties:
+                      claim: {type: string, description: namespace/name}
+                      claimUid: {type: string}
+                      device: {type: string}
+                      vnpuId: {type: integer, format: int32}
+                      cores: {type: integer, minimum: 0, maximum: 100}
+                      memory: {type: string, pattern: "^[0-9]{1,9}[MG]i$"}
+                      policy: {type: string, enum: [fixed-share, elastic, best-effort]}
+                vnpus:
+                  type: array
+                  description: Every vNPU that exists. The driver never destroys a foreign one.
+                  items:
+                    type: object
+                    required: [chip, id, template, foreign]
+                    properties:
+                      chip: {type: integer, format: int32}
+                      id: {type: integer, format: int32}
+                      template: {type: string}
+                      group: {type: integer, format: int32}
+                      foreign: {type: boolean}

@@ -1,0 +1,79 @@
+package io.ascenddra.plugin;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.host.DriverFiles;
+import io.ascenddra.plugin.host.HostRoot;
+import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.report.NpuNodeWriter;
+import io.ascenddra.service.Probes;
+import io.ascenddra.service.Service;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Starts the plugin. On a node that it cannot serve, it says why and waits. */
+@Command(name = "kubelet-plugin", description = "Discovers, reports, prepares and unprepares the NPUs of one node.")
+public final class Main extends Service {
+    private static final Logger LOG = LoggerFactory.getLogger(Main.class);
+    private static final Duration RETRY = Duration.ofSeconds(15);
+
+    @Option(names = "--node", required = true, paramLabel = "NAME", description = "The name of this node.")
+    private String node;
+
+    @Option(names = "--host-mount", paramLabel = "DIR", description = "Where hostRoot is mounted (default /host).")
+    private Path hostMount = Path.of("/host");
+
+    @Option(names = "--native-dir", paramLabel = "DIR", description = "Where the JNI library and the shim are.")
+    private Path nativeDir = Path.of("/opt/ascend-dra/native");
+
+    private String lastComplaint = "";
+
+    public static void main(String[] arguments) {
+        new Main().launch(arguments);
+    }
+
+    @Override
+    protected int serve(Settings settings, KubernetesClient client, Probes probes) throws Exception {
+        HostRoot host = new HostRoot(hostMount, settings.hostRoot());
+        NpuNodeWriter writer = new NpuNodeWriter(client, node);
+        if (DriverFiles.find(host).isEmpty()) {
+            while (DriverFiles.find(host).isEmpty()) {
+                standBy("no Ascend driver is installed on this node", writer, probes);
+            }
+            LOG.info("the Ascend driver has been installed; restarting, so that the loader finds its libraries");
+            return 0;
+        }
+        try (Ledger ledger = Ledger.lock(Path.of(settings.stateDir()))) {
+            while (true) {
+                try {
+                    ledger.load();
+                    Hardware hardware = Hardware.discover(host, nativeDir, settings.catalog());
+                    new Plugin(node, pod, settings, hardware, ledger, nativeDir).serve(client, writer, probes);
+                    return 0;
+                } catch (RefusedException e) {
+                    standBy(requireNonNull(e.getMessage()), writer, probes);
+                }
+            }
+        }
+    }
+
+    /** The pod is ready meanwhile, so that a node without NPUs holds up no rollout. */
+    private void standBy(String why, NpuNodeWriter writer, Probes probes) throws InterruptedException {
+        if (!why.equals(lastComplaint)) {
+            LOG.warn("offering nothing: {}", why);
+            lastComplaint = why;
+        }
+        writer.write(NodeReport.unavailable(why, pod));
+        probes.markReady();
+        Thread.sleep(RETRY.toMillis());
+    }
+}

@@ -1,0 +1,40 @@
+package io.ascenddra.plugin.claims;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.claim.Claims;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import java.util.List;
+
+/** Finds out what a claim asks of this node, and whether its pod uses it in a way that the hardware allows. */
+public record ClaimReader(Lookup lookup, Grants grants) {
+    /**
+     * A claim's intent.
+     *
+     * @param unprivilegedObserver whether a container will use admin access without the privilege that lets it look
+     *     at a chip that another container holds
+     */
+    public record Wanted(Entry entry, boolean unprivilegedObserver) {}
+
+    public Wanted read(String namespace, String name, String uid) {
+        ResourceClaim claim = lookup.claim(namespace, name)
+                .filter(found -> uid.equals(found.getMetadata().getUid()) && Claims.isAllocated(found))
+                .orElseThrow(() -> new RefusedException("it was deleted or is no longer allocated; delete the pod"));
+        Entry entry = Entry.intent(uid, Claims.key(claim), grants.of(claim));
+        // Only the first pod: the kubelet prepares once, and a later pod's mistake must not stop this one.
+        List<ContainerUse> uses = claim.getStatus().getReservedFor().stream()
+                .filter(consumer -> "pods".equals(consumer.getResource()))
+                .flatMap(consumer -> lookup.pod(namespace, consumer.getName()).stream())
+                .findFirst()
+                .map(pod -> ContainerUse.of(pod, name, entry.items(), other -> results(namespace, other)))
+                .orElse(List.of());
+        ContainerRules.check(uses);
+        return new Wanted(entry, uses.stream().anyMatch(use -> !use.privileged() && use.has(Grant.Observer.class)));
+    }
+
+    private List<DeviceRequestAllocationResult> results(String namespace, String name) {
+        return lookup.claim(namespace, name).map(Claims::results).orElse(List.of());
+    }
+}

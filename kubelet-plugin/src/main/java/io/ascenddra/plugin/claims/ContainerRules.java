@@ -1,0 +1,54 @@
+package io.ascenddra.plugin.claims;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
+import java.util.List;
+
+/** The hardware's limits on who may open what. Past them a pod would start, and then fail with a bare error code. */
+final class ContainerRules {
+    private ContainerRules() {}
+
+    /** The uses are in the order in which the containers start. */
+    static void check(List<ContainerUse> uses) {
+        for (int i = 0; i < uses.size(); i++) {
+            ContainerUse use = uses.get(i);
+            checkAlone(use);
+            uses.subList(0, i).stream()
+                    .filter(earlier -> !earlier.finishesFirst())
+                    .forEach(earlier -> checkTogether(earlier, use));
+        }
+    }
+
+    private static void checkAlone(ContainerUse use) {
+        if (use.has(Grant.Partition.class) && use.items().size() + use.otherNpus() > 1) {
+            throw new RefusedException(
+                    "container %s gets a vNPU and another NPU, but a container with a vNPU can have no other; give each to its own container, or ask for cards or shares"
+                            .formatted(use.name()));
+        }
+        if (use.privileged() && (use.has(Grant.Partition.class) || use.has(Grant.Share.class))) {
+            throw new RefusedException(
+                    "container %s is privileged, so it would see every chip whole and not its vNPU or share; remove privileged, or ask for cards"
+                            .formatted(use.name()));
+        }
+    }
+
+    private static void checkTogether(ContainerUse one, ContainerUse other) {
+        for (Entry.Item item : one.items()) {
+            if (!other.items().contains(item)) {
+                continue;
+            }
+            String both =
+                    "containers %s and %s both use request %s".formatted(one.name(), other.name(), item.request());
+            if (item.grant() instanceof Grant.Partition) {
+                throw new RefusedException(
+                        both + ", but a vNPU serves one container; give each its own, or ask for a share");
+            }
+            // A privileged container occupies no chip.
+            if (item.grant() instanceof Grant.Card card && !card.shared() && !one.privileged() && !other.privileged()) {
+                throw new RefusedException(both
+                        + ", but a card serves one container; add parameters of kind CardConfig with shared: true");
+            }
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package io.ascenddra.plugin.hardware;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.catalog.Catalog;
+import io.ascenddra.api.fit.Booking;
+import io.ascenddra.api.fit.Bookings;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.DriverVersion;
+import io.ascenddra.hdk.Hdk;
+import io.ascenddra.hdk.HdkException;
+import io.ascenddra.plugin.host.DriverFiles;
+import io.ascenddra.plugin.host.HostRoot;
+import io.ascenddra.plugin.host.PciBus;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The node's NPUs, as they were found at start. The HDK itself lists chips only once. */
+public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalog catalog, List<Chip> chips) {
+    /** Refuses a node on which no chip can be used. */
+    public static Hardware discover(HostRoot host, Path nativeDir, Catalog catalog) {
+        DriverFiles driver = DriverFiles.find(host)
+                .orElseThrow(() -> new RefusedException("no Ascend driver is installed on this node"));
+        if (host.find("/dev/davinci_manager").isEmpty()) {
+            throw new RefusedException("this node has no NPUs, or the driver's kernel modules are not loaded");
+        }
+        try {
+            Hdk hdk = Hdk.open(nativeDir.resolve("libascend_dra_hdk.so"), driver.libdcmi());
+            String version = hdk.driverVersion();
+            List<Chip> chips = new Discovery(hdk, new PciBus(host), catalog, DriverVersion.parse(version)).chips();
+            if (chips.isEmpty()) {
+                throw new RefusedException("the Ascend driver finds no NPUs on this node");
+            }
+            return new Hardware(hdk, driver, version, catalog, chips);
+        } catch (HdkException e) {
+            throw new RefusedException(
+                    "the Ascend driver does not work: %s; try npu-smi info on the node".formatted(e.getMessage()));
+        }
+    }
+
+    public Chip chip(int index) {
+        return chips.stream()
+                .filter(chip -> chip.index() == index)
+                .findFirst()
+                .orElseThrow(() -> new RefusedException("this node has no chip " + index + " now; delete the pod"));
+    }
+
+    /** Empty, without asking, on a chip whose vNPUs this node cannot manage. */
+    public List<Hdk.VirtualNpu> vnpus(Chip chip) {
+        return Discovery.NO_VNPU_ACCESS.equals(chip.cannotSplit()) ? List.of() : hdk.vnpus(chip.index());
+    }
+
+    public Bookings book(List<Booking> held) {
+        return new Bookings(catalog, chips, held);
+    }
+}

@@ -1,0 +1,38 @@
+package io.ascenddra.plugin.host;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The vendor's driver as it is installed on the host.
+ *
+ * @param folder usually {@code /usr/local/Ascend/driver}
+ * @param libdcmi as the plugin opens it
+ */
+public record DriverFiles(HostRoot host, String folder, Path libdcmi) {
+    public static final String INSTALL_INFO = "/etc/ascend_install.info";
+    private static final String PREFIX_KEY = "Driver_Install_Path_Param=";
+
+    public static Optional<DriverFiles> find(HostRoot host) {
+        String prefix = host.lines(INSTALL_INFO).stream()
+                .filter(line -> line.startsWith(PREFIX_KEY + "/"))
+                .map(line -> line.substring(PREFIX_KEY.length()).strip())
+                .findFirst()
+                .orElse("/usr/local/Ascend");
+        String folder = Path.of(prefix, "driver").toString();
+        return host.find(folder + "/lib64/driver/libdcmi.so")
+                .or(() -> host.find("/usr/local/dcmi/libdcmi.so"))
+                .map(libdcmi -> new DriverFiles(host, folder, host.local(libdcmi)));
+    }
+
+    /** The paths of the libraries that CANN and {@code npu-smi} load from the driver. */
+    public List<String> libraries() {
+        return Stream.of(folder + "/lib64/common", folder + "/lib64/driver")
+                .flatMap(parent -> host.list(parent).stream()
+                        .filter(name -> name.matches("lib.+\\.so(\\.[0-9.]+)?"))
+                        .map(name -> parent + "/" + name))
+                .toList();
+    }
+}

@@ -1,0 +1,113 @@
+package io.ascenddra.plugin.kubelet;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.hdk.HdkException;
+import io.ascenddra.plugin.claims.ClaimReader;
+import io.ascenddra.plugin.edits.ClaimSpecs;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.prepare.Preparer;
+import io.ascenddra.plugin.proto.Claim;
+import io.ascenddra.plugin.proto.DRAPluginGrpc;
+import io.ascenddra.plugin.proto.Device;
+import io.ascenddra.plugin.proto.NodePrepareResourceResponse;
+import io.ascenddra.plugin.proto.NodePrepareResourcesRequest;
+import io.ascenddra.plugin.proto.NodePrepareResourcesResponse;
+import io.ascenddra.plugin.proto.NodeUnprepareResourceResponse;
+import io.ascenddra.plugin.proto.NodeUnprepareResourcesRequest;
+import io.ascenddra.plugin.proto.NodeUnprepareResourcesResponse;
+import io.grpc.stub.StreamObserver;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The kubelet's calls. Each claim gets its own answer, so that one bad claim never fails another. */
+public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
+    private static final Logger LOG = LoggerFactory.getLogger(DraService.class);
+
+    private final ClaimReader claims;
+    private final Preparer preparer;
+    private final Runnable afterChange;
+
+    public DraService(ClaimReader claims, Preparer preparer, Runnable afterChange) {
+        this.claims = claims;
+        this.preparer = preparer;
+        this.afterChange = afterChange;
+    }
+
+    @Override
+    public void nodePrepareResources(
+            NodePrepareResourcesRequest request, StreamObserver<NodePrepareResourcesResponse> answer) {
+        NodePrepareResourcesResponse.Builder response = NodePrepareResourcesResponse.newBuilder();
+        request.getClaimsList().forEach(claim -> response.putClaims(claim.getUid(), prepare(claim)));
+        Replies.send(answer, response.build());
+        afterChange.run();
+    }
+
+    @Override
+    public void nodeUnprepareResources(
+            NodeUnprepareResourcesRequest request, StreamObserver<NodeUnprepareResourcesResponse> answer) {
+        NodeUnprepareResourcesResponse.Builder response = NodeUnprepareResourcesResponse.newBuilder();
+        request.getClaimsList().forEach(claim -> response.putClaims(claim.getUid(), unprepare(claim)));
+        Replies.send(answer, response.build());
+        afterChange.run();
+    }
+
+    private NodePrepareResourceResponse prepare(Claim claim) {
+        NodePrepareResourceResponse.Builder response = NodePrepareResourceResponse.newBuilder();
+        try {
+            ClaimReader.Wanted wanted = preparer.find(claim.getUid())
+                    .map(known -> new ClaimReader.Wanted(known, false))
+                    .orElseGet(() -> claims.read(claim.getNamespace(), claim.getName(), claim.getUid()));
+            Entry entry = preparer.prepare(wanted.entry(), wanted.unprivilegedObserver());
+            IntStream.range(0, entry.items().size()).forEach(item -> response.addDevices(device(entry, item)));
+            LOG.info(
+                    "{}: prepared {}",
+                    describe(claim),
+                    entry.items().stream().map(Entry.Item::device).toList());
+        } catch (IOException | RuntimeException e) {
+            response.setError(report(claim, "prepare", e));
+        }
+        return response.build();
+    }
+
+    private NodeUnprepareResourceResponse unprepare(Claim claim) {
+        NodeUnprepareResourceResponse.Builder response = NodeUnprepareResourceResponse.newBuilder();
+        try {
+            preparer.unprepare(claim.getUid());
+            LOG.info("{}: unprepared", describe(claim));
+        } catch (IOException | RuntimeException e) {
+            response.setError(report(claim, "unprepare", e));
+        }
+        return response.build();
+    }
+
+    private static Device device(Entry entry, int index) {
+        Entry.Item item = entry.items().get(index);
+        Device.Builder device = Device.newBuilder()
+                .addRequestNames(item.request())
+                .setPoolName(item.pool())
+                .setDeviceName(item.device())
+                .addCdiDeviceIds(ClaimSpecs.deviceId(entry, index));
+        Optional.ofNullable(item.shareId()).ifPresent(device::setShareId);
+        return device.build();
+    }
+
+    /** The kubelet shows the returned text in an Event on the pod. */
+    private static String report(Claim claim, String operation, Exception e) {
+        if (e instanceof RefusedException) {
+            String message = describe(claim) + ": " + e.getMessage();
+            LOG.warn("{}", message);
+            return message;
+        }
+        String message = "%s: cannot %s it, and the kubelet will try again: %s"
+                .formatted(describe(claim), operation, e instanceof HdkException ? e.getMessage() : e);
+        LOG.error("{}", message, e);
+        return message;
+    }
+
+    private static String describe(Claim claim) {
+        return "claim " + claim.getNamespace() + "/" + claim.getName();
+    }
+}

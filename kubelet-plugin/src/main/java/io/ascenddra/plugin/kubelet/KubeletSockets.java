@@ -1,0 +1,106 @@
+package io.ascenddra.plugin.kubelet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.ascenddra.api.Driver;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.plugin.proto.DRAPluginGrpc;
+import io.ascenddra.plugin.proto.NodePrepareResourcesRequest;
+import io.grpc.BindableService;
+import io.grpc.ManagedChannel;
+import io.grpc.Server;
+import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.NettyServerBuilder;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioDomainSocketChannel;
+import io.netty.channel.socket.nio.NioServerDomainSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** The two Unix sockets on which the kubelet calls the plugin. */
+public final class KubeletSockets implements AutoCloseable {
+    private static final int LONGEST_PATH = 106;
+    private static final EventLoopGroup LOOP =
+            new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("grpc", true), NioIoHandler.newFactory());
+
+    private final Map<Path, Server> servers = new LinkedHashMap<>();
+
+    private KubeletSockets() {}
+
+    /** The registration socket comes last, because the kubelet dials it as soon as it appears. */
+    public static KubeletSockets open(Path kubeletDir, DraService service, Runnable onRegistered) throws IOException {
+        Path dra = kubeletDir.resolve("plugins").resolve(Driver.NAME).resolve("dra.sock");
+        Path registration = kubeletDir.resolve("plugins_registry").resolve(Driver.NAME + "-reg.sock");
+        if (registration.toString().getBytes(UTF_8).length > LONGEST_PATH) {
+            throw new RefusedException(
+                    "the socket path %s is too long; give the kubelet a shorter root".formatted(registration));
+        }
+        KubeletSockets sockets = new KubeletSockets();
+        sockets.listen(dra, service);
+        warmUp(dra);
+        sockets.listen(registration, new RegistrationService(dra, onRegistered));
+        return sockets;
+    }
+
+    static NettyChannelBuilder dial(Path socket) {
+        return NettyChannelBuilder.forAddress(UnixDomainSocketAddress.of(socket))
+                .channelType(NioDomainSocketChannel.class, UnixDomainSocketAddress.class)
+                .eventLoopGroup(LOOP)
+                .withOption(ChannelOption.SO_KEEPALIVE, null)
+                .overrideAuthority("localhost")
+                .usePlaintext();
+    }
+
+    /** The kubelet gives its first call one second, which a cold JVM on a busy node can spend loading classes. */
+    private static void warmUp(Path dra) {
+        ManagedChannel channel = dial(dra).build();
+        try {
+            var unused = DRAPluginGrpc.newBlockingStub(channel)
+                    .nodePrepareResources(NodePrepareResourcesRequest.getDefaultInstance());
+        } finally {
+            channel.shutdown();
+        }
+    }
+
+    private void listen(Path socket, BindableService service) throws IOException {
+        Files.createDirectories(requireNonNull(socket.getParent()));
+        Files.deleteIfExists(socket);
+        Server server = NettyServerBuilder.forAddress(UnixDomainSocketAddress.of(socket))
+                .channelType(NioServerDomainSocketChannel.class)
+                .bossEventLoopGroup(LOOP)
+                .workerEventLoopGroup(LOOP)
+                .withChildOption(ChannelOption.SO_KEEPALIVE, null)
+                .addService(service)
+                .build();
+        servers.put(socket, server.start());
+    }
+
+    /** Lets calls under way finish: a vNPU can take 9 s to create. */
+    @Override
+    public void close() {
+        try {
+            for (Map.Entry<Path, Server> listening : servers.entrySet()) {
+                Files.deleteIfExists(listening.getKey());
+                listening.getValue().shutdown();
+            }
+            for (Server server : servers.values()) {
+                server.awaitTermination(10, TimeUnit.SECONDS);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package io.ascenddra.plugin.ledger;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One claim in the ledger.
+ *
+ * @param claim {@code namespace/name}
+ * @param done false while this is only an intent, of which any part may or may not have been carried out
+ * @param shim the content hash of the shim that its shares load
+ */
+public record Entry(
+        String uid, String claim, boolean done, @Nullable String shim, List<Item> items) {
+    /** One result of the claim's allocation, and what it stands for. */
+    public record Item(
+            String request,
+            String pool,
+            String device,
+            @Nullable String shareId,
+            Grant grant) {
+        public Item with(Grant other) {
+            return new Item(request, pool, device, shareId, other);
+        }
+    }
+
+    public static Entry intent(String uid, String claim, List<Item> items) {
+        return new Entry(uid, claim, false, null, items);
+    }
+
+    public Entry withItems(List<Item> other) {
+        return new Entry(uid, claim, done, shim, other);
+    }
+
+    public Entry withShim(String hash) {
+        return new Entry(uid, claim, done, hash, items);
+    }
+
+    public Entry finished() {
+        return new Entry(uid, claim, true, shim, items);
+    }
+
+    public List<Grant> grants() {
+        return items.stream().map(Item::grant).toList();
+    }
+
+    public <T extends Grant> List<T> grants(Class<T> kind) {
+        return grants().stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
+
+    public String holder() {
+        return "claim " + claim;
+    }
+}

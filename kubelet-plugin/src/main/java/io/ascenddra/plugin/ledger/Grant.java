@@ -1,0 +1,75 @@
+package io.ascenddra.plugin.ledger;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.ascenddra.api.claim.Policy;
+import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.fit.Booking;
+import io.ascenddra.hdk.Hdk;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a claim holds on one chip. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
+@JsonSubTypes({
+    @JsonSubTypes.Type(value = Grant.Card.class, name = "card"),
+    @JsonSubTypes.Type(value = Grant.Partition.class, name = "partition"),
+    @JsonSubTypes.Type(value = Grant.Share.class, name = "share"),
+    @JsonSubTypes.Type(value = Grant.Observer.class, name = "observer")
+})
+public sealed interface Grant {
+    int chip();
+
+    /** Empty if it takes nothing from the chip. */
+    Optional<Booking> booking(String holder);
+
+    /** Whether several containers may open it at once, for which the chip needs its share flag. */
+    default boolean needsShareFlag() {
+        return false;
+    }
+
+    record Card(int chip, boolean shared) implements Grant {
+        @Override
+        public Optional<Booking> booking(String holder) {
+            return Optional.of(new Booking.Whole(chip, holder));
+        }
+
+        @Override
+        public boolean needsShareFlag() {
+            return shared;
+        }
+    }
+
+    /** The id is null until one is chosen, which is before the vNPU is created. */
+    record Partition(int chip, String template, @Nullable Integer vnpuId) implements Grant {
+        @Override
+        public Optional<Booking> booking(String holder) {
+            return Optional.of(new Booking.Partition(chip, holder, template, null));
+        }
+
+        /** A vNPU carries no owner, so its id and template are the only proof that it is this one. */
+        public boolean is(Hdk.VirtualNpu vnpu) {
+            return vnpuId != null && vnpuId == vnpu.id() && template.equals(vnpu.template());
+        }
+    }
+
+    record Share(int chip, Quota quota, Policy policy) implements Grant {
+        @Override
+        public Optional<Booking> booking(String holder) {
+            return Optional.of(new Booking.Share(chip, holder, quota));
+        }
+
+        @Override
+        public boolean needsShareFlag() {
+            return true;
+        }
+    }
+
+    /** Admin access: the chip's device node, with nothing reserved, set up or torn down. */
+    record Observer(int chip) implements Grant {
+        @Override
+        public Optional<Booking> booking(String holder) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package io.ascenddra.plugin.ledger;
+
+import io.ascenddra.api.RefusedException;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.json.JsonMapper;
+
+/** An entry as a file. A release must open what every earlier one wrote, so a change here needs a new version. */
+final class LedgerFormat {
+    private static final int VERSION = 1;
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+            .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .build();
+
+    record Versioned(int version, Entry entry) {}
+
+    private LedgerFormat() {}
+
+    static byte[] write(Entry entry) {
+        return JSON.writeValueAsBytes(new Versioned(VERSION, entry));
+    }
+
+    static Entry read(byte[] content) {
+        try {
+            JsonNode tree = JSON.readTree(content);
+            int version = tree.path("version").asInt(0);
+            if (version > VERSION) {
+                throw new RefusedException(
+                        "written in format %d by a newer release; install that release again".formatted(version));
+            }
+            if (version != VERSION || !tree.path("entry").isObject()) {
+                throw damaged();
+            }
+            return JSON.treeToValue(tree, Versioned.class).entry();
+        } catch (JacksonException e) {
+            throw damaged();
+        }
+    }
+
+    private static RefusedException damaged() {
+        return new RefusedException("damaged; delete the pods of that claim, then move the file away");
+    }
+}

@@ -1,0 +1,81 @@
+package io.ascenddra.plugin.prepare;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.catalog.Model;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.hdk.HdkException;
+import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
+import io.ascenddra.plugin.ledger.Ledger;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps each chip's share flag on exactly while the ledger has a grant that needs it, and lets A3 dies go singly. */
+record ChipFlags(Hardware hardware, Ledger ledger) {
+    private static final Logger LOG = LoggerFactory.getLogger(ChipFlags.class);
+
+    /** The entry is in the ledger already. */
+    void ensure(Entry entry) {
+        for (Grant grant : entry.grants()) {
+            if (grant instanceof Grant.Observer) {
+                continue;
+            }
+            Chip chip = hardware.chip(grant.chip());
+            if (!twins(chip).isEmpty() && !takesWholeCard(entry, chip)) {
+                hardware.hdk().allowSeparateDies();
+            }
+            boolean wanted = isNeeded(chip, ledger.entries());
+            if (hardware.hdk().shareFlag(chip.index()) != wanted) {
+                hardware.hdk().setShareFlag(chip.index(), wanted);
+            }
+        }
+    }
+
+    /** A flag that stays on harms no one, and the chip's next prepare puts it right, so this never fails. */
+    void release(Entry entry) {
+        List<Entry> others = ledger.entries().stream()
+                .filter(other -> !other.uid().equals(entry.uid()))
+                .toList();
+        for (Grant grant : entry.grants()) {
+            try {
+                if (grant.needsShareFlag() && !isNeeded(hardware.chip(grant.chip()), others)) {
+                    hardware.hdk().setShareFlag(grant.chip(), false);
+                }
+            } catch (HdkException | RefusedException e) {
+                LOG.warn("leaving the share flag of chip {} on: {}", grant.chip(), e.getMessage());
+            }
+        }
+    }
+
+    private boolean isNeeded(Chip chip, List<Entry> entries) {
+        List<Integer> sameFlag =
+                Stream.concat(Stream.of(chip.index()), twins(chip).stream()).toList();
+        return entries.stream()
+                .flatMap(entry -> entry.grants().stream())
+                .anyMatch(grant -> grant.needsShareFlag() && sameFlag.contains(grant.chip()));
+    }
+
+    /** Containers take requests whole, so only dies of one request are sure to stay together. */
+    private boolean takesWholeCard(Entry entry, Chip chip) {
+        return entry.items().stream()
+                .collect(groupingBy(
+                        Entry.Item::request,
+                        Collectors.mapping(item -> item.grant().chip(), toSet())))
+                .values()
+                .stream()
+                .anyMatch(chips -> chips.contains(chip.index()) && chips.containsAll(twins(chip)));
+    }
+
+    private List<Integer> twins(Chip chip) {
+        return chip.tiedBy(Model.Trait.PAIRED_DIES, hardware.chips(), hardware.catalog()).stream()
+                .map(Chip::index)
+                .toList();
+    }
+}

@@ -1,0 +1,130 @@
+package io.ascenddra.plugin.shares;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.ascenddra.api.Digest;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.cdi.Mount;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The host files behind shares: the shim, and each share's quota and memory account. Containers have them mounted and
+ * mapped, so a file that exists is never written again; a new shim goes beside the old, under its own hash.
+ */
+public final class ShareFiles {
+    public static final String SHIM = "libascend_dra_shim.so";
+    /** Not under /usr/local, which pods often replace with the host's. */
+    private static final String IN_CONTAINER = "/run/ascend-dra";
+
+    private static final String SHIM_IN_CONTAINER = IN_CONTAINER + "/lib/" + SHIM;
+    private static final String PRELOAD = "ld.so.preload";
+    private static final String QUOTA = "quota";
+    private static final String ACCOUNT = "account";
+
+    private final Path shims;
+    private final Path shares;
+    private final byte[] shim;
+    private final String shimHash;
+    private final Settings.Shares settings;
+
+    private ShareFiles(Path shims, Path shares, byte[] shim, Settings.Shares settings) {
+        this.shims = shims;
+        this.shares = shares;
+        this.shim = shim;
+        this.shimHash = Digest.of(shim);
+        this.settings = settings;
+    }
+
+    public static ShareFiles open(Path stateDir, Path shim, Settings.Shares settings) throws IOException {
+        Path shares = Files.createDirectories(stateDir.resolve("shares"));
+        // An account is writable by any user of its container, and must not be by any user of the host.
+        Files.setPosixFilePermissions(shares, PosixFilePermissions.fromString("rwx------"));
+        return new ShareFiles(stateDir.resolve("shims"), shares, Files.readAllBytes(shim), settings);
+    }
+
+    /** A share keeps the shim that it started with for as long as that is installed. */
+    public Entry assignShim(Entry entry) {
+        boolean keeps =
+                entry.shim() != null && Files.exists(shims.resolve(entry.shim()).resolve(SHIM));
+        return keeps || entry.grants(Grant.Share.class).isEmpty() ? entry : entry.withShim(shimHash);
+    }
+
+    public void ensure(Entry entry) throws IOException {
+        if (entry.shim() == null) {
+            return;
+        }
+        Path home = shims.resolve(entry.shim());
+        install(home.resolve(SHIM), shim, "r-xr-xr-x");
+        install(home.resolve(PRELOAD), (SHIM_IN_CONTAINER + "\n").getBytes(UTF_8), "r--r--r--");
+        for (int i = 0; i < entry.items().size(); i++) {
+            if (entry.items().get(i).grant() instanceof Grant.Share share) {
+                Path folder = folder(entry, i);
+                install(folder.resolve(QUOTA), QuotaFile.of(share, settings).getBytes(UTF_8), "r--r--r--");
+                install(folder.resolve(ACCOUNT), new byte[0], "rw-rw-rw-");
+            }
+        }
+    }
+
+    /** What a container needs for the share that is the entry's item number {@code item}. */
+    public List<Mount> mounts(Entry entry, int item) {
+        Path home = shims.resolve(requireNonNull(entry.shim()));
+        Path folder = folder(entry, item);
+        String inside =
+                IN_CONTAINER + "/shares/" + entry.items().get(item).grant().chip() + "-" + entry.uid() + "-" + item;
+        return List.of(
+                Mount.readOnly(home.resolve(SHIM).toString(), SHIM_IN_CONTAINER),
+                Mount.readOnly(home.resolve(PRELOAD).toString(), "/etc/" + PRELOAD),
+                Mount.readOnly(folder.resolve(QUOTA).toString(), inside + "/" + QUOTA),
+                Mount.writable(folder.resolve(ACCOUNT).toString(), inside + "/" + ACCOUNT));
+    }
+
+    /** The shim goes with the last entry that names it. */
+    public void remove(Entry entry, List<Entry> all) throws IOException {
+        String hash = entry.shim();
+        if (hash == null) {
+            return;
+        }
+        deleteTree(shares.resolve(entry.uid()));
+        if (all.stream()
+                .noneMatch(other -> hash.equals(other.shim()) && !other.uid().equals(entry.uid()))) {
+            deleteTree(shims.resolve(hash));
+        }
+    }
+
+    private Path folder(Entry entry, int item) {
+        return shares.resolve(entry.uid()).resolve(Integer.toString(item));
+    }
+
+    /** Synced before it gets its name, since a file that a power cut left empty would count as installed. */
+    private static void install(Path file, byte[] content, String mode) throws IOException {
+        if (Files.exists(file)) {
+            return;
+        }
+        Path draft = Files.createDirectories(requireNonNull(file.getParent())).resolve("draft");
+        Files.deleteIfExists(draft);
+        Files.write(draft, content, StandardOpenOption.CREATE_NEW, StandardOpenOption.DSYNC);
+        Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString(mode));
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    private static void deleteTree(Path root) throws IOException {
+        if (Files.exists(root)) {
+            try (Stream<Path> files = Files.walk(root)) {
+                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(file);
+                }
+            }
+        }
+    }
+}
