@@ -1,0 +1,43 @@
+package io.ascenddra.controller;
+
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.controller.cluster.AbilityProbe;
+import io.ascenddra.controller.cluster.ClusterView;
+import io.ascenddra.controller.demand.Selectors;
+import io.ascenddra.controller.events.FixedLayoutNotices;
+import io.ascenddra.controller.publish.SlicePublisher;
+import io.ascenddra.service.Probes;
+import io.ascenddra.service.Service;
+import io.ascenddra.service.Wakeup;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Starts the controller, which works while it is the leader and otherwise stands by. */
+@Command(name = "dra-controller", description = "Decides what is on offer and publishes it as ResourceSlices.")
+public final class Main extends Service {
+    @Option(names = "--namespace", required = true, paramLabel = "NAME", description = "The driver's namespace.")
+    private String namespace;
+
+    public static void main(String[] arguments) {
+        new Main().launch(arguments);
+    }
+
+    @Override
+    protected int serve(Settings settings, KubernetesClient client, Probes probes) throws InterruptedException {
+        Selectors selectors = new Selectors();
+        probes.markReady();
+        Leadership leadership = Leadership.await(client, namespace, pod);
+        Wakeup wakeup = new Wakeup();
+        Reconciler reconciler = new Reconciler(
+                settings,
+                selectors,
+                ClusterView.start(client, namespace, selectors, wakeup),
+                new AbilityProbe(client, namespace, settings.steering()),
+                SlicePublisher.start(client, wakeup),
+                new FixedLayoutNotices(client));
+        while (true) {
+            wakeup.await(leadership.whileLeading(reconciler::reconcile));
+        }
+    }
+}

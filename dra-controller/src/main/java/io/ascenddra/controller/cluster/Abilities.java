@@ -1,0 +1,13 @@
+package io.ascenddra.controller.cluster;
+
+/**
+ * What the cluster's version and feature gates let a ResourceSlice say.
+ *
+ * @param dynamic whether it has both counters and consumable capacity, which the dynamic layout needs
+ * @param countersApart whether counters go in slices of their own, as from Kubernetes 1.35
+ */
+public record Abilities(boolean dynamic, boolean countersApart) {
+    public String layout() {
+        return dynamic ? "dynamic" : "fixed";
+    }
+}

@@ -1,0 +1,117 @@
+package io.ascenddra.controller.cluster;
+
+import io.ascenddra.api.Driver;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.resource.v1.Counter;
+import io.fabric8.kubernetes.api.model.resource.v1.CounterSet;
+import io.fabric8.kubernetes.api.model.resource.v1.Device;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceBuilder;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSliceBuilder;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSliceSpec;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds the cluster's abilities by dry-run writes: with a gate off, a write succeeds without the gated fields. */
+public final class AbilityProbe {
+    private static final Logger LOG = LoggerFactory.getLogger(AbilityProbe.class);
+    private static final Duration TRUST = Duration.ofMinutes(1);
+    private static final int INVALID = 422;
+    /** The admission policies read the layout from this ConfigMap. */
+    private static final String CONFIG_MAP = "ascend-dra-cluster";
+
+    private static final Pattern OLD_ALLOCATOR = Pattern.compile("v1\\.(3[45]\\.\\d+|36\\.[01])(\\D.*)?");
+
+    private final KubernetesClient client;
+    private final String namespace;
+    private final boolean steering;
+    private @Nullable Abilities known;
+    private long probedAt;
+
+    public AbilityProbe(KubernetesClient client, String namespace, boolean steering) {
+        this.client = client;
+        this.namespace = namespace;
+        this.steering = steering;
+    }
+
+    /** Empty until the API server has answered once. Asked again now and then, as the cluster may be upgraded. */
+    public Optional<Abilities> current() {
+        if (known == null || System.nanoTime() - probedAt > TRUST.toNanos()) {
+            probedAt = System.nanoTime();
+            try {
+                Abilities found = probe();
+                if (!found.equals(known)) {
+                    announce(found);
+                }
+                known = found;
+                client.configMaps()
+                        .inNamespace(namespace)
+                        .withName(CONFIG_MAP)
+                        .patch(
+                                PatchContext.of(PatchType.JSON_MERGE),
+                                "{\"data\": {\"layout\": \"%s\"}}".formatted(found.layout()));
+            } catch (KubernetesClientException e) {
+                LOG.warn("cannot find or record what the cluster can do, and will try again: {}", e.getMessage());
+            }
+        }
+        return Optional.ofNullable(known);
+    }
+
+    private Abilities probe() {
+        List<CounterSet> counters = List.of(new CounterSet(Map.of("probe", new Counter(new Quantity("1"))), "probe"));
+        List<Device> devices = List.of(new DeviceBuilder()
+                .withName("probe")
+                .withAllowMultipleAllocations(true)
+                .build());
+        boolean hasCounters = !dryRun(counters, List.of()).getSharedCounters().isEmpty();
+        boolean hasCapacity = Boolean.TRUE.equals(
+                dryRun(List.of(), devices).getDevices().get(0).getAllowMultipleAllocations());
+        try {
+            dryRun(counters, devices);
+            return new Abilities(hasCounters && hasCapacity, false);
+        } catch (KubernetesClientException e) {
+            if (e.getCode() != INVALID) {
+                throw e;
+            }
+            return new Abilities(hasCounters && hasCapacity, true);
+        }
+    }
+
+    private ResourceSliceSpec dryRun(List<CounterSet> counters, List<Device> devices) {
+        ResourceSlice slice = new ResourceSliceBuilder()
+                .withNewMetadata()
+                .withName("ascend-dra-probe")
+                .endMetadata()
+                .withNewSpec()
+                .withDriver(Driver.NAME)
+                .withNodeName("probe")
+                .withNewPool(1L, "probe/npu", 1L)
+                .withSharedCounters(counters)
+                .withDevices(devices)
+                .endSpec()
+                .build();
+        return client.resource(slice).dryRun().create().getSpec();
+    }
+
+    private void announce(Abilities abilities) {
+        String version = client.getKubernetesVersion().getGitVersion();
+        LOG.info("Kubernetes {}: using the {} layout", version, abilities.layout());
+        if (!abilities.dynamic()) {
+            LOG.warn(
+                    "DRAPartitionableDevices or DRAConsumableCapacity is off, so only cards and settings.fixedChips are on offer");
+        } else if (!steering && OLD_ALLOCATOR.matcher(version).matches()) {
+            LOG.warn(
+                    "steering is off, but before 1.36.2 the scheduler gives out cards whose chips are shared; turn it on");
+        }
+    }
+}

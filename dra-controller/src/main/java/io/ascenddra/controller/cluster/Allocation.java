@@ -1,0 +1,62 @@
+package io.ascenddra.controller.cluster;
+
+import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.device.DeviceName;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A device that the scheduler has given to a claim, other than for admin access.
+ *
+ * @param result its place among the claim's results
+ * @param consumed what a share takes from its device
+ * @param pod the claim's first user
+ */
+public record Allocation(
+        String claimUid,
+        int result,
+        String pool,
+        DeviceName device,
+        Map<String, Quantity> consumed,
+        @Nullable PodRef pod) {
+
+    static List<Allocation> of(ResourceClaim claim) {
+        List<DeviceRequestAllocationResult> results = Claims.results(claim);
+        List<Allocation> found = new ArrayList<>();
+        for (DeviceRequestAllocationResult result : results) {
+            DeviceName.parse(result.getDevice())
+                    .filter(device -> !Claims.isAdminAccess(result))
+                    .ifPresent(device -> found.add(new Allocation(
+                            claim.getMetadata().getUid(),
+                            found.size(),
+                            result.getPool(),
+                            device,
+                            result.getConsumedCapacity(),
+                            firstPod(claim))));
+        }
+        return found;
+    }
+
+    /** The scheduler ties a claim that has a node's devices to that node by name. */
+    static Optional<String> node(ResourceClaim claim) {
+        return Claims.nodeSelector(claim).stream()
+                .flatMap(selector -> selector.getNodeSelectorTerms().stream())
+                .flatMap(term -> term.getMatchFields().stream())
+                .flatMap(field -> field.getValues().stream())
+                .findFirst();
+    }
+
+    private static @Nullable PodRef firstPod(ResourceClaim claim) {
+        return claim.getStatus().getReservedFor().stream()
+                .filter(consumer -> "pods".equals(consumer.getResource()))
+                .map(consumer -> new PodRef(claim.getMetadata().getNamespace(), consumer.getName(), consumer.getUid()))
+                .findFirst()
+                .orElse(null);
+    }
+}

@@ -1,0 +1,135 @@
+package io.ascenddra.controller.cluster;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.NpuNode;
+import io.ascenddra.controller.demand.Demand;
+import io.ascenddra.controller.demand.Selectors;
+import io.ascenddra.controller.demand.WaitingPod;
+import io.ascenddra.service.Wakeup;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Taint;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.fabric8.kubernetes.client.readiness.Readiness;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The objects that decide what is on offer, kept current by watches. */
+public final class ClusterView {
+    private static final Taint CORDON = new Taint("NoSchedule", "node.kubernetes.io/unschedulable", null, null);
+
+    private final Selectors selectors;
+    private final SharedIndexInformer<NpuNode> npuNodes;
+    private final SharedIndexInformer<Node> nodes;
+    private final SharedIndexInformer<DeviceClass> classes;
+    private final SharedIndexInformer<ResourceClaim> claims;
+    private final SharedIndexInformer<Pod> unscheduledPods;
+    private final SharedIndexInformer<Pod> pluginPods;
+    private Set<String> allocatedClaims = Set.of();
+    private Instant lastAllocation = Instant.EPOCH;
+
+    private ClusterView(KubernetesClient client, String namespace, Selectors selectors, Wakeup wakeup) {
+        this.selectors = selectors;
+        npuNodes = Watches.start(client.resources(NpuNode.class), (node, gone) -> wakeup.signal());
+        nodes = Watches.start(client.nodes(), (node, gone) -> wakeup.signal());
+        classes = Watches.start(client.resources(DeviceClass.class), (type, gone) -> wakeup.signal());
+        claims =
+                Watches.start(client.resources(ResourceClaim.class).inAnyNamespace(), (claim, gone) -> wakeup.signal());
+        unscheduledPods = Watches.start(client.pods().inAnyNamespace().withField("spec.nodeName", ""), (pod, gone) -> {
+            if (!pod.getSpec().getResourceClaims().isEmpty()) {
+                wakeup.signal();
+            }
+        });
+        pluginPods = Watches.start(
+                client.pods().inNamespace(namespace).withLabel("app.kubernetes.io/component", "kubelet-plugin"),
+                (pod, gone) -> wakeup.signal());
+    }
+
+    /** Returns once every watch has its first list. */
+    public static ClusterView start(KubernetesClient client, String namespace, Selectors selectors, Wakeup wakeup) {
+        return new ClusterView(client, namespace, selectors, wakeup);
+    }
+
+    public Snapshot snapshot() {
+        // Pods first: one that is bound between the two reads then shows as allocated instead of vanishing.
+        List<Pod> pods = unscheduledPods.getStore().list();
+        Map<String, ResourceClaim> claimsByKey =
+                claims.getStore().list().stream().collect(toMap(Claims::key, claim -> claim, (one, other) -> other));
+        Demand demand = new Demand(selectors, claimsByKey, classes.getStore()::getByKey);
+        List<WaitingPod> waiting = pods.stream()
+                .flatMap(pod -> demand.of(pod).map(found -> Map.entry(pod, found)).stream())
+                .sorted(Map.Entry.comparingByKey(
+                        comparing((Pod pod) -> pod.getMetadata().getCreationTimestamp())
+                                .thenComparing(Claims::key)))
+                .map(Map.Entry::getValue)
+                .toList();
+        return new Snapshot(nodeStates(allocations(claimsByKey.values())), waiting, lastAllocation);
+    }
+
+    private Map<String, Set<Allocation>> allocations(Collection<ResourceClaim> all) {
+        Map<String, Set<Allocation>> byNode = new HashMap<>();
+        Set<String> allocated = new HashSet<>();
+        for (ResourceClaim claim : all) {
+            Allocation.node(claim).ifPresent(node -> {
+                allocated.add(claim.getMetadata().getUid());
+                byNode.computeIfAbsent(node, name -> new HashSet<>()).addAll(Allocation.of(claim));
+            });
+        }
+        if (!allocatedClaims.containsAll(allocated)) {
+            lastAllocation = Instant.now();
+        }
+        allocatedClaims = allocated;
+        return byNode;
+    }
+
+    private List<NodeState> nodeStates(Map<String, Set<Allocation>> allocations) {
+        Set<String> readyPlugins = pluginPods.getStore().list().stream()
+                .filter(Readiness::isPodReady)
+                .map(pod -> pod.getMetadata().getName())
+                .collect(toSet());
+        List<NodeState> states = new ArrayList<>();
+        for (NpuNode npuNode : npuNodes.getStore().list()) {
+            String name = npuNode.getMetadata().getName();
+            Node node = nodes.getStore().getByKey(name);
+            NodeReport report = npuNode.getStatus();
+            if (node != null) {
+                boolean serving = report.phase() == NodeReport.Phase.SERVING
+                        && (report.pluginPod() == null || readyPlugins.contains(report.pluginPod()));
+                states.add(new NodeState(
+                        name,
+                        node.getMetadata().getUid(),
+                        node.getMetadata().getLabels(),
+                        taints(node),
+                        serving,
+                        report,
+                        allocations.getOrDefault(name, Set.of())));
+            }
+        }
+        return states;
+    }
+
+    private static List<Taint> taints(Node node) {
+        if (node.getSpec() == null) {
+            return List.of();
+        }
+        List<Taint> taints = node.getSpec().getTaints();
+        return Boolean.TRUE.equals(node.getSpec().getUnschedulable())
+                ? Stream.concat(taints.stream(), Stream.of(CORDON)).toList()
+                : taints;
+    }
+}

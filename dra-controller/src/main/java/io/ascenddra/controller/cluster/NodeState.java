@@ -1,0 +1,22 @@
+package io.ascenddra.controller.cluster;
+
+import io.ascenddra.api.node.NodeReport;
+import io.fabric8.kubernetes.api.model.Taint;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A node that has an NpuNode.
+ *
+ * @param taints with one for a cordon
+ * @param serving whether its plugin can prepare a claim now
+ */
+public record NodeState(
+        String name,
+        String uid,
+        Map<String, String> labels,
+        List<Taint> taints,
+        boolean serving,
+        NodeReport report,
+        Set<Allocation> allocations) {}

@@ -1,0 +1,3 @@
+package io.ascenddra.controller.cluster;
+
+public record PodRef(String namespace, String name, String uid) {}

@@ -1,0 +1,105 @@
+package io.ascenddra.controller.demand;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.ascenddra.api.claim.Ask;
+import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.controller.cluster.PodRef;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what an unscheduled pod waits for from its claims and their classes. */
+public record Demand(
+        Selectors selectors, Map<String, ResourceClaim> claims, Function<String, @Nullable DeviceClass> classes) {
+
+    /** Empty if it waits for no NPU, or for something else first. */
+    public Optional<WaitingPod> of(Pod pod) {
+        List<ResourceClaim> own = pod.getSpec().getResourceClaims().stream()
+                .flatMap(claim -> Claims.nameOf(pod, claim).stream())
+                .flatMap(name -> Stream.ofNullable(claims.get(pod.getMetadata().getNamespace() + "/" + name)))
+                .toList();
+        if (own.size() < pod.getSpec().getResourceClaims().size()
+                || !pod.getSpec().getSchedulingGates().isEmpty()
+                || pod.isMarkedForDeletion()) {
+            return Optional.empty();
+        }
+        List<List<Ask>> requests = own.stream()
+                .filter(claim -> !Claims.isAllocated(claim))
+                .flatMap(claim -> claim.getSpec().getDevices().getRequests().stream())
+                .map(Ask::alternatives)
+                .toList();
+        List<Ask> asks = requests.stream().flatMap(List::stream).toList();
+        Set<DeviceType> wants =
+                asks.stream().flatMap(ask -> types(ask).stream()).collect(toSet());
+        if (wants.isEmpty()) {
+            return Optional.empty();
+        }
+        boolean unschedulable = isUnschedulable(pod);
+        return Optional.of(new WaitingPod(
+                new PodRef(
+                        pod.getMetadata().getNamespace(),
+                        pod.getMetadata().getName(),
+                        pod.getMetadata().getUid()),
+                Reach.of(
+                        pod.getSpec(),
+                        own.stream()
+                                .flatMap(claim -> Claims.nodeSelector(claim).stream())
+                                .toList()),
+                requests.stream()
+                        .map(request -> shares(request, unschedulable))
+                        .filter(found -> !found.isEmpty())
+                        .toList(),
+                wants,
+                asks.stream().anyMatch(ask -> ask.adminAccess() && types(ask).contains(DeviceType.CARD)),
+                unschedulable));
+    }
+
+    /** Opening a chip for a fallback could take the very chip that the first choice was about to get. */
+    private List<WaitingPod.ShareAsk> shares(List<Ask> alternatives, boolean unschedulable) {
+        if (!unschedulable && alternatives.stream().limit(1).noneMatch(this::isShare)) {
+            return List.of();
+        }
+        return alternatives.stream()
+                .filter(this::isShare)
+                .map(ask ->
+                        new WaitingPod.ShareAsk(expressions(ask), ask.count().orElse(1), Quota.of(ask.capacities())))
+                .toList();
+    }
+
+    /** A request that a card satisfies too needs no chip opened. */
+    private boolean isShare(Ask ask) {
+        Set<DeviceType> types = types(ask);
+        return types.contains(DeviceType.SHARE) && !types.contains(DeviceType.CARD);
+    }
+
+    private Set<DeviceType> types(Ask ask) {
+        return classes.apply(ask.deviceClass()) == null ? Set.of() : selectors.typesAcceptedBy(expressions(ask));
+    }
+
+    private List<String> expressions(Ask ask) {
+        return Stream.concat(
+                        Stream.ofNullable(classes.apply(ask.deviceClass()))
+                                .flatMap(type -> type.getSpec().getSelectors().stream()),
+                        ask.selectors().stream())
+                .flatMap(selector -> Stream.ofNullable(selector.getCel()))
+                .map(cel -> cel.getExpression())
+                .toList();
+    }
+
+    private static boolean isUnschedulable(Pod pod) {
+        return pod.getStatus() != null
+                && pod.getStatus().getConditions().stream()
+                        .anyMatch(condition ->
+                                "PodScheduled".equals(condition.getType()) && "False".equals(condition.getStatus()));
+    }
+}

@@ -1,0 +1,11 @@
+package io.ascenddra.controller.offers;
+
+/** Which of a steered chip's devices are on offer. It is never both kinds. */
+public enum Gate {
+    /** Its card and partitions. */
+    EXCLUSIVE,
+    /** Its share. */
+    OPEN,
+    /** Nothing, until no decision for its share can still be in flight. */
+    CLOSING
+}

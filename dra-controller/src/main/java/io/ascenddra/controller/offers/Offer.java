@@ -1,0 +1,14 @@
+package io.ascenddra.controller.offers;
+
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.controller.layout.ChipLayout;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One device as it is to be published.
+ *
+ * @param withheldBecause null while it is on offer
+ * @param counted whether it consumes its chip's counters
+ */
+public record Offer(
+        DeviceName device, ChipLayout chip, @Nullable String withheldBecause, boolean counted) {}

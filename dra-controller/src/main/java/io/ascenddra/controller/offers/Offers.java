@@ -1,0 +1,134 @@
+package io.ascenddra.controller.offers;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.api.fit.Booking;
+import io.ascenddra.api.fit.Bookings;
+import io.ascenddra.controller.cluster.Allocation;
+import io.ascenddra.controller.layout.ChipLayout;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Decides which of a node's devices are on offer. None is ever removed, since that would free the counters of an
+ * allocated one. What the counters already rule out is left on offer, so an ordinary allocation costs no write.
+ */
+public final class Offers {
+    private static final Quota LEAST = new Quota(0, Bytes.ZERO);
+
+    private final Site site;
+    private final Map<Integer, Gate> gates;
+    private final Set<DeviceName> allocated;
+    private final Set<Integer> uncountedCards;
+    private final Bookings counted;
+
+    private Offers(Situation situation) {
+        site = situation.site();
+        gates = situation.gates();
+        allocated = site.node().allocations().stream()
+                .filter(allocation -> site.layout().lists(allocation.pool(), allocation.device()))
+                .map(Allocation::device)
+                .collect(toSet());
+        // The scheduler checks counters even for admin access, and so would never grant it to a card that is in use.
+        // While it is asked for, such cards give up their counters, and what they conflict with is withheld instead.
+        uncountedCards = allocated.stream()
+                .filter(device -> situation.observerWaiting() && device instanceof DeviceName.Card)
+                .map(DeviceName::chip)
+                .collect(toSet());
+        counted = site.counted().without(booking -> uncountedCards.contains(booking.chip()));
+    }
+
+    public static List<Offer> of(Situation situation) {
+        Offers offers = new Offers(situation);
+        return situation.site().layout().chips().stream()
+                .flatMap(chip -> chip.devices().stream().map(device -> offers.offer(device, chip)))
+                .toList();
+    }
+
+    /** Why no share could be had on the chip now even if it were opened. */
+    public static Optional<String> obstacleToSharing(Site site, ChipLayout chip) {
+        return outOfService(site, chip).or(() -> ruledOut(site, new DeviceName.Share(chip.index()), chip));
+    }
+
+    private Offer offer(DeviceName device, ChipLayout chip) {
+        Optional<String> reason = outOfService(site, chip)
+                .or(() -> ruledOut(site, device, chip))
+                .or(() -> unseenByScheduler(device, chip))
+                .or(() -> steeredAway(device, chip));
+        boolean uncounted = device instanceof DeviceName.Card && uncountedCards.contains(chip.index());
+        return new Offer(
+                device,
+                chip,
+                reason.orElse(null),
+                !uncounted && !chip.counters().isEmpty());
+    }
+
+    private static Optional<String> outOfService(Site site, ChipLayout chip) {
+        return site.node().serving()
+                ? Optional.ofNullable(chip.chip().fault())
+                : Optional.of("the node's plugin is not serving");
+    }
+
+    /** By the settings or by what the node can do. */
+    private static Optional<String> ruledOut(Site site, DeviceName device, ChipLayout chip) {
+        if (device instanceof DeviceName.Card && chip.fixed() != null) {
+            return Optional.of(
+                    chip.devices().size() > 1
+                            ? "settings.fixedChips splits this chip"
+                            : "settings.fixedChips asks what this model cannot do");
+        }
+        boolean splits = device.type() == DeviceType.PARTITION;
+        boolean twinDiffers = chip.twins().stream()
+                .flatMap(twin -> site.layout().chip(twin).map(ChipLayout::fixed).stream())
+                .anyMatch(fixed -> fixed.templates().isEmpty() == splits);
+        if (twinDiffers) {
+            return Optional.of("settings.fixedChips uses the card's other chip another way");
+        }
+        if (splits) {
+            return Optional.ofNullable(chip.chip().cannotSplit());
+        }
+        return Optional.ofNullable(
+                device.type() == DeviceType.SHARE ? chip.chip().cannotShare() : null);
+    }
+
+    /** Foreign vNPUs, stranded vGroups, and what is still prepared for a claim that is gone. */
+    private Optional<String> unseenByScheduler(DeviceName device, ChipLayout chip) {
+        Booking wanted = Site.booking(device, chip.fixedQuota().orElse(LEAST));
+        boolean taken = allocated.contains(device) && !(device instanceof DeviceName.Share);
+        return taken || isRefusedByScheduler(wanted, chip)
+                ? Optional.empty()
+                : site.held().obstacleTo(wanted);
+    }
+
+    /** Without counters, the scheduler knows only which devices it gave out. */
+    private boolean isRefusedByScheduler(Booking wanted, ChipLayout chip) {
+        return !chip.counters().isEmpty() && counted.obstacleTo(wanted).isPresent();
+    }
+
+    private Optional<String> steeredAway(DeviceName device, ChipLayout chip) {
+        Gate gate = gates.get(chip.index());
+        if (gate == null) {
+            return Optional.empty();
+        }
+        if (gate == Gate.CLOSING) {
+            return Optional.of("the chip is closing to shares");
+        }
+        if (device instanceof DeviceName.Share) {
+            return gate == Gate.OPEN ? Optional.empty() : Optional.of("the chip opens to shares when one needs it");
+        }
+        if (gate == Gate.OPEN) {
+            return Optional.of("the chip is open to shares");
+        }
+        boolean twinShared =
+                chip.twins().stream().anyMatch(twin -> gates.getOrDefault(twin, Gate.EXCLUSIVE) != Gate.EXCLUSIVE);
+        return twinShared && device instanceof DeviceName.Partition
+                ? Optional.of("the card's other chip is open to shares")
+                : Optional.empty();
+    }
+}

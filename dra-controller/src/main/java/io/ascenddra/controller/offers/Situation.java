@@ -1,0 +1,11 @@
+package io.ascenddra.controller.offers;
+
+import java.util.Map;
+
+/**
+ * All that a node's offers depend on.
+ *
+ * @param gates by chip, for the chips that are steered
+ * @param observerWaiting whether a pod waits for admin access to its cards
+ */
+public record Situation(Site site, Map<Integer, Gate> gates, boolean observerWaiting) {}

@@ -1,0 +1,92 @@
+package io.ascenddra.controller.slices;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.DriverVersion;
+import io.ascenddra.controller.offers.Offer;
+import io.ascenddra.controller.offers.Site;
+import io.fabric8.kubernetes.api.model.resource.v1.Device;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceAttribute;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceAttributeBuilder;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** An offer as a device of a ResourceSlice: the attributes and capacities that claims select by. */
+public final class Devices {
+    private static final String TYPE = "type";
+    private static final int LONGEST_TEXT = 64;
+
+    private Devices() {}
+
+    public static Device of(Offer offer, Site site) {
+        Device device = new Device();
+        device.setName(offer.device().toString());
+        device.setAttributes(attributes(offer, site));
+        device.setCapacity(Capacities.of(offer.device(), offer.chip()));
+        device.setAllowMultipleAllocations(offer.device() instanceof DeviceName.Share ? true : null);
+        device.setConsumesCounters(
+                offer.counted() ? Counters.consumedBy(offer.device(), offer.chip(), site.layout()) : List.of());
+        return device;
+    }
+
+    /** Stands for nothing. It has a real device's attributes and capacities, as a selector fails on a missing one. */
+    static Device filler(int number, Offer like, Site site) {
+        Device device =
+                of(new Offer(like.device(), like.chip(), "it only pads the slice, for Kubernetes 1.34", false), site);
+        device.setName("filler-" + number);
+        return device;
+    }
+
+    public static boolean isWithheld(Device device) {
+        return text(DeviceType.WITHHELD).equals(device.getAttributes().get(TYPE));
+    }
+
+    private static Map<String, DeviceAttribute> attributes(Offer offer, Site site) {
+        Chip chip = offer.chip().chip();
+        String driverVersion = requireNonNullElse(site.node().report().driverVersion(), "");
+        Map<String, DeviceAttribute> attributes = new TreeMap<>();
+        attributes.put(
+                TYPE, text(offer.withheldBecause() == null ? offer.device().type() : DeviceType.WITHHELD));
+        attributes.put("model", text(chip.model()));
+        attributes.put("index", number(chip.index()));
+        attributes.put("uuid", text(chip.uuid()));
+        attributes.put("card", number(chip.card()));
+        attributes.put("linkGroup", number(chip.linkGroup()));
+        attributes.put("numaNode", number(chip.numaNode()));
+        attributes.put(
+                "driverVersion",
+                new DeviceAttributeBuilder()
+                        .withVersion(DriverVersion.parse(driverVersion).semver())
+                        .build());
+        attributes.put("resource.kubernetes.io/pciBusID", text(chip.pciBusId()));
+        if (chip.pcieRoot() != null) {
+            attributes.put("resource.kubernetes.io/pcieRoot", text(chip.pcieRoot()));
+        }
+        if (offer.withheldBecause() != null) {
+            attributes.put("withheldBecause", text(offer.withheldBecause()));
+        }
+        offer.chip().templateOf(offer.device()).ifPresent(template -> {
+            attributes.put("template", text(template.name()));
+            attributes.put("aiCpuLevel", text(template.aiCpuLevel()));
+        });
+        return attributes;
+    }
+
+    /** The limit is in bytes, and one attribute over it would void the whole slice. */
+    private static DeviceAttribute text(Object value) {
+        String text = value.toString();
+        while (text.getBytes(UTF_8).length > LONGEST_TEXT) {
+            text = text.substring(0, text.offsetByCodePoints(text.length(), -1));
+        }
+        return new DeviceAttributeBuilder().withString(text).build();
+    }
+
+    private static DeviceAttribute number(long value) {
+        return new DeviceAttributeBuilder().withInt(value).build();
+    }
+}

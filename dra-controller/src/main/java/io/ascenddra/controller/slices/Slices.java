@@ -1,0 +1,131 @@
+package io.ascenddra.controller.slices;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toSet;
+
+import io.ascenddra.api.Driver;
+import io.ascenddra.api.catalog.Template;
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.controller.layout.ChipLayout;
+import io.ascenddra.controller.layout.Layout;
+import io.ascenddra.controller.offers.Offer;
+import io.ascenddra.controller.offers.Site;
+import io.ascenddra.service.Owners;
+import io.fabric8.kubernetes.api.model.resource.v1.CounterSet;
+import io.fabric8.kubernetes.api.model.resource.v1.Device;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSliceBuilder;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A node's offers as ResourceSlices, in the shape that the cluster's version takes and its scheduler survives. */
+public final class Slices {
+    private static final int DEVICES_PER_SLICE_APART = 64;
+    private static final int COUNTER_SETS_PER_SLICE_APART = 8;
+    /**
+     * The scheduler of 1.34 panics when a request takes its n-th device from a slice of fewer than n. That needs a
+     * second slice on the node, and no claim has more than 32 devices.
+     */
+    private static final int SAFE_SIZE = 32;
+
+    /**
+     * The scheduler takes the first device that fits. Cards go from the last chip down and the rest from chip 0 up,
+     * so the two meet in the middle. The largest card leads, since 1.34 checks any request against the first device.
+     */
+    private static final Comparator<Offer> ORDER = comparing(
+                    (Offer offer) -> offer.device().type())
+            .thenComparingLong(
+                    offer -> isCard(offer) ? -offer.chip().chip().memory().count() : 0)
+            .thenComparingInt(offer -> offer.chip()
+                    .templateOf(offer.device())
+                    .map(Template::aiCores)
+                    .orElse(0))
+            .thenComparingInt(offer ->
+                    isCard(offer) ? -offer.device().chip() : offer.device().chip());
+
+    private final Site site;
+    private final List<Offer> offers;
+
+    private record Content(List<CounterSet> counters, List<Device> devices) {}
+
+    private Slices(Site site, List<Offer> offers) {
+        this.site = site;
+        this.offers = offers.stream().sorted(ORDER).toList();
+    }
+
+    /** Each with pool generation 1; the publisher raises that where it must. */
+    public static List<ResourceSlice> of(Site site, List<Offer> offers) {
+        Slices slices = new Slices(site, offers);
+        return site.layout().pools().stream()
+                .flatMap(pool -> slices.slicesOf(pool).stream())
+                .toList();
+    }
+
+    private List<ResourceSlice> slicesOf(Layout.Pool pool) {
+        List<Content> contents = site.layout().abilities().countersApart() ? apart(pool) : List.of(together(pool));
+        return IntStream.range(0, contents.size())
+                .mapToObj(number -> slice(pool, number, contents))
+                .toList();
+    }
+
+    private Content together(Layout.Pool pool) {
+        List<Device> devices = new ArrayList<>(devices(pool.chips()));
+        Offer first = offersOf(pool.chips()).findFirst().orElseThrow();
+        while (site.layout().pools().size() > 1 && devices.size() < SAFE_SIZE) {
+            devices.add(Devices.filler(devices.size(), first, site));
+        }
+        return new Content(counters(pool.chips()), devices);
+    }
+
+    private List<Content> apart(Layout.Pool pool) {
+        Stream<Content> devices =
+                Layout.pack(pool.chips(), chips -> Layout.deviceCount(chips) <= DEVICES_PER_SLICE_APART).stream()
+                        .map(chips -> new Content(List.of(), devices(chips)));
+        Stream<Content> counters =
+                Layout.pack(pool.chips(), chips -> counters(chips).size() <= COUNTER_SETS_PER_SLICE_APART).stream()
+                        .map(chips -> new Content(counters(chips), List.of()))
+                        .filter(content -> !content.counters().isEmpty());
+        return Stream.concat(devices, counters).toList();
+    }
+
+    private List<Device> devices(List<ChipLayout> chips) {
+        return offersOf(chips).map(offer -> Devices.of(offer, site)).toList();
+    }
+
+    private Stream<Offer> offersOf(List<ChipLayout> chips) {
+        Set<Integer> indexes = chips.stream().map(ChipLayout::index).collect(toSet());
+        return offers.stream().filter(offer -> indexes.contains(offer.device().chip()));
+    }
+
+    private static List<CounterSet> counters(List<ChipLayout> chips) {
+        return chips.stream()
+                .filter(chip -> !chip.counters().isEmpty())
+                .map(Counters::of)
+                .toList();
+    }
+
+    private ResourceSlice slice(Layout.Pool pool, int number, List<Content> contents) {
+        ResourceSlice slice = new ResourceSliceBuilder()
+                .withNewMetadata()
+                .withName(pool.stem() + "-" + number)
+                .withOwnerReferences(Owners.node(site.name(), site.node().uid()))
+                .endMetadata()
+                .withNewSpec()
+                .withDriver(Driver.NAME)
+                .withNodeName(site.name())
+                .withNewPool(1L, pool.name(), (long) contents.size())
+                .endSpec()
+                .build();
+        slice.getSpec().setSharedCounters(contents.get(number).counters());
+        slice.getSpec().setDevices(contents.get(number).devices());
+        return slice;
+    }
+
+    private static boolean isCard(Offer offer) {
+        return offer.device() instanceof DeviceName.Card;
+    }
+}

@@ -1,0 +1,3 @@
+package io.ascenddra.controller.steering;
+
+record ChipRef(String node, int chip) {}
