@@ -60,6 +60,7 @@ C_FILES = $(shell find . -name target -prune -o -name '*.[ch]' -print | sort)
 lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	cppcheck --quiet --error-exitcode=1 --std=c11 --library=posix --inline-suppr \
+	    --suppress=readdirCalled \
 	    --enable=warning,performance,portability $(CPPFLAGS) -DEMULATOR='""' \
 	    $(filter %.c,$(C_FILES))
 

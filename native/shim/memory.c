@@ -44,7 +44,9 @@ static void finish_making_default(const struct step *step, bool succeeded) {
 }
 
 struct step makes_default(int32_t device) {
-    struct step step = device < 0 ? (struct step){.device = device} : opens(device);
+    struct step step = {.device = device};
+    if (device >= 0) /* a negative id clears the default */
+        step = opens(device);
     step.finish = finish_making_default;
     return step;
 }

@@ -123,8 +123,10 @@ int main(int argc, char **argv) {
     build = realpath(argv[1], NULL);
     shipped_build = realpath(argv[2], NULL);
     int passed = 0, failed = 0;
-    if (access(argv[3], F_OK) == 0)
-        sscanf(read_file(argv[3], NULL), "%d passed, %d failed", &passed, &failed);
+    char *so_far = access(argv[3], F_OK) == 0 ? read_file(argv[3], NULL) : NULL;
+    if (so_far)
+        CHECK_EQ(sscanf(so_far, "%d passed, %d failed", &passed, &failed), 2);
+    free(so_far);
     for (int i = 0; i < test_count; i++)
         if (argc == 4 || strstr(tests[i].name, argv[4]))
             ++*(passes(&tests[i]) ? &passed : &failed);

@@ -22,7 +22,8 @@ void make_folders(const char *path) {
 }
 
 static char **split_into(char **words, const char *line) {
-    for (char *word = strtok(text("%s", line), " "); word; word = strtok(NULL, " "))
+    char *rest = text("%s", line);
+    for (char *word; (word = strtok_r(rest, " ", &rest));)
         *words++ = word;
     return words;
 }

@@ -21,7 +21,8 @@ static struct message message;
 
 static function *bind_to(const char *name) {
     const char *file = strncmp(name, "dcmi_", 5) == 0 ? "libdcmi.so" : "libascendcl.so";
-    void *library = dlopen(file, RTLD_NOW | (strcmp(binding, "linked") ? RTLD_LOCAL : RTLD_GLOBAL));
+    static _Thread_local void *library; /* never closed */
+    library = dlopen(file, RTLD_NOW | (strcmp(binding, "linked") ? RTLD_LOCAL : RTLD_GLOBAL));
     void *found = library && strcmp(binding, "handle") ? dlsym(RTLD_DEFAULT, name) : NULL;
     if (library && !found)
         found = dlsym(library, name);

@@ -125,7 +125,7 @@ static const char *read_shipped_shim(const char *options) {
 
 TEST(the_shim_needs_only_glibc_2_17) {
     const char *versions = read_shipped_shim("-W -V");
-    CHECK_HAS(versions, "GLIBC_2.");
+    CHECK_HAS(versions, "File: libdl.so.2");
     for (const char *at = versions; (at = strstr(at, "GLIBC_")); at++) {
         now_testing(text("%.12s", at));
         CHECK(strncmp(at, "GLIBC_2.", 8) == 0 && atoi(at + 8) <= 17);

@@ -104,7 +104,7 @@ static void make_pools(struct puppet puppet, bool rt_is_hooked) {
     acl->side = rt->side = SIDE_DEVICE;
     CHECK_EQ(CALL(puppet, "aclrtMemPoolCreate", pool, acl), CANN_NO_MEMORY);
     acl->max_size = rt->max_size = GIB;
-    for (int layer = 0; layer <= rt_is_hooked; layer++) {
+    for (int layer = 0; layer < (rt_is_hooked ? 2 : 1); layer++) {
         MUST(puppet, layer ? "rtMemPoolCreate" : "aclrtMemPoolCreate", pool,
              layer ? (void *)rt : acl);
         CHECK_EQ(free_memory(puppet), 3 * GIB);

@@ -11,6 +11,6 @@ bool option_given(const char *name);
 const char *option_text(const char *name);
 long option_number(const char *name, long least, long most);
 
-_Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
+__attribute__((noreturn)) void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

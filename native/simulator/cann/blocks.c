@@ -53,6 +53,7 @@ int block_create(enum name_kind kind, int logic_id, uint64_t bytes, void **out) 
         return CANN_NO_MEMORY;
     void *range = NULL;
     if (is_address_space(kind))
+        /* cppcheck-suppress invalidFunctionArg ; an anonymous mapping has no descriptor */
         range = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (range == MAP_FAILED) {
         if (logic_id >= 0)

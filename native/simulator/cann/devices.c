@@ -8,12 +8,17 @@
 
 enum { NO_DEVICE = -1 };
 
+struct context {
+    int logic_id;
+    int opens;
+};
+
 const struct hal *hal;
 
 static pthread_once_t started = PTHREAD_ONCE_INIT;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int device_count;
-static struct context { int logic_id, opens; } contexts[MAX_DEVICES];
+static struct context contexts[MAX_DEVICES];
 static _Atomic int default_device = NO_DEVICE;
 static _Thread_local int current_device = NO_DEVICE;
 

@@ -14,7 +14,7 @@ static void check(int code, const char *what) {
 }
 
 static int chips_on(int card) {
-    int count, mcu, cpu;
+    int count = 0, mcu = 0, cpu = 0;
     check(dcmi_get_device_id_in_card(card, &count, &mcu, &cpu), "get chip count");
     return count;
 }
@@ -35,9 +35,9 @@ static void print_row(const char *id, const char *name, const char *status, cons
 }
 
 static void format_memory(int card, int device, char *text, size_t size) {
-    struct dcmi_hbm_info hbm;
+    struct dcmi_hbm_info hbm = {0};
     if (dcmi_get_device_hbm_info(card, device, &hbm) != DCMI_OK) {
-        struct dcmi_get_memory_info_stru ddr;
+        struct dcmi_get_memory_info_stru ddr = {0};
         check(dcmi_get_device_memory_info_v3(card, device, &ddr), "get memory info");
         hbm.memory_size = ddr.memory_size;
         hbm.memory_usage = ddr.memory_size - ddr.memory_available;
@@ -47,10 +47,10 @@ static void format_memory(int card, int device, char *text, size_t size) {
 
 static void print_device(int card, int device) {
     static const char *const levels[] = {"OK", "Warning", "Alarm", "Critical"};
-    struct dcmi_chip_info chip;
-    struct dcmi_pcie_info_all pcie;
-    unsigned health;
-    int logic_id;
+    struct dcmi_chip_info chip = {0};
+    struct dcmi_pcie_info_all pcie = {0};
+    unsigned health = 0;
+    int logic_id = 0;
     check(dcmi_get_device_chip_info(card, device, &chip), "get chip info");
     check(dcmi_get_device_pcie_info_v2(card, device, &pcie), "get pcie info");
     check(dcmi_get_device_health(card, device, &health), "get health");
@@ -71,7 +71,7 @@ static void print_device(int card, int device) {
 }
 
 static void print_table(const int *cards, int count) {
-    char version[DCMI_VERSION_LEN];
+    char version[DCMI_VERSION_LEN] = "";
     check(dcmi_get_driver_version(version, sizeof version), "get driver version");
     print_rule('-');
     printf("| npu-smi %-20sVersion: %-58s|\n", "(simulated)", version);
@@ -96,7 +96,7 @@ int main(int argc, char **argv) {
         fputs("the simulated npu-smi knows only 'npu-smi info' and 'npu-smi info -l'\n", stderr);
         return 2;
     }
-    int cards[DCMI_MAX_CARDS], count;
+    int cards[DCMI_MAX_CARDS] = {0}, count = 0;
     check(dcmi_init(), "module initialize");
     check(dcmi_get_card_list(&count, cards, DCMI_MAX_CARDS), "get card list");
     (list ? print_list : print_table)(cards, count);
