@@ -30,6 +30,22 @@ TEST(racing_processes_get_exactly_the_quota) {
     CHECK_EQ(blocks, GIB / (2 * MIB));
 }
 
+TEST(an_allocation_waits_for_another_process_to_finish_its_charge) {
+    struct puppet puppet = puppet_on_device_0(tenant_of_1_gib());
+    int account = open("0-share0/account", O_RDWR | O_CLOEXEC);
+    struct flock file = {.l_type = F_WRLCK, .l_start = 0, .l_len = 1};
+    struct flock second_slot = {.l_type = F_WRLCK, .l_start = 24, .l_len = 1};
+    CHECK_EQ(fcntl(account, F_SETLK, &file), 0);
+    SEND(puppet, "aclrtMallocAlign32", SCRATCH(void *), GIB);
+    ascend_sim("status", ""); /* a shim that did not wait would be done by now */
+    CHECK_EQ(fcntl(account, F_SETLK, &second_slot), 0);
+    CHECK_EQ(pwrite(account, &(int64_t){MIB}, sizeof(int64_t), 24), sizeof(int64_t));
+    file.l_type = F_UNLCK;
+    CHECK_EQ(fcntl(account, F_SETLK, &file), 0);
+    CHECK_EQ(puppet_receive(puppet), CANN_NO_MEMORY);
+    close(account);
+}
+
 TEST(memory_is_charged_before_the_runtime_is_asked) {
     struct place container = tenant_of_1_gib();
     struct puppet slow = puppet_on_device_0(container), other = puppet_on_device_0(container);
