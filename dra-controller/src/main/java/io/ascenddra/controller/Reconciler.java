@@ -1,13 +1,13 @@
 package io.ascenddra.controller;
 
+import io.ascenddra.controller.snapshot.Abilities;
+import io.ascenddra.controller.snapshot.NodeState;
+import io.ascenddra.controller.snapshot.Snapshot;
 import static java.util.stream.Collectors.toMap;
 
 import io.ascenddra.api.settings.Settings;
-import io.ascenddra.controller.cluster.Abilities;
 import io.ascenddra.controller.cluster.AbilityProbe;
 import io.ascenddra.controller.cluster.ClusterView;
-import io.ascenddra.controller.cluster.NodeState;
-import io.ascenddra.controller.cluster.Snapshot;
 import io.ascenddra.controller.demand.Selectors;
 import io.ascenddra.controller.events.FixedLayoutNotices;
 import io.ascenddra.controller.offers.Offers;

@@ -1,5 +1,6 @@
 package io.ascenddra.controller.cluster;
 
+import io.ascenddra.controller.snapshot.Abilities;
 import io.ascenddra.api.Driver;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.Counter;

@@ -1,5 +1,8 @@
 package io.ascenddra.controller.events;
 
+import io.ascenddra.controller.snapshot.Allocation;
+import io.ascenddra.controller.snapshot.PodRef;
+import io.ascenddra.controller.snapshot.Snapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
@@ -7,9 +10,6 @@ import io.ascenddra.api.Digest;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
-import io.ascenddra.controller.cluster.Allocation;
-import io.ascenddra.controller.cluster.PodRef;
-import io.ascenddra.controller.cluster.Snapshot;
 import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.offers.Site;
 import io.fabric8.kubernetes.api.model.Event;

@@ -1,5 +1,6 @@
 package io.ascenddra.controller.offers;
 
+import io.ascenddra.controller.snapshot.Allocation;
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.Bytes;
@@ -8,7 +9,6 @@ import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.fit.Booking;
 import io.ascenddra.api.fit.Bookings;
-import io.ascenddra.controller.cluster.Allocation;
 import io.ascenddra.controller.layout.ChipLayout;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,8 @@
 package io.ascenddra.controller.offers;
 
+import io.ascenddra.controller.snapshot.Abilities;
+import io.ascenddra.controller.snapshot.Allocation;
+import io.ascenddra.controller.snapshot.NodeState;
 import static java.util.Objects.requireNonNullElse;
 
 import io.ascenddra.api.Bytes;
@@ -11,9 +14,6 @@ import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.api.node.Vnpu;
 import io.ascenddra.api.settings.Settings;
-import io.ascenddra.controller.cluster.Abilities;
-import io.ascenddra.controller.cluster.Allocation;
-import io.ascenddra.controller.cluster.NodeState;
 import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.layout.Layout;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package io.ascenddra.controller.steering;
 
+import io.ascenddra.controller.snapshot.WaitingPod;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
@@ -7,7 +8,6 @@ import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.fit.Booking;
 import io.ascenddra.api.fit.Bookings;
 import io.ascenddra.controller.demand.Selectors;
-import io.ascenddra.controller.demand.WaitingPod;
 import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.offers.Offer;
 import io.ascenddra.controller.offers.Offers;

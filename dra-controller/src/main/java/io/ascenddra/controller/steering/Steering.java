@@ -1,14 +1,14 @@
 package io.ascenddra.controller.steering;
 
+import io.ascenddra.controller.snapshot.Snapshot;
+import io.ascenddra.controller.snapshot.WaitingPod;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.fit.Booking;
-import io.ascenddra.controller.cluster.Snapshot;
 import io.ascenddra.controller.demand.Selectors;
-import io.ascenddra.controller.demand.WaitingPod;
 import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.offers.Gate;
 import io.ascenddra.controller.offers.Site;

@@ -1,3 +1,3 @@
-package io.ascenddra.controller.cluster;
+package io.ascenddra.controller.snapshot;
 
 public record PodRef(String namespace, String name, String uid) {}

@@ -1,4 +1,4 @@
-package io.ascenddra.controller.cluster;
+package io.ascenddra.controller.snapshot;
 
 /**
  * What the cluster's version and feature gates let a ResourceSlice say.

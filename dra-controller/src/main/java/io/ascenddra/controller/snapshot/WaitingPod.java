@@ -1,8 +1,7 @@
-package io.ascenddra.controller.demand;
+package io.ascenddra.controller.snapshot;
 
 import io.ascenddra.api.claim.Quota;
 import io.ascenddra.api.device.DeviceType;
-import io.ascenddra.controller.cluster.PodRef;
 import java.util.List;
 import java.util.Set;
 

@@ -1,4 +1,4 @@
-package io.ascenddra.controller.cluster;
+package io.ascenddra.controller.snapshot;
 
 import io.ascenddra.api.node.NodeReport;
 import io.fabric8.kubernetes.api.model.Taint;

@@ -1,8 +1,7 @@
-package io.ascenddra.controller.demand;
+package io.ascenddra.controller.snapshot;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.ascenddra.controller.cluster.NodeState;
 import io.fabric8.kubernetes.api.model.NodeSelector;
 import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
 import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * and memory, and affinity to other pods, are left to the scheduler: steering finds those out by trying.
  */
 public record Reach(Map<String, String> labels, List<NodeSelector> selectors, List<Toleration> tolerations) {
-    static Reach of(PodSpec pod, List<NodeSelector> ofClaims) {
+    public static Reach of(PodSpec pod, List<NodeSelector> ofClaims) {
         Optional<NodeSelector> required = Optional.ofNullable(pod.getAffinity())
                 .map(affinity -> affinity.getNodeAffinity())
                 .map(affinity -> affinity.getRequiredDuringSchedulingIgnoredDuringExecution());

@@ -1,4 +1,4 @@
-package io.ascenddra.controller.cluster;
+package io.ascenddra.controller.snapshot;
 
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.device.DeviceName;
@@ -26,7 +26,7 @@ public record Allocation(
         Map<String, Quantity> consumed,
         @Nullable PodRef pod) {
 
-    static List<Allocation> of(ResourceClaim claim) {
+    public static List<Allocation> of(ResourceClaim claim) {
         List<DeviceRequestAllocationResult> results = Claims.results(claim);
         List<Allocation> found = new ArrayList<>();
         for (DeviceRequestAllocationResult result : results) {
@@ -44,7 +44,7 @@ public record Allocation(
     }
 
     /** The scheduler ties a claim that has a node's devices to that node by name. */
-    static Optional<String> node(ResourceClaim claim) {
+    public static Optional<String> node(ResourceClaim claim) {
         return Claims.nodeSelector(claim).stream()
                 .flatMap(selector -> selector.getNodeSelectorTerms().stream())
                 .flatMap(term -> term.getMatchFields().stream())

@@ -1,6 +1,5 @@
-package io.ascenddra.controller.cluster;
+package io.ascenddra.controller.snapshot;
 
-import io.ascenddra.controller.demand.WaitingPod;
 import java.time.Instant;
 import java.util.List;
 

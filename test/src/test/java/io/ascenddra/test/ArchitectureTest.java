@@ -1,0 +1,52 @@
+package io.ascenddra.test;
+
+import java.nio.file.Files;
+import java.time.Instant;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import org.junit.jupiter.api.Test;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+
+class ArchitectureTest {
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages("io.ascenddra");
+
+    @Test
+    void modulesUseOnlyWhatIsBelowThem() {
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .layer("api").definedBy("io.ascenddra.api..")
+                .layer("cdi").definedBy("io.ascenddra.cdi..")
+                .layer("hdk").definedBy("io.ascenddra.hdk..")
+                .layer("service").definedBy("io.ascenddra.service..")
+                .layer("plugin").definedBy("io.ascenddra.plugin..")
+                .layer("controller").definedBy("io.ascenddra.controller..")
+                .whereLayer("api").mayNotAccessAnyLayer()
+                .whereLayer("cdi").mayNotAccessAnyLayer()
+                .whereLayer("hdk").mayOnlyAccessLayers("api")
+                .whereLayer("service").mayOnlyAccessLayers("api")
+                .whereLayer("plugin").mayOnlyAccessLayers("api", "cdi", "hdk", "service")
+                .whereLayer("controller").mayOnlyAccessLayers("api", "service")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void packagesHaveNoCycles() {
+        slices().matching("io.ascenddra.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void decisionsNeedNoApiServerAndNoClock() {
+        noClasses()
+                .that().resideInAnyPackage("..api.fit..", "..controller.demand..", "..controller.layout..", "..controller.offers..", "..controller.steering..", "..controller.slices..")
+                .should().dependOnClassesThat().belongToAnyOf(KubernetesClient.class, Files.class)
+                .orShould().callMethod(Instant.class, "now")
+                .check(PRODUCT);
+    }
+}

@@ -1,0 +1,115 @@
+package io.ascenddra.test.cluster;
+
+import java.util.ArrayList;
+import io.fabric8.kubernetes.api.model.resource.v1.Device;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.List;
+import java.util.Map;
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.NpuNode;
+import java.nio.file.Path;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+
+/** The local cluster, driven as a user drives it: through {@code test/cluster}. */
+public final class Cluster implements AutoCloseable {
+    public static final Path CHECKOUT = Path.of(System.getProperty("checkout"));
+    public static final String NODE = "node-1";
+
+    private static final String SIMULATOR_ROOT = "/var/lib/ascend-dra-simulator";
+    private static final KubernetesSerialization JSON = new KubernetesSerialization();
+    /** Not the default folder, where a developer may have a cluster of their own. */
+    private static final Path DIR = Path.of(System.getProperty("java.io.tmpdir"), "ascend-dra-test-" + ProcessHandle.current().pid());
+
+    private OnCluster running;
+
+    /** The limit only ends a test that would hang; none depends on how fast the machine is. */
+    public static ConditionFactory eventually() {
+        return Awaitility.await().atMost(Duration.ofMinutes(3)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(300));
+    }
+
+    void start(OnCluster options) {
+        if (options.equals(running)) {
+            return;
+        }
+        running = null;
+        List<String> line = new ArrayList<>(List.of("up", "--no-build", "--chips", options.chips(), "--gates", options.gates() ? "on" : "off"));
+        if (!options.values().isEmpty()) {
+            line.addAll(List.of("--values", options.values()));
+        }
+        script(line, "").succeeded();
+        running = options;
+    }
+
+    @Override
+    public void close() {
+        script(List.of("down"), "").succeeded();
+    }
+
+    /** Runs a program on the node, whether or not it succeeds. */
+    public Command exec(String input, String... line) {
+        return script(Stream.concat(Stream.of("exec"), Stream.of(line)).toList(), input);
+    }
+
+    public String kubectl(String... arguments) {
+        return exec("", prefixed(List.of("kubectl"), arguments)).succeeded();
+    }
+
+    /** Runs {@code ascend-sim} on the node's simulated chips. */
+    public String simulator(String command, String... arguments) {
+        return exec("", prefixed(List.of("ascend-sim", command, "--root", SIMULATOR_ROOT), arguments)).succeeded();
+    }
+
+    /** The vNPUs that exist, as the simulated hardware has them. */
+    public List<String> vnpuTemplates() {
+        return new JsonMapper().readTree(simulator("status")).findValuesAsString("template");
+    }
+
+    public NodeReport report() {
+        return JSON.unmarshal(kubectl("get", "npunode", NODE, "--output=json"), NpuNode.class).getStatus();
+    }
+
+    public List<ResourceSlice> slices() {
+        return list(ResourceSlice.class, "resourceslices");
+    }
+
+    /** The names of the devices whose {@code type} is this one now. */
+    public List<String> offered(String type) {
+        return slices().stream()
+                .flatMap(slice -> slice.getSpec().getDevices().stream())
+                .filter(device -> type.equals(device.getAttributes().get("type").getString()))
+                .map(Device::getName)
+                .toList();
+    }
+
+    public <T> List<T> list(Class<T> type, String... what) {
+        JsonNode items = new JsonMapper().readTree(kubectl(prefixed(List.of("get", "--output=json"), what))).path("items");
+        return items.valueStream().map(item -> JSON.unmarshal(item.toString(), type)).toList();
+    }
+
+    /** The log of one of Kubernetes' programs, such as {@code kube-scheduler}. */
+    public String log(String program) throws IOException {
+        return Files.readString(DIR.resolve("log").resolve(program + ".log"));
+    }
+
+    /** The log of the driver's {@code kubelet-plugin} or {@code dra-controller}. */
+    public String driverLog(String component) {
+        return exec("", "kubectl", "logs", "--namespace=ascend-dra", "--tail=-1", "--selector=app.kubernetes.io/component=" + component).out();
+    }
+
+    static String[] prefixed(List<String> prefix, String... rest) {
+        return Stream.concat(prefix.stream(), Stream.of(rest)).toArray(String[]::new);
+    }
+
+    private static Command script(List<String> arguments, String input) {
+        List<String> line = Stream.concat(Stream.of(CHECKOUT.resolve("test/cluster").toString()), arguments.stream()).toList();
+        return Command.run(line, input, Map.of("ASCEND_DRA_CLUSTER_DIR", DIR.toString()));
+    }
+}
