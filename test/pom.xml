@@ -56,6 +56,8 @@
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1</argLine>
           <failIfNoTests>true</failIfNoTests>
+          <!-- -DskipTests leaves out the unit tests alone; the profiles below decide about these. -->
+          <skipTests>false</skipTests>
           <systemPropertyVariables>
             <checkout>${checkout}</checkout>
             <native.dir>${native.dir}</native.dir>
