@@ -212,6 +212,7 @@ int dcmi_get_device_errorcode_v2(int card, int device, int *count, unsigned *cod
 int dcmi_get_device_share_enable(int card, int device, int *flag);
 int dcmi_set_device_share_enable(int card, int device, int flag);
 int dcmi_get_multi_die_policy(enum dcmi_multi_die_policy *policy);
+int dcmi_set_multi_die_policy(enum dcmi_multi_die_policy policy);
 int dcmi_get_vdevice_mode(int *mode);                      /* 0 container, 1 VM */
 int dcmi_get_npu_work_mode(int card, unsigned char *mode); /* 0 AMP, 1 SMP */
 

@@ -103,6 +103,14 @@ int dcmi_get_multi_die_policy(enum dcmi_multi_die_policy *policy) {
     return call_end(&call);
 }
 
+int dcmi_set_multi_die_policy(enum dcmi_multi_die_policy policy) {
+    struct call call;
+    if (call_begin(&call, __func__, policy <= DCMI_MULTI_DIE_SEPARATE) && call_privileged(&call) &&
+        call_supported(&call, call.model->family == FAMILY_A3))
+        call.state->multi_die_policy = (uint32_t)policy;
+    return call_end(&call);
+}
+
 int dcmi_get_vdevice_mode(int *mode) {
     struct call call;
     if (call_begin(&call, __func__, mode) && call_privileged(&call))

@@ -10,17 +10,15 @@
 #include <stdio.h>
 #include <string.h>
 
-int dcmi_set_multi_die_policy(enum dcmi_multi_die_policy policy);
-
-#define METHOD(type, name, ...)                                                                    \
-    JNIEXPORT type JNICALL Java_io_ascenddra_hdk_Dcmi_##name(                                      \
+#define METHOD(type, name, ...)                               \
+    JNIEXPORT type JNICALL Java_io_ascenddra_hdk_Dcmi_##name( \
         JNIEnv *env, __attribute__((unused)) jclass owner, __VA_ARGS__)
 
 /* Calls a function by its declared type. One that an older driver lacks is "not supported". */
-#define TRY(function, ...)                                                                         \
-    __extension__({                                                                                \
-        __typeof__(&function) found = (__typeof__(&function))find(library, #function);             \
-        found ? found(__VA_ARGS__) : DCMI_ERR_CODE_NOT_SUPPORT;                                    \
+#define TRY(function, ...)                                                             \
+    __extension__({                                                                    \
+        __typeof__(&function) found = (__typeof__(&function))find(library, #function); \
+        found ? found(__VA_ARGS__) : DCMI_ERR_CODE_NOT_SUPPORT;                        \
     })
 
 /* False if the call failed, and then a Java exception is pending. */
@@ -29,7 +27,7 @@ int dcmi_set_multi_die_policy(enum dcmi_multi_die_policy policy);
 static const char EXCEPTION[] = "io/ascenddra/hdk/HdkException";
 
 static void *find(jlong library, const char *name) {
-    return dlsym((void *)(intptr_t)library, name); /* NOLINT(performance-no-int-to-ptr) */
+    return dlsym((void *)(intptr_t)library, name);
 }
 
 static bool succeeded(JNIEnv *env, const char *function, int code) {
@@ -37,7 +35,8 @@ static bool succeeded(JNIEnv *env, const char *function, int code) {
         return true;
     }
     jclass type = (*env)->FindClass(env, EXCEPTION);
-    jmethodID make = type ? (*env)->GetMethodID(env, type, "<init>", "(Ljava/lang/String;I)V") : NULL;
+    jmethodID make =
+        type ? (*env)->GetMethodID(env, type, "<init>", "(Ljava/lang/String;I)V") : NULL;
     jstring name = make ? (*env)->NewStringUTF(env, function) : NULL;
     jobject exception = name ? (*env)->NewObject(env, type, make, name, code) : NULL;
     if (exception) {
@@ -75,7 +74,8 @@ METHOD(jlong, load, jstring path) {
     if (!file) {
         return 0;
     }
-    /* Lazy, as for a linked program: the vendor's libraries may name symbols that they never use. */
+    /* Lazy, as for a linked program: the vendor's libraries may name symbols that they never use.
+     */
     void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
     (*env)->ReleaseStringUTFChars(env, path, file);
     if (!library) {
@@ -86,6 +86,7 @@ METHOD(jlong, load, jstring path) {
             (*env)->ThrowNew(env, type, reason);
         }
     }
+    /* cppcheck-suppress resourceLeak */
     return (jlong)(intptr_t)library;
 }
 
