@@ -3,7 +3,6 @@
 
 REPO=$(realpath -- "${BASH_SOURCE[0]%/*}/../..")
 CACHE=$(realpath -m -- "${XDG_CACHE_HOME:-$HOME/.cache}/ascend-dra")
-STATE=${XDG_STATE_HOME:-$HOME/.local/state}/ascend-dra
 export PATH=$PATH:/usr/sbin:/sbin
 
 step() { printf '==> %s\n' "$*" >&2; }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The local cluster's one node, seen from outside: finding it, entering it and removing it.
 
-DIR=$(realpath -m -- "${ASCEND_DRA_CLUSTER_DIR:-$STATE/cluster}")
+DIR=$(realpath -m -- "${ASCEND_DRA_CLUSTER_DIR:-${XDG_STATE_HOME:-$HOME/.local/state}/ascend-dra/cluster}")
 NODE=node-1
 NODE_IP=10.88.0.1
 # The `kubernetes` Service's address. The node's loopback holds it, so no kube-proxy is needed.
