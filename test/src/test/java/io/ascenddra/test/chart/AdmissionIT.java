@@ -1,0 +1,158 @@
+package io.ascenddra.test.chart;
+
+import static io.ascenddra.test.chart.Request.VERSION;
+import static io.ascenddra.test.chart.Request.card;
+import static io.ascenddra.test.chart.Request.config;
+import static io.ascenddra.test.chart.Request.dryRun;
+import static io.ascenddra.test.chart.Request.share;
+import static io.ascenddra.test.chart.Request.vnpu;
+import static io.ascenddra.test.cluster.Cluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import io.ascenddra.test.cluster.Claim;
+import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Namespace;
+import io.ascenddra.test.cluster.OnCluster;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** What the chart's policies make of new claims, in the dynamic layout. */
+@OnCluster
+class AdmissionIT {
+    private static final Request SHARE = share("memory: 8Gi");
+    private static final Request THIRD = share("cores: 30, memory: 8Gi");
+
+    @BeforeAll
+    static void admissionHasLearntTheLayout(Cluster cluster) {
+        eventually().untilAsserted(() -> share("").submitInEveryForm(cluster).failed());
+    }
+
+    static Stream<Arguments> impossibleRequests() {
+        return Stream.of(
+                arguments(share(""), "a share needs a memory quota; add capacity.requests.memory"),
+                arguments(share("cores: 30"), "a share needs a memory quota"),
+                arguments(share("memory: 8192"), "memory is 8192 bytes, which is under 1Mi; give it a unit"),
+                arguments(vnpu("memory: 500m"), "memory is 500m bytes"),
+                arguments(share("cores: 101, memory: 8Gi"), "cores is 101, but it is a percentage of one chip; give"),
+                arguments(share("cores: 500m, memory: 8Gi"), "cores is 500m"),
+                arguments(share("cores: -1, memory: 8Gi"), "cores is -1"),
+                arguments(card("cores: 200"), "cores is 200"),
+                arguments(share("memory: 8Gi, tenants: 2"), "a share is always one tenant; leave tenants out"),
+                arguments(share("memory: 8Gi, aiCores: 2"), "named aiCores; use one of cores, memory, tenants"),
+                arguments(share("Memory: 8Gi, memory: 8Gi"), "ascend-share has no capacity named Memory"),
+                arguments(vnpu("aicores: 5"), "named aicores; use one of cores, memory, aiCores, aiCpus, video"),
+                arguments(card("tenants: 1"), "ascend-npu has no capacity named tenants"),
+                arguments(vnpu("").with("allocationMode: All"), "a container can use only one vNPU; leave"),
+                arguments(SHARE.with("allocationMode: All"), "a chip offers shares only on demand; give a count"),
+                arguments(SHARE.withPolicy("fixed-share"), "policy fixed-share needs a share of the cores; add"),
+                arguments(share("cores: 0, memory: 8Gi").withPolicy("Elastic"), "policy elastic needs a share"),
+                arguments(SHARE.withPolicy("best-effort").withPolicy("elastic"), "policy elastic needs a share"),
+                arguments(
+                        SHARE.withConfig(config("", VERSION + ", kind: ShareConfig, policy: elastic")),
+                        "policy elastic needs a share"),
+                arguments(THIRD.withPolicy("best-effort"), "remove capacity.requests.cores, or use elastic"));
+    }
+
+    static Stream<Arguments> wrongParameters() {
+        return Stream.of(
+                arguments(THIRD.withParameters("kind: ShareConfig"), "use npu.ascend-dra.io/v1alpha1"),
+                arguments(THIRD.withParameters("apiVersion: v1, kind: ShareConfig"), "apiVersion is missing or"),
+                arguments(THIRD.withParameters(VERSION), "kind is missing or unknown; use ShareConfig or CardConfig"),
+                arguments(THIRD.withParameters(VERSION + ", kind: [1]"), "kind is missing or unknown"),
+                arguments(
+                        THIRD.withParameters(VERSION + ", kind: ShareConfig, polcy: elastic"),
+                        "ShareConfig has no field polcy; its only field is policy"),
+                arguments(THIRD.withPolicy("burst"), "use fixed-share, elastic or best-effort"),
+                arguments(THIRD.withPolicy("3"), "the policy is unknown"),
+                arguments(
+                        card("").withParameters(VERSION + ", kind: CardConfig, shared: 'true'"),
+                        "shared is not a boolean; write true or false"),
+                arguments(card("").withPolicy("elastic"), "ShareConfig applies only to requests for ascend-share"),
+                arguments(
+                        vnpu("").withParameters(VERSION + ", kind: CardConfig, shared: true"),
+                        "CardConfig applies only to requests for ascend-npu"));
+    }
+
+    @ParameterizedTest
+    @MethodSource({"impossibleRequests", "wrongParameters"})
+    void aClaimThatCannotWorkIsRefusedWithTheRequestTheCauseAndTheRemedy(
+            Request request, String complaint, Cluster cluster) {
+        assertThat(request.submitInEveryForm(cluster).failed().lines())
+                .hasSize(Request.FORMS)
+                .allSatisfy(line -> assertThat(line).contains("request npu", complaint));
+    }
+
+    static Stream<Request> soundRequests() {
+        return Stream.of(
+                card("").with("allocationMode: All"),
+                card("").withParameters(VERSION + ", kind: CardConfig, shared: true"),
+                vnpu("cores: 25, memory: 1Mi, aiCores: 5, aiCpus: 1, videoDecoders: 0, videoEncoders: 0"),
+                SHARE,
+                share("cores: 0, memory: 8Gi, tenants: 1").withPolicy("best-effort"),
+                share("cores: '100.0', memory: 8G").withPolicy("FIXED-SHARE"),
+                THIRD.withPolicy("best-effort").withPolicy("elastic"),
+                SHARE.withPolicy("elastic").withParameters(VERSION + ", kind: ShareConfig"),
+                Request.of("an-administrators-class", "").withPolicy("elastic"),
+                Request.of("gpu.example.com", "cores: 4000, memory: 1, tenants: 7, lanes: 2")
+                        .withConfig("{opaque: {driver: gpu.example.com, parameters: {kind: Other, policy: 1}}}"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("soundRequests")
+    void aSoundClaimIsAdmitted(Request request, Cluster cluster) {
+        request.submitInEveryForm(cluster).succeeded();
+    }
+
+    @Test
+    void aClaimWithoutRequestsIsAdmitted(Cluster cluster) {
+        dryRun(cluster, Claim.of().asClaim("a"), Claim.of().asTemplate("b")).succeeded();
+    }
+
+    @Test
+    void aPolicyBindsOnlyTheRequestsThatItCovers(Cluster cluster) {
+        List<String> requests = List.of("""
+                {name: npu, firstAvailable: [\
+                {name: large, deviceClassName: ascend-share, capacity: {requests: {cores: 50, memory: 8Gi}}}, \
+                {name: small, deviceClassName: ascend-share, capacity: {requests: {memory: 8Gi}}}]}""");
+
+        dryRun(cluster, elastic(requests, "npu/large").asClaim("a")).succeeded();
+        assertThat(dryRun(cluster, elastic(requests, "npu").asClaim("a")).failed())
+                .contains("request npu/small: policy elastic needs");
+    }
+
+    @Test
+    void aClaimOfTheGreatestSizeStaysWithinTheCostOfCel(Cluster cluster) {
+        List<String> alternatives = IntStream.range(0, 8)
+                .mapToObj(i -> "{name: s%d, %s}".formatted(i, THIRD.fields()))
+                .toList();
+        List<String> requests = IntStream.range(0, 32)
+                .mapToObj(i -> "{name: r%d, firstAvailable: %s}".formatted(i, alternatives))
+                .toList();
+        String[] eachRequest = IntStream.range(0, 32).mapToObj(i -> "r" + i).toArray(String[]::new);
+
+        dryRun(cluster, elastic(requests, eachRequest).asClaim("a")).succeeded();
+    }
+
+    @Test
+    void aMonitorWithAdminAccessNeedsNoMemoryAndMayTakeAll(Namespace namespace) {
+        namespace.kubectl("label", "namespace", namespace.name(), "resource.kubernetes.io/admin-access=true");
+
+        namespace.apply(Claim.exactly("deviceClassName: ascend-share, adminAccess: true, allocationMode: All")
+                .asClaim("monitor"));
+    }
+
+    /** Gives the claim one config for each name in {@code covered}. */
+    private static Claim elastic(List<String> requests, String... covered) {
+        List<String> configs = Stream.of(covered)
+                .map(name -> config(name, VERSION + ", kind: ShareConfig, policy: elastic"))
+                .toList();
+        return new Claim(requests, ", config: " + configs);
+    }
+}

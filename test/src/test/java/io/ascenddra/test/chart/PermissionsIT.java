@@ -1,0 +1,146 @@
+package io.ascenddra.test.chart;
+
+import static io.ascenddra.test.cluster.Cluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.Driver;
+import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Command;
+import io.ascenddra.test.cluster.OnCluster;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Each program can do what its job needs, and nothing more. */
+@OnCluster
+class PermissionsIT {
+    private static final String NAMESPACE = "--namespace=ascend-dra";
+    private static final String PLUGIN = "ascend-dra-kubelet-plugin";
+    private static final String CONTROLLER = "ascend-dra-controller";
+
+    @Test
+    void thePluginOnlyReadsSingleObjectsAndWritesNpuNodes(Cluster cluster) {
+        assertThat(rightsOf(cluster, PLUGIN, NAMESPACE))
+                .containsExactlyInAnyOrder(
+                        "nodes [] [] [get]",
+                        "pods [] [] [get]",
+                        "resourceclaims.resource.k8s.io [] [] [get]",
+                        "npunodes.npu.ascend-dra.io [] [] [get create update]");
+    }
+
+    @Test
+    void theControllerWritesOnlySlicesEventsItsLeaseAndItsConfigMap(Cluster cluster) {
+        List<String> everywhere = rightsOf(cluster, CONTROLLER, "--namespace=default");
+
+        assertThat(everywhere)
+                .containsExactlyInAnyOrder(
+                        "nodes [] [] [list watch]",
+                        "pods [] [] [list watch]",
+                        "npunodes.npu.ascend-dra.io [] [] [list watch]",
+                        "deviceclasses.resource.k8s.io [] [] [list watch]",
+                        "resourceclaims.resource.k8s.io [] [] [list watch]",
+                        "resourceslices.resource.k8s.io [] [] [get list watch create update delete]",
+                        "events [] [] [create]");
+        assertThat(rightsOf(cluster, CONTROLLER, NAMESPACE))
+                .filteredOn(right -> !everywhere.contains(right))
+                .containsExactlyInAnyOrder(
+                        "leases.coordination.k8s.io [] [] [create]",
+                        "leases.coordination.k8s.io [] [ascend-dra-controller] [get update patch]",
+                        "configmaps [] [ascend-dra-cluster] [get patch]");
+    }
+
+    @Test
+    void aPluginWritesOnlyItsOwnNodesObject(Cluster cluster) {
+        String token = token(cluster, PLUGIN, "--bound-object-kind=Node", "--bound-object-name=" + Cluster.NODE);
+
+        // The real plugin may write in between, which is a conflict.
+        eventually()
+                .untilAsserted(() -> dryRun(cluster, token, "replace", npuNode(cluster, Cluster.NODE))
+                        .succeeded());
+        assertThat(dryRun(cluster, token, "create", npuNode(cluster, "node-2")).failed())
+                .contains("the plugin on node-1 may write only its own NpuNode, not node-2");
+
+        cluster.exec(npuNode(cluster, "node-2"), "kubectl", "create", "--filename=-")
+                .succeeded();
+        try {
+            assertThat(dryRun(cluster, token, "replace", npuNode(cluster, "node-2"))
+                            .failed())
+                    .contains("may write only its own NpuNode");
+        } finally {
+            cluster.kubectl("delete", "npunode/node-2");
+        }
+    }
+
+    @Test
+    void aTokenThatNamesNoNodeWritesNoNpuNode(Cluster cluster) {
+        assertThat(dryRun(cluster, token(cluster, PLUGIN), "replace", npuNode(cluster, Cluster.NODE))
+                        .failed())
+                .contains("this token names no node");
+    }
+
+    @Test
+    void theControllerWritesOnlyOurDriversSlices(Cluster cluster) {
+        String token = token(cluster, CONTROLLER);
+        String foreign = slice("gpu.example.com");
+        String refusal = "may write only the ResourceSlices of npu.ascend-dra.io, not those of gpu.example.com";
+
+        dryRun(cluster, token, "create", slice(Driver.NAME)).succeeded();
+        assertThat(dryRun(cluster, token, "create", foreign).failed()).contains(refusal);
+
+        cluster.exec(foreign, "kubectl", "create", "--filename=-").succeeded();
+        try {
+            assertThat(dryRun(cluster, token, "replace", foreign).failed()).contains(refusal);
+            assertThat(dryRun(cluster, token, "delete", foreign).failed()).contains(refusal);
+        } finally {
+            cluster.kubectl("delete", "resourceslice/probe");
+        }
+    }
+
+    @Test
+    void theControllerRunsWithoutRootCapabilitiesOrAWritableRoot(Cluster cluster) {
+        String self = cluster.kubectl(
+                "exec", NAMESPACE, "deployment/" + CONTROLLER, "--", "cat", "/proc/1/status", "/proc/1/mounts");
+
+        assertThat(self).contains("Uid:\t65534", "CapBnd:\t0000000000000000", "NoNewPrivs:\t1", " / overlay ro,");
+    }
+
+    /** Rows of resource, URLs, names and verbs, less those that every service account has. */
+    private static List<String> rightsOf(Cluster cluster, String account, String namespace) {
+        List<String> common = allRightsOf(cluster, "default", namespace);
+        return allRightsOf(cluster, account, namespace).stream()
+                .filter(right -> !common.contains(right))
+                .toList();
+    }
+
+    private static List<String> allRightsOf(Cluster cluster, String account, String namespace) {
+        return cluster.kubectl("auth", "can-i", "--list", namespace, "--as=system:serviceaccount:ascend-dra:" + account)
+                .lines()
+                .map(row -> row.strip().replaceAll(" +", " "))
+                .toList();
+    }
+
+    private static String token(Cluster cluster, String account, String... binding) {
+        return cluster.kubectl(Stream.concat(Stream.of("create", "token", NAMESPACE, account), Stream.of(binding))
+                        .toArray(String[]::new))
+                .strip();
+    }
+
+    private static Command dryRun(Cluster cluster, String token, String verb, String manifest) {
+        return cluster.exec(manifest, "kubectl", "--token", token, verb, "--dry-run=server", "--filename=-");
+    }
+
+    private static String npuNode(Cluster cluster, String name) {
+        String status = cluster.kubectl("get", "npunode", Cluster.NODE, "--output=jsonpath={.status}");
+        return "apiVersion: %s\nkind: NpuNode\nmetadata: {name: %s}\nstatus: %s"
+                .formatted(Driver.API_VERSION, name, status);
+    }
+
+    private static String slice(String driver) {
+        return """
+                apiVersion: resource.k8s.io/v1
+                kind: ResourceSlice
+                metadata: {name: probe}
+                spec: {driver: %s, allNodes: true, pool: {name: probe, generation: 1, resourceSliceCount: 1}}
+                """.formatted(driver);
+    }
+}
