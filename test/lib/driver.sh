@@ -26,11 +26,18 @@ restart_driver() {
 }
 
 await_driver() {
-  await 180 driver_is_serving && return
+  if await 180 driver_has_settled && ! driver_has_crashed; then return; fi
   on_node kubectl --namespace ascend-dra get pods >&2
   on_node kubectl --namespace ascend-dra logs --selector app.kubernetes.io/name=ascend-dra \
     --all-containers --prefix --ignore-errors --tail 30 >&2
   die "the driver did not come to offer devices; the cluster is still up, and its logs are in $DIR/log"
+}
+
+driver_has_settled() { driver_has_crashed || driver_is_serving; }
+
+# As after a mistake in --chips or in the settings, which no amount of waiting mends.
+driver_has_crashed() {
+  on_node kubectl --namespace ascend-dra get pods --output 'jsonpath={..restartCount}' | grep '[1-9]' >/dev/null
 }
 
 driver_is_serving() {
