@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2034 # the addresses are for node-init and node-setup.sh
 # The local cluster's one node, seen from outside: finding it, entering it and removing it.
 
 DIR=$(realpath -m -- "${ASCEND_DRA_CLUSTER_DIR:-${XDG_STATE_HOME:-$HOME/.local/state}/ascend-dra/cluster}")
