@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2034 # the folders are for the scripts that source this
 # Where things are, and how the scripts report. Every other file here expects this one first.
 
 REPO=$(realpath -- "${BASH_SOURCE[0]%/*}/../..")
