@@ -4,15 +4,16 @@ import static java.util.Comparator.comparingInt;
 
 import io.ascenddra.api.RefusedException;
 import java.lang.reflect.RecordComponent;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
@@ -25,6 +26,7 @@ public final class StrictReader {
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+            .enable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
             .build();
 
     private final Shape root;
@@ -67,7 +69,10 @@ public final class StrictReader {
             require(node.isObject(), path, "a mapping", node);
             node.forEachEntry((key, value) -> check(value, shape.element(), Shape.child(path, key)));
         } else if (shape.fields().isEmpty()) {
-            require(node.isValueNode() && !node.isNull(), path, describe(shape), node);
+            // Jackson would read blank text as 0, and any number as a truth value.
+            boolean blank =
+                    !node.isValueNode() || node.isNull() || node.asString().isBlank();
+            require(!blank && !(shape.is(boolean.class) && node.isNumber()), path, describe(shape), node);
             convert(node, shape, path);
         } else {
             require(node.isObject(), path, "a mapping", node);
@@ -135,7 +140,10 @@ public final class StrictReader {
 
     private static String describe(Shape shape) {
         if (shape.raw().isEnum()) {
-            return "one of " + Arrays.toString(shape.raw().getEnumConstants());
+            return "one of "
+                    + Stream.of(shape.raw().getEnumConstants())
+                            .map(value -> tree(value).asString())
+                            .toList();
         }
         return switch (shape.raw().getSimpleName()) {
             case "int", "Integer" -> "a whole number";

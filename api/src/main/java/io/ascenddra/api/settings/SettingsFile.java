@@ -3,12 +3,14 @@ package io.ascenddra.api.settings;
 import static java.util.Objects.requireNonNull;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.input.Spelling;
 import io.ascenddra.api.input.StrictReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -35,7 +37,20 @@ public final class SettingsFile {
 
     public static Settings parse(byte[] text) {
         JsonNode builtIn = merge(resource("defaults.yaml"), resource("models.yaml"));
-        return StrictReader.read(merge(builtIn, StrictReader.parse(text)), Settings.class);
+        JsonNode changes = StrictReader.parse(text);
+        checkModelNames(changes.path("models"), builtIn.path("models").propertyNames());
+        return StrictReader.read(merge(builtIn, changes), Settings.class);
+    }
+
+    /** A misspelt model would otherwise be taken for a new one, and refused for all that it lacks. */
+    private static void checkModelNames(JsonNode models, Collection<String> builtIn) {
+        for (String name : models.propertyNames()) {
+            if (!builtIn.contains(name) && !models.path(name).has("chipNames")) {
+                throw new RefusedException(
+                        "models.%s: not a built-in model (the nearest is %s); a new one needs chipNames"
+                                .formatted(name, Spelling.nearest(name, builtIn)));
+            }
+        }
     }
 
     private static JsonNode merge(JsonNode base, JsonNode change) {

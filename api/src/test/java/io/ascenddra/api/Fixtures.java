@@ -1,0 +1,64 @@
+package io.ascenddra.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ascenddra.api.catalog.Template;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.api.settings.SettingsFile;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Settings and chips for the tests of every module. */
+public final class Fixtures {
+    public static final Settings DEFAULTS = settings("");
+
+    private Fixtures() {}
+
+    public static Settings settings(String yaml) {
+        return SettingsFile.parse(yaml.getBytes(UTF_8));
+    }
+
+    /** Chips of 28Gi, one to a card, with the model's largest core count. */
+    public static List<Chip> chips(int count, String model) {
+        return chips(count, model, 1);
+    }
+
+    public static List<Chip> chips(int count, String model, int perCard) {
+        int aiCores = DEFAULTS.catalog().model(model).aiCores().stream().reduce(8, Math::max);
+        return IntStream.range(0, count)
+                .mapToObj(i -> new Chip(
+                        i,
+                        model,
+                        "uuid-" + i,
+                        i / perCard,
+                        0,
+                        0,
+                        "0000:%02x:00.0".formatted(i),
+                        "pci0000:00",
+                        aiCores,
+                        Bytes.parse("28Gi"),
+                        null,
+                        null,
+                        null))
+                .toList();
+    }
+
+    /** Every mix of templates that the test accepts, given that it accepts no mix without accepting its parts. */
+    public static List<List<Template>> mixes(List<Template> templates, Predicate<List<Template>> fits) {
+        List<List<Template>> mixes = new ArrayList<>(List.of(List.of()));
+        for (Template template : templates) {
+            for (int i = 0; i < mixes.size(); i++) {
+                List<Template> larger = Stream.concat(mixes.get(i).stream(), Stream.of(template))
+                        .toList();
+                if (fits.test(larger)) {
+                    mixes.add(larger);
+                }
+            }
+        }
+        return mixes.subList(1, mixes.size());
+    }
+}
