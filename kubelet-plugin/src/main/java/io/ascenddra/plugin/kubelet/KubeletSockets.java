@@ -66,7 +66,7 @@ public final class KubeletSockets implements AutoCloseable {
     private static void warmUp(Path dra) {
         ManagedChannel channel = dial(dra).build();
         try {
-            var unused = DRAPluginGrpc.newBlockingStub(channel)
+            DRAPluginGrpc.newBlockingStub(channel)
                     .nodePrepareResources(NodePrepareResourcesRequest.getDefaultInstance());
         } finally {
             channel.shutdown();

@@ -1,0 +1,188 @@
+package io.ascenddra.plugin;
+
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.Driver;
+import io.ascenddra.api.Fixtures;
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.hdk.SimulatedHost;
+import io.ascenddra.plugin.claims.ClaimReader;
+import io.ascenddra.plugin.claims.Grants;
+import io.ascenddra.plugin.claims.Lookup;
+import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.host.HostRoot;
+import io.ascenddra.plugin.kubelet.DraService;
+import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.prepare.Preparer;
+import io.ascenddra.plugin.proto.Claim;
+import io.ascenddra.plugin.proto.NodePrepareResourceResponse;
+import io.ascenddra.plugin.proto.NodePrepareResourcesRequest;
+import io.ascenddra.plugin.proto.NodePrepareResourcesResponse;
+import io.ascenddra.plugin.proto.NodeUnprepareResourcesRequest;
+import io.ascenddra.plugin.proto.NodeUnprepareResourcesResponse;
+import io.ascenddra.plugin.report.Survey;
+import io.ascenddra.plugin.shares.ShareFiles;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.grpc.stub.StreamObserver;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The whole plugin over the real JNI module and simulated chips, with maps for the API server. */
+public final class TestNode implements Lookup, AutoCloseable {
+    public final SimulatedHost host;
+    public final Path state;
+    public final Path cdi;
+    public final Hardware hardware;
+    public final Ledger ledger;
+
+    private final Settings settings;
+    private final Map<String, ResourceClaim> claims = new HashMap<>();
+    private Pod pod;
+    private DraService service;
+
+    public TestNode(Path folder, String chips) throws IOException {
+        this(folder, SimulatedHost.install(folder.resolve("host"), chips), "");
+    }
+
+    public TestNode(Path folder, SimulatedHost host, String moreSettings) throws IOException {
+        this.host = host;
+        state = folder.resolve("state");
+        cdi = folder.resolve("cdi");
+        settings = Fixtures.settings("stateDir: %s\ncdiDir: %s\n%s".formatted(state, cdi, moreSettings));
+        hardware = Hardware.discover(
+                new HostRoot(host.root(), "/"), SimulatedHost.NATIVE.resolve("lib"), settings.catalog());
+        ledger = Ledger.lock(state);
+        restart();
+    }
+
+    public void restart() throws IOException {
+        restartWithShim(SimulatedHost.NATIVE.resolve("lib").resolve(ShareFiles.SHIM));
+    }
+
+    public void restartWithShim(Path shim) throws IOException {
+        ledger.load();
+        ClaimReader reader = new ClaimReader(this, new Grants("node-1", hardware.chips(), settings));
+        service = new DraService(reader, new Preparer(hardware, ledger, settings, shim), () -> {});
+    }
+
+    public DraService service() {
+        return service;
+    }
+
+    public TestNode with(TestClaim claim) {
+        claims.put(claim.name(), claim.build());
+        return this;
+    }
+
+    /** The pod for which every claim is reserved. */
+    public TestNode withPod(String spec) {
+        pod = new KubernetesSerialization().unmarshal("metadata: {name: p}\nspec: {" + spec + "}", Pod.class);
+        return this;
+    }
+
+    /** Returns the error, which is empty on success. */
+    public String tryPrepare(TestClaim claim) {
+        return with(claim).prepareAll(claim.name()).get(claim.name()).getError();
+    }
+
+    public void prepare(TestClaim claim) {
+        assertThat(tryPrepare(claim)).isEmpty();
+    }
+
+    public Map<String, NodePrepareResourceResponse> prepareAll(String... names) {
+        NodePrepareResourcesRequest request = NodePrepareResourcesRequest.newBuilder()
+                .addAllClaims(Stream.of(names).map(TestNode::reference).toList())
+                .build();
+        return TestNode.<NodePrepareResourcesResponse>call(answer -> service.nodePrepareResources(request, answer))
+                .getClaimsMap();
+    }
+
+    public String tryUnprepare(String name) {
+        NodeUnprepareResourcesRequest request = NodeUnprepareResourcesRequest.newBuilder()
+                .addClaims(reference(name))
+                .build();
+        return TestNode.<NodeUnprepareResourcesResponse>call(answer -> service.nodeUnprepareResources(request, answer))
+                .getClaimsOrThrow(name)
+                .getError();
+    }
+
+    public void unprepare(String name) {
+        assertThat(tryUnprepare(name)).isEmpty();
+    }
+
+    public JsonNode spec(String claim) {
+        return new JsonMapper().readTree(cdi.resolve(Driver.NAME + "-" + claim + ".json"));
+    }
+
+    /** Where the spec's mounts come from, by their path in the container. */
+    public Map<String, String> mounts(String claim) {
+        return spec(claim).findParents("containerPath").stream()
+                .collect(toMap(
+                        mount -> mount.get("containerPath").asString(),
+                        mount -> mount.get("hostPath").asString(),
+                        (one, other) -> other));
+    }
+
+    public NodeReport report() {
+        return new Survey(hardware, ledger, "pod").take();
+    }
+
+    public void assertNothingIsLeft() throws IOException {
+        assertThat(host.run("status")).doesNotContain("template", "true");
+        assertThat(Files.createDirectories(cdi)).isEmptyDirectory();
+        try (Stream<Path> files = Files.walk(state)) {
+            assertThat(files.filter(Files::isRegularFile)).containsExactly(state.resolve("ledger.lock"));
+        }
+    }
+
+    @Override
+    public Optional<ResourceClaim> claim(String namespace, String name) {
+        return Optional.ofNullable(claims.get(name));
+    }
+
+    @Override
+    public Optional<Pod> pod(String namespace, String name) {
+        return Optional.ofNullable(pod);
+    }
+
+    @Override
+    public void close() throws IOException {
+        ledger.close();
+    }
+
+    private static Claim reference(String name) {
+        return Claim.newBuilder().setNamespace("ml").setName(name).setUid(name).build();
+    }
+
+    private static <T> T call(Consumer<StreamObserver<T>> method) {
+        CompletableFuture<T> reply = new CompletableFuture<>();
+        method.accept(new StreamObserver<>() {
+            @Override
+            public void onNext(T value) {
+                reply.complete(value);
+            }
+
+            @Override
+            public void onError(Throwable error) {
+                reply.completeExceptionally(error);
+            }
+
+            @Override
+            public void onCompleted() {}
+        });
+        return reply.join();
+    }
+}

@@ -1,0 +1,103 @@
+package io.ascenddra.plugin.hardware;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.Fixtures;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.hdk.SimulatedHost;
+import io.ascenddra.plugin.host.HostRoot;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class HardwareTest {
+    @TempDir
+    Path root;
+
+    private Hardware discover() {
+        return Hardware.discover(
+                new HostRoot(root, "/"), SimulatedHost.NATIVE.resolve("lib"), Fixtures.DEFAULTS.catalog());
+    }
+
+    /** Runs npu-burn on the simulated host itself. */
+    private int burn(Bytes amount) throws IOException, InterruptedException {
+        ProcessBuilder burn = new ProcessBuilder(
+                SimulatedHost.NATIVE.resolve("workload/bin/npu-burn").toString(),
+                "--seconds",
+                "0",
+                "--alloc",
+                amount.toString());
+        Path libraries = root.resolve("usr/local/Ascend/driver/lib64");
+        burn.environment().put("LD_LIBRARY_PATH", libraries.resolve("driver") + ":" + libraries.resolve("common"));
+        return burn.start().waitFor();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1x310P3, 310P3",
+        "1x310P3-48g, 310P3",
+        "2x310P3-duo, 310P3",
+        "1x910A, 910A",
+        "1x910B1, 910B1",
+        "1x910B2, 910B2",
+        "1x910B3, 910B3",
+        "1x910B4, 910B4",
+        "1x910B4-1, 910B4-1",
+        "2xA3, A3",
+        "1xunknown, 999X"
+    })
+    void eachModelIsRecognisedAndItsMemoryCanReallyBeAllocated(String chips, String model) throws Exception {
+        SimulatedHost.install(root, chips);
+        Chip chip = discover().chip(0);
+        assertThat(chip.model()).isEqualTo(model);
+        assertThat(chip.pcieRoot()).matches("pci0000:[0-9a-f]{2}");
+        assertThat(chip.numaNode()).isNotNegative();
+        // aclrtMalloc pads a request, which can take one more 2Mi page.
+        assertThat(burn(chip.memory().minus(Bytes.mib(4)))).isZero();
+        assertThat(burn(chip.memory().plus(Bytes.mib(3072)))).isOne();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"8x910B4, 00000000", "8x910A, 00001111", "16x910B2, 0000000011111111", "4xA3, 0000", "4x310P3-duo, 0000"
+    })
+    void chipsThatCanWorkTogetherHaveOneLinkGroup(String chips, String groups) {
+        SimulatedHost.install(root, chips);
+        assertThat(discover().chips().stream()
+                        .map(chip -> "" + chip.linkGroup())
+                        .collect(joining()))
+                .isEqualTo(groups);
+    }
+
+    @Test
+    void aChipThatDoesNotAnswerCostsOnlyItself() {
+        SimulatedHost.install(root, "3x910B4").run("fail --call dcmi_get_device_pcie_info_v2 --code -8005");
+        assertThat(discover().chips()).extracting(Chip::index).containsExactly(1, 2);
+    }
+
+    @Test
+    void aServerThatCannotSplitItsChipsSaysWhy() {
+        SimulatedHost.install(root, "1x910A").run("mode --work-mode 1");
+        assertThat(discover().chip(0).cannotSplit()).contains("set AMP");
+    }
+
+    @Test
+    void aNodeThatCannotBeServedSaysWhy() throws IOException {
+        assertThatThrownBy(this::discover)
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining("no Ascend driver");
+        SimulatedHost.install(root, "1x910B4").run("fail --call dcmi_init --code -8005");
+        assertThatThrownBy(this::discover)
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining("dcmi_init failed with -8005");
+        Files.delete(root.resolve("dev/davinci_manager"));
+        assertThatThrownBy(this::discover).isInstanceOf(RefusedException.class).hasMessageContaining("no NPUs");
+    }
+}

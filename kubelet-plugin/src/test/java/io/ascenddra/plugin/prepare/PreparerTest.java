@@ -1,0 +1,116 @@
+package io.ascenddra.plugin.prepare;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.hdk.Hdk;
+import io.ascenddra.plugin.TestClaim;
+import io.ascenddra.plugin.TestNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+
+class PreparerTest {
+    private static final List<TestClaim> WAYS = List.of(
+            TestClaim.of("card", "card-0"),
+            TestClaim.of("vnpu", "vnpu-0-vir05-1c-8g-0"),
+            TestClaim.share("share", 0, "memory: 1Gi"));
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aChipIsNeverPreparedInTwoWays() throws IOException {
+        try (TestNode node = new TestNode(folder, "1x910B4")) {
+            for (TestClaim first : WAYS) {
+                node.prepare(first);
+                WAYS.stream()
+                        .filter(second -> !second.equals(first))
+                        .forEach(second -> assertThat(node.tryPrepare(second))
+                                .contains("is not free", "by claim ml/" + first.name()));
+                node.unprepare(first.name());
+            }
+            node.assertNothingIsLeft();
+        }
+    }
+
+    @Test
+    void aShareThatTheSchedulerOversoldIsRefused() throws IOException {
+        try (TestNode node = new TestNode(folder, "1x910B4")) {
+            node.prepare(TestClaim.share("a", 0, "cores: 70, memory: 20Gi"));
+            assertThat(node.tryPrepare(TestClaim.share("b", 0, "memory: 9Gi"))).contains("only 30 cores and 8Gi left");
+        }
+    }
+
+    @Test
+    void oneBadClaimInABatchDoesNotAffectTheOthers() throws IOException {
+        try (TestNode node = new TestNode(folder, "2x910B4")) {
+            node.with(TestClaim.of("bad", "card-0").configured("kind: CardConfig, share: true"))
+                    .with(TestClaim.of("good", "card-1"));
+            var answers = node.prepareAll("bad", "gone", "good");
+            assertThat(answers.get("bad").getError()).contains("claim ml/bad", "nearest valid key is shared");
+            assertThat(answers.get("gone").getError()).contains("deleted");
+            assertThat(answers.get("good").getError()).isEmpty();
+            assertThat(answers.get("good").getDevices(0).getCdiDeviceIdsList())
+                    .containsExactly("npu.ascend-dra.io/claim=good-0");
+            node.unprepare("bad");
+        }
+    }
+
+    @Test
+    void theShareFlagIsOnExactlyWhileSomethingNeedsIt() throws IOException {
+        try (TestNode node = new TestNode(folder, "2x910B4")) {
+            Hdk hdk = node.hardware.hdk();
+            node.prepare(TestClaim.share("a", 0, "memory: 1Gi"));
+            node.prepare(TestClaim.share("b", 0, "memory: 1Gi"));
+            node.unprepare("a");
+            assertThat(hdk.shareFlag(0)).isTrue();
+            node.unprepare("b");
+            assertThat(hdk.shareFlag(0)).isFalse();
+
+            hdk.setShareFlag(1, true);
+            node.prepare(TestClaim.of("alone", "card-1"));
+            node.prepare(TestClaim.of("together", "card-0").configured("kind: CardConfig, shared: true"));
+            assertThat(List.of(hdk.shareFlag(0), hdk.shareFlag(1))).containsExactly(true, false);
+        }
+    }
+
+    @Test
+    void aRepeatedPrepareRestoresWhatARebootUndid() throws IOException {
+        try (TestNode node = new TestNode(folder, "1x910B4")) {
+            node.prepare(WAYS.get(2));
+            JsonNode spec = node.spec("share");
+            Files.delete(node.cdi.resolve("npu.ascend-dra.io-share.json"));
+            node.hardware.hdk().setShareFlag(0, false);
+            node.restart();
+            node.prepare(WAYS.get(2));
+            assertThat(node.spec("share")).isEqualTo(spec);
+            assertThat(node.hardware.hdk().shareFlag(0)).isTrue();
+        }
+    }
+
+    @Test
+    void theMultiDiePolicyChangesOnlyForALoneA3Die() throws IOException {
+        try (TestNode node = new TestNode(folder, "4xA3")) {
+            node.host.run("fail --call dcmi_set_multi_die_policy --code -8002");
+            node.prepare(TestClaim.of("pair", "card-0", "card-1"));
+            assertThat(node.tryPrepare(TestClaim.of("lone", "card-2"))).contains("dcmi_set_multi_die_policy");
+            node.prepare(TestClaim.of("lone", "card-2"));
+        }
+    }
+
+    @Test
+    void aClaimWithSeveralRequestsAnswersEachByItsMainName() throws IOException {
+        try (TestNode node = new TestNode(folder, "2x910B4")) {
+            node.with(TestClaim.of("a", "card-1").and("side/small", "vnpu-0-vir05-1c-8g-0"));
+            assertThat(node.prepareAll("a").get("a").getDevicesList())
+                    .extracting(device -> device.getRequestNames(0) + " " + device.getDeviceName())
+                    .containsExactly("npu card-1", "side vnpu-0-vir05-1c-8g-0");
+            assertThat(node.report().summary()).isEqualTo(new NodeReport.Summary("910B4", 2, 2, 0, 1, 1, 0));
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package io.ascenddra.plugin.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.claim.Policy;
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.PreparedDevice;
+import io.ascenddra.plugin.TestClaim;
+import io.ascenddra.plugin.TestNode;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SurveyTest {
+    @Test
+    void aMajorAlarmMakesAChipNeitherHealthyNorFreeButAMinorOneDoesNot(@TempDir Path folder) throws IOException {
+        try (TestNode node = new TestNode(folder, "4x910B4")) {
+            node.host.run("health --chip 0 --level 1");
+            node.host.run("health --chip 1 --level 2");
+            node.prepare(TestClaim.share("a", 2, "cores: 5, memory: 2Gi"));
+            NodeReport report = node.report();
+            assertThat(report.summary()).isEqualTo(new NodeReport.Summary("910B4", 4, 3, 2, 0, 0, 1));
+            assertThat(report.chips().get(1).fault()).contains("major");
+            assertThat(report.prepared())
+                    .containsExactly(
+                            new PreparedDevice("ml/a", "a", "share-2", null, 5, Bytes.mib(2048), Policy.ELASTIC));
+        }
+    }
+}

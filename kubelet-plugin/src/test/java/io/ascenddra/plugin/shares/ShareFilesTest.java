@@ -1,0 +1,60 @@
+package io.ascenddra.plugin.shares;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.hdk.SimulatedHost;
+import io.ascenddra.plugin.TestClaim;
+import io.ascenddra.plugin.TestNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ShareFilesTest {
+    private static final String SHIM = "/run/ascend-dra/lib/libascend_dra_shim.so";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void theQuotaIsTheSampleThatTheShimsTestsRead() throws IOException {
+        try (TestNode node = new TestNode(folder, "4x910B4")) {
+            node.prepare(TestClaim.share("a", 3, "cores: 30, memory: 8Gi"));
+            assertThat(Path.of(node.mounts("a").get("/run/ascend-dra/shares/3-a-0/quota")))
+                    .hasSameTextualContentAs(
+                            Path.of(System.getProperty("checkout"), "native/shim/test/samples/quota-v1"));
+        }
+    }
+
+    @Test
+    void aRepeatedPrepareKeepsTheAccountThatContainersHaveMapped() throws IOException {
+        try (TestNode node = new TestNode(folder, "1x910B4")) {
+            TestClaim claim = TestClaim.share("a", 0, "memory: 1Gi");
+            node.prepare(claim);
+            Path account =
+                    Files.writeString(Path.of(node.mounts("a").get("/run/ascend-dra/shares/0-a-0/account")), "in use");
+            node.prepare(claim);
+            assertThat(account).hasContent("in use");
+        }
+    }
+
+    @Test
+    void aNewShimGoesBesideTheOldWhichStaysWhileAShareUsesIt() throws IOException {
+        try (TestNode node = new TestNode(folder, "1x910B4")) {
+            TestClaim old = TestClaim.share("old", 0, "memory: 1Gi");
+            node.prepare(old);
+            Path oldShim = Path.of(node.mounts("old").get(SHIM));
+            node.restartWithShim(Files.writeString(folder.resolve("newer.so"), "newer"));
+            node.prepare(old);
+            node.prepare(TestClaim.share("new", 0, "memory: 1Gi"));
+
+            assertThat(node.mounts("old")).containsEntry(SHIM, oldShim.toString());
+            assertThat(oldShim)
+                    .hasSameBinaryContentAs(SimulatedHost.NATIVE.resolve("lib").resolve(ShareFiles.SHIM));
+            node.unprepare("old");
+            assertThat(oldShim).doesNotExist();
+            assertThat(Path.of(node.mounts("new").get(SHIM))).hasContent("newer");
+        }
+    }
+}
