@@ -1,8 +1,5 @@
 package io.ascenddra.controller;
 
-import io.ascenddra.controller.snapshot.Abilities;
-import io.ascenddra.controller.snapshot.NodeState;
-import io.ascenddra.controller.snapshot.Snapshot;
 import static java.util.stream.Collectors.toMap;
 
 import io.ascenddra.api.settings.Settings;
@@ -15,6 +12,9 @@ import io.ascenddra.controller.offers.Site;
 import io.ascenddra.controller.offers.Situation;
 import io.ascenddra.controller.publish.SlicePublisher;
 import io.ascenddra.controller.slices.Slices;
+import io.ascenddra.controller.snapshot.Abilities;
+import io.ascenddra.controller.snapshot.NodeState;
+import io.ascenddra.controller.snapshot.Snapshot;
 import io.ascenddra.controller.steering.Steering;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.client.KubernetesClientException;

@@ -1,7 +1,7 @@
 package io.ascenddra.controller.cluster;
 
-import io.ascenddra.controller.snapshot.Abilities;
 import io.ascenddra.api.Driver;
+import io.ascenddra.controller.snapshot.Abilities;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.Counter;
 import io.fabric8.kubernetes.api.model.resource.v1.CounterSet;

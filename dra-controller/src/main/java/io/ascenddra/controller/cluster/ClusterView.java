@@ -1,9 +1,5 @@
 package io.ascenddra.controller.cluster;
 
-import io.ascenddra.controller.snapshot.Allocation;
-import io.ascenddra.controller.snapshot.NodeState;
-import io.ascenddra.controller.snapshot.Snapshot;
-import io.ascenddra.controller.snapshot.WaitingPod;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -13,6 +9,10 @@ import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.controller.demand.Demand;
 import io.ascenddra.controller.demand.Selectors;
+import io.ascenddra.controller.snapshot.Allocation;
+import io.ascenddra.controller.snapshot.NodeState;
+import io.ascenddra.controller.snapshot.Snapshot;
+import io.ascenddra.controller.snapshot.WaitingPod;
 import io.ascenddra.service.Wakeup;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;

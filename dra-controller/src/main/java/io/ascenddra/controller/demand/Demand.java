@@ -1,14 +1,14 @@
 package io.ascenddra.controller.demand;
 
-import io.ascenddra.controller.snapshot.PodRef;
-import io.ascenddra.controller.snapshot.Reach;
-import io.ascenddra.controller.snapshot.WaitingPod;
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.claim.Ask;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.claim.Quota;
 import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.controller.snapshot.PodRef;
+import io.ascenddra.controller.snapshot.Reach;
+import io.ascenddra.controller.snapshot.WaitingPod;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;

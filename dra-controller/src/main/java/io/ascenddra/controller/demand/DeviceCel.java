@@ -43,7 +43,8 @@ final class DeviceCel {
 
     static Cel environment() {
         CelBuilder builder = CelFactory.plannerCelBuilder()
-                .setOptions(CelOptions.current().enableHeterogeneousNumericComparisons(true)
+                .setOptions(CelOptions.current()
+                        .enableHeterogeneousNumericComparisons(true)
                         .comprehensionMaxIterations(MOST_ITERATIONS)
                         .build())
                 .setStandardMacros(CelStandardMacro.STANDARD_MACROS)

@@ -1,8 +1,5 @@
 package io.ascenddra.controller.events;
 
-import io.ascenddra.controller.snapshot.Allocation;
-import io.ascenddra.controller.snapshot.PodRef;
-import io.ascenddra.controller.snapshot.Snapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
@@ -12,6 +9,9 @@ import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.offers.Site;
+import io.ascenddra.controller.snapshot.Allocation;
+import io.ascenddra.controller.snapshot.PodRef;
+import io.ascenddra.controller.snapshot.Snapshot;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;

@@ -1,7 +1,5 @@
 package io.ascenddra.controller.layout;
 
-import io.ascenddra.controller.snapshot.Abilities;
-import io.ascenddra.controller.snapshot.NodeState;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.catalog.Model;
 import io.ascenddra.api.catalog.Splitting;
@@ -12,6 +10,8 @@ import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.settings.FixedChips;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.controller.snapshot.Abilities;
+import io.ascenddra.controller.snapshot.NodeState;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

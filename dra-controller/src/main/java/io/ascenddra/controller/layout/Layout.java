@@ -1,7 +1,5 @@
 package io.ascenddra.controller.layout;
 
-import io.ascenddra.controller.snapshot.Abilities;
-import io.ascenddra.controller.snapshot.NodeState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.groupingBy;
@@ -10,6 +8,8 @@ import io.ascenddra.api.Digest;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.controller.snapshot.Abilities;
+import io.ascenddra.controller.snapshot.NodeState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package io.ascenddra.controller.offers;
 
-import io.ascenddra.controller.snapshot.Allocation;
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.Bytes;
@@ -10,6 +9,7 @@ import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.fit.Booking;
 import io.ascenddra.api.fit.Bookings;
 import io.ascenddra.controller.layout.ChipLayout;
+import io.ascenddra.controller.snapshot.Allocation;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

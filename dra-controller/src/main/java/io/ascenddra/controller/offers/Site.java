@@ -1,8 +1,5 @@
 package io.ascenddra.controller.offers;
 
-import io.ascenddra.controller.snapshot.Abilities;
-import io.ascenddra.controller.snapshot.Allocation;
-import io.ascenddra.controller.snapshot.NodeState;
 import static java.util.Objects.requireNonNullElse;
 
 import io.ascenddra.api.Bytes;
@@ -16,6 +13,9 @@ import io.ascenddra.api.node.Vnpu;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.layout.Layout;
+import io.ascenddra.controller.snapshot.Abilities;
+import io.ascenddra.controller.snapshot.Allocation;
+import io.ascenddra.controller.snapshot.NodeState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -1,6 +1,5 @@
 package io.ascenddra.controller.steering;
 
-import io.ascenddra.controller.snapshot.WaitingPod;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
@@ -13,6 +12,7 @@ import io.ascenddra.controller.offers.Offer;
 import io.ascenddra.controller.offers.Offers;
 import io.ascenddra.controller.offers.Site;
 import io.ascenddra.controller.slices.Devices;
+import io.ascenddra.controller.snapshot.WaitingPod;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

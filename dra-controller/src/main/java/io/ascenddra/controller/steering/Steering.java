@@ -1,7 +1,5 @@
 package io.ascenddra.controller.steering;
 
-import io.ascenddra.controller.snapshot.Snapshot;
-import io.ascenddra.controller.snapshot.WaitingPod;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -13,6 +11,8 @@ import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.offers.Gate;
 import io.ascenddra.controller.offers.Site;
 import io.ascenddra.controller.slices.Devices;
+import io.ascenddra.controller.snapshot.Snapshot;
+import io.ascenddra.controller.snapshot.WaitingPod;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import java.time.Duration;

@@ -1,0 +1,183 @@
+package io.ascenddra.controller.steering;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.controller.TestSite;
+import io.ascenddra.controller.demand.Selectors;
+import io.ascenddra.controller.offers.Gate;
+import io.ascenddra.controller.offers.Offers;
+import io.ascenddra.controller.offers.Site;
+import io.ascenddra.controller.offers.Situation;
+import io.ascenddra.controller.slices.Slices;
+import io.ascenddra.controller.snapshot.PodRef;
+import io.ascenddra.controller.snapshot.Reach;
+import io.ascenddra.controller.snapshot.Snapshot;
+import io.ascenddra.controller.snapshot.WaitingPod;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class SteeringTest {
+    private static final Selectors SELECTORS = new Selectors();
+    private static final Reach ANYWHERE = new Reach(Map.of(), List.of(), List.of());
+    private static final WaitingPod WANTS_CARDS =
+            new WaitingPod(new PodRef("ml", "big", "big"), ANYWHERE, List.of(), Set.of(DeviceType.CARD), false, true);
+
+    private Steering steering = Steering.START;
+    private List<Site> sites = List.of(TestSite.of(2, "910B4").build());
+    private Instant now = Instant.EPOCH.plusSeconds(100);
+    private Instant lastAllocation = Instant.EPOCH;
+
+    private static WaitingPod pod(
+            String name, boolean unschedulable, Reach reach, int count, String memory, String... selectors) {
+        WaitingPod.ShareAsk ask = new WaitingPod.ShareAsk(List.of(selectors), count, new Quota(0, Bytes.parse(memory)));
+        return new WaitingPod(
+                new PodRef("ml", name, name),
+                reach,
+                List.of(List.of(ask)),
+                Set.of(DeviceType.SHARE),
+                false,
+                unschedulable);
+    }
+
+    private static WaitingPod pod(String name, String memory, String... selectors) {
+        return pod(name, true, ANYWHERE, 1, memory, selectors);
+    }
+
+    /** Lets time pass, runs a round, and returns each chip's gate by its first letter, with a space between nodes. */
+    private String after(int millis, WaitingPod... waiting) {
+        now = now.plusMillis(millis);
+        steering = steering.next(sites, new Snapshot(List.of(), List.of(waiting), lastAllocation), SELECTORS, now);
+        return sites.stream()
+                .map(site -> new TreeMap<>(steering.gatesOf(site))
+                        .values().stream()
+                                .map(gate -> gate.name().substring(0, 1))
+                                .collect(joining()))
+                .collect(joining(" "));
+    }
+
+    @Test
+    void aChipOpensOnlyForAShareThatFitsNoOpenChip() {
+        WaitingPod[] pods =
+                IntStream.range(0, 21).mapToObj(i -> pod("p" + i, "1Gi")).toArray(WaitingPod[]::new);
+        assertThat(after(0)).isEqualTo("EE");
+        assertThat(after(0, Arrays.copyOf(pods, 20))).isEqualTo("OE");
+        assertThat(after(0, pods)).isEqualTo("OO");
+    }
+
+    @Test
+    void aShareThatCanFitNowhereOpensNothing() {
+        assertThat(after(
+                        0,
+                        pod("huge", "29Gi"),
+                        pod("picky", "1Gi", "device.attributes['npu.ascend-dra.io'].model == '310P3'")))
+                .isEqualTo("EE");
+    }
+
+    @Test
+    void theChipThatOpensIsIdleHealthyAndAcceptedByTheSelectors() {
+        sites = List.of(TestSite.of(5, "910B4")
+                .allocated("card-0", "vnpu-1-vir05-1c-8g-0")
+                .faulty(2, "alarm")
+                .build());
+        assertThat(after(0, pod("a", "1Gi", "device.attributes['npu.ascend-dra.io'].index != 3")))
+                .isEqualTo("EEEEO");
+    }
+
+    @Test
+    void theNodeIsOneThatThePodCanUseAndOtherwiseTheFullest() {
+        sites = List.of(
+                TestSite.of(2, "910B4").named("a").build(),
+                TestSite.of(2, "910B4").named("b").allocated("card-1").build());
+        assertThat(after(0, pod("p", "1Gi"))).isEqualTo("EE OE");
+        assertThat(after(
+                        0,
+                        pod("p", "1Gi"),
+                        pod("q", true, new Reach(Map.of("name", "a"), List.of(), List.of()), 1, "1Gi")))
+                .isEqualTo("OE OE");
+    }
+
+    @Test
+    void twoSharesOfOnePodGetTwoChipsOfOneNode() {
+        assertThat(after(0, pod("p", true, ANYWHERE, 2, "1Gi"))).isEqualTo("OO");
+    }
+
+    @Test
+    void aChipClosesHalfASecondAfterItsWithheldShareIsPublished() {
+        sites = List.of(TestSite.of(1, "910B4").allocated("share-0").build());
+        assertThat(after(0)).isEqualTo("O");
+        sites = List.of(TestSite.of(1, "910B4").build());
+        assertThat(after(0)).isEqualTo("C");
+        assertThat(after(5000)).as("the write took 5 s").isEqualTo("C");
+        assertThat(after(499)).isEqualTo("C");
+        assertThat(after(1)).isEqualTo("E");
+    }
+
+    @Test
+    void aClosingChipWaitsForADecisionInFlightAndOpensAgainIfItLands() {
+        after(0, pod("gone", "1Gi"));
+        WaitingPod undecided = pod("p", false, ANYWHERE, 1, "29Gi");
+        after(0, undecided);
+        after(0, undecided);
+        assertThat(after(11_000, undecided)).isEqualTo("CE");
+        sites = List.of(TestSite.of(2, "910B4").allocated("share-0").build());
+        assertThat(after(0)).isEqualTo("OE");
+    }
+
+    @Test
+    void aPodThatNoSchedulerAnswersDoesNotKeepAChipClosingForEver() {
+        after(0, pod("gone", "1Gi"));
+        WaitingPod undecided = pod("p", false, ANYWHERE, 1, "29Gi");
+        after(0, undecided);
+        after(0, undecided);
+        assertThat(after(16_000, undecided)).isEqualTo("EE");
+    }
+
+    @Test
+    void aClosingWhoseWriteFailedStartsAgain() {
+        after(0, pod("gone", "1Gi"));
+        Steering published = steering;
+        after(0);
+        steering = steering.unpublishedOn(Set.of("node-1"), published);
+        after(1000);
+        assertThat(after(1000)).isEqualTo("CE");
+    }
+
+    @Test
+    void aPodThatKeepsWaitingIsTriedOnAnotherNodeUnlessTheSchedulerIsJustBusy() {
+        sites = List.of(
+                TestSite.of(2, "910B4").named("a").build(),
+                TestSite.of(2, "910B4").named("b").build());
+        WaitingPod pod = pod("p", "1Gi");
+        assertThat(after(0, pod)).isEqualTo("OE EE");
+        lastAllocation = now.plusMillis(2000);
+        assertThat(after(3000, pod)).isEqualTo("OE EE");
+        assertThat(after(1500, pod)).isEqualTo("CE OE");
+    }
+
+    @Test
+    void aPodThatCanNeverRunStarvesNeitherItselfNorAClaimForEveryCard() {
+        WaitingPod stuck = pod("p", "1Gi");
+        List<String> minute = IntStream.range(0, 240)
+                .mapToObj(i -> after(250, stuck, WANTS_CARDS))
+                .toList();
+        assertThat(minute.subList(120, 240)).contains("EE").anyMatch(gates -> gates.contains("O"));
+    }
+
+    @Test
+    void aNewLeaderClosesWhatTheOldOneLeftOpenOrClosing() {
+        sites = List.of(TestSite.of(3, "910B4").build());
+        Situation left = new Situation(sites.get(0), Map.of(0, Gate.OPEN, 1, Gate.CLOSING, 2, Gate.EXCLUSIVE), false);
+        steering = Steering.resuming(Slices.of(sites.get(0), Offers.of(left)));
+        assertThat(after(0)).isEqualTo("CCE");
+    }
+}
