@@ -1,9 +1,5 @@
 package io.ascenddra.test;
 
-import java.nio.file.Files;
-import java.time.Instant;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import org.junit.jupiter.api.Test;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -11,6 +7,10 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.nio.file.Files;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
@@ -21,18 +21,30 @@ class ArchitectureTest {
     void modulesUseOnlyWhatIsBelowThem() {
         layeredArchitecture()
                 .consideringOnlyDependenciesInLayers()
-                .layer("api").definedBy("io.ascenddra.api..")
-                .layer("cdi").definedBy("io.ascenddra.cdi..")
-                .layer("hdk").definedBy("io.ascenddra.hdk..")
-                .layer("service").definedBy("io.ascenddra.service..")
-                .layer("plugin").definedBy("io.ascenddra.plugin..")
-                .layer("controller").definedBy("io.ascenddra.controller..")
-                .whereLayer("api").mayNotAccessAnyLayer()
-                .whereLayer("cdi").mayNotAccessAnyLayer()
-                .whereLayer("hdk").mayOnlyAccessLayers("api")
-                .whereLayer("service").mayOnlyAccessLayers("api")
-                .whereLayer("plugin").mayOnlyAccessLayers("api", "cdi", "hdk", "service")
-                .whereLayer("controller").mayOnlyAccessLayers("api", "service")
+                .layer("api")
+                .definedBy("io.ascenddra.api..")
+                .layer("cdi")
+                .definedBy("io.ascenddra.cdi..")
+                .layer("hdk")
+                .definedBy("io.ascenddra.hdk..")
+                .layer("service")
+                .definedBy("io.ascenddra.service..")
+                .layer("plugin")
+                .definedBy("io.ascenddra.plugin..")
+                .layer("controller")
+                .definedBy("io.ascenddra.controller..")
+                .whereLayer("api")
+                .mayNotAccessAnyLayer()
+                .whereLayer("cdi")
+                .mayNotAccessAnyLayer()
+                .whereLayer("hdk")
+                .mayOnlyAccessLayers("api")
+                .whereLayer("service")
+                .mayOnlyAccessLayers("api")
+                .whereLayer("plugin")
+                .mayOnlyAccessLayers("api", "cdi", "hdk", "service")
+                .whereLayer("controller")
+                .mayOnlyAccessLayers("api", "service")
                 .check(PRODUCT);
     }
 
@@ -44,9 +56,19 @@ class ArchitectureTest {
     @Test
     void decisionsNeedNoApiServerAndNoClock() {
         noClasses()
-                .that().resideInAnyPackage("..api.fit..", "..controller.demand..", "..controller.layout..", "..controller.offers..", "..controller.steering..", "..controller.slices..")
-                .should().dependOnClassesThat().belongToAnyOf(KubernetesClient.class, Files.class)
-                .orShould().callMethod(Instant.class, "now")
+                .that()
+                .resideInAnyPackage(
+                        "..api.fit..",
+                        "..controller.demand..",
+                        "..controller.layout..",
+                        "..controller.offers..",
+                        "..controller.steering..",
+                        "..controller.slices..")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(KubernetesClient.class, Files.class)
+                .orShould()
+                .callMethod(Instant.class, "now")
                 .check(PRODUCT);
     }
 }

@@ -1,6 +1,7 @@
 package io.ascenddra.test.cluster;
 
 import static java.util.Comparator.comparing;
+
 import org.junit.jupiter.api.ClassOrderer;
 import org.junit.jupiter.api.ClassOrdererContext;
 
@@ -9,6 +10,8 @@ public final class ByCluster implements ClassOrderer {
     @Override
     public void orderClasses(ClassOrdererContext context) {
         context.getClassDescriptors()
-                .sort(comparing(test -> test.findAnnotation(OnCluster.class).map(Object::toString).orElse("")));
+                .sort(comparing(test -> test.findAnnotation(OnCluster.class)
+                        .map(Object::toString)
+                        .orElse("")));
     }
 }

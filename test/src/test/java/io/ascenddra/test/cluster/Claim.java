@@ -1,10 +1,10 @@
 package io.ascenddra.test.cluster;
 
+import static java.util.stream.Collectors.joining;
+
 import io.ascenddra.api.Driver;
 import java.util.List;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
-import com.google.errorprone.annotations.CheckReturnValue;
 
 /** The {@code devices} of a claim, as YAML on one line. */
 public record Claim(List<String> requests, String extra) {
@@ -38,7 +38,8 @@ public record Claim(List<String> requests, String extra) {
     }
 
     public static String config(String fields) {
-        return "config: [{opaque: {driver: %s, parameters: {apiVersion: %s, %s}}}]".formatted(Driver.NAME, Driver.API_VERSION, fields);
+        return "config: [{opaque: {driver: %s, parameters: {apiVersion: %s, %s}}}]"
+                .formatted(Driver.NAME, Driver.API_VERSION, fields);
     }
 
     public Claim configured(String fields) {

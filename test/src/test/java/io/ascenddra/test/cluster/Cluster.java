@@ -1,22 +1,22 @@
 package io.ascenddra.test.cluster;
 
-import java.util.ArrayList;
-import io.fabric8.kubernetes.api.model.resource.v1.Device;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.util.List;
-import java.util.Map;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
-import java.nio.file.Path;
+import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The local cluster, driven as a user drives it: through {@code test/cluster}. */
 public final class Cluster implements AutoCloseable {
@@ -26,13 +26,21 @@ public final class Cluster implements AutoCloseable {
     private static final String SIMULATOR_ROOT = "/var/lib/ascend-dra-simulator";
     private static final KubernetesSerialization JSON = new KubernetesSerialization();
     /** Not the default folder, where a developer may have a cluster of their own. */
-    private static final Path DIR = Path.of(System.getProperty("java.io.tmpdir"), "ascend-dra-test-" + ProcessHandle.current().pid());
+    private static final Path DIR = Path.of(
+            System.getProperty("java.io.tmpdir"),
+            "ascend-dra-test-" + ProcessHandle.current().pid());
+
+    private static final String SCRIPT = CHECKOUT.resolve("test/cluster").toString();
+    private static final Map<String, String> ENVIRONMENT = Map.of("ASCEND_DRA_CLUSTER_DIR", DIR.toString());
 
     private OnCluster running;
 
     /** The limit only ends a test that would hang; none depends on how fast the machine is. */
     public static ConditionFactory eventually() {
-        return Awaitility.await().atMost(Duration.ofMinutes(3)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(300));
+        return Awaitility.await()
+                .atMost(Duration.ofMinutes(3))
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(300));
     }
 
     void start(OnCluster options) {
@@ -40,7 +48,8 @@ public final class Cluster implements AutoCloseable {
             return;
         }
         running = null;
-        List<String> line = new ArrayList<>(List.of("up", "--no-build", "--chips", options.chips(), "--gates", options.gates() ? "on" : "off"));
+        List<String> line = new ArrayList<>(
+                List.of("up", "--no-build", "--chips", options.chips(), "--gates", options.gates() ? "on" : "off"));
         if (!options.values().isEmpty()) {
             line.addAll(List.of("--values", options.values()));
         }
@@ -58,13 +67,21 @@ public final class Cluster implements AutoCloseable {
         return script(Stream.concat(Stream.of("exec"), Stream.of(line)).toList(), input);
     }
 
+    /** Starts a program on the node that runs until it is destroyed. */
+    public Process spawn(String... line) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(prefixed(List.of(SCRIPT, "exec"), line));
+        builder.environment().putAll(ENVIRONMENT);
+        return builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    }
+
     public String kubectl(String... arguments) {
         return exec("", prefixed(List.of("kubectl"), arguments)).succeeded();
     }
 
     /** Runs {@code ascend-sim} on the node's simulated chips. */
     public String simulator(String command, String... arguments) {
-        return exec("", prefixed(List.of("ascend-sim", command, "--root", SIMULATOR_ROOT), arguments)).succeeded();
+        return exec("", prefixed(List.of("ascend-sim", command, "--root", SIMULATOR_ROOT), arguments))
+                .succeeded();
     }
 
     /** The vNPUs that exist, as the simulated hardware has them. */
@@ -73,7 +90,8 @@ public final class Cluster implements AutoCloseable {
     }
 
     public NodeReport report() {
-        return JSON.unmarshal(kubectl("get", "npunode", NODE, "--output=json"), NpuNode.class).getStatus();
+        return JSON.unmarshal(kubectl("get", "npunode", NODE, "--output=json"), NpuNode.class)
+                .getStatus();
     }
 
     public List<ResourceSlice> slices() {
@@ -90,8 +108,12 @@ public final class Cluster implements AutoCloseable {
     }
 
     public <T> List<T> list(Class<T> type, String... what) {
-        JsonNode items = new JsonMapper().readTree(kubectl(prefixed(List.of("get", "--output=json"), what))).path("items");
-        return items.valueStream().map(item -> JSON.unmarshal(item.toString(), type)).toList();
+        JsonNode items = new JsonMapper()
+                .readTree(kubectl(prefixed(List.of("get", "--output=json"), what)))
+                .path("items");
+        return items.valueStream()
+                .map(item -> JSON.unmarshal(item.toString(), type))
+                .toList();
     }
 
     /** The log of one of Kubernetes' programs, such as {@code kube-scheduler}. */
@@ -101,7 +123,14 @@ public final class Cluster implements AutoCloseable {
 
     /** The log of the driver's {@code kubelet-plugin} or {@code dra-controller}. */
     public String driverLog(String component) {
-        return exec("", "kubectl", "logs", "--namespace=ascend-dra", "--tail=-1", "--selector=app.kubernetes.io/component=" + component).out();
+        return exec(
+                        "",
+                        "kubectl",
+                        "logs",
+                        "--namespace=ascend-dra",
+                        "--tail=-1",
+                        "--selector=app.kubernetes.io/component=" + component)
+                .out();
     }
 
     static String[] prefixed(List<String> prefix, String... rest) {
@@ -109,7 +138,7 @@ public final class Cluster implements AutoCloseable {
     }
 
     private static Command script(List<String> arguments, String input) {
-        List<String> line = Stream.concat(Stream.of(CHECKOUT.resolve("test/cluster").toString()), arguments.stream()).toList();
-        return Command.run(line, input, Map.of("ASCEND_DRA_CLUSTER_DIR", DIR.toString()));
+        List<String> line = Stream.concat(Stream.of(SCRIPT), arguments.stream()).toList();
+        return Command.run(line, input, ENVIRONMENT);
     }
 }

@@ -18,7 +18,8 @@ final class ClusterExtension implements BeforeAllCallback, AfterEachCallback, Pa
 
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-        return Set.of(Cluster.class, Namespace.class).contains(parameter.getParameter().getType());
+        return Set.of(Cluster.class, Namespace.class)
+                .contains(parameter.getParameter().getType());
     }
 
     @Override
@@ -41,6 +42,8 @@ final class ClusterExtension implements BeforeAllCallback, AfterEachCallback, Pa
     }
 
     private static Cluster cluster(ExtensionContext context) {
-        return context.getRoot().getStore(STORE).getOrComputeIfAbsent(Cluster.class, key -> new Cluster(), Cluster.class);
+        return context.getRoot()
+                .getStore(STORE)
+                .getOrComputeIfAbsent(Cluster.class, key -> new Cluster(), Cluster.class);
     }
 }

@@ -1,14 +1,16 @@
 package io.ascenddra.test.cluster;
 
-import java.time.Duration;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** What a program did. */
 public record Command(List<String> line, int exitCode, String out, String err) {
     private static final Duration LIMIT = Duration.ofMinutes(10);

@@ -1,12 +1,13 @@
 package io.ascenddra.test.cluster;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import static io.ascenddra.test.cluster.Cluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.ascenddra.api.claim.Claims;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
-import java.util.List;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.ascenddra.test.cluster.Cluster.eventually;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** One test's namespace. */
 public record Namespace(Cluster cluster, String name) {
@@ -15,7 +16,11 @@ public record Namespace(Cluster cluster, String name) {
     static Namespace create(Cluster cluster) {
         Namespace namespace = new Namespace(cluster, "test-" + NUMBERS.incrementAndGet());
         cluster.kubectl("create", "namespace", namespace.name);
-        eventually().until(() -> namespace.tryKubectl("", "get", "serviceaccount", "default").exitCode() == 0);
+        eventually()
+                .until(() -> namespace
+                                .tryKubectl("", "get", "serviceaccount", "default")
+                                .exitCode()
+                        == 0);
         return namespace;
     }
 
@@ -62,17 +67,28 @@ public record Namespace(Cluster cluster, String name) {
 
     /** The devices of the claim that was made for this pod. */
     public List<String> devicesOf(String pod) {
-        String claim = kubectl("get", "pod", pod, "--output=jsonpath={.status.resourceClaimStatuses[0].resourceClaimName}");
-        return Claims.results(cluster.list(ResourceClaim.class, "resourceclaims", "--namespace", name, "--field-selector=metadata.name=" + claim).get(0))
+        String claim =
+                kubectl("get", "pod", pod, "--output=jsonpath={.status.resourceClaimStatuses[0].resourceClaimName}");
+        return Claims.results(cluster.list(
+                                ResourceClaim.class,
+                                "resourceclaims",
+                                "--namespace",
+                                name,
+                                "--field-selector=metadata.name=" + claim)
+                        .get(0))
                 .stream()
                 .map(DeviceRequestAllocationResult::getDevice)
                 .toList();
     }
 
     public void awaitEvent(String pod, String... phrases) {
-        eventually().untilAsserted(() -> assertThat(kubectl(
-                        "get", "events", "--field-selector=involvedObject.name=" + pod, "--output=jsonpath={.items[*].message}"))
-                .contains(phrases));
+        eventually()
+                .untilAsserted(() -> assertThat(kubectl(
+                                "get",
+                                "events",
+                                "--field-selector=involvedObject.name=" + pod,
+                                "--output=jsonpath={.items[*].message}"))
+                        .contains(phrases));
     }
 
     public void delete(String... pods) {
@@ -91,10 +107,24 @@ public record Namespace(Cluster cluster, String name) {
     void empty() {
         kubectl("delete", "deployments,pods,resourceclaims", "--all", "--timeout=3m");
         eventually().untilAsserted(() -> assertThat(cluster.report().prepared()).isEmpty());
-        eventually().untilAsserted(() -> assertThat(cluster.kubectl("get", "resourceslices", "--output=json"))
-                .doesNotContain("open to shares", "closing to shares", "in use"));
-        assertThat(cluster.simulator("status")).doesNotContain("template").doesNotContainPattern("\"shareFlag\": ?true");
-        assertThat(cluster.exec("", "find", "/var/run/cdi", "/var/lib/ascend-dra", "-type", "f", "-not", "-name", "ledger.lock").succeeded()).isEmpty();
+        eventually()
+                .untilAsserted(() -> assertThat(cluster.kubectl("get", "resourceslices", "--output=json"))
+                        .doesNotContain("open to shares", "closing to shares", "in use"));
+        assertThat(cluster.simulator("status"))
+                .doesNotContain("template")
+                .doesNotContainPattern("\"shareFlag\": ?true");
+        assertThat(cluster.exec(
+                                "",
+                                "find",
+                                "/var/run/cdi",
+                                "/var/lib/ascend-dra",
+                                "-type",
+                                "f",
+                                "-not",
+                                "-name",
+                                "ledger.lock")
+                        .succeeded())
+                .isEmpty();
     }
 
     private static String tail(String log) {

@@ -11,7 +11,10 @@ public final class Pods {
 
     /** One container that waits, with the claim that {@code source} names. */
     public static String idle(String name, String source) {
-        return pod(name, "resourceClaims: [{name: npu, " + source + "}]", "containers: [" + container("main", "{name: npu}", IDLE) + "]");
+        return pod(
+                name,
+                "resourceClaims: [{name: npu, " + source + "}]",
+                "containers: [" + container("main", "{name: npu}", IDLE) + "]");
     }
 
     /** Each field is one line of the pod's spec. */

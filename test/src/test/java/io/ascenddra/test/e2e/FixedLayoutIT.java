@@ -1,0 +1,45 @@
+package io.ascenddra.test.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.test.cluster.Burn;
+import io.ascenddra.test.cluster.Claim;
+import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Namespace;
+import io.ascenddra.test.cluster.OnCluster;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+@OnCluster(gates = false, values = "deploy/examples/values/fixed-chips.yaml")
+class FixedLayoutIT {
+    @Test
+    void wholeCardsWork(Cluster cluster, Namespace test) {
+        assertThat(cluster.offered("card")).hasSize(6);
+        test.start("cards", Claim.cards(6));
+
+        assertThat(test.burn("cards", "")).extracting("devices", "error").containsExactly(6, 0);
+    }
+
+    @Test
+    void aChipFixedToTemplatesGivesThoseAndNoMore(Cluster cluster, Namespace test) {
+        test.apply(Claim.exactly("deviceClassName: ascend-vnpu").withIdlePods("a", "b", "c"));
+        test.awaitRunning("a", "b", "c");
+        test.apply(Claim.exactly("deviceClassName: ascend-vnpu").withIdlePods("fourth"));
+
+        test.awaitEvent("fourth", "settings.fixedChips");
+        assertThat(cluster.vnpuTemplates()).containsExactlyInAnyOrder("vir10_3c_16g", "vir05_1c_8g", "vir05_1c_8g");
+        assertThat(test.burn("a", "")).extracting("devices", "error").containsExactly(1, 0);
+    }
+
+    @Test
+    void aChipFixedToTenSharesGivesEachATenthAndSaysThatRequestsAreDropped(Namespace test) {
+        String[] pods = IntStream.range(0, 10).mapToObj(i -> "share-" + i).toArray(String[]::new);
+        test.apply(Claim.share("cores: 50, memory: 8Gi").withIdlePods(pods));
+        test.awaitRunning(pods);
+
+        assertThat(test.burn("share-9", "--alloc 3Gi"))
+                .extracting("totalBytes", "error")
+                .containsExactly(2867L << 20, Burn.OUT_OF_MEMORY);
+        test.awaitEvent("share-9", "capacity.requests is dropped", "with 10 cores and 2867Mi");
+    }
+}

@@ -1,0 +1,101 @@
+package io.ascenddra.test.e2e;
+
+import static io.ascenddra.test.cluster.Cluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.test.cluster.Claim;
+import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Namespace;
+import io.ascenddra.test.cluster.OnCluster;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Each test sets the release up as it needs it, so this class has a cluster to itself. */
+@OnCluster(chips = "2xunknown")
+class ReconfigurationIT {
+    private static final String PLUGIN = "--selector=app.kubernetes.io/component=kubelet-plugin";
+
+    private static void upgrade(Cluster cluster, String values) {
+        cluster.exec(
+                        "",
+                        "helm",
+                        "upgrade",
+                        "ascend-dra",
+                        "deploy/chart",
+                        "--namespace=ascend-dra",
+                        "--reuse-values",
+                        "--wait",
+                        "--set",
+                        values)
+                .succeeded();
+    }
+
+    private static void simulate(Cluster cluster, String chips, String model) {
+        upgrade(cluster, "simulator.enabled=true,simulator.chips=" + chips);
+        eventually()
+                .untilAsserted(() -> assertThat(cluster.slices())
+                        .isNotEmpty()
+                        .allMatch(slice -> slice.getSpec()
+                                .getDevices()
+                                .get(0)
+                                .getAttributes()
+                                .get("model")
+                                .getString()
+                                .equals(model)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2xunknown, 999X, 2, 0", "16xA3, A3, 16, 0", "8x910A, 910A, 8, 240", "4x310P3-duo, 310P3, 4, 80"})
+    void theApiServerTakesEachModelsSlicesAndOneChipOfItIsUsable(
+            String chips, String model, int cards, int partitions, Cluster cluster, Namespace test) {
+        simulate(cluster, chips, model);
+        test.start("one", Claim.cards(1));
+
+        assertThat(test.burn("one", "")).extracting("devices", "error").containsExactly(1, 0);
+        eventually().untilAsserted(() -> assertThat(cluster.offered("card")).hasSize(cards));
+        assertThat(cluster.offered("partition")).hasSize(partitions);
+    }
+
+    @Test
+    void aStandbyControllerTakesOverAndTenantsOutliveThePlugin(Cluster cluster, Namespace test) {
+        simulate(cluster, "2x910B4", "910B4");
+        upgrade(cluster, "controller.replicas=2");
+        test.start("before", Claim.share("memory: 20Gi"));
+        String leader = cluster.kubectl(
+                "get",
+                "lease",
+                "ascend-dra-controller",
+                "--namespace=ascend-dra",
+                "--output=jsonpath={.spec.holderIdentity}");
+
+        cluster.kubectl("delete", "pod", leader, "--namespace=ascend-dra");
+        cluster.kubectl("delete", "pods", PLUGIN, "--namespace=ascend-dra");
+        test.start("after", Claim.share("memory: 20Gi"));
+
+        assertThat(test.devicesOf("after")).containsExactly("share-1");
+        assertThat(test.burn("before", "").totalBytes()).isEqualTo(20L << 30);
+        upgrade(cluster, "controller.replicas=1");
+    }
+
+    @Test
+    void aNodeWithoutTheDriverSaysSoInOneLineAndStaysUp(Cluster cluster) {
+        cluster.exec("", "mkdir", "-p", "/run/bare-host").succeeded();
+        upgrade(cluster, "simulator.enabled=false,settings.hostRoot=/run/bare-host");
+        try {
+            eventually()
+                    .untilAsserted(() -> assertThat(cluster.report().message())
+                            .isEqualTo("no Ascend driver is installed on this node"));
+            eventually().untilAsserted(() -> assertThat(cluster.slices()).isEmpty());
+
+            assertThat(cluster.driverLog("kubelet-plugin").lines())
+                    .singleElement()
+                    .asString()
+                    .contains("no Ascend driver");
+            assertThat(cluster.kubectl("get", "pods", PLUGIN, "--namespace=ascend-dra", "--no-headers"))
+                    .containsPattern("1/1 +Running +0 ");
+        } finally {
+            upgrade(cluster, "simulator.enabled=true,settings.hostRoot=/");
+        }
+    }
+}

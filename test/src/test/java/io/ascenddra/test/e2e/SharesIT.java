@@ -1,0 +1,93 @@
+package io.ascenddra.test.e2e;
+
+import static io.ascenddra.test.cluster.Cluster.eventually;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.node.PreparedDevice;
+import io.ascenddra.test.cluster.Burn;
+import io.ascenddra.test.cluster.Claim;
+import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Namespace;
+import io.ascenddra.test.cluster.OnCluster;
+import io.ascenddra.test.cluster.Pods;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+@OnCluster
+class SharesIT {
+    @Test
+    void twentySharesRunOnOneChipAndTheTwentyFirstGoesToAnother(Cluster cluster, Namespace test) {
+        String[] pods = IntStream.rangeClosed(1, 21).mapToObj(i -> "share-" + i).toArray(String[]::new);
+        String hold = "exec npu-burn --alloc 512Mi --seconds 0 --hold";
+        test.apply(Claim.share("cores: 1, memory: 1Gi").withIdlePods(pods).replace(Pods.IDLE, hold));
+        test.awaitRunning(pods);
+
+        for (String pod : pods) {
+            eventually()
+                    .untilAsserted(() -> assertThat(
+                                    Burn.parse(test.kubectl("logs", pod)).error())
+                            .isZero());
+        }
+        assertThat(test.podsIn("Running")).hasSize(21);
+        eventually()
+                .untilAsserted(() -> assertThat(cluster.report().prepared().stream()
+                                .collect(groupingBy(PreparedDevice::device, Collectors.counting())))
+                        .isEqualTo(Map.of("share-0", 20L, "share-1", 1L)));
+    }
+
+    @Test
+    void aShareSeesItsMemoryAndGetsNoMore(Namespace test) {
+        test.start("eight", Claim.share("cores: 30, memory: 8Gi"));
+
+        assertThat(test.burn("eight", "--alloc 7800Mi"))
+                .extracting("devices", "totalBytes", "error")
+                .containsExactly(1, 8L << 30, 0);
+        assertThat(test.burn("eight", "--alloc 8193Mi").error()).isEqualTo(Burn.OUT_OF_MEMORY);
+    }
+
+    @Test
+    void oneNodeServesEightCardsThenSharesThenEightCardsAgain(Cluster cluster, Namespace test) {
+        test.start("before", Claim.cards(8));
+        test.apply(Claim.share("memory: 4Gi").withIdlePods("one", "two"));
+        test.awaitEvent("one", "cannot allocate all claims");
+        assertThat(test.burn("before", "").devices()).isEqualTo(8);
+
+        test.delete("before");
+        test.awaitRunning("one", "two");
+        test.apply(Claim.cards(8).withIdlePods("after"));
+        test.awaitEvent("after", "0/1 nodes are available");
+        assertThat(test.burn("one", "").totalBytes()).isEqualTo(4L << 30);
+
+        test.delete("one", "two");
+        test.awaitRunning("after");
+        assertThat(test.burn("after", "--alloc 27Gi"))
+                .extracting("devices", "error")
+                .containsExactly(8, 0);
+        assertThat(test.kubectl("get", "events")).doesNotContain("FailedPrepareDynamicResources");
+    }
+
+    @Test
+    void theChipThatASelectorNamesIsTheOneThatOpens(Cluster cluster, Namespace test) {
+        test.start(
+                "picky",
+                Claim.exactly("deviceClassName: ascend-share, capacity: {requests: {memory: 1Gi}}, "
+                        + Claim.where("npu.index == 5")));
+
+        assertThat(cluster.offered("share")).containsExactly("share-5");
+    }
+
+    @Test
+    void aShareThatCannotRunDoesNotKeepEightCardsWaiting(Namespace test) {
+        String tooBig = Claim.share("memory: 1Gi")
+                .withIdlePods("stuck")
+                .replace("resources: {", "resources: {requests: {cpu: 999}, ");
+        test.apply(tooBig);
+        test.awaitEvent("stuck", "Insufficient cpu");
+
+        test.start("cards", Claim.cards(8));
+        assertThat(test.devicesOf("cards")).hasSize(8);
+    }
+}
