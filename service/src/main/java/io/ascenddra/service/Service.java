@@ -42,7 +42,12 @@ public abstract class Service implements Callable<Integer> {
     public final Integer call() throws Exception {
         Settings settings = SettingsFile.read(settingsFile);
         Probes probes = Probes.listen(httpPort);
-        return serve(settings, new KubernetesClientBuilder().build(), probes);
+        return serve(
+                settings,
+                new KubernetesClientBuilder()
+                        .withKubernetesSerialization(Serialization.create())
+                        .build(),
+                probes);
     }
 
     protected final void launch(String... arguments) {
