@@ -36,7 +36,7 @@ spec:
                   type: string
                   enum: [Serving, Stopped, Unavailable]
                   description: Devices are on offer only while the plugin is Serving.
-                message: {type: string, description: Why the phase is not Serving.}
+                message: {type: string, description: What is wrong with the node.}
                 pluginPod: {type: string, description: The pod that wrote this. Offers need it to be ready.}
                 driverVersion: {type: string, description: The version of the host's Ascend driver.}
                 summary:

@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 record Plugin(String node, String pod, Settings settings, Hardware hardware, Ledger ledger, Path nativeDir) {
     private static final Logger LOG = LoggerFactory.getLogger(Plugin.class);
 
-    /** Returns when the process is told to stop. */
+    /** Returns when the process is told to stop, or should start again. */
     void serve(KubernetesClient client, NpuNodeWriter writer, Probes probes) throws IOException, InterruptedException {
         Reporter reporter = new Reporter(new Survey(hardware, ledger, pod), writer);
         Preparer preparer = new Preparer(hardware, ledger, settings, nativeDir.resolve(ShareFiles.SHIM));
@@ -39,6 +39,7 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
             sockets.close();
         }));
         LOG.info("serving {} chips, driver {}", hardware.chips().size(), hardware.driverVersion());
-        reporter.run();
+        reporter.runUntil(hardware::hasLateChip);
+        LOG.info("stopping; the next start serves every chip that answers then");
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The status of an {@link NpuNode}. Its parts ignore unknown fields, since during an upgrade a controller reads what
  * newer plugins write.
  *
- * @param message why the phase is not {@code Serving}
+ * @param message what is wrong with the node
  * @param pluginPod the pod that wrote this; a plugin that is killed cannot report it, but its pod shows it
  * @param vnpus every vNPU that exists, whoever made it
  */

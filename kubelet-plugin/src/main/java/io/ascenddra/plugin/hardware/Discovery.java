@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,16 +24,22 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
     List<Chip> chips() {
         Map<Integer, Hdk.Description> found = new TreeMap<>();
         for (int index : hdk.chips()) {
-            try {
-                found.put(index, hdk.describe(index));
-            } catch (HdkException e) {
-                LOG.warn("leaving out chip {}: {}", index, e.getMessage());
-            }
+            describe(hdk, index, e -> LOG.warn("leaving out chip {} for now: {}", index, e.getMessage()))
+                    .ifPresent(description -> found.put(index, description));
         }
         Map<Integer, Integer> groups = LinkGroups.of(List.copyOf(found.keySet()), hdk::linked);
         return found.entrySet().stream()
                 .map(entry -> chip(entry.getKey(), entry.getValue(), groups))
                 .toList();
+    }
+
+    static Optional<Hdk.Description> describe(Hdk hdk, int index, Consumer<HdkException> onFailure) {
+        try {
+            return Optional.of(hdk.describe(index));
+        } catch (HdkException e) {
+            onFailure.accept(e);
+            return Optional.empty();
+        }
     }
 
     private Chip chip(int index, Hdk.Description found, Map<Integer, Integer> groups) {

@@ -37,6 +37,19 @@ public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalo
         }
     }
 
+    /** The chips that the HDK lists, but that did not answer at start. */
+    public List<Integer> silentChips() {
+        return hdk.chips().stream()
+                .filter(index -> chips.stream().noneMatch(chip -> chip.index() == index))
+                .toList();
+    }
+
+    /** Whether a new start would find more: after a boot, a chip can take longer than the plugin. */
+    public boolean hasLateChip() {
+        return silentChips().stream()
+                .anyMatch(index -> Discovery.describe(hdk, index, e -> {}).isPresent());
+    }
+
     public Chip chip(int index) {
         return chips.stream()
                 .filter(chip -> chip.index() == index)

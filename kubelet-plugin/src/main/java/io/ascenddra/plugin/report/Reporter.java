@@ -3,6 +3,7 @@ package io.ascenddra.plugin.report;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.service.Wakeup;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the NpuNode true: after every prepare and unprepare, and every few seconds for what others do to the chips. */
@@ -21,9 +22,9 @@ public final class Reporter {
         this.writer = writer;
     }
 
-    /** Returns once {@link #stop} has been called. */
-    public void run() throws InterruptedException {
-        while (publish(survey.take())) {
+    /** Returns once {@link #stop} has been called, or the condition holds. */
+    public void runUntil(BooleanSupplier done) throws InterruptedException {
+        while (publish(survey.take()) && !done.getAsBoolean()) {
             wakeup.await(POLL);
         }
     }

@@ -39,12 +39,13 @@ public record Survey(Hardware hardware, Ledger ledger, String pod) {
             }
         }
         List<Entry> after = ledger.entries();
+        List<Integer> silent = hardware.silentChips();
         // A vNPU that came or went during the look is in one of the two, and must not be called foreign.
         Holdings around =
                 new Holdings(Stream.concat(before.stream(), after.stream()).toList(), vnpus);
         return new NodeReport(
                 NodeReport.Phase.SERVING,
-                null,
+                silent.isEmpty() ? null : "chips " + silent + " do not answer",
                 pod,
                 hardware.driverVersion(),
                 summary(chips, hardware.book(new Holdings(after, vnpus).bookings())),
@@ -62,7 +63,7 @@ public record Survey(Hardware hardware, Ledger ledger, String pod) {
         };
     }
 
-    private static NodeReport.Summary summary(List<Chip> chips, Bookings bookings) {
+    private NodeReport.Summary summary(List<Chip> chips, Bookings bookings) {
         List<ChipUse> uses =
                 chips.stream().map(chip -> bookings.useOf(chip.index())).toList();
         List<ChipUse> healthy = chips.stream()
@@ -71,7 +72,7 @@ public record Survey(Hardware hardware, Ledger ledger, String pod) {
                 .toList();
         return new NodeReport.Summary(
                 chips.stream().map(Chip::model).distinct().collect(joining(",")),
-                chips.size(),
+                hardware.hdk().chips().size(),
                 healthy.size(),
                 Collections.frequency(healthy, ChipUse.IDLE),
                 Collections.frequency(uses, ChipUse.WHOLE),

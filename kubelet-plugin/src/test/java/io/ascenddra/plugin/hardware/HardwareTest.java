@@ -77,9 +77,14 @@ class HardwareTest {
     }
 
     @Test
-    void aChipThatDoesNotAnswerCostsOnlyItself() {
-        SimulatedHost.install(root, "3x910B4").run("fail --call dcmi_get_device_pcie_info_v2 --code -8005");
-        assertThat(discover().chips()).extracting(Chip::index).containsExactly(1, 2);
+    void aChipThatIsStillStartingCostsOnlyItselfAndIsNoticedOnceItAnswers() {
+        SimulatedHost host = SimulatedHost.install(root, "3x910B4");
+        host.run("fail --call dcmi_get_device_pcie_info_v2 --code -8012");
+        Hardware hardware = discover();
+        assertThat(hardware.chips()).extracting(Chip::index).containsExactly(1, 2);
+        host.run("fail --call dcmi_get_device_pcie_info_v2 --code -8012");
+        assertThat(hardware.hasLateChip()).isFalse();
+        assertThat(hardware.hasLateChip()).isTrue();
     }
 
     @Test

@@ -6,6 +6,7 @@ import io.ascenddra.api.Bytes;
 import io.ascenddra.api.claim.Policy;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.PreparedDevice;
+import io.ascenddra.hdk.SimulatedHost;
 import io.ascenddra.plugin.TestClaim;
 import io.ascenddra.plugin.TestNode;
 import java.io.IOException;
@@ -14,6 +15,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SurveyTest {
+    @Test
+    void aChipThatDidNotAnswerAtStartIsCountedAndNamed(@TempDir Path folder) throws IOException {
+        SimulatedHost host = SimulatedHost.install(folder.resolve("host"), "2x910B4");
+        host.run("fail --call dcmi_get_device_pcie_info_v2 --code -8012");
+        try (TestNode node = new TestNode(folder, host, "")) {
+            assertThat(node.report())
+                    .extracting("summary.chips", "summary.healthy", "message")
+                    .containsExactly(2, 1, "chips [0] do not answer");
+        }
+    }
+
     @Test
     void aMajorAlarmMakesAChipNeitherHealthyNorFreeButAMinorOneDoesNot(@TempDir Path folder) throws IOException {
         try (TestNode node = new TestNode(folder, "4x910B4")) {
