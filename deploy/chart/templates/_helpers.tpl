@@ -13,6 +13,9 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- if .Values.simulator.enabled }}
   {{- $root := "/var/lib/ascend-dra-simulator" }}
   {{- $state := dict "hostPath" (print $root "/var/lib/ascend-sim") "containerPath" "/var/lib/ascend-sim" "writable" true }}
+  {{- if ne ($settings.hostRoot | default "/") "/" }}
+    {{- fail "settings.hostRoot cannot be set with simulator.enabled, which brings a host of its own; remove one" }}
+  {{- end }}
   {{- $_ := set $settings "hostRoot" $root }}
   {{- $_ := set $settings "extraMounts" (append ($settings.extraMounts | default list) $state) }}
 {{- end }}

@@ -1,5 +1,5 @@
-# Refuses shares that leave out an amount they need. In the fixed layout the API server drops
-# capacity.requests before admission sees them, so this holds only once the controller has said "dynamic".
+# Refuses what cannot work in the dynamic layout, above all shares that leave out an amount they need. In the fixed layout
+# the API server drops capacity.requests before admission, so this holds only once the controller has said "dynamic".
 #
 # `helm uninstall` leaves this policy behind, where it does nothing without its ConfigMap. When the last policy
 # that reads ConfigMaps goes, the API server stops watching them until it restarts, and a reinstalled policy
@@ -22,5 +22,12 @@ spec:
         variables.policies.transformList(name, policy, policy in ["fixed-share", "elastic"] && !(name in variables.sharesWithCores),
           "request " + name + ": policy " + policy + " needs a share of the cores; "
           + "add capacity.requests.cores (1 to 100), or use best-effort")
+    # The controller lists every class that can select our devices, on the releases that have this fault.
+    - name: crashingAll
+      expression: >-
+        variables.requests.transformList(name, request, request.?allocationMode.orValue("") == "All"
+            && request.deviceClassName in params.data.?classesWithoutAll.orValue("").split(","),
+          "request " + name + ": allocationMode All crashes the scheduler of this Kubernetes release; "
+          + "give a count, or upgrade to 1.35.6 or 1.36.2")
     - name: complaints
-      expression: variables.withoutMemory + variables.guaranteeWithoutCores
+      expression: variables.withoutMemory + variables.guaranteeWithoutCores + variables.crashingAll

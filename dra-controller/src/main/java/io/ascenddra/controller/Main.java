@@ -5,6 +5,7 @@ import io.ascenddra.controller.cluster.AbilityProbe;
 import io.ascenddra.controller.cluster.ClusterView;
 import io.ascenddra.controller.demand.Selectors;
 import io.ascenddra.controller.events.FixedLayoutNotices;
+import io.ascenddra.controller.publish.ClusterFacts;
 import io.ascenddra.controller.publish.SlicePublisher;
 import io.ascenddra.service.Probes;
 import io.ascenddra.service.Service;
@@ -33,7 +34,8 @@ public final class Main extends Service {
                 settings,
                 selectors,
                 ClusterView.start(client, namespace, selectors, wakeup),
-                new AbilityProbe(client, namespace, settings.steering()),
+                new AbilityProbe(client, settings.steering()),
+                new ClusterFacts(client, namespace),
                 SlicePublisher.start(client, wakeup),
                 new FixedLayoutNotices(client));
         while (true) {

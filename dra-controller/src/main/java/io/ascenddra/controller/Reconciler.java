@@ -10,6 +10,7 @@ import io.ascenddra.controller.events.FixedLayoutNotices;
 import io.ascenddra.controller.offers.Offers;
 import io.ascenddra.controller.offers.Site;
 import io.ascenddra.controller.offers.Situation;
+import io.ascenddra.controller.publish.ClusterFacts;
 import io.ascenddra.controller.publish.SlicePublisher;
 import io.ascenddra.controller.slices.Slices;
 import io.ascenddra.controller.snapshot.Abilities;
@@ -37,6 +38,7 @@ final class Reconciler {
     private final Selectors selectors;
     private final ClusterView view;
     private final AbilityProbe probe;
+    private final ClusterFacts facts;
     private final SlicePublisher publisher;
     private final FixedLayoutNotices notices;
 
@@ -49,12 +51,14 @@ final class Reconciler {
             Selectors selectors,
             ClusterView view,
             AbilityProbe probe,
+            ClusterFacts facts,
             SlicePublisher publisher,
             FixedLayoutNotices notices) {
         this.settings = settings;
         this.selectors = selectors;
         this.view = view;
         this.probe = probe;
+        this.facts = facts;
         this.publisher = publisher;
         this.notices = notices;
         steering = Steering.resuming(publisher.slices());
@@ -66,6 +70,8 @@ final class Reconciler {
         if (abilities == null) {
             return RETRY;
         }
+        // Before any device is offered, since the policies keep requests that would crash the scheduler from them.
+        boolean recorded = facts.record(abilities, view.ourClasses());
         Snapshot snapshot = view.snapshot();
         sites = snapshot.nodes().stream().collect(toMap(NodeState::name, node -> site(node, abilities)));
         Steering next = steering.next(sites.values(), snapshot, selectors, Instant.now());
@@ -91,7 +97,7 @@ final class Reconciler {
         if (!abilities.dynamic()) {
             notices.send(snapshot, sites.values());
         }
-        return failed.isEmpty() ? steering.nextLook() : RETRY;
+        return recorded && failed.isEmpty() ? steering.nextLook() : RETRY;
     }
 
     /** Most nodes are as they were in most rounds. */

@@ -25,9 +25,9 @@ import java.util.Set;
 
 /** Builds one node as the controller sees it. */
 public final class TestSite {
-    public static final Abilities V1_34 = new Abilities(true, false);
-    public static final Abilities V1_35 = new Abilities(true, true);
-    public static final Abilities GATES_OFF = new Abilities(false, false);
+    public static final Abilities V1_34 = new Abilities(true, false, false);
+    public static final Abilities V1_35 = new Abilities(true, true, false);
+    public static final Abilities GATES_OFF = new Abilities(false, false, false);
 
     private final List<Chip> chips;
     private final Set<Allocation> allocations = new HashSet<>();

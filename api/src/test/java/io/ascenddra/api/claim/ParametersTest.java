@@ -56,7 +56,15 @@ class ParametersTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"8Gi, 8Gi", "8G, 8Gi", "1500Mi, 2Gi", "0, 1Gi", "8Ei, 4194304Gi"})
+    @CsvSource({
+        "8Gi, 8Gi",
+        "8G, 8Gi",
+        "1500Mi, 2Gi",
+        "0, 1Gi",
+        "8Ei, 4194304Gi",
+        "1e1000000002, 4194304Gi",
+        "1e-999999999, 1Gi"
+    })
     void aSharesMemoryRoundsUpToWholeGibibytes(String asked, String given) {
         assertThat(Quota.of(Map.of("memory", new Quantity(asked))).memory()).hasToString(given);
     }

@@ -12,13 +12,10 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceSliceBuilder;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSliceSpec;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,20 +25,16 @@ public final class AbilityProbe {
     private static final Logger LOG = LoggerFactory.getLogger(AbilityProbe.class);
     private static final Duration TRUST = Duration.ofMinutes(1);
     private static final int INVALID = 422;
-    /** The admission policies read the layout from this ConfigMap. */
-    private static final String CONFIG_MAP = "ascend-dra-cluster";
-
-    private static final Pattern OLD_ALLOCATOR = Pattern.compile("v1\\.(3[45]\\.\\d+|36\\.[01])(\\D.*)?");
 
     private final KubernetesClient client;
-    private final String namespace;
+
     private final boolean steering;
     private @Nullable Abilities known;
     private long probedAt;
 
-    public AbilityProbe(KubernetesClient client, String namespace, boolean steering) {
+    public AbilityProbe(KubernetesClient client, boolean steering) {
         this.client = client;
-        this.namespace = namespace;
+
         this.steering = steering;
     }
 
@@ -50,25 +43,20 @@ public final class AbilityProbe {
         if (known == null || System.nanoTime() - probedAt > TRUST.toNanos()) {
             probedAt = System.nanoTime();
             try {
-                Abilities found = probe();
+                String version = client.getKubernetesVersion().getGitVersion();
+                Abilities found = probe(SchedulerFaults.of(version).panicsOnAll());
                 if (!found.equals(known)) {
-                    announce(found);
+                    announce(found, version);
                 }
                 known = found;
-                client.configMaps()
-                        .inNamespace(namespace)
-                        .withName(CONFIG_MAP)
-                        .patch(
-                                PatchContext.of(PatchType.JSON_MERGE),
-                                "{\"data\": {\"layout\": \"%s\"}}".formatted(found.layout()));
             } catch (KubernetesClientException e) {
-                LOG.warn("cannot find or record what the cluster can do, and will try again: {}", e.getMessage());
+                LOG.warn("cannot find out what the cluster can do, and will try again: {}", e.getMessage());
             }
         }
         return Optional.ofNullable(known);
     }
 
-    private Abilities probe() {
+    private Abilities probe(boolean panicsOnAll) {
         List<CounterSet> counters = List.of(new CounterSet(Map.of("probe", new Counter(new Quantity("1"))), "probe"));
         List<Device> devices = List.of(new DeviceBuilder()
                 .withName("probe")
@@ -79,12 +67,12 @@ public final class AbilityProbe {
                 dryRun(List.of(), devices).getDevices().get(0).getAllowMultipleAllocations());
         try {
             dryRun(counters, devices);
-            return new Abilities(hasCounters && hasCapacity, false);
+            return new Abilities(hasCounters && hasCapacity, false, panicsOnAll);
         } catch (KubernetesClientException e) {
             if (e.getCode() != INVALID) {
                 throw e;
             }
-            return new Abilities(hasCounters && hasCapacity, true);
+            return new Abilities(hasCounters && hasCapacity, true, panicsOnAll);
         }
     }
 
@@ -104,13 +92,12 @@ public final class AbilityProbe {
         return client.resource(slice).dryRun().create().getSpec();
     }
 
-    private void announce(Abilities abilities) {
-        String version = client.getKubernetesVersion().getGitVersion();
+    private void announce(Abilities abilities, String version) {
         LOG.info("Kubernetes {}: using the {} layout", version, abilities.layout());
         if (!abilities.dynamic()) {
             LOG.warn(
                     "DRAPartitionableDevices or DRAConsumableCapacity is off, so only cards and settings.fixedChips are on offer");
-        } else if (!steering && OLD_ALLOCATOR.matcher(version).matches()) {
+        } else if (!steering && SchedulerFaults.of(version).sharesBlockNothing()) {
             LOG.warn(
                     "steering is off, but before 1.36.2 the scheduler gives out cards whose chips are shared; turn it on");
         }

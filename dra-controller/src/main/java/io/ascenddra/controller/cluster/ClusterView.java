@@ -68,6 +68,17 @@ public final class ClusterView {
         return new ClusterView(client, namespace, selectors, wakeup);
     }
 
+    /** The names of the DeviceClasses that can select this driver's devices. */
+    public List<String> ourClasses() {
+        return classes.getStore().list().stream()
+                .filter(type -> !selectors
+                        .typesAcceptedBy(Selectors.expressions(type.getSpec().getSelectors()))
+                        .isEmpty())
+                .map(type -> type.getMetadata().getName())
+                .sorted()
+                .toList();
+    }
+
     public Snapshot snapshot() {
         // Pods first: one that is bound between the two reads then shows as allocated instead of vanishing.
         List<Pod> pods = unscheduledPods.getStore().list();

@@ -11,6 +11,7 @@ import io.ascenddra.controller.snapshot.Reach;
 import io.ascenddra.controller.snapshot.WaitingPod;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceSelector;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
 import java.util.Map;
@@ -89,13 +90,10 @@ public record Demand(
     }
 
     private List<String> expressions(Ask ask) {
-        return Stream.concat(
-                        Stream.ofNullable(classes.apply(ask.deviceClass()))
-                                .flatMap(type -> type.getSpec().getSelectors().stream()),
-                        ask.selectors().stream())
-                .flatMap(selector -> Stream.ofNullable(selector.getCel()))
-                .map(cel -> cel.getExpression())
-                .toList();
+        Stream<DeviceSelector> ofClass = Stream.ofNullable(classes.apply(ask.deviceClass()))
+                .flatMap(type -> type.getSpec().getSelectors().stream());
+        return Selectors.expressions(
+                Stream.concat(ofClass, ask.selectors().stream()).toList());
     }
 
     private static boolean isUnschedulable(Pod pod) {

@@ -11,7 +11,9 @@ import dev.cel.extensions.CelExtensions;
 import dev.cel.parser.CelStandardMacro;
 import dev.cel.runtime.CelFunctionBinding;
 import dev.cel.runtime.CelFunctionOverload;
+import dev.cel.runtime.CelStandardFunctions;
 import io.ascenddra.api.Driver;
+import io.ascenddra.api.Quantities;
 import io.ascenddra.api.node.DriverVersion;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
@@ -24,11 +26,12 @@ import java.util.function.Function;
 /** The commonly used part of the CEL environment that Kubernetes gives to device selectors. */
 final class DeviceCel {
     private static final int MOST_ITERATIONS = 10_000;
+    private static final int LONGEST_PATTERN = 200;
 
     /** A quantity or a version. The only thing that selectors do with either is to compare it with another. */
     private record Ordered(BigDecimal rank) {
         static Ordered quantity(Quantity quantity) {
-            return new Ordered(quantity.getNumericalAmount().stripTrailingZeros());
+            return new Ordered(Quantities.amount(quantity).stripTrailingZeros());
         }
 
         static Ordered version(String text) {
@@ -50,6 +53,12 @@ final class DeviceCel {
                 .setStandardMacros(CelStandardMacro.STANDARD_MACROS)
                 .addCompilerLibraries(CelExtensions.bindings(), CelExtensions.strings())
                 .addRuntimeLibraries(CelExtensions.strings())
+                .setStandardFunctions(CelStandardFunctions.newBuilder()
+                        .excludeFunctions(CelStandardFunctions.StandardFunction.MATCHES)
+                        .build())
+                .addFunctionBindings(
+                        CelFunctionBinding.from("matches", String.class, String.class, DeviceCel::matches),
+                        CelFunctionBinding.from("matches_string", String.class, String.class, DeviceCel::matches))
                 .addVar("device", SimpleType.DYN);
         addParser(builder, "quantity", text -> Ordered.quantity(new Quantity(text)));
         addParser(builder, "semver", Ordered::version);
@@ -67,6 +76,14 @@ final class DeviceCel {
                         "allowMultipleAllocations", Boolean.TRUE.equals(device.getAllowMultipleAllocations()),
                         "attributes", byDomain(device.getAttributes(), DeviceCel::value),
                         "capacity", byDomain(device.getCapacity(), capacity -> Ordered.quantity(capacity.getValue()))));
+    }
+
+    /** Unlike Go's, Java's RE2 bounds neither nested repeats nor nesting, so one pattern could end the process. */
+    private static boolean matches(String text, String pattern) {
+        if (pattern.length() > LONGEST_PATTERN || pattern.indexOf('{') != pattern.lastIndexOf('{')) {
+            throw new IllegalArgumentException("the pattern may be too costly to run");
+        }
+        return com.google.re2j.Pattern.compile(pattern).matcher(text).find();
     }
 
     private static Object value(DeviceAttribute attribute) {

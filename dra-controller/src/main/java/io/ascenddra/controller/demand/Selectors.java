@@ -14,6 +14,7 @@ import io.ascenddra.api.device.DeviceType;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceAttributeBuilder;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceBuilder;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceSelector;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,13 +39,20 @@ public final class Selectors {
         findTypes(List.of("device.attributes['%s'].type == 'share'".formatted(Driver.NAME)));
     }
 
+    public static List<String> expressions(List<DeviceSelector> selectors) {
+        return selectors.stream()
+                .flatMap(selector -> Stream.ofNullable(selector.getCel()))
+                .map(cel -> cel.getExpression())
+                .toList();
+    }
+
     public boolean mayAccept(List<String> expressions, Device device) {
         Map<String, Object> variables = DeviceCel.variables(device);
         return expressions.stream().allMatch(expression -> mayAccept(expression, variables));
     }
 
     /** The types of this driver's devices that the selectors do not rule out. */
-    Set<DeviceType> typesAcceptedBy(List<String> expressions) {
+    public Set<DeviceType> typesAcceptedBy(List<String> expressions) {
         return types.getUnchecked(expressions);
     }
 

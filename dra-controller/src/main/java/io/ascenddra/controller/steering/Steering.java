@@ -1,8 +1,6 @@
 package io.ascenddra.controller.steering;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.fit.Booking;
@@ -12,7 +10,6 @@ import io.ascenddra.controller.offers.Gate;
 import io.ascenddra.controller.offers.Site;
 import io.ascenddra.controller.slices.Devices;
 import io.ascenddra.controller.snapshot.Snapshot;
-import io.ascenddra.controller.snapshot.WaitingPod;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import java.time.Duration;
@@ -30,11 +27,9 @@ import java.util.Set;
  * <p>Opening is one write: an exclusive allocation still in flight blocks the share through the counters. Closing is
  * the race. A share decision can be in flight for seconds with no trace in any claim, so a chip offers nothing until
  * every pod that could be behind such a decision has been heard from.
- *
- * @param attempts by pod UID
  */
-public record Steering(Set<ChipRef> open, Map<ChipRef, Closing> closing, Map<String, Attempt> attempts) {
-    public static final Steering START = new Steering(Set.of(), Map.of(), Map.of());
+public record Steering(Set<ChipRef> open, Map<ChipRef, Closing> closing, Plan plan) {
+    public static final Steering START = new Steering(Set.of(), Map.of(), Plan.NONE);
 
     /** Takes over from an earlier leader: any chip that may have been open or closing must close properly. */
     public static Steering resuming(Collection<ResourceSlice> slices) {
@@ -48,7 +43,7 @@ public record Steering(Set<ChipRef> open, Map<ChipRef, Closing> closing, Map<Str
                         .ifPresent(name -> open.add(new ChipRef(slice.getSpec().getNodeName(), name.chip())));
             }
         }
-        return new Steering(open, Map.of(), Map.of());
+        return new Steering(open, Map.of(), Plan.NONE);
     }
 
     /** This state must be the published one. */
@@ -57,54 +52,23 @@ public record Steering(Set<ChipRef> open, Map<ChipRef, Closing> closing, Map<Str
         sites.forEach(site -> site.gatedChips().stream()
                 .filter(chip -> site.held().on(chip.index()).stream().anyMatch(Booking.Share.class::isInstance))
                 .forEach(chip -> shared.add(new ChipRef(site.name(), chip.index()))));
-        Placer placer = new Placer(sites, shared, open, selectors);
-        Map<String, Attempt> nextAttempts = plan(snapshot, placer, now);
+        Plan nextPlan = plan.next(snapshot, closing.keySet(), new Placer(sites, shared, open, selectors), now);
 
         Set<ChipRef> nextOpen = new HashSet<>(shared);
-        nextAttempts.values().forEach(attempt -> nextOpen.addAll(attempt.chips()));
-        Set<String> undecided = snapshot.waiting().stream()
-                .filter(pod -> nextAttempts.containsKey(pod.ref().uid()))
-                .filter(pod -> !pod.unschedulable()
-                        || requireNonNull(nextAttempts.get(pod.ref().uid())).isPromising())
-                .map(pod -> pod.ref().uid())
-                .collect(toSet());
+        nextOpen.addAll(nextPlan.chips());
+        Set<String> undecided = nextPlan.undecided(snapshot);
         Map<ChipRef, Closing> nextClosing = new HashMap<>();
         closing.forEach((chip, state) -> state.next(undecided, now).ifPresent(still -> nextClosing.put(chip, still)));
         open.forEach(chip -> nextClosing.put(chip, Closing.UNPUBLISHED));
         nextClosing.keySet().removeAll(nextOpen);
-        return new Steering(nextOpen, nextClosing, nextAttempts);
-    }
-
-    private Map<String, Attempt> plan(Snapshot snapshot, Placer placer, Instant now) {
-        boolean contended = snapshot.waiting().stream()
-                .anyMatch(pod -> pod.wantsExclusive() && pod.shares().isEmpty());
-        Map<String, Attempt> planned = new HashMap<>();
-        for (WaitingPod pod : snapshot.waiting()) {
-            if (pod.shares().isEmpty()) {
-                continue;
-            }
-            Attempt attempt = attempts.getOrDefault(pod.ref().uid(), Attempt.first(now));
-            if (attempt.hasFailed(pod.unschedulable(), snapshot.lastAllocation(), now)) {
-                attempt = attempt.givenUp(contended, now);
-            }
-            if (!attempt.isResting(now)) {
-                Set<ChipRef> chips = placer.place(pod, attempt.chips(), attempt.tried());
-                if (chips.isEmpty() && !attempt.tried().isEmpty()) {
-                    attempt = attempt.startingOver();
-                    chips = placer.place(pod, Set.of(), Set.of());
-                }
-                attempt = attempt.on(chips, now);
-            }
-            planned.put(pod.ref().uid(), attempt);
-        }
-        return planned;
+        return new Steering(nextOpen, nextClosing, nextPlan);
     }
 
     /** After a failed write the node may show either state, so what was open in either has yet to close. */
     public Steering unpublishedOn(Set<String> nodes, Steering before) {
         Set<ChipRef> mayBeOpen = new HashSet<>(open);
         before.open.stream().filter(chip -> nodes.contains(chip.node())).forEach(mayBeOpen::add);
-        return new Steering(mayBeOpen, closing, attempts);
+        return new Steering(mayBeOpen, closing, plan);
     }
 
     public Map<Integer, Gate> gatesOf(Site site) {
@@ -122,6 +86,6 @@ public record Steering(Set<ChipRef> open, Map<ChipRef, Closing> closing, Map<Str
         if (!closing.isEmpty()) {
             return Duration.ofMillis(100);
         }
-        return Duration.ofSeconds(attempts.isEmpty() ? 30 : 1);
+        return Duration.ofSeconds(plan.attempts().isEmpty() ? 30 : 1);
     }
 }

@@ -122,6 +122,9 @@ class DemandTest {
             C.memory.compareTo(quantity('28Gi')) >= 0                        => true
             C.memory.compareTo(quantity('60Gi')) >= 0                        => false
             device.attributes['resource.kubernetes.io'].pcieRoot == 'pci0:1' => false
+            A.model.matches('^310P[0-9]{1,2}')                               => false
+            A.model.matches('((a{1000}){1000})' + '{1000}')                  => true
+            C.memory.isGreaterThan(quantity('1e999999999'))                  => false
             aFunctionOfTomorrow(A.model)                                     => true
             C.memory.isLessThan(quantity('not a quantity'))                  => true
             """)

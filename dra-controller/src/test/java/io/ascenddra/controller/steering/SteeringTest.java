@@ -18,6 +18,7 @@ import io.ascenddra.controller.snapshot.Reach;
 import io.ascenddra.controller.snapshot.Snapshot;
 import io.ascenddra.controller.snapshot.WaitingPod;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SteeringTest {
     private static final Selectors SELECTORS = new Selectors();
@@ -63,6 +66,12 @@ class SteeringTest {
                                 .map(gate -> gate.name().substring(0, 1))
                                 .collect(joining()))
                 .collect(joining(" "));
+    }
+
+    private List<String> during(int seconds, List<WaitingPod> waiting) {
+        return IntStream.range(0, 4 * seconds)
+                .mapToObj(i -> after(250, waiting.toArray(WaitingPod[]::new)))
+                .toList();
     }
 
     @Test
@@ -164,13 +173,24 @@ class SteeringTest {
         assertThat(after(1500, pod)).isEqualTo("CE OE");
     }
 
+    @ParameterizedTest
+    @CsvSource({"1, true", "2, true", "5, true", "1, false", "2, false"})
+    void podsThatCanNeverRunStarveNeitherThemselvesNorAClaimForEveryCard(int stuck, boolean answered) {
+        sites = List.of(TestSite.of(8, "910B4").build());
+        List<WaitingPod> waiting = new ArrayList<>(List.of(WANTS_CARDS));
+        for (int i = 0; i < stuck; i++) {
+            waiting.add(pod("p" + i, answered, ANYWHERE, 1, "20Gi"));
+            during(7, waiting);
+        }
+        during(120, waiting);
+        assertThat(during(60, waiting)).contains("EEEEEEEE").anyMatch(gates -> gates.contains("O"));
+    }
+
     @Test
-    void aPodThatCanNeverRunStarvesNeitherItselfNorAClaimForEveryCard() {
-        WaitingPod stuck = pod("p", "1Gi");
-        List<String> minute = IntStream.range(0, 240)
-                .mapToObj(i -> after(250, stuck, WANTS_CARDS))
-                .toList();
-        assertThat(minute.subList(120, 240)).contains("EE").anyMatch(gates -> gates.contains("O"));
+    void aPodThatCannotRunDoesNotHoldTheRoomThatALaterOneNeeds() {
+        WaitingPod stuck = pod("old", "20Gi");
+        during(10, List.of(stuck));
+        assertThat(after(0, stuck, pod("new", true, ANYWHERE, 2, "20Gi"))).isEqualTo("OO");
     }
 
     @Test

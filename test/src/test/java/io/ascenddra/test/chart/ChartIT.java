@@ -60,6 +60,13 @@ class ChartIT {
     }
 
     @Test
+    void aHostRootThatTheSimulatorWouldOverrideIsRefused() {
+        assertThat(helmTemplate("{simulator: {enabled: true}, settings: {hostRoot: /mnt}}")
+                        .failed())
+                .contains("settings.hostRoot cannot be set");
+    }
+
+    @Test
     void namesThatTheUserChoosesAreNotMistakenForKeys() {
         Release release = render("""
                 global: {anything: 1}

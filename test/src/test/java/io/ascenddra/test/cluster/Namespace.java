@@ -105,7 +105,9 @@ public record Namespace(Cluster cluster, String name) {
 
     /** Leaves the chips as the next test expects them, and so checks after every test that nothing leaks. */
     void empty() {
-        kubectl("delete", "deployments,pods,resourceclaims", "--all", "--timeout=3m");
+        // Pods first: Kubernetes 1.34 never frees an extended resource's claim that was deleted before its pod.
+        kubectl("delete", "deployments,pods", "--all", "--timeout=3m");
+        kubectl("delete", "resourceclaims", "--all", "--timeout=3m");
         eventually().untilAsserted(() -> assertThat(cluster.report().prepared()).isEmpty());
         eventually()
                 .untilAsserted(() -> assertThat(cluster.kubectl("get", "resourceslices", "--output=json"))
