@@ -12,6 +12,7 @@
 
 /* Two batches stay in flight: the device never idles, and the run ends soon after its time. */
 enum { MAX_DEVICES = 64, BATCH_US = 2000, BATCHES_IN_FLIGHT = 2 };
+enum { BLOCKS = 64 }; /* enough to take every core of any chip */
 
 #define TRY(call)          \
     do {                   \
@@ -83,8 +84,8 @@ static int burn(struct run *run) {
     for (unsigned batch = 0; now() - start < options.seconds; batch++) {
         for (uint64_t end = launched_us + BATCH_US; launched_us < end;
              launched_us += options.kernel_us)
-            TRY(aclrtLaunchKernelV2(kernel, 1, &options.kernel_us, sizeof options.kernel_us, NULL,
-                                    stream));
+            TRY(aclrtLaunchKernelV2(kernel, BLOCKS, &options.kernel_us, sizeof options.kernel_us,
+                                    NULL, stream));
         TRY(aclrtRecordEvent(batch_done[batch % BATCHES_IN_FLIGHT], stream));
         TRY(aclrtSynchronizeEvent(batch_done[(batch + 1) % BATCHES_IN_FLIGHT]));
     }

@@ -14,7 +14,7 @@ PRODUCTS += $(SIMULATOR)/bin/ascend-sim $(DRIVER_TOOLS) $(DRIVER)/include/dcmi.h
 
 # Like the vendor's files, these have no RUNPATH: their user must put them on the loader's path.
 $(EMPTY_SIBLINGS): $(EMPTY_OBJECT)
-$(LIBHAL): $(CALLER_OBJECTS) $(call objects,simulator/driver/hal.c)
+$(LIBHAL): $(CALLER_OBJECTS) $(call objects,simulator/driver/hal.c simulator/driver/queues.c)
 $(LIBDCMI): $(CALLER_OBJECTS) $(call objects,simulator/driver/call.c simulator/driver/dcmi_*.c) \
     $(EMPTY_SIBLINGS) $(LIBHAL)
 LIBRARIES += $(EMPTY_SIBLINGS) $(LIBHAL) $(LIBDCMI)
@@ -39,8 +39,8 @@ $(OUT)/obj/dcmi_calls.inc: include/dcmi.h
 # its own calls, decides which of the shim's hooks are reached.
 CANN_91 := $(OUT)/workload/cann-9.1/lib64
 CANN_92 := $(OUT)/workload/cann-9.2/lib64
-ACL_BODIES := $(call objects,simulator/cann/acl_impl.c)
-RT_OBJECTS := $(call objects,$(patsubst %,simulator/cann/%.c,blocks devices memory streams))
+ACL_BODIES := $(call objects,simulator/cann/acl_impl*.c)
+RT_OBJECTS := $(call objects,$(filter-out simulator/cann/acl_%,$(wildcard simulator/cann/*.c)))
 CANN_LIBRARIES := $(foreach layout,$(CANN_91) $(CANN_92),\
     $(patsubst %,$(layout)/lib%.so,ascendcl acl_rt acl_rt_impl runtime))
 

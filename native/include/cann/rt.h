@@ -16,7 +16,10 @@ int rtCtxCreate(void **context, uint32_t flags, int32_t device);
 int rtCtxCreateEx(void **context, uint32_t flags, int32_t device);
 int rtsCtxCreate(void **context, uint64_t flags, int32_t device);
 int rtCtxSetCurrent(void *context);
+int rtCtxGetCurrent(void **context);
+int rtCtxDestroyEx(void *context);
 int rtDeviceReset(int32_t device);
+int rtDeviceResetForce(int32_t device);
 
 int rtMalloc(void **out, uint64_t size, uint32_t type, uint16_t module);
 int rtMallocCached(void **out, uint64_t size, uint32_t type, uint16_t module);
@@ -57,13 +60,44 @@ int rtsDeviceGetInfo(uint32_t device, uint32_t attribute, int64_t *value);
 
 int rtStreamCreate(void **stream, int32_t priority);
 int rtStreamDestroy(void *stream);
+int rtStreamDestroyForce(void *stream);
+int rtsStreamDestroy(void *stream, uint64_t flags);
 int rtStreamSynchronize(void *stream);
+int rtStreamQuery(void *stream);
+int rtStreamWaitEvent(void *stream, void *event);
 int rtDeviceSynchronize(void);
+
 int rtEventCreate(void **event);
+int rtEventCreateExWithFlag(void **event, uint32_t flags);
 int rtEventDestroy(void *event);
 int rtEventRecord(void *event, void *stream);
+int rtEventReset(void *event, void *stream);
 int rtEventSynchronize(void *event);
+int rtEventSynchronizeWithTimeout(void *event, int32_t timeout_ms);
+int rtEventQueryStatus(void *event, uint32_t *done);
+
+int rtStreamBeginCapture(void *stream, uint32_t mode);
+int rtStreamBeginCaptureToModel(void *stream, void *graph, uint32_t mode);
+int rtStreamEndCapture(void *stream, void **graph);
+int rtStreamGetCaptureInfo(void *stream, uint32_t *status, void **graph);
+int rtModelDestroy(void *graph);
+int rtsStreamBeginTaskGrp(void *stream);
+int rtsStreamEndTaskGrp(void *stream, void **group);
+int rtsStreamBeginTaskUpdate(void *stream, void *group);
+int rtsStreamEndTaskUpdate(void *stream);
+
 int rtsLaunchKernelWithDevArgs(void *function, uint32_t blocks, void *stream, void *config,
                                const void *arguments, uint32_t size, void *reserved);
+int rtModelExecuteSync(void *graph, void *stream, uint32_t flags, int32_t timeout_ms);
+int rtsModelExecute(void *graph, int32_t timeout_ms);
+int rtConfigureCall(uint32_t blocks, void *sm, void *stream);
+int rtLaunch(const void *stub);
+int rtGeneralCtrl(uintptr_t *words, uint32_t count, uint32_t type);
+
+#define LAUNCH(name, parameters, arguments) int name parameters;
+#define REPLAY LAUNCH
+#include "launches.def"
+#undef LAUNCH
+#undef REPLAY
 
 #endif

@@ -91,7 +91,8 @@ static void install_state(struct store *store, const struct state *wanted) {
     }
     char path[PATH_MAX];
     make_folder(path_under(path, store->root, STATE_FOLDER));
-    if (!store_replace(store, wanted) || !store_lock(store))
+    /* Any user of a device may have to make the file of its engine. */
+    if (chmod(path, 0777) != 0 || !store_replace(store, wanted) || !store_lock(store))
         die("cannot write the state in %s: %s; run as its owner", path, strerror(errno));
 }
 

@@ -5,6 +5,7 @@
 #include "dcmi.h"
 #include "install.h"
 #include "options.h"
+#include "simulator/model/engine.h"
 #include "simulator/model/usage.h"
 #include "simulator/model/vnpu.h"
 
@@ -83,6 +84,17 @@ static void mode(struct store *store) {
     set_if_given("--work-mode", &store->state->work_mode);
 }
 
+static void mixing(struct store *store) {
+    const char *name = option_text("--model");
+    for (uint32_t model = 0; model < MIXINGS; model++) {
+        if (strcmp(mixing_names[model], name) == 0) {
+            store->state->mixing = model;
+            return;
+        }
+    }
+    die("--model is '%s'; use one-queue, interleaved or overlapping", name);
+}
+
 static struct fault *fault_option(struct store *store) {
     enum { CALLS = sizeof dcmi_calls / sizeof *dcmi_calls };
     _Static_assert((int)CALLS <= (int)MAX_FAULTS, "each call has a fault record");
@@ -120,6 +132,7 @@ static const struct command {
     {"destroy-vnpu", "--root DIR --chip N --id ID", destroy_vnpu},
     {"health", "--root DIR --chip N --level 0..3 [--code 0xFAULT]", health},
     {"mode", "--root DIR [--multi-die-policy 0|1] [--vdevice-mode 0|1] [--work-mode 0|1]", mode},
+    {"mixing", "--root DIR --model one-queue|interleaved|overlapping", mixing},
     {"fail", "--root DIR --call NAME --code CODE [--times N] [--after-effect]", fail},
     {"delay", "--root DIR --call NAME --ms N [--after-effect]", delay},
     {0},

@@ -1,6 +1,4 @@
 /* The bodies of the acl layer: in libacl_rt_impl.so up to CANN 9.1, in libruntime.so from 9.2. */
-#include <string.h>
-
 #include "cann/acl.h"
 #include "cann/rt.h"
 
@@ -44,6 +42,14 @@ int aclrtResetDeviceImpl(int32_t device) {
 
 int aclrtCreateContextImpl(void **context, int32_t device) {
     return rtCtxCreateEx(context, 0, device);
+}
+
+int aclrtResetDeviceForceImpl(int32_t device) {
+    return rtDeviceResetForce(device);
+}
+
+int aclrtDestroyContextImpl(void *context) {
+    return rtCtxDestroyEx(context);
 }
 
 int aclrtSetCurrentContextImpl(void *context) {
@@ -144,51 +150,4 @@ int aclrtGetMemInfoImpl(uint32_t kind, size_t *free, size_t *total) {
 
 int aclrtGetDeviceInfoImpl(uint32_t device, uint32_t attribute, int64_t *value) {
     return rtsDeviceGetInfo(device, attribute, value);
-}
-
-int aclrtCreateStreamImpl(void **stream) {
-    return rtStreamCreate(stream, 0);
-}
-
-int aclrtDestroyStreamImpl(void *stream) {
-    return rtStreamDestroy(stream);
-}
-
-int aclrtSynchronizeStreamImpl(void *stream) {
-    return rtStreamSynchronize(stream);
-}
-
-int aclrtSynchronizeDeviceImpl(void) {
-    return rtDeviceSynchronize();
-}
-
-int aclrtCreateEventImpl(void **event) {
-    return rtEventCreate(event);
-}
-
-int aclrtDestroyEventImpl(void *event) {
-    return rtEventDestroy(event);
-}
-
-int aclrtRecordEventImpl(void *event, void *stream) {
-    return rtEventRecord(event, stream);
-}
-
-int aclrtSynchronizeEventImpl(void *event) {
-    return rtEventSynchronize(event);
-}
-
-int aclrtBinaryGetFunctionImpl(void *binary, const char *name, void **function) {
-    /* No device code is ever loaded. The one kernel is built in, and found without a binary. */
-    static char spin;
-    if (binary || !name || !function || strcmp(name, "spin") != 0)
-        return CANN_ACL_INVALID_PARAM;
-    *function = &spin;
-    return CANN_OK;
-}
-
-int aclrtLaunchKernelV2Impl(void *function, uint32_t blocks, const void *arguments, size_t size,
-                            void *config, void *stream) {
-    return rtsLaunchKernelWithDevArgs(function, blocks, stream, config, arguments, (uint32_t)size,
-                                      NULL);
 }

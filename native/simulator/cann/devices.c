@@ -146,15 +146,40 @@ int rtCtxSetCurrent(void *context) {
     return CANN_OK;
 }
 
-int rtDeviceReset(int32_t device) {
+int rtCtxGetCurrent(void **context) {
+    if (!context)
+        return CANN_INVALID_PARAM;
+    if (current_device == NO_DEVICE)
+        return CANN_NO_CONTEXT;
+    *context = &contexts[current_device];
+    return CANN_OK;
+}
+
+static int close_device(int32_t device, bool forced) {
     int logic_id, code = logic_id_of(device, &logic_id);
     if (code != CANN_OK)
         return code;
     pthread_mutex_lock(&lock);
-    if (contexts[device].opens > 0 && --contexts[device].opens == 0)
+    if (contexts[device].opens > 0 && (--contexts[device].opens == 0 || forced)) {
+        contexts[device].opens = 0;
+        streams_end_with_device(logic_id);
         hal->close(logic_id);
+    }
     pthread_mutex_unlock(&lock);
     if (current_device == device)
         current_device = NO_DEVICE;
     return CANN_OK;
+}
+
+int rtDeviceReset(int32_t device) {
+    return close_device(device, false);
+}
+
+int rtDeviceResetForce(int32_t device) {
+    return close_device(device, true);
+}
+
+int rtCtxDestroyEx(void *context) {
+    return context ? close_device((int32_t)((struct context *)context - contexts), false)
+                   : CANN_INVALID_PARAM;
 }

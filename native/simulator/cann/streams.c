@@ -1,122 +1,146 @@
-/* Streams, events and launches. Nothing runs: each is only the time at which its work ends. */
-#include <errno.h>
+/* Streams. One export calls another exactly where CANN's does. */
+#include "streams.h"
+
+#include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
-#include "runtime.h"
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct stream *_Atomic streams; /* only grows, so it is read without the lock */
+static struct stream *_Atomic default_streams[MAX_DEVICES];
+static _Atomic unsigned resets[MAX_DEVICES];
 
-#define NS_PER_SECOND UINT64_C(1000000000)
-
-struct timeline {
-    int logic_id;
-    _Atomic uint64_t ends_ns;
-};
-
-/* With one queue per chip, the default stream is also as late as any other stream of its device. */
-static struct timeline default_streams[MAX_DEVICES];
-
-static uint64_t now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+int life_begin(struct life *life) {
+    int code = current_logic_id(&life->logic_id);
+    if (code == CANN_OK)
+        life->era = resets[life->logic_id] + 1;
+    return code;
 }
 
-static int wait_for(const struct timeline *timeline) {
-    if (!timeline)
-        return CANN_INVALID_PARAM;
-    uint64_t end = timeline->ends_ns;
-    struct timespec until = {(time_t)(end / NS_PER_SECOND), (long)(end % NS_PER_SECOND)};
-    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
+static bool lives(const struct life *life) {
+    return life->era == resets[life->logic_id] + 1;
+}
+
+void life_check(const struct life *life) {
+    if (!lives(life)) {
+        fputs("CANN: a stream or event was used after its end\n", stderr);
+        abort();
+    }
+}
+
+void streams_end_with_device(int logic_id) {
+    resets[logic_id]++;
+    default_streams[logic_id] = NULL;
+}
+
+static int create(struct stream **out) {
+    struct stream *stream = calloc(1, sizeof *stream);
+    int code = stream ? life_begin(&stream->life) : CANN_NO_MEMORY;
+    int queue = code == CANN_OK ? hal->create_queue(stream->life.logic_id) : -1;
+    if (queue < 0) {
+        free(stream);
+        return code == CANN_OK ? CANN_NO_STREAMS_LEFT : code;
+    }
+    stream->queue = (uint32_t)queue;
+    stream->next = streams;
+    while (!atomic_compare_exchange_weak(&streams, &stream->next, stream))
+        continue;
+    *out = stream;
+    return CANN_OK;
+}
+
+static int default_stream(int logic_id, struct stream **stream) {
+    pthread_mutex_lock(&lock);
+    *stream = default_streams[logic_id];
+    int code = *stream ? CANN_OK : create(stream);
+    default_streams[logic_id] = *stream;
+    pthread_mutex_unlock(&lock);
+    return code;
+}
+
+int stream_of(void *handle, struct stream **stream) {
+    int logic_id, code = current_logic_id(&logic_id);
+    if (code != CANN_OK)
+        return code;
+    if (!handle)
+        return default_stream(logic_id, stream);
+    *stream = handle;
+    life_check(&(*stream)->life);
+    return (*stream)->life.logic_id == logic_id ? CANN_OK : CANN_WRONG_CONTEXT;
+}
+
+int stream_submit(struct stream *stream, const struct task *tasks, unsigned count) {
+    if (stream->capture)
+        return graph_append(stream->capture, tasks, count);
+    uint64_t position = hal->submit(stream->life.logic_id, stream->queue, tasks, count);
+    uint64_t known = stream->position;
+    while (known < position && !atomic_compare_exchange_weak(&stream->position, &known, position))
         continue;
     return CANN_OK;
 }
 
-static void extend(struct timeline *timeline, uint64_t end) {
-    uint64_t known = timeline->ends_ns;
-    while (known < end && !atomic_compare_exchange_weak(&timeline->ends_ns, &known, end))
-        continue;
+int stream_await(struct stream *stream, int32_t timeout_ms) {
+    if (stream->capture)
+        return graph_invalidate(stream->capture, CANN_STREAM_CAPTURED);
+    return hal->await(stream->life.logic_id, stream->queue, stream->position,
+                      timeout_ns_of(timeout_ms))
+               ? CANN_OK
+               : CANN_STREAM_TIMEOUT;
 }
 
-static int create(void **out) {
-    int logic_id, code = out ? current_logic_id(&logic_id) : CANN_INVALID_PARAM;
-    if (code != CANN_OK)
-        return code;
-    struct timeline *timeline = *out = calloc(1, sizeof *timeline);
-    if (!timeline)
-        return CANN_NO_MEMORY;
-    timeline->logic_id = logic_id;
-    return CANN_OK;
-}
-
-/* A NULL stream is the current device's default one. */
-static int resolve(void *stream, struct timeline **timeline, int *logic_id) {
-    int code = current_logic_id(logic_id);
-    if (code != CANN_OK)
-        return code;
-    *timeline = stream ? stream : &default_streams[*logic_id];
-    return stream && (*timeline)->logic_id != *logic_id ? CANN_WRONG_CONTEXT : CANN_OK;
+void streams_leave_capture(const struct graph *graph) {
+    for (struct stream *stream = streams; stream; stream = stream->next)
+        if (stream->capture == graph)
+            stream->capture = NULL;
 }
 
 int rtStreamCreate(void **stream, int32_t priority) {
     (void)priority;
-    return create(stream);
+    return stream ? create((struct stream **)stream) : CANN_INVALID_PARAM;
 }
 
-int rtStreamDestroy(void *stream) {
-    int code = wait_for(stream);
-    free(stream);
+static int destroy(void *handle, bool forced) {
+    struct stream *stream;
+    int code = handle ? stream_of(handle, &stream) : CANN_INVALID_PARAM;
+    if (code == CANN_OK && (!forced || stream->capture))
+        code = stream_await(stream, -1);
+    if (code == CANN_OK) {
+        stream->life.era = 0;
+        hal->destroy_queue(stream->life.logic_id, stream->queue);
+    }
     return code;
 }
 
-int rtStreamSynchronize(void *stream) {
-    struct timeline *timeline;
-    int logic_id, code = resolve(stream, &timeline, &logic_id);
-    return code == CANN_OK ? wait_for(timeline) : code;
+int rtStreamDestroy(void *stream) {
+    return destroy(stream, false);
+}
+
+int rtStreamDestroyForce(void *stream) {
+    return destroy(stream, true);
+}
+
+int rtsStreamDestroy(void *stream, uint64_t flags) {
+    return flags ? rtStreamDestroyForce(stream) : rtStreamDestroy(stream);
+}
+
+int rtStreamSynchronize(void *handle) {
+    struct stream *stream;
+    int code = stream_of(handle, &stream);
+    return code == CANN_OK ? stream_await(stream, -1) : code;
+}
+
+int rtStreamQuery(void *handle) {
+    struct stream *stream;
+    int code = stream_of(handle, &stream);
+    code = code == CANN_OK ? stream_await(stream, 0) : code;
+    return code == CANN_STREAM_TIMEOUT ? CANN_STREAM_BUSY : code;
 }
 
 int rtDeviceSynchronize(void) {
     int logic_id, code = current_logic_id(&logic_id);
-    return code == CANN_OK ? wait_for(&default_streams[logic_id]) : code;
-}
-
-int rtEventCreate(void **event) {
-    return create(event);
-}
-
-int rtEventDestroy(void *event) {
-    int code = event ? CANN_OK : CANN_INVALID_PARAM;
-    free(event);
+    for (struct stream *stream = streams; stream && code == CANN_OK; stream = stream->next)
+        if (stream->life.logic_id == logic_id && lives(&stream->life))
+            code = stream_await(stream, -1);
     return code;
-}
-
-int rtEventRecord(void *event, void *stream) {
-    struct timeline *timeline;
-    int logic_id, code = event ? resolve(stream, &timeline, &logic_id) : CANN_INVALID_PARAM;
-    if (code == CANN_OK)
-        ((struct timeline *)event)->ends_ns = timeline->ends_ns;
-    return code;
-}
-
-int rtEventSynchronize(void *event) {
-    return wait_for(event);
-}
-
-/* The kernel's one argument is its length: a uint64_t of microseconds. */
-int rtsLaunchKernelWithDevArgs(void *function, uint32_t blocks, void *stream, void *config,
-                               const void *arguments, uint32_t size, void *reserved) {
-    (void)config, (void)reserved;
-    uint64_t length_us;
-    if (!function || !blocks || !arguments || size != sizeof length_us)
-        return CANN_INVALID_PARAM;
-    memcpy(&length_us, arguments, sizeof length_us);
-    struct timeline *timeline;
-    int logic_id, code = resolve(stream, &timeline, &logic_id);
-    if (code != CANN_OK)
-        return code;
-    uint64_t end = hal->enqueue(logic_id, now_ns(), length_us * 1000);
-    extend(timeline, end);
-    extend(&default_streams[logic_id], end);
-    return CANN_OK;
 }

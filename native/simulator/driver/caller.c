@@ -17,6 +17,8 @@ struct caller caller;
 
 static pthread_once_t root_search = PTHREAD_ONCE_INIT;
 static bool root_found;
+/* The store's lock would do, but the thread sanitizer cannot see it. */
+static pthread_mutex_t threads = PTHREAD_MUTEX_INITIALIZER;
 
 static bool exists_under(const char *root, const char *name) {
     char path[PATH_MAX];
@@ -36,11 +38,16 @@ static void find_root(void) {
 
 bool caller_lock(void) {
     pthread_once(&root_search, find_root);
-    return root_found && store_lock(&caller.store);
+    pthread_mutex_lock(&threads);
+    bool locked = root_found && store_lock(&caller.store);
+    if (!locked)
+        pthread_mutex_unlock(&threads);
+    return locked;
 }
 
 void caller_unlock(void) {
     store_unlock(&caller.store);
+    pthread_mutex_unlock(&threads);
 }
 
 static bool has_sys_admin(void) {

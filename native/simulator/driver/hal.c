@@ -1,9 +1,8 @@
 #include "hal.h"
 
-#include <stdatomic.h>
-
 #include "caller.h"
 #include "dcmi.h"
+#include "queues.h"
 #include "simulator/model/usage.h"
 
 enum { PROCESSES_PER_DEVICE = 63 };
@@ -27,12 +26,6 @@ static struct hold *lock_hold(int device) {
     return NULL;
 }
 
-static _Atomic uint64_t *queue_of(struct device device) {
-    struct chip *chip = &caller.store.state->chips[device.chip];
-    return device.slot == WHOLE_CHIP ? &chip->busy_until_ns
-                                     : &chip->vnpus[device.slot].busy_until_ns;
-}
-
 static bool open_device(int logic_id) {
     struct hold *hold = lock_hold(logic_id);
     if (!hold)
@@ -40,9 +33,7 @@ static bool open_device(int logic_id) {
     struct device device = caller.devices[logic_id];
     int running = usage_of(caller.store.state, device, 0).running;
     bool usable = device.slot != WHOLE_CHIP || usable_whole(caller.store.state, device.chip);
-    if (usable && running < PROCESSES_PER_DEVICE) {
-        if (running == 0)
-            *queue_of(device) = 0; /* drops what the dead left queued, even before a reboot */
+    if (usable && running < PROCESSES_PER_DEVICE && queues_open(logic_id)) {
         hold->slot = (int16_t)device.slot;
         hold->held = hold->running = 1;
     }
@@ -55,6 +46,7 @@ static void close_device(int device) {
     struct hold *hold = lock_hold(device);
     if (!hold)
         return;
+    queues_close(device);
     hold->running = 0;
     hold->held = caller.container || hold->bytes;
     caller_unlock();
@@ -95,22 +87,17 @@ static void return_memory(int device, uint64_t bytes) {
     caller_unlock();
 }
 
-/* Nothing runs: the queue is only the time at which the device next falls idle. */
-static uint64_t enqueue(int device, uint64_t earliest_ns, uint64_t length_ns) {
-    _Atomic uint64_t *queue = queue_of(caller.devices[device]);
-    uint64_t idle_at = atomic_load(queue), end;
-    do
-        end = (idle_at > earliest_ns ? idle_at : earliest_ns) + length_ns;
-    while (!atomic_compare_exchange_weak(queue, &idle_at, end));
-    return end;
-}
-
-const struct hal hal_simulator_v1 = {
+const struct hal hal_simulator_v2 = {
     .attach = attach,
     .open = open_device,
     .close = close_device,
     .memory = memory,
     .take_memory = take_memory,
     .return_memory = return_memory,
-    .enqueue = enqueue,
+    .create_queue = queue_create,
+    .destroy_queue = queue_destroy,
+    .create_flag = flag_create,
+    .destroy_flag = flag_destroy,
+    .submit = queue_submit,
+    .await = queue_await,
 };

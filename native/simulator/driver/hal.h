@@ -5,11 +5,10 @@
 #ifndef SIM_HAL_H
 #define SIM_HAL_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "simulator/model/engine.h"
 
 #define HAL_LIBRARY "libascend_hal.so"
-#define HAL_SYMBOL "hal_simulator_v1"
+#define HAL_SYMBOL "hal_simulator_v2"
 
 struct hal_memory {
     uint64_t total, free;
@@ -25,8 +24,15 @@ struct hal {
     struct hal_memory (*memory)(int device);
     bool (*take_memory)(int device, uint64_t bytes);
     void (*return_memory)(int device, uint64_t bytes);
-    /* Queues work on an open device, and returns when it will end on the monotonic clock. */
-    uint64_t (*enqueue)(int device, uint64_t earliest_ns, uint64_t length_ns);
+    /* The rest need an open device. Creating gives a number, or -1 if the device has no more. */
+    int (*create_queue)(int device);
+    void (*destroy_queue)(int device, uint32_t queue);
+    int (*create_flag)(int device);
+    void (*destroy_flag)(int device, uint32_t flag);
+    /* Waits while the queue is full. Returns the position that it reaches after the tasks. */
+    uint64_t (*submit)(int device, uint32_t queue, const struct task *tasks, unsigned count);
+    /* False if the time runs out first, which a negative one never does. */
+    bool (*await)(int device, uint32_t queue, uint64_t position, int64_t timeout_ns);
 };
 
 #endif

@@ -10,7 +10,7 @@
 #define MIB (UINT64_C(1) << 20)
 
 enum {
-    STATE_VERSION = 1,
+    STATE_VERSION = 2,
     MAX_CHIPS = 16,
     VNPU_SLOTS = 16,
     FIRST_VNPU_ID = 100,
@@ -23,13 +23,10 @@ struct vnpu {
     uint32_t exists;
     uint32_t shape; /* index into the model's templates */
     uint32_t group; /* all ones on a chip without vGroups */
-    uint32_t unused;
-    _Atomic uint64_t busy_until_ns;
 };
 
 struct chip {
-    uint32_t share_flag, health, error_code, unused;
-    _Atomic uint64_t busy_until_ns;
+    uint32_t share_flag, health, error_code;
     struct vnpu vnpus[VNPU_SLOTS];
 };
 
@@ -58,6 +55,7 @@ struct fault {
 struct state {
     uint32_t version, model, chip_count;
     uint32_t multi_die_policy, vdevice_mode, work_mode;
+    uint32_t mixing;
     char driver_version[32];
     struct chip chips[MAX_CHIPS];
     struct fault faults[MAX_FAULTS];

@@ -1,0 +1,126 @@
+/*
+ * An ordinary event is a position in a stream, and waiting for one that was never recorded does
+ * nothing. An external one is a flag on the device, which a graph can await before it is recorded.
+ */
+#include <stdlib.h>
+
+#include "streams.h"
+
+struct event {
+    struct life life;
+    int flag; /* negative unless the event is external */
+    uint32_t queue;
+    uint64_t position;
+    struct graph *capture; /* if it was last recorded into one */
+};
+
+int rtEventCreateExWithFlag(void **out, uint32_t flags) {
+    if (!out)
+        return CANN_INVALID_PARAM;
+    struct event *event = calloc(1, sizeof *event);
+    int code = event ? life_begin(&event->life) : CANN_NO_MEMORY;
+    if (code == CANN_OK) {
+        event->flag = flags & EVENT_EXTERNAL ? hal->create_flag(event->life.logic_id) : -1;
+        if ((flags & EVENT_EXTERNAL) && event->flag < 0)
+            code = CANN_NO_EVENTS_LEFT;
+    }
+    if (code == CANN_OK)
+        *out = event;
+    else
+        free(event);
+    return code;
+}
+
+int rtEventCreate(void **event) {
+    return rtEventCreateExWithFlag(event, 0);
+}
+
+int rtEventDestroy(void *handle) {
+    struct event *event = handle;
+    if (!event)
+        return CANN_INVALID_PARAM;
+    life_check(&event->life);
+    event->life.era = 0;
+    if (event->flag >= 0)
+        hal->destroy_flag(event->life.logic_id, (uint32_t)event->flag);
+    return CANN_OK;
+}
+
+static int pair(const struct event *event, void *handle, struct stream **stream) {
+    int code = event ? stream_of(handle, stream) : CANN_INVALID_PARAM;
+    if (code != CANN_OK)
+        return code;
+    life_check(&event->life);
+    return event->life.logic_id == (*stream)->life.logic_id ? CANN_OK : CANN_WRONG_CONTEXT;
+}
+
+static int submit_for_flag(struct stream *stream, enum task_kind kind, const struct event *event) {
+    return stream_submit(stream, &(struct task){kind, (uint32_t)event->flag, 0}, 1);
+}
+
+int rtEventRecord(void *handle, void *stream_handle) {
+    struct event *event = handle;
+    struct stream *stream;
+    int code = pair(event, stream_handle, &stream);
+    if (code != CANN_OK)
+        return code;
+    code = submit_for_flag(stream, event->flag < 0 ? MARK : SET_FLAG, event);
+    event->queue = stream->queue;
+    event->position = stream->position;
+    event->capture = stream->capture;
+    return code;
+}
+
+int rtEventReset(void *handle, void *stream_handle) {
+    const struct event *event = handle;
+    struct stream *stream;
+    int code = pair(event, stream_handle, &stream);
+    return code == CANN_OK && event->flag >= 0 ? submit_for_flag(stream, CLEAR_FLAG, event) : code;
+}
+
+int rtStreamWaitEvent(void *stream_handle, void *handle) {
+    const struct event *event = handle;
+    struct stream *stream;
+    int code = pair(event, stream_handle, &stream);
+    if (code != CANN_OK)
+        return code;
+    if (event->flag >= 0)
+        return submit_for_flag(stream, AWAIT_FLAG, event);
+    if (!event->capture)
+        return stream_submit(stream, &(struct task){AWAIT_QUEUE, event->queue, event->position}, 1);
+    if (!event->capture->origin)
+        return CANN_EVENT_CAPTURED;
+    stream->capture = event->capture; /* it joins, with no call that says so */
+    return CANN_OK;
+}
+
+static int await(const struct event *event, int32_t timeout_ms) {
+    if (!event)
+        return CANN_INVALID_PARAM;
+    int logic_id, code = current_logic_id(&logic_id);
+    if (code != CANN_OK)
+        return code;
+    life_check(&event->life);
+    if (event->capture)
+        return graph_invalidate(event->capture, CANN_EVENT_CAPTURED);
+    return hal->await(event->life.logic_id, event->queue, event->position,
+                      timeout_ns_of(timeout_ms))
+               ? CANN_OK
+               : CANN_EVENT_TIMEOUT;
+}
+
+int rtEventSynchronize(void *event) {
+    return await(event, -1);
+}
+
+int rtEventSynchronizeWithTimeout(void *event, int32_t timeout_ms) {
+    return await(event, timeout_ms);
+}
+
+int rtEventQueryStatus(void *event, uint32_t *done) {
+    int code = done ? await(event, 0) : CANN_INVALID_PARAM;
+    if (code != CANN_OK && code != CANN_EVENT_TIMEOUT)
+        return code;
+    *done = code == CANN_OK;
+    return CANN_OK;
+}

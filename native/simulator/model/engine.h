@@ -1,0 +1,69 @@
+/*
+ * What runs on one device, for all its processes. Nothing runs by itself: whoever looks at the
+ * engine first advances it to the present, so a busy chip costs no CPU. Times are nanoseconds.
+ */
+#ifndef SIM_ENGINE_H
+#define SIM_ENGINE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { ENGINE_OWNERS = 64, ENGINE_QUEUES = 1024, ENGINE_FLAGS = 1023, QUEUE_DEPTH = 1024 };
+
+/* How a real chip mixes the kernels of several streams is not documented, so there are three. */
+enum mixing {
+    ONE_QUEUE,   /* one kernel at a time, in the order of their launches */
+    INTERLEAVED, /* one kernel at a time, from each stream in turn */
+    OVERLAPPING, /* all streams at once, slowed evenly when they want more cores than there are */
+    MIXINGS
+};
+extern const char *const mixing_names[MIXINGS];
+
+enum task_kind { KERNEL, MARK, AWAIT_QUEUE, AWAIT_FLAG, SET_FLAG, CLEAR_FLAG };
+
+struct task {
+    uint32_t kind;
+    uint32_t subject; /* a kernel's blocks; else the queue or the flag */
+    uint64_t amount;  /* a kernel's length; or the position that is awaited */
+};
+
+/* The device's side of a stream. Positions count its tasks, and never go back. */
+struct queue {
+    uint64_t done, submitted;
+    uint64_t head_progress;
+    uint32_t owner, unused; /* from 1; 0 if the queue is free */
+};
+
+struct engine {
+    uint32_t mixing, cores;
+    uint32_t last_queue, running; /* whether that queue is in the middle of a kernel */
+    uint64_t clock, tickets, swept_at;
+    struct owner {
+        uint64_t pid; /* 0 if the place is free */
+        uint64_t served;
+    } owners[1 + ENGINE_OWNERS];
+    struct flag {
+        uint8_t owner, set;
+    } flags[ENGINE_FLAGS];
+    uint64_t occupied[ENGINE_QUEUES / 64]; /* a bit for each queue that has tasks */
+    struct queue queues[ENGINE_QUEUES];
+    struct entry {
+        struct task task;
+        uint64_t ticket;
+    } entries[ENGINE_QUEUES][QUEUE_DEPTH];
+};
+
+void engine_advance(struct engine *engine, uint64_t now);
+
+/* Returns the position that the queue reaches when the task is done, or 0 if it is full. */
+uint64_t engine_submit(struct engine *engine, uint32_t queue, struct task task);
+
+/* 0 if the queue has reached the position; else a time before which it cannot. */
+uint64_t engine_time_until(const struct engine *engine, uint32_t queue, uint64_t position);
+
+/* Drops the queue's tasks and frees it. */
+void engine_free_queue(struct engine *engine, uint32_t queue);
+/* The same for all that a process has. */
+void engine_free_owner(struct engine *engine, uint32_t owner);
+
+#endif
