@@ -1,5 +1,6 @@
 # make [ARCH=x86_64|aarch64]   builds everything under target/$(ARCH)
 # make check [ONLY=word]       runs the tests, plain and under the sanitizers
+# make check-threads, make fuzz  the slower checks
 # make lint, make format       need the packages of debian-packages.txt
 
 HOST_ARCH := $(shell uname -m)
@@ -12,10 +13,10 @@ OUT := target/$(ARCH)
 
 CPPFLAGS := -D_GNU_SOURCE -Iinclude -I.
 CFLAGS := -std=c11 -O2 -g -fPIC -Wall -Wextra -Werror -Wshadow
-ifdef SANITIZED
-OUT := $(OUT)/sanitized
-CFLAGS += -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
-# Where addresses are widely randomised, gcc 12's ASan now and then crashes a PIE as it starts.
+ifdef SANITIZER
+OUT := $(OUT)/$(SANITIZER)
+CFLAGS += -O1 -fsanitize=$(SANITIZER:address=address,undefined) -fno-sanitize-recover=all
+# Where addresses are widely randomised, gcc 12's sanitizers now and then crash a PIE as it starts.
 PROGRAM_FLAGS := -no-pie
 endif
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j2)

@@ -9,8 +9,6 @@
 #include <fcntl.h>
 #include <stddef.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 struct layout {
@@ -26,7 +24,7 @@ static const struct layout blank = {{{'A', 'D', 'R', 'A', 'A', 'C', 'C', 'T'}, 1
                                     {0}};
 
 struct account account_at(char *path) {
-    return (struct account){.path = path, .fd = -1, .slot = NO_SLOT};
+    return (struct account){.path = path, .file.fd = -1, .slot = NO_SLOT};
 }
 
 static off_t slot_offset(int slot) {
@@ -41,40 +39,14 @@ static bool set_lock(const struct account *account, int command, off_t offset, s
     struct flock lock = byte_at(offset, type);
     int result;
     do
-        result = fcntl(account->fd, command, &lock);
+        result = fcntl(account->file.fd, command, &lock);
     while (result != 0 && errno == EINTR);
     return result == 0;
 }
 
 static bool held_by_another(const struct account *account, int slot) {
     struct flock probe = byte_at(slot_offset(slot), F_WRLCK);
-    return fcntl(account->fd, F_GETLK, &probe) != 0 || probe.l_type != F_UNLCK;
-}
-
-/* The system call, because the fstat symbol dates from glibc 2.33. */
-static bool identify(int fd, struct stat *file) {
-    return syscall(SYS_fstat, fd, file) == 0;
-}
-
-/* A program may close descriptors that it does not know, and reuse the number for its own file. */
-static bool still_open(const struct account *account) {
-    struct stat file;
-    return account->fd >= 0 && identify(account->fd, &file) && file.st_dev == account->device &&
-           file.st_ino == account->inode;
-}
-
-static bool open_file(struct account *account) {
-    enum { PAST_STANDARD_STREAMS = 3 }; /* or the program's output could land in the account */
-    int fd = open(account->path, O_RDWR | O_CLOEXEC);
-    account->fd = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, PAST_STANDARD_STREAMS);
-    if (fd >= 0)
-        close(fd);
-    struct stat file;
-    if (account->fd < 0 || !identify(account->fd, &file))
-        return false;
-    account->device = file.st_dev;
-    account->inode = file.st_ino;
-    return true;
+    return fcntl(account->file.fd, F_GETLK, &probe) != 0 || probe.l_type != F_UNLCK;
 }
 
 static void count_others(struct account *account, const struct layout *file) {
@@ -95,7 +67,7 @@ static void count_others(struct account *account, const struct layout *file) {
 
 static const char *read_file(struct account *account) {
     struct layout file = {0};
-    ssize_t length = pread(account->fd, &file, sizeof file, 0);
+    ssize_t length = pread(account->file.fd, &file, sizeof file, 0);
     count_others(account, &file);
     if (memcmp(file.header.magic, blank.header.magic, sizeof file.header.magic) == 0 &&
         file.header.version > blank.header.version)
@@ -104,7 +76,7 @@ static const char *read_file(struct account *account) {
         /* Starting afresh would forget what the others hold. */
         if (account->others > 0)
             return "is damaged while other processes use it";
-        if (pwrite(account->fd, &blank, sizeof blank, 0) != sizeof blank)
+        if (pwrite(account->file.fd, &blank, sizeof blank, 0) != sizeof blank)
             return "cannot be written";
     }
     /* Closing any descriptor of the file drops our lock, so a member takes it again each time. */
@@ -115,7 +87,9 @@ static const char *read_file(struct account *account) {
 }
 
 const char *account_lock(struct account *account) {
-    if (!still_open(account) && !open_file(account))
+    if (!descriptor_is_ours(&account->file))
+        account->file = descriptor_open(account->path, O_RDWR);
+    if (account->file.fd < 0)
         return "cannot be opened for writing";
     if (!set_lock(account, F_SETLKW, 0, F_WRLCK))
         return "cannot be locked";
@@ -142,12 +116,12 @@ bool account_join(struct account *account) {
 }
 
 bool account_save(const struct account *account) {
-    return pwrite(account->fd, &account->own_bytes, sizeof account->own_bytes,
+    return pwrite(account->file.fd, &account->own_bytes, sizeof account->own_bytes,
                   slot_offset(account->slot)) == sizeof account->own_bytes;
 }
 
 void account_leave(struct account *account) {
-    if (account->slot != NO_SLOT && still_open(account))
+    if (account->slot != NO_SLOT && descriptor_is_ours(&account->file))
         set_lock(account, F_SETLK, slot_offset(account->slot), F_UNLCK);
     account_forget(account);
 }

@@ -2,16 +2,15 @@
 #ifndef SHIM_ACCOUNT_H
 #define SHIM_ACCOUNT_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "descriptor.h"
 
 enum { ACCOUNT_SLOTS = 64, NO_SLOT = -1 };
 
 /* This process's end of the file. Locks belong to the process, so its threads must take turns. */
 struct account {
     char *path;
-    int fd, slot;
-    uint64_t device, inode;
+    struct descriptor file;
+    int slot;
     uint64_t own_bytes;
     /* As of account_lock: */
     uint64_t others_bytes;

@@ -3,16 +3,13 @@
 #include <inttypes.h>
 
 #include "cann/types.h"
+#include "clock.h"
 #include "log.h"
 
 #define EACH_SHARE(share, chip)           \
     struct share *share = (chip)->shares; \
     share;                                \
     share = share->next
-
-static uint64_t least(uint64_t one, uint64_t other) {
-    return one < other ? one : other;
-}
 
 static uint64_t capped_sum(uint64_t one, uint64_t other) {
     return one + least(other, UINT64_MAX - one);

@@ -19,7 +19,7 @@
 #define SHARES SHIM_ROOT "/run/ascend-dra/shares"
 #define DEVICES SHIM_ROOT "/dev"
 
-enum { MAX_CHIPS = 64, MAX_QUOTA_BYTES = 4096 };
+enum { MAX_QUOTA_BYTES = 4096 };
 
 static enum { UNREAD, READY, BROKEN } status;
 static struct chip chips[MAX_CHIPS]; /* by logic id */
@@ -86,12 +86,14 @@ static bool add_share(const char *name) {
         return broken(path, "names a chip that has no node in /dev");
 
     snprintf(path, sizeof path, SHARES "/%s/account", name);
-    struct share *share = malloc(sizeof *share + sizeof path), **link = &chip->shares;
+    struct share *share = malloc(sizeof *share + 2 * sizeof path), **link = &chip->shares;
     if (!share)
         return broken(path, "cannot be tracked for lack of host memory");
     while (*link && strcmp((*link)->account.path, path) < 0)
         link = &(*link)->next;
-    *share = (struct share){*link, quota, account_at(strcpy((char *)(share + 1), path))};
+    char *account = strcpy((char *)(share + 1), path), *folder = account + sizeof path;
+    snprintf(folder, sizeof path, SHARES "/%s", name);
+    *share = (struct share){*link, folder, quota, account_at(account)};
     *link = share;
     return true;
 }
@@ -131,6 +133,13 @@ static void number_devices(void) {
     }
 }
 
+static bool has_slots(struct chip *chip) {
+    const struct share *share = chip->shares;
+    return !share || chip->slots.folder ||
+           slots_open(&chip->slots, share->folder, (unsigned)share->quota.slot) ||
+           broken(share->folder, "lacks its slot files, or they cannot be opened");
+}
+
 int container_chip(int32_t device, struct chip **chip) {
     if (status == UNREAD)
         status =
@@ -144,7 +153,8 @@ int container_chip(int32_t device, struct chip **chip) {
     if (device < 0 || (unsigned)device >= device_count)
         return CANN_INVALID_DEVICE;
     *chip = devices[device];
-    return CANN_OK;
+    status = has_slots(*chip) ? READY : BROKEN;
+    return status == READY ? CANN_OK : CANN_INTERNAL_ERROR;
 }
 
 void container_forget_parent(void) {

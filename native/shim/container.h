@@ -4,9 +4,13 @@
 
 #include "account.h"
 #include "quota.h"
+#include "slots.h"
+
+enum { MAX_CHIPS = 64 };
 
 struct share {
     struct share *next; /* in the order of their paths, which is also the order of locking */
+    const char *folder;
     struct quota quota;
     struct account account;
 };
@@ -15,6 +19,7 @@ struct chip {
     uint64_t physical_id;
     struct share *shares; /* NULL for a whole card, which is not limited */
     uint64_t uses;        /* by this process; the first pays the reserve */
+    struct slots slots;   /* through its first share; opened on first use */
 };
 
 /*

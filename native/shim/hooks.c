@@ -1,6 +1,7 @@
 /* Turns each row of hooks.def into an exported function. */
 #include "cann/acl.h"
 #include "cann/rt.h"
+#include "launches.h"
 #include "runtime.h"
 #include "step.h"
 
@@ -10,7 +11,7 @@ static _Thread_local bool inside_a_hook __attribute__((tls_model("initial-exec")
 
 /* clang-format off */
 #define HOOK(name, parameters, arguments, before)                       \
-    int name parameters {                                               \
+    __attribute__((flatten)) int name parameters {                                               \
         static void *_Atomic cache;                                     \
         int (*real) parameters = runtime_function(&cache, #name);       \
         if (!real)                                                      \

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "record.h"
+
 enum { QUOTA_VERSION = 1 };
 
 struct span {
@@ -65,6 +67,8 @@ const char *quota_parse(const char *start, size_t length, struct quota *quota) {
         return "has a newer version than this shim reads";
     if (!find_number(text, "chip", 0, &quota->chip))
         return "has no valid chip";
+    if (!find_number(text, "slot", 0, &quota->slot) || quota->slot >= CHIP_SLOTS)
+        return "has no valid slot";
     if (!find_number(text, "memory", 1, &quota->memory))
         return "has no valid memory";
     if (!find_policy(text, &quota->policy))

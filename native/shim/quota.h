@@ -9,7 +9,7 @@
 enum policy { FIXED_SHARE, ELASTIC, BEST_EFFORT };
 
 struct quota {
-    uint64_t chip, memory, cores, process_reserve, max_processes;
+    uint64_t chip, slot, memory, cores, process_reserve, max_processes;
     enum policy policy;
 };
 

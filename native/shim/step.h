@@ -10,6 +10,7 @@ struct step {
     void (*finish)(const struct step *step, bool succeeded); /* may be NULL */
     struct chip *chip;
     struct holding *holding;
+    struct lane *lane;
     int32_t device;
     void *out;
     size_t *free, *total;
@@ -27,5 +28,14 @@ struct step retains(const void *address, void **out);
 struct step reports_memory(size_t *free, size_t *total);
 struct step reports_by_type(int32_t device, uint32_t type, struct rt_memory_info *info);
 struct step reports_attribute(uint32_t device, uint32_t attribute, int64_t *value);
+
+/* streams.c */
+struct step begins_capture(void *stream);
+struct step ends_capture(void *stream);
+struct step begins_update(void *stream);
+struct step ends_update(void *stream);
+struct step ends_stream(void *stream);
+struct step ends_context(void *context); /* NULL for all */
+struct step resets(int32_t device);
 
 #endif

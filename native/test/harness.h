@@ -40,6 +40,7 @@ extern const char *sources, *build, *shipped_build;
 char *text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 char *read_file(const char *path, size_t *length);
 void write_file(const char *path, const char *content);
+void remove_tree(const char *path);
 int occurrences(const char *haystack, const char *needle);
 
 #endif

@@ -4,7 +4,11 @@
 
 #include <stdint.h>
 
-enum { ARGUMENTS = 6, SCRATCH_WORDS = 256 };
+enum { ARGUMENTS = 12, SCRATCH_WORDS = 256 };
+
+#define OWN_WORD                                                                    \
+    UINT64_C(0xAAAAAAAAAAAAAAAA) /* to `repeat`: a word for each thread to point to \
+                                  */
 
 struct message {
     char function[48];

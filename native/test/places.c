@@ -37,8 +37,9 @@ pid_t start_in(struct place place, const char *program, const char *arguments,
              build, place.cann ? place.cann : "9.2"),
         /* The shim is preloaded ahead of the sanitizer, and leak checks need ptrace. */
         "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0",
+        "TSAN_OPTIONS=halt_on_error=1",
     };
-    char **variable = variables + 3;
+    char **variable = variables + 4;
     bool emulated = EMULATOR[0] && program[0] == '/';
     if (emulated)
         word = split_into(word, place.preload ? EMULATOR " -E" : EMULATOR);

@@ -85,6 +85,21 @@ int allocate(struct puppet puppet, int64_t bytes) {
     return CALL(puppet, "aclrtMallocAlign32", two_words(), bytes, POLICY_HUGE_FIRST);
 }
 
+void *new_stream(struct puppet puppet) {
+    MUST(puppet, "aclrtCreateStream", two_words());
+    return (void *)two_words()[0];
+}
+
+void send_kernel(struct puppet puppet, void *stream, uint64_t length_us) {
+    two_words()[1] = (int64_t)length_us;
+    SEND(puppet, "aclrtLaunchKernelV2", two_words(), 1, two_words() + 1, 8, NULL, stream);
+}
+
+void run_kernel(struct puppet puppet, void *stream, uint64_t length_us) {
+    send_kernel(puppet, stream, length_us);
+    CHECK_EQ(puppet_receive(puppet), 0);
+}
+
 int64_t free_memory(struct puppet puppet) {
     MUST(puppet, "aclrtGetMemInfo", KIND_HBM, two_words(), two_words() + 1);
     return two_words()[0];

@@ -14,7 +14,8 @@
 
 #include "message.h"
 
-typedef int function(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
+typedef int function(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
+                     uint64_t, uint64_t, uint64_t, uint64_t);
 
 static const char *binding;
 static struct message message;
@@ -33,24 +34,31 @@ static function *bind_to(const char *name) {
     return found;
 }
 
-static void *fill_in_thread(void *blocks) {
-    function *allocate = bind_to("aclrtMallocAlign32");
-    void *address;
-    if (bind_to("aclrtSetDevice")(0, 0, 0, 0, 0, 0) == 0)
-        while (allocate((uintptr_t)&address, message.arguments[0], 0, 0, 0, 0) == 0)
-            ++*(_Atomic int *)blocks;
+static int call(function *callee, const uint64_t word[ARGUMENTS]) {
+    return callee(word[0], word[1], word[2], word[3], word[4], word[5], word[6], word[7], word[8],
+                  word[9], word[10], word[11]);
+}
+
+static void *repeat_in_thread(void *successes) {
+    function *callee = bind_to((const char *)message.arguments[0]);
+    uint64_t word[ARGUMENTS] = {0}, out;
+    for (int i = 2; i < ARGUMENTS; i++)
+        word[i - 2] = message.arguments[i] == OWN_WORD ? (uintptr_t)&out : message.arguments[i];
+    if (call(bind_to("aclrtSetDevice"), (uint64_t[ARGUMENTS]){0}) == 0)
+        for (uint64_t i = 0; i < message.arguments[1] && call(callee, word) == 0; i++)
+            ++*(_Atomic int *)successes;
     return NULL;
 }
 
-/* Allocates blocks of one size from two threads until refused, and says how many it got. */
-static int fill(void) {
-    _Atomic int blocks = 0;
+/* repeat NAME TIMES ARGUMENT...: from each of two threads, until refused. Counts the successes. */
+static int repeat(void) {
+    _Atomic int successes = 0;
     pthread_t other;
-    if (pthread_create(&other, NULL, fill_in_thread, &blocks) != 0)
+    if (pthread_create(&other, NULL, repeat_in_thread, &successes) != 0)
         return -1;
-    fill_in_thread(&blocks);
+    repeat_in_thread(&successes);
     pthread_join(other, NULL);
-    return blocks;
+    return successes;
 }
 
 /* The child answers from now on. When it has ended, the parent answers its last message. */
@@ -77,9 +85,8 @@ static bool asks(const char *name) {
 }
 
 static int obey(void) {
-    const uint64_t *word = message.arguments;
-    if (asks("fill"))
-        return fill();
+    if (asks("repeat"))
+        return repeat();
     if (asks("fork_and_wait"))
         return fork_and_wait();
     if (asks("fork_an_idler"))
@@ -90,7 +97,9 @@ static int obey(void) {
         return execle("/bin/cat", "cat", NULL, (char *[]){NULL});
     if (asks("end"))
         _exit(0);
-    return bind_to(message.function)(word[0], word[1], word[2], word[3], word[4], word[5]);
+    if (asks("exit"))
+        exit(0);
+    return call(bind_to(message.function), message.arguments);
 }
 
 int main(int argc, char **argv) {

@@ -1,4 +1,5 @@
 /* The formats that the shim shares with others, and what happens when they are damaged. */
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -8,6 +9,14 @@
 
 static const char *sample(const char *name) {
     return read_file(text("%s/shim/test/samples/%s", sources, name), NULL);
+}
+
+static void read_hex_sample(const char *name, unsigned char *byte) {
+    for (char *lines = text("%s", sample(name)); lines;) {
+        char *line = strsep(&lines, "\n");
+        for (int used; sscanf(line, "%2hhx%n", byte, &used) == 1; line += used)
+            byte++;
+    }
 }
 
 static const char *problem_with(const char *old, const char *new) {
@@ -20,7 +29,7 @@ static const char *problem_with(const char *old, const char *new) {
 TEST(the_sample_quota_is_read) {
     struct quota quota;
     CHECK(!quota_parse(sample("quota-v1"), strlen(sample("quota-v1")), &quota));
-    CHECK(quota.chip == 3 && quota.memory == 8 * GIB && quota.cores == 30);
+    CHECK(quota.chip == 3 && quota.slot == 1 && quota.memory == 8 * GIB && quota.cores == 30);
     CHECK(quota.policy == ELASTIC && quota.process_reserve == 128 * MIB &&
           quota.max_processes == 16);
 }
@@ -34,6 +43,7 @@ TEST(a_quota_may_have_unknown_keys_but_no_bad_values) {
     CHECK_HAS(problem_with("8589934592", "18446744073709551617"), "memory");
     CHECK_HAS(problem_with("end", "memory=1\nend"), "memory");
     CHECK_HAS(problem_with("elastic", "best-effort"), "cores");
+    CHECK_HAS(problem_with("slot=1", "slot=20"), "slot");
     CHECK_HAS(problem_with("elastic", "greedy"), "policy");
     CHECK_HAS(problem_with("maxProcesses=16\n", ""), "maxProcesses");
 }
@@ -73,6 +83,10 @@ TEST(without_usable_files_the_shim_fails_closed_in_one_line) {
     check_fails_closed(container, "account cannot be opened");
     write_file(text("%s/account", share), "ADRAACCT\2");
     check_fails_closed(container, "account has a newer version");
+    unlink(text("%s/slot", share));
+    check_fails_closed(container, "lacks its slot files");
+    write_file(text("%s/slot", share), ""); /* not the one that its neighbours read */
+    check_fails_closed(container, "lacks its slot files");
     write_file(quota, sample("quota-v1"));
     check_fails_closed(container, "another chip than its folder");
     write_file(quota, "version=1\n");
@@ -97,24 +111,63 @@ TEST(the_account_is_written_as_its_sample_shows) {
     CHECK_EQ(allocate(puppet_on_device_0(container), 4 * GIB), 0);
     puppet_on_device_0(container);
 
-    unsigned char expected[528] = {0}, *byte = expected;
-    char *lines = text("%s", sample("account-v1"));
-    while (lines) {
-        char *line = strsep(&lines, "\n");
-        for (int used; sscanf(line, "%2hhx%n", byte, &used) == 1; line += used)
-            byte++;
-    }
+    unsigned char expected[528] = {0};
+    read_hex_sample("account-v1", expected);
     size_t length;
     const char *actual = read_file("0-share0/account", &length);
     CHECK(length == sizeof expected && memcmp(actual, expected, length) == 0);
 }
 
-TEST(a_program_that_never_calls_cann_does_not_notice_the_shim) {
-    host_with("1x910B4");
-    struct result result =
-        run_in(tenant("0", NULL), text("%s/simulator/driver/tools/npu-smi", build), "info -l");
-    CHECK_EQ(result.status, 0);
-    CHECK_EQ(occurrences(result.output, "ascend-dra"), 0);
+TEST(a_slot_record_is_written_and_read_as_its_sample_shows) {
+    unsigned char expected[sizeof(struct record)];
+    read_hex_sample("slot-v1", expected);
+    struct record record = {.activity = WAITING,
+                            .policy = ELASTIC,
+                            .woken = true,
+                            .since = 9 * SECOND,
+                            .due = 8 * SECOND,
+                            .borrowed = 3 * SECOND,
+                            .contended_until = 11 * SECOND};
+    record = record_sealed(record, 10 * SECOND);
+    CHECK(memcmp(&record, expected, sizeof record) == 0);
+
+    static struct board board;
+    CHECK(board_add(&board, 4, expected, sizeof expected, 10 * SECOND));
+    CHECK(board.count == 1 && board.contenders[0].seat.slot == 4);
+    CHECK_EQ(board.balances[4].due, 8 * SECOND);
+}
+
+TEST(a_slot_record_that_is_cut_short_garbled_or_from_before_a_reboot_is_ignored) {
+    unsigned char whole[sizeof(struct record)];
+    read_hex_sample("slot-v1", whole);
+    static struct board board;
+    for (size_t i = 0; i < sizeof whole; i++) {
+        board_add(&board, 0, whole, i, 10 * SECOND);
+        whole[i] ^= 1;
+        board_add(&board, 1, whole, sizeof whole, 10 * SECOND + MS);
+        whole[i] ^= 1;
+    }
+    board_add(&board, 2, whole, sizeof whole, 9 * SECOND);
+    CHECK(board.count == 0 && board.balances[2].due == 0);
+}
+
+static int entries_of(struct puppet puppet, const char *folder) {
+    glob_t entries;
+    CHECK_EQ(glob(text("/proc/%d/%s/*", puppet.pid, folder), 0, NULL, &entries), 0);
+    return (int)entries.gl_pathc;
+}
+
+TEST(a_program_that_never_calls_cann_gets_no_thread_file_or_output) {
+    struct place container = tenant_of_1_gib();
+    struct puppet with = puppet_in(container);
+    container.preload = NULL;
+    struct puppet without = puppet_in(container);
+    MUST(with, "fork_an_idler");
+    MUST(without, "fork_an_idler");
+    CHECK_HAS(read_file(text("/proc/%d/maps", with.pid), NULL), "libascend_dra_shim.so");
+    CHECK_EQ(entries_of(with, "task"), entries_of(without, "task"));
+    CHECK_EQ(entries_of(with, "fd"), entries_of(without, "fd"));
+    CHECK_EQ(strlen(puppet_log(with)), 0);
 }
 
 static const char *read_shipped_shim(const char *options) {

@@ -7,20 +7,35 @@
 struct place sharing_host(void) {
     struct place host = host_with("4x910B4");
     struct puppet manager = manager_of(host);
-    for (int chip = 0; chip < 4; chip++)
+    for (int chip = 0; chip < MAX_TEST_CHIPS; chip++)
         MUST(manager, "dcmi_set_device_share_enable", CARD(chip), 0, 1);
     return host;
 }
 
 const char *share_of(int chip, int64_t memory, int64_t reserve) {
-    static int count;
-    const char *folder = text("%d-share%d", chip, count++);
+    return share_with((struct terms){chip, memory, reserve, "best-effort", 0});
+}
+
+const char *slot_file(int chip, int slot) {
+    return text("slots%d/%d", chip, slot);
+}
+
+const char *share_with(struct terms terms) {
+    static int count, slots_taken[MAX_TEST_CHIPS];
+    const char *folder = text("%d-share%d", terms.chip, count++);
+    int slot = slots_taken[terms.chip]++;
     make_folders(folder);
+    make_folders(text("slots%d", terms.chip));
+    for (int i = 0; slot == 0 && i < CHIP_SLOTS; i++)
+        write_file(slot_file(terms.chip, i), "");
+    CHECK_EQ(symlink(text("../slots%d", terms.chip), text("%s/slots", folder)), 0);
+    CHECK_EQ(link(slot_file(terms.chip, slot), text("%s/slot", folder)), 0);
     write_file(text("%s/account", folder), "");
     write_file(text("%s/quota", folder),
-               text("version=1\nchip=%d\nmemory=%" PRId64 "\ncores=0\npolicy=best-effort\n"
+               text("version=1\nchip=%d\nslot=%d\nmemory=%" PRId64 "\ncores=%d\npolicy=%s\n"
                     "processReserve=%" PRId64 "\nmaxProcesses=%d\nend\n",
-                    chip, memory, reserve, MAX_PROCESSES));
+                    terms.chip, slot, terms.memory, terms.cores, terms.policy, terms.reserve,
+                    MAX_PROCESSES));
     return folder;
 }
 

@@ -3,15 +3,25 @@
 #define SHIM_TEST_SHARES_H
 
 #include "cann/types.h"
+#include "shim/record.h"
 #include "test/puppet.h"
 
-enum { MAX_PROCESSES = 8 };
+enum { MAX_PROCESSES = 8, MAX_TEST_CHIPS = 4 };
 
 /* Four 910B4 chips with the share flag on. */
 struct place sharing_host(void);
 
-/* Returns the share's folder. */
+struct terms {
+    int chip;
+    int64_t memory, reserve;
+    const char *policy;
+    int cores;
+};
+
+/* Both return the share's folder. The shares of a chip take its slots in order. */
+const char *share_with(struct terms terms);
 const char *share_of(int chip, int64_t memory, int64_t reserve);
+const char *slot_file(int chip, int slot);
 
 /* A container with the shim preloaded and one share, or none if that is NULL. */
 struct place tenant(const char *devices, const char *share);

@@ -17,17 +17,59 @@ TEST(containers_of_one_share_draw_on_one_quota_and_neighbours_do_not) {
     CHECK_EQ(free_memory(neighbour), GIB);
 }
 
-TEST(racing_processes_get_exactly_the_quota) {
-    struct place container = tenant_of_1_gib();
-    struct puppet racers[MAX_PROCESSES];
-    int blocks = 0;
-    for (int i = 0; i < MAX_PROCESSES; i++)
-        racers[i] = puppet_on_device_0(container);
-    for (int i = 0; i < MAX_PROCESSES; i++)
-        SEND(racers[i], "fill", MIB + 1);
-    for (int i = 0; i < MAX_PROCESSES; i++)
-        blocks += puppet_receive(racers[i]);
-    CHECK_EQ(blocks, GIB / (2 * MIB));
+/* Every call here takes one huge page, although it asks for little more than half of one. */
+TEST(processes_racing_through_every_allocator_get_exactly_the_quota) {
+    struct rt_physical_props *rt = scratch(sizeof *rt);
+    struct acl_physical_props *acl = scratch(sizeof *acl);
+    struct rt_pool_props *rt_pool = scratch(sizeof *rt_pool);
+    struct acl_pool_props *acl_pool = scratch(sizeof *acl_pool);
+    const uint64_t size = MIB + 1;
+    *rt = (struct rt_physical_props){.side = SIDE_DEVICE, .page_type = 1};
+    *acl = (struct acl_physical_props){.side = SIDE_DEVICE, .kind = 4};
+    *rt_pool = (struct rt_pool_props){.side = SIDE_DEVICE, .max_size = size};
+    *acl_pool = (struct acl_pool_props){.side = SIDE_DEVICE, .max_size = size};
+    const struct {
+        const char *name;
+        uint64_t second, third;
+    } calls[] = {
+        {"aclrtMalloc", size, 0},
+        {"aclrtMallocCached", size, 0},
+        {"aclrtMallocAlign32", size, 0},
+        {"aclrtMallocWithCfg", size, 0},
+        {"aclrtMallocForTaskScheduler", size, 0},
+        {"aclrtMemAllocManaged", size, MANAGED_UNIFIED},
+        {"aclrtMallocPhysical", size, (uintptr_t)acl},
+        {"aclrtMemPoolCreate", (uintptr_t)acl_pool, 0},
+        {"rtMalloc", size, 0},
+        {"rtMallocCached", size, 0},
+        {"rtMemAlloc", size, 0},
+        {"rtsMalloc", size, 0},
+        {"rtDvppMalloc", size, 0},
+        {"rtDvppMallocWithFlag", size, 0},
+        {"rtMemAllocManaged", size, MANAGED_UNIFIED},
+        {"rtMallocPhysical", size, (uintptr_t)rt},
+        {"rtsMemMallocPhysical", size, 0x1001},
+        {"rtMemPoolCreate", (uintptr_t)rt_pool, 0},
+    };
+    struct puppet card = puppet_on_device_0(sharing_host()), racers[MAX_PROCESSES];
+    const char *share = share_of(0, GIB / 2, 0);
+    char *name = scratch(32);
+    for (size_t first = 0; first < COUNT(calls); first += MAX_PROCESSES) {
+        struct place container = tenant("0", share); /* each round is a restarted container */
+        int blocks = 0;
+        for (int i = 0; i < MAX_PROCESSES; i++)
+            racers[i] = puppet_on_device_0(container);
+        for (size_t i = 0, call = first; i < MAX_PROCESSES; i++, call = (call + 1) % COUNT(calls)) {
+            strcpy(name, calls[call].name);
+            SEND(racers[i], "repeat", name, -1, OWN_WORD, calls[call].second, calls[call].third);
+        }
+        for (int i = 0; i < MAX_PROCESSES; i++)
+            blocks += puppet_receive(racers[i]);
+        CHECK_EQ(blocks, GIB / 2 / (2 * MIB));
+        CHECK_EQ(28 * GIB - free_memory(card), GIB / 2);
+        for (int i = 0; i < MAX_PROCESSES; i++)
+            puppet_kill(racers[i]);
+    }
 }
 
 TEST(an_allocation_waits_for_another_process_to_finish_its_charge) {

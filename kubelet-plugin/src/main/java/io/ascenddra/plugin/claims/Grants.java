@@ -70,7 +70,7 @@ public record Grants(String node, List<Chip> chips, Settings settings) {
                 .flatMap(fixed -> fixed.quotaOn(chip))
                 .orElseThrow(() -> notOnOffer(result));
         int cores = chosen == Policy.BEST_EFFORT ? 0 : quota.cores();
-        return new Grant.Share(chip.index(), new Quota(cores, quota.memory()), Policy.resolve(chosen, cores));
+        return new Grant.Share(chip.index(), new Quota(cores, quota.memory()), Policy.resolve(chosen, cores), null);
     }
 
     private static Grant share(
@@ -83,7 +83,7 @@ public record Grants(String node, List<Chip> chips, Settings settings) {
                     .formatted(result.getRequest()));
         }
         Quota quota = Quota.of(result.getConsumedCapacity());
-        return new Grant.Share(chip.index(), quota, Policy.resolve(chosen, quota.cores()));
+        return new Grant.Share(chip.index(), quota, Policy.resolve(chosen, quota.cores()), null);
     }
 
     private static void requireAble(@Nullable String obstacle) {

@@ -53,7 +53,13 @@ public sealed interface Grant {
         }
     }
 
-    record Share(int chip, Quota quota, Policy policy) implements Grant {
+    /** The slot is null until one is chosen, which is before the intent is written. */
+    record Share(
+            int chip, Quota quota, Policy policy, @Nullable Integer slot) implements Grant {
+        public Share inSlot(int number) {
+            return new Share(chip, quota, policy, number);
+        }
+
         @Override
         public Optional<Booking> booking(String holder) {
             return Optional.of(new Booking.Share(chip, holder, quota));

@@ -8,6 +8,7 @@ import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.shares.ShareFiles;
+import io.ascenddra.plugin.shares.Slots;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -52,7 +53,7 @@ public final class Preparer {
                     unprivilegedObserver,
                     hardware.book(vnpus.holdings(wanted).bookings()));
         }
-        Entry entry = shareFiles.assignShim(vnpus.assignIds(known.orElse(wanted)));
+        Entry entry = shareFiles.assignShim(Slots.assign(vnpus.assignIds(known.orElse(wanted)), ledger.entries()));
         ledger.put(entry);
         try {
             flags.ensure(entry);

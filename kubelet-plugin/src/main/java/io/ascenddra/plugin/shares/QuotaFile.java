@@ -12,6 +12,7 @@ final class QuotaFile {
                 "\n",
                 "version=1",
                 "chip=" + share.chip(),
+                "slot=" + share.slot(),
                 "memory=" + share.quota().memory().count(),
                 "cores=" + share.quota().cores(),
                 "policy=" + share.policy(),

@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.shares;
 
+import static io.ascenddra.api.fit.Bookings.TENANTS_PER_CHIP;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -19,8 +20,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The host files behind shares: the shim, and each share's quota and memory account. Containers have them mounted and
- * mapped, so a file that exists is never written again; a new shim goes beside the old, under its own hash.
+ * The host files behind shares: the shim, each share's quota and memory account, and each shared chip's slot files.
+ * Containers have them mounted and mapped, so a file that exists is never replaced; a new shim goes beside the old,
+ * under its own hash.
  */
 public final class ShareFiles {
     public static final String SHIM = "libascend_dra_shim.so";
@@ -48,7 +50,7 @@ public final class ShareFiles {
 
     public static ShareFiles open(Path stateDir, Path shim, Settings.Shares settings) throws IOException {
         Path shares = Files.createDirectories(stateDir.resolve("shares"));
-        // An account is writable by any user of its container, and must not be by any user of the host.
+        // Accounts and slots are writable by any user of their container, and must not be by any user of the host.
         Files.setPosixFilePermissions(shares, PosixFilePermissions.fromString("rwx------"));
         return new ShareFiles(stateDir.resolve("shims"), shares, Files.readAllBytes(shim), settings);
     }
@@ -70,9 +72,25 @@ public final class ShareFiles {
         for (int i = 0; i < entry.items().size(); i++) {
             if (entry.items().get(i).grant() instanceof Grant.Share share) {
                 Path folder = folder(entry, i);
+                ensureSlots(share.chip());
+                // The quota comes second: until it exists, the slot may still hold the debt of the share before.
+                if (!Files.exists(folder.resolve(QUOTA))) {
+                    Files.write(slot(share), new byte[0]);
+                }
                 install(folder.resolve(QUOTA), QuotaFile.of(share, settings).getBytes(UTF_8), "r--r--r--");
                 install(folder.resolve(ACCOUNT), new byte[0], "rw-rw-rw-");
             }
+        }
+    }
+
+    /** All of them at once, because a tenant opens them only when it starts and must see those who come later. */
+    private void ensureSlots(int chip) throws IOException {
+        Path folder = Files.createDirectories(slots(chip));
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
+        for (int slot = 0; slot < TENANTS_PER_CHIP; slot++) {
+            Path file = folder.resolve(Integer.toString(slot));
+            Files.write(file, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-rw-rw-"));
         }
     }
 
@@ -80,26 +98,42 @@ public final class ShareFiles {
     public List<Mount> mounts(Entry entry, int item) {
         Path home = shims.resolve(requireNonNull(entry.shim()));
         Path folder = folder(entry, item);
-        String inside =
-                IN_CONTAINER + "/shares/" + entry.items().get(item).grant().chip() + "-" + entry.uid() + "-" + item;
+        Grant.Share share = (Grant.Share) entry.items().get(item).grant();
+        String inside = IN_CONTAINER + "/shares/" + share.chip() + "-" + entry.uid() + "-" + item;
         return List.of(
                 Mount.readOnly(home.resolve(SHIM).toString(), SHIM_IN_CONTAINER),
                 Mount.readOnly(home.resolve(PRELOAD).toString(), "/etc/" + PRELOAD),
                 Mount.readOnly(folder.resolve(QUOTA).toString(), inside + "/" + QUOTA),
-                Mount.writable(folder.resolve(ACCOUNT).toString(), inside + "/" + ACCOUNT));
+                Mount.writable(folder.resolve(ACCOUNT).toString(), inside + "/" + ACCOUNT),
+                Mount.readOnly(slots(share.chip()).toString(), inside + "/slots"),
+                Mount.writable(slot(share).toString(), inside + "/slot"));
     }
 
-    /** The shim goes with the last entry that names it. */
+    /** The shim goes with the last entry that names it, and a chip's slot files with its last share. */
     public void remove(Entry entry, List<Entry> all) throws IOException {
         String hash = entry.shim();
         if (hash == null) {
             return;
         }
         deleteTree(shares.resolve(entry.uid()));
-        if (all.stream()
-                .noneMatch(other -> hash.equals(other.shim()) && !other.uid().equals(entry.uid()))) {
+        List<Entry> others =
+                all.stream().filter(other -> !other.uid().equals(entry.uid())).toList();
+        for (Grant.Share share : entry.grants(Grant.Share.class)) {
+            if (Slots.shares(others.stream()).stream().noneMatch(other -> other.chip() == share.chip())) {
+                deleteTree(slots(share.chip()));
+            }
+        }
+        if (others.stream().noneMatch(other -> hash.equals(other.shim()))) {
             deleteTree(shims.resolve(hash));
         }
+    }
+
+    private Path slots(int chip) {
+        return shares.resolve("chip-" + chip);
+    }
+
+    private Path slot(Grant.Share share) {
+        return slots(share.chip()).resolve(requireNonNull(share.slot()).toString());
     }
 
     private Path folder(Entry entry, int item) {

@@ -20,6 +20,7 @@ class ShareFilesTest {
     @Test
     void theQuotaIsTheSampleThatTheShimsTestsRead() throws IOException {
         try (TestNode node = new TestNode(folder, "4x910B4")) {
+            node.prepare(TestClaim.share("first", 3, "memory: 1Gi"));
             node.prepare(TestClaim.share("a", 3, "cores: 30, memory: 8Gi"));
             assertThat(Path.of(node.mounts("a").get("/run/ascend-dra/shares/3-a-0/quota")))
                     .hasSameTextualContentAs(
@@ -40,6 +41,55 @@ class ShareFilesTest {
     }
 
     @Test
+    void aShareCanWriteItsOwnSlotAndReadAllTwentyOfItsChip() throws IOException {
+        try (TestNode node = new TestNode(folder, "2x910B4")) {
+            node.prepare(TestClaim.share("a", 0, "memory: 1Gi"));
+            node.prepare(TestClaim.share("b", 0, "memory: 1Gi"));
+            node.prepare(TestClaim.share("c", 1, "memory: 1Gi"));
+
+            Path slots = mounted(node, "0-a-0/slots");
+            assertThat(slots.toFile().list()).hasSize(20);
+            assertThat(mounted(node, "0-a-0/slot")).isEqualTo(slots.resolve("0"));
+            assertThat(mounted(node, "0-b-0/slot")).isEqualTo(slots.resolve("1"));
+            assertThat(mounted(node, "1-c-0/slot")).hasFileName("0").isNotEqualTo(slots.resolve("0"));
+        }
+    }
+
+    @Test
+    void aSlotIsEmptiedInPlaceForANewShareButNotByARepeatedPrepare() throws IOException {
+        try (TestNode node = new TestNode(folder, "1x910B4")) {
+            TestClaim first = TestClaim.share("a", 0, "memory: 1Gi");
+            node.prepare(first);
+            node.prepare(TestClaim.share("b", 0, "memory: 1Gi"));
+            Path slot = Files.writeString(mounted(node, "0-a-0/slot"), "debt");
+            Path asNeighboursHaveIt = Files.createLink(folder.resolve("opened"), slot);
+            node.prepare(first);
+            assertThat(slot).hasContent("debt");
+
+            node.unprepare("a");
+            node.prepare(TestClaim.share("c", 0, "memory: 1Gi"));
+
+            assertThat(Files.isSameFile(mounted(node, "0-c-0/slot"), asNeighboursHaveIt))
+                    .isTrue();
+            assertThat(slot).isEmptyFile();
+        }
+    }
+
+    @Test
+    void aChipsSlotsGoWithItsLastShare() throws IOException {
+        try (TestNode node = new TestNode(folder, "2x910B4")) {
+            node.prepare(TestClaim.share("a", 0, "memory: 1Gi"));
+            node.prepare(TestClaim.share("b", 0, "memory: 1Gi"));
+            node.prepare(TestClaim.share("c", 1, "memory: 1Gi"));
+            Path slots = mounted(node, "0-a-0/slots");
+            node.unprepare("a");
+            assertThat(slots).exists();
+            node.unprepare("b");
+            assertThat(slots).doesNotExist();
+        }
+    }
+
+    @Test
     void aNewShimGoesBesideTheOldWhichStaysWhileAShareUsesIt() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
             TestClaim old = TestClaim.share("old", 0, "memory: 1Gi");
@@ -56,5 +106,10 @@ class ShareFilesTest {
             assertThat(oldShim).doesNotExist();
             assertThat(Path.of(node.mounts("new").get(SHIM))).hasContent("newer");
         }
+    }
+
+    /** The host's file behind one in a share's folder, whose name holds the claim's. */
+    private static Path mounted(TestNode node, String file) throws IOException {
+        return Path.of(node.mounts(file.split("-", -1)[1]).get("/run/ascend-dra/shares/" + file));
     }
 }

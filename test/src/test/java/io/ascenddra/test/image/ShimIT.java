@@ -38,6 +38,9 @@ class ShimIT {
                 cp -a /host/var/lib /var/
                 install -D -m 444 /opt/quota "$0/quota"
                 install -m 666 /dev/null "$0/account"
+                mkdir "$0/slots"
+                for slot in $(seq 0 19); do install -m 666 /dev/null "$0/slots/$slot"; done
+                ln "$0/slots/1" "$0/slot"
                 echo /opt/shim.so >/etc/ld.so.preload
                 """);
     }

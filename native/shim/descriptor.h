@@ -1,0 +1,18 @@
+/* A program may close descriptors that it does not know, and reuse the numbers for its own files.
+ */
+#ifndef SHIM_DESCRIPTOR_H
+#define SHIM_DESCRIPTOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct descriptor {
+    int fd; /* -1 if it could not be opened */
+    uint64_t device, inode;
+};
+
+struct descriptor descriptor_open(const char *path, int access);
+/* Whether the number still stands for the file that was opened. */
+bool descriptor_is_ours(const struct descriptor *descriptor);
+
+#endif

@@ -1,0 +1,132 @@
+/*
+ * fuzz RUNS, run from native/: feeds mutated quota and slot files to their parsers, and what those
+ * accept to the rules of turns. The seed is fixed, so a failure repeats.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "shim/turns.h"
+#include "test/harness.h"
+
+enum { MAX_INPUT = 5000, NOW_SECONDS = 1000 };
+
+static uint64_t random_below(uint64_t bound) {
+    static uint64_t state = 1;
+    state ^= state << 13;
+    state ^= state >> 7;
+    state ^= state << 17;
+    return state % bound;
+}
+
+static size_t mutate(char *bytes, size_t length) {
+    static const char *const pieces[] = {
+        "\n", "=", "0", "99999999999999999999", "\nend\n", "best-effort", "cores=0\n", "slot="};
+    size_t at = random_below(length + 1), count = random_below(least(length - at, 24) + 1);
+    const char *piece = pieces[random_below(COUNT(pieces))];
+    switch (random_below(4)) {
+    case 0:
+        bytes[at] = (char)random_below(256);
+        return length;
+    case 1:
+        memmove(bytes + at, bytes + at + count, length - at - count);
+        return length - count;
+    case 2:
+        memmove(bytes + at + count, bytes + at, length - at);
+        return length + count;
+    default:
+        memmove(bytes + at + strlen(piece), bytes + at, length - at);
+        memcpy(bytes + at, piece, strlen(piece));
+        return length + strlen(piece);
+    }
+}
+
+/* In a block of exactly its size, so that the sanitizer sees any read beyond it. */
+static char *mutant_of(const void *whole, size_t *length) {
+    static char bytes[MAX_INPUT];
+    memcpy(bytes, whole, *length);
+    for (uint64_t edits = random_below(4); edits > 0; edits--)
+        *length = mutate(bytes, *length);
+    char *copy = malloc(*length + !*length);
+    CHECK(copy);
+    return memcpy(copy, bytes, *length);
+}
+
+static bool try_a_quota(const char *sample) {
+    size_t length = strlen(sample);
+    char *input = mutant_of(sample, &length);
+    struct quota quota;
+    bool accepted = !quota_parse(input, length, &quota);
+    free(input);
+    if (accepted) {
+        CHECK(quota.slot < CHIP_SLOTS && quota.memory > 0 && quota.max_processes > 0);
+        CHECK(quota.cores <= 100 && (quota.cores == 0) == (quota.policy == BEST_EFFORT));
+    }
+    return accepted;
+}
+
+static uint64_t some_time(uint64_t now) {
+    const uint64_t times[] = {0,
+                              now,
+                              now - random_below(2 * LEASE),
+                              now - random_below(2 * RECENT),
+                              now + random_below(2 * RECENT),
+                              INT64_MAX - 1,
+                              UINT64_MAX};
+    return times[random_below(COUNT(times))];
+}
+
+/* Sealed, since a damaged checksum would hide every other field from the parser. */
+static void add_a_slot(struct board *board, unsigned slot, uint64_t now) {
+    struct record records[SLOT_RECORDS + 2];
+    size_t count = random_below(random_below(50) ? 4 : COUNT(records) + 1);
+    for (size_t i = 0; i < count; i++)
+        records[i] = record_sealed((struct record){.activity = (uint8_t)random_below(5),
+                                                   .policy = (uint8_t)random_below(4),
+                                                   .woken = (uint8_t)random_below(3),
+                                                   .since = some_time(now),
+                                                   .due = some_time(now),
+                                                   .borrowed = some_time(now),
+                                                   .contended_until = some_time(now)},
+                                   some_time(now));
+    size_t length = count * sizeof *records;
+    char *input = mutant_of(records, &length);
+    board_add(board, slot, input, length, now);
+    free(input);
+}
+
+static bool launches(struct turn *turn, const struct board *board, uint64_t now) {
+    struct verdict verdict;
+    int looks = 0;
+    do
+        verdict = turn_step(turn, board, (struct demand){.wanted = true, .room = true}, now);
+    while (verdict.action == LOOK && ++looks < 4);
+    CHECK(verdict.action == LAUNCH || (verdict.action == SLEEP && verdict.until <= now + LEASE));
+    CHECK(!verdict.wake ||
+          (verdict.wake->seat.slot < CHIP_SLOTS && verdict.wake->seat.index < SLOT_RECORDS));
+    return verdict.action == LAUNCH;
+}
+
+/* Whatever the neighbours have written once, it keeps nobody out for longer than the lease. */
+static bool try_a_board(void) {
+    static struct board board;
+    uint64_t now = NOW_SECONDS * SECOND;
+    board.count = 0;
+    for (unsigned slot = 1; slot < CHIP_SLOTS; slot += 1 + (unsigned)random_below(8))
+        add_a_slot(&board, slot, now);
+    struct turn turn = turn_new((struct seat){0, 0}, (enum policy)random_below(3), 50);
+    bool held = !launches(&turn, &board, now);
+    CHECK(!held || launches(&turn, &board, now + LEASE));
+    return held;
+}
+
+int main(int argc, char **argv) {
+    CHECK_EQ(argc, 2);
+    const char *sample = read_file("shim/test/samples/quota-v1", NULL);
+    long runs = atol(argv[1]), accepted = 0, held = 0;
+    for (long run = 0; run < runs; run++) {
+        accepted += try_a_quota(sample);
+        held += try_a_board();
+    }
+    printf("%ld runs: %ld quotas accepted, %ld boards held a launch\n", runs, accepted, held);
+    return accepted == 0 || held == 0; /* then the runs have shown nothing */
+}

@@ -1,0 +1,90 @@
+/*
+ * The files are read and written by system calls. Their owners can truncate them, which would kill
+ * whoever touched a mapping; a futex call on the same address only fails.
+ */
+#include "slots.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define SLOT_BYTES (SLOT_RECORDS * sizeof(struct record))
+
+static bool reopen_what_was_closed(struct slots *slots) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/slot", slots->folder);
+    if (!descriptor_is_ours(&slots->own))
+        slots->own = descriptor_open(path, O_RDWR);
+    bool opened = slots->own.fd >= 0;
+    for (unsigned slot = 0; slot < CHIP_SLOTS; slot++) {
+        snprintf(path, sizeof path, "%s/slots/%u", slots->folder, slot);
+        if (!descriptor_is_ours(&slots->all[slot]))
+            slots->all[slot] = descriptor_open(path, O_RDONLY);
+        opened &= slots->all[slot].fd >= 0;
+    }
+    return opened;
+}
+
+bool slots_open(struct slots *slots, const char *folder, unsigned slot) {
+    *slots = (struct slots){.folder = folder, .own.fd = -1};
+    for (unsigned i = 0; i < CHIP_SLOTS; i++)
+        slots->all[i].fd = -1;
+    if (!reopen_what_was_closed(slots) || slots->own.inode != slots->all[slot].inode)
+        return false;
+    for (unsigned i = 0; i < CHIP_SLOTS; i++) {
+        slots->mapped[i] = mmap(NULL, SLOT_BYTES, PROT_READ, MAP_SHARED, slots->all[i].fd, 0);
+        if (slots->mapped[i] == MAP_FAILED)
+            return false;
+    }
+    return true;
+}
+
+/* If the write fails, the process goes unseen, and still keeps to its cap and gives way. */
+void slots_publish(struct slots *slots, struct seat seat, struct record record, uint64_t now) {
+    if (!descriptor_is_ours(&slots->own))
+        reopen_what_was_closed(slots);
+    record = record_sealed(record, now);
+    ssize_t written = pwrite(slots->own.fd, &record, sizeof record, seat.index * sizeof record);
+    (void)written;
+    /* Of two that claim the chip and then read, at least one must see the other. */
+    atomic_thread_fence(memory_order_seq_cst);
+}
+
+static bool read_slot(const struct slots *slots, unsigned slot, struct board *board) {
+    char file[SLOT_BYTES];
+    ssize_t length = pread(slots->all[slot].fd, file, sizeof file, 0);
+    return length <= 0 || board_add(board, slot, file, (size_t)length, clock_now());
+}
+
+void slots_read(const struct slots *slots, struct board *board) {
+    board->count = 0;
+    for (unsigned slot = 0; slot < CHIP_SLOTS; slot++) {
+        unsigned before = board->count;
+        if (!read_slot(slots, slot, board)) { /* a write is not atomic to a reader */
+            board->count = before;
+            read_slot(slots, slot, board);
+        }
+    }
+}
+
+static long futex(const struct slots *slots, struct seat seat, int operation, uint32_t value,
+                  const struct timespec *timeout) {
+    return syscall(SYS_futex, slots->mapped[seat.slot] + seat.index, operation, value, timeout);
+}
+
+void slots_sleep(const struct slots *slots, struct seat seat, uint64_t length) {
+    struct timespec timeout = timespec_of(length), pause = timespec_of(least(length, 2 * MS));
+    if (futex(slots, seat, FUTEX_WAIT, RECORD_MAGIC, &timeout) != 0 && errno != ETIMEDOUT &&
+        errno != EINTR)
+        nanosleep(&pause, NULL); /* the file is damaged, so nobody can wake us */
+}
+
+bool slots_wake(const struct slots *slots, struct seat seat) {
+    return futex(slots, seat, FUTEX_WAKE, 1, NULL) > 0;
+}

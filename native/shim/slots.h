@@ -1,0 +1,24 @@
+/* The slot files of a chip, through which its tenants see and wake each other. */
+#ifndef SHIM_SLOTS_H
+#define SHIM_SLOTS_H
+
+#include "descriptor.h"
+#include "record.h"
+
+struct slots {
+    const char *folder; /* of the share */
+    struct descriptor own, all[CHIP_SLOTS];
+    const struct record *mapped[CHIP_SLOTS]; /* only ever passed to the kernel */
+};
+
+/* False if a file is missing, or `slot` is not the one that may be written. */
+bool slots_open(struct slots *slots, const char *folder, unsigned slot);
+
+void slots_publish(struct slots *slots, struct seat seat, struct record record, uint64_t now);
+void slots_read(const struct slots *slots, struct board *board);
+
+void slots_sleep(const struct slots *slots, struct seat seat, uint64_t length);
+/* False if the process was not asleep; it may be about to be. */
+bool slots_wake(const struct slots *slots, struct seat seat);
+
+#endif

@@ -1,0 +1,83 @@
+/* Each entry point that starts work. */
+#include "slot_files.h"
+
+/* The stream's place among the argument words, in which a dim3 takes two. */
+static const struct {
+    const char *name;
+    int stream;
+} entry_points[] = {
+    /* clang-format off */
+    {"aclrtLaunchKernel", 4}, {"aclrtLaunchKernelV2", 5}, {"aclrtLaunchKernelWithConfig", 2},
+    {"aclrtLaunchKernelWithHostArgs", 2}, {"aclrtLaunchKernelWithArgsArray", 2},
+    {"aclrtLaunchSIMTKernelWithArgsArray", 6}, {"aclrtLaunchSIMTKernelWithHostArgs", 6},
+    {"aclrtRandomNumAsync", 1}, {"aclrtReduceAsync", 5}, {"aclmdlRIExecuteAsync", 1},
+    {"aclmdlRIExecute", -1},
+    {"rtKernelLaunch", 5}, {"rtKernelLaunchWithFlag", 4}, {"rtKernelLaunchWithFlagV2", 4},
+    {"rtKernelLaunchWithHandle", 5}, {"rtKernelLaunchWithHandleV2", 5},
+    {"rtVectorCoreKernelLaunch", 4}, {"rtVectorCoreKernelLaunchWithHandle", 5},
+    {"rtLaunchKernelByFuncHandle", 3}, {"rtLaunchKernelByFuncHandleV2", 3},
+    {"rtLaunchKernelByFuncHandleV3", 3}, {"rtLaunchKernelExByFuncHandle", 3},
+    {"rtsLaunchKernelWithConfig", 2}, {"rtsLaunchKernelWithDevArgs", 2},
+    {"rtsLaunchKernelWithHostArgs", 2}, {"rtLaunchKernelWithArgsArray", 2},
+    {"rtLaunchSIMTKernelWithArgsArray", 6}, {"rtLaunchSIMTKernelWithHostArgs", 6},
+    {"rtFftsPlusTaskLaunch", 1}, {"rtFftsPlusTaskLaunchWithFlag", 1}, {"rtFusionLaunch", 1},
+    {"rtCCULaunch", 1}, {"rtModelExecute", 1}, {"rtModelExecuteSync", 1},
+    {"rtsModelExecuteAsync", 1}, {"rtsModelExecute", -1}, {"rtKernelLaunchFwk", 4},
+    {"rtKernelLaunchEx", 3}, {"rtCpuKernelLaunchWithFlag", 5}, {"rtAicpuKernelLaunchWithFlag", 4},
+    {"rtAicpuKernelLaunchExWithArgs", 5}, {"rtsLaunchCpuKernel", 2}, {"rtStarsTaskLaunch", 2},
+    {"rtStarsTaskLaunchWithFlag", 2}, {"rtMultipleTaskInfoLaunch", 1},
+    {"rtMultipleTaskInfoLaunchWithFlag", 1}, {"rtLaunchDvppTask", 2},
+    {"rtsLaunchRandomNumTask", 1}, {"rtsLaunchReduceAsyncTask", 1}, {"rtLaunch", -1},
+    /* clang-format on */
+};
+
+static void start_over_in_debt(void) {
+    write_file(slot_file(0, 0), "");
+    put_in_debt(0);
+}
+
+TEST(every_launch_by_every_route_waits_for_the_share) {
+    static const char *const bindings[] = {"linked", "local", "handle"};
+    struct place container = tenant_with("fixed-share", 50);
+    for (size_t i = 0; i < COUNT(entry_points); i++) {
+        const char *name = entry_points[i].name;
+        /* An rt function is reached the same way in both layouts, and not through a handle. */
+        for (size_t route = name[0] == 'a' ? 0 : i % 4; route < (name[0] == 'a' ? 6 : i % 4 + 1);
+             route++) {
+            container.cann = route % 2 ? "9.1" : "9.2";
+            now_testing(text("%s, %s, %s", name, container.cann, bindings[route / 2]));
+            start_over_in_debt();
+            struct puppet puppet = puppet_bound(container, bindings[route / 2]);
+            MUST(puppet, "aclrtSetDevice", 0);
+            SEND(puppet, name);
+            check_held(puppet, 0);
+            puppet_kill(puppet);
+        }
+    }
+}
+
+/* On a captured stream nothing is held, so a hook that took another word for it would hang. */
+TEST(every_kernel_launch_finds_its_stream_and_passes_freely_during_capture) {
+    struct puppet puppet = puppet_on_device_0(tenant_with("fixed-share", 50));
+    void *stream = new_stream(puppet);
+    uintptr_t *words = scratch(3 * sizeof *words);
+    put_in_debt(0);
+    MUST(puppet, "aclmdlRICaptureBegin", stream);
+    MUST(puppet, "rtConfigureCall", 1, NULL, stream);
+    for (size_t i = 0; i < COUNT(entry_points); i++) {
+        uint64_t arguments[ARGUMENTS] = {0};
+        if (strstr(entry_points[i].name, "Execute"))
+            continue;
+        if (entry_points[i].stream >= 0)
+            arguments[entry_points[i].stream] = (uintptr_t)stream;
+        now_testing(entry_points[i].name);
+        puppet_send(puppet, entry_points[i].name, arguments);
+        int code = puppet_receive(puppet);
+        CHECK(code == CANN_OK || code == CANN_INVALID_PARAM); /* two of them want a real kernel */
+    }
+    words[2] = (uintptr_t)stream;
+    MUST(puppet, "rtGeneralCtrl", words, 3, 6);
+    MUST(puppet, "aclmdlRICaptureEnd", stream, SCRATCH(void *));
+    SEND(puppet, "rtGeneralCtrl", words, 3, 6);
+    check_held(puppet, 0);
+}
