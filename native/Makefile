@@ -1,6 +1,7 @@
 # make [ARCH=x86_64|aarch64]   builds everything under target/$(ARCH)
 # make check [ONLY=word]       runs the tests, plain and under the sanitizers
 # make check-threads, make fuzz  the slower checks
+# make bench [ONLY=word]       measures the shim on the simulator
 # make lint, make format       need the packages of debian-packages.txt
 
 HOST_ARCH := $(shell uname -m)
@@ -44,7 +45,7 @@ $(OUT)/lib/libascend_dra_hdk.so: $(HDK_OBJECTS)
 	$(LINK_LIBRARY) -ldl
 
 # Each part names its prerequisites, and adds its files to LIBRARIES, PROGRAMS and PRODUCTS.
-include simulator/rules.mk npu-burn/rules.mk shim/rules.mk test/rules.mk
+include simulator/rules.mk npu-burn/rules.mk shim/rules.mk test/rules.mk bench/rules.mk
 
 all: $(PRODUCTS)
 

@@ -1,0 +1,142 @@
+/* One run of a case. Device time is read from the simulator, which the tenants cannot influence. */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "bench.h"
+#include "shim/test/shares.h"
+#include "simulator/model/engine_file.h"
+
+enum { MAX_RUNNERS = 32 };
+
+static struct runner {
+    int tenant;
+    struct place place;
+    pid_t pid;
+    bool ended;
+    uint64_t served;
+} runners[MAX_RUNNERS];
+static int runner_count;
+
+static void add_tenant(const struct group *group, bool with_shim, struct outcome *outcome) {
+    struct place place =
+        with_shim ? tenant("0", share_with((struct terms){0, GIB, 0, group->policy, group->cores}))
+                  : container_with("0");
+    for (int i = 0; i == 0 || i < group->processes; i++)
+        runners[runner_count++] = (struct runner){.tenant = outcome->tenants, .place = place};
+    outcome->tenant[outcome->tenants++].group = group;
+}
+
+static void sleep_until(uint64_t time) {
+    struct timespec until = timespec_of(time);
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+}
+
+static void end(struct runner *runner) {
+    int status;
+    if (!runner->pid || runner->ended)
+        return;
+    kill(runner->pid, SIGKILL);
+    CHECK(waitpid(runner->pid, &status, 0) > 0 && WIFSIGNALED(status));
+    CHECK_EQ(WTERMSIG(status), SIGKILL);
+    runner->ended = true;
+}
+
+static void start_and_end(const struct outcome *outcome, double seconds, const char *window,
+                          int report) {
+    for (struct runner *runner = runners; runner < runners + runner_count; runner++) {
+        const struct group *group = outcome->tenant[runner->tenant].group;
+        int output = runner == runners ? report : open("/dev/null", O_WRONLY | O_CLOEXEC);
+        if (!runner->pid && (group->joins_at == 0 || seconds >= group->joins_at))
+            runner->pid = start_in(runner->place, text("%s/bench/tenant", build),
+                                   text("%s %s", group->habit, window), (int[]){0, output, 2});
+        if (output != report)
+            close(output);
+        if (group->leaves_at && seconds >= group->leaves_at)
+            end(runner);
+    }
+}
+
+/* Adds what each tenant was served since the last call, and returns the time. */
+static uint64_t meter(const struct engine_file *file, double served[MAX_TENANTS]) {
+    const struct engine *engine = engine_lock(file);
+    for (struct runner *runner = runners; runner < runners + runner_count; runner++) {
+        for (int owner = 1; runner->pid && owner <= ENGINE_OWNERS; owner++) {
+            if (engine->owners[owner].pid == (uint64_t)runner->pid) {
+                served[runner->tenant] += (double)(engine->owners[owner].served - runner->served);
+                runner->served = engine->owners[owner].served;
+            }
+        }
+    }
+    uint64_t now = engine->clock;
+    engine_unlock(file);
+    return now;
+}
+
+static void add_cpu(struct outcome *outcome, double weight) {
+    for (const struct runner *runner = runners; runner < runners + runner_count; runner++) {
+        clockid_t clock;
+        struct timespec used;
+        if (runner->pid && !runner->ended && clock_getcpuclockid(runner->pid, &clock) == 0 &&
+            clock_gettime(clock, &used) == 0)
+            outcome->tenant[runner->tenant].cpu += weight * (used.tv_sec + used.tv_nsec / 1e9);
+    }
+}
+
+static void read_report(int report, struct outcome *outcome) {
+    FILE *lines = fdopen(report, "r");
+    CHECK(lines);
+    CHECK_EQ(fscanf(lines, "%lf %lf %lf", &outcome->median, &outcome->mean, &outcome->p99), 3);
+    fclose(lines);
+}
+
+static bool times_something(const struct group *group) {
+    return strstr(group->habit, "calls=") || strstr(group->habit, "period=");
+}
+
+void run_scenario(const struct scenario *scenario, const char *model, bool with_shim,
+                  struct outcome *outcome) {
+    struct place host = host_with("1x910B4");
+    struct puppet manager = manager_of(host);
+    MUST(manager, "dcmi_set_device_share_enable", CARD(0), 0, 1);
+    puppet_kill(manager);
+    CHECK_EQ(ascend_sim("mixing", text("--model %s", model)).status, 0);
+    int groups = scenario->alone_in_baseline && !with_shim ? 1 : MAX_GROUPS, report[2];
+    for (const struct group *group = scenario->groups;
+         group < scenario->groups + groups && group->policy; group++)
+        for (int i = 0; i == 0 || i < group->copies; i++)
+            add_tenant(group, with_shim, outcome);
+
+    struct engine_file engine;
+    CHECK(engine_open(&engine, host.root, 0) && pipe2(report, O_CLOEXEC) == 0);
+    double seconds = scenario->seconds ? scenario->seconds : 5;
+    uint64_t from = clock_now() + (scenario->rounds ? SECOND / 5 : SECOND);
+    const char *window =
+        text("from=%" PRIu64 " until=%" PRIu64, from, from + (uint64_t)(seconds * 1e9));
+    start_and_end(outcome, 0, window, report[1]);
+    close(report[1]);
+
+    sleep_until(from);
+    uint64_t first = meter(&engine, (double[MAX_TENANTS]){0}), last = first;
+    add_cpu(outcome, -100 / seconds);
+    for (int sample = 0; sample < seconds / SAMPLE_SECONDS; outcome->samples = ++sample) {
+        double served[MAX_TENANTS] = {0};
+        start_and_end(outcome, sample * SAMPLE_SECONDS, window, STDOUT_FILENO);
+        sleep_until(from + (uint64_t)((sample + 1) * SAMPLE_SECONDS * 1e9));
+        uint64_t now = meter(&engine, served);
+        for (int i = 0; i < outcome->tenants; i++) {
+            outcome->tenant[i].history[sample] = 100 * served[i] / (double)(now - last);
+            outcome->tenant[i].busy += served[i];
+        }
+        last = now;
+    }
+    add_cpu(outcome, 100 / seconds);
+    for (int i = 0; i < outcome->tenants; i++)
+        outcome->tenant[i].busy *= 100 / (double)(last - first);
+    if (times_something(scenario->groups))
+        read_report(report[0], outcome);
+    for (int i = 0; i < runner_count; i++)
+        end(&runners[i]);
+}

@@ -1,0 +1,179 @@
+/*
+ * tenant NAME=NUMBER...: a CANN program with one of the benchmark's habits. At `until` it prints
+ * the median, mean and 99th percentile of what it has timed since `from`, in nanoseconds.
+ */
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "cann/acl.h"
+#include "shim/clock.h"
+
+enum { MAX_STREAMS = 8, MAX_SAMPLES = 1 << 20, STEP_US = 50 * 1000 };
+
+static uint64_t kernel_us = 200, blocks = 64, stream_count = 1;
+static uint64_t graph_kernels; /* if not 0, a launch is the replay of that many */
+static uint64_t host_us;       /* of computing before each launch */
+static uint64_t burst;         /* if not 0, it waits for its work after that many launches */
+static uint64_t pause_us;      /* and then sleeps for this long, */
+static uint64_t period_us;     /* or until this long after the burst began */
+static uint64_t spike_us;      /* if not 0, the length of 100 kernels in every 20000 */
+static uint64_t times_calls;   /* it times launch calls; otherwise, how late a burst ends */
+static uint64_t from, until;
+
+static void *kernel, *graph, *streams[MAX_STREAMS];
+static struct series {
+    uint32_t samples[MAX_SAMPLES];
+    size_t count;
+} timed, control;
+
+static void must(int code) {
+    if (code != CANN_OK) {
+        fprintf(stderr, "tenant: CANN answers %d\n", code);
+        exit(1);
+    }
+}
+
+static void set_option(const char *word) {
+    static const struct {
+        const char *prefix;
+        uint64_t *value;
+    } options[] = {{"kernel=", &kernel_us},    {"blocks=", &blocks},    {"streams=", &stream_count},
+                   {"graph=", &graph_kernels}, {"host=", &host_us},     {"burst=", &burst},
+                   {"pause=", &pause_us},      {"period=", &period_us}, {"calls=", &times_calls},
+                   {"spike=", &spike_us},      {"from=", &from},        {"until=", &until}};
+    for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
+        if (strncmp(word, options[i].prefix, strlen(options[i].prefix)) == 0) {
+            *options[i].value = strtoull(word + strlen(options[i].prefix), NULL, 10);
+            return;
+        }
+    }
+    fprintf(stderr, "tenant: '%s' is not an option\n", word);
+    exit(2);
+}
+
+static void note(struct series *series, uint64_t start, uint64_t expected) {
+    uint64_t took = clock_now() - start;
+    if (start >= from && series->count < MAX_SAMPLES)
+        series->samples[series->count++] =
+            (uint32_t)least(took - least(took, expected), UINT32_MAX);
+}
+
+/*
+ * A simulated launch varies from run to run by far more than the shim adds. So each timed launch
+ * has a control beside it, taken from a handle, where no preloaded library is asked.
+ */
+static void time_a_launch(void *stream) {
+    static __typeof__(aclrtLaunchKernelV2) *routes[2];
+    static uint32_t coin = 1;
+    if (!routes[0]) {
+        routes[0] = dlsym(RTLD_DEFAULT, "aclrtLaunchKernelV2Impl");
+        routes[1] = dlsym(dlopen("libacl_rt_impl.so", RTLD_LAZY), "aclrtLaunchKernelV2Impl");
+    }
+    coin = coin * 1664525 + 1013904223;
+    __typeof__(aclrtLaunchKernelV2) *route = routes[coin >> 31];
+    struct series *series = coin >> 31 ? &control : &timed;
+    uint64_t start = clock_now();
+    must(route(kernel, (uint32_t)blocks, &kernel_us, sizeof kernel_us, NULL, stream));
+    note(series, start, 0);
+}
+
+static void launch_kernel(void *stream) {
+    static uint64_t kernels;
+    uint64_t length_us = spike_us && kernels++ % 20000 >= 19900 ? spike_us : kernel_us;
+    must(aclrtLaunchKernelV2(kernel, (uint32_t)blocks, &length_us, sizeof length_us, NULL, stream));
+}
+
+static void launch(void) {
+    static uint64_t launches;
+    void *stream = streams[launches++ % stream_count];
+    for (uint64_t ready = clock_now() + host_us * US; clock_now() < ready;)
+        continue;
+    if (times_calls)
+        time_a_launch(stream);
+    else if (graph)
+        must(aclmdlRIExecuteAsync(graph, stream));
+    else
+        launch_kernel(stream);
+}
+
+/* Like a training loop, it keeps two steps queued. */
+static void saturate(void) {
+    void *step_done[2][MAX_STREAMS];
+    for (uint64_t i = 0; i < 2 * stream_count; i++)
+        must(aclrtCreateEvent(&step_done[i % 2][i / 2]));
+    uint64_t launch_us = most(kernel_us * most(graph_kernels, 1), 1);
+    for (unsigned step = 0; clock_now() < until; step++) {
+        for (uint64_t queued_us = 0; queued_us < STEP_US; queued_us += launch_us)
+            launch();
+        for (uint64_t i = 0; i < stream_count; i++)
+            must(aclrtRecordEvent(step_done[step % 2][i], streams[i]));
+        for (uint64_t i = 0; i < stream_count; i++)
+            must(aclrtSynchronizeEvent(step_done[(step + 1) % 2][i]));
+    }
+}
+
+static void serve_bursts(void) {
+    for (uint64_t start; (start = clock_now()) < until;) {
+        for (uint64_t i = 0; i < burst; i++)
+            launch();
+        must(aclrtSynchronizeDevice());
+        if (!times_calls)
+            note(&timed, start, burst * kernel_us * US);
+        struct timespec next =
+            timespec_of(most(start + period_us * US, clock_now() + pause_us * US));
+        if (period_us || pause_us)
+            clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &next, NULL);
+    }
+}
+
+static int by_size(const void *one, const void *other) {
+    return (*(const uint32_t *)one > *(const uint32_t *)other) -
+           (*(const uint32_t *)one < *(const uint32_t *)other);
+}
+
+static double mean_of(const struct series *series) {
+    double sum = 0;
+    for (size_t i = 0; i < series->count; i++)
+        sum += series->samples[i];
+    return sum / (double)most(series->count, 1);
+}
+
+static double excess_at(size_t percentile) {
+    return (double)timed.samples[timed.count * percentile / 100] -
+           control.samples[control.count * percentile / 100];
+}
+
+static void report(void) {
+    qsort(timed.samples, timed.count, sizeof *timed.samples, by_size);
+    qsort(control.samples, control.count, sizeof *control.samples, by_size);
+    printf("%.0f %.1f %.0f\n", excess_at(50), mean_of(&timed) - mean_of(&control), excess_at(99));
+    fflush(stdout);
+}
+
+int main(int argc, char **argv) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (int i = 1; i < argc; i++)
+        set_option(argv[i]);
+    stream_count = most(1, least(stream_count, MAX_STREAMS));
+    if (times_calls) /* or page faults would be timed */
+        memset(&timed, 0, sizeof timed), memset(&control, 0, sizeof control);
+    must(aclrtSetDevice(0));
+    must(aclrtBinaryGetFunction(NULL, "spin", &kernel));
+    for (uint64_t i = 0; i < stream_count; i++)
+        must(aclrtCreateStream(&streams[i]));
+    if (graph_kernels) {
+        must(aclmdlRICaptureBegin(streams[0], 0));
+        for (uint64_t i = 0; i < graph_kernels; i++)
+            launch_kernel(streams[0]);
+        must(aclmdlRICaptureEnd(streams[0], &graph));
+    }
+    (burst ? serve_bursts : saturate)();
+    report();
+    pause(); /* the benchmark still reads its CPU time */
+}
