@@ -53,7 +53,7 @@ static int by_size(const void *one, const void *other) {
 }
 
 static double figure_of(const struct measure *measure, const struct outcome *rounds, int count) {
-    double figures[MAX_ROUNDS];
+    double figures[MAX_ROUNDS] = {0};
     for (int round = 0; round < count; round++)
         figures[round] = measure->of(&rounds[round]);
     qsort(figures, (size_t)count, sizeof *figures, by_size);
@@ -117,9 +117,9 @@ int main(int argc, char **argv) {
     CHECK(argc >= 2);
     require_a_case(argv[2]);
     build = realpath(argv[1], NULL);
+    size_t size = MIXINGS * sizeof *outcomes;
     /* cppcheck-suppress invalidFunctionArg ; an anonymous mapping has no descriptor */
-    outcomes = mmap(NULL, MIXINGS * sizeof *outcomes, PROT_READ | PROT_WRITE,
-                    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    outcomes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     CHECK(build && outcomes != MAP_FAILED);
     printf("On the simulator. Each cell: without the shim → with it.\n\n"
            "| Case | Measure | Target | %s | %s | %s |\n|---|---|---|---|---|---|\n",

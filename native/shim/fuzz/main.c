@@ -77,7 +77,7 @@ static uint64_t some_time(uint64_t now) {
 
 /* Sealed, since a damaged checksum would hide every other field from the parser. */
 static void add_a_slot(struct board *board, unsigned slot, uint64_t now) {
-    struct record records[SLOT_RECORDS + 2];
+    struct record records[SLOT_RECORDS + 2] = {{0}};
     size_t count = random_below(random_below(50) ? 4 : COUNT(records) + 1);
     for (size_t i = 0; i < count; i++)
         records[i] = record_sealed((struct record){.activity = (uint8_t)random_below(5),
