@@ -1,5 +1,4 @@
-/* A program may close descriptors that it does not know, and reuse the numbers for its own files.
- */
+/* A program may close descriptors that it does not know, and reuse the numbers for itself. */
 #ifndef SHIM_DESCRIPTOR_H
 #define SHIM_DESCRIPTOR_H
 

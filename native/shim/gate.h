@@ -31,8 +31,7 @@ struct gate {
     struct board board;
 };
 
-/* The caller holds the process lock, and has entered the chip's budget. NULL if the host is full.
- */
+/* The caller holds the process lock and has entered the chip's budget. NULL on failure. */
 struct gate *gate_new(struct chip *chip);
 
 void gate_wait(struct gate *gate);

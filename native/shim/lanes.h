@@ -7,8 +7,7 @@
 
 #include "pace.h"
 
-/* Never freed, because launches find it without a lock; one whose stream has ended is used again.
- */
+/* Never freed, since launches find it without a lock. Once its stream has ended it is reused. */
 struct lane {
     void *_Atomic key;     /* the stream, or the context for its default stream; NULL once ended */
     _Atomic bool unmarked; /* it has launches that no event follows yet */

@@ -50,8 +50,13 @@ void pace_close(struct pace *pace, struct batch batch) {
 }
 
 void pace_awaited(struct pace *pace, uint64_t now) {
+    const struct batch *oldest = batch_at(pace, pace->oldest);
     pace->seen_running_at = now;
-    pace->queued |= now - batch_at(pace, pace->oldest)->closed_at > QUEUE;
+    pace->queued |= now - oldest->closed_at > QUEUE;
+    /* At once, or a batch that takes seconds would be followed by another as large. */
+    uint64_t so_far = (now - oldest_started_at(pace)) / oldest->launches;
+    if (!oldest->graph)
+        pace->kernel_length = most(pace->kernel_length, so_far);
 }
 
 /*

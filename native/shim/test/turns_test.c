@@ -148,3 +148,12 @@ TEST(a_batch_shrinks_at_once_and_grows_by_doubling) {
     CHECK_EQ(launches, 32);
     CHECK_EQ(pace_open(&pace, IN_TURNS, now), 1);
 }
+
+TEST(a_tenant_whose_kernels_get_far_longer_is_brought_back_to_its_share) {
+    struct actor actors[3] = {ACTOR(ELASTIC, 50, 20 * US), ACTOR(ELASTIC, 50, 200 * US)};
+    play(actors, SECOND);
+    actors[0].kernel = 50 * MS;
+    play(actors, 20 * SECOND);
+    play(actors, 5 * SECOND);
+    CHECK(actors[1].busy > 48);
+}
