@@ -1,4 +1,4 @@
-/* Streams. One export calls another exactly where CANN's does. */
+/* Streams. Their records are never freed, so that a use after the end can be caught. */
 #include "streams.h"
 
 #include <pthread.h>
