@@ -68,6 +68,14 @@ class SteeringTest {
                 .collect(joining(" "));
     }
 
+    private WaitingPod closeBesideAnUndecidedPod() {
+        after(0, pod("gone", "1Gi"));
+        WaitingPod undecided = pod("p", false, ANYWHERE, 1, "29Gi");
+        after(0, undecided);
+        after(0, undecided);
+        return undecided;
+    }
+
     private List<String> during(int seconds, List<WaitingPod> waiting) {
         return IntStream.range(0, 4 * seconds)
                 .mapToObj(i -> after(250, waiting.toArray(WaitingPod[]::new)))
@@ -133,10 +141,7 @@ class SteeringTest {
 
     @Test
     void aClosingChipWaitsForADecisionInFlightAndOpensAgainIfItLands() {
-        after(0, pod("gone", "1Gi"));
-        WaitingPod undecided = pod("p", false, ANYWHERE, 1, "29Gi");
-        after(0, undecided);
-        after(0, undecided);
+        WaitingPod undecided = closeBesideAnUndecidedPod();
         assertThat(after(11_000, undecided)).isEqualTo("CE");
         sites = List.of(TestSite.of(2, "910B4").allocated("share-0").build());
         assertThat(after(0)).isEqualTo("OE");
@@ -144,10 +149,7 @@ class SteeringTest {
 
     @Test
     void aPodThatNoSchedulerAnswersDoesNotKeepAChipClosingForEver() {
-        after(0, pod("gone", "1Gi"));
-        WaitingPod undecided = pod("p", false, ANYWHERE, 1, "29Gi");
-        after(0, undecided);
-        after(0, undecided);
+        WaitingPod undecided = closeBesideAnUndecidedPod();
         assertThat(after(16_000, undecided)).isEqualTo("EE");
     }
 

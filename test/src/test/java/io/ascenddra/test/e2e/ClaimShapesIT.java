@@ -20,6 +20,16 @@ class ClaimShapesIT {
     private static final String CLAIMS = "resourceClaims: [{name: npu, " + NAMED + "}]";
     private static final String SHARE = "deviceClassName: ascend-share, capacity: {requests: {memory: 2Gi}}";
 
+    private static void startTwoPodsOfWhichOneHolds1Gi(Namespace test, Claim claim) {
+        String hold = "exec npu-burn --alloc 1Gi --seconds 0 --hold";
+        test.apply(claim.asClaim("npu"), Pods.idle("one", NAMED).replace(Pods.IDLE, hold), Pods.idle("two", NAMED));
+        test.awaitRunning("one", "two");
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(Burn.parse(test.kubectl("logs", "one")).error())
+                                .isZero());
+    }
+
     @Test
     void eachContainerGetsOnlyTheRequestThatItNames(Namespace test) {
         Claim claim = Claim.of(
@@ -77,16 +87,7 @@ class ClaimShapesIT {
 
     @Test
     void twoPodsOfOneShareHaveOneQuotaBetweenThem(Namespace test) {
-        String hold = "exec npu-burn --alloc 1Gi --seconds 0 --hold";
-        test.apply(
-                Claim.exactly(SHARE).asClaim("npu"),
-                Pods.idle("one", NAMED).replace(Pods.IDLE, hold),
-                Pods.idle("two", NAMED));
-        test.awaitRunning("one", "two");
-        eventually()
-                .untilAsserted(
-                        () -> assertThat(Burn.parse(test.kubectl("logs", "one")).error())
-                                .isZero());
+        startTwoPodsOfWhichOneHolds1Gi(test, Claim.exactly(SHARE));
 
         assertThat(test.burn("two", "--alloc 1Gi").error()).isEqualTo(Burn.OUT_OF_MEMORY);
         test.delete("one");
@@ -95,16 +96,7 @@ class ClaimShapesIT {
 
     @Test
     void twoPodsOpenOneCardAtOnceIfTheClaimSaysShared(Namespace test) {
-        String hold = "exec npu-burn --seconds 0 --hold";
-        test.apply(
-                Claim.cards(1).configured("kind: CardConfig, shared: true").asClaim("npu"),
-                Pods.idle("one", NAMED).replace(Pods.IDLE, hold),
-                Pods.idle("two", NAMED));
-        test.awaitRunning("one", "two");
-        eventually()
-                .untilAsserted(
-                        () -> assertThat(Burn.parse(test.kubectl("logs", "one")).error())
-                                .isZero());
+        startTwoPodsOfWhichOneHolds1Gi(test, Claim.cards(1).configured("kind: CardConfig, shared: true"));
 
         assertThat(test.burn("two", "")).extracting("devices", "error").containsExactly(1, 0);
     }

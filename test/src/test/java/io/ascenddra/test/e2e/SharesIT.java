@@ -86,6 +86,8 @@ class SharesIT {
                 .replace("resources: {", "resources: {requests: {cpu: 999}, ");
         test.apply(tooBig);
         test.awaitEvent("stuck", "Insufficient cpu");
+        eventually()
+                .untilAsserted(() -> assertThat(test.cluster().offered("share")).isNotEmpty());
 
         test.start("cards", Claim.cards(8));
         assertThat(test.devicesOf("cards")).hasSize(8);
