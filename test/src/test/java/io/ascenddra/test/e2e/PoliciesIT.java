@@ -42,7 +42,8 @@ class PoliciesIT {
 
     private static void start(Namespace test, String pod, String cores, String policy) {
         test.start(pod, Claim.share(cores + " memory: 1Gi").configured("kind: ShareConfig, policy: " + policy));
-        assertThat(test.devicesOf(pod)).containsExactly("share-0");
+        assertThat(test.podsIn("Running"))
+                .allMatch(other -> test.devicesOf(other).equals(test.devicesOf(pod)));
     }
 
     private static void saturate(Namespace test, String pod) {

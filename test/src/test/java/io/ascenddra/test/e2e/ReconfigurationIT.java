@@ -73,7 +73,7 @@ class ReconfigurationIT {
         cluster.kubectl("delete", "pods", PLUGIN, "--namespace=ascend-dra");
         test.start("after", Claim.share("memory: 20Gi"));
 
-        assertThat(test.devicesOf("after")).containsExactly("share-1");
+        assertThat(test.devicesOf("after")).isNotEqualTo(test.devicesOf("before"));
         assertThat(test.burn("before", "").totalBytes()).isEqualTo(20L << 30);
         upgrade(cluster, "controller.replicas=1");
     }

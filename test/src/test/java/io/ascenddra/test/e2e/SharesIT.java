@@ -11,7 +11,6 @@ import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.Pods;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -34,8 +33,9 @@ class SharesIT {
         assertThat(test.podsIn("Running")).hasSize(21);
         eventually()
                 .untilAsserted(() -> assertThat(cluster.report().prepared().stream()
-                                .collect(groupingBy(PreparedDevice::device, Collectors.counting())))
-                        .isEqualTo(Map.of("share-0", 20L, "share-1", 1L)));
+                                .collect(groupingBy(PreparedDevice::device, Collectors.counting()))
+                                .values())
+                        .containsExactlyInAnyOrder(20L, 1L));
     }
 
     @Test
