@@ -9,31 +9,44 @@ import io.ascenddra.cdi.Spec;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.shares.ShareFiles;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
-/** The CDI spec of a claim: one CDI device for each item, so that a container can take a single request. */
+/**
+ * The CDI spec of a claim: a CDI device for each item, so that a container can take a single request.
+ *
+ * <p>Each answer to the kubelet names the items anew. The kubelet adds up the answers for a claim, as when two of its
+ * pods start at once. With {@code ResourceHealthStatus} on, 1.34 then lists a repeated name twice in the pod's status,
+ * the API server refuses that, and the pod never shows as running.
+ */
 public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles) {
     private static final String KIND = Driver.NAME + "/claim";
+    /** Bounds the spec of a claim that is asked for again and again beside one that fails. */
+    private static final int MOST_NAMES = 32;
 
     public static String fileName(Entry entry) {
         return Driver.NAME + "-" + entry.uid();
     }
 
+    /** For the latest answer. */
     public static String deviceId(Entry entry, int item) {
-        return Spec.id(KIND, deviceName(entry, item));
+        return Spec.id(KIND, deviceName(entry, item, (entry.answers() - 1) % MOST_NAMES));
     }
 
     public Spec of(Entry entry) {
-        List<Spec.Device> devices = IntStream.range(0, entry.items().size())
-                .mapToObj(item -> new Spec.Device(deviceName(entry, item), edits(entry, item)))
-                .toList();
+        List<Spec.Device> devices = new ArrayList<>();
+        for (int item = 0; item < entry.items().size(); item++) {
+            Edits edits = edits(entry, item);
+            for (int answer = 0; answer < Math.min(entry.answers(), MOST_NAMES); answer++) {
+                devices.add(new Spec.Device(deviceName(entry, item, answer), edits));
+            }
+        }
         return new Spec(KIND, devices, driver.common());
     }
 
-    /** Runtimes cache devices by name, so no name is ever used again. */
-    private static String deviceName(Entry entry, int item) {
-        return entry.uid() + "-" + item;
+    /** Runtimes cache devices by name, so no two claims have one. */
+    private static String deviceName(Entry entry, int item, int answer) {
+        return entry.uid() + "-" + item + "." + answer;
     }
 
     private Edits edits(Entry entry, int item) {

@@ -7,11 +7,12 @@ import org.jspecify.annotations.Nullable;
  * One claim in the ledger.
  *
  * @param claim {@code namespace/name}
- * @param done false while this is only an intent, of which any part may or may not have been carried out
+ * @param answers how often the kubelet has been told that it is prepared. At 0 this is only an intent, of which any
+ *     part may or may not have been carried out
  * @param shim the content hash of the shim that its shares load
  */
 public record Entry(
-        String uid, String claim, boolean done, @Nullable String shim, List<Item> items) {
+        String uid, String claim, int answers, @Nullable String shim, List<Item> items) {
     /** One result of the claim's allocation, and what it stands for. */
     public record Item(
             String request,
@@ -25,19 +26,19 @@ public record Entry(
     }
 
     public static Entry intent(String uid, String claim, List<Item> items) {
-        return new Entry(uid, claim, false, null, items);
+        return new Entry(uid, claim, 0, null, items);
     }
 
     public Entry withItems(List<Item> other) {
-        return new Entry(uid, claim, done, shim, other);
+        return new Entry(uid, claim, answers, shim, other);
     }
 
     public Entry withShim(String hash) {
-        return new Entry(uid, claim, done, hash, items);
+        return new Entry(uid, claim, answers, hash, items);
     }
 
-    public Entry finished() {
-        return new Entry(uid, claim, true, shim, items);
+    public Entry answered() {
+        return new Entry(uid, claim, answers + 1, shim, items);
     }
 
     public List<Grant> grants() {

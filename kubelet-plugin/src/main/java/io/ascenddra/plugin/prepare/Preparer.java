@@ -59,11 +59,12 @@ public final class Preparer {
             flags.ensure(entry);
             vnpus.ensure(entry);
             shareFiles.ensure(entry);
-            specDirectory.write(ClaimSpecs.fileName(entry), specs.of(entry));
-            ledger.put(entry.finished());
-            return entry.finished();
+            Entry answered = entry.answered();
+            specDirectory.write(ClaimSpecs.fileName(answered), specs.of(answered));
+            ledger.put(answered);
+            return answered;
         } catch (IOException | RuntimeException e) {
-            if (!entry.done()) {
+            if (entry.answers() == 0) {
                 abandon(entry);
             }
             throw e;

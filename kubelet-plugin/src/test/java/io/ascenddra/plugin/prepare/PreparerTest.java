@@ -56,7 +56,7 @@ class PreparerTest {
             assertThat(answers.get("gone").getError()).contains("deleted");
             assertThat(answers.get("good").getError()).isEmpty();
             assertThat(answers.get("good").getDevices(0).getCdiDeviceIdsList())
-                    .containsExactly("npu.ascend-dra.io/claim=good-0");
+                    .containsExactly("npu.ascend-dra.io/claim=good-0.0");
             node.unprepare("bad");
         }
     }
@@ -83,13 +83,31 @@ class PreparerTest {
     void aRepeatedPrepareRestoresWhatARebootUndid() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
             node.prepare(WAYS.get(2));
-            JsonNode spec = node.spec("share");
+            JsonNode device = node.spec("share").at("/devices/0");
             Files.delete(node.cdi.resolve("npu.ascend-dra.io-share.json"));
             node.hardware.hdk().setShareFlag(0, false);
             node.restart();
             node.prepare(WAYS.get(2));
-            assertThat(node.spec("share")).isEqualTo(spec);
+            assertThat(node.spec("share").get("devices")).contains(device);
             assertThat(node.hardware.hdk().shareFlag(0)).isTrue();
+        }
+    }
+
+    @Test
+    void aRepeatedAnswerHasNewCdiNamesAndTheOldOnesStayValid() throws IOException {
+        try (TestNode node = new TestNode(folder, "1x910B4")) {
+            node.with(WAYS.get(0));
+            String first = node.prepareAll("card").get("card").getDevices(0).getCdiDeviceIds(0);
+            node.restart();
+            String second = node.prepareAll("card").get("card").getDevices(0).getCdiDeviceIds(0);
+
+            JsonNode devices = node.spec("card").get("devices");
+            assertThat(devices)
+                    .extracting(device ->
+                            "npu.ascend-dra.io/claim=" + device.get("name").asString())
+                    .containsExactly(first, second)
+                    .doesNotHaveDuplicates();
+            assertThat(devices.at("/1/containerEdits")).isEqualTo(devices.at("/0/containerEdits"));
         }
     }
 
