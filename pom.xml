@@ -21,6 +21,7 @@
     <module>service</module>
     <module>kubelet-plugin</module>
     <module>dra-controller</module>
+    <module>cli</module>
     <module>test</module>
   </modules>
 
@@ -117,6 +118,23 @@
         <groupId>io.ascend-dra</groupId>
         <artifactId>dra-controller</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.ascend-dra</groupId>
+        <artifactId>cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.prometheus</groupId>
+        <artifactId>prometheus-metrics-bom</artifactId>
+        <version>1.10.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-csv</artifactId>
+        <version>1.14.1</version>
       </dependency>
       <dependency>
         <groupId>com.tngtech.archunit</groupId>
@@ -252,7 +270,7 @@
             <id>default-compile</id>
             <configuration>
               <compilerArgs combine.children="append">
-                <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.ascenddra -XepOpt:NullAway:UnannotatedSubPackages=io.ascenddra.plugin.proto -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Option</arg>
+                <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.ascenddra -XepOpt:NullAway:UnannotatedSubPackages=io.ascenddra.plugin.proto -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Option,picocli.CommandLine.Parameters,picocli.CommandLine.Spec</arg>
               </compilerArgs>
             </configuration>
           </execution>

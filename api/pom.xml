@@ -24,6 +24,12 @@
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>
     </dependency>
+    <dependency>
+      <!-- For the selectors package, which the plugin does without. -->
+      <groupId>dev.cel</groupId>
+      <artifactId>cel</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <build>

@@ -20,7 +20,7 @@ require_node() { find_node || die "no cluster is running in $DIR; start one with
 # Replaces this shell with a command on the node.
 enter_node() {
   require_node
-  PATH=$DIR/bin:$REPO/native/target/$HOSTTYPE/simulator/bin:$PATH KUBECONFIG=$DIR/kubeconfig \
+  PATH=$DIR/bin:$REPO/cli/bin:$REPO/native/target/$HOSTTYPE/simulator/bin:$PATH KUBECONFIG=$DIR/kubeconfig \
     exec nsenter --target "$NODE_PID" --net --mount --pid --uts --ipc --cgroup --wdns="$PWD" -- "$@"
 }
 

@@ -1,9 +1,9 @@
 package io.ascenddra.controller;
 
+import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cluster.AbilityProbe;
 import io.ascenddra.controller.cluster.ClusterView;
-import io.ascenddra.controller.demand.Selectors;
 import io.ascenddra.controller.events.FixedLayoutNotices;
 import io.ascenddra.controller.publish.ClusterFacts;
 import io.ascenddra.controller.publish.SlicePublisher;

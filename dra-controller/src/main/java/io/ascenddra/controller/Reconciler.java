@@ -2,10 +2,10 @@ package io.ascenddra.controller;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cluster.AbilityProbe;
 import io.ascenddra.controller.cluster.ClusterView;
-import io.ascenddra.controller.demand.Selectors;
 import io.ascenddra.controller.events.FixedLayoutNotices;
 import io.ascenddra.controller.offers.Offers;
 import io.ascenddra.controller.offers.Site;

@@ -1,6 +1,7 @@
 package io.ascenddra.service;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.Serialization;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
 import io.fabric8.kubernetes.client.KubernetesClient;

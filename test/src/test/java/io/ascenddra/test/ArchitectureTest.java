@@ -33,7 +33,7 @@ class ArchitectureTest {
                 .definedBy("io.ascenddra.plugin..")
                 .layer("controller")
                 .definedBy("io.ascenddra.controller..")
-                .whereLayer("api")
+                .layer("cli").definedBy("io.ascenddra.cli..").whereLayer("cli").mayOnlyAccessLayers("api").whereLayer("api")
                 .mayNotAccessAnyLayer()
                 .whereLayer("cdi")
                 .mayNotAccessAnyLayer()

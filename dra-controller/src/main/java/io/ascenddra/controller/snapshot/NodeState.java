@@ -1,6 +1,7 @@
 package io.ascenddra.controller.snapshot;
 
 import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.selectors.Reach;
 import io.fabric8.kubernetes.api.model.Taint;
 import java.util.List;
 import java.util.Map;
@@ -19,4 +20,5 @@ public record NodeState(
         List<Taint> taints,
         boolean serving,
         NodeReport report,
-        Set<Allocation> allocations) {}
+        Set<Allocation> allocations)
+        implements Reach.Place {}

@@ -2,6 +2,7 @@ package io.ascenddra.controller.snapshot;
 
 import io.ascenddra.api.claim.Quota;
 import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.api.selectors.Reach;
 import java.util.List;
 import java.util.Set;
 

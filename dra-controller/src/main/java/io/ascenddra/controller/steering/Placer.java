@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.fit.Booking;
 import io.ascenddra.api.fit.Bookings;
-import io.ascenddra.controller.demand.Selectors;
+import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.offers.Offer;
 import io.ascenddra.controller.offers.Offers;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.fit.Booking;
-import io.ascenddra.controller.demand.Selectors;
+import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.offers.Gate;
 import io.ascenddra.controller.offers.Site;

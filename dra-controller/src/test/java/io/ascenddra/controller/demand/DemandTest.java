@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.claim.Quota;
 import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.controller.TestSite;
 import io.ascenddra.controller.snapshot.NodeState;
 import io.ascenddra.controller.snapshot.WaitingPod;

@@ -1,4 +1,4 @@
-package io.ascenddra.controller.demand;
+package io.ascenddra.api.selectors;
 
 import dev.cel.bundle.Cel;
 import dev.cel.bundle.CelBuilder;

@@ -1,4 +1,4 @@
-package io.ascenddra.controller.snapshot;
+package io.ascenddra.api.selectors;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,6 +19,15 @@ import org.jspecify.annotations.Nullable;
  * and memory, and affinity to other pods, are left to the scheduler: steering finds those out by trying.
  */
 public record Reach(Map<String, String> labels, List<NodeSelector> selectors, List<Toleration> tolerations) {
+    /** What decides whether a pod may use a node. */
+    public interface Place {
+        String name();
+
+        Map<String, String> labels();
+
+        List<Taint> taints();
+    }
+
     public static Reach of(PodSpec pod, List<NodeSelector> ofClaims) {
         Optional<NodeSelector> required = Optional.ofNullable(pod.getAffinity())
                 .map(affinity -> affinity.getNodeAffinity())
@@ -29,7 +38,7 @@ public record Reach(Map<String, String> labels, List<NodeSelector> selectors, Li
                 pod.getTolerations());
     }
 
-    public boolean includes(NodeState node) {
+    public boolean includes(Place node) {
         return node.labels().entrySet().containsAll(labels.entrySet())
                 && selectors.stream()
                         .allMatch(selector ->
@@ -37,7 +46,7 @@ public record Reach(Map<String, String> labels, List<NodeSelector> selectors, Li
                 && node.taints().stream().allMatch(this::tolerates);
     }
 
-    private static boolean matches(NodeSelectorTerm term, NodeState node) {
+    private static boolean matches(NodeSelectorTerm term, Place node) {
         return !(term.getMatchExpressions().isEmpty() && term.getMatchFields().isEmpty())
                 && term.getMatchExpressions().stream()
                         .allMatch(rule -> matches(rule, node.labels().get(rule.getKey())))

@@ -1,4 +1,4 @@
-package io.ascenddra.service;
+package io.ascenddra.api;
 
 import io.fabric8.kubernetes.api.model.resource.v1.AllocatedDeviceStatus;
 import io.fabric8.kubernetes.api.model.resource.v1.OpaqueDeviceConfiguration;
@@ -15,13 +15,13 @@ import tools.jackson.databind.json.JsonMapper;
  * Reads the free-form parts of claims, of any driver, as plain JSON. The client library would take them for Kubernetes
  * objects by their {@code kind}, and one user's odd parameters would then fail the list of every claim in the cluster.
  */
-final class Serialization {
+public final class Serialization {
     /** Such a part has at most 10Ki, so it can be no deeper, and hold no longer a number, than this. */
     private static final int LIMIT = 11 << 10;
 
     private Serialization() {}
 
-    static KubernetesSerialization create() {
+    public static KubernetesSerialization create() {
         JsonFactory factory = JsonFactory.builder()
                 .streamReadConstraints(StreamReadConstraints.builder()
                         .maxNestingDepth(LIMIT)

@@ -1,4 +1,4 @@
-package io.ascenddra.controller.demand;
+package io.ascenddra.api.selectors;
 
 import static java.util.stream.Collectors.toSet;
 

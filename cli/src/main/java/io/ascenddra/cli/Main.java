@@ -1,0 +1,58 @@
+package io.ascenddra.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.cluster.Kubectl;
+import io.ascenddra.cli.cluster.KubectlFlags;
+import io.ascenddra.cli.cluster.KubectlProcess;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** {@code kubectl npu}. Its commands write to their {@code CommandLine}'s writers, and refuse by exception. */
+@Command(
+        name = "kubectl npu",
+        description = "Shows, explains and bills the use of Ascend NPUs.",
+        footer = "%nIt also takes kubectl's --server, --cluster, --user, --token, --as, --as-group, --request-timeout"
+                + " and TLS flags.",
+        versionProvider = Main.Version.class,
+        mixinStandardHelpOptions = true,
+        scope = ScopeType.INHERIT)
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        KubectlFlags flags = new KubectlFlags();
+        System.exit(commandLine(flags, new KubectlProcess(flags))
+                .setOut(new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true))
+                .execute(arguments));
+    }
+
+    public static CommandLine commandLine(KubectlFlags flags, Kubectl kubectl) {
+        Cluster cluster = new Cluster(kubectl);
+        return new CommandLine(new Main())
+                .addMixin("kubectl", flags)
+                .addSubcommand(new Complete(cluster))
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setUsageHelpAutoWidth(true)
+                .setExecutionExceptionHandler((e, command, parsed) -> {
+                    if (!(e instanceof RefusedException)) {
+                        throw e;
+                    }
+                    command.getErr().println("error: " + e.getMessage());
+                    return 1;
+                });
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"kubectl npu " + Main.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

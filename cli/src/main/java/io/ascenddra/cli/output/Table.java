@@ -1,0 +1,43 @@
+package io.ascenddra.cli.output;
+
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Columns as kubectl prints them. */
+public final class Table {
+    private static final int GAP = 2;
+
+    private final List<List<String>> rows = new ArrayList<>();
+
+    public Table(String... headings) {
+        add(headings);
+    }
+
+    public void add(String... cells) {
+        rows.add(Stream.of(cells).map(Table::plain).toList());
+    }
+
+    /** Names and messages are other people's text, and must not drive the terminal. */
+    public static String plain(String text) {
+        return text.replaceAll("[\\p{Cc}\\p{Cf}]", " ");
+    }
+
+    public void print(PrintWriter out) {
+        int[] widths = new int[rows.get(0).size()];
+        for (List<String> row : rows) {
+            for (int i = 0; i < row.size(); i++) {
+                widths[i] = Math.max(widths[i], row.get(i).length());
+            }
+        }
+        for (List<String> row : rows) {
+            StringBuilder line = new StringBuilder();
+            for (int i = 0; i < row.size(); i++) {
+                line.append(row.get(i))
+                        .append(" ".repeat(widths[i] + GAP - row.get(i).length()));
+            }
+            out.println(line.toString().stripTrailing());
+        }
+    }
+}
