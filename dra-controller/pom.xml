@@ -25,6 +25,10 @@
       <artifactId>cel</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.ascend-dra</groupId>
       <artifactId>api</artifactId>
       <version>${project.version}</version>

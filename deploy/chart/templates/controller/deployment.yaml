@@ -29,6 +29,9 @@ spec:
           env:
             - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+          # The API server keeps calling a replica for a moment after it has left the Service.
+          lifecycle:
+            preStop: {sleep: {seconds: 2}}
           securityContext:
             runAsNonRoot: true
             runAsUser: 65534

@@ -5,28 +5,38 @@ import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cluster.AbilityProbe;
 import io.ascenddra.controller.cluster.ClusterView;
 import io.ascenddra.controller.events.FixedLayoutNotices;
+import io.ascenddra.controller.https.Certificates;
+import io.ascenddra.controller.https.TlsServer;
 import io.ascenddra.controller.publish.ClusterFacts;
 import io.ascenddra.controller.publish.SlicePublisher;
 import io.ascenddra.service.Probes;
 import io.ascenddra.service.Service;
 import io.ascenddra.service.Wakeup;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.net.InetSocketAddress;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Starts the controller, which works while it is the leader and otherwise stands by. */
+/** Starts the controller, which always answers admission, and steers while it is the leader. */
 @Command(name = "dra-controller", description = "Decides what is on offer and publishes it as ResourceSlices.")
 public final class Main extends Service {
     @Option(names = "--namespace", required = true, paramLabel = "NAME", description = "The driver's namespace.")
     private String namespace;
+
+    @Option(names = "--https-port", paramLabel = "PORT", description = "For the webhooks (default 8443).")
+    private int httpsPort = 8443;
 
     public static void main(String[] arguments) {
         new Main().launch(arguments);
     }
 
     @Override
-    protected int serve(Settings settings, KubernetesClient client, Probes probes) throws InterruptedException {
+    protected int serve(Settings settings, KubernetesClient client, Probes probes) throws Exception {
         Selectors selectors = new Selectors();
+        TlsServer.start(
+                new InetSocketAddress(httpsPort),
+                Certificates.keep(client, namespace),
+                Routes.start(settings, client, namespace));
         probes.markReady();
         Leadership leadership = Leadership.await(client, namespace, pod);
         Wakeup wakeup = new Wakeup();

@@ -29,7 +29,7 @@ class PermissionsIT {
     }
 
     @Test
-    void theControllerWritesOnlySlicesEventsItsLeaseAndItsConfigMap(Cluster cluster) {
+    void theControllerWritesOnlyWhatItsJobsNeed(Cluster cluster) {
         List<String> everywhere = rightsOf(cluster, CONTROLLER, "--namespace=default");
 
         assertThat(everywhere)
@@ -40,11 +40,13 @@ class PermissionsIT {
                         "deviceclasses.resource.k8s.io [] [] [list watch]",
                         "resourceclaims.resource.k8s.io [] [] [list watch]",
                         "resourceslices.resource.k8s.io [] [] [get list watch create update delete]",
-                        "events [] [] [create]");
+                        "mutatingwebhookconfigurations.admissionregistration.k8s.io [] [ascend-dra] [get list watch patch]",
+"validatingwebhookconfigurations.admissionregistration.k8s.io [] [ascend-dra] [get list watch patch]",
+"events [] [] [create]");
         assertThat(rightsOf(cluster, CONTROLLER, NAMESPACE))
                 .filteredOn(right -> !everywhere.contains(right))
                 .containsExactlyInAnyOrder(
-                        "leases.coordination.k8s.io [] [] [create]",
+                        "leases.coordination.k8s.io [] [] [create]", "secrets [] [ascend-dra-tls] [get list watch update]",
                         "leases.coordination.k8s.io [] [ascend-dra-controller] [get update patch]",
                         "configmaps [] [ascend-dra-cluster] [get patch]");
     }

@@ -1,0 +1,137 @@
+package io.ascenddra.controller.https;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ascenddra.controller.cluster.Watches;
+import io.ascenddra.service.Wakeup;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Keeps the {@link Keyring} in its Secret, and in the webhook configurations for the API server to trust. Every replica
+ * does, as admission cannot wait for a leader; the Secret's version decides between two that renew at once.
+ */
+public final class Certificates implements Supplier<Identity> {
+    private static final Logger LOG = LoggerFactory.getLogger(Certificates.class);
+    private static final String SERVICE = "ascend-dra-controller";
+    private static final String SECRET = "ascend-dra-tls";
+    private static final String KEYRING = "keyring-v1.pem";
+    private static final String WEBHOOKS = "ascend-dra";
+    private static final Duration RETRY = Duration.ofSeconds(1);
+    private static final Duration REST = Duration.ofHours(1);
+
+    private final KubernetesClient client;
+    private final String host;
+    private final Resource<Secret> secret;
+    private final List<Resource<? extends HasMetadata>> configurations;
+    private final Wakeup wakeup = new Wakeup();
+    private final CountDownLatch trusted = new CountDownLatch(1);
+    private volatile Keyring keyring = new Keyring(List.of());
+
+    private Certificates(KubernetesClient client, String namespace) {
+        this.client = client;
+        host = SERVICE + "." + namespace + ".svc";
+        secret = client.secrets().inNamespace(namespace).withName(SECRET);
+        var admission = client.admissionRegistration().v1();
+        configurations = List.of(
+                admission.mutatingWebhookConfigurations().withName(WEBHOOKS),
+                admission.validatingWebhookConfigurations().withName(WEBHOOKS));
+    }
+
+    /** Returns once there is an identity that the API server has been told to trust. */
+    public static Certificates keep(KubernetesClient client, String namespace) throws InterruptedException {
+        Certificates certificates = new Certificates(client, namespace);
+        certificates.watch(certificates.secret);
+        certificates.configurations.forEach(certificates::watch);
+        new Thread(certificates::run, "certificates").start();
+        certificates.trusted.await();
+        return certificates;
+    }
+
+    @Override
+    public Identity get() {
+        return keyring.serving(Instant.now());
+    }
+
+    private <T extends HasMetadata> void watch(Resource<T> resource) {
+        Watches.start(resource, (object, gone) -> wakeup.signal());
+    }
+
+    private void run() {
+        try {
+            while (true) {
+                wakeup.await(refresh() ? REST : RETRY);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private boolean refresh() {
+        try {
+            keyring = renew(secret.require());
+            configurations.forEach(this::announce);
+            trusted.countDown();
+            return true;
+        } catch (KubernetesClientException e) {
+            LOG.warn("cannot keep the certificates of Secret {}, and will try again: {}", SECRET, e.getMessage());
+            return false;
+        }
+    }
+
+    private Keyring renew(Secret stored) {
+        Keyring old = Keyring.parse(
+                new String(Base64.getDecoder().decode(stored.getData().getOrDefault(KEYRING, "")), UTF_8));
+        Keyring renewed = old.renewed(host, Instant.now());
+        if (!renewed.equals(old)) {
+            stored.setData(Map.of(KEYRING, base64(renewed.pem()), "ca.crt", base64(renewed.trusted())));
+            client.resource(stored).update();
+            LOG.info("renewed the certificates of {}", host);
+        }
+        return renewed;
+    }
+
+    /** Helm may create a configuration after this process starts; its watch then brings it here. */
+    private void announce(Resource<? extends HasMetadata> configuration) {
+        HasMetadata stored = configuration.get();
+        if (stored == null) {
+            return;
+        }
+        String bundle = base64(keyring.trusted());
+        List<Map<String, Object>> stale = client.getKubernetesSerialization()
+                .convertValue(stored, JsonNode.class)
+                .path("webhooks")
+                .valueStream()
+                .filter(webhook ->
+                        !bundle.equals(webhook.at("/clientConfig/caBundle").asString("")))
+                .map(webhook -> Map.<String, Object>of(
+                        "name", webhook.path("name").asString(), "clientConfig", Map.of("caBundle", bundle)))
+                .toList();
+        if (!stale.isEmpty()) {
+            Map<String, String> unchanged =
+                    Map.of("resourceVersion", stored.getMetadata().getResourceVersion());
+            configuration.patch(
+                    PatchContext.of(PatchType.STRATEGIC_MERGE),
+                    client.getKubernetesSerialization().asJson(Map.of("metadata", unchanged, "webhooks", stale)));
+        }
+    }
+
+    private static String base64(String text) {
+        return Base64.getEncoder().encodeToString(text.getBytes(UTF_8));
+    }
+}
