@@ -5,7 +5,7 @@ spec:
     - name: capacityNames
       expression: >-
         variables.amounts.transformMap(name, amounts, variables.requests[name].deviceClassName == "ascend-share"
-          ? ["cores", "memory", "tenants"]
+          ? ["cores", "memory", "tenants", "seats"]
           : ["cores", "memory", "aiCores", "aiCpus", "videoDecoders", "videoEncoders"])
     - name: unknownCapacity
       expression: >-
@@ -27,6 +27,10 @@ spec:
       expression: >-
         variables.amounts.transformList(name, amounts, has(amounts.tenants) && amounts.tenants != "1",
           "request " + name + ": tenants is " + amounts.tenants + ", but a share is always one tenant; leave tenants out")
+    - name: severalSeats
+      expression: >-
+        variables.amounts.transformList(name, amounts, has(amounts.seats) && amounts.seats != "1",
+          "request " + name + ": seats is " + amounts.seats + ", but a share takes one seat or none; write 1, or leave seats out")
     - name: allOfOverlappingDevices
       expression: >-
         variables.requests.transformList(name, request, request.deviceClassName in ["ascend-vnpu", "ascend-share"]
@@ -43,4 +47,4 @@ spec:
     - name: complaints
       expression: >-
         variables.unknownCapacity + variables.impossibleCores + variables.memoryWithoutUnit
-        + variables.severalTenants + variables.allOfOverlappingDevices + variables.bestEffortWithCores
+        + variables.severalTenants + variables.severalSeats + variables.allOfOverlappingDevices + variables.bestEffortWithCores

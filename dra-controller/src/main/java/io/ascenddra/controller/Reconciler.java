@@ -80,7 +80,8 @@ final class Reconciler {
         Map<String, Situation> done = new HashMap<>();
         Set<String> failed = new HashSet<>();
         for (Site site : sites.values()) {
-            Situation situation = new Situation(site, next.gatesOf(site), snapshot.isObserverWaitingFor(site.node()));
+            Situation situation = new Situation(
+                    site, next.gatesOf(site), next.seatsOf(site), snapshot.isObserverWaitingFor(site.node()));
             boolean current = situation.equals(published.get(site.name())) && !disturbed.contains(site.name());
             if (current || publish(site.name(), Slices.of(site, Offers.of(situation)))) {
                 done.put(site.name(), situation);

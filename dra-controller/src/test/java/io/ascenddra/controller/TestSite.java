@@ -16,6 +16,7 @@ import io.ascenddra.controller.snapshot.Abilities;
 import io.ascenddra.controller.snapshot.Allocation;
 import io.ascenddra.controller.snapshot.NodeState;
 import io.ascenddra.controller.steering.Steering;
+import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -73,13 +74,22 @@ public final class TestSite {
 
     /** Allocates each device to a claim of its own, whose UID is its number. A share takes 1Gi. */
     public TestSite allocated(String... devices) {
+        return allocated(Map.of(), devices);
+    }
+
+    /** Allocates shares that took a seat. */
+    public TestSite seated(String... shares) {
+        return allocated(Map.of("seats", new Quantity("1")), shares);
+    }
+
+    public TestSite allocated(Map<String, Quantity> consumed, String... devices) {
         for (String device : devices) {
             allocations.add(new Allocation(
                     "" + allocations.size(),
                     0,
                     name + "/npu-0",
                     DeviceName.parse(device).orElseThrow(),
-                    Map.of(),
+                    consumed,
                     null));
         }
         return this;
@@ -106,7 +116,7 @@ public final class TestSite {
 
     /** With no chip open to shares. */
     public List<Offer> offers() {
-        return Offers.of(new Situation(build(), Steering.START.gatesOf(build()), false));
+        return Offers.of(new Situation(build(), Steering.START.gatesOf(build()), Map.of(), false));
     }
 
     public List<ResourceSlice> slices() {

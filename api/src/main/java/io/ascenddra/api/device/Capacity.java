@@ -5,6 +5,10 @@ public final class Capacity {
     public static final String CORES = "cores";
     public static final String MEMORY = "memory";
     public static final String TENANTS = "tenants";
+
+    /** A share that takes one of these goes only where steering has put one out for it. */
+    public static final String SEATS = "seats";
+
     public static final String AI_CORES = "aiCores";
     public static final String AI_CPUS = "aiCpus";
     public static final String VIDEO_DECODERS = "videoDecoders";

@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.claim.Ask;
 import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.claim.Packing;
 import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.selectors.Reach;
 import io.ascenddra.api.selectors.Selectors;
@@ -60,7 +62,10 @@ public record Demand(
                                 .flatMap(claim -> Claims.nodeSelector(claim).stream())
                                 .toList()),
                 requests.stream()
-                        .map(request -> shares(request, unschedulable))
+                        .map(request -> shares(
+                                request,
+                                unschedulable,
+                                Packing.of(pod.getMetadata().getAnnotations())))
                         .filter(found -> !found.isEmpty())
                         .toList(),
                 wants,
@@ -69,14 +74,17 @@ public record Demand(
     }
 
     /** Opening a chip for a fallback could take the very chip that the first choice was about to get. */
-    private List<WaitingPod.ShareAsk> shares(List<Ask> alternatives, boolean unschedulable) {
+    private List<WaitingPod.ShareAsk> shares(List<Ask> alternatives, boolean unschedulable, Packing packing) {
         if (!unschedulable && alternatives.stream().limit(1).noneMatch(this::isShare)) {
             return List.of();
         }
         return alternatives.stream()
                 .filter(this::isShare)
-                .map(ask ->
-                        new WaitingPod.ShareAsk(expressions(ask), ask.count().orElse(1), Quota.of(ask.capacities())))
+                .map(ask -> new WaitingPod.ShareAsk(
+                        expressions(ask),
+                        ask.count().orElse(1),
+                        Quota.of(ask.capacities()),
+                        ask.capacities().containsKey(Capacity.SEATS) ? packing : null))
                 .toList();
     }
 

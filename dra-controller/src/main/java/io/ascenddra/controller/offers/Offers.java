@@ -24,6 +24,7 @@ public final class Offers {
 
     private final Site site;
     private final Map<Integer, Gate> gates;
+    private final Map<Integer, Integer> seats;
     private final Set<DeviceName> allocated;
     private final Set<Integer> uncountedCards;
     private final Bookings counted;
@@ -31,6 +32,7 @@ public final class Offers {
     private Offers(Situation situation) {
         site = situation.site();
         gates = situation.gates();
+        seats = situation.seats();
         allocated = site.node().allocations().stream()
                 .filter(allocation -> site.layout().lists(allocation.pool(), allocation.device()))
                 .map(Allocation::device)
@@ -66,7 +68,8 @@ public final class Offers {
                 device,
                 chip,
                 reason.orElse(null),
-                !uncounted && !chip.counters().isEmpty());
+                !uncounted && !chip.counters().isEmpty(),
+                site.steered() ? seats.getOrDefault(chip.index(), 0) : Bookings.TENANTS_PER_CHIP);
     }
 
     private static Optional<String> outOfService(Site site, ChipLayout chip) {

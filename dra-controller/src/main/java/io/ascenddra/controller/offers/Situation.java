@@ -6,6 +6,7 @@ import java.util.Map;
  * All that a node's offers depend on.
  *
  * @param gates by chip, for the chips that are steered
+ * @param seats by chip, for the chips that have any
  * @param observerWaiting whether a pod waits for admin access to its cards
  */
-public record Situation(Site site, Map<Integer, Gate> gates, boolean observerWaiting) {}
+public record Situation(Site site, Map<Integer, Gate> gates, Map<Integer, Integer> seats, boolean observerWaiting) {}

@@ -10,6 +10,7 @@ import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.fit.Bookings;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.controller.layout.ChipLayout;
+import io.ascenddra.controller.offers.Offer;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.CapacityRequestPolicy;
 import io.fabric8.kubernetes.api.model.resource.v1.CapacityRequestPolicyBuilder;
@@ -22,10 +23,12 @@ import java.util.TreeMap;
 final class Capacities {
     private Capacities() {}
 
-    static Map<String, DeviceCapacity> of(DeviceName device, ChipLayout layout) {
+    static Map<String, DeviceCapacity> of(Offer offer) {
+        DeviceName device = offer.device();
+        ChipLayout layout = offer.chip();
         Chip chip = layout.chip();
         if (device instanceof DeviceName.Share) {
-            return share(chip.memory().roundedDownTo(Bytes.GIB));
+            return share(chip.memory().roundedDownTo(Bytes.GIB), offer.seats());
         }
         if (device instanceof DeviceName.FixedShare) {
             Quota quota = layout.fixedQuota().orElseThrow();
@@ -37,7 +40,8 @@ final class Capacities {
                     sized(100 * template.aiCores() / chip.aiCores(), template.memoryOf(chip.memory()));
             return withUnits(size, template.aiCores(), template.aiCpus(), template.media());
         }
-        // A card has tenants because Kubernetes 1.34 checks any request against the first device of the slice.
+        // A card has tenants and seats because Kubernetes 1.34 checks any request against the first device of the
+        // slice.
         Model model = layout.splitting().model();
         return withUnits(
                 withTenants(sized(100, chip.memory()), Bookings.TENANTS_PER_CHIP),
@@ -46,16 +50,22 @@ final class Capacities {
                 model.media());
     }
 
-    private static Map<String, DeviceCapacity> share(Bytes memory) {
+    private static Map<String, DeviceCapacity> share(Bytes memory, int seats) {
         Quantity gib = Bytes.GIB.quantity();
         CapacityRequestPolicy one = new CapacityRequestPolicyBuilder()
                 .withDefault(count(1))
                 .withValidValues(count(1))
                 .build();
         return new TreeMap<>(Map.of(
-                Capacity.CORES, new DeviceCapacity(range(count(0), count(100), count(1)), count(100)),
-                Capacity.MEMORY, new DeviceCapacity(range(gib, memory.quantity(), gib), memory.quantity()),
-                Capacity.TENANTS, new DeviceCapacity(one, count(Bookings.TENANTS_PER_CHIP))));
+                Capacity.CORES,
+                new DeviceCapacity(range(count(0), count(100), count(1)), count(100)),
+                Capacity.MEMORY,
+                new DeviceCapacity(range(gib, memory.quantity(), gib), memory.quantity()),
+                Capacity.SEATS,
+                new DeviceCapacity(
+                        new CapacityRequestPolicyBuilder().withDefault(count(0)).build(), count(seats)),
+                Capacity.TENANTS,
+                new DeviceCapacity(one, count(Bookings.TENANTS_PER_CHIP))));
     }
 
     private static CapacityRequestPolicy range(Quantity least, Quantity most, Quantity step) {
@@ -75,6 +85,7 @@ final class Capacities {
 
     private static Map<String, DeviceCapacity> withTenants(Map<String, DeviceCapacity> capacities, int tenants) {
         capacities.put(Capacity.TENANTS, whole(count(tenants)));
+        capacities.put(Capacity.SEATS, whole(count(tenants)));
         return capacities;
     }
 

@@ -27,7 +27,7 @@ public final class Devices {
         Device device = new Device();
         device.setName(offer.device().toString());
         device.setAttributes(attributes(offer, site));
-        device.setCapacity(Capacities.of(offer.device(), offer.chip()));
+        device.setCapacity(Capacities.of(offer));
         device.setAllowMultipleAllocations(offer.device() instanceof DeviceName.Share ? true : null);
         device.setConsumesCounters(
                 offer.counted() ? Counters.consumedBy(offer.device(), offer.chip(), site.layout()) : List.of());
@@ -36,8 +36,8 @@ public final class Devices {
 
     /** Stands for nothing. It has a real device's attributes and capacities, as a selector fails on a missing one. */
     static Device filler(int number, Offer like, Site site) {
-        Device device =
-                of(new Offer(like.device(), like.chip(), "it only pads the slice, for Kubernetes 1.34", false), site);
+        Device device = of(
+                new Offer(like.device(), like.chip(), "it only pads the slice, for Kubernetes 1.34", false, 0), site);
         device.setName("filler-" + number);
         return device;
     }

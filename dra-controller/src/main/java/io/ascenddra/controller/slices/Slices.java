@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.catalog.Template;
 import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.fit.Booking;
 import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.layout.Layout;
 import io.ascenddra.controller.offers.Offer;
@@ -32,21 +33,6 @@ public final class Slices {
      */
     private static final int SAFE_SIZE = 32;
 
-    /**
-     * The scheduler takes the first device that fits. Cards go from the last chip down and the rest from chip 0 up,
-     * so the two meet in the middle. The largest card leads, since 1.34 checks any request against the first device.
-     */
-    private static final Comparator<Offer> ORDER = comparing(
-                    (Offer offer) -> offer.device().type())
-            .thenComparingLong(
-                    offer -> isCard(offer) ? -offer.chip().chip().memory().count() : 0)
-            .thenComparingInt(offer -> offer.chip()
-                    .templateOf(offer.device())
-                    .map(Template::aiCores)
-                    .orElse(0))
-            .thenComparingInt(offer ->
-                    isCard(offer) ? -offer.device().chip() : offer.device().chip());
-
     private final Site site;
     private final List<Offer> offers;
 
@@ -54,7 +40,11 @@ public final class Slices {
 
     private Slices(Site site, List<Offer> offers) {
         this.site = site;
-        this.offers = offers.stream().sorted(ORDER).toList();
+        Set<Integer> splitChips = site.held().held().stream()
+                .filter(Booking.Partition.class::isInstance)
+                .map(Booking::chip)
+                .collect(toSet());
+        this.offers = offers.stream().sorted(order(splitChips)).toList();
     }
 
     /** Each with pool generation 1; the publisher raises that where it must. */
@@ -123,6 +113,25 @@ public final class Slices {
         slice.getSpec().setSharedCounters(contents.get(number).counters());
         slice.getSpec().setDevices(contents.get(number).devices());
         return slice;
+    }
+
+    /**
+     * The scheduler takes the first device that fits. Cards go from the last chip down and the rest from chip 0 up,
+     * so the two meet in the middle; but a vNPU tries the chips that are split already before any other. The largest
+     * card leads, since 1.34 checks any request against the first device.
+     */
+    private static Comparator<Offer> order(Set<Integer> splitChips) {
+        return comparing((Offer offer) -> offer.device().type())
+                .thenComparingLong(
+                        offer -> isCard(offer) ? -offer.chip().chip().memory().count() : 0)
+                .thenComparingInt(offer -> offer.chip()
+                        .templateOf(offer.device())
+                        .map(Template::aiCores)
+                        .orElse(0))
+                .thenComparing(offer -> offer.device() instanceof DeviceName.Partition
+                        && !splitChips.contains(offer.device().chip()))
+                .thenComparingInt(offer ->
+                        isCard(offer) ? -offer.device().chip() : offer.device().chip());
     }
 
     private static boolean isCard(Offer offer) {

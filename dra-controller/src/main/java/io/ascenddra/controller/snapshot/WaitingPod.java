@@ -1,10 +1,14 @@
 package io.ascenddra.controller.snapshot;
 
+import io.ascenddra.api.claim.Packing;
 import io.ascenddra.api.claim.Quota;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.selectors.Reach;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A pod that waits for NPUs.
@@ -21,9 +25,23 @@ public record WaitingPod(
         Set<DeviceType> wants,
         boolean observer,
         boolean unschedulable) {
+    /**
+     * {@code count} shares of one size, on chips that the CEL selectors accept.
+     *
+     * @param seating where to put out its seats; null if it takes none, and so goes to any open chip
+     */
+    public record ShareAsk(
+            List<String> selectors,
+            int count,
+            Quota quota,
+            @Nullable Packing seating) {}
 
-    /** {@code count} shares of one size, on chips that the CEL selectors accept. */
-    public record ShareAsk(List<String> selectors, int count, Quota quota) {}
+    public Optional<Packing> seating() {
+        return shares.stream()
+                .flatMap(List::stream)
+                .flatMap(ask -> Stream.ofNullable(ask.seating()))
+                .findFirst();
+    }
 
     public boolean wantsExclusive() {
         return wants.contains(DeviceType.CARD) || wants.contains(DeviceType.PARTITION);

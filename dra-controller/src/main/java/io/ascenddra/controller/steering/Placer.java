@@ -1,8 +1,8 @@
 package io.ascenddra.controller.steering;
 
-import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
+import io.ascenddra.api.claim.Packing;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.fit.Booking;
 import io.ascenddra.api.fit.Bookings;
@@ -46,11 +46,14 @@ final class Placer {
 
     /** Books and returns the chips for all the pod's shares, on one node; empty if there is no such node. */
     Set<ChipRef> place(WaitingPod pod, Set<ChipRef> current, Set<ChipRef> tried) {
-        List<Site> candidates = inOrder(pod, current, tried);
-        Predicate<ChipRef> costsNothing = chip -> needed.contains(chip) || current.contains(chip);
+        Preference preference = new Preference(pod.seating().orElse(Packing.BINPACK), current, tried, wasOpen);
+        List<Site> candidates =
+                preference.nodes(sites.stream().filter(site -> pod.reach().includes(site.node())), this::bookings);
+        Predicate<ChipRef> costsNothing =
+                chip -> preference.packing().spreads() || needed.contains(chip) || current.contains(chip);
         for (Predicate<ChipRef> allowed : List.<Predicate<ChipRef>>of(costsNothing, chip -> true)) {
             for (Site site : candidates) {
-                List<Booking> shares = fit(pod, site, allowed.and(chip -> !tried.contains(chip)), current);
+                List<Booking> shares = fit(pod, site, allowed.and(chip -> !tried.contains(chip)), preference);
                 if (!shares.isEmpty()) {
                     shares.forEach(
                             share -> planned.put(site.name(), bookings(site).with(share)));
@@ -65,40 +68,12 @@ final class Placer {
         return Set.of();
     }
 
-    /** The node of the current attempt, then those tried least, then the fullest, which keeps idle nodes whole. */
-    private List<Site> inOrder(WaitingPod pod, Set<ChipRef> current, Set<ChipRef> tried) {
-        record Rank(Site site, boolean moves, long tries, long busyChips) {}
-        return sites.stream()
-                .filter(site -> pod.reach().includes(site.node()))
-                .map(site -> new Rank(
-                        site,
-                        current.stream().noneMatch(chip -> chip.node().equals(site.name())),
-                        tried.stream()
-                                .filter(chip -> chip.node().equals(site.name()))
-                                .count(),
-                        bookings(site).held().stream()
-                                .mapToInt(Booking::chip)
-                                .distinct()
-                                .count()))
-                .sorted(comparing(Rank::moves)
-                        .thenComparingLong(Rank::tries)
-                        .thenComparingLong(rank -> -rank.busyChips())
-                        .thenComparing(rank -> rank.site().name()))
-                .map(Rank::site)
-                .toList();
-    }
-
     /** Each share goes on a chip of its own: before 1.36.2 the scheduler cannot take one share device twice for a pod. */
-    private List<Booking> fit(WaitingPod pod, Site site, Predicate<ChipRef> allowed, Set<ChipRef> current) {
-        Function<ChipLayout, ChipRef> ref = chip -> new ChipRef(site.name(), chip.index());
+    private List<Booking> fit(WaitingPod pod, Site site, Predicate<ChipRef> allowed, Preference preference) {
         List<ChipLayout> chips = site.gatedChips().stream()
-                .filter(chip -> allowed.test(ref.apply(chip))
+                .filter(chip -> allowed.test(new ChipRef(site.name(), chip.index()))
                         && Offers.obstacleToSharing(site, chip).isEmpty())
-                .sorted(comparing(
-                        ref,
-                        comparing((ChipRef chip) -> !current.contains(chip))
-                                .thenComparing(chip -> !needed.contains(chip))
-                                .thenComparing(chip -> !wasOpen.contains(chip))))
+                .sorted(preference.chips(site, bookings(site), needed))
                 .toList();
         List<Booking> shares = new ArrayList<>();
         for (List<WaitingPod.ShareAsk> alternatives : pod.shares()) {
@@ -128,7 +103,7 @@ final class Placer {
     private boolean accepts(WaitingPod.ShareAsk ask, Site site, ChipLayout chip) {
         return answers.computeIfAbsent(
                 new Question(ask.selectors(), new ChipRef(site.name(), chip.index())), question -> {
-                    Offer opened = new Offer(new DeviceName.Share(chip.index()), chip, null, false);
+                    Offer opened = new Offer(new DeviceName.Share(chip.index()), chip, null, false, 0);
                     return selectors.mayAccept(ask.selectors(), Devices.of(opened, site));
                 });
     }

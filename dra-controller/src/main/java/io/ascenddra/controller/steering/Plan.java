@@ -2,6 +2,7 @@ package io.ascenddra.controller.steering;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.controller.snapshot.Snapshot;
@@ -17,9 +18,10 @@ import java.util.function.Predicate;
  * Which chips are kept open for which waiting pods.
  *
  * @param attempts by pod UID
+ * @param seats how many each chip puts out for waiting pods
  */
-record Plan(Map<String, Attempt> attempts, Rest rest) {
-    static final Plan NONE = new Plan(Map.of(), Rest.NONE);
+record Plan(Map<String, Attempt> attempts, Rest rest, Map<ChipRef, Integer> seats) {
+    static final Plan NONE = new Plan(Map.of(), Rest.NONE, Map.of());
 
     Plan next(Snapshot snapshot, Set<ChipRef> closing, Placer placer, Instant now) {
         List<WaitingPod> pods = snapshot.waiting().stream()
@@ -52,7 +54,11 @@ record Plan(Map<String, Attempt> attempts, Rest rest) {
                         pod.ref().uid(),
                         (uid, attempt) ->
                                 resting && attempt.hasFailedBefore() ? attempt : place(pod, attempt, placer, now)));
-        return new Plan(next, nextRest);
+        Map<ChipRef, Integer> nextSeats = pods.stream()
+                .filter(pod -> pod.seating().isPresent())
+                .flatMap(pod -> requireNonNull(next.get(pod.ref().uid())).chips().stream())
+                .collect(toMap(chip -> chip, chip -> 1, Integer::sum));
+        return new Plan(next, nextRest, nextSeats);
     }
 
     Set<ChipRef> chips() {

@@ -2,6 +2,8 @@ package io.ascenddra.controller.steering;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.ascenddra.api.Quantities;
+import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.fit.Booking;
 import io.ascenddra.api.selectors.Selectors;
@@ -9,7 +11,9 @@ import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.offers.Gate;
 import io.ascenddra.controller.offers.Site;
 import io.ascenddra.controller.slices.Devices;
+import io.ascenddra.controller.snapshot.Allocation;
 import io.ascenddra.controller.snapshot.Snapshot;
+import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import java.time.Duration;
@@ -79,6 +83,23 @@ public record Steering(Set<ChipRef> open, Map<ChipRef, Closing> closing, Plan pl
             }
             return closing.containsKey(ref) ? Gate.CLOSING : Gate.EXCLUSIVE;
         }));
+    }
+
+    /** By chip: the seats that are taken, and one for each waiting share that is meant to go there. */
+    public Map<Integer, Integer> seatsOf(Site site) {
+        Map<Integer, Integer> seats = new HashMap<>();
+        for (Allocation allocation : site.node().allocations()) {
+            Quantity taken = allocation.consumed().get(Capacity.SEATS);
+            if (taken != null && Quantities.wholeNumber(taken) > 0) {
+                seats.merge(allocation.device().chip(), 1, Integer::sum);
+            }
+        }
+        plan.seats().forEach((chip, count) -> {
+            if (chip.node().equals(site.name())) {
+                seats.merge(chip.chip(), count, Integer::sum);
+            }
+        });
+        return seats;
     }
 
     /** How long until the passing of time alone could change something. */

@@ -20,7 +20,7 @@ class OffersTest {
     }
 
     private static List<String> offered(TestSite site, Map<Integer, Gate> gates) {
-        return offered(Offers.of(new Situation(site.build(), gates, false)));
+        return offered(Offers.of(new Situation(site.build(), gates, Map.of(), false)));
     }
 
     @Test
@@ -135,7 +135,7 @@ class OffersTest {
     @Test
     void whileAdminAccessWaitsAHeldCardHasNoCountersAndItsPartitionsAreWithheld() {
         Site site = TestSite.of(2, "910B4").allocated("card-0").build();
-        List<Offer> offers = Offers.of(new Situation(site, Steering.START.gatesOf(site), true));
+        List<Offer> offers = Offers.of(new Situation(site, Steering.START.gatesOf(site), Map.of(), true));
         assertThat(offers)
                 .filteredOn(offer -> !offer.counted())
                 .extracting(Offer::device)

@@ -42,7 +42,8 @@ class SteeringTest {
 
     private static WaitingPod pod(
             String name, boolean unschedulable, Reach reach, int count, String memory, String... selectors) {
-        WaitingPod.ShareAsk ask = new WaitingPod.ShareAsk(List.of(selectors), count, new Quota(0, Bytes.parse(memory)));
+        WaitingPod.ShareAsk ask =
+                new WaitingPod.ShareAsk(List.of(selectors), count, new Quota(0, Bytes.parse(memory)), null);
         return new WaitingPod(
                 new PodRef("ml", name, name),
                 reach,
@@ -198,7 +199,8 @@ class SteeringTest {
     @Test
     void aNewLeaderClosesWhatTheOldOneLeftOpenOrClosing() {
         sites = List.of(TestSite.of(3, "910B4").build());
-        Situation left = new Situation(sites.get(0), Map.of(0, Gate.OPEN, 1, Gate.CLOSING, 2, Gate.EXCLUSIVE), false);
+        Situation left =
+                new Situation(sites.get(0), Map.of(0, Gate.OPEN, 1, Gate.CLOSING, 2, Gate.EXCLUSIVE), Map.of(), false);
         steering = Steering.resuming(Slices.of(sites.get(0), Offers.of(left)));
         assertThat(after(0)).isEqualTo("CCE");
     }

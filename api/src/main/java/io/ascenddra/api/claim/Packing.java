@@ -1,0 +1,38 @@
+package io.ascenddra.api.claim;
+
+import io.ascenddra.api.Driver;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Whether a pod asks to be kept apart from other work. Without a word, it is packed beside it. */
+public record Packing(boolean spreadsNodes, boolean spreadsChips) {
+    public static final Packing BINPACK = new Packing(false, false);
+
+    /** The first that a pod has counts: ours, openFuyao's, HAMi's. */
+    private static final List<String> NODES = List.of(
+            Driver.NAME + "/node-packing",
+            "huawei.com/vnpu-pod-node-scheduler-policy",
+            "hami.io/node-scheduler-policy");
+
+    private static final List<String> CHIPS = List.of(
+            Driver.NAME + "/chip-packing",
+            "huawei.com/vnpu-pod-device-scheduler-policy",
+            "hami.io/gpu-scheduler-policy");
+
+    /** From a pod's annotations. Admission has refused any value of ours but the two. */
+    public static Packing of(Map<String, String> annotations) {
+        return new Packing(spreads(NODES, annotations), spreads(CHIPS, annotations));
+    }
+
+    public boolean spreads() {
+        return spreadsNodes || spreadsChips;
+    }
+
+    private static boolean spreads(List<String> names, Map<String, String> annotations) {
+        return names.stream()
+                .flatMap(name -> Stream.ofNullable(annotations.get(name)))
+                .limit(1)
+                .anyMatch(value -> value.strip().equalsIgnoreCase("spread"));
+    }
+}

@@ -1,0 +1,91 @@
+package io.ascenddra.controller.steering;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.claim.Packing;
+import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.controller.TestSite;
+import io.ascenddra.controller.demand.Selectors;
+import io.ascenddra.controller.offers.Site;
+import io.ascenddra.controller.snapshot.PodRef;
+import io.ascenddra.controller.snapshot.Reach;
+import io.ascenddra.controller.snapshot.Snapshot;
+import io.ascenddra.controller.snapshot.WaitingPod;
+import io.fabric8.kubernetes.api.model.resource.v1.Device;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class SpreadTest {
+    private static final Selectors SELECTORS = new Selectors();
+    private static final Packing CHIPS = new Packing(false, true);
+    private static final Packing NODES = new Packing(true, false);
+
+    private Steering steering = Steering.START;
+
+    private static WaitingPod pod(String name, Packing seating) {
+        return new WaitingPod(
+                new PodRef("ml", name, name),
+                new Reach(Map.of(), List.of(), List.of()),
+                List.of(List.of(new WaitingPod.ShareAsk(List.of(), 1, new Quota(0, Bytes.GIB), seating))),
+                Set.of(DeviceType.SHARE),
+                false,
+                true);
+    }
+
+    /** Runs a round, and returns each node's seats by chip. */
+    private List<Map<Integer, Integer>> seats(List<TestSite> nodes, Packing seating, String... pods) {
+        List<Site> sites = nodes.stream().map(TestSite::build).toList();
+        List<WaitingPod> waiting =
+                Stream.of(pods).map(name -> pod(name, seating)).toList();
+        steering = steering.next(sites, new Snapshot(List.of(), waiting, Instant.EPOCH), SELECTORS, Instant.EPOCH);
+        return sites.stream().map(steering::seatsOf).toList();
+    }
+
+    private static TestSite node(String name) {
+        return TestSite.of(3, "910B4").named(name);
+    }
+
+    @Test
+    void sharesThatSpreadOverChipsFillOneNodeEvenly() {
+        assertThat(seats(List.of(node("a"), node("b")), CHIPS, "p", "q", "r", "s"))
+                .containsExactly(Map.of(0, 2, 1, 1, 2, 1), Map.of());
+    }
+
+    @Test
+    void sharesThatSpreadOverNodesStillShareAChipOnEach() {
+        assertThat(seats(List.of(node("a"), node("b")), NODES, "p", "q", "r", "s"))
+                .containsExactly(Map.of(0, 2), Map.of(0, 2));
+    }
+
+    @Test
+    void aPodWhoseSeatWasTakenGetsTheOneThatWasLeft() {
+        seats(List.of(node("a")), CHIPS, "p", "q");
+
+        assertThat(seats(List.of(node("a").seated("share-1")), CHIPS, "q")).containsExactly(Map.of(0, 1, 1, 1));
+    }
+
+    @Test
+    void aShareThatTakesNoSeatIsGivenNone() {
+        assertThat(seats(List.of(node("a").allocated("share-1")), null, "p")).containsExactly(Map.of());
+    }
+
+    @Test
+    void aVnpuTriesAChipThatIsSplitBeforeAnIdleOne() {
+        List<Device> devices = node("a")
+                .allocated("vnpu-2-vir05-1c-8g-0")
+                .slices()
+                .get(0)
+                .getSpec()
+                .getDevices();
+
+        assertThat(devices)
+                .map(Device::getName)
+                .containsSubsequence("vnpu-2-vir05-1c-8g-1", "vnpu-0-vir05-1c-8g-0", "vnpu-2-vir10-3c-16g-0");
+    }
+}
