@@ -62,7 +62,10 @@ enum {
     DCMI_VMNG_SUB_CMD_GET_VDEV_RESOURCE = 0,  /* struct dcmi_vdev_query_stru */
     DCMI_VMNG_SUB_CMD_GET_TOTAL_RESOURCE = 1, /* struct dcmi_soc_total_resource */
     DCMI_VMNG_SUB_CMD_GET_FREE_RESOURCE = 2,  /* struct dcmi_soc_free_resource */
+    DCMI_VMNG_SUB_CMD_GET_VDEV_ACTIVITY = 5,  /* struct dcmi_vdev_query_stru */
 };
+
+enum { DCMI_UTILIZATION_RATE_AICORE = 2 };
 
 enum {
     DCMI_TOPO_TYPE_SELF = 0,
@@ -203,6 +206,11 @@ int dcmi_get_product_type(int card, int device, char *type, int size);
 int dcmi_get_device_die_v2(int card, int device, enum dcmi_die_type type, struct dcmi_die_id *id);
 int dcmi_get_device_pcie_info_v2(int card, int device, struct dcmi_pcie_info_all *info);
 int dcmi_get_topo_info_by_device_id(int card1, int device1, int card2, int device2, int *type);
+
+int dcmi_get_device_utilization_rate(int card, int device, int type, unsigned *percent);
+int dcmi_get_device_temperature(int card, int device, int *celsius);
+int dcmi_get_device_power_info(int card, int device, int *deciwatts);
+int dcmi_mcu_get_power_info(int card, int *deciwatts);
 
 int dcmi_get_device_hbm_info(int card, int device, struct dcmi_hbm_info *info);
 int dcmi_get_device_memory_info_v3(int card, int device, struct dcmi_get_memory_info_stru *info);

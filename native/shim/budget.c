@@ -5,6 +5,7 @@
 #include "cann/types.h"
 #include "clock.h"
 #include "log.h"
+#include "tally.h"
 
 #define EACH_SHARE(share, chip)           \
     struct share *share = (chip)->shares; \
@@ -68,6 +69,7 @@ uint64_t budget_total(const struct chip *chip) {
 static int refuse(const struct chip *chip, uint64_t bytes, const char *purpose) {
     static unsigned refusals;
     refusals++;
+    tally_refusal(&chip->shares->account);
     if ((refusals & (refusals - 1)) == 0)
         log_line("%s needs %" PRIu64 " bytes of chip %" PRIu64 ", but %" PRIu64
                  " of the share's %" PRIu64
@@ -96,6 +98,7 @@ static int join_all(struct chip *chip) {
             log_line("%u processes already use this share of chip %" PRIu64 ", which is its limit; "
                      "stop one, or give this one a claim of its own",
                      share->account.others, chip->physical_id);
+            tally_refusal(&share->account);
             return CANN_NO_MEMORY;
         }
         if (share->quota.process_reserve > reserve)

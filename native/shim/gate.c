@@ -76,6 +76,7 @@ static void decide(struct gate *gate, bool wanted) {
         demand.wanted = wanted;
         gate->verdict = turn_step(&gate->turn, &gate->board, demand, now);
         publish(gate, now);
+        tally_note(&gate->tally, gate->turn.own.activity, now);
     } while (gate->verdict.action == LOOK);
 }
 
@@ -206,6 +207,8 @@ static void *watch(void *argument) {
         pause_unlocked(gate, interval);
         interval = gate->attended || gate->closed ? UINT64_MAX : look(gate, gate->begun == begun);
         if (interval == UINT64_MAX) {
+            if (!gate->attended)
+                tally_save(&gate->tally);
             gate->parked = true;
             pthread_cond_wait(&gate->watch, &gate->lock);
             gate->parked = false;
@@ -254,6 +257,7 @@ struct gate *gate_new(struct chip *chip) {
     gate->slots = &chip->slots;
     gate->pace = pace_new();
     gate->turn = turn_on(chip);
+    gate->tally = tally_new(&chip->shares->account);
     if (start_watcher(gate))
         return gate;
     free(gate);
@@ -271,5 +275,7 @@ void gate_close(struct gate *gate) {
         publish(gate, now);
         pass_the_turn(gate);
     }
+    tally_note(&gate->tally, IDLE, clock_now());
+    tally_save(&gate->tally);
     pthread_mutex_unlock(&gate->lock);
 }

@@ -7,6 +7,7 @@
 
 #include "container.h"
 #include "lanes.h"
+#include "tally.h"
 
 struct gate {
     /* A launch takes a number, and passes with no lock if that is below the limit. */
@@ -29,6 +30,7 @@ struct gate {
     struct record published;
     uint64_t read_at, wake_again_after;
     struct board board;
+    struct tally tally;
 };
 
 /* The caller holds the process lock and has entered the chip's budget. NULL on failure. */

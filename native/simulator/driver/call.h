@@ -33,4 +33,7 @@ int call_end(struct call *call);
 /* The logic id of the card's n-th visible chip, or -1. */
 int call_find(const struct call *call, int card, int n);
 
+/* The percentage of its cores that were busy since it was last asked. */
+unsigned utilisation_of(const struct call *call, struct device device);
+
 #endif

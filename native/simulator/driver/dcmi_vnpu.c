@@ -64,6 +64,19 @@ static void query_one(struct call *call, struct dcmi_vdev_query_stru *reply) {
                    &info->media);
 }
 
+static void query_activity(struct call *call, struct dcmi_vdev_query_stru *reply) {
+    int chip = call->device.chip;
+    struct device vnpu = {chip, vnpu_slot(call->state, chip, reply->vdev_id)};
+    if (!call_require(call, vnpu.slot >= 0 && template_of(call->state, vnpu),
+                      DCMI_ERR_CODE_INVALID_PARAMETER))
+        return;
+    memset(&reply->query_info, 0xFF, sizeof reply->query_info);
+    struct dcmi_computing_resource *kib = &reply->query_info.computing;
+    kib->vdev_aicore_utilization = utilisation_of(call, vnpu);
+    kib->vdev_memory_total = allocatable_mb(call->state, vnpu) * MIB / 1024;
+    kib->vdev_memory_free = kib->vdev_memory_total - usage_of(call->state, vnpu, 0).bytes / 1024;
+}
+
 static void query_total(const struct call *call, struct dcmi_soc_total_resource *reply) {
     reply->vdev_num = 0;
     for (struct device vnpu = {call->device.chip, 0}; vnpu.slot < VNPU_SLOTS; vnpu.slot++)
@@ -89,17 +102,22 @@ int dcmi_get_device_info(int card, int device, enum dcmi_main_cmd main_cmd, unsi
         sizeof(struct dcmi_vdev_query_stru),
         sizeof(struct dcmi_soc_total_resource),
         sizeof(struct dcmi_soc_free_resource),
+        [DCMI_VMNG_SUB_CMD_GET_VDEV_ACTIVITY] = sizeof(struct dcmi_vdev_query_stru),
     };
     struct call call;
     if (!call_begin_on(&call, __func__, buffer && size, card, device) ||
         !call_supported(&call, main_cmd == DCMI_MAIN_CMD_VDEV_MNG &&
-                                   sub_cmd <= DCMI_VMNG_SUB_CMD_GET_FREE_RESOURCE) ||
+                                   (sub_cmd <= DCMI_VMNG_SUB_CMD_GET_FREE_RESOURCE ||
+                                    (sub_cmd == DCMI_VMNG_SUB_CMD_GET_VDEV_ACTIVITY &&
+                                     call.model->family == FAMILY_310P))) ||
         !call_privileged(&call) ||
         !call_require(&call, *size >= reply_size[sub_cmd], DCMI_ERR_CODE_INVALID_PARAMETER))
         return call_end(&call);
 
     if (sub_cmd == DCMI_VMNG_SUB_CMD_GET_VDEV_RESOURCE)
         query_one(&call, buffer);
+    else if (sub_cmd == DCMI_VMNG_SUB_CMD_GET_VDEV_ACTIVITY)
+        query_activity(&call, buffer);
     else if (sub_cmd == DCMI_VMNG_SUB_CMD_GET_TOTAL_RESOURCE)
         query_total(&call, memset(buffer, 0xFF, *size));
     else

@@ -95,6 +95,7 @@ static uint64_t run_one(struct engine *engine, uint64_t time) {
     }
     uint64_t left = left_of_head(engine, engine->last_queue), work = left < time ? left : time;
     serve(engine, engine->last_queue, work);
+    engine->load.busy += work;
     return work;
 }
 
@@ -119,6 +120,7 @@ static uint64_t run_all(struct engine *engine, uint64_t time) {
     for (EACH_OCCUPIED(queue, engine))
         if (is_ready(engine, queue))
             serve(engine, queue, work);
+    engine->load.busy += time;
     return time;
 }
 

@@ -51,6 +51,10 @@ struct engine {
         struct task task;
         uint64_t ticket;
     } entries[ENGINE_QUEUES][QUEUE_DEPTH];
+    struct load {
+        uint64_t window_start, busy; /* the time since then for which a kernel ran */
+        uint64_t percent;            /* of the window before */
+    } load;
 };
 
 void engine_advance(struct engine *engine, uint64_t now);

@@ -64,6 +64,15 @@ static jintArray integers(JNIEnv *env, const void *values, uint32_t count, uint3
     return array;
 }
 
+static jlongArray pair(JNIEnv *env, uint64_t first, uint64_t second) {
+    jlong values[] = {(jlong)first, (jlong)second};
+    jlongArray array = (*env)->NewLongArray(env, 2);
+    if (array) {
+        (*env)->SetLongArrayRegion(env, array, 0, 2, values);
+    }
+    return array;
+}
+
 static void store(JNIEnv *env, jintArray output, uint32_t value) {
     jint element = (jint)value;
     (*env)->SetIntArrayRegion(env, output, 0, 1, &element);
@@ -159,16 +168,56 @@ METHOD(jintArray, pciAddress, jlong library, jint card, jint device) {
     return integers(env, parts, 4, 4);
 }
 
-METHOD(jlong, hbmMib, jlong library, jint card, jint device) {
+METHOD(jlongArray, hbmUse, jlong library, jint card, jint device) {
     struct dcmi_hbm_info info = {0};
-    CALL(dcmi_get_device_hbm_info, card, device, &info);
-    return (jlong)info.memory_size;
+    if (!CALL(dcmi_get_device_hbm_info, card, device, &info)) {
+        return NULL;
+    }
+    return pair(env, info.memory_size, info.memory_usage);
 }
 
-METHOD(jlong, ddrMib, jlong library, jint card, jint device) {
+METHOD(jlongArray, ddrUse, jlong library, jint card, jint device) {
     struct dcmi_get_memory_info_stru info = {0};
-    CALL(dcmi_get_device_memory_info_v3, card, device, &info);
-    return (jlong)info.memory_size;
+    if (!CALL(dcmi_get_device_memory_info_v3, card, device, &info)) {
+        return NULL;
+    }
+    return pair(env, info.memory_size, info.memory_size - info.memory_available);
+}
+
+METHOD(jint, utilisation, jlong library, jint card, jint device) {
+    unsigned percent = 0;
+    CALL(dcmi_get_device_utilization_rate, card, device, DCMI_UTILIZATION_RATE_AICORE, &percent);
+    return (jint)percent;
+}
+
+METHOD(jint, temperature, jlong library, jint card, jint device) {
+    int celsius = 0;
+    CALL(dcmi_get_device_temperature, card, device, &celsius);
+    return celsius;
+}
+
+METHOD(jint, chipPower, jlong library, jint card, jint device) {
+    int deciwatts = 0;
+    CALL(dcmi_get_device_power_info, card, device, &deciwatts);
+    return deciwatts;
+}
+
+METHOD(jint, cardPower, jlong library, jint card) {
+    int deciwatts = 0;
+    CALL(dcmi_mcu_get_power_info, card, &deciwatts);
+    return deciwatts;
+}
+
+METHOD(jlongArray, vnpuActivity, jlong library, jint card, jint device, jint id) {
+    struct dcmi_vdev_query_stru query = {.vdev_id = (uint32_t)id};
+    unsigned size = sizeof query;
+    if (!CALL(dcmi_get_device_info, card, device, DCMI_MAIN_CMD_VDEV_MNG,
+              DCMI_VMNG_SUB_CMD_GET_VDEV_ACTIVITY, &query, &size)) {
+        return NULL;
+    }
+    const struct dcmi_computing_resource *load = &query.query_info.computing;
+    return pair(env, load->vdev_aicore_utilization,
+                load->vdev_memory_total - load->vdev_memory_free);
 }
 
 METHOD(jint, topology, jlong library, jint card, jint device, jint other_card, jint other_device) {

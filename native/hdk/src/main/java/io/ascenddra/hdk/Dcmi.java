@@ -30,9 +30,23 @@ final class Dcmi {
     /** Domain, bus, device and function. */
     static native int[] pciAddress(long library, int card, int device);
 
-    static native long hbmMib(long library, int card, int device);
+    /** The total and the used part, in MiB. */
+    static native long[] hbmUse(long library, int card, int device);
 
-    static native long ddrMib(long library, int card, int device);
+    /** The total and the used part, in MiB. */
+    static native long[] ddrUse(long library, int card, int device);
+
+    static native int utilisation(long library, int card, int device);
+
+    static native int temperature(long library, int card, int device);
+
+    /** In tenths of a watt, as is the card's. */
+    static native int chipPower(long library, int card, int device);
+
+    static native int cardPower(long library, int card);
+
+    /** The percentage of its cores, and the KiB of memory, that it uses. */
+    static native long[] vnpuActivity(long library, int card, int device, int id);
 
     static native int topology(long library, int card, int device, int otherCard, int otherDevice);
 

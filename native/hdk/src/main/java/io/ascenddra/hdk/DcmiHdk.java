@@ -24,7 +24,7 @@ final class DcmiHdk implements Hdk {
     private final long library;
     private final Map<Integer, Address> addresses;
 
-    private record Address(int card, int device) {}
+    record Address(int card, int device) {}
 
     DcmiHdk(Path bridge, Path libdcmi) {
         System.load(bridge.toAbsolutePath().toString());
@@ -81,9 +81,14 @@ final class DcmiHdk implements Hdk {
 
     /** A chip with HBM may have DDR too, which is not what workloads allocate. */
     private long memoryMib(Address at) {
-        return ifSupported(() -> Dcmi.hbmMib(library, at.card, at.device))
+        return ifSupported(() -> Dcmi.hbmUse(library, at.card, at.device)[0])
                 .filter(size -> size > 0)
-                .orElseGet(() -> Dcmi.ddrMib(library, at.card, at.device));
+                .orElseGet(() -> Dcmi.ddrUse(library, at.card, at.device)[0]);
+    }
+
+    @Override
+    public Sensors sensors() {
+        return new DcmiSensors(thread, library, this::address);
     }
 
     @Override

@@ -26,6 +26,8 @@ public interface Hdk {
 
     Description describe(int chip);
 
+    Sensors sensors();
+
     /** Whether HCCS joins the two; empty on models that cannot tell. */
     Optional<Boolean> linked(int chip, int other);
 

@@ -1,0 +1,49 @@
+package io.ascenddra.hdk;
+
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+
+/** {@link Sensors} over DCMI. Each reading is a call of its own, so that a prepare never queues behind them all. */
+record DcmiSensors(DcmiThread thread, long library, IntFunction<DcmiHdk.Address> addresses) implements Sensors {
+    private static final int KIB = 10;
+    private static final int MIB = 20;
+
+    @Override
+    public Readings read(int chip) {
+        DcmiHdk.Address at = addresses.apply(chip);
+        Optional<long[]> memory = ask(() -> Dcmi.hbmUse(library, at.card(), at.device()))
+                .filter(hbm -> hbm[0] > 0)
+                .or(() -> ask(() -> Dcmi.ddrUse(library, at.card(), at.device())));
+        Optional<Integer> deciwatts = ask(() -> Dcmi.chipPower(library, at.card(), at.device()))
+                .or(() -> ask(() -> Dcmi.cardPower(library, at.card())));
+        return new Readings(
+                ask(() -> Dcmi.utilisation(library, at.card(), at.device()))
+                        .filter(DcmiSensors::isPercent)
+                        .orElse(null),
+                memory.map(mib -> new Memory(mib[0] << MIB, mib[1] << MIB)).orElse(null),
+                ask(() -> Dcmi.temperature(library, at.card(), at.device())).orElse(null),
+                deciwatts.map(power -> power / 10.0).orElse(null));
+    }
+
+    @Override
+    public Optional<VnpuLoad> readVnpu(int chip, int id) {
+        DcmiHdk.Address at = addresses.apply(chip);
+        return ask(() -> Dcmi.vnpuActivity(library, at.card(), at.device(), id))
+                .filter(reply -> isPercent(reply[0]) && reply[1] >= 0)
+                .map(reply -> new VnpuLoad((int) reply[0], reply[1] << KIB));
+    }
+
+    /** The driver leaves all ones in a field that it does not fill. */
+    private static boolean isPercent(long value) {
+        return value >= 0 && value <= 100;
+    }
+
+    private <T> Optional<T> ask(Supplier<T> call) {
+        try {
+            return Optional.of(thread.call(call));
+        } catch (HdkException e) {
+            return Optional.empty();
+        }
+    }
+}

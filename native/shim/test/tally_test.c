@@ -1,0 +1,53 @@
+/* The figures that a share leaves for the plugin's metrics. */
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "slot_files.h"
+
+enum { REFUSALS = 66, HELD_BY_FIRST, WAITED_BY_FIRST };
+
+static uint64_t word_of_account(size_t index) {
+    size_t length;
+    char *file = read_file("0-share0/account", &length);
+    uint64_t word = 0;
+    if (length >= (index + 1) * sizeof word)
+        memcpy(&word, file + index * sizeof word, sizeof word);
+    free(file);
+    return word;
+}
+
+static void await_at_least(size_t index, uint64_t amount) {
+    while (word_of_account(index) < amount)
+        poll(NULL, 0, 2);
+}
+
+TEST(refused_allocations_are_counted_over_all_processes_of_a_share) {
+    struct place container = tenant_of_1_gib();
+    struct puppet first = puppet_on_device_0(container), second = puppet_on_device_0(container);
+    CHECK_EQ(allocate(first, 2 * GIB), CANN_NO_MEMORY);
+    CHECK_EQ(allocate(second, GIB), 0);
+    CHECK_EQ(allocate(second, GIB), CANN_NO_MEMORY);
+    CHECK_EQ(word_of_account(REFUSALS), 2);
+}
+
+TEST(time_held_and_time_waited_are_counted_and_outlive_their_process) {
+    struct place container = tenant_with("fixed-share", 10);
+    uint64_t start = clock_now();
+    for (int round = 1; round <= 2; round++) {
+        struct puppet puppet = puppet_on_device_0(container);
+        run_kernel(puppet, NULL, 40 * 1000);
+        await_activity(0, IDLE);
+        await_at_least(HELD_BY_FIRST, (uint64_t)round * 20 * MS);
+        puppet_kill(puppet);
+    }
+    CHECK(word_of_account(HELD_BY_FIRST) + word_of_account(WAITED_BY_FIRST) < clock_now() - start);
+}
+
+TEST(a_share_in_debt_counts_the_time_for_which_it_is_held_back) {
+    struct place container = tenant_with("fixed-share", 5);
+    put_in_debt(0);
+    send_kernel(puppet_on_device_0(container), NULL, 10);
+    await_at_least(WAITED_BY_FIRST, 100 * MS);
+    CHECK_EQ(word_of_account(HELD_BY_FIRST), 0);
+}
