@@ -11,6 +11,7 @@ settings:
   extraMounts: [{hostPath, containerPath, writable}]
   shares: {processReserve, maxProcesses}
   fixedChips: [{nodes, chips, templates, shares}]
+  prices: [{deviceClass, policy, model, from, until, perChipHour, perGibHour}]
   models:
     "*":
       chipNames:

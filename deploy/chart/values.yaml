@@ -25,6 +25,8 @@ settings:
     maxProcesses: 16
   # Chips that are always split in one way; see deploy/examples/values: [{nodes, chips, templates, shares}]
   fixedChips: []
+  # For kubectl npu usage: [{deviceClass, policy, model, from, until, perChipHour, perGibHour}]
+  prices: []
   # Changes to the chip catalogue, by model name.
   models: {}
 

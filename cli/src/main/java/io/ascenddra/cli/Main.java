@@ -7,6 +7,10 @@ import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.cluster.Kubectl;
 import io.ascenddra.cli.cluster.KubectlFlags;
 import io.ascenddra.cli.cluster.KubectlProcess;
+import io.ascenddra.cli.doctor.Doctor;
+import io.ascenddra.cli.top.Top;
+import io.ascenddra.cli.usage.Usage;
+import io.ascenddra.cli.why.Why;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import picocli.CommandLine;
@@ -36,6 +40,10 @@ public final class Main {
         Cluster cluster = new Cluster(kubectl);
         return new CommandLine(new Main())
                 .addMixin("kubectl", flags)
+                .addSubcommand(new Top(cluster, flags))
+                .addSubcommand(new Why(cluster))
+                .addSubcommand(new Doctor(cluster))
+                .addSubcommand(new Usage(cluster, flags))
                 .addSubcommand(new Complete(cluster))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)

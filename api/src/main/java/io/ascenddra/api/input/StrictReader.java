@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingInt;
 
 import io.ascenddra.api.RefusedException;
 import java.lang.reflect.RecordComponent;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -69,10 +70,13 @@ public final class StrictReader {
             require(node.isObject(), path, "a mapping", node);
             node.forEachEntry((key, value) -> check(value, shape.element(), Shape.child(path, key)));
         } else if (shape.fields().isEmpty()) {
-            // Jackson would read blank text as 0, and any number as a truth value.
+            // Jackson would read blank text as 0, any number as a truth value or a date, and a time as its date.
             boolean blank =
                     !node.isValueNode() || node.isNull() || node.asString().isBlank();
-            require(!blank && !(shape.is(boolean.class) && node.isNumber()), path, describe(shape), node);
+            boolean misread = node.isNumber()
+                    ? shape.is(boolean.class) || shape.is(LocalDate.class)
+                    : shape.is(LocalDate.class) && node.toString().contains("T");
+            require(!blank && !misread, path, describe(shape), node);
             convert(node, shape, path);
         } else {
             require(node.isObject(), path, "a mapping", node);
@@ -147,7 +151,8 @@ public final class StrictReader {
         }
         return switch (shape.raw().getSimpleName()) {
             case "int", "Integer" -> "a whole number";
-            case "double" -> "a number";
+            case "double", "BigDecimal" -> "a number";
+            case "LocalDate" -> "a date, such as 2026-03-01";
             case "boolean" -> "true or false";
             case "Bytes" -> "an amount of memory, such as 8Gi";
             case "String" -> "text";

@@ -6,6 +6,7 @@ import io.ascenddra.api.Bytes;
 import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.catalog.Model;
 import io.ascenddra.api.catalog.Splitting;
+import io.ascenddra.api.claim.Quota;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +53,14 @@ public record Chip(
                 newFault,
                 cannotSplit,
                 cannotShare);
+    }
+
+    /** What a vNPU of this template has of the chip; nothing if the catalogue lacks the template. */
+    public Quota sizeOf(String template, Catalog catalog) {
+        return splitting(catalog)
+                .template(template)
+                .map(found -> new Quota(100 * found.aiCores() / aiCores, found.memoryOf(memory)))
+                .orElse(new Quota(0, Bytes.ZERO));
     }
 
     public Splitting splitting(Catalog catalog) {

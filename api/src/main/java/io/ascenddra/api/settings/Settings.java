@@ -22,6 +22,7 @@ public record Settings(
         List<ExtraMount> extraMounts,
         Shares shares,
         List<FixedChips> fixedChips,
+        List<Price> prices,
         Map<String, Model> models) {
 
     public Settings {
@@ -30,6 +31,7 @@ public record Settings(
         Checks.absolutePath("cdiDir", cdiDir);
         Checks.absolutePath("stateDir", stateDir);
         Catalog.check(models);
+        Price.check(prices, models.keySet());
         FixedChips.check(fixedChips, new Catalog(models));
     }
 

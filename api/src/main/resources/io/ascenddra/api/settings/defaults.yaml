@@ -20,3 +20,6 @@ shares:
 
 # Chips that are always split the same way: [{nodes, chips, templates}] or [{nodes, chips, shares}]
 fixedChips: []
+
+# For kubectl npu usage: [{deviceClass, policy, model, from, until, perChipHour, perGibHour}]
+prices: []

@@ -1,0 +1,118 @@
+package io.ascenddra.api.settings;
+
+import static java.util.Comparator.comparing;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.claim.Policy;
+import io.ascenddra.api.input.Checks;
+import io.ascenddra.api.input.Spelling;
+import io.ascenddra.api.usage.Item;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a class costs under one policy, from one day through another, in UTC.
+ *
+ * @param policy null for cards and vNPUs
+ * @param model null for each model that has no price of its own at the time
+ * @param until null for no end
+ * @param perChipHour for 100 cores
+ */
+public record Price(
+        String deviceClass,
+        @Nullable Policy policy,
+        @Nullable String model,
+        LocalDate from,
+        @Nullable LocalDate until,
+        @Nullable BigDecimal perChipHour,
+        @Nullable BigDecimal perGibHour) {
+    private static final int DEAREST = 1_000_000_000;
+
+    public Price {
+        if (perChipHour == null && perGibHour == null) {
+            throw new RefusedException("give perChipHour or perGibHour; 0 makes it free");
+        }
+        checkRate("perChipHour", perChipHour);
+        checkRate("perGibHour", perGibHour);
+        Checks.between("the year of from", from.getYear(), 1970, 9999);
+        if (until != null) {
+            Checks.between("the year of until", until.getYear(), 1970, 9999);
+            if (until.isBefore(from)) {
+                throw new RefusedException("until is %s, before from; give the price's last day".formatted(until));
+            }
+        }
+        checkPolicy(deviceClass, policy);
+        if (policy == Policy.BEST_EFFORT && perChipHour != null && perChipHour.signum() > 0) {
+            throw new RefusedException(
+                    "best-effort reserves no cores, so perChipHour would never charge; use perGibHour");
+        }
+    }
+
+    private static void checkRate(String key, @Nullable BigDecimal rate) {
+        if (rate != null && (rate.signum() < 0 || rate.doubleValue() > DEAREST || Math.abs(rate.scale()) > 20)) {
+            throw new RefusedException(
+                    "%s is %s; it must be from 0 to %d, with 20 decimals at most".formatted(key, rate, DEAREST));
+        }
+    }
+
+    private static void checkPolicy(String deviceClass, @Nullable Policy policy) {
+        if (policy == null && deviceClass.equals("ascend-share")) {
+            throw new RefusedException("each policy of a share has a price of its own; add policy");
+        }
+        if (policy != null && Set.of("ascend-npu", "ascend-vnpu").contains(deviceClass)) {
+            throw new RefusedException("only shares have a policy; remove it");
+        }
+    }
+
+    public Instant start() {
+        return from.atStartOfDay(ZoneOffset.UTC).toInstant();
+    }
+
+    /** The first moment at which it no longer applies. */
+    public Instant end() {
+        return until == null
+                ? Instant.MAX
+                : until.plusDays(1).atStartOfDay(ZoneOffset.UTC).toInstant();
+    }
+
+    public static Optional<Price> of(Item item, Instant when, List<Price> prices) {
+        return prices.stream()
+                .filter(price -> price.deviceClass.equals(item.deviceClass())
+                        && Objects.toString(price.policy, "").equals(item.policy())
+                        && (price.model == null || price.model.equals(item.model())))
+                .filter(price -> !when.isBefore(price.start()) && when.isBefore(price.end()))
+                .max(comparing(price -> price.model != null));
+    }
+
+    static void check(List<Price> prices, Set<String> models) {
+        for (int i = 0; i < prices.size(); i++) {
+            Price price = prices.get(i);
+            if (price.model != null && !models.contains(price.model)) {
+                throw new RefusedException("prices[%d].model: %s is not in the catalogue; the nearest is %s"
+                        .formatted(i, price.model, Spelling.nearest(price.model, models)));
+            }
+            for (int earlier = 0; earlier < i; earlier++) {
+                if (price.overlaps(prices.get(earlier))) {
+                    throw new RefusedException(
+                            "prices[%d]: prices[%d] covers some of the same days; end one the day before the other starts"
+                                    .formatted(i, earlier));
+                }
+            }
+        }
+    }
+
+    private boolean overlaps(Price other) {
+        return deviceClass.equals(other.deviceClass)
+                && policy == other.policy
+                && Objects.equals(model, other.model)
+                && start().isBefore(other.end())
+                && other.start().isBefore(end());
+    }
+}

@@ -1,0 +1,18 @@
+package io.ascenddra.api.usage;
+
+import java.time.Duration;
+import java.util.List;
+
+/** The counters that the plugin writes and {@code kubectl npu usage} reads. */
+public final class Metering {
+    public static final String CORE_SECONDS = "ascend_dra_reserved_core_seconds_total";
+    public static final String GIB_SECONDS = "ascend_dra_reserved_memory_gib_seconds_total";
+
+    /** {@code since} is when the series began, in Unix seconds. So no series ever starts again from 0. */
+    public static final List<String> LABELS = List.of("node", "namespace", "class", "model", "policy", "since");
+
+    /** How long a series outlives its last claim, for a Prometheus that is down to catch up. */
+    public static final Duration KEPT = Duration.ofDays(2);
+
+    private Metering() {}
+}

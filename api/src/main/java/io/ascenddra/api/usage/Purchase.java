@@ -1,0 +1,16 @@
+package io.ascenddra.api.usage;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import io.ascenddra.api.Bytes;
+import java.util.List;
+
+/**
+ * What one device of a claim reserves, and for whom.
+ *
+ * @param policy empty unless it is a share
+ * @param cores in percent of the chip
+ * @param containers those of the claim's first pod that use it
+ */
+@JsonIgnoreProperties(ignoreUnknown = true)
+public record Purchase(
+        String deviceClass, String model, String policy, int cores, Bytes memory, List<String> containers) {}

@@ -1,0 +1,15 @@
+package io.ascenddra.api.usage;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is in use now; null where that cannot be known.
+ *
+ * @param cores in percent of the chip
+ * @param memory in bytes
+ */
+@JsonIgnoreProperties(ignoreUnknown = true)
+public record Use(@Nullable Double cores, @Nullable Long memory) {
+    public static final Use UNKNOWN = new Use(null, null);
+}

@@ -1,0 +1,98 @@
+package io.ascenddra.cli.doctor;
+
+import io.ascenddra.api.SchedulerFault;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The control plane: its version and gates, its scheduler's faults, and the driver's controller. */
+final class ClusterChecks {
+    private static final List<String> GATES = List.of("DRAPartitionableDevices", "DRAConsumableCapacity");
+
+    private ClusterChecks() {}
+
+    static List<Finding> of(Facts facts) {
+        if (!hasDra(facts.version()) || deadlocks(facts.version())) {
+            return List.of(Finding.fail("Kubernetes", facts.version() + " is too old", "upgrade to 1.34.2 or later"));
+        }
+        List<Finding> findings = new ArrayList<>(List.of(Finding.ok("Kubernetes", facts.version()), layout(facts)));
+        Stream.of(SchedulerFault.values())
+                .filter(fault -> fault.isIn(facts.version()))
+                .forEach(fault -> findings.add(scheduler(fault, facts)));
+        findings.add(controller(facts.driver()));
+        return findings;
+    }
+
+    static boolean hasDra(String version) {
+        return !version.matches("v1\\.([12]?\\d|3[0-3])\\..*");
+    }
+
+    /** The kubelets of these releases hang once a DRA plugin has been idle for 30 minutes. */
+    static boolean deadlocks(String version) {
+        return version.matches("v1\\.34\\.[01](\\D.*)?");
+    }
+
+    private static Finding layout(Facts facts) {
+        List<String> off = GATES.stream()
+                .filter(gate -> !facts.gates().getOrDefault(gate, true))
+                .toList();
+        String layout = facts.driver() == null ? "" : facts.driver().layout();
+        if (layout.isEmpty() && facts.gates().isEmpty()) {
+            return Finding.warn(
+                    "layout",
+                    "unknown: the API server's gates cannot be read",
+                    "install the chart, whose controller finds it out");
+        }
+        if (layout.equals("dynamic") || (layout.isEmpty() && off.isEmpty())) {
+            return Finding.ok("layout", "dynamic: %s are on".formatted(String.join(" and ", GATES)));
+        }
+        return Finding.warn(
+                "layout",
+                "fixed: chips are whole cards unless settings.fixedChips splits them, and capacity.requests is dropped",
+                "turn on %s for the API server and the scheduler"
+                        .formatted(String.join(" and ", off.isEmpty() ? GATES : off)));
+    }
+
+    private static Finding scheduler(SchedulerFault fault, Facts facts) {
+        String check = "scheduler";
+        return switch (fault) {
+            case ALLOCATES_TWICE ->
+                Finding.warn(
+                        check,
+                        "in a burst it can give out one device twice; the later pod is refused",
+                        "upgrade to 1.34.4 or 1.35.1");
+            case PANICS_ON_SMALL_SLICES ->
+                Finding.ok(check, "it panics on some small slices; the driver publishes none such");
+            case PANICS_ON_ALL ->
+                Finding.warn(
+                        check,
+                        "it panics on allocationMode: All, so admission refuses that",
+                        "ask by count, or upgrade to 1.35.6 or 1.36.2");
+            case SHARES_BLOCK_NOTHING ->
+                facts.driver() == null || facts.driver().settings().steering()
+                        ? Finding.ok(check, "it would give out the card of a shared chip; steering prevents that")
+                        : Finding.fail(
+                                check,
+                                "it gives out the cards of shared chips, and steering is off",
+                                "set settings.steering to true");
+            case SEARCHES_EXHAUSTIVELY ->
+                Finding.warn(
+                        check,
+                        "a count of cards that cannot be met delays other pods",
+                        "lower filterTimeout in its DynamicResources arguments, or upgrade to 1.36");
+        };
+    }
+
+    private static Finding controller(Facts.@Nullable Installed driver) {
+        if (driver == null) {
+            return Finding.fail("controller", "ascend-dra is not installed", "install its chart");
+        }
+        return driver.controllerReady()
+                ? Finding.ok("controller", "ready in namespace " + driver.namespace())
+                : Finding.fail(
+                        "controller",
+                        "no replica is ready, so offers do not change",
+                        "see kubectl -n %s get pods".formatted(driver.namespace()));
+    }
+}

@@ -1,0 +1,77 @@
+package io.ascenddra.cli.doctor;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.input.Checks;
+import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.output.Output;
+import io.ascenddra.cli.output.Table;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "doctor",
+        description = "Checks the cluster and its nodes, and gives each problem's remedy. Exits 1 if a check fails.")
+public final class Doctor implements Callable<Integer> {
+    private final Cluster cluster;
+
+    @Mixin
+    private final Output output = new Output();
+
+    @Option(
+            names = "--smoke",
+            paramLabel = "NODE",
+            description = "Also runs a card, a vNPU and a share on this node, and checks their limits.")
+    private @Nullable String node;
+
+    @Option(
+            names = "--image",
+            paramLabel = "IMAGE",
+            description = "For --smoke: one with CANN and torch_npu, or with npu-burn.")
+    private @Nullable String image;
+
+    @Option(
+            names = "--wait",
+            paramLabel = "SECONDS",
+            description = "For --smoke: how long its pods may take, pull included (default 600).")
+    private int seconds = 600;
+
+    public Doctor(Cluster cluster) {
+        this.cluster = cluster;
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        if ((node == null) != (image == null)) {
+            throw new RefusedException("--smoke NODE and --image IMAGE go together; give both");
+        }
+        Checks.between("--wait", seconds, 1, 86_400);
+        Facts facts = Facts.read(cluster);
+        List<Finding> findings = new ArrayList<>(ClusterChecks.of(facts));
+        findings.addAll(NodeChecks.of(facts));
+        if (node != null && image != null) {
+            output.note("Running the smoke test on %s...".formatted(node));
+            findings.addAll(new Smoke(cluster, node, image, Duration.ofSeconds(seconds)).run(facts));
+        }
+        output.print(Map.of("findings", findings), out -> print(findings, out));
+        return findings.stream().anyMatch(finding -> finding.result() == Finding.Result.FAIL) ? 1 : 0;
+    }
+
+    private static void print(List<Finding> findings, PrintWriter out) {
+        Table table = new Table("RESULT", "CHECK", "FINDING");
+        for (Finding finding : findings) {
+            table.add(finding.result().toString(), finding.check(), finding.detail());
+            if (!finding.remedy().isEmpty()) {
+                table.add("", "", "-> " + finding.remedy());
+            }
+        }
+        table.print(out);
+    }
+}

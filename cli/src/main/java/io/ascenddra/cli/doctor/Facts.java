@@ -1,0 +1,73 @@
+package io.ascenddra.cli.doctor;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.NpuNode;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.cli.cluster.Cluster;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
+import io.fabric8.kubernetes.client.readiness.Readiness;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What the checks go by.
+ *
+ * @param gates the API server's feature gates; empty if its metrics may not be read
+ * @param driver null if the chart is not installed
+ */
+record Facts(
+        String version,
+        Map<String, Boolean> gates,
+        List<Node> nodes,
+        @Nullable Installed driver) {
+    private static final Pattern GATE = Pattern.compile("kubernetes_feature_enabled\\{name=\"(\\w+)\".*} ([01])");
+
+    /** The layout is empty until the controller has run. */
+    record Installed(
+            String namespace,
+            String layout,
+            Settings settings,
+            boolean controllerReady,
+            Map<String, NodeReport> reports) {}
+
+    static Facts read(Cluster cluster) {
+        String version = Cluster.parse(cluster.raw("/version"), JsonNode.class)
+                .path("gitVersion")
+                .asString();
+        return new Facts(version, gates(cluster), cluster.list(Node.class), installed(cluster, version));
+    }
+
+    private static @Nullable Installed installed(Cluster cluster, String version) {
+        if (!ClusterChecks.hasDra(version)
+                || cluster.find(DeviceClass.class, "ascend-npu").isEmpty()) {
+            return null;
+        }
+        return new Installed(
+                cluster.driverNamespace(),
+                cluster.driverConfig("ascend-dra-cluster").getOrDefault("layout", ""),
+                cluster.settings(),
+                cluster.driverPods("dra-controller").stream().anyMatch(Readiness::isPodReady),
+                cluster.npuNodes().stream()
+                        .collect(toMap(node -> node.getMetadata().getName(), NpuNode::getStatus)));
+    }
+
+    private static Map<String, Boolean> gates(Cluster cluster) {
+        try {
+            return cluster.raw("/metrics")
+                    .lines()
+                    .map(GATE::matcher)
+                    .filter(Matcher::matches)
+                    .collect(toMap(gate -> gate.group(1), gate -> gate.group(2).equals("1"), Boolean::logicalOr));
+        } catch (RefusedException e) {
+            return Map.of();
+        }
+    }
+}

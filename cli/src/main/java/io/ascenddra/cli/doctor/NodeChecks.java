@@ -1,0 +1,135 @@
+package io.ascenddra.cli.doctor;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
+
+import io.ascenddra.api.Quantities;
+import io.ascenddra.api.node.DriverVersion;
+import io.ascenddra.api.node.NodeReport;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.readiness.Readiness;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Each node's runtime, driver and plugin. Nodes with the same finding share a line. */
+final class NodeChecks {
+    private static final int NAMED = 3;
+
+    private NodeChecks() {}
+
+    static List<Finding> of(Facts facts) {
+        Map<String, NodeReport> reports =
+                facts.driver() == null ? Map.of() : facts.driver().reports();
+        Map<Finding, List<String>> nodes = new LinkedHashMap<>();
+        for (Node node : facts.nodes()) {
+            String name = node.getMetadata().getName();
+            check(node, reports.get(name), facts.driver() == null)
+                    .forEach(finding -> nodes.computeIfAbsent(finding, key -> new ArrayList<>())
+                            .add(name));
+        }
+        List<Finding> findings = new ArrayList<>();
+        nodes.forEach((finding, names) -> findings.add(new Finding(
+                finding.result(), finding.check(), list(names) + ": " + finding.detail(), finding.remedy())));
+        findings.sort(comparing(Finding::check));
+        if (facts.driver() != null
+                && reports.values().stream().allMatch(report -> report.chips().isEmpty())) {
+            findings.add(Finding.fail(
+                    "plugin",
+                    "no node has reported a chip",
+                    "check the Ascend driver, kubeletPlugin.nodeSelector and the plugin's pods"));
+        }
+        return findings;
+    }
+
+    private static List<Finding> check(Node node, @Nullable NodeReport report, boolean beforeInstall) {
+        List<Finding> findings = new ArrayList<>();
+        boolean hasChips = report != null && !report.chips().isEmpty();
+        Optional<Finding> rival = rival(node);
+        if (hasChips || beforeInstall) {
+            findings.add(cdi(node.getStatus().getNodeInfo().getContainerRuntimeVersion()));
+            findings.add(rival.orElse(Finding.ok("device plugin", "no other Ascend device plugin is active")));
+            String kubelet = node.getStatus().getNodeInfo().getKubeletVersion();
+            if (!ClusterChecks.hasDra(kubelet) || ClusterChecks.deadlocks(kubelet)) {
+                findings.add(Finding.fail("kubelet", kubelet + " is too old", "upgrade it to 1.34.2 or later"));
+            }
+        } else {
+            rival.ifPresent(findings::add);
+        }
+        if (report != null) {
+            findings.add(plugin(report, node));
+            Optional.ofNullable(report.driverVersion()).map(NodeChecks::driver).ifPresent(findings::add);
+            report.chips().stream()
+                    .filter(chip -> chip.fault() != null)
+                    .forEach(chip -> findings.add(Finding.warn(
+                            "chip",
+                            "chip %d is withheld: %s".formatted(chip.index(), chip.fault()),
+                            "see npu-smi info on the node, and the Node's Events")));
+        }
+        return findings;
+    }
+
+    private static Finding cdi(String runtime) {
+        if (runtime.matches("containerd://v?1\\.[0-6]\\..*")) {
+            return Finding.fail("CDI", runtime + " has no CDI", "upgrade to containerd 2");
+        }
+        if (runtime.matches("containerd://v?1\\.7\\..*")) {
+            return Finding.warn(
+                    "CDI",
+                    runtime + " has it off by default",
+                    "set enable_cdi = true in its config.toml; --smoke shows whether it is on");
+        }
+        return runtime.matches("(containerd|cri-o)://.*")
+                ? Finding.ok("CDI", runtime + " has it on by default")
+                : Finding.warn(
+                        "CDI",
+                        runtime + " is not known to have it",
+                        "use containerd 2 or CRI-O; --smoke shows whether it works");
+    }
+
+    private static Optional<Finding> rival(Node node) {
+        return node.getStatus().getAllocatable().entrySet().stream()
+                .filter(resource -> resource.getKey().matches("huawei\\.com/(Ascend|npu|vnpu).*")
+                        && Quantities.wholeNumber(resource.getValue()) > 0)
+                .findFirst()
+                .map(resource -> Finding.fail(
+                        "device plugin",
+                        "another one offers " + resource.getKey(),
+                        "remove it from the node; until then this driver offers nothing there"));
+    }
+
+    private static Finding driver(String version) {
+        return DriverVersion.parse(version).hasShareFlag()
+                ? Finding.ok("driver", version)
+                : Finding.warn(
+                        "driver",
+                        version + " cannot share a chip, so no shares are offered",
+                        "upgrade to 25.5.0 or later");
+    }
+
+    private static Finding plugin(NodeReport report, Node node) {
+        String remedy = "see the log of the plugin's pod there, and docs/troubleshooting.md";
+        if (report.phase() != NodeReport.Phase.SERVING) {
+            String detail = "offers nothing: " + report.message();
+            return report.chips().isEmpty()
+                    ? Finding.warn("plugin", detail, "if it has NPUs, " + remedy)
+                    : Finding.fail("plugin", detail, remedy);
+        }
+        if (!Readiness.isNodeReady(node)) {
+            return Finding.fail("plugin", "the node is not ready", "see kubectl describe node");
+        }
+        String serving = "serving %d x %s"
+                .formatted(report.chips().size(), report.summary().model());
+        return report.message() == null
+                ? Finding.ok("plugin", serving)
+                : Finding.warn("plugin", serving + ", but " + report.message(), remedy);
+    }
+
+    private static String list(List<String> names) {
+        String first = names.stream().limit(NAMED).collect(joining(", "));
+        return names.size() > NAMED ? first + " and " + (names.size() - NAMED) + " more" : first;
+    }
+}

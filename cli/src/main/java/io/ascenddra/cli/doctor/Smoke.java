@@ -1,0 +1,140 @@
+package io.ascenddra.cli.doctor;
+
+import static java.util.Comparator.comparing;
+
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.why.Answer;
+import io.ascenddra.cli.why.Inquiry;
+import io.ascenddra.cli.why.Ware;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.resource.v1.Device;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** Runs a card, a vNPU and a share on one node. Where chips are few, the pods simply take turns. */
+record Smoke(Cluster cluster, String node, String image, Duration limit) {
+    private static final List<DeviceType> KINDS = List.of(DeviceType.CARD, DeviceType.PARTITION, DeviceType.SHARE);
+    private static final Set<String> HOPELESS =
+            Set.of("ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "CreateContainerError");
+
+    List<Finding> run(Facts facts) throws InterruptedException {
+        NodeReport report =
+                facts.driver() == null ? null : facts.driver().reports().get(node);
+        if (report == null || report.chips().isEmpty() || report.phase() != NodeReport.Phase.SERVING) {
+            return List.of(Finding.fail(
+                    "smoke",
+                    "no plugin serves chips on a node '%s'".formatted(node),
+                    "name one that kubectl get npunodes shows as Serving"));
+        }
+        List<Device> devices = cluster.slices().stream()
+                .filter(slice -> node.equals(slice.getSpec().getNodeName()))
+                .flatMap(slice -> slice.getSpec().getDevices().stream())
+                .toList();
+        String prefix = "npu-smoke-" + UUID.randomUUID().toString().substring(0, 8) + "-";
+        List<SmokePod> pods = new ArrayList<>();
+        List<Finding> skipped = new ArrayList<>();
+        for (DeviceType kind : KINDS) {
+            trial(kind, devices, report)
+                    .ifPresentOrElse(
+                            trial -> pods.add(new SmokePod(prefix + kind, trial)),
+                            () -> skipped.add(
+                                    new Finding(Finding.Result.SKIP, "smoke " + kind, "the node offers none", "")));
+        }
+        if (pods.isEmpty()) {
+            return List.of(Finding.fail("smoke", node + " offers no device", "mend what the checks above found"));
+        }
+        return Stream.concat(runAndRemove(pods).stream(), skipped.stream()).toList();
+    }
+
+    private static Optional<Trial> trial(DeviceType kind, List<Device> devices, NodeReport report) {
+        Bytes chipMemory = report.chips().stream()
+                .map(Chip::memory)
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+        return devices.stream()
+                .flatMap(device -> Ware.of(device).stream())
+                .filter(ware -> ware.name().type() == kind && ware.withheld() == null)
+                .map(ware -> Trial.of(ware, chipMemory))
+                .min(comparing(trial -> trial.size().memory()));
+    }
+
+    private List<Finding> runAndRemove(List<SmokePod> pods) throws InterruptedException {
+        List<String> removal =
+                new ArrayList<>(List.of("delete", "pods,resourceclaimtemplates", "--ignore-not-found", "--wait=false"));
+        pods.forEach(pod -> removal.add(pod.name()));
+        Thread onInterrupt = new Thread(() -> cluster.kubectl().feed("", removal));
+        Runtime.getRuntime().addShutdownHook(onInterrupt);
+        try {
+            pods.forEach(pod ->
+                    cluster.kubectl().feed(pod.manifests(node, image, limit), List.of("create", "--filename=-")));
+            return judge(pods, Instant.now().plus(limit));
+        } finally {
+            Runtime.getRuntime().removeShutdownHook(onInterrupt);
+            cluster.kubectl().feed("", removal);
+        }
+    }
+
+    private List<Finding> judge(List<SmokePod> pods, Instant deadline) throws InterruptedException {
+        List<Finding> findings = new ArrayList<>();
+        Optional<Trial.Run> onCard = Optional.empty();
+        for (SmokePod smoke : pods) {
+            String check = "smoke " + smoke.trial().device().type();
+            Pod pod = await(smoke.name(), deadline);
+            if ("Pending".equals(pod.getStatus().getPhase())) {
+                Answer why = new Inquiry(cluster, pod).answer();
+                findings.add(Finding.fail(check, "its pod did not start. " + why.cause(), why.remedy()));
+                continue;
+            }
+            List<String> log = cluster.kubectl()
+                    .run("logs", "--tail=200", smoke.name())
+                    .lines()
+                    .toList();
+            List<Trial.Run> runs = log.stream()
+                    .filter(line -> line.matches("\\{\"devices\":.*}"))
+                    .map(line -> Cluster.parse(line, Trial.Run.class))
+                    .toList();
+            if (runs.size() < 2) {
+                String last = log.isEmpty() ? "nothing" : log.get(log.size() - 1);
+                findings.add(Finding.fail(
+                        check,
+                        "the probe gave no result, and last said: " + last,
+                        "use an image with sh, and torch_npu or npu-burn"));
+                continue;
+            }
+            findings.addAll(smoke.trial().judge(runs, onCard));
+            if (smoke.trial().device() instanceof DeviceName.Card) {
+                onCard = Optional.of(runs.get(0)).filter(run -> run.busy() > 0);
+            }
+        }
+        return findings;
+    }
+
+    private Pod await(String name, Instant deadline) throws InterruptedException {
+        while (true) {
+            Pod pod = cluster.find(Pod.class, name)
+                    .orElseThrow(() -> new RefusedException("something deleted the pod %s; try again".formatted(name)));
+            boolean stuck = pod.getStatus().getContainerStatuses().stream()
+                    .flatMap(status -> Stream.ofNullable(status.getState().getWaiting()))
+                    .anyMatch(waiting -> waiting.getReason() != null && HOPELESS.contains(waiting.getReason()));
+            if (stuck
+                    || Set.of("Succeeded", "Failed").contains(pod.getStatus().getPhase())
+                    || Instant.now().isAfter(deadline)) {
+                return pod;
+            }
+            Thread.sleep(1000);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package io.ascenddra.cli.doctor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.ascenddra.api.Driver;
+import io.ascenddra.api.claim.Policy;
+import io.ascenddra.api.device.Capacity;
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.input.StrictReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The manifests of a trial: a pod and its claim's template, under one name. */
+record SmokePod(String name, Trial trial) {
+    String manifests(String node, String image, Duration limit) {
+        JsonNode list = StrictReader.parse(resource("smoke.yaml").getBytes(UTF_8));
+        ObjectNode template = (ObjectNode) list.at("/items/0");
+        ObjectNode pod = (ObjectNode) list.at("/items/1");
+        template.withObject("/metadata").put("name", name);
+        ask(template.withObject("/spec/spec/devices"));
+        pod.withObject("/metadata").put("name", name);
+        pod.withObject("/spec").put("activeDeadlineSeconds", limit.toSeconds());
+        pod.withObject("/spec/resourceClaims/0").put("resourceClaimTemplateName", name);
+        pod.withArray(
+                        "/spec/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms/0/matchFields/0/values")
+                .add(node);
+        pod.withObject("/spec/containers/0").put("image", image);
+        pod.withArray("/spec/containers/0/command")
+                .add(resource("probe.sh"))
+                .add("probe")
+                .add(resource("probe.py"));
+        return list.toString();
+    }
+
+    private void ask(ObjectNode devices) {
+        ObjectNode exactly = devices.withObject("/requests/0/exactly");
+        DeviceName device = trial.device();
+        if (device instanceof DeviceName.Partition partition) {
+            exactly.put("deviceClassName", "ascend-vnpu");
+            select(exactly, "template == " + StrictReader.tree(partition.template()));
+        } else if (device instanceof DeviceName.Card) {
+            exactly.put("deviceClassName", "ascend-npu");
+        } else {
+            exactly.put("deviceClassName", "ascend-share");
+            exactly.withObject("/capacity/requests")
+                    .put(Capacity.CORES, Integer.toString(trial.size().cores()))
+                    .put(Capacity.MEMORY, trial.size().memory().toString());
+            if (device instanceof DeviceName.FixedShare) {
+                select(exactly, "index == " + device.chip());
+            }
+            devices.withArray("/config")
+                    .addObject()
+                    .putObject("opaque")
+                    .put("driver", Driver.NAME)
+                    .putObject("parameters")
+                    .put("apiVersion", Driver.API_VERSION)
+                    .put("kind", "ShareConfig")
+                    .put("policy", Policy.FIXED_SHARE.toString());
+        }
+    }
+
+    private static void select(ObjectNode exactly, String condition) {
+        exactly.withArray("/selectors")
+                .addObject()
+                .putObject("cel")
+                .put("expression", "device.attributes['%s'].%s".formatted(Driver.NAME, condition));
+    }
+
+    private static String resource(String file) {
+        try (InputStream in = requireNonNull(SmokePod.class.getResourceAsStream(file), file)) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

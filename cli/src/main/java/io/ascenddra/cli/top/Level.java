@@ -1,0 +1,34 @@
+package io.ascenddra.cli.top;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An amount of cores or memory. {@code used} is null where it is not known. */
+record Level(@Nullable Double used, long bought, long capacity) {
+    private static final int WIDTH = 10;
+
+    static Level sum(List<Level> parts) {
+        List<Double> known =
+                parts.stream().flatMap(part -> Stream.ofNullable(part.used)).toList();
+        return new Level(
+                known.stream().reduce(Double::sum).orElse(null),
+                parts.stream().mapToLong(Level::bought).sum(),
+                parts.stream().mapToLong(Level::capacity).sum());
+    }
+
+    /** {@code #} is used, {@code =} is bought but idle, and {@code .} is neither. */
+    String bar() {
+        int busy = cells(requireNonNullElse(used, 0.0));
+        int taken = Math.max(busy, cells((double) bought));
+        return "[" + "#".repeat(busy) + "=".repeat(taken - busy) + ".".repeat(WIDTH - taken) + "]";
+    }
+
+    /** Anything from 1% shows. */
+    private int cells(double amount) {
+        double part = amount / Math.max(1, capacity);
+        return part < 0.01 ? 0 : (int) Math.max(1, Math.min(WIDTH, Math.round(part * WIDTH)));
+    }
+}

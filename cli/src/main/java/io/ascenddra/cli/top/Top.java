@@ -1,0 +1,99 @@
+package io.ascenddra.cli.top;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.input.Spelling;
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.NpuNode;
+import io.ascenddra.api.usage.NodeUse;
+import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.cluster.KubectlFlags;
+import io.ascenddra.cli.output.Output;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ForkJoinPool;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Asks each plugin through the API server, so it needs no Prometheus. */
+@Command(name = "top", description = "Shows nodes, chips and tenants: what is used against what was bought.")
+public final class Top implements Runnable {
+    private static final int AT_ONCE = 8;
+
+    private final Cluster cluster;
+    private final KubectlFlags flags;
+    private final Map<String, String> unanswered = new ConcurrentSkipListMap<>();
+
+    @Mixin
+    private final Output output = new Output();
+
+    @Parameters(paramLabel = "NODE", description = "Only these nodes.")
+    private List<String> names = List.of();
+
+    @Option(
+            names = {"-A", "--all-namespaces"},
+            description = "Every tenant, even with --namespace; the default.")
+    private boolean everyTenant;
+
+    public Top(Cluster cluster, KubectlFlags flags) {
+        this.cluster = cluster;
+        this.flags = flags;
+    }
+
+    @Override
+    public void run() {
+        List<NpuNode> nodes = chosen(cluster.npuNodes());
+        String namespace = cluster.driverNamespace();
+        List<NodeRow> rows = new ForkJoinPool(AT_ONCE)
+                .submit(() ->
+                        nodes.parallelStream().map(node -> row(node, namespace)).toList())
+                .join();
+        List<NodeRow> shown = flags.namespace()
+                .filter(only -> !everyTenant)
+                .map(only ->
+                        rows.stream().flatMap(row -> row.usedBy(only).stream()).toList())
+                .orElse(rows);
+        output.print(Map.of("nodes", shown), out -> TopTable.of(shown).print(out));
+        unanswered.values().stream()
+                .findFirst()
+                .ifPresent(cause -> output.note(
+                        "warning: only what was bought is shown for %s; use comes from the plugin, through pods/proxy in %s: %s"
+                                .formatted(String.join(", ", unanswered.keySet()), namespace, cause)));
+    }
+
+    private List<NpuNode> chosen(List<NpuNode> all) {
+        List<String> known =
+                all.stream().map(node -> node.getMetadata().getName()).toList();
+        if (known.isEmpty()) {
+            throw new RefusedException("no node has reported its NPUs; see kubectl npu doctor");
+        }
+        for (String name : names) {
+            if (!known.contains(name)) {
+                throw new RefusedException("no plugin has reported a node '%s'; the nearest is %s"
+                        .formatted(name, Spelling.nearest(name, known)));
+            }
+        }
+        return all.stream()
+                .filter(node ->
+                        names.isEmpty() || names.contains(node.getMetadata().getName()))
+                .toList();
+    }
+
+    private NodeRow row(NpuNode node, String namespace) {
+        String name = node.getMetadata().getName();
+        NodeReport report = node.getStatus();
+        if (report.phase() == NodeReport.Phase.SERVING) {
+            try {
+                String path = "/api/v1/namespaces/%s/pods/%s:8080/proxy".formatted(namespace, report.pluginPod());
+                return NodeRow.of(name, report, Cluster.parse(cluster.raw(path + NodeUse.PATH), NodeUse.class));
+            } catch (RefusedException e) {
+                unanswered.put(name, requireNonNull(e.getMessage()));
+            }
+        }
+        return NodeRow.of(name, report, Bought.on(report));
+    }
+}

@@ -1,0 +1,66 @@
+package io.ascenddra.cli.top;
+
+import static java.util.stream.Collectors.joining;
+
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.usage.Tenant;
+import io.ascenddra.cli.output.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Nodes, their chips and their tenants as one indented table. */
+final class TopTable {
+    private final Table table = new Table("NAME", "KIND", "CORES", "USED/BOUGHT", "MEMORY", "USED/BOUGHT", "NOTES");
+
+    private TopTable() {}
+
+    static Table of(List<NodeRow> nodes) {
+        TopTable top = new TopTable();
+        nodes.forEach(top::addNode);
+        return top.table;
+    }
+
+    private void addNode(NodeRow node) {
+        add(node.name(), node.model(), node.cores(), node.memory(), Stream.ofNullable(node.problem()));
+        for (NodeRow.ChipRow chip : node.chips()) {
+            Stream<String> notes = Stream.of(
+                            Optional.ofNullable(chip.celsius()).map(celsius -> celsius + "C"),
+                            Optional.ofNullable(chip.watts()).map(watts -> Math.round(watts) + "W"),
+                            Optional.ofNullable(chip.fault()))
+                    .flatMap(Optional::stream);
+            add("  chip " + chip.index(), chip.tenants().isEmpty() ? "free" : "", chip.cores(), chip.memory(), notes);
+            chip.tenants().forEach(this::addTenant);
+        }
+    }
+
+    private void addTenant(NodeRow.TenantRow tenant) {
+        List<String> notes = new ArrayList<>();
+        Tenant.Tally tally = tenant.tally();
+        if (tally != null && tally.throttledSeconds() >= 1) {
+            notes.add("throttled " + Math.round(tally.throttledSeconds()) + "s");
+        }
+        if (tally != null && tally.refusals() > 0) {
+            notes.add(tally.refusals() + " refused");
+        }
+        String name = tenant.namespace() + "/" + (tenant.pod().isEmpty() ? tenant.claim() : tenant.pod());
+        add("    " + name, tenant.kind(), tenant.cores(), tenant.memory(), notes.stream());
+    }
+
+    private void add(String name, String kind, Level cores, Level memory, Stream<String> notes) {
+        table.add(
+                name,
+                kind,
+                cores.bar(),
+                (cores.used() == null ? "?" : Math.round(cores.used())) + "/" + cores.bought(),
+                memory.bar(),
+                (memory.used() == null ? "?" : gib(memory.used())) + "/" + gib((double) memory.bought()) + "Gi",
+                notes.collect(joining(", ")));
+    }
+
+    private static String gib(double bytes) {
+        return String.format(Locale.ROOT, "%.1f", bytes / Bytes.GIB.count()).replace(".0", "");
+    }
+}

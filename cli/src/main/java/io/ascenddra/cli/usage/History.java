@@ -1,0 +1,99 @@
+package io.ascenddra.cli.usage;
+
+import io.ascenddra.api.usage.Item;
+import io.ascenddra.api.usage.Metering;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/**
+ * What was reserved in each of some spans that follow each other. A metering series never falls, so its use is the
+ * difference of two readings, with none of the guessing that {@code increase()} does at a span's ends.
+ *
+ * @param incomplete whether Prometheus lacks the start of a series that is older than the first span
+ */
+record History(List<Reserved> reserved, boolean incomplete) {
+    /** A series that began this shortly before may well be scraped for the first time only after. */
+    private static final Duration FIRST_SCRAPE = Duration.ofMinutes(10);
+
+    record Reserved(Item item, Span span, double coreSeconds, double gibSeconds) {}
+
+    static History read(Prometheus prometheus, List<Span> spans) {
+        Counter cores =
+                new Counter(prometheus, Metering.CORE_SECONDS, spans.get(0).from());
+        Counter memory =
+                new Counter(prometheus, Metering.GIB_SECONDS, spans.get(0).from());
+        List<Reserved> reserved = new ArrayList<>();
+        for (Span span : spans) {
+            Map<Item, Double> coreSeconds = cores.growthIn(span);
+            memory.growthIn(span).forEach((item, gibSeconds) -> {
+                if (gibSeconds > 0) {
+                    reserved.add(new Reserved(item, span, coreSeconds.getOrDefault(item, 0.0), gibSeconds));
+                }
+            });
+        }
+        return new History(reserved, cores.incomplete || memory.incomplete);
+    }
+
+    History of(String namespace) {
+        return new History(
+                reserved.stream()
+                        .filter(part -> part.item.namespace().equals(namespace))
+                        .toList(),
+                incomplete);
+    }
+
+    /** Reads one counter's series forward in time. */
+    private static final class Counter {
+        private final Prometheus prometheus;
+        private final String name;
+        private final Instant start;
+        private final Map<Map<String, String>, Double> last;
+        private boolean incomplete;
+
+        Counter(Prometheus prometheus, String name, Instant start) {
+            this.prometheus = prometheus;
+            this.name = name;
+            this.start = start;
+            last = new HashMap<>(
+                    prometheus.extreme(Prometheus.Extreme.MAX, name, new Span(start.minus(Metering.KEPT), start)));
+        }
+
+        Map<Item, Double> growthIn(Span span) {
+            Map<Map<String, String>, Double> now = prometheus.extreme(Prometheus.Extreme.MAX, name, span);
+            if (now.keySet().stream().anyMatch(this::lacksItsPast)) {
+                incomplete = true;
+                prometheus.extreme(Prometheus.Extreme.MIN, name, span).forEach((series, first) -> {
+                    if (lacksItsPast(series)) {
+                        last.put(series, first);
+                    }
+                });
+            }
+            Map<Item, Double> growth = new HashMap<>();
+            now.forEach((series, value) -> {
+                double before = last.getOrDefault(series, 0.0);
+                growth.merge(item(series), Math.max(0, value - before), Double::sum);
+                last.put(series, Math.max(before, value));
+            });
+            return growth;
+        }
+
+        private boolean lacksItsPast(Map<String, String> series) {
+            String since = series.getOrDefault("since", "");
+            return !last.containsKey(series)
+                    && !(since.matches("\\d{1,12}")
+                            && Long.parseLong(since)
+                                    >= start.minus(FIRST_SCRAPE).getEpochSecond());
+        }
+
+        private static Item item(Map<String, String> series) {
+            UnaryOperator<String> label = key -> series.getOrDefault(key, "");
+            return new Item(
+                    label.apply("namespace"), label.apply("class"), label.apply("model"), label.apply("policy"));
+        }
+    }
+}

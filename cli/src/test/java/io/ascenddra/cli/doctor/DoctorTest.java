@@ -1,0 +1,102 @@
+package io.ascenddra.cli.doctor;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.cli.PaperCluster;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DoctorTest {
+    private final PaperCluster cluster = new PaperCluster("node-1", "node-2")
+            .put("pods", "controller", "status: {conditions: [{type: Ready, status: 'True'}]}");
+
+    @Test
+    void aSoundClusterPassesAndLikeNodesShareALine() {
+        PaperCluster.Result doctor = cluster.npu("doctor");
+
+        assertThat(doctor.out())
+                .contains("node-1, node-2: serving 2 x 910B4")
+                .doesNotContain("warn", "fail", "scheduler");
+        assertThat(doctor.exitCode()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "v1.33.9, 1, upgrade to 1.34.2",
+        "v1.34.1-gke.5, 1, upgrade to 1.34.2",
+        "v1.34.3, 0, give out one device twice",
+        "v1.34.12, 0, filterTimeout",
+        "v1.35.2-eks-1, 0, allocationMode: All"
+    })
+    void knowsTheFaultsOfEachVersion(String version, int exitCode, String phrase) {
+        PaperCluster.Result doctor = cluster.page("/version", "{\"gitVersion\": \"" + version + "\"}")
+                .npu("doctor");
+
+        assertThat(doctor.out()).contains(phrase);
+        assertThat(doctor.exitCode()).isEqualTo(exitCode);
+    }
+
+    @Test
+    void steeringOffFailsOnlyWhereTheSchedulerNeedsIt() {
+        cluster.put("configmaps", "ascend-dra-settings", "data: {settings.yaml: 'steering: false'}");
+        assertThat(cluster.npu("doctor").exitCode()).isZero();
+
+        cluster.page("/version", "{\"gitVersion\": \"v1.36.1\"}");
+        assertThat(cluster.npu("doctor").out()).containsPattern("fail .*steering is off");
+    }
+
+    @Test
+    void namesTheGateThatIsOff() {
+        cluster.put("configmaps", "ascend-dra-cluster", "data: {layout: fixed}").page("/metrics", """
+                kubernetes_feature_enabled{name="DRAConsumableCapacity",stage="ALPHA"} 0
+                kubernetes_feature_enabled{name="DRAPartitionableDevices",stage="ALPHA"} 1
+                """);
+
+        assertThat(cluster.npu("doctor").out()).contains("-> turn on DRAConsumableCapacity for");
+    }
+
+    @Test
+    void findsAnOldRuntimeAnOldDriverAndAnotherDevicePlugin() {
+        cluster.node("node-2", "containerd://1.6.20", "huawei.com/Ascend910: 8").report("node-2", "24.1.rc2");
+
+        assertThat(cluster.npu("doctor").out())
+                .containsPattern("fail +CDI +node-2: containerd://1.6.20 has no CDI\n +-> upgrade")
+                .containsPattern("warn +driver +node-2: 24.1.rc2 cannot share a chip.*\n +-> upgrade to 25.5.0")
+                .containsPattern("fail +device plugin +node-2: .*huawei.com/Ascend910.*\n +-> remove it");
+    }
+
+    @Test
+    void theSmokeTestNeedsAnImageAndAServingNode() {
+        assertThat(cluster.npu("doctor", "--smoke", "node-1").err()).contains("go together");
+        assertThat(cluster.npu("doctor", "--smoke", "node-9", "--image", "x").out())
+                .containsPattern("fail +smoke +no plugin serves");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1, 2048, 207001, 0.26, ok ok",
+        "1, 2048, 207001, 0.97, ok fail",
+        "1, 2048, 207001, 0.01, ok fail",
+        "1, 2048, 0, 0.26, fail ok",
+        "1, 28672, 207001, 0.26, fail ok",
+        "1, 1024, 207001, 0.26, fail ok",
+        "0, 0, 0, 0, fail"
+    })
+    void aShareFailsTheSmokeTestUnlessBothLimitsBite(int devices, long mib, int refusal, double busy, String results) {
+        Trial trial = new Trial(new DeviceName.Share(0), new Quota(25, Bytes.parse("2Gi")), Bytes.parse("28Gi"));
+
+        List<Finding> findings = trial.judge(
+                List.of(new Trial.Run(devices, mib << 20, 0, busy), new Trial.Run(devices, mib << 20, refusal, 0)),
+                Optional.of(new Trial.Run(1, 28L << 30, 0, 1)));
+
+        assertThat(findings.stream().map(finding -> finding.result().toString()).collect(joining(" ")))
+                .isEqualTo(results);
+    }
+}

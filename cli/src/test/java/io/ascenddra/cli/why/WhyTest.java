@@ -1,0 +1,127 @@
+package io.ascenddra.cli.why;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.Driver;
+import io.ascenddra.cli.PaperCluster;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class WhyTest {
+    private static final String UNSCHEDULABLE =
+            "conditions: [{type: PodScheduled, status: 'False', message: '2 Insufficient cpu. preemption: no'}]";
+
+    private final PaperCluster cluster = new PaperCluster("node-1", "node-2");
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        ascend-share, capacity: {requests: {memory: 20Gi}} | needs a share of 20Gi; the largest free share is 12Gi on node-2. | Ask for that much
+        ascend-share, capacity: {requests: {memory: 40Gi}} | the largest free share is 12Gi on node-2. | no share is larger than 28Gi
+        ascend-share, capacity: {requests: {cores: 80, memory: 1Gi}} | 80 cores and 1Gi; the largest free share is 70 cores and 12Gi | Ask for that much
+        ascend-share, count: 2, capacity: {requests: {memory: 9Gi}} | 2 shares of 9Gi; the most free on one node is 1, on node-2 | Ask for that much
+        ascend-npu | It needs a card; none is free. | Wait for other pods
+        ascend-npu, count: 3 | It needs 3 cards; none is free. | no node has more than 2
+        ascend-npu, allocationMode: All | every card of a node | Wait for other pods
+        ascend-vnpu, capacity: {requests: {memory: 10Gi}} | a vNPU of 10Gi; the largest free vNPU is 7Gi on node-1. | Ask for that much
+        ascend-vnpu | node-1 has enough free NPUs. The scheduler says: 2 Insufficient cpu. | doctor
+        ascend-gpu | Its DeviceClass ascend-gpu does not exist. | ascend-npu, ascend-share
+        """)
+    void givesTheNumbersAndTheRemedy(String request, String cause, String remedy) {
+        taken("node-1", "card-0", "");
+        taken("node-1", "vnpu-1-vir10-3c-16g-0", "");
+        taken("node-2", "share-0", "cores: 30, memory: 16Gi");
+        taken("node-2", "share-1", "cores: 90, memory: 24Gi");
+
+        assertThat(why("", request).lines())
+                .satisfiesExactly(
+                        first -> assertThat(first).contains(cause),
+                        second -> assertThat(second).contains(remedy));
+    }
+
+    @Test
+    void namesTheModelsWhenASelectorMatchesNothing() {
+        assertThat(why("", "ascend-npu, selectors: [%s]".formatted(PaperCluster.selector("model == '310P3'"))))
+                .contains("No device of class ascend-npu matches", "have 910B4");
+    }
+
+    @Test
+    void namesTheFaultOfAChipThatWouldFit() {
+        cluster.offer("node-1", "a major alarm").offer("node-2", "a major alarm");
+
+        assertThat(why("", "ascend-npu, count: 2"))
+                .contains("the most free on one node is 1", "withheld: a major alarm");
+    }
+
+    @Test
+    void requestsThatFitOnlyApartAreCounted() {
+        assertThat(why("", "ascend-npu, count: 2", "ascend-vnpu"))
+                .contains("2 requests must fit one node", "room for 1 of them");
+    }
+
+    @Test
+    void thePodsOwnSpecCanBeTheCause() {
+        assertThat(why("nodeSelector: {pool: none}", "ascend-npu")).contains("0 of the 2 nodes", "nodeSelector");
+        assertThat(why("schedulingGates: [{name: quota}]", "ascend-npu")).contains("scheduling gate quota");
+    }
+
+    @Test
+    void aPodOnItsNodeGetsThePluginsRefusalAsPlainText() {
+        cluster.put(
+                "events",
+                "a",
+                "reason: FailedPrepare, lastTimestamp: '2026-01-01T00:00:00Z', message: \"a vNPU\\eserves one\"");
+        cluster.put("events", "b", "reason: FailedScheduling, lastTimestamp: '2026-01-02T00:00:00Z', message: stale");
+
+        assertThat(why("nodeName: node-1", "ascend-vnpu"))
+                .isEqualTo("It is on node-1, but cannot start: a vNPU serves one\n");
+    }
+
+    @Test
+    void aMissingTemplateIsNamed() {
+        cluster.put(
+                "pods",
+                "p",
+                "spec: {resourceClaims: [{name: npu, resourceClaimTemplateName: big}]}, status: {phase: Pending}");
+
+        assertThat(cluster.npu("why", "pod/p").out()).contains("ResourceClaimTemplate big does not exist");
+    }
+
+    @Test
+    void aTenantWhoMayNotSeeTheClusterStillGetsTheSchedulersWord() {
+        cluster.forbid("nodes");
+
+        assertThat(why("", "ascend-npu")).contains("Insufficient cpu", "nodes is forbidden");
+    }
+
+    @Test
+    void aRunningPodIsNotWaitingAndAMissingOneIsAnError() {
+        cluster.put("pods", "p", "status: {phase: Running}");
+
+        assertThat(cluster.npu("why", "p", "-o", "json").out()).contains("\"waiting\" : false");
+        assertThat(cluster.npu("why", "q").exitCode()).isOne();
+    }
+
+    private void taken(String node, String device, String consumed) {
+        cluster.put(
+                "resourceclaims",
+                node + device,
+                "status: {allocation: {devices: {results: [{driver: %s, pool: %s/npu, device: %s, consumedCapacity: {%s}}]}}}"
+                        .formatted(Driver.NAME, node, device, consumed));
+    }
+
+    private String why(String podFields, String... requests) {
+        List<String> all = Stream.of(requests)
+                .map(request -> "{name: npu, exactly: {deviceClassName: " + request + "}}")
+                .toList();
+        cluster.put("resourceclaims", "c", "spec: {devices: {requests: " + all + "}}");
+        cluster.put(
+                "pods",
+                "p",
+                "spec: {resourceClaims: [{name: npu, resourceClaimName: c}], %s}, status: {phase: Pending, %s}"
+                        .formatted(podFields, UNSCHEDULABLE));
+        return cluster.npu("why", "p").out();
+    }
+}
