@@ -41,12 +41,13 @@ class PermissionsIT {
                         "resourceclaims.resource.k8s.io [] [] [list watch]",
                         "resourceslices.resource.k8s.io [] [] [get list watch create update delete]",
                         "mutatingwebhookconfigurations.admissionregistration.k8s.io [] [ascend-dra] [get list watch patch]",
-"validatingwebhookconfigurations.admissionregistration.k8s.io [] [ascend-dra] [get list watch patch]",
-"events [] [] [create]");
+                        "validatingwebhookconfigurations.admissionregistration.k8s.io [] [ascend-dra] [get list watch patch]",
+                        "events [] [] [create]");
         assertThat(rightsOf(cluster, CONTROLLER, NAMESPACE))
                 .filteredOn(right -> !everywhere.contains(right))
                 .containsExactlyInAnyOrder(
-                        "leases.coordination.k8s.io [] [] [create]", "secrets [] [ascend-dra-tls] [get list watch update]",
+                        "leases.coordination.k8s.io [] [] [create]",
+                        "secrets [] [ascend-dra-tls] [get list watch update]",
                         "leases.coordination.k8s.io [] [ascend-dra-controller] [get update patch]",
                         "configmaps [] [ascend-dra-cluster] [get patch]");
     }
