@@ -19,12 +19,18 @@ settings:
       aiCpus:
       aiCpusWhenSplit:
       media: &media {vpc, venc, vdec, jpegd, jpege}
+      memory: [{nominal, reported}]
       reservedMemory:
       linkGroupSize:
+      setSizes:
       partitions:
       shares:
       traits:
       templates: [{name, aiCores, aiCpus, aiCpuLevel, memoryPercent, media: *media, onlyWithAiCores}]
+  legacy:
+    schedulers:
+    names:
+      "*": {models, template, rounding}
 kubeletPlugin:
   nodeSelector:
   tolerations: &tolerations [{key, operator, value, effect, tolerationSeconds}]

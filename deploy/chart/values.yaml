@@ -29,6 +29,11 @@ settings:
   prices: []
   # Changes to the chip catalogue, by model name.
   models: {}
+  legacy:
+    # Schedulers that translated pods keep, although they hold no Lease of their name.
+    schedulers: []
+    # More resource names to translate; see docs/migration.md: {example.com/npu: {models: [910B4]}}
+    names: {}
 
 kubeletPlugin:
   # It idles on a node without NPUs; a selector such as {accelerator: huawei-Ascend910} keeps it off them.

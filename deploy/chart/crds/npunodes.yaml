@@ -66,6 +66,7 @@ spec:
                       numaNode: {type: integer, format: int32, description: "-1 where the machine has none."}
                       pciBusId: {type: string, maxLength: 64}
                       pcieRoot: {type: string, maxLength: 64}
+                      address: {type: string, maxLength: 64}
                       aiCores: {type: integer, minimum: 0, maximum: 1024}
                       memory:
                         type: string

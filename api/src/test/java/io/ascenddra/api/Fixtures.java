@@ -39,6 +39,7 @@ public final class Fixtures {
                         0,
                         "0000:%02x:00.0".formatted(i),
                         "pci0000:00",
+                        "192.0.2." + (100 + i),
                         aiCores,
                         Bytes.parse("28Gi"),
                         null,

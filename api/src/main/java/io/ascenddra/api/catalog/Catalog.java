@@ -1,5 +1,6 @@
 package io.ascenddra.api.catalog;
 
+import io.ascenddra.api.Bytes;
 import io.ascenddra.api.RefusedException;
 import java.util.HashMap;
 import java.util.List;
@@ -57,6 +58,17 @@ public record Catalog(Map<String, Model> models) {
     public List<Splitting> splittings() {
         return models.values().stream()
                 .flatMap(model -> model.aiCores().stream().map(cores -> new Splitting(model, cores)))
+                .toList();
+    }
+
+    /** Each way in which a model is made; just one for a model of which too little is known. */
+    public List<Variant> variants(String name) {
+        Model model = model(name);
+        List<Model.Memory> sizes =
+                model.memory().isEmpty() ? List.of(new Model.Memory(Bytes.ZERO, null)) : model.memory();
+        List<Integer> cores = model.aiCores().isEmpty() ? List.of(0) : model.aiCores();
+        return sizes.stream()
+                .flatMap(size -> cores.stream().map(count -> new Variant(name, model, count, size)))
                 .toList();
     }
 }

@@ -14,20 +14,38 @@ public record Model(
         int aiCpus,
         @Nullable Integer aiCpusWhenSplit,
         Media media,
+        List<Memory> memory,
         Bytes reservedMemory,
         @Nullable Integer linkGroupSize,
+        List<Integer> setSizes,
         boolean partitions,
         boolean shares,
         List<Trait> traits,
         List<Template> templates) {
 
+    /** A claim holds no more devices than this. */
+    public static final int LARGEST_SET = 32;
+
     /** Nothing is known to work on an unknown chip but using it whole. */
     static final Model UNKNOWN = new Model(
-            List.of(), List.of(), 0, null, Media.NONE, Bytes.mib(4096), null, false, false, List.of(), List.of());
+            List.of(),
+            List.of(),
+            0,
+            null,
+            Media.NONE,
+            List.of(),
+            Bytes.mib(4096),
+            null,
+            List.of(),
+            false,
+            false,
+            List.of(),
+            List.of());
 
     public Model {
         aiCores.forEach(count -> Checks.between("aiCores", count, 1, 1024));
         Checks.between("aiCpus", aiCpus, 0, 1024);
+        setSizes.forEach(size -> Checks.between("setSizes", size, 1, LARGEST_SET));
         if (linkGroupSize != null) {
             Checks.between("linkGroupSize", linkGroupSize, 1, 1024);
         }
@@ -38,6 +56,9 @@ public record Model(
             throw new RefusedException("two templates have one name; remove one");
         }
     }
+
+    /** {@code reported} is the total that the HDK gives, where that is less than the figure on the box. */
+    public record Memory(Bytes nominal, @Nullable Bytes reported) {}
 
     public enum Trait {
         /** Only the sum of AI cores limits a mix of vNPUs. */

@@ -14,7 +14,7 @@ public final class Spelling {
         return valid.stream().min(comparingInt(word -> distance(typed, word))).orElseThrow();
     }
 
-    static int distance(String one, String other) {
+    public static int distance(String one, String other) {
         return LevenshteinDistance.getDefaultInstance()
                 .apply(one.toLowerCase(Locale.ROOT), other.toLowerCase(Locale.ROOT));
     }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param index the physical id: the N of {@code /dev/davinciN}
  * @param linkGroup the same for chips that can work together
  * @param numaNode -1 where the machine has none
+ * @param address the IP address of its own network port, if it has one
  * @param memory what a workload can really allocate
  * @param fault why the chip is not healthy
  * @param cannotSplit why this node cannot make vNPUs of it, although its model can
@@ -32,6 +33,7 @@ public record Chip(
         int numaNode,
         String pciBusId,
         @Nullable String pcieRoot,
+        @Nullable String address,
         int aiCores,
         Bytes memory,
         @Nullable String fault,
@@ -48,6 +50,7 @@ public record Chip(
                 numaNode,
                 pciBusId,
                 pcieRoot,
+                address,
                 aiCores,
                 memory,
                 newFault,

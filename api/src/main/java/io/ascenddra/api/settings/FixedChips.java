@@ -42,9 +42,12 @@ public record FixedChips(
 
     /** What each of the equal shares of this chip gets; empty if the chip is fixed to templates. */
     public Optional<Quota> quotaOn(Chip chip) {
+        return quotaOf(chip.memory());
+    }
+
+    public Optional<Quota> quotaOf(Bytes memory) {
         return Optional.ofNullable(shares)
-                .map(count ->
-                        new Quota(100 / count, new Bytes(chip.memory().count() / count).roundedDownTo(Bytes.MIB)));
+                .map(count -> new Quota(100 / count, new Bytes(memory.count() / count).roundedDownTo(Bytes.MIB)));
     }
 
     static void check(List<FixedChips> entries, Catalog catalog) {

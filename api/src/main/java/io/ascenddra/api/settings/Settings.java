@@ -23,7 +23,8 @@ public record Settings(
         Shares shares,
         List<FixedChips> fixedChips,
         List<Price> prices,
-        Map<String, Model> models) {
+        Map<String, Model> models,
+        Legacy legacy) {
 
     public Settings {
         Checks.absolutePath("hostRoot", hostRoot);
@@ -33,6 +34,7 @@ public record Settings(
         Catalog.check(models);
         Price.check(prices, models.keySet());
         FixedChips.check(fixedChips, new Catalog(models));
+        legacy.check(new Catalog(models));
     }
 
     public record ExtraMount(String hostPath, String containerPath, boolean writable) {

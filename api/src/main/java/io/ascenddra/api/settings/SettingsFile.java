@@ -36,7 +36,7 @@ public final class SettingsFile {
     }
 
     public static Settings parse(byte[] text) {
-        JsonNode builtIn = merge(resource("defaults.yaml"), resource("models.yaml"));
+        JsonNode builtIn = merge(merge(resource("defaults.yaml"), resource("models.yaml")), resource("legacy.yaml"));
         JsonNode changes = StrictReader.parse(text);
         checkModelNames(changes.path("models"), builtIn.path("models").propertyNames());
         return StrictReader.read(merge(builtIn, changes), Settings.class);

@@ -3,8 +3,10 @@
 #   chipNames         the names that the HDK reports for the model
 #   aiCores           the core counts in which it is made; each chip reports its own
 #   aiCpus            AI CPUs of the whole chip; aiCpusWhenSplit where splitting frees one more
+#   memory            the sizes in which it is made; reported is the HDK's total, where that is less than nominal
 #   reservedMemory    the part of the reported total that no workload can allocate
 #   linkGroupSize     consecutive chips that can work together, where the HDK cannot tell
+#   setSizes          the numbers of chips that one container can use together, in some server
 #   partitions        whether it is offered as vNPUs
 #   shares            whether it is offered as soft shares
 #   traits            splitByCoresAlone, vGroups, cardSplitsAsOne, pairedDies: see Model.Trait
@@ -16,7 +18,9 @@ models:
     aiCores: [8]
     aiCpus: 7
     media: {vpc: 12, venc: 3, vdec: 12, jpegd: 16, jpege: 8}
+    memory: [{nominal: 24Gi, reported: 21527Mi}, {nominal: 48Gi, reported: 43693Mi}]
     reservedMemory: 2Gi
+    setSizes: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16]
     partitions: true
     shares: true
     traits: [vGroups, cardSplitsAsOne]
@@ -42,8 +46,10 @@ models:
     aiCores: [30, 32]
     aiCpus: 14
     media: {vpc: 16, venc: 0, vdec: 16, jpegd: 16, jpege: 8}
+    memory: [{nominal: 32Gi}]
     reservedMemory: 4Gi
     linkGroupSize: 4
+    setSizes: [1, 2, 4, 8]
     partitions: true
     shares: true
     traits: [splitByCoresAlone]
@@ -62,8 +68,10 @@ models:
     aiCores: [24, 25]
     aiCpus: 6
     media: {vpc: 10, venc: 0, vdec: 2, jpegd: 28, jpege: 4}
+    memory: [{nominal: 64Gi}]
     reservedMemory: 4Gi
     linkGroupSize: 8
+    setSizes: [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16]
     partitions: true
     shares: true
     templates:
@@ -77,8 +85,10 @@ models:
     aiCores: [24]
     aiCpus: 6
     media: {vpc: 10, venc: 0, vdec: 2, jpegd: 28, jpege: 4}
+    memory: [{nominal: 64Gi}]
     reservedMemory: 4Gi
     linkGroupSize: 8
+    setSizes: [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16]
     partitions: true
     shares: true
     templates:
@@ -93,8 +103,10 @@ models:
     aiCpus: 6
     aiCpusWhenSplit: 7
     media: {vpc: 9, venc: 0, vdec: 2, jpegd: 24, jpege: 4}
+    memory: [{nominal: 64Gi}]
     reservedMemory: 4Gi
     linkGroupSize: 8
+    setSizes: [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16]
     partitions: true
     shares: true
     templates:
@@ -109,8 +121,10 @@ models:
     aiCpus: 6
     aiCpusWhenSplit: 7
     media: {vpc: 9, venc: 0, vdec: 2, jpegd: 24, jpege: 4}
+    memory: [{nominal: 32Gi}]
     reservedMemory: 4Gi
     linkGroupSize: 8
+    setSizes: [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16]
     partitions: true
     shares: true
     templates:
@@ -129,8 +143,10 @@ models:
     aiCpus: 6
     aiCpusWhenSplit: 7
     media: {vpc: 9, venc: 0, vdec: 2, jpegd: 24, jpege: 4}
+    memory: [{nominal: 64Gi}]
     reservedMemory: 4Gi
     linkGroupSize: 8
+    setSizes: [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16]
     partitions: true
     shares: true
     templates:
@@ -145,7 +161,9 @@ models:
     aiCores: [20, 24]
     aiCpus: 6
     media: {vpc: 10, venc: 0, vdec: 2, jpegd: 28, jpege: 4}
+    memory: [{nominal: 64Gi}]
     reservedMemory: 4Gi
+    setSizes: [1, 2, 4, 6, 8, 10, 12, 14, 16]
     partitions: false
     shares: false
     traits: [pairedDies]

@@ -57,7 +57,7 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
                 linkGroup,
                 pci.numaNode(found.pciBusId()),
                 found.pciBusId(),
-                pci.root(found.pciBusId()).orElse(null),
+                pci.root(found.pciBusId()).orElse(null), null,
                 found.aiCores(),
                 Bytes.mib(found.memoryMib()).minus(model.reservedMemory()).roundedDownTo(Bytes.MIB),
                 null,

@@ -1,0 +1,43 @@
+package io.ascenddra.api.settings;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.catalog.Catalog;
+import io.ascenddra.api.input.Spelling;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** How manifests for other device plugins are read. {@code legacy.yaml} explains each key. */
+public record Legacy(List<String> schedulers, Map<String, Name> names) {
+    private static final Pattern RESOURCE = Pattern.compile("[a-z0-9]+([.-][a-z0-9]+)+/[A-Za-z0-9][\\w.-]{0,55}");
+
+    public record Name(List<String> models, @Nullable String template, Map<String, Integer> rounding) {
+        public Name {
+            if (template != null && !rounding.isEmpty()) {
+                throw new RefusedException("give template or rounding, not both");
+            }
+        }
+    }
+
+    void check(Catalog catalog) {
+        names.forEach((name, meaning) -> {
+            if (!RESOURCE.matcher(name).matches()) {
+                throw new RefusedException(
+                        "legacy.names.%s: not a resource name; write it in full, like huawei.com/Ascend910"
+                                .formatted(name));
+            }
+            // A model outside the catalogue can be had whole, so only a name for vNPUs needs a known one.
+            boolean splits = meaning.template() != null || !meaning.rounding().isEmpty();
+            for (String model : meaning.models()) {
+                if (splits && !catalog.models().containsKey(model)) {
+                    throw new RefusedException("legacy.names.%s.models: %s is not in the catalogue; the nearest is %s"
+                            .formatted(
+                                    name,
+                                    model,
+                                    Spelling.nearest(model, catalog.models().keySet())));
+                }
+            }
+        });
+    }
+}
