@@ -11,7 +11,7 @@ start_node() {
   mkdir -p "$DIR"
   chmod 700 "$DIR"
   touch "$DIR/.ascend-dra-cluster"
-  mkdir "$DIR"/{bin,cni,log}
+  mkdir "$DIR"/{bin,cni,log,programs}
   ln -s "$kubernetes"/bin/{kube*,helm,runc} "$runtime"/usr/bin/{containerd*,ctr,etcd} "$DIR/bin/"
   ln -s "$kubernetes/lib/cni" "$DIR/cni/bin"
   write_credentials

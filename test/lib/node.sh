@@ -26,6 +26,25 @@ enter_node() {
 
 on_node() { (enter_node "$@"); }
 
+# require_program NAME: sets PROGRAM to the stem of the files by which node-init supervises it.
+require_program() {
+  require_node
+  PROGRAM=$DIR/programs/$1
+  [[ -p $PROGRAM.start ]] || die "the node has no program '$1'; choose from: $(basename -s .start "$DIR"/programs/*.start | xargs)"
+}
+
+stop_program() {
+  require_program "$1"
+  [[ ! -e $PROGRAM.pid ]] || on_node bash -c "kill -KILL $(<"$PROGRAM.pid")"
+  await 60 test ! -e "$PROGRAM.pid" || die "$1 did not end"
+}
+
+start_program() {
+  require_program "$1"
+  [[ -e $PROGRAM.pid ]] || echo >"$PROGRAM.start"
+  await 180 on_node kubectl get --raw /readyz || die "the API server is not ready; see the logs in $DIR/log"
+}
+
 remove_node() {
   [[ -e $DIR ]] || return 0
   if [[ ! -e $DIR/.ascend-dra-cluster ]]; then

@@ -25,6 +25,13 @@ spec:
     spec:
       serviceAccountName: ascend-dra-kubelet-plugin
       {{- include "ascend-dra.podPlacement" $component | nindent 6 }}
+      # A driver upgrade needs every user of the chips stopped, and a drain leaves DaemonSets running.
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions: [{key: npu.ascend-dra.io/stop-plugin, operator: DoesNotExist}]
+              - matchExpressions: [{key: npu.ascend-dra.io/stop-plugin, operator: In, values: ["false"]}]
       {{- with .Values.simulator }}
       {{- if .enabled }}
       initContainers:

@@ -4,8 +4,10 @@ import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,6 +36,7 @@ public final class Cluster implements AutoCloseable {
     private static final Map<String, String> ENVIRONMENT = Map.of("ASCEND_DRA_CLUSTER_DIR", DIR.toString());
 
     private OnCluster running;
+    private ApiTunnel tunnel;
 
     /** The limit only ends a test that would hang; none depends on how fast the machine is. */
     public static ConditionFactory eventually() {
@@ -48,6 +51,7 @@ public final class Cluster implements AutoCloseable {
             return;
         }
         running = null;
+        closeTunnel();
         List<String> line = new ArrayList<>(
                 List.of("up", "--no-build", "--chips", options.chips(), "--gates", options.gates() ? "on" : "off"));
         if (!options.values().isEmpty()) {
@@ -59,7 +63,41 @@ public final class Cluster implements AutoCloseable {
 
     @Override
     public void close() {
+        closeTunnel();
         script(List.of("down"), "").succeeded();
+    }
+
+    /** An administrator's client, for tests that need many objects or exact times. Do not close it. */
+    public synchronized KubernetesClient client() {
+        try {
+            if (tunnel == null) {
+                tunnel = new ApiTunnel(this, DIR);
+            }
+            return tunnel.client;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void closeTunnel() {
+        try {
+            if (tunnel != null) {
+                tunnel.close();
+            }
+            tunnel = null;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Kills one of Kubernetes' programs, such as {@code kubelet}, does something, and starts the program again. */
+    public void without(String program, Runnable meanwhile) {
+        script(List.of("stop", program), "").succeeded();
+        try {
+            meanwhile.run();
+        } finally {
+            script(List.of("start", program), "").succeeded();
+        }
     }
 
     /** Runs a program on the node, whether or not it succeeds. */
