@@ -10,6 +10,7 @@ settings:
   stateDir:
   extraMounts: [{hostPath, containerPath, writable}]
   shares: {processReserve, maxProcesses}
+  health: {evict, recoverySeconds, hangSeconds, ignoredCodes}
   fixedChips: [{nodes, chips, templates, shares}]
   prices: [{deviceClass, policy, model, from, until, perChipHour, perGibHour}]
   models:

@@ -23,6 +23,15 @@ settings:
     processReserve: 128Mi
     # For one share; a chip takes 63 processes in all.
     maxProcesses: 16
+  health:
+    # Evict the pods of a broken chip, through a NoExecute taint. It needs the gate DRADeviceTaints.
+    evict: false
+    # A chip is offered again once it has stayed well for this long.
+    recoverySeconds: 30
+    # An HDK call that takes this long is reported, and after twice as long the plugin restarts. A vNPU can take 9 s.
+    hangSeconds: 20
+    # Fault codes that never withhold a chip, such as ["81078603"].
+    ignoredCodes: []
   # Chips that are always split in one way; see deploy/examples/values: [{nodes, chips, templates, shares}]
   fixedChips: []
   # For kubectl npu usage: [{deviceClass, policy, model, from, until, perChipHour, perGibHour}]

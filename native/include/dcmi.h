@@ -191,6 +191,32 @@ struct dcmi_soc_total_resource {
     struct dcmi_media_resource media;
 };
 
+enum { DCMI_EVENT_FAULT = 0 };
+enum { DCMI_EVENT_RECOVERED = 0, DCMI_EVENT_RAISED = 1, DCMI_EVENT_ONE_OFF = 2 };
+
+struct dcmi_dms_fault_event {
+    uint32_t event_id;
+    uint16_t deviceid; /* a logic id */
+    uint8_t node_type, node_id, sub_node_type, sub_node_id;
+    uint8_t severity; /* 0 notice to 3 critical */
+    uint8_t assertion;
+    int32_t event_serial_num, notify_serial_num;
+    uint64_t alarm_raised_time;
+    char event_name[256], additional_info[32];
+    uint8_t reserved[32];
+};
+
+struct dcmi_event {
+    uint32_t type;
+    struct dcmi_dms_fault_event event_t;
+};
+
+struct dcmi_event_filter {
+    uint64_t filter_flag; /* 1 by event id, 2 by least severity, 4 by node type */
+    uint32_t event_id;
+    uint8_t severity, node_type, resv[32];
+};
+
 /* Each returns DCMI_OK or an error code. None is thread-safe, and old drivers lack some. */
 int dcmi_init(void);
 int dcmi_get_driver_version(char *version, unsigned len);
@@ -216,6 +242,9 @@ int dcmi_get_device_hbm_info(int card, int device, struct dcmi_hbm_info *info);
 int dcmi_get_device_memory_info_v3(int card, int device, struct dcmi_get_memory_info_stru *info);
 int dcmi_get_device_health(int card, int device, unsigned *health);
 int dcmi_get_device_errorcode_v2(int card, int device, int *count, unsigned *codes, unsigned len);
+/* Once in a process, and for good. Card and device -1 stand for every chip. */
+int dcmi_subscribe_fault_event(int card, int device, struct dcmi_event_filter filter,
+                               void (*callback)(struct dcmi_event *));
 
 int dcmi_get_device_share_enable(int card, int device, int *flag);
 int dcmi_set_device_share_enable(int card, int device, int flag);
@@ -322,6 +351,16 @@ DCMI_OFFSET(dcmi_soc_total_resource, vfg_num, 132);
 DCMI_OFFSET(dcmi_soc_total_resource, base, 144);
 DCMI_OFFSET(dcmi_soc_total_resource, computing, 208);
 DCMI_OFFSET(dcmi_soc_total_resource, media, 304);
+
+DCMI_SIZE(dcmi_dms_fault_event, 352);
+DCMI_OFFSET(dcmi_dms_fault_event, deviceid, 4);
+DCMI_OFFSET(dcmi_dms_fault_event, severity, 10);
+DCMI_OFFSET(dcmi_dms_fault_event, assertion, 11);
+DCMI_SIZE(dcmi_event, 360);
+DCMI_OFFSET(dcmi_event, event_t, 8);
+DCMI_SIZE(dcmi_event_filter, 48);
+DCMI_OFFSET(dcmi_event_filter, event_id, 8);
+DCMI_OFFSET(dcmi_event_filter, severity, 12);
 
 #undef DCMI_SIZE
 #undef DCMI_OFFSET

@@ -99,6 +99,10 @@ failSwapOn: false
 imageGCHighThresholdPercent: 100
 makeIPTablesUtilChains: false
 maxPods: 250
+# A failed prepare and a crashed container are otherwise tried again only after a minute or more.
+syncFrequency: 5s
+featureGates: {KubeletCrashLoopBackOffMax: true}
+crashLoopBackOff: {maxContainerRestartPeriod: 2s}
 oomScoreAdj: 0
 resolvConf: ""
 volumePluginDir: /var/lib/kubelet/volume-plugins

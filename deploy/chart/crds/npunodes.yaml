@@ -73,6 +73,7 @@ spec:
                         pattern: "^[0-9]{1,9}[MG]i$"
                         description: What a workload can really allocate.
                       fault: {type: string, description: Why the chip is not healthy.}
+                      brokenSince: {type: string, format: date-time, description: Since when the fault also harms running work.}
                       cannotSplit: {type: string, description: Why this node cannot make vNPUs of it.}
                       cannotShare: {type: string, description: Why this node cannot share it.}
                 prepared:

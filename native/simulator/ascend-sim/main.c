@@ -4,6 +4,7 @@
 
 #include "dcmi.h"
 #include "install.h"
+#include "mishaps.h"
 #include "options.h"
 #include "simulator/model/engine.h"
 #include "simulator/model/usage.h"
@@ -63,16 +64,6 @@ static void destroy_vnpu(struct store *store) {
     obey(vnpu_destroy(store, chip_option(store), id));
 }
 
-static void health(struct store *store) {
-    /* By level: none; no effect on work; restart the workload; isolate the chip. */
-    static const uint32_t typical_codes[] = {0, 0x80E21007, 0x8C204E00, 0x80E3A201};
-    struct chip *chip = &store->state->chips[chip_option(store)];
-    uint32_t level = (uint32_t)option_number("--level", 0, 3);
-    chip->error_code = option_given("--code") ? (uint32_t)option_number("--code", 0, UINT32_MAX)
-                                              : typical_codes[level];
-    chip->health = level;
-}
-
 static void set_if_given(const char *option, uint32_t *setting) {
     if (option_given(option))
         *setting = (uint32_t)option_number(option, 0, 1);
@@ -112,6 +103,7 @@ static void fail(struct store *store) {
     struct fault *fault = fault_option(store);
     int32_t code = (int32_t)option_number("--code", INT32_MIN, 0);
     fault->times = option_given("--times") ? (uint32_t)option_number("--times", 0, INT32_MAX) : 1;
+    fault->skip = option_given("--skip") ? (uint32_t)option_number("--skip", 0, INT32_MAX) : 0;
     fault->code = code;
     fault->fail_after_effect = option_given("--after-effect");
 }
@@ -130,10 +122,12 @@ static const struct command {
     {"status", "--root DIR", status},
     {"create-vnpu", "--root DIR --chip N --template NAME", create_vnpu},
     {"destroy-vnpu", "--root DIR --chip N --id ID", destroy_vnpu},
-    {"health", "--root DIR --chip N --level 0..3 [--code 0xFAULT]", health},
+    {"health", "--root DIR --chip N --level 0..3 [--code 0xFAULT] [--no-event] [--one-off]",
+     set_health},
+    {"reboot", "--root DIR [--keep-vnpus]", reboot_host},
     {"mode", "--root DIR [--multi-die-policy 0|1] [--vdevice-mode 0|1] [--work-mode 0|1]", mode},
     {"mixing", "--root DIR --model one-queue|interleaved|overlapping", mixing},
-    {"fail", "--root DIR --call NAME --code CODE [--times N] [--after-effect]", fail},
+    {"fail", "--root DIR --call NAME --code CODE [--skip N] [--times N] [--after-effect]", fail},
     {"delay", "--root DIR --call NAME --ms N [--after-effect]", delay},
     {0},
 };

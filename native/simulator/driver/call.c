@@ -20,10 +20,12 @@ static struct fault draw_fault(struct state *state, const char *name) {
         if (strncmp(fault->call, name, sizeof fault->call) != 0)
             continue;
         struct fault drawn = *fault;
-        if (fault->times > 0)
-            fault->times--;
-        else
+        if (fault->skip > 0 || fault->times == 0)
             drawn.code = DCMI_OK;
+        if (fault->skip > 0)
+            fault->skip--;
+        else if (fault->times > 0)
+            fault->times--;
         return drawn;
     }
     return (struct fault){0};

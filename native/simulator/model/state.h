@@ -15,7 +15,8 @@ enum {
     VNPU_SLOTS = 16,
     FIRST_VNPU_ID = 100,
     MAX_PROCESSES = 1024,
-    MAX_FAULTS = 32,
+    MAX_FAULTS = 48,
+    MAX_ALARMS = 64,
     WHOLE_CHIP = -1, /* in place of a vNPU's slot */
 };
 
@@ -48,8 +49,13 @@ struct process {
 struct fault {
     char call[48];
     int32_t code;
-    uint32_t times, fail_after_effect;
+    uint32_t skip, times, fail_after_effect;
     uint32_t delay_ms, delay_after_effect;
+};
+
+struct alarm {
+    uint32_t code;
+    uint8_t chip, severity, assertion;
 };
 
 struct state {
@@ -59,6 +65,8 @@ struct state {
     char driver_version[32];
     struct chip chips[MAX_CHIPS];
     struct fault faults[MAX_FAULTS];
+    uint32_t alarm_count; /* ever raised; subscribers wait on it, without the lock */
+    struct alarm alarms[MAX_ALARMS];
     struct process processes[MAX_PROCESSES];
 };
 

@@ -5,10 +5,13 @@
 #include "dcmi.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <jni.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define METHOD(type, name, ...)                               \
     JNIEXPORT type JNICALL Java_io_ascenddra_hdk_Dcmi_##name( \
@@ -128,12 +131,15 @@ METHOD(jint, chipsInCard, jlong library, jint card) {
     return count;
 }
 
-METHOD(jint, physicalId, jlong library, jint card, jint device) {
+METHOD(jint, logicId, jlong library, jint card, jint device) {
     int logic = 0;
+    CALL(dcmi_get_device_logic_id, &logic, card, device);
+    return logic;
+}
+
+METHOD(jint, physicalId, jlong library, jint logic) {
     unsigned physical = 0;
-    if (CALL(dcmi_get_device_logic_id, &logic, card, device)) {
-        CALL(dcmi_get_device_phyid_from_logicid, (unsigned)logic, &physical);
-    }
+    CALL(dcmi_get_device_phyid_from_logicid, (unsigned)logic, &physical);
     return (jint)physical;
 }
 
@@ -230,6 +236,51 @@ METHOD(jint, health, jlong library, jint card, jint device) {
     unsigned health = 0;
     CALL(dcmi_get_device_health, card, device, &health);
     return (jint)health;
+}
+
+METHOD(jintArray, faultCodes, jlong library, jint card, jint device) {
+    int count = 0;
+    unsigned codes[DCMI_MAX_ERROR_CODES] = {0};
+    if (!CALL(dcmi_get_device_errorcode_v2, card, device, &count, codes, DCMI_MAX_ERROR_CODES)) {
+        return NULL;
+    }
+    return integers(env, codes, (uint32_t)count, DCMI_MAX_ERROR_CODES);
+}
+
+enum { FAULT_WORDS = 4 };
+static int fault_pipe = -1;
+
+/* It never holds up the library's thread. If the pipe is full, polling still finds the fault. */
+static void on_fault(struct dcmi_event *event) {
+    const struct dcmi_dms_fault_event *fault = &event->event_t;
+    uint32_t words[FAULT_WORDS] = {fault->deviceid, fault->event_id, fault->severity,
+                                   fault->assertion};
+    while (event->type == DCMI_EVENT_FAULT && write(fault_pipe, words, sizeof words) < 0 &&
+           errno == EINTR) {
+    }
+}
+
+METHOD(jint, openFaultPipe, __attribute__((unused)) jlong library) {
+    int ends[2] = {-1, -1};
+    if (succeeded(env, "pipe2", pipe2(ends, O_CLOEXEC) == 0 ? DCMI_OK : errno)) {
+        (void)fcntl(ends[1], F_SETFL, O_NONBLOCK);
+        fault_pipe = ends[1];
+    }
+    return ends[0];
+}
+
+METHOD(void, subscribe, jlong library) {
+    CALL(dcmi_subscribe_fault_event, -1, -1, (struct dcmi_event_filter){0}, on_fault);
+}
+
+METHOD(jintArray, nextFault, jint pipe) {
+    uint32_t words[FAULT_WORDS];
+    while (read(pipe, words, sizeof words) != sizeof words) {
+        if (errno != EINTR && !succeeded(env, "read", errno)) {
+            return NULL;
+        }
+    }
+    return integers(env, words, FAULT_WORDS, FAULT_WORDS);
 }
 
 METHOD(jint, shareFlag, jlong library, jint card, jint device) {

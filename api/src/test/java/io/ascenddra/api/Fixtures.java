@@ -44,6 +44,7 @@ public final class Fixtures {
                         Bytes.parse("28Gi"),
                         null,
                         null,
+                        null,
                         null))
                 .toList();
     }

@@ -1,10 +1,15 @@
 package io.ascenddra.cdi;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -12,6 +17,8 @@ import tools.jackson.databind.json.JsonMapper;
 public final class SpecDirectory {
     private static final ObjectMapper JSON = new JsonMapper();
     private static final Pattern FILE_NAME = Pattern.compile("\\w[\\w.-]*");
+
+    private static final Pattern FILE = Pattern.compile("(" + FILE_NAME + ")\\.(json|draft)");
 
     private final Path folder;
 
@@ -30,6 +37,16 @@ public final class SpecDirectory {
     public void delete(String name) throws IOException {
         Files.deleteIfExists(file(name, ".json"));
         Files.deleteIfExists(file(name, ".draft"));
+    }
+
+    /** With those of which only a draft was written. */
+    public Set<String> names() throws IOException {
+        try (Stream<Path> files = Files.list(Files.createDirectories(folder))) {
+            return files.map(file -> FILE.matcher(file.getFileName().toString()))
+                    .filter(Matcher::matches)
+                    .map(match -> match.group(1))
+                    .collect(toSet());
+        }
     }
 
     private Path file(String name, String extension) {

@@ -5,14 +5,20 @@ import static java.util.Objects.requireNonNull;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.hdk.Hdk;
 import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.health.Watchdog;
 import io.ascenddra.plugin.host.DriverFiles;
 import io.ascenddra.plugin.host.HostRoot;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.report.NpuNodeWriter;
+import io.ascenddra.plugin.report.Reporter;
 import io.ascenddra.service.Probes;
 import io.ascenddra.service.Service;
+import io.ascenddra.service.Wakeup;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.slf4j.Logger;
@@ -45,34 +51,44 @@ public final class Main extends Service {
     protected int serve(Settings settings, KubernetesClient client, Probes probes) throws Exception {
         HostRoot host = new HostRoot(hostMount, settings.hostRoot());
         NpuNodeWriter writer = new NpuNodeWriter(client, node);
+        Reporter reporter = new Reporter(writer, pod);
+        Watchdog watchdog = new Watchdog(
+                Duration.ofSeconds(settings.health().hangSeconds()),
+                reporter::refresh,
+                () -> Runtime.getRuntime().halt(1));
+        reporter.start(watchdog::complaint);
+        new Wakeup().drive("watchdog", Watchdog.PERIOD, () -> watchdog.check(Hdk.timeInCall()));
         if (DriverFiles.find(host).isEmpty()) {
             while (DriverFiles.find(host).isEmpty()) {
-                standBy("no Ascend driver is installed on this node", writer, probes);
+                standBy("no Ascend driver is installed on this node", reporter, probes);
             }
             LOG.info("the Ascend driver has been installed; restarting, so that the loader finds its libraries");
             return 0;
         }
         try (Ledger ledger = Ledger.lock(Path.of(settings.stateDir()))) {
+            Hardware hardware = null;
             while (true) {
                 try {
-                    ledger.load();
-                    Hardware hardware = Hardware.discover(host, nativeDir, settings.catalog());
-                    new Plugin(node, pod, settings, hardware, ledger, nativeDir).serve(client, writer, probes);
+                    hardware = hardware == null ? Hardware.discover(host, nativeDir, settings.catalog()) : hardware;
+                    new Plugin(node, pod, settings, hardware, ledger, nativeDir)
+                            .serve(client, writer, reporter, probes);
                     return 0;
                 } catch (RefusedException e) {
-                    standBy(requireNonNull(e.getMessage()), writer, probes);
+                    standBy(requireNonNull(e.getMessage()), reporter, probes);
+                } catch (KubernetesClientException | FileSystemException e) {
+                    standBy("cannot start, and will try again: " + e.getMessage(), reporter, probes);
                 }
             }
         }
     }
 
     /** The pod is ready meanwhile, so that a node without NPUs holds up no rollout. */
-    private void standBy(String why, NpuNodeWriter writer, Probes probes) throws InterruptedException {
+    private void standBy(String why, Reporter reporter, Probes probes) throws InterruptedException {
         if (!why.equals(lastComplaint)) {
             LOG.warn("offering nothing: {}", why);
             lastComplaint = why;
         }
-        writer.write(NodeReport.unavailable(why, pod));
+        reporter.show(() -> NodeReport.unavailable(why, pod));
         probes.markReady();
         Thread.sleep(RETRY.toMillis());
     }

@@ -4,42 +4,76 @@ import io.ascenddra.api.settings.Settings;
 import io.ascenddra.plugin.claims.ApiServer;
 import io.ascenddra.plugin.claims.ClaimReader;
 import io.ascenddra.plugin.claims.Grants;
+import io.ascenddra.plugin.claims.Lookup;
 import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.health.Monitor;
 import io.ascenddra.plugin.kubelet.DraService;
+import io.ascenddra.plugin.kubelet.HealthService;
 import io.ascenddra.plugin.kubelet.KubeletSockets;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.prepare.Preparer;
+import io.ascenddra.plugin.recovery.Janitor;
+import io.ascenddra.plugin.recovery.Rebuilder;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
 import io.ascenddra.plugin.report.Survey;
 import io.ascenddra.plugin.shares.ShareFiles;
 import io.ascenddra.service.Probes;
+import io.ascenddra.service.Wakeup;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The parts of a plugin that has hardware to serve, wired together. */
 record Plugin(String node, String pod, Settings settings, Hardware hardware, Ledger ledger, Path nativeDir) {
     private static final Logger LOG = LoggerFactory.getLogger(Plugin.class);
+    private static final Duration LATE_CHIP_POLL = Duration.ofSeconds(5);
 
-    /** Returns when the process is told to stop, or should start again. */
-    void serve(KubernetesClient client, NpuNodeWriter writer, Probes probes) throws IOException, InterruptedException {
-        Reporter reporter = new Reporter(new Survey(hardware, ledger, pod), writer);
+    /** Returns when the process should start again. */
+    void serve(KubernetesClient client, NpuNodeWriter writer, Reporter reporter, Probes probes)
+            throws IOException, InterruptedException {
+        Lookup lookup = new ApiServer(client);
+        new Rebuilder(ledger, lookup, new Grants(node, hardware::chips, settings), settings)
+                .loadLedger(writer::lastPrepared);
+
+        Wakeup healthNews = new Wakeup();
+        Runnable tell = () -> {
+            reporter.refresh();
+            healthNews.signal();
+        };
+        Monitor monitor = new Monitor(hardware, ledger, settings.health(), tell);
+        monitor.listen();
+        monitor.poll();
         Preparer preparer = new Preparer(hardware, ledger, settings, nativeDir.resolve(ShareFiles.SHIM));
-        ClaimReader claims = new ClaimReader(new ApiServer(client), new Grants(node, hardware.chips(), settings));
-        KubeletSockets sockets = KubeletSockets.open(
-                Path.of(settings.kubeletDir()), new DraService(claims, preparer, reporter::refresh), () -> {
-                    reporter.markServing();
-                    probes.markReady();
-                });
+        Janitor janitor = new Janitor(ledger, preparer, lookup, tell);
+        Survey survey = new Survey(hardware, monitor, ledger, preparer::troubles, pod);
+        HealthService health = new HealthService(ledger, monitor);
+        DraService dra =
+                new DraService(new ClaimReader(lookup, new Grants(node, monitor::chips, settings)), preparer, tell);
+
+        reporter.show(() -> survey.take().stopped("the plugin is waiting for the kubelet; check settings.kubeletDir"));
+        KubeletSockets sockets = KubeletSockets.open(Path.of(settings.kubeletDir()), dra, health, () -> {
+            writer.distrust();
+            reporter.show(survey::take);
+            janitor.audit();
+            probes.markReady();
+        });
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             reporter.stop();
             sockets.close();
         }));
         LOG.info("serving {} chips, driver {}", hardware.chips().size(), hardware.driverVersion());
-        reporter.runUntil(hardware::hasLateChip);
+
+        new Wakeup().drive("poll", Monitor.PERIOD, monitor::poll);
+        new Wakeup().drive("janitor", Janitor.PERIOD, () -> janitor.round(Instant.now()));
+        healthNews.drive("health", HealthService.HEARTBEAT, health::send);
+        do {
+            Thread.sleep(LATE_CHIP_POLL.toMillis());
+        } while (!hardware.hasLateChip());
         LOG.info("stopping; the next start serves every chip that answers then");
     }
 }

@@ -49,7 +49,9 @@ public record TestClaim(String name, List<String> requests, List<String> results
                 spec: {devices: {requests: %s}}
                 status:
                   reservedFor: [{resource: pods, name: p, uid: p}]
-                  allocation: {devices: {results: %s, config: %s}}
+                  allocation:
+                    devices: {results: %s, config: %s}
+                    nodeSelector: {nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [node-1]}]}]}
                 """.formatted(name, name, requests, plus(results, Stream.of(foreign)), configs);
         return new KubernetesSerialization().unmarshal(yaml, ResourceClaim.class);
     }

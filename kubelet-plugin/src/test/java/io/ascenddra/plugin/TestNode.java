@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.hdk.Hdk;
 import io.ascenddra.hdk.SimulatedHost;
 import io.ascenddra.plugin.claims.ClaimReader;
 import io.ascenddra.plugin.claims.Grants;
 import io.ascenddra.plugin.claims.Lookup;
 import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.health.Monitor;
 import io.ascenddra.plugin.host.HostRoot;
 import io.ascenddra.plugin.kubelet.DraService;
 import io.ascenddra.plugin.ledger.Ledger;
@@ -22,6 +25,8 @@ import io.ascenddra.plugin.proto.NodePrepareResourcesRequest;
 import io.ascenddra.plugin.proto.NodePrepareResourcesResponse;
 import io.ascenddra.plugin.proto.NodeUnprepareResourcesRequest;
 import io.ascenddra.plugin.proto.NodeUnprepareResourcesResponse;
+import io.ascenddra.plugin.recovery.Janitor;
+import io.ascenddra.plugin.recovery.Rebuilder;
 import io.ascenddra.plugin.report.Survey;
 import io.ascenddra.plugin.shares.ShareFiles;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -31,11 +36,15 @@ import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -52,18 +61,28 @@ public final class TestNode implements Lookup, AutoCloseable {
     private final Map<String, ResourceClaim> claims = new HashMap<>();
     private Pod pod;
     private DraService service;
+    private Preparer preparer;
+    private Janitor janitor;
+    private Monitor monitor;
+    private List<PreparedDevice> reported = List.of();
 
     public TestNode(Path folder, String chips) throws IOException {
         this(folder, SimulatedHost.install(folder.resolve("host"), chips), "");
     }
 
     public TestNode(Path folder, SimulatedHost host, String moreSettings) throws IOException {
+        this(folder, host, moreSettings, hdk -> hdk);
+    }
+
+    public TestNode(Path folder, SimulatedHost host, String moreSettings, UnaryOperator<Hdk> wrap) throws IOException {
         this.host = host;
         state = folder.resolve("state");
         cdi = folder.resolve("cdi");
         settings = Fixtures.settings("stateDir: %s\ncdiDir: %s\n%s".formatted(state, cdi, moreSettings));
-        hardware = Hardware.discover(
+        Hardware found = Hardware.discover(
                 new HostRoot(host.root(), "/"), SimulatedHost.NATIVE.resolve("lib"), settings.catalog());
+        hardware = new Hardware(
+                wrap.apply(found.hdk()), found.driver(), found.driverVersion(), found.catalog(), found.chips());
         ledger = Ledger.lock(state);
         restart();
     }
@@ -73,9 +92,41 @@ public final class TestNode implements Lookup, AutoCloseable {
     }
 
     public void restartWithShim(Path shim) throws IOException {
-        ledger.load();
-        ClaimReader reader = new ClaimReader(this, new Grants("node-1", hardware.chips(), settings));
-        service = new DraService(reader, new Preparer(hardware, ledger, settings, shim), () -> {});
+        new Rebuilder(ledger, this, new Grants("node-1", hardware::chips, settings), settings)
+                .loadLedger(() -> reported);
+        monitor = new Monitor(hardware, ledger, settings.health(), () -> {});
+        preparer = new Preparer(hardware, ledger, settings, shim);
+        janitor = new Janitor(ledger, preparer, this, () -> {});
+        service = new DraService(
+                new ClaimReader(this, new Grants("node-1", monitor::chips, settings)), preparer, () -> {});
+    }
+
+    /** A start, with the first round of the work that it does in the background. */
+    public void recover() throws IOException {
+        restart();
+        janitor.round(Instant.EPOCH);
+    }
+
+    /** Empties the CDI folder, as its tmpfs is, and resets the chips. */
+    public void reboot(boolean hdkRestoresVnpus) throws IOException {
+        try (Stream<Path> specs = Files.list(cdi)) {
+            for (Path spec : specs.toList()) {
+                Files.delete(spec);
+            }
+        }
+        host.run(hdkRestoresVnpus ? "reboot --keep-vnpus" : "reboot");
+    }
+
+    public Janitor janitor() {
+        return janitor;
+    }
+
+    public Monitor monitor() {
+        return monitor;
+    }
+
+    public void deleteClaim(String name) {
+        claims.remove(name);
     }
 
     public DraService service() {
@@ -137,20 +188,29 @@ public final class TestNode implements Lookup, AutoCloseable {
     }
 
     public NodeReport report() {
-        return new Survey(hardware, ledger, "pod").take();
+        monitor.poll();
+        NodeReport report = new Survey(hardware, monitor, ledger, preparer::troubles, "pod").take();
+        reported = report.prepared();
+        return report;
     }
 
     public void assertNothingIsLeft() throws IOException {
         assertThat(host.run("status")).doesNotContain("template", "true");
         assertThat(Files.createDirectories(cdi)).isEmptyDirectory();
         try (Stream<Path> files = Files.walk(state)) {
-            assertThat(files.filter(Files::isRegularFile)).containsExactly(state.resolve("ledger.lock"));
+            assertThat(files.filter(Files::isRegularFile).filter(file -> !file.startsWith(state.resolve("damaged"))))
+                    .containsExactly(state.resolve("ledger.lock"));
         }
     }
 
     @Override
     public Optional<ResourceClaim> claim(String namespace, String name) {
         return Optional.ofNullable(claims.get(name));
+    }
+
+    @Override
+    public List<ResourceClaim> claims(Set<String> uids) {
+        return uids.stream().flatMap(uid -> Stream.ofNullable(claims.get(uid))).toList();
     }
 
     @Override

@@ -12,6 +12,24 @@ public final class Wakeup {
         signals.release();
     }
 
+    /** Runs rounds on a thread of their own until the process ends: one at once, one at each signal, and one each period. */
+    public void drive(String name, Duration period, Runnable round) {
+        Thread thread = new Thread(
+                () -> {
+                    try {
+                        while (true) {
+                            round.run();
+                            await(period);
+                        }
+                    } catch (InterruptedException e) {
+                        Thread.currentThread().interrupt();
+                    }
+                },
+                name);
+        thread.setDaemon(true);
+        thread.start();
+    }
+
     /** Returns at the next signal, or after {@code longest}. */
     public void await(Duration longest) throws InterruptedException {
         if (signals.tryAcquire(longest.toNanos(), TimeUnit.NANOSECONDS)) {

@@ -30,6 +30,15 @@ public final class Claims {
                 : Optional.empty();
     }
 
+    /** The scheduler ties a claim that has a node's devices to that node by name. */
+    public static Optional<String> node(ResourceClaim claim) {
+        return nodeSelector(claim).stream()
+                .flatMap(selector -> selector.getNodeSelectorTerms().stream())
+                .flatMap(term -> term.getMatchFields().stream())
+                .flatMap(field -> field.getValues().stream())
+                .findFirst();
+    }
+
     /** The devices of this driver that the claim was given. */
     public static List<DeviceRequestAllocationResult> results(ResourceClaim claim) {
         if (!isAllocated(claim) || claim.getStatus().getAllocation().getDevices() == null) {

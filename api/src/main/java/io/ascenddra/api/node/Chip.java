@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param address the IP address of its own network port, if it has one
  * @param memory what a workload can really allocate
  * @param fault why the chip is not healthy
+ * @param brokenSince since when the fault also harms running work, in RFC 3339
  * @param cannotSplit why this node cannot make vNPUs of it, although its model can
  * @param cannotShare why this node cannot share it, although its model can
  */
@@ -37,10 +38,15 @@ public record Chip(
         int aiCores,
         Bytes memory,
         @Nullable String fault,
+        @Nullable String brokenSince,
         @Nullable String cannotSplit,
         @Nullable String cannotShare) {
 
     public Chip withFault(@Nullable String newFault) {
+        return withFault(newFault, null);
+    }
+
+    public Chip withFault(@Nullable String newFault, @Nullable String newBrokenSince) {
         return new Chip(
                 index,
                 model,
@@ -54,6 +60,7 @@ public record Chip(
                 aiCores,
                 memory,
                 newFault,
+                newBrokenSince,
                 cannotSplit,
                 cannotShare);
     }

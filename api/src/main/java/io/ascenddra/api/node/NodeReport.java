@@ -50,4 +50,8 @@ public record NodeReport(
     public NodeReport stopped(String why) {
         return new NodeReport(Phase.STOPPED, why, pluginPod, driverVersion, summary, chips, prepared, vnpus);
     }
+
+    public NodeReport withPrepared(List<PreparedDevice> devices) {
+        return new NodeReport(phase, message, pluginPod, driverVersion, summary, chips, devices, vnpus);
+    }
 }

@@ -1,6 +1,7 @@
 package io.ascenddra.api.settings;
 
 import io.ascenddra.api.Bytes;
+import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.catalog.Model;
 import io.ascenddra.api.input.Checks;
@@ -21,6 +22,7 @@ public record Settings(
         String stateDir,
         List<ExtraMount> extraMounts,
         Shares shares,
+        Health health,
         List<FixedChips> fixedChips,
         List<Price> prices,
         Map<String, Model> models,
@@ -47,6 +49,25 @@ public record Settings(
     public record Shares(Bytes processReserve, int maxProcesses) {
         public Shares {
             Checks.between("maxProcesses", maxProcesses, 1, 63);
+        }
+    }
+
+    public record Health(boolean evict, int recoverySeconds, int hangSeconds, List<String> ignoredCodes) {
+        public Health {
+            Checks.between("recoverySeconds", recoverySeconds, 0, 86_400);
+            Checks.between("hangSeconds", hangSeconds, 1, 3600);
+            for (String code : ignoredCodes) {
+                if (!code.matches("(0[xX])?\\p{XDigit}{8}")) {
+                    throw new RefusedException(
+                            "ignoredCodes has '%s'; write a fault code as 8 hexadecimal digits in quotes, such as \"81078603\""
+                                    .formatted(code));
+                }
+            }
+        }
+
+        public boolean ignores(int code) {
+            return ignoredCodes.stream()
+                    .anyMatch(text -> Integer.parseUnsignedInt(text.substring(text.length() - 8), 16) == code);
         }
     }
 

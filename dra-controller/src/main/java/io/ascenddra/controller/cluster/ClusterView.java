@@ -99,7 +99,7 @@ public final class ClusterView {
         Map<String, Set<Allocation>> byNode = new HashMap<>();
         Set<String> allocated = new HashSet<>();
         for (ResourceClaim claim : all) {
-            Allocation.node(claim).ifPresent(node -> {
+            Claims.node(claim).ifPresent(node -> {
                 allocated.add(claim.getMetadata().getUid());
                 byNode.computeIfAbsent(node, name -> new HashSet<>()).addAll(Allocation.of(claim));
             });

@@ -43,15 +43,6 @@ public record Allocation(
         return found;
     }
 
-    /** The scheduler ties a claim that has a node's devices to that node by name. */
-    public static Optional<String> node(ResourceClaim claim) {
-        return Claims.nodeSelector(claim).stream()
-                .flatMap(selector -> selector.getNodeSelectorTerms().stream())
-                .flatMap(term -> term.getMatchFields().stream())
-                .flatMap(field -> field.getValues().stream())
-                .findFirst();
-    }
-
     private static @Nullable PodRef firstPod(ResourceClaim claim) {
         return claim.getStatus().getReservedFor().stream()
                 .filter(consumer -> "pods".equals(consumer.getResource()))

@@ -1,12 +1,22 @@
 package io.ascenddra.plugin.claims;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.KubernetesResourceList;
+import io.fabric8.kubernetes.api.model.ListOptions;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Reads live, because a cache could lack an allocation that the kubelet has already seen. */
 public record ApiServer(KubernetesClient client) implements Lookup {
+    private static final long PAGE = 200;
+
     @Override
     public Optional<ResourceClaim> claim(String namespace, String name) {
         return Optional.ofNullable(client.resources(ResourceClaim.class)
@@ -19,5 +29,20 @@ public record ApiServer(KubernetesClient client) implements Lookup {
     public Optional<Pod> pod(String namespace, String name) {
         return Optional.ofNullable(
                 client.pods().inNamespace(namespace).withName(name).get());
+    }
+
+    @Override
+    public List<ResourceClaim> claims(Set<String> uids) {
+        List<ResourceClaim> found = new ArrayList<>();
+        ListOptions page = new ListOptionsBuilder().withLimit(PAGE).build();
+        do {
+            KubernetesResourceList<ResourceClaim> list =
+                    client.resources(ResourceClaim.class).inAnyNamespace().list(page);
+            list.getItems().stream()
+                    .filter(claim -> uids.contains(claim.getMetadata().getUid()))
+                    .forEach(found::add);
+            page.setContinue(requireNonNullElse(list.getMetadata().getContinue(), ""));
+        } while (!page.getContinue().isEmpty());
+        return found;
     }
 }

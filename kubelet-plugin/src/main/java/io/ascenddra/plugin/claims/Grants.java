@@ -15,11 +15,18 @@ import io.ascenddra.plugin.ledger.Grant;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a claim's allocation and parameters into grants, or refuses it. */
-public record Grants(String node, List<Chip> chips, Settings settings) {
-    List<Entry.Item> of(ResourceClaim claim) {
+public record Grants(String node, Supplier<List<Chip>> chips, Settings settings) {
+    public boolean isOnThisNode(ResourceClaim claim) {
+        return Claims.node(claim).equals(Optional.of(node))
+                && !Claims.results(claim).isEmpty();
+    }
+
+    public List<Entry.Item> of(ResourceClaim claim) {
         Configs configs = Configs.of(claim);
         return Claims.results(claim).stream()
                 .map(result -> new Entry.Item(
@@ -33,7 +40,7 @@ public record Grants(String node, List<Chip> chips, Settings settings) {
 
     private Grant grant(ResourceClaim claim, DeviceRequestAllocationResult result, Configs configs) {
         DeviceName device = DeviceName.parse(result.getDevice()).orElseThrow(() -> notOnOffer(result));
-        Chip chip = chips.stream()
+        Chip chip = chips.get().stream()
                 .filter(found -> found.index() == device.chip())
                 .findFirst()
                 .orElseThrow(() -> notOnOffer(result));
@@ -43,6 +50,10 @@ public record Grants(String node, List<Chip> chips, Settings settings) {
                         "a vNPU serves one container, so it allows no adminAccess; ask for class ascend-npu");
             }
             return new Grant.Observer(chip.index());
+        }
+        if (chip.fault() != null) {
+            throw new RefusedException("chip %d is not well (%s); wait, or delete the pod to have it placed again"
+                    .formatted(chip.index(), chip.fault()));
         }
         if (device instanceof DeviceName.Partition partition) {
             requireAble(chip.cannotSplit());

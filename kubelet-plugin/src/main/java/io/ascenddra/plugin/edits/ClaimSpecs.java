@@ -6,9 +6,11 @@ import io.ascenddra.api.Driver;
 import io.ascenddra.cdi.Edits;
 import io.ascenddra.cdi.Mount;
 import io.ascenddra.cdi.Spec;
+import io.ascenddra.cdi.SpecDirectory;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.shares.ShareFiles;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,10 +24,19 @@ import java.util.List;
 public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles) {
     private static final String KIND = Driver.NAME + "/claim";
     /** Bounds the spec of a claim that is asked for again and again beside one that fails. */
-    private static final int MOST_NAMES = 32;
+    public static final int MOST_NAMES = 32;
 
-    public static String fileName(Entry entry) {
-        return Driver.NAME + "-" + entry.uid();
+    public static String fileName(String uid) {
+        return Driver.NAME + "-" + uid;
+    }
+
+    /** The UIDs of the claims that have a spec there. */
+    public static List<String> claimsIn(SpecDirectory directory) throws IOException {
+        String prefix = fileName("");
+        return directory.names().stream()
+                .filter(name -> name.startsWith(prefix))
+                .map(name -> name.substring(prefix.length()))
+                .toList();
     }
 
     /** For the latest answer. */

@@ -62,6 +62,7 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
                 found.aiCores(),
                 Bytes.mib(found.memoryMib()).minus(model.reservedMemory()).roundedDownTo(Bytes.MIB),
                 null,
+                null,
                 cannotSplit(index).orElse(null),
                 version.hasShareFlag() ? null : "sharing a chip needs driver 25.5.0 or later");
     }

@@ -7,9 +7,9 @@ import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.plugin.proto.DRAPluginGrpc;
 import io.ascenddra.plugin.proto.NodePrepareResourcesRequest;
-import io.grpc.BindableService;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
+import io.grpc.ServerServiceDefinition;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.channel.ChannelOption;
@@ -25,8 +25,10 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** The two Unix sockets on which the kubelet calls the plugin. */
 public final class KubeletSockets implements AutoCloseable {
@@ -36,24 +38,32 @@ public final class KubeletSockets implements AutoCloseable {
 
     private final Map<Path, Server> servers = new LinkedHashMap<>();
 
-    private KubeletSockets() {}
+    private final HealthService health;
+
+    private KubeletSockets(HealthService health) {
+        this.health = health;
+    }
 
     /** The registration socket comes last, because the kubelet dials it as soon as it appears. */
-    public static KubeletSockets open(Path kubeletDir, DraService service, Runnable onRegistered) throws IOException {
+    public static KubeletSockets open(Path kubeletDir, DraService service, HealthService health, Runnable onRegistered)
+            throws IOException {
         Path dra = kubeletDir.resolve("plugins").resolve(Driver.NAME).resolve("dra.sock");
         Path registration = kubeletDir.resolve("plugins_registry").resolve(Driver.NAME + "-reg.sock");
         if (registration.toString().getBytes(UTF_8).length > LONGEST_PATH) {
             throw new RefusedException(
                     "the socket path %s is too long; give the kubelet a shorter root".formatted(registration));
         }
-        KubeletSockets sockets = new KubeletSockets();
-        sockets.listen(dra, service);
+        KubeletSockets sockets = new KubeletSockets(health);
+        sockets.listen(
+                dra,
+                Stream.concat(Stream.of(service.bindService()), health.definitions().stream())
+                        .toList());
         warmUp(dra);
-        sockets.listen(registration, new RegistrationService(dra, onRegistered));
+        sockets.listen(registration, List.of(new RegistrationService(dra, onRegistered).bindService()));
         return sockets;
     }
 
-    static NettyChannelBuilder dial(Path socket) {
+    public static NettyChannelBuilder dial(Path socket) {
         return NettyChannelBuilder.forAddress(UnixDomainSocketAddress.of(socket))
                 .channelType(NioDomainSocketChannel.class, UnixDomainSocketAddress.class)
                 .eventLoopGroup(LOOP)
@@ -73,7 +83,7 @@ public final class KubeletSockets implements AutoCloseable {
         }
     }
 
-    private void listen(Path socket, BindableService service) throws IOException {
+    private void listen(Path socket, List<ServerServiceDefinition> services) throws IOException {
         Files.createDirectories(requireNonNull(socket.getParent()));
         Files.deleteIfExists(socket);
         Server server = NettyServerBuilder.forAddress(UnixDomainSocketAddress.of(socket))
@@ -81,7 +91,7 @@ public final class KubeletSockets implements AutoCloseable {
                 .bossEventLoopGroup(LOOP)
                 .workerEventLoopGroup(LOOP)
                 .withChildOption(ChannelOption.SO_KEEPALIVE, null)
-                .addService(service)
+                .addServices(services)
                 .build();
         servers.put(socket, server.start());
     }
@@ -94,6 +104,7 @@ public final class KubeletSockets implements AutoCloseable {
                 Files.deleteIfExists(listening.getKey());
                 listening.getValue().shutdown();
             }
+            health.endStreams();
             for (Server server : servers.values()) {
                 server.awaitTermination(10, TimeUnit.SECONDS);
             }

@@ -25,6 +25,7 @@ final class RegistrationService extends RegistrationGrpc.RegistrationImplBase {
                 .setName(Driver.NAME)
                 .setEndpoint(draSocket.toString())
                 .addSupportedVersions("v1.DRAPlugin")
+                .addAllSupportedVersions(HealthService.SERVICES)
                 .build();
     }
 

@@ -1,6 +1,8 @@
 package io.ascenddra.plugin.ledger;
 
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,9 +22,18 @@ public record Entry(
             String device,
             @Nullable String shareId,
             Grant grant) {
+        public Item {
+            Stream.of(request, pool, device, grant).forEach(Objects::requireNonNull);
+        }
+
         public Item with(Grant other) {
             return new Item(request, pool, device, shareId, other);
         }
+    }
+
+    public Entry {
+        Stream.of(uid, claim, items).forEach(Objects::requireNonNull);
+        items = List.copyOf(items);
     }
 
     public static Entry intent(String uid, String claim, List<Item> items) {

@@ -15,6 +15,8 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -23,6 +25,9 @@ import java.util.stream.Stream;
  * writes at a time; any may read.
  */
 public final class Ledger implements AutoCloseable {
+    private static final String EXTENSION = ".json";
+    private static final String DRAFT = "draft";
+
     private final Path folder;
     private final FileChannel lock;
     private final Map<String, Entry> entries = new ConcurrentHashMap<>();
@@ -40,19 +45,45 @@ public final class Ledger implements AutoCloseable {
         return new Ledger(folder, lock);
     }
 
-    /** Refuses a file that it cannot read, and leaves it as it is. */
-    public void load() throws IOException {
+    /** Returns the UIDs whose files are damaged. Refuses a ledger that a newer release has written to. */
+    public Set<String> load() throws IOException {
         entries.clear();
+        Set<String> damaged = new TreeSet<>();
         try (Stream<Path> files = Files.list(folder)) {
             for (Path file :
-                    files.filter(path -> path.toString().endsWith(".json")).toList()) {
-                try {
-                    Entry entry = LedgerFormat.read(Files.readAllBytes(file));
-                    entries.put(entry.uid(), entry);
-                } catch (RefusedException e) {
-                    throw e.in("ledger file " + file);
-                }
+                    files.filter(path -> path.toString().endsWith(EXTENSION)).toList()) {
+                String name = file.getFileName().toString();
+                String uid = name.substring(0, name.length() - EXTENSION.length());
+                read(file)
+                        .filter(entry -> entry.uid().equals(uid))
+                        .ifPresentOrElse(entry -> entries.put(uid, entry), () -> damaged.add(uid));
             }
+        }
+        Files.deleteIfExists(folder.resolve(DRAFT));
+        return damaged;
+    }
+
+    /** Keeps what is left of its file in the folder {@code damaged}, for people to look at. */
+    public void replaceLost(String uid, Optional<Entry> rebuilt) throws IOException {
+        if (Files.exists(file(uid))) {
+            Path kept = Files.createDirectories(folder.resolveSibling("damaged"))
+                    .resolve(uid + "." + System.currentTimeMillis());
+            Files.createLink(kept, file(uid));
+        }
+        if (rebuilt.isPresent()) {
+            put(rebuilt.get());
+        } else {
+            remove(uid);
+        }
+    }
+
+    private static Optional<Entry> read(Path file) {
+        try {
+            return LedgerFormat.read(Files.readAllBytes(file));
+        } catch (IOException e) {
+            return Optional.empty();
+        } catch (RefusedException e) {
+            throw e.in("ledger file " + file);
         }
     }
 
@@ -66,21 +97,32 @@ public final class Ledger implements AutoCloseable {
                 .toList();
     }
 
+    public List<Entry> entriesBut(Entry entry) {
+        return entries.values().stream()
+                .filter(other -> !other.uid().equals(entry.uid()))
+                .toList();
+    }
+
     public void put(Entry entry) throws IOException {
         if (entry.equals(entries.get(entry.uid()))) {
             return;
         }
-        Path draft = folder.resolve("draft");
-        Files.write(draft, LedgerFormat.write(entry), CREATE, TRUNCATE_EXISTING, WRITE, StandardOpenOption.DSYNC);
-        Files.move(draft, file(entry), StandardCopyOption.ATOMIC_MOVE);
+        Path draft = folder.resolve(DRAFT);
+        try {
+            Files.write(draft, LedgerFormat.write(entry), CREATE, TRUNCATE_EXISTING, WRITE, StandardOpenOption.DSYNC);
+        } catch (IOException e) {
+            Files.deleteIfExists(draft);
+            throw e;
+        }
+        Files.move(draft, file(entry.uid()), StandardCopyOption.ATOMIC_MOVE);
         entries.put(entry.uid(), entry);
         syncFolder();
     }
 
-    public void remove(Entry entry) throws IOException {
-        Files.deleteIfExists(file(entry));
+    public void remove(String uid) throws IOException {
+        Files.deleteIfExists(file(uid));
         syncFolder();
-        entries.remove(entry.uid());
+        entries.remove(uid);
     }
 
     @Override
@@ -88,8 +130,8 @@ public final class Ledger implements AutoCloseable {
         lock.close();
     }
 
-    private Path file(Entry entry) {
-        return folder.resolve(entry.uid() + ".json");
+    private Path file(String uid) {
+        return folder.resolve(uid + EXTENSION);
     }
 
     private void syncFolder() throws IOException {

@@ -1,6 +1,7 @@
 package io.ascenddra.plugin.ledger;
 
 import io.ascenddra.api.RefusedException;
+import java.util.Optional;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
@@ -23,7 +24,8 @@ final class LedgerFormat {
         return JSON.writeValueAsBytes(new Versioned(VERSION, entry));
     }
 
-    static Entry read(byte[] content) {
+    /** Empty if it is damaged. */
+    static Optional<Entry> read(byte[] content) {
         try {
             JsonNode tree = JSON.readTree(content);
             int version = tree.path("version").asInt(0);
@@ -32,15 +34,11 @@ final class LedgerFormat {
                         "written in format %d by a newer release; install that release again".formatted(version));
             }
             if (version != VERSION || !tree.path("entry").isObject()) {
-                throw damaged();
+                return Optional.empty();
             }
-            return JSON.treeToValue(tree, Versioned.class).entry();
+            return Optional.of(JSON.treeToValue(tree, Versioned.class).entry());
         } catch (JacksonException e) {
-            throw damaged();
+            return Optional.empty();
         }
-    }
-
-    private static RefusedException damaged() {
-        return new RefusedException("damaged; delete the pods of that claim, then move the file away");
     }
 }

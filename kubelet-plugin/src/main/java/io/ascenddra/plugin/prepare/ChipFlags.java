@@ -40,9 +40,7 @@ record ChipFlags(Hardware hardware, Ledger ledger) {
 
     /** A flag that stays on harms no one, and the chip's next prepare puts it right, so this never fails. */
     void release(Entry entry) {
-        List<Entry> others = ledger.entries().stream()
-                .filter(other -> !other.uid().equals(entry.uid()))
-                .toList();
+        List<Entry> others = ledger.entriesBut(entry);
         for (Grant grant : entry.grants()) {
             try {
                 if (grant.needsShareFlag() && !isNeeded(hardware.chip(grant.chip()), others)) {

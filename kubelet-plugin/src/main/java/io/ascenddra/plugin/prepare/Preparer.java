@@ -11,7 +11,10 @@ import io.ascenddra.plugin.shares.ShareFiles;
 import io.ascenddra.plugin.shares.Slots;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +32,7 @@ public final class Preparer {
     private final ShareFiles shareFiles;
     private final ClaimSpecs specs;
     private final SpecDirectory specDirectory;
+    private final Map<String, String> stuck = new ConcurrentHashMap<>();
 
     public Preparer(Hardware hardware, Ledger ledger, Settings settings, Path shim) throws IOException {
         this.hardware = hardware;
@@ -53,19 +57,16 @@ public final class Preparer {
                     unprivilegedObserver,
                     hardware.book(vnpus.holdings(wanted).bookings()));
         }
-        Entry entry = shareFiles.assignShim(Slots.assign(vnpus.assignIds(known.orElse(wanted)), ledger.entries()));
-        ledger.put(entry);
+        stuck.remove(wanted.uid());
+        Entry entry = recordIntent(known.orElse(wanted));
         try {
-            flags.ensure(entry);
-            vnpus.ensure(entry);
-            shareFiles.ensure(entry);
             Entry answered = entry.answered();
-            specDirectory.write(ClaimSpecs.fileName(answered), specs.of(answered));
+            setUp(answered);
             ledger.put(answered);
             return answered;
         } catch (IOException | RuntimeException e) {
             if (entry.answers() == 0) {
-                abandon(entry);
+                tryRelease(entry);
             }
             throw e;
         }
@@ -79,19 +80,70 @@ public final class Preparer {
         }
     }
 
-    private void release(Entry entry) throws IOException {
-        specDirectory.delete(ClaimSpecs.fileName(entry));
-        vnpus.destroy(entry);
-        shareFiles.remove(entry, ledger.entries());
-        flags.release(entry);
-        ledger.remove(entry);
+    /** After a start: sets up again what the kubelet was promised, and undoes what it never heard of. */
+    public synchronized void restore(String uid) throws IOException {
+        Entry entry = ledger.find(uid).filter(found -> !stuck.containsKey(uid)).orElse(null);
+        if (entry != null && entry.answers() == 0) {
+            tryRelease(entry);
+        } else if (entry != null) {
+            setUp(recordIntent(entry));
+        }
     }
 
-    private void abandon(Entry entry) {
+    /** Removes the files that no entry names. */
+    public synchronized void sweep() throws IOException {
+        for (String uid : ClaimSpecs.claimsIn(specDirectory)) {
+            if (ledger.find(uid).isEmpty()) {
+                specDirectory.delete(ClaimSpecs.fileName(uid));
+            }
+        }
+        shareFiles.keepOnly(ledger.entries());
+    }
+
+    public synchronized void retryReleases() {
+        List.copyOf(stuck.keySet()).forEach(uid -> ledger.find(uid).ifPresent(this::tryRelease));
+    }
+
+    /** The releases that have failed. Their devices stay in the ledger, and so are withheld. */
+    public List<String> troubles() {
+        return stuck.values().stream().sorted().toList();
+    }
+
+    private Entry recordIntent(Entry entry) throws IOException {
+        Entry complete = shareFiles.assignShim(Slots.assign(vnpus.assignIds(entry), ledger.entries()));
+        ledger.put(complete);
+        return complete;
+    }
+
+    private void setUp(Entry entry) throws IOException {
+        flags.ensure(entry);
+        vnpus.ensure(entry);
+        shareFiles.ensure(entry);
+        specDirectory.write(ClaimSpecs.fileName(entry.uid()), specs.of(entry));
+    }
+
+    private void release(Entry entry) throws IOException {
+        try {
+            specDirectory.delete(ClaimSpecs.fileName(entry.uid()));
+            vnpus.destroy(entry);
+            shareFiles.keepOnly(ledger.entriesBut(entry));
+            flags.release(entry);
+            ledger.remove(entry.uid());
+            stuck.remove(entry.uid());
+        } catch (IOException | RuntimeException e) {
+            String trouble = "cannot yet free the devices of %s: %s".formatted(entry.holder(), e.getMessage());
+            if (!trouble.equals(stuck.put(entry.uid(), trouble))) {
+                LOG.warn("{}", trouble);
+            }
+            throw e;
+        }
+    }
+
+    private void tryRelease(Entry entry) {
         try {
             release(entry);
         } catch (IOException | RuntimeException e) {
-            LOG.warn("{}: keeping its half-made devices until it is unprepared: {}", entry.holder(), e.toString());
+            LOG.debug("it will be tried again", e);
         }
     }
 }

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
+import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.service.Owners;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,19 +25,33 @@ public final class NpuNodeWriter {
     private final String node;
     private @Nullable NpuNode stored;
     private long readAt;
+    private final AtomicBoolean distrusted = new AtomicBoolean();
 
     public NpuNodeWriter(KubernetesClient client, String node) {
         this.client = client;
         this.node = node;
     }
 
+    /** What the stored object lists, for rebuilding a damaged ledger. */
+    public List<PreparedDevice> lastPrepared() {
+        return preparedIn(client.resources(NpuNode.class).withName(node).get());
+    }
+
+    /** Has the next write check first: a kubelet that starts may have made its Node anew. */
+    public void distrust() {
+        distrusted.set(true);
+    }
+
     /** A failure is logged, and made good by the next call. */
-    public void write(NodeReport report) {
+    public void write(NodeReport wanted) {
         try {
-            if (stored == null || System.nanoTime() - readAt > TRUST.toNanos()) {
+            if (distrusted.getAndSet(false) || stored == null || System.nanoTime() - readAt > TRUST.toNanos()) {
                 stored = read();
                 readAt = System.nanoTime();
             }
+            // A plugin that cannot serve has not read its ledger, and must not erase the only other record of it.
+            NodeReport report =
+                    wanted.phase() == NodeReport.Phase.UNAVAILABLE ? wanted.withPrepared(preparedIn(stored)) : wanted;
             if (!report.equals(stored.getStatus())) {
                 stored.setStatus(report);
                 stored = stored.getMetadata().getResourceVersion() == null
@@ -60,5 +76,11 @@ public final class NpuNodeWriter {
             found.setStatus(null);
         }
         return found;
+    }
+
+    private static List<PreparedDevice> preparedIn(@Nullable NpuNode object) {
+        return object == null || object.getStatus() == null
+                ? List.of()
+                : object.getStatus().prepared();
     }
 }

@@ -3,58 +3,53 @@ package io.ascenddra.plugin.report;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.service.Wakeup;
 import java.time.Duration;
-import java.util.function.BooleanSupplier;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the NpuNode true: after every prepare and unprepare, and every few seconds for what others do to the chips. */
+/** Keeps the NpuNode true, on a thread that never waits for the HDK. */
 public final class Reporter {
-    private static final Duration POLL = Duration.ofSeconds(5);
+    /** How soon a failed write is made good. */
+    private static final Duration RETRY = Duration.ofSeconds(2);
 
-    private final Survey survey;
     private final NpuNodeWriter writer;
+    private final String pod;
     private final Wakeup wakeup = new Wakeup();
-    private volatile boolean serving;
+    private volatile @Nullable Supplier<NodeReport> source;
     private boolean stopped;
-    private @Nullable NodeReport latest;
 
-    public Reporter(Survey survey, NpuNodeWriter writer) {
-        this.survey = survey;
+    public Reporter(NpuNodeWriter writer, String pod) {
         this.writer = writer;
+        this.pod = pod;
     }
 
-    /** Returns once {@link #stop} has been called, or the condition holds. */
-    public void runUntil(BooleanSupplier done) throws InterruptedException {
-        while (publish(survey.take()) && !done.getAsBoolean()) {
-            wakeup.await(POLL);
-        }
+    /** While {@code hang} gives a reason, the node is shown as stopped, whatever the source says. */
+    public void start(Supplier<Optional<String>> hang) {
+        wakeup.drive("report", RETRY, () -> publish(hang.get()));
+    }
+
+    public void show(Supplier<NodeReport> newSource) {
+        source = newSource;
+        refresh();
     }
 
     public void refresh() {
         wakeup.signal();
     }
 
-    public void markServing() {
-        serving = true;
-        refresh();
-    }
-
     /** Has the node's devices withheld, so that no pod is sent to a plugin that is going away. */
     public synchronized void stop() {
+        publish(Optional.of("the plugin has stopped"));
         stopped = true;
-        if (latest != null) {
-            writer.write(latest.stopped("the plugin has stopped"));
-        }
-        refresh();
     }
 
-    private synchronized boolean publish(NodeReport report) {
+    private synchronized void publish(Optional<String> obstacle) {
         if (!stopped) {
-            latest = report;
-            writer.write(
-                    serving
-                            ? report
-                            : report.stopped("the plugin is waiting for the kubelet; check settings.kubeletDir"));
+            Optional.ofNullable(source)
+                    .map(Supplier::get)
+                    .map(report -> obstacle.map(report::stopped).orElse(report))
+                    .or(() -> obstacle.map(why -> NodeReport.unavailable(why, pod)))
+                    .ifPresent(writer::write);
         }
-        return !stopped;
     }
 }

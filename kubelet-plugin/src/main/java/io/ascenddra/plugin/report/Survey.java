@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.report;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import io.ascenddra.api.claim.Quota;
@@ -10,57 +11,71 @@ import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.api.node.Vnpu;
 import io.ascenddra.hdk.Hdk;
-import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.health.Monitor;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Holdings;
 import io.ascenddra.plugin.ledger.Ledger;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at the chips and the ledger, and says how the node stands. */
-public record Survey(Hardware hardware, Ledger ledger, String pod) {
+/**
+ * Says how the node stands, from the ledger and from what was last seen of the chips.
+ *
+ * @param troubles what the plugin has failed to undo
+ */
+public record Survey(Hardware hardware, Monitor monitor, Ledger ledger, Supplier<List<String>> troubles, String pod) {
+    private static final int MOST_TROUBLES = 5;
+
     public NodeReport take() {
-        List<Entry> before = ledger.entries();
-        List<Chip> chips = new ArrayList<>();
-        Map<Integer, List<Hdk.VirtualNpu>> vnpus = new TreeMap<>();
-        for (Chip chip : hardware.chips()) {
-            try {
-                vnpus.put(chip.index(), hardware.vnpus(chip));
-                chips.add(chip.withFault(fault(hardware.hdk().health(chip.index()))));
-            } catch (HdkException e) {
-                chips.add(chip.withFault(e.getMessage()));
-            }
-        }
-        List<Entry> after = ledger.entries();
-        List<Integer> silent = hardware.silentChips();
-        // A vNPU that came or went during the look is in one of the two, and must not be called foreign.
-        Holdings around =
-                new Holdings(Stream.concat(before.stream(), after.stream()).toList(), vnpus);
+        List<Entry> entries = ledger.entries();
+        List<Chip> chips = monitor.chips();
+        List<PreparedDevice> prepared =
+                entries.stream().flatMap(Survey::prepared).toList();
+        // One of ours that the ledger no longer names has been destroyed since the last poll.
+        List<Vnpu> vnpus = monitor.vnpus().stream()
+                .filter(vnpu -> vnpu.foreign()
+                        || prepared.stream().anyMatch(device -> Objects.equals(device.vnpuId(), vnpu.id())))
+                .toList();
         return new NodeReport(
                 NodeReport.Phase.SERVING,
-                silent.isEmpty() ? null : "chips " + silent + " do not answer",
+                message(),
                 pod,
                 hardware.driverVersion(),
-                summary(chips, hardware.book(new Holdings(after, vnpus).bookings())),
+                summary(chips, bookings(entries, vnpus)),
                 chips,
-                after.stream().flatMap(Survey::prepared).toList(),
-                vnpus(around));
+                prepared,
+                vnpus);
     }
 
-    private static @Nullable String fault(Hdk.Health health) {
-        return switch (health) {
-            case NORMAL, MINOR -> null;
-            case MAJOR -> "the chip has a major alarm";
-            case CRITICAL -> "the chip has a critical alarm";
-            case ABSENT -> "the chip is gone";
-        };
+    private @Nullable String message() {
+        List<Integer> silent = hardware.silentChips();
+        String all = Stream.concat(
+                        silent.isEmpty() ? Stream.empty() : Stream.of("chips " + silent + " do not answer"),
+                        troubles.get().stream())
+                .limit(MOST_TROUBLES)
+                .collect(joining("; "));
+        return all.isEmpty() ? null : all;
+    }
+
+    private Bookings bookings(List<Entry> entries, List<Vnpu> vnpus) {
+        return hardware.book(new Holdings(
+                        entries,
+                        vnpus.stream()
+                                .collect(groupingBy(
+                                        Vnpu::chip,
+                                        Collectors.mapping(
+                                                vnpu -> new Hdk.VirtualNpu(
+                                                        vnpu.id(), vnpu.template(), Optional.ofNullable(vnpu.group())),
+                                                Collectors.toList()))))
+                .bookings());
     }
 
     private NodeReport.Summary summary(List<Chip> chips, Bookings bookings) {
@@ -98,17 +113,5 @@ public record Survey(Hardware hardware, Ledger ledger, String pod) {
                     Integer vnpuId = item.grant() instanceof Grant.Partition partition ? partition.vnpuId() : null;
                     return new PreparedDevice(entry.claim(), entry.uid(), item.device(), vnpuId, null, null, null);
                 });
-    }
-
-    private static List<Vnpu> vnpus(Holdings holdings) {
-        List<Vnpu> all = new ArrayList<>();
-        holdings.vnpus()
-                .forEach((chip, found) -> found.forEach(vnpu -> all.add(new Vnpu(
-                        chip,
-                        vnpu.id(),
-                        vnpu.template(),
-                        vnpu.group().orElse(null),
-                        holdings.owner(vnpu).isEmpty()))));
-        return all;
     }
 }

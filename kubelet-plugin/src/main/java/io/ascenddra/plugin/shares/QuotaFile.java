@@ -2,6 +2,7 @@ package io.ascenddra.plugin.shares;
 
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.plugin.ledger.Grant;
+import java.util.Optional;
 
 /** What the shim reads to learn a share's limits. {@code docs/shim.md} has the format. */
 final class QuotaFile {
@@ -19,5 +20,12 @@ final class QuotaFile {
                 "processReserve=" + settings.processReserve().count(),
                 "maxProcesses=" + settings.maxProcesses(),
                 "end\n");
+    }
+
+    static Optional<Integer> slotIn(String content) {
+        return content.lines()
+                .filter(line -> line.matches("slot=1?\\d"))
+                .map(line -> Integer.valueOf(line.substring("slot=".length())))
+                .findFirst();
     }
 }

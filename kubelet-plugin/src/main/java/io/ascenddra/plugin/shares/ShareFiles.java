@@ -16,7 +16,10 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -31,6 +34,7 @@ public final class ShareFiles {
 
     private static final String SHIM_IN_CONTAINER = IN_CONTAINER + "/lib/" + SHIM;
     private static final String PRELOAD = "ld.so.preload";
+    private static final String SHARES = "shares";
     private static final String QUOTA = "quota";
     private static final String ACCOUNT = "account";
 
@@ -49,7 +53,7 @@ public final class ShareFiles {
     }
 
     public static ShareFiles open(Path stateDir, Path shim, Settings.Shares settings) throws IOException {
-        Path shares = Files.createDirectories(stateDir.resolve("shares"));
+        Path shares = Files.createDirectories(stateDir.resolve(SHARES));
         // Accounts and slots are writable by any user of their container, and must not be by any user of the host.
         Files.setPosixFilePermissions(shares, PosixFilePermissions.fromString("rwx------"));
         return new ShareFiles(stateDir.resolve("shims"), shares, Files.readAllBytes(shim), settings);
@@ -109,22 +113,31 @@ public final class ShareFiles {
                 Mount.writable(slot(share).toString(), inside + "/slot"));
     }
 
-    /** The shim goes with the last entry that names it, and a chip's slot files with its last share. */
-    public void remove(Entry entry, List<Entry> all) throws IOException {
-        String hash = entry.shim();
-        if (hash == null) {
-            return;
+    /** Removes the shims, the shares' folders and the slot files that none of these entries needs. */
+    public void keepOnly(List<Entry> entries) throws IOException {
+        Set<Path> needed = new HashSet<>();
+        for (Entry entry : entries) {
+            needed.add(shares.resolve(entry.uid()));
+            Optional.ofNullable(entry.shim()).map(shims::resolve).ifPresent(needed::add);
+            entry.grants(Grant.Share.class).forEach(share -> needed.add(slots(share.chip())));
         }
-        deleteTree(shares.resolve(entry.uid()));
-        List<Entry> others =
-                all.stream().filter(other -> !other.uid().equals(entry.uid())).toList();
-        for (Grant.Share share : entry.grants(Grant.Share.class)) {
-            if (Slots.shares(others.stream()).stream().noneMatch(other -> other.chip() == share.chip())) {
-                deleteTree(slots(share.chip()));
+        for (Path parent : List.of(shares, Files.createDirectories(shims))) {
+            try (Stream<Path> children = Files.list(parent)) {
+                for (Path child :
+                        children.filter(path -> !needed.contains(path)).toList()) {
+                    deleteTree(child);
+                }
             }
         }
-        if (others.stream().noneMatch(other -> hash.equals(other.shim()))) {
-            deleteTree(shims.resolve(hash));
+    }
+
+    /** The slot that a share's containers were told to use. */
+    public static Optional<Integer> slotOf(Path stateDir, String uid, int item) {
+        try {
+            return QuotaFile.slotIn(
+                    Files.readString(stateDir.resolve(Path.of(SHARES, uid, Integer.toString(item), QUOTA))));
+        } catch (IOException e) {
+            return Optional.empty();
         }
     }
 

@@ -29,7 +29,7 @@ public final class Slots {
         return entry.withItems(List.copyOf(items));
     }
 
-    static List<Grant.Share> shares(Stream<Entry> entries) {
+    private static List<Grant.Share> shares(Stream<Entry> entries) {
         return entries.flatMap(entry -> entry.grants(Grant.Share.class).stream())
                 .toList();
     }

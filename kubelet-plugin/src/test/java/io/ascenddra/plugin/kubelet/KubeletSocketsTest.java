@@ -22,12 +22,14 @@ class KubeletSocketsTest {
                 Files.createDirectories(folder.resolve("plugins_registry")).resolve("npu.ascend-dra.io-reg.sock"));
         AtomicBoolean registered = new AtomicBoolean();
         try (TestNode node = new TestNode(folder, "1x910B4")) {
-            KubeletSockets sockets = KubeletSockets.open(folder, node.service(), () -> registered.set(true));
+            KubeletSockets sockets = KubeletSockets.open(
+                    folder, node.service(), new HealthService(node.ledger, node.monitor()), () -> registered.set(true));
             ManagedChannel channel = KubeletSockets.dial(socket).build();
             RegistrationGrpc.RegistrationBlockingStub kubelet = RegistrationGrpc.newBlockingStub(channel);
 
             PluginInfo info = kubelet.getInfo(InfoRequest.getDefaultInstance());
-            assertThat(info.getSupportedVersionsList()).containsExactly("v1.DRAPlugin");
+            assertThat(info.getSupportedVersionsList())
+                    .containsExactly("v1.DRAPlugin", "v1.DRAResourceHealth", "v1alpha1.DRAResourceHealth");
             assertThat(Path.of(info.getEndpoint())).exists();
             kubelet.notifyRegistrationStatus(
                     RegistrationStatus.newBuilder().setError("no").build());

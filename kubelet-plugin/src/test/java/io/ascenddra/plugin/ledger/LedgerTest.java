@@ -7,10 +7,10 @@ import io.ascenddra.api.RefusedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.json.JsonMapper;
 
 class LedgerTest {
@@ -36,22 +36,32 @@ class LedgerTest {
         }
     }
 
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            value = {
-                "{\"version\": 2}|newer release",
-                "{\"version\": 1, \"entry\": {\"ui|damaged",
-                "{\"version\": 1, \"entry\": {}}|damaged",
-                "''|damaged"
-            })
-    void aFileThatCannotBeReadIsNamedAndLeftAsItIs(String content, String reason) throws IOException {
-        Path file = place(content);
+    @Test
+    void whatANewerReleaseWroteIsNamedAndLeftAsItIs() throws IOException {
+        Path file = place("{\"version\": 2}");
         try (Ledger ledger = Ledger.lock(state)) {
             assertThatThrownBy(ledger::load)
                     .isInstanceOf(RefusedException.class)
-                    .hasMessageContainingAll("7c1e.json", reason);
+                    .hasMessageContainingAll("7c1e.json", "newer release");
         }
-        assertThat(file).hasContent(content);
+        assertThat(file).hasContent("{\"version\": 2}");
+    }
+
+    @Test
+    void aFileThatIsCutShortAnywhereOrLacksAPartIsDamaged() throws IOException {
+        String whole = Files.readString(SAMPLE).strip();
+        Stream<String> cut = IntStream.range(0, whole.length()).mapToObj(length -> whole.substring(0, length));
+        Stream<String> changed = Stream.of(
+                "{\"version\": 1, \"entry\": {}}",
+                "\0".repeat(512),
+                whole.replace("7c1e", "other"),
+                whole.replace("\"ml/serve\"", "null"),
+                whole.replace("\"card-7\"", "null"));
+        try (Ledger ledger = Ledger.lock(state)) {
+            for (String content : Stream.concat(cut, changed).toList()) {
+                place(content);
+                assertThat(ledger.load()).as(content).containsExactly("7c1e");
+            }
+        }
     }
 }

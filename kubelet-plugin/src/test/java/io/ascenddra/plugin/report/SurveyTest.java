@@ -34,7 +34,7 @@ class SurveyTest {
             node.prepare(TestClaim.share("a", 2, "cores: 5, memory: 2Gi"));
             NodeReport report = node.report();
             assertThat(report.summary()).isEqualTo(new NodeReport.Summary("910B4", 4, 3, 2, 0, 0, 1));
-            assertThat(report.chips().get(1).fault()).contains("major");
+            assertThat(report.chips().get(1).fault()).isEqualTo("fault 8C204E00: restart its workloads");
             assertThat(report.prepared())
                     .containsExactly(
                             new PreparedDevice("ml/a", "a", "share-2", null, 5, Bytes.mib(2048), Policy.ELASTIC));

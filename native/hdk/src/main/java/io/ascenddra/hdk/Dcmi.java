@@ -20,7 +20,9 @@ final class Dcmi {
 
     static native int chipsInCard(long library, int card);
 
-    static native int physicalId(long library, int card, int device);
+    static native int logicId(long library, int card, int device);
+
+    static native int physicalId(long library, int logicId);
 
     /** Returns the chip's name, and leaves its AI core count in {@code aiCores[0]}. */
     static native byte[] chipInfo(long library, int card, int device, int[] aiCores);
@@ -51,6 +53,16 @@ final class Dcmi {
     static native int topology(long library, int card, int device, int otherCard, int otherDevice);
 
     static native int health(long library, int card, int device);
+
+    static native int[] faultCodes(long library, int card, int device);
+
+    /** Returns the end from which {@link #nextFault} reads what {@link #subscribe} brings. */
+    static native int openFaultPipe(long library);
+
+    static native void subscribe(long library);
+
+    /** Waits for a logic id, a code, a severity and an assertion. It does not enter the library, so any thread may call. */
+    static native int[] nextFault(int pipe);
 
     static native int shareFlag(long library, int card, int device);
 

@@ -10,12 +10,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** {@link Hdk} over DCMI, which names a chip by its card and its place in the card. */
 final class DcmiHdk implements Hdk {
     private static final System.Logger LOG = System.getLogger(Hdk.class.getName());
     private static final Set<Integer> HCCS_LINKS = Set.of(3, 7);
+    private static final int RECOVERED = 0;
     private static final int SEPARATE_DIES = 1;
     private static final int VM_MODE = 1;
     private static final int SMP_MODE = 1;
@@ -24,7 +26,7 @@ final class DcmiHdk implements Hdk {
     private final long library;
     private final Map<Integer, Address> addresses;
 
-    record Address(int card, int device) {}
+    record Address(int card, int device, int logicId) {}
 
     DcmiHdk(Path bridge, Path libdcmi) {
         System.load(bridge.toAbsolutePath().toString());
@@ -45,7 +47,8 @@ final class DcmiHdk implements Hdk {
             try {
                 int count = Dcmi.chipsInCard(library, card);
                 for (int device = 0; device < count; device++) {
-                    found.put(Dcmi.physicalId(library, card, device), new Address(card, device));
+                    int logicId = Dcmi.logicId(library, card, device);
+                    found.put(Dcmi.physicalId(library, logicId), new Address(card, device, logicId));
                 }
             } catch (HdkException e) {
                 LOG.log(System.Logger.Level.WARNING, "leaving out card " + card + ": " + e.getMessage());
@@ -110,6 +113,26 @@ final class DcmiHdk implements Hdk {
             case 3 -> Health.CRITICAL;
             default -> Health.ABSENT;
         };
+    }
+
+    @Override
+    public List<Integer> faultCodes(int chip) {
+        Address at = address(chip);
+        return thread.call(() -> ifSupported(() -> Dcmi.faultCodes(library, at.card, at.device)).stream()
+                .flatMapToInt(Arrays::stream)
+                .boxed()
+                .toList());
+    }
+
+    @Override
+    public void onFault(Consumer<Fault> listener) {
+        thread.run(() -> FaultEvents.subscribe(
+                library,
+                event -> addresses.forEach((chip, at) -> {
+                    if (at.logicId == event[0] && event[3] != RECOVERED) {
+                        listener.accept(new Fault(chip, event[1], event[2] > 1));
+                    }
+                })));
     }
 
     @Override

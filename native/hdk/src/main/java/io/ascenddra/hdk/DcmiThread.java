@@ -1,7 +1,11 @@
 package io.ascenddra.hdk;
 
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
@@ -10,6 +14,8 @@ import java.util.function.Supplier;
 final class DcmiThread {
     /** The vendor's code keeps large buffers on the stack, and expects a C program's. */
     private static final long STACK_BYTES = 8 << 20;
+
+    private static final Map<Thread, Long> CALLS_BEGUN = new ConcurrentHashMap<>();
 
     private final ExecutorService executor = Executors.newSingleThreadExecutor(work -> {
         Thread thread = new Thread(null, work, "dcmi", STACK_BYTES);
@@ -20,9 +26,25 @@ final class DcmiThread {
     /** Cannot be interrupted: a caller that left early would not know what became of the hardware. */
     <T> T call(Supplier<T> work) {
         try {
-            return CompletableFuture.supplyAsync(work, executor).join();
+            return CompletableFuture.supplyAsync(() -> timed(work), executor).join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    static Duration timeInCall() {
+        return CALLS_BEGUN.values().stream()
+                .map(begun -> Duration.ofNanos(System.nanoTime() - begun))
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+    }
+
+    private static <T> T timed(Supplier<T> work) {
+        CALLS_BEGUN.put(Thread.currentThread(), System.nanoTime());
+        try {
+            return work.get();
+        } finally {
+            CALLS_BEGUN.remove(Thread.currentThread());
         }
     }
 

@@ -1,8 +1,10 @@
 package io.ascenddra.hdk;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * The driver's one seam to the hardware. Chips are named by their physical id. Any thread may call; a call that fails
@@ -19,6 +21,11 @@ public interface Hdk {
         return new DcmiHdk(bridge, libdcmi);
     }
 
+    /** For how long the library has been in its present call, be it that of {@link #open}; zero if it is in none. */
+    static Duration timeInCall() {
+        return DcmiThread.timeInCall();
+    }
+
     String driverVersion();
 
     /** The chips that the library found when it was opened, in order. */
@@ -32,6 +39,12 @@ public interface Hdk {
     Optional<Boolean> linked(int chip, int other);
 
     Health health(int chip);
+
+    /** The faults that are active; empty on drivers that cannot list them. */
+    List<Integer> faultCodes(int chip);
+
+    /** Has the listener told of each fault as it is raised, even while another call is under way. One a process. */
+    void onFault(Consumer<Fault> listener);
 
     /** False on drivers that have no such flag. */
     boolean shareFlag(int chip);
@@ -61,6 +74,9 @@ public interface Hdk {
             return 100 + 16 * chip;
         }
     }
+
+    /** {@code severe} if its alarm is major or critical. */
+    record Fault(int chip, int code, boolean severe) {}
 
     /** The worst alarm that is active. */
     enum Health {

@@ -1,0 +1,58 @@
+package io.ascenddra.plugin.health;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The vendor's rating of a fault code. The level of a chip's alarm is a poor guide: some harmless faults are major. */
+enum FaultClass {
+    HARMLESS(Harm.NONE, "no effect on work"),
+    DEGRADED(Harm.NONE, "degraded"),
+    NO_NEW_WORK(Harm.NO_NEW_WORK, "it should take no new work"),
+    REPEAT_REQUEST(Harm.BROKEN, "requests have failed"),
+    RESTART_WORKLOAD(Harm.BROKEN, "restart its workloads"),
+    RESET_WHEN_IDLE(Harm.BROKEN, "reset the chip once it is idle"),
+    RESET_NOW(Harm.BROKEN, "reset the chip"),
+    ISOLATE(Harm.BROKEN, "have the chip looked at");
+
+    private static final Map<Integer, FaultClass> LISTED = load();
+
+    final Harm harm;
+    private final String advice;
+
+    FaultClass(Harm harm, String advice) {
+        this.harm = harm;
+        this.advice = advice;
+    }
+
+    /** An unlisted code is judged by whether its alarm is major or worse. */
+    static FaultClass of(int code, boolean severe) {
+        return LISTED.getOrDefault(code, severe ? ISOLATE : HARMLESS);
+    }
+
+    String describe(int code) {
+        return "fault %08X: %s".formatted(code, advice);
+    }
+
+    private static Map<Integer, FaultClass> load() {
+        try (InputStream table = requireNonNull(FaultClass.class.getResourceAsStream("fault-codes.txt"))) {
+            Map<Integer, FaultClass> listed = new HashMap<>();
+            new String(table.readAllBytes(), UTF_8)
+                    .lines()
+                    .filter(line -> !line.startsWith("#"))
+                    .map(line -> line.split(" ", -1))
+                    .forEach(words -> Stream.of(words)
+                            .skip(1)
+                            .forEach(code -> listed.put(Integer.parseUnsignedInt(code, 16), valueOf(words[0]))));
+            return listed;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package io.ascenddra.plugin.health;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.Vnpu;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.hdk.Hdk;
+import io.ascenddra.hdk.HdkException;
+import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Holdings;
+import io.ascenddra.plugin.ledger.Ledger;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The latest word on each chip, from fault events and from polling. Reading it never waits for the HDK. */
+public final class Monitor {
+    public static final Duration PERIOD = Duration.ofSeconds(1);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
+
+    private final Hardware hardware;
+    private final Ledger ledger;
+    private final Runnable onChange;
+    private final Map<Integer, Condition> conditions;
+    private final Map<Integer, List<Vnpu>> vnpus = new ConcurrentHashMap<>();
+    private List<?> announced = List.of();
+
+    public Monitor(Hardware hardware, Ledger ledger, Settings.Health settings, Runnable onChange) {
+        this.hardware = hardware;
+        this.ledger = ledger;
+        this.onChange = onChange;
+        conditions = hardware.chips().stream().collect(toMap(Chip::index, chip -> new Condition(settings)));
+    }
+
+    /** Events matter when polling cannot see a fault: it is over at once, or a slow call holds the HDK. */
+    public void listen() {
+        try {
+            hardware.hdk().onFault(fault -> {
+                Optional.ofNullable(conditions.get(fault.chip()))
+                        .ifPresent(condition -> condition.heard(fault, Instant.now()));
+                announce();
+            });
+        } catch (HdkException e) {
+            LOG.warn("only polling for faults, which misses brief ones: {}", e.getMessage());
+        }
+    }
+
+    public void poll() {
+        for (Chip chip : hardware.chips()) {
+            Condition condition = requireNonNull(conditions.get(chip.index()));
+            // One lost message is no reason to withhold a chip.
+            look(chip, condition)
+                    .flatMap(failure -> look(chip, condition))
+                    .ifPresent(failure -> condition.didNotAnswer(failure, Instant.now()));
+        }
+        announce();
+    }
+
+    /** With their faults. */
+    public List<Chip> chips() {
+        return hardware.chips().stream()
+                .map(chip -> requireNonNull(conditions.get(chip.index())).applyTo(chip))
+                .toList();
+    }
+
+    /** As of the last poll. */
+    public List<Vnpu> vnpus() {
+        return new TreeMap<>(vnpus).values().stream().flatMap(List::stream).toList();
+    }
+
+    /** Returns what failed. */
+    private Optional<String> look(Chip chip, Condition condition) {
+        try {
+            Hdk.Health level = hardware.hdk().health(chip.index());
+            boolean listsCodes = level != Hdk.Health.ABSENT;
+            List<Integer> codes = listsCodes ? hardware.hdk().faultCodes(chip.index()) : List.of();
+            condition.polled(level, codes, Instant.now());
+            vnpus.put(chip.index(), listVnpus(chip));
+            return Optional.empty();
+        } catch (HdkException e) {
+            return Optional.of(requireNonNull(e.getMessage()));
+        }
+    }
+
+    /** A vNPU that came or went during the look is in the ledger before or after, and must not be called foreign. */
+    private List<Vnpu> listVnpus(Chip chip) {
+        List<Entry> before = ledger.entries();
+        List<Hdk.VirtualNpu> found = hardware.vnpus(chip);
+        Holdings around = new Holdings(
+                Stream.concat(before.stream(), ledger.entries().stream()).toList(), Map.of());
+        return found.stream()
+                .map(vnpu -> new Vnpu(
+                        chip.index(),
+                        vnpu.id(),
+                        vnpu.template(),
+                        vnpu.group().orElse(null),
+                        around.owner(vnpu).isEmpty()))
+                .toList();
+    }
+
+    private synchronized void announce() {
+        List<?> state = Stream.concat(chips().stream(), vnpus().stream()).toList();
+        if (!state.equals(announced)) {
+            chips().stream()
+                    .filter(chip -> !announced.contains(chip) && (chip.fault() != null || !announced.isEmpty()))
+                    .forEach(chip ->
+                            LOG.warn("chip {}: {}", chip.index(), requireNonNullElse(chip.fault(), "well again")));
+            announced = state;
+            onChange.run();
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package io.ascenddra.plugin.health;
+
+import java.time.Duration;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Notices an HDK call that hangs. Nothing can cancel one, and every later call waits behind it, so only a restart helps. */
+public final class Watchdog {
+    public static final Duration PERIOD = Duration.ofMillis(500);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
+
+    private final Duration limit;
+    private final Runnable onChange;
+    private final Runnable restart;
+    private volatile boolean hanging;
+
+    public Watchdog(Duration limit, Runnable onChange, Runnable restart) {
+        this.limit = limit;
+        this.onChange = onChange;
+        this.restart = restart;
+    }
+
+    public void check(Duration timeInCall) {
+        if (hanging != (timeInCall.compareTo(limit) >= 0)) {
+            hanging = !hanging;
+            LOG.warn("{}", complaint().orElse("the call to the Ascend driver has returned"));
+            onChange.run();
+        }
+        if (timeInCall.compareTo(limit.multipliedBy(2)) >= 0) {
+            LOG.error("a call to the Ascend driver has hung for {} s; restarting", timeInCall.toSeconds());
+            restart.run();
+        }
+    }
+
+    public Optional<String> complaint() {
+        return hanging
+                ? Optional.of(
+                        "a call to the Ascend driver has hung for over %d s; the plugin restarts unless it returns"
+                                .formatted(limit.toSeconds()))
+                : Optional.empty();
+    }
+}

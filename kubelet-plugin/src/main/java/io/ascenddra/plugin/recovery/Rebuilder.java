@@ -1,0 +1,111 @@
+package io.ascenddra.plugin.recovery;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.node.PreparedDevice;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.cdi.SpecDirectory;
+import io.ascenddra.plugin.claims.Grants;
+import io.ascenddra.plugin.claims.Lookup;
+import io.ascenddra.plugin.edits.ClaimSpecs;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
+import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.shares.ShareFiles;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes lost ledger entries again, from their claims. A vNPU carries no owner, so it is taken back only where the
+ * node's last report gives it to that claim. Any other counts as foreign, and is left alone.
+ */
+public record Rebuilder(Ledger ledger, Lookup lookup, Grants grants, Settings settings) {
+    private static final Logger LOG = LoggerFactory.getLogger(Rebuilder.class);
+
+    /** Loads the ledger. An entry is lost if its file is damaged, or is missing although its CDI spec is there. */
+    public void loadLedger(Supplier<List<PreparedDevice>> lastReported) throws IOException {
+        Set<String> lost = new TreeSet<>(ledger.load());
+        ClaimSpecs.claimsIn(new SpecDirectory(Path.of(settings.cdiDir()))).stream()
+                .filter(uid -> ledger.find(uid).isEmpty())
+                .forEach(lost::add);
+        if (lost.isEmpty()) {
+            return;
+        }
+        List<PreparedDevice> reported = lastReported.get();
+        Map<String, ResourceClaim> claims = lookup.claims(lost).stream()
+                .collect(toMap(claim -> claim.getMetadata().getUid(), claim -> claim));
+        for (String uid : lost) {
+            List<PreparedDevice> devices = reported.stream()
+                    .filter(device -> device.claimUid().equals(uid))
+                    .toList();
+            Optional<Entry> entry = Optional.ofNullable(claims.get(uid))
+                    .flatMap(claim -> fromClaim(claim, devices))
+                    .or(() -> toBeReleased(uid, devices));
+            ledger.replaceLost(uid, entry);
+            LOG.warn(
+                    "the ledger entry of claim {} was damaged or missing: {}",
+                    uid,
+                    entry.map(made -> "rebuilt it for " + made.holder()).orElse("that claim holds nothing here now"));
+        }
+    }
+
+    private Optional<Entry> fromClaim(ResourceClaim claim, List<PreparedDevice> reported) {
+        if (!grants.isOnThisNode(claim)) {
+            return Optional.empty();
+        }
+        String uid = claim.getMetadata().getUid();
+        try {
+            List<Entry.Item> items = new ArrayList<>();
+            for (Entry.Item item : grants.of(claim)) {
+                items.add(item.with(
+                        recall(item, reported, ShareFiles.slotOf(Path.of(settings.stateDir()), uid, items.size()))));
+            }
+            // The kubelet may hold any of the names that the lost entry answered with.
+            return Optional.of(new Entry(uid, Claims.key(claim), ClaimSpecs.MOST_NAMES, null, items));
+        } catch (RefusedException e) {
+            LOG.warn("claim {} could not be prepared now: {}", Claims.key(claim), e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    private static Grant recall(Entry.Item item, List<PreparedDevice> reported, Optional<Integer> slot) {
+        if (item.grant() instanceof Grant.Share share) {
+            return slot.map(share::inSlot).orElse(share);
+        }
+        return reported.stream()
+                .filter(device -> device.device().equals(item.device()))
+                .flatMap(Rebuilder::partition)
+                .findFirst()
+                .orElse(item.grant());
+    }
+
+    /** An intent, which the next round of recovery undoes. */
+    private static Optional<Entry> toBeReleased(String uid, List<PreparedDevice> reported) {
+        List<Entry.Item> items = reported.stream()
+                .flatMap(device -> partition(device).map(grant -> new Entry.Item("", "", device.device(), null, grant)))
+                .toList();
+        return items.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Entry.intent(uid, reported.get(0).claim(), items));
+    }
+
+    private static Stream<Grant> partition(PreparedDevice device) {
+        return DeviceName.parse(device.device()).orElse(null) instanceof DeviceName.Partition name
+                ? Stream.of(new Grant.Partition(name.chip(), name.template(), device.vnpuId()))
+                : Stream.empty();
+    }
+}

@@ -1,0 +1,81 @@
+package io.ascenddra.plugin.health;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.hdk.Hdk;
+import io.ascenddra.plugin.TestClaim;
+import io.ascenddra.plugin.TestNode;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class MonitorTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void aFaultIsHeardAndAHangSeenWhileACallHoldsTheHdk() throws IOException {
+        try (TestNode node = new TestNode(folder, "2x910B4")) {
+            node.monitor().listen();
+            node.host.run("delay --call dcmi_get_driver_version --ms 600000");
+            Thread hung = new Thread(node.hardware.hdk()::driverVersion);
+            hung.setDaemon(true);
+            hung.start();
+            await().forever().until(() -> Hdk.timeInCall().toMillis() > 100);
+
+            node.host.run("health --chip 0 --level 2 --code 0x80E21007 --one-off");
+            node.host.run("health --chip 1 --level 2 --one-off");
+            await().atMost(Duration.ofMinutes(1))
+                    .untilAsserted(() -> assertThat(node.monitor().chips())
+                            .extracting(Chip::fault)
+                            .containsExactly(null, "fault 8C204E00: restart its workloads"));
+        }
+    }
+
+    @Test
+    void pollingFindsAFaultWithoutAnEventAndThenOnlyNewClaimsAreRefused() throws IOException {
+        try (TestNode node = new TestNode(folder, "1x910B4")) {
+            TestClaim running = TestClaim.share("running", 0, "memory: 1Gi");
+            node.prepare(running);
+            node.host.run("health --chip 0 --level 3 --no-event");
+            node.monitor().poll();
+
+            assertThat(node.tryPrepare(TestClaim.share("new", 0, "memory: 1Gi")))
+                    .contains("chip 0 is not well", "80E3A201");
+            node.prepare(running);
+        }
+    }
+
+    @Test
+    void oneFailedCallWithholdsNothingButTwoDo() throws IOException {
+        try (TestNode node = new TestNode(folder, "1x910B4")) {
+            node.host.run("fail --call dcmi_get_device_health --code -8011");
+            assertThat(node.report().summary().healthy()).isOne();
+            node.host.run("fail --call dcmi_get_device_errorcode_v2 --code -8005 --times 2");
+            assertThat(node.report().chips().get(0).fault()).contains("dcmi_get_device_errorcode_v2");
+        }
+    }
+
+    @Test
+    void aHangIsReportedAtTheLimitAndEndsInARestartAtTwiceThat() {
+        AtomicBoolean restarted = new AtomicBoolean();
+        Watchdog watchdog = new Watchdog(Duration.ofSeconds(20), () -> {}, () -> restarted.set(true));
+        List<Boolean> complaints = IntStream.of(19, 20, 0, 39)
+                .mapToObj(seconds -> {
+                    watchdog.check(Duration.ofSeconds(seconds));
+                    return watchdog.complaint().isPresent();
+                })
+                .toList();
+        assertThat(complaints).containsExactly(false, true, false, true);
+        assertThat(restarted).isFalse();
+        watchdog.check(Duration.ofSeconds(40));
+        assertThat(restarted).isTrue();
+    }
+}

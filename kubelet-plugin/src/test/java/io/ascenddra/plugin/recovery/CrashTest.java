@@ -1,0 +1,141 @@
+package io.ascenddra.plugin.recovery;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.hdk.SimulatedHost;
+import io.ascenddra.plugin.TestClaim;
+import io.ascenddra.plugin.TestNode;
+import io.ascenddra.plugin.ledger.Entry;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CrashTest {
+    static final List<TestClaim> CLAIMS = List.of(
+            TestClaim.of("card", "card-1").configured("kind: CardConfig, shared: true"),
+            TestClaim.of("vnpu", "vnpu-1-vir05-1c-8g-0"),
+            TestClaim.share("share", 1, "cores: 5, memory: 2Gi"));
+    static final List<String> DCMI_CALLS = List.of(
+            "dcmi_get_device_info",
+            "dcmi_create_vdevice",
+            "dcmi_set_destroy_vdevice",
+            "dcmi_get_device_share_enable",
+            "dcmi_set_device_share_enable");
+
+    private final KillSwitch killSwitch = new KillSwitch();
+
+    @TempDir
+    Path folder;
+
+    /** With a bystander on chip 0, which must come through everything. */
+    private TestNode node() throws IOException {
+        TestNode node =
+                new TestNode(folder, SimulatedHost.install(folder.resolve("host"), "2x910B4"), "", killSwitch::wrap);
+        node.prepare(TestClaim.of("bystander", "vnpu-0-vir10-3c-16g-0"));
+        return node;
+    }
+
+    private static void assertCleanWithout(TestNode node) throws IOException {
+        Invariants.assertNoOrphan(node, Set.of());
+        Invariants.assertUsable(node, "bystander");
+        assertThat(node.ledger.entries()).extracting(Entry::uid).containsExactly("bystander");
+        assertThat(node.state.resolve("shares")).isEmptyDirectory();
+        assertThat(node.state.resolve("ledger")).isDirectoryNotContaining("glob:**/draft");
+    }
+
+    @ParameterizedTest
+    @FieldSource("CLAIMS")
+    void aPrepareThatIsKilledAtAnyStepIsUndoneAtTheNextStartOrFinishedByARetry(TestClaim claim) throws IOException {
+        try (TestNode node = node()) {
+            int step = 0;
+            for (; killSwitch.killAfter(step, () -> node.prepare(claim)); step++) {
+                node.recover();
+                assertCleanWithout(node);
+                assertThat(node.host.run("status")).doesNotContain("true");
+
+                killSwitch.killAfter(step, () -> node.prepare(claim));
+                node.restart();
+                node.prepare(claim);
+                Invariants.assertUsable(node, claim.name());
+                node.unprepare(claim.name());
+            }
+            assertThat(step).isGreaterThan(8);
+        }
+    }
+
+    @ParameterizedTest
+    @FieldSource("CLAIMS")
+    void anUnprepareThatIsKilledAtAnyStepIsFinishedByARetry(TestClaim claim) throws IOException {
+        try (TestNode node = node()) {
+            int step = 0;
+            node.prepare(claim);
+            for (; killSwitch.killAfter(step, () -> node.unprepare(claim.name())); step++) {
+                node.recover();
+                Invariants.assertNoOrphan(node, Set.of());
+                node.unprepare(claim.name());
+                assertCleanWithout(node);
+                node.prepare(claim);
+            }
+            assertThat(step).isGreaterThan(3);
+        }
+    }
+
+    @ParameterizedTest
+    @FieldSource("CLAIMS")
+    void aRepeatedPrepareThatIsKilledAtAnyStepLosesNothing(TestClaim claim) throws IOException {
+        try (TestNode node = node()) {
+            node.prepare(claim);
+            for (int step = 0; killSwitch.killAfter(step, () -> node.prepare(claim)); step++) {
+                node.restart();
+                Invariants.assertUsable(node, claim.name());
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @FieldSource("CLAIMS")
+    void eachDcmiCallFailingInTurnLeavesNothingBehind(TestClaim claim) throws IOException {
+        try (TestNode node = node()) {
+            int refusals = 0;
+            for (String call : DCMI_CALLS) {
+                for (String when : List.of("", " --after-effect")) {
+                    for (int skipped = 0; skipped < (call.equals("dcmi_get_device_info") ? 8 : 2); skipped++) {
+                        node.host.run("fail --call %s --code -8005 --skip %d%s".formatted(call, skipped, when));
+                        if (node.tryPrepare(claim).isEmpty()) {
+                            node.tryUnprepare(claim.name());
+                        } else {
+                            refusals++;
+                        }
+                        node.host.run("fail --call %s --code 0 --times 0".formatted(call));
+                        node.janitor().round(Instant.EPOCH);
+                        assertCleanWithout(node);
+                    }
+                }
+            }
+            assertThat(refusals).isGreaterThan(3);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"state/ledger/draft", "cdi/npu.ascend-dra.io-vnpu.draft"})
+    void aFullDiskFailsThePrepareAndLosesNothing(String nextWrite) throws IOException {
+        try (TestNode node = node()) {
+            Files.createSymbolicLink(folder.resolve(nextWrite), Path.of("/dev/full"));
+            assertThat(node.tryPrepare(CLAIMS.get(1))).contains("No space left on device", "will try again");
+            assertCleanWithout(node);
+
+            node.prepare(CLAIMS.get(1));
+            Files.createSymbolicLink(folder.resolve(nextWrite), Path.of("/dev/full"));
+            assertThat(node.tryPrepare(CLAIMS.get(1))).contains("No space left on device");
+            node.restart();
+            Invariants.assertUsable(node, "vnpu");
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.ascenddra.plugin.recovery;
+
+import io.ascenddra.hdk.Hdk;
+import java.io.FileOutputStream;
+import java.io.OutputStream;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.nio.file.Files;
+import java.util.regex.Pattern;
+import org.mockito.MockedStatic;
+import org.mockito.Mockito;
+import org.mockito.invocation.InvocationOnMock;
+
+/**
+ * Cuts the plugin off at a chosen step, as {@code kill -9} does: nothing that it tries afterwards has any effect. A step
+ * is a call to the HDK or a change to a file, and a write that is cut leaves half of its bytes.
+ */
+final class KillSwitch {
+    private static final Pattern CHANGES = Pattern.compile("write|move|delete.*|create.*|set.*");
+
+    private int stepsLeft = Integer.MAX_VALUE;
+
+    private static final class Killed extends Error {}
+
+    Hdk wrap(Hdk hdk) {
+        return (Hdk) Proxy.newProxyInstance(
+                Hdk.class.getClassLoader(),
+                new Class<?>[] {Hdk.class},
+                (proxy, method, arguments) -> call(hdk, method, arguments));
+    }
+
+    /** Returns whether the work was cut, which it is not if it has no more steps than that. */
+    boolean killAfter(int steps, Runnable work) {
+        stepsLeft = steps;
+        MockedStatic<Files> files = Mockito.mockStatic(
+                Files.class, Mockito.withSettings().stubOnly().defaultAnswer(this::file));
+        try (files) {
+            work.run();
+            return false;
+        } catch (Killed e) {
+            return true;
+        } finally {
+            stepsLeft = Integer.MAX_VALUE;
+        }
+    }
+
+    private Object call(Hdk hdk, Method method, Object[] arguments) throws Throwable {
+        step();
+        try {
+            return method.invoke(hdk, arguments);
+        } catch (InvocationTargetException e) {
+            throw e.getCause();
+        }
+    }
+
+    private Object file(InvocationOnMock call) throws Throwable {
+        if (CHANGES.matcher(call.getMethod().getName()).matches()) {
+            if (stepsLeft == 0 && call.getArguments().length > 1 && call.getArgument(1) instanceof byte[] bytes) {
+                try (OutputStream torn =
+                        new FileOutputStream(call.getArgument(0).toString())) {
+                    torn.write(bytes, 0, bytes.length / 2);
+                }
+            }
+            step();
+        }
+        return call.callRealMethod();
+    }
+
+    private void step() {
+        if (stepsLeft-- <= 0) {
+            throw new Killed();
+        }
+    }
+}

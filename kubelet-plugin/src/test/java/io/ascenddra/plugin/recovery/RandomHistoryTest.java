@@ -1,0 +1,114 @@
+package io.ascenddra.plugin.recovery;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.hdk.SimulatedHost;
+import io.ascenddra.plugin.TestClaim;
+import io.ascenddra.plugin.TestNode;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Drives a node as a careless scheduler and bad luck would, and checks it after every step. */
+class RandomHistoryTest {
+    private static final int STEPS = 150;
+
+    private final KillSwitch killSwitch = new KillSwitch();
+    private final Map<String, TestClaim> asked = new TreeMap<>();
+
+    /** What the kubelet was told is prepared, and has not asked to have unprepared. */
+    private final Set<String> promised = new TreeSet<>();
+
+    private final Set<Integer> foreign = new HashSet<>();
+    private Random random;
+    private TestNode node;
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4})
+    void theLedgerAgreesWithTheHardwareAfterEveryStep(int seed, @TempDir Path folder) throws IOException {
+        random = new Random(seed);
+        try (TestNode opened =
+                new TestNode(folder, SimulatedHost.install(folder.resolve("host"), "3x910B4"), "", killSwitch::wrap)) {
+            node = opened;
+            foreign.add(Integer.valueOf(
+                    node.host.run("create-vnpu --chip 2 --template vir05_1c_8g").strip()));
+            Set<String> everPromised = new HashSet<>();
+            for (int step = 0; step < STEPS; step++) {
+                suffer(request("c" + step));
+                Invariants.assertNoOrphan(node, foreign);
+                promised.forEach(claim -> Invariants.assertUsable(node, claim));
+                everPromised.addAll(promised);
+            }
+            assertThat(everPromised).hasSizeGreaterThan(10);
+            asked.keySet().forEach(node::unprepare);
+            node.recover();
+            assertThat(node.ledger.entries()).isEmpty();
+            Invariants.assertNoOrphan(node, foreign);
+        }
+    }
+
+    private Runnable request(String name) {
+        if (asked.size() > random.nextInt(8)) {
+            String old = pick(List.copyOf(asked.keySet()));
+            return random.nextInt(4) == 0 ? () -> prepare(asked.get(old)) : () -> unprepare(old);
+        }
+        int chip = random.nextInt(3);
+        TestClaim claim = pick(List.of(
+                TestClaim.of(name, "card-" + chip),
+                TestClaim.of(name, "vnpu-" + chip + "-vir05-1c-8g-0"),
+                TestClaim.of(name, "vnpu-" + chip + "-vir10-3c-16g-0"),
+                TestClaim.share(name, chip, "cores: 40, memory: 8Gi")));
+        asked.put(name, claim);
+        return () -> prepare(claim);
+    }
+
+    private void suffer(Runnable request) throws IOException {
+        switch (random.nextInt(8)) {
+            case 0, 1 -> {
+                killSwitch.killAfter(random.nextInt(20), request);
+                node.recover();
+            }
+            case 2, 3 -> {
+                String call = pick(CrashTest.DCMI_CALLS);
+                node.host.run("fail --call %s --code -8005 --times %d %s"
+                        .formatted(call, 1 + random.nextInt(3), pick(List.of("", "--after-effect"))));
+                request.run();
+                node.host.run("fail --call %s --code 0 --times 0".formatted(call));
+            }
+            case 4 -> {
+                request.run();
+                boolean restored = random.nextInt(4) > 0;
+                node.reboot(restored);
+                foreign.removeIf(id -> !restored);
+                node.recover();
+            }
+            default -> request.run();
+        }
+    }
+
+    private void prepare(TestClaim claim) {
+        if (node.tryPrepare(claim).isEmpty()) {
+            promised.add(claim.name());
+        }
+    }
+
+    private void unprepare(String claim) {
+        promised.remove(claim);
+        if (node.tryUnprepare(claim).isEmpty()) {
+            asked.remove(claim);
+        }
+    }
+
+    private <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

@@ -1,0 +1,10 @@
+/* The commands that stand for what befalls the hardware. */
+#ifndef SIM_MISHAPS_H
+#define SIM_MISHAPS_H
+
+#include "simulator/model/store.h"
+
+void set_health(struct store *store);
+void reboot_host(struct store *store);
+
+#endif
