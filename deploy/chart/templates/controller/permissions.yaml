@@ -9,6 +9,11 @@ rules:
   - {apiGroups: [npu.ascend-dra.io], resources: [npunodes], verbs: [list, watch]}
   - {apiGroups: [""], resources: [nodes, pods], verbs: [list, watch]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
+  # For a pod whose device was given out twice.
+  - {apiGroups: [""], resources: [pods], verbs: [get]}
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  # This role owns the slices, so that they go with the release.
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], resourceNames: [ascend-dra-controller], verbs: [list, watch]}
   - {apiGroups: [resource.k8s.io], resources: [resourceclaims, deviceclasses], verbs: [list, watch]}
   - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [get, list, watch, create, update, delete]}
   - apiGroups: [admissionregistration.k8s.io]

@@ -4,7 +4,6 @@ import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cluster.AbilityProbe;
 import io.ascenddra.controller.cluster.ClusterView;
-import io.ascenddra.controller.events.FixedLayoutNotices;
 import io.ascenddra.controller.https.Certificates;
 import io.ascenddra.controller.https.TlsServer;
 import io.ascenddra.controller.publish.ClusterFacts;
@@ -40,14 +39,15 @@ public final class Main extends Service {
         probes.markReady();
         Leadership leadership = Leadership.await(client, namespace, pod);
         Wakeup wakeup = new Wakeup();
+        ClusterView view = ClusterView.start(client, namespace, selectors, wakeup);
         Reconciler reconciler = new Reconciler(
                 settings,
                 selectors,
-                ClusterView.start(client, namespace, selectors, wakeup),
-                new AbilityProbe(client, settings.steering()),
+                view,
+                new AbilityProbe(client, settings),
                 new ClusterFacts(client, namespace),
                 SlicePublisher.start(client, wakeup),
-                new FixedLayoutNotices(client));
+                new Aftercare(client, view));
         while (true) {
             wakeup.await(leadership.whileLeading(reconciler::reconcile));
         }

@@ -6,7 +6,6 @@ import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cluster.AbilityProbe;
 import io.ascenddra.controller.cluster.ClusterView;
-import io.ascenddra.controller.events.FixedLayoutNotices;
 import io.ascenddra.controller.offers.Offers;
 import io.ascenddra.controller.offers.Site;
 import io.ascenddra.controller.offers.Situation;
@@ -17,21 +16,18 @@ import io.ascenddra.controller.snapshot.Abilities;
 import io.ascenddra.controller.snapshot.NodeState;
 import io.ascenddra.controller.snapshot.Snapshot;
 import io.ascenddra.controller.steering.Steering;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One round of the controller: look at the cluster, steer, and publish each node's offers if they changed. */
 final class Reconciler {
-    private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
     private static final Duration RETRY = Duration.ofSeconds(1);
 
     private final Settings settings;
@@ -40,7 +36,7 @@ final class Reconciler {
     private final AbilityProbe probe;
     private final ClusterFacts facts;
     private final SlicePublisher publisher;
-    private final FixedLayoutNotices notices;
+    private final Aftercare aftercare;
 
     private Map<String, Site> sites = Map.of();
     private Map<String, Situation> published = Map.of();
@@ -53,15 +49,15 @@ final class Reconciler {
             AbilityProbe probe,
             ClusterFacts facts,
             SlicePublisher publisher,
-            FixedLayoutNotices notices) {
+            Aftercare aftercare) {
         this.settings = settings;
         this.selectors = selectors;
         this.view = view;
         this.probe = probe;
         this.facts = facts;
         this.publisher = publisher;
-        this.notices = notices;
-        steering = Steering.resuming(publisher.slices());
+        this.aftercare = aftercare;
+        steering = Steering.resuming(publisher.chipsThatMayBeOpen());
     }
 
     /** Returns how long the next round can wait if nothing changes. */
@@ -76,29 +72,40 @@ final class Reconciler {
         sites = snapshot.nodes().stream().collect(toMap(NodeState::name, node -> site(node, abilities)));
         Steering next = steering.next(sites.values(), snapshot, selectors, Instant.now());
 
-        Set<String> disturbed = publisher.takeDisturbedNodes();
-        Map<String, Situation> done = new HashMap<>();
-        Set<String> failed = new HashSet<>();
-        for (Site site : sites.values()) {
-            Situation situation = new Situation(
-                    site, next.gatesOf(site), next.seatsOf(site), snapshot.isObserverWaitingFor(site.node()));
-            boolean current = situation.equals(published.get(site.name())) && !disturbed.contains(site.name());
-            if (current || publish(site.name(), Slices.of(site, Offers.of(situation)))) {
-                done.put(site.name(), situation);
-            } else {
-                failed.add(site.name());
-            }
-        }
-        publisher.nodes().stream()
-                .filter(node -> !sites.containsKey(node) && !publish(node, List.of()))
-                .forEach(failed::add);
-        published = done;
+        Set<String> failed = publish(sites.values().stream()
+                .collect(toMap(
+                        Site::name,
+                        site -> new Situation(
+                                site,
+                                next.gatesOf(site),
+                                next.seatsOf(site),
+                                snapshot.isObserverWaitingFor(site.node())))));
         steering = next.unpublishedOn(failed, steering);
 
-        if (!abilities.dynamic()) {
-            notices.send(snapshot, sites.values());
+        boolean repairing = aftercare.follow(snapshot, sites, abilities);
+        if (!recorded || !failed.isEmpty()) {
+            return RETRY;
         }
-        return recorded && failed.isEmpty() ? steering.nextLook() : RETRY;
+        return repairing ? Collections.min(List.of(RETRY, steering.nextLook())) : steering.nextLook();
+    }
+
+    /** Returns the nodes for which it failed. */
+    private Set<String> publish(Map<String, Situation> situations) {
+        Set<String> changed = new HashSet<>(publisher.takeDisturbedNodes());
+        publisher.nodes().stream().filter(node -> !situations.containsKey(node)).forEach(changed::add);
+        situations.forEach((node, situation) -> {
+            if (!situation.equals(published.get(node))) {
+                changed.add(node);
+            }
+        });
+        Set<String> failed = publisher.publish(
+                changed,
+                node -> Optional.ofNullable(situations.get(node))
+                        .map(situation -> Slices.of(situation.site(), Offers.of(situation)))
+                        .orElse(List.of()));
+        published = new HashMap<>(situations);
+        published.keySet().removeAll(failed);
+        return failed;
     }
 
     /** Most nodes are as they were in most rounds. */
@@ -109,15 +116,5 @@ final class Reconciler {
                         && known.layout().abilities().equals(abilities)
                 ? known
                 : Site.of(node, settings, abilities);
-    }
-
-    private boolean publish(String node, List<ResourceSlice> slices) {
-        try {
-            publisher.publish(node, slices);
-            return true;
-        } catch (KubernetesClientException e) {
-            LOG.warn("cannot publish the offers of node {}, and will try again: {}", node, e.getMessage());
-            return false;
-        }
     }
 }

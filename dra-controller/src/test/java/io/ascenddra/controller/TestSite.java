@@ -19,6 +19,7 @@ import io.ascenddra.controller.steering.Steering;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,7 @@ public final class TestSite {
     private final Set<Allocation> allocations = new HashSet<>();
     private final List<PreparedDevice> prepared = new ArrayList<>();
     private final List<Vnpu> vnpus = new ArrayList<>();
+    private final Map<String, String> labels = new HashMap<>();
     private String name = "node-1";
     private Settings settings = Fixtures.DEFAULTS;
     private Abilities abilities = V1_34;
@@ -69,6 +71,16 @@ public final class TestSite {
 
     public TestSite faulty(int chip, String fault) {
         chips.set(chip, chips.get(chip).withFault(fault));
+        return this;
+    }
+
+    public TestSite broken(int chip) {
+        chips.set(chip, chips.get(chip).withFault("alarm", "2026-01-01T00:00:00Z"));
+        return this;
+    }
+
+    public TestSite labelled(String key, String value) {
+        labels.put(key, value);
         return this;
     }
 
@@ -108,8 +120,9 @@ public final class TestSite {
     public Site build() {
         NodeReport report = new NodeReport(
                 NodeReport.Phase.SERVING, null, null, "25.5.0", NodeReport.Summary.NONE, chips, prepared, vnpus);
+        labels.put("name", name);
         return Site.of(
-                new NodeState(name, "uid", Map.of("name", name), List.of(), serving, report, Set.copyOf(allocations)),
+                new NodeState(name, "uid", Map.copyOf(labels), List.of(), serving, report, Set.copyOf(allocations)),
                 settings,
                 abilities);
     }

@@ -1,6 +1,7 @@
 package io.ascenddra.controller.cluster;
 
 import io.ascenddra.api.Driver;
+import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.snapshot.Abilities;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.Counter;
@@ -28,14 +29,14 @@ public final class AbilityProbe {
 
     private final KubernetesClient client;
 
-    private final boolean steering;
+    private final Settings settings;
     private @Nullable Abilities known;
     private long probedAt;
 
-    public AbilityProbe(KubernetesClient client, boolean steering) {
+    public AbilityProbe(KubernetesClient client, Settings settings) {
         this.client = client;
 
-        this.steering = steering;
+        this.settings = settings;
     }
 
     /** Empty until the API server has answered once. Asked again now and then, as the cluster may be upgraded. */
@@ -76,6 +77,21 @@ public final class AbilityProbe {
         }
     }
 
+    private boolean hasTaints() {
+        Device tainted = new DeviceBuilder()
+                .withName("probe")
+                .addNewTaint()
+                .withKey("probe")
+                .withEffect("NoSchedule")
+                .endTaint()
+                .build();
+        return !dryRun(List.of(), List.of(tainted))
+                .getDevices()
+                .get(0)
+                .getTaints()
+                .isEmpty();
+    }
+
     private ResourceSliceSpec dryRun(List<CounterSet> counters, List<Device> devices) {
         ResourceSlice slice = new ResourceSliceBuilder()
                 .withNewMetadata()
@@ -94,10 +110,13 @@ public final class AbilityProbe {
 
     private void announce(Abilities abilities, String version) {
         LOG.info("Kubernetes {}: using the {} layout", version, abilities.layout());
+        if (settings.health().evict() && !hasTaints()) {
+            LOG.warn("health.evict is on, but DRADeviceTaints is off, so no pod will be evicted; turn that gate on");
+        }
         if (!abilities.dynamic()) {
             LOG.warn(
                     "DRAPartitionableDevices or DRAConsumableCapacity is off, so only cards and settings.fixedChips are on offer");
-        } else if (!steering && SchedulerFaults.of(version).sharesBlockNothing()) {
+        } else if (!settings.steering() && SchedulerFaults.of(version).sharesBlockNothing()) {
             LOG.warn(
                     "steering is off, but before 1.36.2 the scheduler gives out cards whose chips are shared; turn it on");
         }

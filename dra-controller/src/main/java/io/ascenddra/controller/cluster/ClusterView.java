@@ -29,6 +29,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -49,7 +50,10 @@ public final class ClusterView {
     private ClusterView(KubernetesClient client, String namespace, Selectors selectors, Wakeup wakeup) {
         this.selectors = selectors;
         npuNodes = Watches.start(client.resources(NpuNode.class), (node, gone) -> wakeup.signal());
-        nodes = Watches.start(client.nodes(), (node, gone) -> wakeup.signal());
+        nodes = Watches.start(
+                client.nodes(),
+                node -> Optional.ofNullable(node.getStatus()).ifPresent(status -> status.setImages(List.of())),
+                (node, gone) -> wakeup.signal());
         classes = Watches.start(client.resources(DeviceClass.class), (type, gone) -> wakeup.signal());
         claims =
                 Watches.start(client.resources(ResourceClaim.class).inAnyNamespace(), (claim, gone) -> wakeup.signal());
@@ -77,6 +81,12 @@ public final class ClusterView {
                 .map(type -> type.getMetadata().getName())
                 .sorted()
                 .toList();
+    }
+
+    public Optional<ResourceClaim> claim(String uid) {
+        return claims.getStore().list().stream()
+                .filter(claim -> uid.equals(claim.getMetadata().getUid()) && Claims.isAllocated(claim))
+                .findAny();
     }
 
     public Snapshot snapshot() {

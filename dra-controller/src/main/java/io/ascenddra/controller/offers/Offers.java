@@ -8,6 +8,7 @@ import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.fit.Booking;
 import io.ascenddra.api.fit.Bookings;
+import io.ascenddra.api.node.ChipLabels;
 import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.snapshot.Allocation;
 import java.util.List;
@@ -75,6 +76,7 @@ public final class Offers {
     private static Optional<String> outOfService(Site site, ChipLayout chip) {
         return site.node().serving()
                 ? Optional.ofNullable(chip.chip().fault())
+                        .or(() -> ChipLabels.whyWithheld(site.node().labels(), chip.index()))
                 : Optional.of("the node's plugin is not serving");
     }
 

@@ -24,17 +24,37 @@ import java.util.Objects;
  * A node with its devices, and what is held on it.
  *
  * @param steered whether its share devices are offered only on need
+ * @param evicts whether the pods of a broken chip are evicted
  * @param held everything: allocations, vNPUs that exist, and what the plugin still holds for claims that are gone
  * @param counted the part of that which the scheduler knows of
  */
-public record Site(NodeState node, Layout layout, boolean steered, Bookings held, Bookings counted) {
+public record Site(NodeState node, Layout layout, boolean steered, boolean evicts, Bookings held, Bookings counted) {
     private static final String CLAIM = "a claim";
 
     public static Site of(NodeState node, Settings settings, Abilities abilities) {
         Layout layout = Layout.of(node, settings, abilities);
-        NodeReport report = node.report();
+        List<Booking> held = inPlace(node.report());
+        unprepared(node).forEach(allocation -> held.add(booking(allocation, layout)));
+        List<Booking> counted = node.allocations().stream()
+                .filter(allocation -> layout.lists(allocation.pool(), allocation.device()))
+                .map(allocation -> booking(allocation, layout))
+                .toList();
+        return new Site(
+                node,
+                layout,
+                settings.steering(),
+                settings.health().evict(),
+                new Bookings(settings.catalog(), node.report().chips(), held),
+                new Bookings(settings.catalog(), node.report().chips(), counted));
+    }
+
+    /** What the plugin holds: the vNPUs that exist, and all that is prepared. */
+    public Bookings inPlace() {
+        return new Bookings(held.catalog(), held.chips(), inPlace(node.report()));
+    }
+
+    private static List<Booking> inPlace(NodeReport report) {
         List<Booking> held = new ArrayList<>();
-        List<Booking> counted = new ArrayList<>();
         report.vnpus()
                 .forEach(vnpu -> held.add(new Booking.Partition(
                         vnpu.chip(), vnpu.foreign() ? "a foreign vNPU" : CLAIM, vnpu.template(), vnpu.group())));
@@ -45,21 +65,19 @@ public record Site(NodeState node, Layout layout, boolean steered, Bookings held
                     .filter(device -> report.vnpus().stream().noneMatch(vnpu -> isBehind(vnpu, prepared)))
                     .ifPresent(device -> held.add(booking(device, quota)));
         }
-        for (Allocation allocation : node.allocations()) {
-            Booking booking = booking(allocation.device(), quota(allocation, layout));
-            if (report.prepared().stream().noneMatch(prepared -> isFor(prepared, allocation))) {
-                held.add(booking);
-            }
-            if (layout.lists(allocation.pool(), allocation.device())) {
-                counted.add(booking);
-            }
-        }
-        return new Site(
-                node,
-                layout,
-                settings.steering(),
-                new Bookings(settings.catalog(), report.chips(), held),
-                new Bookings(settings.catalog(), report.chips(), counted));
+        return held;
+    }
+
+    /** The allocations that the plugin has yet to prepare. */
+    public List<Allocation> unprepared() {
+        return unprepared(node);
+    }
+
+    private static List<Allocation> unprepared(NodeState node) {
+        return node.allocations().stream()
+                .filter(allocation ->
+                        node.report().prepared().stream().noneMatch(prepared -> isFor(prepared, allocation)))
+                .toList();
     }
 
     public String name() {
@@ -71,6 +89,14 @@ public record Site(NodeState node, Layout layout, boolean steered, Bookings held
         return steered
                 ? layout.chips().stream().filter(ChipLayout::hasShareDevice).toList()
                 : List.of();
+    }
+
+    public Booking booking(Allocation allocation) {
+        return booking(allocation, layout);
+    }
+
+    private static Booking booking(Allocation allocation, Layout layout) {
+        return booking(allocation.device(), quota(allocation, layout));
     }
 
     static Booking booking(DeviceName device, Quota quota) {

@@ -1,5 +1,6 @@
 package io.ascenddra.controller.publish;
 
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,8 +14,9 @@ import org.jspecify.annotations.Nullable;
  * shows alone would undo or repeat them.
  */
 final class KnownSlices {
-    private final Map<String, Map<String, ResourceSlice>> byNode = new HashMap<>();
+    private final Map<String, Map<String, StoredSlice>> byNode = new HashMap<>();
     private final Set<String> disturbed = new HashSet<>();
+
     /** The versions at which slices were deleted, in case the watch tells of that before a write's reply arrives. */
     private final Map<String, Long> deletedAt = new HashMap<>();
 
@@ -24,7 +26,10 @@ final class KnownSlices {
         if (node == null) {
             return false;
         }
-        boolean news = gone ? forget(slice) : remember(slice);
+        ObjectMeta metadata = slice.getMetadata();
+        boolean news = gone
+                ? forget(node, metadata.getName(), metadata.getUid(), StoredSlice.version(slice))
+                : remember(slice);
         if (news) {
             disturbed.add(node);
         }
@@ -35,11 +40,11 @@ final class KnownSlices {
         remember(slice);
     }
 
-    synchronized void deleted(ResourceSlice slice) {
-        forget(slice);
+    synchronized void deleted(StoredSlice slice) {
+        forget(slice.node(), slice.name(), slice.uid(), slice.version());
     }
 
-    synchronized List<ResourceSlice> of(String node) {
+    synchronized List<StoredSlice> of(String node) {
         return List.copyOf(byNode.getOrDefault(node, Map.of()).values());
     }
 
@@ -54,38 +59,32 @@ final class KnownSlices {
     }
 
     private boolean remember(ResourceSlice slice) {
+        String node = slice.getSpec().getNodeName();
         String name = slice.getMetadata().getName();
-        ResourceSlice known = find(slice);
-        if (version(slice) <= (known == null ? deletedAt.getOrDefault(name, -1L) : version(known))) {
+        StoredSlice known = find(node, name);
+        if (StoredSlice.version(slice) <= (known == null ? deletedAt.getOrDefault(name, -1L) : known.version())) {
             return false;
         }
         deletedAt.remove(name);
-        byNode.computeIfAbsent(slice.getSpec().getNodeName(), node -> new HashMap<>())
-                .put(name, slice);
+        byNode.computeIfAbsent(node, key -> new HashMap<>()).put(name, StoredSlice.of(slice));
         return true;
     }
 
-    private boolean forget(ResourceSlice slice) {
-        ResourceSlice known = find(slice);
+    private boolean forget(String node, String name, String uid, long version) {
+        StoredSlice known = find(node, name);
         // A slice of the same name with another UID was made after this one went.
-        if (known != null
-                && !known.getMetadata().getUid().equals(slice.getMetadata().getUid())) {
+        if (known != null && !known.uid().equals(uid)) {
             return false;
         }
-        deletedAt.put(slice.getMetadata().getName(), version(slice));
-        byNode.computeIfPresent(slice.getSpec().getNodeName(), (node, slices) -> {
-            slices.remove(slice.getMetadata().getName());
+        deletedAt.put(name, version);
+        byNode.computeIfPresent(node, (key, slices) -> {
+            slices.remove(name);
             return slices.isEmpty() ? null : slices;
         });
         return known != null;
     }
 
-    private @Nullable ResourceSlice find(ResourceSlice slice) {
-        return byNode.getOrDefault(slice.getSpec().getNodeName(), Map.of())
-                .get(slice.getMetadata().getName());
-    }
-
-    private static long version(ResourceSlice slice) {
-        return Long.parseLong(slice.getMetadata().getResourceVersion());
+    private @Nullable StoredSlice find(String node, String name) {
+        return byNode.getOrDefault(node, Map.of()).get(name);
     }
 }

@@ -2,7 +2,9 @@ package io.ascenddra.controller.slices;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
+import io.ascenddra.api.Driver;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.node.Chip;
@@ -12,8 +14,13 @@ import io.ascenddra.controller.offers.Site;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceAttribute;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceAttributeBuilder;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceTaint;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceTaintBuilder;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** An offer as a device of a ResourceSlice: the attributes and capacities that claims select by. */
@@ -29,6 +36,9 @@ public final class Devices {
         device.setAttributes(attributes(offer, site));
         device.setCapacity(Capacities.of(offer));
         device.setAllowMultipleAllocations(offer.device() instanceof DeviceName.Share ? true : null);
+        if (offer.chip().chip().fault() != null) {
+            device.setTaints(List.of(taint(offer.chip().chip(), site)));
+        }
         device.setConsumesCounters(
                 offer.counted() ? Counters.consumedBy(offer.device(), offer.chip(), site.layout()) : List.of());
         return device;
@@ -40,6 +50,27 @@ public final class Devices {
                 new Offer(like.device(), like.chip(), "it only pads the slice, for Kubernetes 1.34", false, 0), site);
         device.setName("filler-" + number);
         return device;
+    }
+
+    /** The chips that the slice does not show as closed to shares. */
+    public static Set<Integer> chipsThatMayBeOpen(ResourceSlice slice) {
+        return slice.getSpec().getDevices().stream()
+                .flatMap(device -> DeviceName.parse(device.getName())
+                        .filter(name ->
+                                isWithheld(device) ? name instanceof DeviceName.Card : name instanceof DeviceName.Share)
+                        .stream())
+                .map(DeviceName::chip)
+                .collect(toSet());
+    }
+
+    /** Where the cluster has no device taints, the API server drops it, and the device is only withheld. */
+    private static DeviceTaint taint(Chip chip, Site site) {
+        boolean evicts = site.evicts() && chip.brokenSince() != null;
+        return new DeviceTaintBuilder()
+                .withKey(Driver.NAME + "/unhealthy")
+                .withEffect(evicts ? "NoExecute" : "NoSchedule")
+                .withTimeAdded(requireNonNullElse(chip.brokenSince(), Instant.EPOCH.toString()))
+                .build();
     }
 
     public static boolean isWithheld(Device device) {

@@ -11,7 +11,6 @@ import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.layout.Layout;
 import io.ascenddra.controller.offers.Offer;
 import io.ascenddra.controller.offers.Site;
-import io.ascenddra.service.Owners;
 import io.fabric8.kubernetes.api.model.resource.v1.CounterSet;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
@@ -102,7 +101,6 @@ public final class Slices {
         ResourceSlice slice = new ResourceSliceBuilder()
                 .withNewMetadata()
                 .withName(pool.stem() + "-" + number)
-                .withOwnerReferences(Owners.node(site.name(), site.node().uid()))
                 .endMetadata()
                 .withNewSpec()
                 .withDriver(Driver.NAME)

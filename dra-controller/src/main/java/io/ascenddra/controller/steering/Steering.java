@@ -4,18 +4,14 @@ import static java.util.stream.Collectors.toMap;
 
 import io.ascenddra.api.Quantities;
 import io.ascenddra.api.device.Capacity;
-import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.fit.Booking;
 import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.offers.Gate;
 import io.ascenddra.controller.offers.Site;
-import io.ascenddra.controller.slices.Devices;
 import io.ascenddra.controller.snapshot.Allocation;
 import io.ascenddra.controller.snapshot.Snapshot;
 import io.fabric8.kubernetes.api.model.Quantity;
-import io.fabric8.kubernetes.api.model.resource.v1.Device;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -36,17 +32,9 @@ public record Steering(Set<ChipRef> open, Map<ChipRef, Closing> closing, Plan pl
     public static final Steering START = new Steering(Set.of(), Map.of(), Plan.NONE);
 
     /** Takes over from an earlier leader: any chip that may have been open or closing must close properly. */
-    public static Steering resuming(Collection<ResourceSlice> slices) {
+    public static Steering resuming(Map<String, Set<Integer>> mayBeOpen) {
         Set<ChipRef> open = new HashSet<>();
-        for (ResourceSlice slice : slices) {
-            for (Device device : slice.getSpec().getDevices()) {
-                DeviceName.parse(device.getName())
-                        .filter(name -> Devices.isWithheld(device)
-                                ? name instanceof DeviceName.Card
-                                : name instanceof DeviceName.Share)
-                        .ifPresent(name -> open.add(new ChipRef(slice.getSpec().getNodeName(), name.chip())));
-            }
-        }
+        mayBeOpen.forEach((node, chips) -> chips.forEach(chip -> open.add(new ChipRef(node, chip))));
         return new Steering(open, Map.of(), Plan.NONE);
     }
 

@@ -18,6 +18,7 @@ class KnownSlicesTest {
                 .endMetadata()
                 .withNewSpec()
                 .withNodeName("n")
+                .withNewPool(1L, "p", 1L)
                 .endSpec()
                 .build();
     }
@@ -28,7 +29,7 @@ class KnownSlicesTest {
         known.wrote(slice("a", 2));
         known.seen(slice("a", 1), false);
         known.seen(slice("a", 2), false);
-        assertThat(known.of("n")).containsExactly(slice("a", 2));
+        assertThat(known.of("n")).containsExactly(StoredSlice.of(slice("a", 2)));
         assertThat(known.takeDisturbedNodes()).isEmpty();
     }
 
@@ -39,7 +40,7 @@ class KnownSlicesTest {
         assertThat(known.takeDisturbedNodes()).containsExactly("n");
         known.wrote(slice("b", 3));
         known.seen(slice("a", 2), true);
-        assertThat(known.of("n")).containsExactly(slice("b", 3));
+        assertThat(known.of("n")).containsExactly(StoredSlice.of(slice("b", 3)));
         assertThat(known.takeDisturbedNodes()).isEmpty();
     }
 

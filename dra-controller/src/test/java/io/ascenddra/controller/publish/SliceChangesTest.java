@@ -13,11 +13,17 @@ class SliceChangesTest {
         return TestSite.of(8, "910B4").on(TestSite.V1_35);
     }
 
-    /** As the API server would return them. */
-    private static List<ResourceSlice> stored(TestSite site) {
+    /** As the API server would return them, which may be in other units. */
+    private static List<StoredSlice> stored(TestSite site) {
         KubernetesSerialization json = new KubernetesSerialization();
         return site.slices().stream()
-                .map(slice -> json.unmarshal(json.asJson(slice), ResourceSlice.class))
+                .map(slice ->
+                        json.unmarshal(json.asJson(slice).replace("\"28Gi\"", "\"28672Mi\""), ResourceSlice.class))
+                .map(slice -> StoredSlice.of(slice.edit()
+                        .editMetadata()
+                        .withResourceVersion("1")
+                        .endMetadata()
+                        .build()))
                 .toList();
     }
 

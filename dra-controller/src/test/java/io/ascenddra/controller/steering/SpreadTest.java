@@ -1,8 +1,5 @@
 package io.ascenddra.controller.steering;
 
-import io.ascenddra.api.selectors.Selectors;
-import io.ascenddra.api.selectors.Reach;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.Bytes;

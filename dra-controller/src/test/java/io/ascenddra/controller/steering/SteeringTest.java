@@ -13,6 +13,7 @@ import io.ascenddra.controller.offers.Gate;
 import io.ascenddra.controller.offers.Offers;
 import io.ascenddra.controller.offers.Site;
 import io.ascenddra.controller.offers.Situation;
+import io.ascenddra.controller.slices.Devices;
 import io.ascenddra.controller.slices.Slices;
 import io.ascenddra.controller.snapshot.PodRef;
 import io.ascenddra.controller.snapshot.Snapshot;
@@ -201,7 +202,10 @@ class SteeringTest {
         sites = List.of(TestSite.of(3, "910B4").build());
         Situation left =
                 new Situation(sites.get(0), Map.of(0, Gate.OPEN, 1, Gate.CLOSING, 2, Gate.EXCLUSIVE), Map.of(), false);
-        steering = Steering.resuming(Slices.of(sites.get(0), Offers.of(left)));
+        steering = Steering.resuming(Map.of(
+                sites.get(0).name(),
+                Devices.chipsThatMayBeOpen(
+                        Slices.of(sites.get(0), Offers.of(left)).get(0))));
         assertThat(after(0)).isEqualTo("CCE");
     }
 }

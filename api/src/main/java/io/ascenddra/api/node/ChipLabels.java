@@ -1,0 +1,31 @@
+package io.ascenddra.api.node;
+
+import io.ascenddra.api.Driver;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The node labels by which an operator takes single chips out of service. The value, unless false, is the reason. */
+public final class ChipLabels {
+    private static final String FAMILY = Driver.NAME + "/withhold";
+
+    private ChipLabels() {}
+
+    public static String key(int chip) {
+        return FAMILY + "-chip-" + chip;
+    }
+
+    public static Optional<String> whyWithheld(Map<String, String> labels, int chip) {
+        return Optional.ofNullable(labels.get(key(chip)))
+                .filter(value -> !value.equals("false"))
+                .map(value -> "an operator took it out of service" + (value.isEmpty() ? "" : ": " + value));
+    }
+
+    /** Those that are meant as one but name none of these chips. */
+    public static List<String> stray(Map<String, String> labels, List<Chip> chips) {
+        return labels.keySet().stream()
+                .filter(key ->
+                        key.startsWith(FAMILY) && chips.stream().noneMatch(chip -> key.equals(key(chip.index()))))
+                .toList();
+    }
+}

@@ -1,0 +1,36 @@
+package io.ascenddra.controller.events;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.node.ChipLabels;
+import io.ascenddra.controller.TestSite;
+import io.ascenddra.service.Notice;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class NodeNoticesTest {
+    private static TestSite site() {
+        return TestSite.of(2, "910B4");
+    }
+
+    private static List<String> told(TestSite before, TestSite after) {
+        return NodeNotices.between(before.build().node(), after.build().node()).stream()
+                .map(Notice::message)
+                .toList();
+    }
+
+    @Test
+    void aFaultIsToldOnceAndSoIsItsEnd() {
+        assertThat(told(site(), site().broken(1))).containsExactly("chip 1 is withheld: alarm");
+        assertThat(told(site().broken(1), site().broken(1).allocated("card-0"))).isEmpty();
+        assertThat(told(site().broken(1), site())).containsExactly("chip 1 is well again");
+    }
+
+    @Test
+    void aLabelThatNamesNoChipIsNotIgnoredInSilence() {
+        assertThat(told(site(), site().labelled(ChipLabels.key(1), "rma"))).isEmpty();
+        assertThat(told(site(), site().labelled(ChipLabels.key(2), "").labelled("npu.ascend-dra.io/withhold-1", "")))
+                .hasSize(2)
+                .allMatch(message -> message.contains("names no chip"));
+    }
+}
