@@ -19,12 +19,12 @@ class PermissionsIT {
     private static final String CONTROLLER = "ascend-dra-controller";
 
     @Test
-    void thePluginOnlyReadsSingleObjectsAndWritesNpuNodes(Cluster cluster) {
+    void thePluginWritesOnlyNpuNodes(Cluster cluster) {
         assertThat(rightsOf(cluster, PLUGIN, NAMESPACE))
                 .containsExactlyInAnyOrder(
                         "nodes [] [] [get]",
                         "pods [] [] [get]",
-                        "resourceclaims.resource.k8s.io [] [] [get]",
+                        "resourceclaims.resource.k8s.io [] [] [get list]",
                         "npunodes.npu.ascend-dra.io [] [] [get create update]");
     }
 
@@ -35,7 +35,9 @@ class PermissionsIT {
         assertThat(everywhere)
                 .containsExactlyInAnyOrder(
                         "nodes [] [] [list watch]",
-                        "pods [] [] [list watch]",
+                        "pods [] [] [list watch get]",
+                        "pods/eviction [] [] [create]",
+                        "clusterroles.rbac.authorization.k8s.io [] [ascend-dra-controller] [list watch]",
                         "npunodes.npu.ascend-dra.io [] [] [list watch]",
                         "deviceclasses.resource.k8s.io [] [] [list watch]",
                         "resourceclaims.resource.k8s.io [] [] [list watch]",

@@ -6,16 +6,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Command;
+import io.ascenddra.test.cluster.Mishaps;
 import io.ascenddra.test.cluster.OnCluster;
+import io.ascenddra.test.cluster.PaperNodes;
 import org.junit.jupiter.api.Test;
 
-/** Its options give it a cluster of its own, since it takes the driver away. */
-@OnCluster(values = ReinstallIT.VALUES)
+/** It is among the tests that break things, since it takes the driver away. */
+@OnCluster(values = Mishaps.VALUES)
 class ReinstallIT {
-    static final String VALUES = "test/lib/local-values.yaml";
+    private static final String VALUES = "test/lib/local-values.yaml";
 
     @Test
-    void admissionFollowsTheLayoutThroughAnUninstallAndAReinstall(Cluster cluster) {
+    void anUninstallLeavesNoSlicesAndAdmissionFollowsTheLayoutThroughAReinstall(Cluster cluster) {
+        // No kubelet will remove the slices of this node.
+        PaperNodes dead = PaperNodes.create(cluster, 1);
         eventually().untilAsserted(() -> shareWithoutMemory(cluster).failed());
         cluster.kubectl("delete", "--namespace=ascend-dra", "deployment/ascend-dra-controller", "--cascade=foreground");
         cluster.kubectl("delete", "--namespace=ascend-dra", "configmap/ascend-dra-cluster");
@@ -23,11 +27,24 @@ class ReinstallIT {
 
         cluster.exec("", "helm", "uninstall", "ascend-dra", "--namespace=ascend-dra")
                 .succeeded();
+        eventually().untilAsserted(() -> assertThat(cluster.slices()).isEmpty());
+        dead.close();
         // Only once the API server has dropped the policies can it lose sight of the ConfigMap.
         eventually()
                 .untilAsserted(
                         () -> share("cores: 101").submitInEveryForm(cluster).succeeded());
-        cluster.exec("", "helm", "install", "ascend-dra", "deploy/chart", "--namespace=ascend-dra", "--values", VALUES)
+        cluster.exec(
+                        "",
+                        "helm",
+                        "install",
+                        "ascend-dra",
+                        "deploy/chart",
+                        "--namespace=ascend-dra",
+                        "--values",
+                        VALUES,
+                        "--values",
+                        Mishaps.VALUES,
+                        "--wait")
                 .succeeded();
 
         eventually()

@@ -27,7 +27,7 @@ final class ApiTunnel implements AutoCloseable {
         Path socket = stateFolder.resolve("api.sock");
         proxy = cluster.spawn("kubectl", "proxy", "--unix-socket=/run/cluster/api.sock");
         Cluster.eventually().until(() -> Files.exists(socket));
-        port.bind(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0));
+        port.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         inBackground(() -> {
             while (true) {
                 SocketChannel near = port.accept().setOption(StandardSocketOptions.TCP_NODELAY, true);

@@ -17,6 +17,21 @@ public final class Pods {
                 "containers: [" + container("main", "{name: npu}", IDLE) + "]");
     }
 
+    /** Of idle pods, each with a claim from the template. */
+    public static String deployment(String name, int replicas, String template) {
+        String pod = idle(name, "resourceClaimTemplateName: " + template).replace("Never", "Always");
+        return """
+                apiVersion: apps/v1
+                kind: Deployment
+                metadata: {name: %1$s}
+                spec:
+                  replicas: %2$d
+                  selector: {matchLabels: {app: %1$s}}
+                  template:
+                    metadata: {labels: {app: %1$s}}
+                %3$s""".formatted(name, replicas, pod.substring(pod.indexOf("spec:")).indent(4));
+    }
+
     /** Each field is one line of the pod's spec. */
     public static String pod(String name, String... fields) {
         return "apiVersion: v1\nkind: Pod\nmetadata: {name: %s}\nspec:\n  restartPolicy: Never\n  %s\n"

@@ -9,10 +9,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.GenericContainer;
+import org.testcontainers.containers.wait.strategy.Wait;
 import org.testcontainers.utility.MountableFile;
 
 /** This checkout's images as last built, loaded into whichever engine Testcontainers finds. */
-final class Images {
+public final class Images {
     private static boolean loaded;
 
     private Images() {}
@@ -33,6 +34,31 @@ final class Images {
                 .withCopyFileToContainer(built("simulator"), "/opt/sim")
                 .withCreateContainerCmdModifier(
                         command -> command.getHostConfig().withCapAdd(Capability.MKNOD));
+    }
+
+    /** Returns an archive of the driver's image under another tag, whose shim differs by a byte at its end. */
+    public static Path saveWithAnotherShim(String tag, Path folder) throws IOException {
+        String shim = "/opt/ascend-dra/native/libascend_dra_shim.so";
+        Path archive = folder.resolve("image.tar");
+        try (GenericContainer<?> container = container("driver")
+                .withCommand("sh", "-c", "echo >>" + shim + " && echo done && sleep infinity")
+                .waitingFor(Wait.forLogMessage("done\\s*", 1))) {
+            container.start();
+            container
+                    .getDockerClient()
+                    .commitCmd(container.getContainerId())
+                    .withRepository("docker.io/ascend-dra/driver")
+                    .withTag(tag)
+                    .exec();
+            try (InputStream image = container
+                    .getDockerClient()
+                    .saveImageCmd("docker.io/ascend-dra/driver")
+                    .withTag(tag)
+                    .exec()) {
+                Files.copy(image, archive);
+            }
+        }
+        return archive;
     }
 
     static MountableFile built(String nativeFile) {

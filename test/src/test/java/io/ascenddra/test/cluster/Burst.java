@@ -1,0 +1,156 @@
+package io.ascenddra.test.cluster;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.catalog.Catalog;
+import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.fit.Booking;
+import io.ascenddra.api.fit.Bookings;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.settings.SettingsFile;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.apps.ReplicaSetBuilder;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+
+/** Many pods at once for {@link PaperNodes}, in ReplicaSets, so that a pod which loses a collision is made again. */
+public final class Burst implements AutoCloseable {
+    /** For 50 nodes, of whose 400 chips it needs about half. */
+    public static final Map<Claim, Integer> MIXED = Map.of(
+            Claim.cards(1),
+            80,
+            Claim.cards(2),
+            20,
+            Claim.vnpu("vir05_1c_8g"),
+            60,
+            Claim.vnpu("vir10_3c_16g"),
+            40,
+            Claim.share("cores: 30, memory: 8Gi"),
+            100,
+            Claim.share("cores: 10, memory: 2Gi"),
+            100);
+
+    private static final Catalog CATALOG = SettingsFile.parse(new byte[0]).catalog();
+
+    private final KubernetesClient client;
+    private final Namespace test;
+    private final SharedIndexInformer<Pod> pods;
+    private final SharedIndexInformer<ResourceClaim> claims;
+    private int wanted;
+
+    public Burst(Namespace test) {
+        this.test = test;
+        client = test.cluster().client();
+        pods = client.pods().inNamespace(test.name()).inform();
+        claims = client.resources(ResourceClaim.class).inNamespace(test.name()).inform();
+    }
+
+    /** Starts that many pods for each claim. Returns once all are placed, and no chip is overbooked. */
+    public Duration place(Map<Claim, Integer> mix) {
+        Map<String, Claim> templates = mix.keySet().stream()
+                .collect(toMap(claim -> "kind-" + Integer.toHexString(claim.hashCode()), claim -> claim));
+        test.apply(templates.entrySet().stream()
+                .map(entry -> entry.getValue().asTemplate(entry.getKey()))
+                .toArray(String[]::new));
+        List<Chip> chips = test.cluster().report().chips();
+        long start = System.nanoTime();
+        templates.forEach((name, claim) -> client.resource(new ReplicaSetBuilder()
+                        .withNewMetadata()
+                        .withNamespace(test.name())
+                        .withName(name)
+                        .endMetadata()
+                        .withNewSpec()
+                        .withReplicas(mix.get(claim))
+                        .withNewSelector()
+                        .addToMatchLabels("kind", name)
+                        .endSelector()
+                        .withNewTemplate()
+                        .withNewMetadata()
+                        .addToLabels("kind", name)
+                        .endMetadata()
+                        .withSpec(PaperNodes.pod("", name).getSpec())
+                        .endTemplate()
+                        .endSpec()
+                        .build())
+                .create());
+        wanted += mix.values().stream().mapToInt(count -> count).sum();
+        awaitPlaced(chips, Set.of());
+        return Duration.ofNanos(System.nanoTime() - start);
+    }
+
+    /** Deletes a random third of the pods, and waits as above for their replacements. */
+    public void churn(Random random) {
+        List<Pod> doomed = pods.getStore().list().stream()
+                .sorted(comparing(Claims::key))
+                .filter(pod -> random.nextInt(3) == 0)
+                .toList();
+        doomed.parallelStream().forEach(pod -> client.resource(pod).delete());
+        awaitPlaced(
+                test.cluster().report().chips(),
+                doomed.stream().map(Claims::key).collect(toSet()));
+    }
+
+    @Override
+    public void close() {
+        client.apps().replicaSets().inNamespace(test.name()).delete();
+        client.pods().inNamespace(test.name()).delete();
+        Cluster.eventually()
+                .until(() -> pods.getStore().list().isEmpty()
+                        && claims.getStore().list().isEmpty());
+        pods.close();
+        claims.close();
+    }
+
+    private void awaitPlaced(List<Chip> chips, Set<String> gone) {
+        Cluster.eventually().atMost(Duration.ofMinutes(5)).untilAsserted(() -> {
+            assertThat(pods.getStore().list().stream()
+                            .filter(pod -> pod.getSpec().getNodeName() != null && !gone.contains(Claims.key(pod)))
+                            .count())
+                    .as("pods placed")
+                    .isEqualTo(wanted);
+            Map<String, List<ResourceClaim>> byNode = claims.getStore().list().stream()
+                    .filter(Claims::isAllocated)
+                    .collect(groupingBy(claim -> Claims.node(claim).orElseThrow()));
+            assertThat(byNode.values().stream().mapToInt(List::size).sum())
+                    .as("claims allocated")
+                    .isEqualTo(wanted);
+            byNode.forEach((node, held) ->
+                    assertThat(overbooking(chips, held)).as(node).isEmpty());
+        });
+    }
+
+    private static List<String> overbooking(List<Chip> chips, List<ResourceClaim> held) {
+        Bookings bookings = new Bookings(CATALOG, chips, List.of());
+        List<String> obstacles = new ArrayList<>();
+        for (DeviceRequestAllocationResult result :
+                held.stream().flatMap(claim -> Claims.results(claim).stream()).toList()) {
+            DeviceName device = DeviceName.parse(result.getDevice()).orElseThrow();
+            Booking booking =
+                    switch (device.type()) {
+                        case PARTITION ->
+                            new Booking.Partition(
+                                    device.chip(), "another", ((DeviceName.Partition) device).template(), null);
+                        case SHARE ->
+                            new Booking.Share(device.chip(), "another", Quota.of(result.getConsumedCapacity()));
+                        default -> new Booking.Whole(device.chip(), "another");
+                    };
+            bookings.obstacleTo(booking).ifPresent(obstacles::add);
+            bookings = bookings.with(booking);
+        }
+        return obstacles;
+    }
+}

@@ -1,0 +1,124 @@
+package io.ascenddra.test.e2e;
+
+import static io.ascenddra.test.cluster.Cluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.test.cluster.Claim;
+import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Mishaps;
+import io.ascenddra.test.cluster.Namespace;
+import io.ascenddra.test.cluster.OnCluster;
+import io.fabric8.kubernetes.api.model.resource.v1.Device;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+@OnCluster(values = Mishaps.VALUES)
+class HealthIT {
+    private static String health(Namespace test, String pod) {
+        return test.kubectl("get", "pod", pod, "--output=jsonpath={..allocatedResourcesStatus..health}");
+    }
+
+    private static Device device(Cluster cluster, String name) {
+        return cluster.slices().get(0).getSpec().getDevices().stream()
+                .filter(device -> device.getName().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static String onChip(int chip) {
+        return "deviceClassName: ascend-share, capacity: {requests: {memory: 1Gi}}, "
+                + Claim.where("npu.index == " + chip);
+    }
+
+    @Test
+    void aBadChipIsWithheldTaintedToldOfAndComesBackWhileAHarmlessCodeDisturbsNothing(Cluster cluster, Namespace test) {
+        Mishaps node = new Mishaps(cluster);
+        test.apply(
+                Claim.exactly(onChip(1)).withIdlePods("evicted"),
+                Claim.exactly(onChip(1) + ", tolerations: [{key: npu.ascend-dra.io/unhealthy, operator: Exists}]")
+                        .withIdlePods("tolerant"),
+                Claim.exactly(onChip(0)).withIdlePods("neighbour"));
+        test.awaitRunning("evicted", "tolerant", "neighbour");
+        eventually().untilAsserted(() -> assertThat(health(test, "tolerant")).isEqualTo("Healthy"));
+
+        cluster.simulator("health", "--chip", "0", "--level", "2", "--code", "0x80E21007");
+        cluster.simulator("health", "--chip", "1", "--level", "3");
+        eventually().untilAsserted(() -> assertThat(health(test, "tolerant")).isEqualTo("Unhealthy"));
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(test.podsIn("Running")).containsExactlyInAnyOrder("tolerant", "neighbour"));
+        assertThat(device(cluster, "share-1")
+                        .getAttributes()
+                        .get("withheldBecause")
+                        .getString())
+                .contains("80E3A201");
+        assertThat(device(cluster, "share-1").getTaints()).extracting("effect").containsExactly("NoExecute");
+        node.awaitNodeEvent("chip 1 is withheld: fault 80E3A201");
+        test.awaitEvent("tolerant", "which this pod uses, is broken");
+        assertThat(cluster.offered("share")).containsExactly("share-0");
+        assertThat(health(test, "neighbour")).isEqualTo("Healthy");
+
+        cluster.simulator("health", "--chip", "0", "--level", "0");
+        cluster.simulator("health", "--chip", "1", "--level", "0");
+        node.awaitNodeEvent("chip 1 is well again");
+        eventually().untilAsserted(() -> assertThat(health(test, "tolerant")).isEqualTo("Healthy"));
+        assertThat(cluster.offered("share")).containsExactly("share-0", "share-1");
+        assertThat(device(cluster, "share-1").getTaints()).isEmpty();
+    }
+
+    @Test
+    void labelsTakeAChipOutOfServiceAndStopThePluginForADriverUpgrade(Cluster cluster) {
+        Mishaps node = new Mishaps(cluster);
+        cluster.kubectl("label", "node", Cluster.NODE, "npu.ascend-dra.io/withhold-chip-3=rma-42");
+        node.awaitCards(7);
+        assertThat(device(cluster, "card-3")
+                        .getAttributes()
+                        .get("withheldBecause")
+                        .getString())
+                .endsWith("out of service: rma-42");
+
+        cluster.kubectl(
+                "label",
+                "node",
+                Cluster.NODE,
+                "npu.ascend-dra.io/withhold-chip-3-",
+                "npu.ascend-dra.io/stop-plugin=true");
+        eventually()
+                .until(() -> cluster.kubectl("get", "pods", Mishaps.PLUGIN, "--namespace=ascend-dra")
+                        .isEmpty());
+        node.awaitCards(0);
+        node.helmUpgrade("simulator.driverVersion=26.0.1");
+        cluster.kubectl("label", "node", Cluster.NODE, "npu.ascend-dra.io/stop-plugin-");
+        node.awaitCards(8);
+        assertThat(device(cluster, "card-3")
+                        .getAttributes()
+                        .get("driverVersion")
+                        .getVersion())
+                .isEqualTo("26.0.1");
+    }
+
+    @Test
+    void aHungCallIsReportedBlocksNoProbeOrScrapeAndEndsInARestart(Cluster cluster) {
+        Mishaps node = new Mishaps(cluster);
+        node.awaitCards(8);
+        int restarts = node.pluginRestarts();
+        String plugin = cluster.kubectl(
+                "get", "pods", Mishaps.PLUGIN, "--namespace=ascend-dra", "--output=jsonpath={.items[0].metadata.name}");
+        cluster.simulator("delay", "--call", "dcmi_get_device_health", "--ms", "600000");
+        try {
+            // A plugin that restarts hangs again, so a slow machine has further chances to see all this in one hang.
+            eventually().untilAsserted(() -> {
+                assertThat(cluster.report().message()).contains("has hung");
+                for (String route : List.of("healthz")) {
+                    cluster.kubectl(
+                            "get", "--raw", "/api/v1/namespaces/ascend-dra/pods/" + plugin + ":8080/proxy/" + route);
+                }
+                assertThat(cluster.offered("card")).isEmpty();
+            });
+        } finally {
+            cluster.simulator("delay", "--call", "dcmi_get_device_health", "--ms", "0");
+        }
+        node.awaitCards(8);
+        eventually().until(() -> node.pluginRestarts() > restarts);
+    }
+}
