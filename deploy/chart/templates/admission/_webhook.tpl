@@ -8,5 +8,5 @@ name: {{ .name }}.npu.ascend-dra.io
 admissionReviewVersions: [v1]
 clientConfig:
   service: {name: ascend-dra-controller, namespace: {{ .root.Release.Namespace | quote }}, path: /{{ .name }}}
-timeoutSeconds: 15
+timeoutSeconds: {{ .timeout | default 15 }}
 {{- end }}

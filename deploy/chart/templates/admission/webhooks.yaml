@@ -3,11 +3,13 @@ kind: MutatingWebhookConfiguration
 metadata:
   name: ascend-dra
   labels: {{- include "ascend-dra.labels" . | nindent 4 }}
-webhooks: []
+webhooks:
+  {{- include "ascend-dra.seatsWebhook" . | nindent 2 }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: ascend-dra
   labels: {{- include "ascend-dra.labels" . | nindent 4 }}
-webhooks: []
+webhooks:
+  {{- include "ascend-dra.teamWebhooks" . | nindent 2 }}

@@ -7,7 +7,9 @@ metadata:
   labels: {{- include "ascend-dra.labels" . | nindent 4 }}
 rules:
   - {apiGroups: [npu.ascend-dra.io], resources: [npunodes], verbs: [list, watch]}
-  - {apiGroups: [""], resources: [nodes, pods], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [nodes, pods, resourcequotas], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [resourcequotas/status], verbs: [patch]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], verbs: [get]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
   # For a pod whose device was given out twice.
   - {apiGroups: [""], resources: [pods], verbs: [get]}
@@ -28,9 +30,8 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "ascend-dra.labels" . | nindent 4 }}
 rules:
-  # RBAC cannot limit a create by name.
-  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
-  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [ascend-dra-controller], verbs: [get, update, patch]}
+  # The leader's, and one for each namespace that has a quota.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update, patch, delete]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [ascend-dra-cluster], verbs: [get, patch]}
   - {apiGroups: [""], resources: [secrets], resourceNames: [ascend-dra-tls], verbs: [get, list, watch, update]}
 ---

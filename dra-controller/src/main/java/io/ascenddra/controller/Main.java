@@ -25,6 +25,9 @@ public final class Main extends Service {
     @Option(names = "--https-port", paramLabel = "PORT", description = "For the webhooks (default 8443).")
     private int httpsPort = 8443;
 
+    @Option(names = "--scoring-port", paramLabel = "PORT", description = "For the schedulers' extender (default 8081).")
+    private int scoringPort = 8081;
+
     public static void main(String[] arguments) {
         new Main().launch(arguments);
     }
@@ -32,12 +35,15 @@ public final class Main extends Service {
     @Override
     protected int serve(Settings settings, KubernetesClient client, Probes probes) throws Exception {
         Selectors selectors = new Selectors();
+        Teams teams = new Teams(settings, client, namespace, selectors);
+        teams.serveScores(scoringPort);
         TlsServer.start(
                 new InetSocketAddress(httpsPort),
                 Certificates.keep(client, namespace),
-                Routes.start(settings, client, namespace));
+                Routes.start(settings, client, namespace, teams));
         probes.markReady();
         Leadership leadership = Leadership.await(client, namespace, pod);
+        teams.keepQuotas();
         Wakeup wakeup = new Wakeup();
         ClusterView view = ClusterView.start(client, namespace, selectors, wakeup);
         Reconciler reconciler = new Reconciler(

@@ -11,8 +11,8 @@ final class Routes {
     private Routes() {}
 
     /** Returns once each route has what it needs to answer. */
-    static Map<String, Route> start(Settings settings, KubernetesClient client, String namespace) {
-        Map<String, Route> routes = new HashMap<>();
+    static Map<String, Route> start(Settings settings, KubernetesClient client, String namespace, Teams teams) {
+        Map<String, Route> routes = new HashMap<>(teams.routes());
         return routes;
     }
 }

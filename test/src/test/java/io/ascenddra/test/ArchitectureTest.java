@@ -65,7 +65,7 @@ class ArchitectureTest {
                         "..api.fit..",
                         "..controller.demand..",
                         "..controller.layout..",
-                        "..controller.offers..",
+                        "..controller.offers..", "..controller.rules..",
                         "..controller.steering..",
                         "..controller.slices..")
                 .should()

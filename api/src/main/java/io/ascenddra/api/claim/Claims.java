@@ -3,6 +3,7 @@ package io.ascenddra.api.claim;
 import io.ascenddra.api.Driver;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NodeSelector;
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
@@ -47,6 +48,13 @@ public final class Claims {
         return claim.getStatus().getAllocation().getDevices().getResults().stream()
                 .filter(result -> Driver.NAME.equals(result.getDriver()))
                 .toList();
+    }
+
+    /** The pod that the claim was made for, and ends with. */
+    public static Optional<OwnerReference> owningPod(ResourceClaim claim) {
+        return claim.getMetadata().getOwnerReferences().stream()
+                .filter(owner -> "Pod".equals(owner.getKind()))
+                .findFirst();
     }
 
     public static boolean isAdminAccess(DeviceRequestAllocationResult result) {

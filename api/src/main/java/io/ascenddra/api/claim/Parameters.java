@@ -37,6 +37,8 @@ public sealed interface Parameters {
             return switch (tree.path("kind").stringValue("")) {
                 case "CardConfig" -> StrictReader.read(tree, CardConfig.class);
                 case "ShareConfig" -> StrictReader.read(tree, ShareConfig.class);
+                case ClassRules.KIND ->
+                    throw new RefusedException("ClassRules belong in a DeviceClass; a claim cannot set them");
                 default -> throw new RefusedException("kind must be CardConfig or ShareConfig");
             };
         } catch (RefusedException e) {

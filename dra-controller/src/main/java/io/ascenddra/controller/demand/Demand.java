@@ -14,7 +14,6 @@ import io.ascenddra.controller.snapshot.PodRef;
 import io.ascenddra.controller.snapshot.WaitingPod;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
-import io.fabric8.kubernetes.api.model.resource.v1.DeviceSelector;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +24,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what an unscheduled pod waits for from its claims and their classes. */
-public record Demand(
-        Selectors selectors, Map<String, ResourceClaim> claims, Function<String, @Nullable DeviceClass> classes) {
+public record Demand(Map<String, ResourceClaim> claims, Classes classes) {
+    public Demand(
+            Selectors selectors, Map<String, ResourceClaim> claims, Function<String, @Nullable DeviceClass> classes) {
+        this(claims, new Classes(selectors, classes));
+    }
 
     /** Empty if it waits for no NPU, or for something else first. */
     public Optional<WaitingPod> of(Pod pod) {
@@ -46,7 +48,7 @@ public record Demand(
                 .toList();
         List<Ask> asks = requests.stream().flatMap(List::stream).toList();
         Set<DeviceType> wants =
-                asks.stream().flatMap(ask -> types(ask).stream()).collect(toSet());
+                asks.stream().flatMap(ask -> classes.types(ask).stream()).collect(toSet());
         if (wants.isEmpty()) {
             return Optional.empty();
         }
@@ -69,40 +71,24 @@ public record Demand(
                         .filter(found -> !found.isEmpty())
                         .toList(),
                 wants,
-                asks.stream().anyMatch(ask -> ask.adminAccess() && types(ask).contains(DeviceType.CARD)),
+                asks.stream()
+                        .anyMatch(ask -> ask.adminAccess() && classes.types(ask).contains(DeviceType.CARD)),
                 unschedulable));
     }
 
     /** Opening a chip for a fallback could take the very chip that the first choice was about to get. */
     private List<WaitingPod.ShareAsk> shares(List<Ask> alternatives, boolean unschedulable, Packing packing) {
-        if (!unschedulable && alternatives.stream().limit(1).noneMatch(this::isShare)) {
+        if (!unschedulable && alternatives.stream().limit(1).noneMatch(classes::isShare)) {
             return List.of();
         }
         return alternatives.stream()
-                .filter(this::isShare)
+                .filter(classes::isShare)
                 .map(ask -> new WaitingPod.ShareAsk(
-                        expressions(ask),
+                        classes.expressions(ask),
                         ask.count().orElse(1),
                         Quota.of(ask.capacities()),
                         ask.capacities().containsKey(Capacity.SEATS) ? packing : null))
                 .toList();
-    }
-
-    /** A request that a card satisfies too needs no chip opened. */
-    private boolean isShare(Ask ask) {
-        Set<DeviceType> types = types(ask);
-        return types.contains(DeviceType.SHARE) && !types.contains(DeviceType.CARD);
-    }
-
-    private Set<DeviceType> types(Ask ask) {
-        return classes.apply(ask.deviceClass()) == null ? Set.of() : selectors.typesAcceptedBy(expressions(ask));
-    }
-
-    private List<String> expressions(Ask ask) {
-        Stream<DeviceSelector> ofClass = Stream.ofNullable(classes.apply(ask.deviceClass()))
-                .flatMap(type -> type.getSpec().getSelectors().stream());
-        return Selectors.expressions(
-                Stream.concat(ofClass, ask.selectors().stream()).toList());
     }
 
     private static boolean isUnschedulable(Pod pod) {

@@ -9,6 +9,7 @@ import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.DriverVersion;
+import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.offers.Offer;
 import io.ascenddra.controller.offers.Site;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
@@ -42,6 +43,11 @@ public final class Devices {
         device.setConsumesCounters(
                 offer.counted() ? Counters.consumedBy(offer.device(), offer.chip(), site.layout()) : List.of());
         return device;
+    }
+
+    /** As selectors would see it if it were on offer. */
+    public static Device onOffer(DeviceName name, ChipLayout chip, Site site) {
+        return of(new Offer(name, chip, null, false, 1), site);
     }
 
     /** Stands for nothing. It has a real device's attributes and capacities, as a selector fails on a missing one. */

@@ -8,7 +8,6 @@ import io.ascenddra.api.fit.Booking;
 import io.ascenddra.api.fit.Bookings;
 import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.controller.layout.ChipLayout;
-import io.ascenddra.controller.offers.Offer;
 import io.ascenddra.controller.offers.Offers;
 import io.ascenddra.controller.offers.Site;
 import io.ascenddra.controller.slices.Devices;
@@ -102,10 +101,9 @@ final class Placer {
 
     private boolean accepts(WaitingPod.ShareAsk ask, Site site, ChipLayout chip) {
         return answers.computeIfAbsent(
-                new Question(ask.selectors(), new ChipRef(site.name(), chip.index())), question -> {
-                    Offer opened = new Offer(new DeviceName.Share(chip.index()), chip, null, false, 0);
-                    return selectors.mayAccept(ask.selectors(), Devices.of(opened, site));
-                });
+                new Question(ask.selectors(), new ChipRef(site.name(), chip.index())),
+                question -> selectors.mayAccept(
+                        ask.selectors(), Devices.onOffer(new DeviceName.Share(chip.index()), chip, site)));
     }
 
     private Bookings bookings(Site site) {

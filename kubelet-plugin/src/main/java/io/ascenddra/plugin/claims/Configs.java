@@ -1,5 +1,12 @@
 package io.ascenddra.plugin.claims;
 
+import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.claim.ClassRules;
+import org.jspecify.annotations.Nullable;
+import io.ascenddra.api.claim.Policy;
+import java.util.function.Predicate;
+
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceAllocationConfiguration;
 import static java.util.Comparator.comparing;
 
 import io.ascenddra.api.Driver;
@@ -13,8 +20,9 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
 import java.util.Optional;
 
-/** The parameters that a claim and its classes give to this driver, weakest first. The strongest is taken whole. */
-record Configs(List<Scoped> all) {
+/** The parameters that a claim and its classes give to this driver, weakest first. The strongest is taken whole, and the
+ * class's rules hold whichever that is. */
+record Configs(List<Scoped> all, Optional<ClassRules> rules) {
     record Scoped(List<String> requests, boolean fromClaim, Parameters parameters) {
         boolean covers(DeviceRequestAllocationResult result) {
             boolean named = requests.contains(result.getRequest()) || requests.contains(Claims.mainRequest(result));
@@ -26,9 +34,14 @@ record Configs(List<Scoped> all) {
     }
 
     static Configs of(ResourceClaim claim) {
-        List<Scoped> all = claim.getStatus().getAllocation().getDevices().getConfig().stream()
+        List<DeviceAllocationConfiguration> ours = claim.getStatus().getAllocation().getDevices().getConfig().stream()
                 .filter(config -> config.getOpaque() != null
-                        && Driver.NAME.equals(config.getOpaque().getDriver()))
+                        && Driver.NAME.equals(config.getOpaque().getDriver())).toList();
+Predicate<DeviceAllocationConfiguration> isRules = config -> "FromClass".equals(config.getSource()) && ClassRules.is(config.getOpaque().getParameters());
+Optional<ClassRules> rules = ClassRules.among(ours.stream().filter(isRules).map(config -> config.getOpaque().getParameters()).toList());
+long devices = Claims.results(claim).stream().filter(result -> !Claims.isAdminAccess(result)).count();
+rules.filter(found -> devices > 0).ifPresent(found -> found.checkDevices(devices));
+List<Scoped> all = ours.stream().filter(isRules.negate())
                 .map(config -> new Scoped(
                         config.getRequests(),
                         "FromClaim".equals(config.getSource()),
@@ -36,8 +49,10 @@ record Configs(List<Scoped> all) {
                 .sorted(comparing(Scoped::fromClaim))
                 .toList();
         all.forEach(config -> requireEffect(config, claim));
-        return new Configs(all);
-    }
+        return new Configs(all, rules); }
+
+Policy policyFor(@Nullable Policy chosen, Quota quota) {
+ return rules.map(found -> found.policyFor(chosen, quota)).orElseGet(() -> Policy.resolve(chosen, quota.cores())); }
 
     <T extends Parameters> Optional<T> find(DeviceRequestAllocationResult result, Class<T> kind) {
         return all.stream()

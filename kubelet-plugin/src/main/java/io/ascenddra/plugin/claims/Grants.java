@@ -71,21 +71,20 @@ public record Grants(String node, Supplier<List<Chip>> chips, Settings settings)
                 .map(Parameters.ShareConfig::policy)
                 .orElse(null);
         return device instanceof DeviceName.FixedShare
-                ? fixedShare(chip, result, chosen)
-                : share(chip, claim, result, chosen);
+                ? fixedShare(chip, result, chosen, configs) : share(chip, claim, result, chosen, configs);
     }
 
     /** Its cores come with the device, so best-effort is no contradiction here: it gives them up. */
-    private Grant fixedShare(Chip chip, DeviceRequestAllocationResult result, @Nullable Policy chosen) {
+    private Grant fixedShare(Chip chip, DeviceRequestAllocationResult result, @Nullable Policy chosen, Configs configs) {
         Quota quota = settings.fixed(node, chip.index())
                 .flatMap(fixed -> fixed.quotaOn(chip))
                 .orElseThrow(() -> notOnOffer(result));
-        int cores = chosen == Policy.BEST_EFFORT ? 0 : quota.cores();
-        return new Grant.Share(chip.index(), new Quota(cores, quota.memory()), Policy.resolve(chosen, cores), null);
+        Quota taken = chosen == Policy.BEST_EFFORT ? new Quota(0, quota.memory()) : quota;
+return new Grant.Share(chip.index(), taken, configs.policyFor(chosen, taken), null);
     }
 
     private static Grant share(
-            Chip chip, ResourceClaim claim, DeviceRequestAllocationResult result, @Nullable Policy chosen) {
+            Chip chip, ResourceClaim claim, DeviceRequestAllocationResult result, @Nullable Policy chosen, Configs configs) {
         boolean namesMemory = Ask.all(claim).stream()
                 .anyMatch(ask -> ask.name().equals(result.getRequest())
                         && ask.capacities().containsKey(Capacity.MEMORY));
@@ -94,7 +93,7 @@ public record Grants(String node, Supplier<List<Chip>> chips, Settings settings)
                     .formatted(result.getRequest()));
         }
         Quota quota = Quota.of(result.getConsumedCapacity());
-        return new Grant.Share(chip.index(), quota, Policy.resolve(chosen, quota.cores()), null);
+        return new Grant.Share(chip.index(), quota, configs.policyFor(chosen, quota), null);
     }
 
     private static void requireAble(@Nullable String obstacle) {

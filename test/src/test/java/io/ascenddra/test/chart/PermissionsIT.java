@@ -38,6 +38,7 @@ class PermissionsIT {
                         "pods [] [] [list watch get]",
                         "pods/eviction [] [] [create]",
                         "clusterroles.rbac.authorization.k8s.io [] [ascend-dra-controller] [list watch]",
+                        "resourcequotas [] [] [list watch]", "resourcequotas/status [] [] [patch]", "resourceclaimtemplates.resource.k8s.io [] [] [get]",
                         "npunodes.npu.ascend-dra.io [] [] [list watch]",
                         "deviceclasses.resource.k8s.io [] [] [list watch]",
                         "resourceclaims.resource.k8s.io [] [] [list watch]",
@@ -48,9 +49,7 @@ class PermissionsIT {
         assertThat(rightsOf(cluster, CONTROLLER, NAMESPACE))
                 .filteredOn(right -> !everywhere.contains(right))
                 .containsExactlyInAnyOrder(
-                        "leases.coordination.k8s.io [] [] [create]",
-                        "secrets [] [ascend-dra-tls] [get list watch update]",
-                        "leases.coordination.k8s.io [] [ascend-dra-controller] [get update patch]",
+                        "leases.coordination.k8s.io [] [] [get create update patch delete]", "secrets [] [ascend-dra-tls] [get list watch update]",
                         "configmaps [] [ascend-dra-cluster] [get patch]");
     }
 

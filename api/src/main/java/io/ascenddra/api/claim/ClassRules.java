@@ -1,0 +1,152 @@
+package io.ascenddra.api.claim;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.Driver;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.input.Checks;
+import io.ascenddra.api.input.StrictReader;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an administrator allows of the claims for one DeviceClass. It is a kind apart from the parameters, so that no
+ * claim's parameters replace it.
+ *
+ * @param policies empty for all
+ */
+public record ClassRules(
+        String apiVersion,
+        String kind,
+        @Nullable Bound min,
+        @Nullable Bound max,
+        List<Policy> policies) {
+    static final String KIND = "ClassRules";
+
+    /**
+     * One end of what a claim may ask for.
+     *
+     * @param devices of the class, in one claim
+     * @param cores of one share
+     * @param memory of one share
+     */
+    public record Bound(
+            @Nullable Integer devices,
+            @Nullable Integer cores,
+            @Nullable Bytes memory) {
+        private static final Bound NONE = new Bound(null, null, null);
+
+        public Bound {
+            if (devices != null) {
+                Checks.between("devices", devices, 1, 32);
+            }
+            if (cores != null) {
+                Checks.between("cores", cores, 0, 100);
+            }
+        }
+    }
+
+    public ClassRules {
+        if (!Driver.API_VERSION.equals(apiVersion)) {
+            throw new RefusedException("apiVersion must be " + Driver.API_VERSION);
+        }
+        Bound least = requireNonNullElse(min, Bound.NONE);
+        Bound most = requireNonNullElse(max, Bound.NONE);
+        requireOrder("devices", least.devices(), most.devices());
+        requireOrder("cores", least.cores(), most.cores());
+        requireOrder("memory", least.memory(), most.memory());
+        requireOrder("memory", Bytes.MIB, most.memory());
+        if (requireNonNullElse(least.cores(), 0) > 0 && policies.contains(Policy.BEST_EFFORT)) {
+            throw new RefusedException(
+                    "best-effort takes no cores, so it can never meet min.cores; remove one of the two");
+        }
+        if (Objects.equals(most.cores(), 0) && policies.stream().anyMatch(policy -> policy != Policy.BEST_EFFORT)) {
+            throw new RefusedException(
+                    "max.cores is 0, which only best-effort can meet; raise it, or remove the other policies");
+        }
+    }
+
+    public static boolean is(Object parameters) {
+        return KIND.equals(StrictReader.tree(parameters).path("kind").stringValue(""));
+    }
+
+    /** From all that one class gives to this driver. */
+    public static Optional<ClassRules> among(List<Object> parameters) {
+        try {
+            List<ClassRules> found = parameters.stream()
+                    .filter(ClassRules::is)
+                    .map(raw -> StrictReader.read(StrictReader.tree(raw), ClassRules.class))
+                    .distinct()
+                    .toList();
+            if (found.size() > 1) {
+                throw new RefusedException("two apply; give a class one, and each class with rules a claim of its own");
+            }
+            return found.stream().findFirst();
+        } catch (RefusedException e) {
+            throw e.in(KIND);
+        }
+    }
+
+    public boolean concernShares() {
+        return !policies.isEmpty() || bounds().anyMatch(bound -> bound.cores() != null || bound.memory() != null);
+    }
+
+    public boolean limitDevices() {
+        return bounds().anyMatch(bound -> bound.devices() != null);
+    }
+
+    public void checkDevices(long count) {
+        checkWithin("devices", (int) Math.min(count, Integer.MAX_VALUE), Bound::devices);
+    }
+
+    public void checkAllowed(Policy policy) {
+        if (!policies.isEmpty() && !policies.contains(policy)) {
+            throw new RefusedException("the class does not allow policy %s; use one of %s".formatted(policy, policies));
+        }
+    }
+
+    /** The policy of a share, if the class allows it. One that chooses none gets the usual one or else the class's first. */
+    public Policy policyFor(@Nullable Policy chosen, Quota quota) {
+        checkWithin("cores", quota.cores(), Bound::cores);
+        checkWithin("memory", quota.memory(), Bound::memory);
+        Policy policy = Policy.resolve(chosen, quota.cores());
+        if (chosen == null && !policies.isEmpty() && !policies.contains(policy)) {
+            Policy suited = policies.stream()
+                    .filter(allowed -> allowed != Policy.BEST_EFFORT)
+                    .findFirst()
+                    .orElse(Policy.BEST_EFFORT);
+            policy = Policy.resolve(suited, quota.cores());
+        }
+        checkAllowed(policy);
+        return policy;
+    }
+
+    private <T extends Comparable<T>> void checkWithin(String what, T asked, Function<Bound, @Nullable T> part) {
+        T least = part.apply(requireNonNullElse(min, Bound.NONE));
+        T most = part.apply(requireNonNullElse(max, Bound.NONE));
+        if (least != null && asked.compareTo(least) < 0) {
+            throw new RefusedException("%s is %s, and the class's minimum is %s; ask for more, or use another class"
+                    .formatted(what, asked, least));
+        }
+        if (most != null && asked.compareTo(most) > 0) {
+            throw new RefusedException("%s is %s, and the class's maximum is %s; ask for less, or use another class"
+                    .formatted(what, asked, most));
+        }
+    }
+
+    private Stream<Bound> bounds() {
+        return Stream.concat(Stream.ofNullable(min), Stream.ofNullable(max));
+    }
+
+    private static <T extends Comparable<T>> void requireOrder(String what, @Nullable T least, @Nullable T most) {
+        if (least != null && most != null && least.compareTo(most) > 0) {
+            throw new RefusedException(
+                    "max.%s is %s, and no claim can have less than %s; raise it".formatted(what, most, least));
+        }
+    }
+}

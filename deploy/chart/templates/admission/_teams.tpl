@@ -1,0 +1,52 @@
+{{/* The webhooks behind spreading, class rules and quotas. */}}
+
+{{/* Without it a share that asked to be spread is packed, which is better than not running. */}}
+{{- define "ascend-dra.seatsWebhook" -}}
+- {{- include "ascend-dra.webhook" (dict "root" . "name" "seats" "timeout" 3) | nindent 2 }}
+  failurePolicy: Ignore
+  sideEffects: None
+  rules:
+    - {apiGroups: [resource.k8s.io], apiVersions: [v1], resources: [resourceclaims], operations: [CREATE]}
+  matchConditions:
+    - name: made-for-a-pod
+      expression: has(object.metadata.ownerReferences)
+    - name: may-be-a-share
+      expression: >-
+        object.spec.?devices.?requests.orValue(null) != null && object.spec.devices.requests.exists(request,
+          has(request.exactly) ? has(request.exactly.capacity) : request.?firstAvailable.orValue([]).exists(sub, has(sub.capacity)))
+{{- end }}
+
+{{- define "ascend-dra.teamWebhooks" -}}
+# The plugin enforces the rules too, so this only makes the refusal come sooner.
+- {{- include "ascend-dra.webhook" (dict "root" . "name" "class-rules" "timeout" 3) | nindent 2 }}
+  failurePolicy: Ignore
+  sideEffects: None
+  rules:
+    - {apiGroups: [resource.k8s.io], apiVersions: [v1], resources: [resourceclaimtemplates], operations: [CREATE]}
+    - {apiGroups: [resource.k8s.io], apiVersions: [v1], resources: [deviceclasses], operations: [CREATE, UPDATE]}
+  matchConditions:
+    - name: a-template-or-a-class-with-our-parameters
+      expression: >-
+        request.kind.kind != "DeviceClass" || object.spec.?config.orValue([]).exists(config, {{ include "ascend-dra.isOurConfig" . }})
+# The controller gives the next one's rules to this one, for the namespaces that have an NPU quota, and takes those
+# namespaces from the next. So only they depend on the controller.
+- {{- include "ascend-dra.webhook" (dict "root" . "name" "quotas") | nindent 2 }}
+  failurePolicy: Fail
+  {{- include "ascend-dra.quotaWebhook" . | nindent 2 }}
+- {{- include "ascend-dra.webhook" (dict "root" . "name" "new-quotas" "timeout" 5) | nindent 2 }}
+  failurePolicy: Ignore
+  rules:
+    - {apiGroups: [resource.k8s.io], apiVersions: [v1], resources: [resourceclaims], operations: [CREATE]}
+    - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+  {{- include "ascend-dra.quotaWebhook" . | nindent 2 }}
+{{- end }}
+
+{{- define "ascend-dra.quotaWebhook" -}}
+sideEffects: NoneOnDryRun
+matchConditions:
+  - name: may-ask-for-an-npu
+    expression: >-
+      request.kind.kind != "Pod" || has(object.spec.resourceClaims)
+      || (object.spec.containers + object.spec.?initContainers.orValue([])).exists(container,
+        container.?resources.?limits.orValue({}).exists(name, name.startsWith("huawei.com/")))
+{{- end }}

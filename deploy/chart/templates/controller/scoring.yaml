@@ -1,0 +1,15 @@
+# The extender for kube-scheduler and Volcano. Nothing calls it until a scheduler is configured to.
+apiVersion: v1
+kind: Service
+metadata:
+  name: ascend-dra-scoring
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "ascend-dra.labels" . | nindent 4 }}
+spec:
+  selector:
+    app.kubernetes.io/name: ascend-dra
+    app.kubernetes.io/component: dra-controller
+  # A replica remembers where it sent the last pods, so a scheduler should keep to one.
+  sessionAffinity: ClientIP
+  ports:
+    - {name: http, port: 80, targetPort: 8081}

@@ -1,0 +1,15 @@
+# Lets the controller score nodes for kube-scheduler. Pass it as --config, or add `extenders` to the file that you have.
+apiVersion: kubescheduler.config.k8s.io/v1
+kind: KubeSchedulerConfiguration
+clientConnection:
+  kubeconfig: /etc/kubernetes/scheduler.conf
+extenders:
+  # A scheduler on the host's network has no cluster DNS. Put the Service's address here instead:
+  #   kubectl get service ascend-dra-scoring --namespace ascend-dra --output jsonpath={.spec.clusterIP}
+  - urlPrefix: http://ascend-dra-scoring.ascend-dra.svc
+    prioritizeVerb: prioritize
+    # One place in the ranking is then worth 250 points, more than the scheduler gives for an emptier node.
+    weight: 25
+    nodeCacheCapable: true
+    ignorable: true
+    httpTimeout: 1s

@@ -1,0 +1,113 @@
+package io.ascenddra.controller.cluster;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.ascenddra.api.node.NpuNode;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.controller.offers.Site;
+import io.ascenddra.controller.snapshot.Abilities;
+import io.ascenddra.controller.snapshot.Allocation;
+import io.ascenddra.controller.snapshot.NodeState;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The chips, the classes and the claims, as every replica needs them to answer the API server and the schedulers. */
+public final class Inventory {
+    private static final String BY_NODE = "node";
+
+    /** With these a chip lists every device that it could have. Nothing is published from here. */
+    private static final Abilities EVERYTHING = new Abilities(true, true, false);
+
+    private final Settings settings;
+    private final Map<String, Known> sites = new ConcurrentHashMap<>();
+    private final List<Watches.Listener<ResourceClaim>> listeners = new CopyOnWriteArrayList<>();
+    private final SharedIndexInformer<NpuNode> npuNodes;
+    private final SharedIndexInformer<DeviceClass> classes;
+    private final SharedIndexInformer<ResourceClaim> claims;
+
+    /** {@code versions} are those of the objects that the site was made from. */
+    private record Known(Set<String> versions, Site site) {}
+
+    /** Returns once every watch has its first list. */
+    public Inventory(KubernetesClient client, Settings settings) {
+        this.settings = settings;
+        npuNodes = Watches.start(
+                client.resources(NpuNode.class),
+                (node, gone) -> sites.remove(node.getMetadata().getName()));
+        classes = Watches.start(client.resources(DeviceClass.class), (type, gone) -> {});
+        claims = Watches.start(
+                client.resources(ResourceClaim.class).inAnyNamespace(),
+                (claim, gone) -> listeners.forEach(listener -> listener.changed(claim, gone)));
+        claims.addIndexers(
+                Map.of(BY_NODE, claim -> Allocation.node(claim).stream().toList()));
+    }
+
+    public void onClaim(Watches.Listener<ResourceClaim> listener) {
+        listeners.add(listener);
+    }
+
+    public @Nullable DeviceClass deviceClass(String name) {
+        return classes.getStore().getByKey(name);
+    }
+
+    public Optional<ResourceClaim> claim(String namespace, String name) {
+        return Optional.ofNullable(claims.getStore().getByKey(Cache.namespaceKeyFunc(namespace, name)));
+    }
+
+    /** Its chips and what is held on them, but not its labels or taints. */
+    public Optional<Site> site(String node) {
+        NpuNode npuNode = npuNodes.getStore().getByKey(node);
+        if (npuNode == null) {
+            return Optional.empty();
+        }
+        List<ResourceClaim> held = claims.getIndexer().byIndex(BY_NODE, node);
+        Set<String> versions = Stream.concat(Stream.of(npuNode), held.stream())
+                .map(object -> object.getMetadata().getResourceVersion())
+                .collect(toSet());
+        Known known = sites.get(node);
+        if (known == null || !known.versions().equals(versions)) {
+            Set<Allocation> allocations = held.stream()
+                    .flatMap(claim -> Allocation.of(claim).stream())
+                    .collect(toSet());
+            NodeState state = new NodeState(node, "", Map.of(), List.of(), true, npuNode.getStatus(), allocations);
+            known = new Known(versions, Site.of(state, settings, EVERYTHING));
+            sites.put(node, known);
+        }
+        return Optional.of(known.site());
+    }
+
+    /** One of each group of nodes whose devices differ only in their serial numbers and bus addresses. */
+    public List<Site> kindsOfNode() {
+        Map<List<?>, String> kinds = new HashMap<>();
+        for (NpuNode node : npuNodes.getStore().list()) {
+            String name = node.getMetadata().getName();
+            List<?> chips = node.getStatus().chips().stream()
+                    .map(chip -> Arrays.asList(
+                            chip.index(),
+                            chip.model(),
+                            chip.aiCores(),
+                            chip.memory(),
+                            chip.card(),
+                            chip.linkGroup(),
+                            chip.numaNode(),
+                            chip.pcieRoot(),
+                            settings.fixed(name, chip.index())))
+                    .toList();
+            kinds.putIfAbsent(Arrays.asList(node.getStatus().driverVersion(), chips), name);
+        }
+        return kinds.values().stream().flatMap(name -> site(name).stream()).toList();
+    }
+}

@@ -1,0 +1,49 @@
+package io.ascenddra.controller.demand;
+
+import io.ascenddra.api.Quantities;
+import io.ascenddra.api.claim.Ask;
+import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.api.selectors.Selectors;
+import io.fabric8.kubernetes.api.model.resource.v1.Device;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceCapacity;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceSelector;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a request can select, by its own selectors and those of its DeviceClass. */
+public record Classes(Selectors selectors, Function<String, @Nullable DeviceClass> byName) {
+    /** None if its class does not exist, or is another driver's. */
+    public Set<DeviceType> types(Ask ask) {
+        return byName.apply(ask.deviceClass()) == null ? Set.of() : selectors.typesAcceptedBy(expressions(ask));
+    }
+
+    /** A request that a card satisfies too needs no chip opened. */
+    public boolean isShare(Ask ask) {
+        Set<DeviceType> types = types(ask);
+        return types.contains(DeviceType.SHARE) && !types.contains(DeviceType.CARD);
+    }
+
+    public List<String> expressions(Ask ask) {
+        Stream<DeviceSelector> ofClass = Stream.ofNullable(byName.apply(ask.deviceClass()))
+                .flatMap(type -> type.getSpec().getSelectors().stream());
+        return Selectors.expressions(
+                Stream.concat(ofClass, ask.selectors().stream()).toList());
+    }
+
+    /** Whether the device passes the selectors and is large enough. */
+    public boolean mayTake(Ask ask, Device device) {
+        return isLargeEnough(ask, device) && selectors.mayAccept(expressions(ask), device);
+    }
+
+    public static boolean isLargeEnough(Ask ask, Device device) {
+        return ask.capacities().entrySet().stream().allMatch(wanted -> {
+            DeviceCapacity capacity = device.getCapacity().get(wanted.getKey());
+            return capacity != null
+                    && Quantities.amount(wanted.getValue()).compareTo(Quantities.amount(capacity.getValue())) <= 0;
+        });
+    }
+}
