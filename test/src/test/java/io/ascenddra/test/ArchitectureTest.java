@@ -65,7 +65,8 @@ class ArchitectureTest {
                         "..api.fit..",
                         "..controller.demand..",
                         "..controller.layout..",
-                        "..controller.offers..", "..controller.rules..",
+                        "..controller.offers..",
+                        "..controller.rules..",
                         "..controller.steering..",
                         "..controller.slices..")
                 .should()

@@ -1,24 +1,23 @@
 package io.ascenddra.plugin.claims;
 
-import io.ascenddra.api.claim.Quota;
-import io.ascenddra.api.claim.ClassRules;
-import org.jspecify.annotations.Nullable;
-import io.ascenddra.api.claim.Policy;
-import java.util.function.Predicate;
-
-import io.fabric8.kubernetes.api.model.resource.v1.DeviceAllocationConfiguration;
 import static java.util.Comparator.comparing;
 
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Ask;
 import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.claim.ClassRules;
 import io.ascenddra.api.claim.Parameters;
+import io.ascenddra.api.claim.Policy;
+import io.ascenddra.api.claim.Quota;
 import io.ascenddra.api.device.DeviceName;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceAllocationConfiguration;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The parameters that a claim and its classes give to this driver, weakest first. The strongest is taken whole, and the
  * class's rules hold whichever that is. */
@@ -36,12 +35,20 @@ record Configs(List<Scoped> all, Optional<ClassRules> rules) {
     static Configs of(ResourceClaim claim) {
         List<DeviceAllocationConfiguration> ours = claim.getStatus().getAllocation().getDevices().getConfig().stream()
                 .filter(config -> config.getOpaque() != null
-                        && Driver.NAME.equals(config.getOpaque().getDriver())).toList();
-Predicate<DeviceAllocationConfiguration> isRules = config -> "FromClass".equals(config.getSource()) && ClassRules.is(config.getOpaque().getParameters());
-Optional<ClassRules> rules = ClassRules.among(ours.stream().filter(isRules).map(config -> config.getOpaque().getParameters()).toList());
-long devices = Claims.results(claim).stream().filter(result -> !Claims.isAdminAccess(result)).count();
-rules.filter(found -> devices > 0).ifPresent(found -> found.checkDevices(devices));
-List<Scoped> all = ours.stream().filter(isRules.negate())
+                        && Driver.NAME.equals(config.getOpaque().getDriver()))
+                .toList();
+        Predicate<DeviceAllocationConfiguration> isRules = config -> "FromClass".equals(config.getSource())
+                && ClassRules.is(config.getOpaque().getParameters());
+        Optional<ClassRules> rules = ClassRules.among(ours.stream()
+                .filter(isRules)
+                .map(config -> config.getOpaque().getParameters())
+                .toList());
+        long devices = Claims.results(claim).stream()
+                .filter(result -> !Claims.isAdminAccess(result))
+                .count();
+        rules.filter(found -> devices > 0).ifPresent(found -> found.checkDevices(devices));
+        List<Scoped> all = ours.stream()
+                .filter(isRules.negate())
                 .map(config -> new Scoped(
                         config.getRequests(),
                         "FromClaim".equals(config.getSource()),
@@ -49,10 +56,13 @@ List<Scoped> all = ours.stream().filter(isRules.negate())
                 .sorted(comparing(Scoped::fromClaim))
                 .toList();
         all.forEach(config -> requireEffect(config, claim));
-        return new Configs(all, rules); }
+        return new Configs(all, rules);
+    }
 
-Policy policyFor(@Nullable Policy chosen, Quota quota) {
- return rules.map(found -> found.policyFor(chosen, quota)).orElseGet(() -> Policy.resolve(chosen, quota.cores())); }
+    Policy policyFor(@Nullable Policy chosen, Quota quota) {
+        return rules.map(found -> found.policyFor(chosen, quota))
+                .orElseGet(() -> Policy.resolve(chosen, quota.cores()));
+    }
 
     <T extends Parameters> Optional<T> find(DeviceRequestAllocationResult result, Class<T> kind) {
         return all.stream()

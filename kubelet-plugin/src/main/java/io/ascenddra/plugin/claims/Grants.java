@@ -71,20 +71,26 @@ public record Grants(String node, Supplier<List<Chip>> chips, Settings settings)
                 .map(Parameters.ShareConfig::policy)
                 .orElse(null);
         return device instanceof DeviceName.FixedShare
-                ? fixedShare(chip, result, chosen, configs) : share(chip, claim, result, chosen, configs);
+                ? fixedShare(chip, result, chosen, configs)
+                : share(chip, claim, result, chosen, configs);
     }
 
     /** Its cores come with the device, so best-effort is no contradiction here: it gives them up. */
-    private Grant fixedShare(Chip chip, DeviceRequestAllocationResult result, @Nullable Policy chosen, Configs configs) {
+    private Grant fixedShare(
+            Chip chip, DeviceRequestAllocationResult result, @Nullable Policy chosen, Configs configs) {
         Quota quota = settings.fixed(node, chip.index())
                 .flatMap(fixed -> fixed.quotaOn(chip))
                 .orElseThrow(() -> notOnOffer(result));
         Quota taken = chosen == Policy.BEST_EFFORT ? new Quota(0, quota.memory()) : quota;
-return new Grant.Share(chip.index(), taken, configs.policyFor(chosen, taken), null);
+        return new Grant.Share(chip.index(), taken, configs.policyFor(chosen, taken), null);
     }
 
     private static Grant share(
-            Chip chip, ResourceClaim claim, DeviceRequestAllocationResult result, @Nullable Policy chosen, Configs configs) {
+            Chip chip,
+            ResourceClaim claim,
+            DeviceRequestAllocationResult result,
+            @Nullable Policy chosen,
+            Configs configs) {
         boolean namesMemory = Ask.all(claim).stream()
                 .anyMatch(ask -> ask.name().equals(result.getRequest())
                         && ask.capacities().containsKey(Capacity.MEMORY));

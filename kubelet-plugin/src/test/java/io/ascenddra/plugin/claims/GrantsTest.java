@@ -34,21 +34,28 @@ class GrantsTest {
     }
 
     @Test
-void aClasssRulesHoldWhateverTheClaimsParametersSay() throws IOException {
- String rules = "kind: ClassRules, max: {cores: 30, devices: 1}, policies: [fixed-share, best-effort]";
- try (TestNode node = new TestNode(folder, "2x910B4")) {
-  TestClaim allowed = TestClaim.share("a", 0, "cores: 30, memory: 8Gi").configured("FromClass", "", rules);
-  TestClaim large = TestClaim.share("a", 0, "cores: 31, memory: 8Gi").configured("FromClass", "", rules);
+    void aClasssRulesHoldWhateverTheClaimsParametersSay() throws IOException {
+        String rules = "kind: ClassRules, max: {cores: 30, devices: 1}, policies: [fixed-share, best-effort]";
+        try (TestNode node = new TestNode(folder, "2x910B4")) {
+            TestClaim allowed =
+                    TestClaim.share("a", 0, "cores: 30, memory: 8Gi").configured("FromClass", "", rules);
+            TestClaim large = TestClaim.share("a", 0, "cores: 31, memory: 8Gi").configured("FromClass", "", rules);
 
-  assertThat(node.tryPrepare(large.configured("kind: ShareConfig, policy: fixed-share"))).contains("maximum is 30");
-  assertThat(node.tryPrepare(large.configured("kind: ClassRules, max: {cores: 100}"))).contains("a claim cannot set them");
-  assertThat(node.tryPrepare(allowed.configured("kind: ShareConfig, policy: elastic"))).contains("does not allow policy elastic");
-  assertThat(node.tryPrepare(allowed.and("more", "share-1"))).contains("devices is 2");
-  assertThat(grant(node, allowed.configured("kind: ShareConfig"))).extracting("policy").isEqualTo(Policy.FIXED_SHARE);
- }
-}
+            assertThat(node.tryPrepare(large.configured("kind: ShareConfig, policy: fixed-share")))
+                    .contains("maximum is 30");
+            assertThat(node.tryPrepare(large.configured("kind: ClassRules, max: {cores: 100}")))
+                    .contains("a claim cannot set them");
+            assertThat(node.tryPrepare(allowed.configured("kind: ShareConfig, policy: elastic")))
+                    .contains("does not allow policy elastic");
+            assertThat(node.tryPrepare(allowed.and("more", "share-1"))).contains("devices is 2");
+            assertThat(grant(node, allowed.configured("kind: ShareConfig")))
+                    .extracting("policy")
+                    .isEqualTo(Policy.FIXED_SHARE);
+        }
+    }
 
-@Test void parametersForAnAlternativeThatWasNotTakenAreNoMistake() throws IOException {
+    @Test
+    void parametersForAnAlternativeThatWasNotTakenAreNoMistake() throws IOException {
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             TestClaim claim = TestClaim.of("a", "card-0")
                     .and("other/whole", "card-1")

@@ -49,7 +49,8 @@ class PermissionsIT {
         assertThat(rightsOf(cluster, CONTROLLER, NAMESPACE))
                 .filteredOn(right -> !everywhere.contains(right))
                 .containsExactlyInAnyOrder(
-                        "leases.coordination.k8s.io [] [] [get create update patch delete]", "secrets [] [ascend-dra-tls] [get list watch update]",
+                        "leases.coordination.k8s.io [] [] [get create update patch delete]",
+                        "secrets [] [ascend-dra-tls] [get list watch update]",
                         "configmaps [] [ascend-dra-cluster] [get patch]");
     }
 

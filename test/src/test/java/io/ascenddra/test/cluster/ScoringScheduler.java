@@ -1,0 +1,42 @@
+package io.ascenddra.test.cluster;
+
+import java.io.IOException;
+import java.nio.file.Files;
+
+/** A second kube-scheduler, run with the configuration that is shipped, for the pods that name it. */
+public final class ScoringScheduler implements AutoCloseable {
+    private static final String NAME = "scoring";
+
+    private final Process process;
+
+    /** There is no cluster DNS and no kube-proxy, so it is given the address behind the Service. */
+    public ScoringScheduler(Cluster cluster) throws IOException {
+        String address = cluster.kubectl(
+                "get",
+                "endpointslices",
+                "--namespace=ascend-dra",
+                "--selector=kubernetes.io/service-name=ascend-dra-scoring",
+                "--output=jsonpath={.items[0].endpoints[?(@.conditions.ready==true)].addresses[0]}:{.items[0].ports[0].port}");
+        String configuration = Files.readString(Cluster.CHECKOUT.resolve("deploy/schedulers/kube-scheduler.yaml"))
+                        .replace("ascend-dra-scoring.ascend-dra.svc", address)
+                        .replace("/etc/kubernetes/scheduler.conf", "/run/cluster/kubeconfig")
+                + "leaderElection: {leaderElect: false}\nprofiles: [{schedulerName: " + NAME + "}]\n";
+        cluster.exec(configuration, "tee", "/run/cluster/scoring.yaml").succeeded();
+        process = cluster.spawn(
+                "sh",
+                "-c",
+                "exec kube-scheduler --config /run/cluster/scoring.yaml --secure-port 0"
+                        + " --feature-gates DRAPartitionableDevices=true,DRAConsumableCapacity=true"
+                        + " >/run/cluster/log/scoring-scheduler.log 2>&1");
+    }
+
+    public Placements in(Namespace test) {
+        return new Placements(test.cluster().client(), test.name(), NAME);
+    }
+
+    @Override
+    public void close() {
+        process.descendants().forEach(ProcessHandle::destroyForcibly);
+        process.destroyForcibly();
+    }
+}

@@ -1,0 +1,199 @@
+package io.ascenddra.test.teams;
+
+import static io.ascenddra.test.cluster.Cluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.test.cluster.Claim;
+import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Namespace;
+import io.ascenddra.test.cluster.OnCluster;
+import io.ascenddra.test.cluster.PaperNodes;
+import io.ascenddra.test.cluster.Placements;
+import io.ascenddra.test.cluster.ScoringScheduler;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+@OnCluster
+class QuotaIT {
+    private static final String CORES = "npu.ascend-dra.io/cores";
+    private static final String DRIVER = "--namespace=ascend-dra";
+    private static final String CONTROLLERS = "--selector=app.kubernetes.io/component=dra-controller";
+    private static final Claim ONE_PERCENT = Claim.share("cores: 1, memory: 1Gi");
+
+    @AfterEach
+    void removeQuotas(Cluster cluster) {
+        cluster.kubectl("delete", "resourcequotas", "--all", "--all-namespaces");
+    }
+
+    private static String quota(String hard) {
+        return "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: team}\nspec: {hard: {" + hard + "}}";
+    }
+
+    private static void awaitUse(Namespace namespace, String key, String amount) {
+        eventually()
+                .untilAsserted(() -> assertThat(namespace.kubectl(
+                                "get",
+                                "resourcequotas",
+                                "--output=jsonpath={.items[0].status.used." + key.replace(".", "\\.") + "}"))
+                        .isEqualTo(amount));
+    }
+
+    private static void scale(Cluster cluster, int replicas) {
+        cluster.kubectl("scale", DRIVER, "deployment/ascend-dra-controller", "--replicas=" + replicas);
+        eventually()
+                .untilAsserted(() -> assertThat(cluster.kubectl("get", "pods", DRIVER, CONTROLLERS, "--no-headers")
+                                .lines())
+                        .hasSize(replicas)
+                        .allMatch(line -> line.matches(".* 1/1 +Running.*")));
+    }
+
+    /** As a client would, it asks again after any failure but the quota's refusal. */
+    private static boolean isAdmitted(Namespace test, String manifest) {
+        return eventually()
+                .pollInSameThread()
+                .until(
+                        () -> {
+                            try {
+                                test.cluster()
+                                        .client()
+                                        .resource(manifest)
+                                        .inNamespace(test.name())
+                                        .create();
+                                return Optional.of(true);
+                            } catch (KubernetesClientException e) {
+                                return e.getMessage().contains("exceeded quota")
+                                        ? Optional.of(false)
+                                        : Optional.<Boolean>empty();
+                            }
+                        },
+                        Optional::isPresent)
+                .orElseThrow();
+    }
+
+    @Test
+    void cardsVnpusAndSharesCountByTheirSizeAndOnlyOnce(Namespace test) {
+        test.kubectl("apply", "--filename=deploy/examples/teams/quota.yaml");
+        awaitUse(test, CORES, "0");
+
+        test.apply(
+                Claim.cards(2).withIdlePods("cards"),
+                Claim.vnpu("vir05_1c_8g").withIdlePods("vnpu"),
+                Claim.share("cores: 75, memory: 27Gi").withIdlePods("share"));
+        test.awaitRunning("cards", "vnpu", "share");
+
+        awaitUse(test, CORES, "300");
+        assertThat(test.tryApply(Claim.cards(1).withIdlePods("third")).failed())
+                .contains("exceeded quota npus: npu.ascend-dra.io/cards is limited to 2, with 2 used and 1 requested");
+        assertThat(test.tryApply(Claim.share("memory: 23Gi").asClaim("large")).failed())
+                .contains("npu.ascend-dra.io/memory is limited to 112Gi, with 90Gi used and 23Gi requested");
+        test.delete("cards");
+        awaitUse(test, "npu.ascend-dra.io/cards", "0");
+        test.apply(Claim.share("memory: 23Gi").asClaim("large"));
+    }
+
+    @Test
+    void aQuotaThatWouldLimitNothingIsRefused(Namespace test) {
+        assertThat(test.tryApply(quota("npu.ascend-dra.io/core: 1")).failed())
+                .contains("npu.ascend-dra.io/core limits nothing");
+        assertThat(test.tryApply(quota("requests.npu.ascend-dra.io/cards: 1")).failed())
+                .contains("limits nothing");
+        assertThat(test.tryApply(quota("npu.ascend-dra.io/memory: 64")).failed())
+                .contains("give it a unit");
+        assertThat(test.tryApply(quota(CORES + ": 1").replace("{hard", "{scopes: [Terminating], hard"))
+                        .failed())
+                .contains("without scopes");
+    }
+
+    /** One test, since the controller's restarts and the life of a reservation take most of a minute between them. */
+    @Test
+    void accountsStayExactWhileControllersComeAndGo(Cluster cluster, Namespace test) throws Exception {
+        Namespace other = new Namespace(cluster, "default");
+        test.apply(quota(CORES + ": 150"));
+        other.apply(quota(CORES + ": 1, count/resourceclaims.resource.k8s.io: 0"));
+        awaitUse(test, CORES, "0");
+        awaitUse(other, "count/resourceclaims.resource.k8s.io", "0");
+        // Kubernetes checks its own quota after the webhooks, so this one is admitted here and never stored.
+        assertThat(other.tryApply(ONE_PERCENT.asClaim("lost")).failed()).contains("count/resourceclaims");
+        awaitUse(other, CORES, "1");
+        try {
+            withNoController(cluster, test);
+            scale(cluster, 2);
+
+            assertThat(admittedAcrossAFailover(cluster, test)).isEqualTo(150);
+            assertThat(test.kubectl("get", "resourceclaims", "--output=name").lines())
+                    .hasSize(150);
+            awaitUse(test, CORES, "150");
+            awaitUse(other, CORES, "0");
+        } finally {
+            cluster.client()
+                    .resources(ResourceClaim.class)
+                    .inNamespace(test.name())
+                    .delete();
+            scale(cluster, 1);
+        }
+    }
+
+    /** Only a namespace with a quota waits for the controller, and the scheduler goes on without its scores. */
+    private static void withNoController(Cluster cluster, Namespace limited) throws IOException {
+        Namespace free = new Namespace(cluster, "kube-public");
+
+        try (ScoringScheduler scheduler = new ScoringScheduler(cluster);
+                PaperNodes nodes = PaperNodes.create(cluster, 2)) {
+            Placements pods = scheduler.in(free);
+            scale(cluster, 0);
+            try {
+                free.apply(Claim.cards(1).asTemplate("card"));
+
+                assertThat(limited.tryApply(ONE_PERCENT.asClaim("unchecked")).failed())
+                        .contains("failed calling webhook");
+                assertThat(pods.place("unscored", "card")).isIn(nodes.names());
+            } finally {
+                pods.clear();
+                free.kubectl("delete", "resourceclaimtemplates", "--all");
+                cluster.kubectl("scale", DRIVER, "deployment/ascend-dra-controller", "--replicas=2");
+            }
+        }
+    }
+
+    private static long admittedAcrossAFailover(Cluster cluster, Namespace test) throws Exception {
+        String leader = cluster.kubectl(
+                "get", "lease", "ascend-dra-controller", DRIVER, "--output=jsonpath={.spec.holderIdentity}");
+
+        CountDownLatch underWay = new CountDownLatch(20);
+        ExecutorService clients = Executors.newFixedThreadPool(200);
+        try {
+            List<Future<Boolean>> requests = IntStream.range(0, 200)
+                    .mapToObj(i -> clients.submit(() -> {
+                        boolean admitted = isAdmitted(test, ONE_PERCENT.asClaim("claim-" + i));
+                        underWay.countDown();
+                        return admitted;
+                    }))
+                    .toList();
+            assertThat(underWay.await(3, TimeUnit.MINUTES)).isTrue();
+            cluster.client()
+                    .pods()
+                    .inNamespace("ascend-dra")
+                    .withName(leader)
+                    .withGracePeriod(0)
+                    .delete();
+            long admitted = 0;
+            for (Future<Boolean> request : requests) {
+                admitted += request.get() ? 1 : 0;
+            }
+            return admitted;
+        } finally {
+            clients.shutdownNow();
+        }
+    }
+}

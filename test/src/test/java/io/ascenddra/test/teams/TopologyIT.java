@@ -1,0 +1,165 @@
+package io.ascenddra.test.teams;
+
+import static io.ascenddra.test.cluster.Cluster.eventually;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Namespace;
+import io.ascenddra.test.cluster.OnCluster;
+import io.ascenddra.test.cluster.PaperNodes;
+import io.ascenddra.test.cluster.Placements;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Each example meets a node on which the first devices that are free would be the wrong ones. */
+@OnCluster
+class TopologyIT {
+    private static final String EXAMPLES = "deploy/examples/topology/";
+
+    /** Takes the example's template, and only has the API server check the rest. */
+    private static List<HasMetadata> load(Namespace test, String example) throws IOException {
+        test.kubectl("create", "--dry-run=server", "--filename=" + EXAMPLES + example + ".yaml");
+        KubernetesClient client = test.cluster().client();
+        List<HasMetadata> objects = client.resourceList(
+                        Files.readString(Cluster.CHECKOUT.resolve(EXAMPLES + example + ".yaml")))
+                .items();
+        objects.stream()
+                .filter(ResourceClaimTemplate.class::isInstance)
+                .forEach(template ->
+                        client.resource(template).inNamespace(test.name()).create());
+        return objects;
+    }
+
+    private static void refit(
+            Namespace test, PaperNodes nodes, String model, int chips, int perCard, int perGroup, Set<Integer> faulty) {
+        int aiCores = Map.of("910A", 32, "310P3", 8).getOrDefault(model, 20);
+        nodes.report("paper-0", report -> {
+            ObjectNode tree = JsonMapper.shared().valueToTree(report);
+            ObjectNode first = (ObjectNode) tree.at("/chips/0");
+            tree.putArray("chips")
+                    .addAll(IntStream.range(0, chips)
+                            .mapToObj(i -> first.deepCopy()
+                                    .put("index", i)
+                                    .put("model", model)
+                                    .put("aiCores", aiCores)
+                                    .put("uuid", "refitted-" + i)
+                                    .put("card", i / perCard)
+                                    .put("linkGroup", i / perGroup)
+                                    .put("pcieRoot", "pci0000:0" + i / 2)
+                                    .put("fault", faulty.contains(i) ? "broken" : null))
+                            .toList());
+            return JsonMapper.shared().treeToValue(tree, NodeReport.class);
+        });
+        eventually()
+                .until(() -> test.cluster().slices().stream()
+                                .flatMap(slice -> slice.getSpec().getDevices().stream())
+                                .filter(device -> device.getName().startsWith("card-")
+                                        && device.getAttributes()
+                                                .get("uuid")
+                                                .getString()
+                                                .startsWith("refitted"))
+                                .count()
+                        == chips);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "|", textBlock = """
+            link-group      | 910A  | 8  | 1 | 4  | 5     | card-0 card-1 card-2 card-3
+            link-group      | 910B4 | 16 | 1 | 8  | 8 9 10 11 12 0 1 2 3 | card-4 card-5 card-6 card-7
+            a3-pairs        | A3    | 8  | 2 | 16 | 7 3   | card-0 card-1 card-4 card-5
+            duo-card        | 310P3 | 8  | 2 | 2  | 7 4   | card-2 card-3
+            tensor-parallel | 910A  | 8  | 1 | 4  | 0 1 2 | share-4 share-5
+            """)
+    void anExampleGetsChipsThatWorkTogether(
+            String example,
+            String model,
+            int chips,
+            int perCard,
+            int perGroup,
+            String faulty,
+            String devices,
+            Namespace test)
+            throws IOException {
+        Placements pods = new Placements(test);
+        try (PaperNodes nodes = PaperNodes.create(test.cluster(), 1)) {
+            refit(
+                    test,
+                    nodes,
+                    model,
+                    chips,
+                    perCard,
+                    perGroup,
+                    Stream.of(faulty.split(" ")).map(Integer::valueOf).collect(toSet()));
+            load(test, example);
+
+            pods.place("p", example);
+
+            assertThat(pods.devicesOf("p"))
+                    .map(device -> device.replace("paper-0/", ""))
+                    .containsExactlyInAnyOrder(devices.split(" "));
+            pods.clear();
+        }
+    }
+
+    @Test
+    void aCardIsChosenUnderItsNicsRoot(Cluster cluster, Namespace test) throws IOException {
+        String nic = """
+                {apiVersion: resource.k8s.io/v1, kind: DeviceClass, metadata: {name: nic.example.com},
+                 spec: {selectors: [{cel: {expression: "device.driver == 'nic.example.com'"}}]}}
+                ---
+                {apiVersion: resource.k8s.io/v1, kind: ResourceSlice, metadata: {name: nic},
+                 spec: {driver: nic.example.com, nodeName: paper-0, pool: {name: nic, generation: 1, resourceSliceCount: 1},
+                  devices: [{name: eth, attributes: {resource.kubernetes.io/pcieRoot: {string: "pci0000:01"}}}]}}
+                """;
+        Placements pods = new Placements(test);
+        try (PaperNodes nodes = PaperNodes.create(cluster, 1)) {
+            refit(test, nodes, "910B4", 8, 1, 8, Set.of());
+            load(test, "nic-aligned");
+            try {
+                test.apply("---\n" + nic);
+                pods.place("p", "nic-aligned");
+
+                assertThat(pods.devicesOf("p")).containsExactly("paper-0/card-3", "paper-0/eth");
+                pods.clear();
+            } finally {
+                test.tryKubectl("---\n" + nic, "delete", "--filename=-").succeeded();
+            }
+        }
+    }
+
+    @Test
+    void theTrainingJobTakesAllTheCardsOfTwoNodes(Cluster cluster, Namespace test) throws IOException {
+        Placements pods = new Placements(test);
+        Job job = (Job) load(test, "two-nodes").get(2);
+        PodSpec onPaper = PaperNodes.pod("any", "").getSpec();
+        job.getSpec().getTemplate().getSpec().setNodeSelector(onPaper.getNodeSelector());
+        job.getSpec().getTemplate().getSpec().setTolerations(onPaper.getTolerations());
+        job.getSpec().getTemplate().getSpec().setTerminationGracePeriodSeconds(0L);
+        try (PaperNodes nodes = PaperNodes.create(cluster, 2)) {
+            cluster.client().resource(job).inNamespace(test.name()).create();
+            List<String> workers = eventually().until(() -> test.podsIn("Pending"), found -> found.size() == 2);
+
+            assertThat(workers).map(pods::nodeOf).containsExactlyInAnyOrderElementsOf(nodes.names());
+            assertThat(workers).flatMap(pods::devicesOf).hasSize(16);
+            test.kubectl("delete", "job", "training");
+            pods.clear();
+        }
+    }
+}
