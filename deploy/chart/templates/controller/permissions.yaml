@@ -11,7 +11,7 @@ rules:
   - {apiGroups: [""], resources: [resourcequotas/status], verbs: [patch]}
   - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], verbs: [get]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
-  # For a pod whose device was given out twice.
+  # For a pod whose device was given out twice, and to see whether a new claim's pod asks to be spread.
   - {apiGroups: [""], resources: [pods], verbs: [get]}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   # This role owns the slices, so that they go with the release.

@@ -4,6 +4,7 @@ import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cluster.AbilityProbe;
 import io.ascenddra.controller.cluster.ClusterView;
+import io.ascenddra.controller.cluster.Inventory;
 import io.ascenddra.controller.https.Certificates;
 import io.ascenddra.controller.https.TlsServer;
 import io.ascenddra.controller.publish.ClusterFacts;
@@ -35,7 +36,9 @@ public final class Main extends Service {
     @Override
     protected int serve(Settings settings, KubernetesClient client, Probes probes) throws Exception {
         Selectors selectors = new Selectors();
-        Teams teams = new Teams(settings, client, namespace, selectors);
+        Wakeup wakeup = new Wakeup();
+        Inventory inventory = new Inventory(client, settings, wakeup::signal);
+        Teams teams = new Teams(settings, client, namespace, inventory, selectors);
         teams.serveScores(scoringPort);
         TlsServer.start(
                 new InetSocketAddress(httpsPort),
@@ -44,8 +47,8 @@ public final class Main extends Service {
         probes.markReady();
         Leadership leadership = Leadership.await(client, namespace, pod);
         teams.keepQuotas();
-        Wakeup wakeup = new Wakeup();
-        ClusterView view = ClusterView.start(client, namespace, selectors, wakeup);
+
+        ClusterView view = ClusterView.start(client, namespace, inventory, selectors, wakeup);
         Reconciler reconciler = new Reconciler(
                 settings,
                 selectors,

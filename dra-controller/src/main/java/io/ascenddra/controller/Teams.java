@@ -39,16 +39,16 @@ final class Teams {
     private final Quotas quotas;
 
     /** Returns once it has what it needs to answer. */
-    Teams(Settings settings, KubernetesClient client, String namespace, Selectors selectors) {
+    Teams(Settings settings, KubernetesClient client, String namespace, Inventory inventory, Selectors selectors) {
         this.client = client;
-        inventory = new Inventory(client, settings);
+        this.inventory = inventory;
         classes = new Classes(selectors, inventory::deviceClass);
         rules = new RuleCheck(classes);
         quotas = new Quotas(
                 client,
                 namespace,
                 () -> new Prices(classes, inventory::site, inventory::kindsOfNode),
-                name -> name.startsWith("huawei.com/"));
+                settings.legacy()::mayName);
         inventory.onClaim(quotas::noteClaim);
     }
 

@@ -20,6 +20,13 @@ public record Legacy(List<String> schedulers, Map<String, Name> names) {
         }
     }
 
+    /** Whether a resource is one of Huawei's for NPUs, or of the table, or the memory or cores that go with one. */
+    public boolean mayName(String resource) {
+        return resource.matches("huawei[.]com/(Ascend|npu|vnpu).*")
+                || names.containsKey(resource.replaceFirst("-(memory|core)$", ""))
+                || names.containsKey(resource);
+    }
+
     void check(Catalog catalog) {
         names.forEach((name, meaning) -> {
             if (!RESOURCE.matcher(name).matches()) {

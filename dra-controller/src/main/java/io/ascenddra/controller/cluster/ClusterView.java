@@ -47,16 +47,16 @@ public final class ClusterView {
     private Set<String> allocatedClaims = Set.of();
     private Instant lastAllocation = Instant.EPOCH;
 
-    private ClusterView(KubernetesClient client, String namespace, Selectors selectors, Wakeup wakeup) {
+    private ClusterView(
+            KubernetesClient client, String namespace, Inventory inventory, Selectors selectors, Wakeup wakeup) {
         this.selectors = selectors;
-        npuNodes = Watches.start(client.resources(NpuNode.class), (node, gone) -> wakeup.signal());
+        npuNodes = inventory.npuNodes;
         nodes = Watches.start(
                 client.nodes(),
                 node -> Optional.ofNullable(node.getStatus()).ifPresent(status -> status.setImages(List.of())),
                 (node, gone) -> wakeup.signal());
-        classes = Watches.start(client.resources(DeviceClass.class), (type, gone) -> wakeup.signal());
-        claims =
-                Watches.start(client.resources(ResourceClaim.class).inAnyNamespace(), (claim, gone) -> wakeup.signal());
+        classes = inventory.classes;
+        claims = inventory.claims;
         unscheduledPods = Watches.start(client.pods().inAnyNamespace().withField("spec.nodeName", ""), (pod, gone) -> {
             if (!pod.getSpec().getResourceClaims().isEmpty()) {
                 wakeup.signal();
@@ -68,8 +68,9 @@ public final class ClusterView {
     }
 
     /** Returns once every watch has its first list. */
-    public static ClusterView start(KubernetesClient client, String namespace, Selectors selectors, Wakeup wakeup) {
-        return new ClusterView(client, namespace, selectors, wakeup);
+    public static ClusterView start(
+            KubernetesClient client, String namespace, Inventory inventory, Selectors selectors, Wakeup wakeup) {
+        return new ClusterView(client, namespace, inventory, selectors, wakeup);
     }
 
     /** The names of the DeviceClasses that can select this driver's devices. */

@@ -2,6 +2,7 @@ package io.ascenddra.controller.cluster;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.offers.Site;
@@ -34,25 +35,26 @@ public final class Inventory {
     private final Settings settings;
     private final Map<String, Known> sites = new ConcurrentHashMap<>();
     private final List<Watches.Listener<ResourceClaim>> listeners = new CopyOnWriteArrayList<>();
-    private final SharedIndexInformer<NpuNode> npuNodes;
-    private final SharedIndexInformer<DeviceClass> classes;
-    private final SharedIndexInformer<ResourceClaim> claims;
+    final SharedIndexInformer<NpuNode> npuNodes;
+    final SharedIndexInformer<DeviceClass> classes;
+    final SharedIndexInformer<ResourceClaim> claims;
 
     /** {@code versions} are those of the objects that the site was made from. */
     private record Known(Set<String> versions, Site site) {}
 
     /** Returns once every watch has its first list. */
-    public Inventory(KubernetesClient client, Settings settings) {
+    public Inventory(KubernetesClient client, Settings settings, Runnable onChange) {
         this.settings = settings;
-        npuNodes = Watches.start(
-                client.resources(NpuNode.class),
-                (node, gone) -> sites.remove(node.getMetadata().getName()));
-        classes = Watches.start(client.resources(DeviceClass.class), (type, gone) -> {});
-        claims = Watches.start(
-                client.resources(ResourceClaim.class).inAnyNamespace(),
-                (claim, gone) -> listeners.forEach(listener -> listener.changed(claim, gone)));
-        claims.addIndexers(
-                Map.of(BY_NODE, claim -> Allocation.node(claim).stream().toList()));
+        npuNodes = Watches.start(client.resources(NpuNode.class), (node, gone) -> {
+            sites.remove(node.getMetadata().getName());
+            onChange.run();
+        });
+        classes = Watches.start(client.resources(DeviceClass.class), (type, gone) -> onChange.run());
+        claims = Watches.start(client.resources(ResourceClaim.class).inAnyNamespace(), (claim, gone) -> {
+            onChange.run();
+            listeners.forEach(listener -> listener.changed(claim, gone));
+        });
+        claims.addIndexers(Map.of(BY_NODE, claim -> Claims.node(claim).stream().toList()));
     }
 
     public void onClaim(Watches.Listener<ResourceClaim> listener) {

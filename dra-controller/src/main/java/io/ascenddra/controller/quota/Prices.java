@@ -50,7 +50,7 @@ public final class Prices {
 
     /** A claim that outlives its pods is allocated anew for each, with no admission, and so keeps its highest price. */
     Amounts of(ResourceClaim claim) {
-        Optional<Amounts> given = Allocation.node(claim).flatMap(sites).flatMap(site -> given(claim, site));
+        Optional<Amounts> given = Claims.node(claim).flatMap(sites).flatMap(site -> given(claim, site));
         return given.isPresent() && Claims.owningPod(claim).isPresent()
                 ? given.get()
                 : of(claim.getSpec()).orMore(given.orElse(Amounts.NONE));
