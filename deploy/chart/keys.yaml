@@ -1,7 +1,7 @@
 # Every key of the chart's values, for templates/_keys.tpl, because a template cannot read the schema.
 # A list shows one item, and "*" stands for a name that the user chooses. KeysTest keeps this file in
 # step with values.schema.json and with the programs' settings.
-image: {repository, tag, pullPolicy, pullSecrets: [{name}]}
+image: {registry, repository, tag, pullPolicy, pullSecrets: [{name}]}
 settings:
   steering:
   hostRoot:
@@ -39,3 +39,4 @@ kubeletPlugin:
   resources: &resources {requests, limits}
 controller: {replicas, nodeSelector, tolerations: *tolerations, priorityClassName, resources: *resources}
 simulator: {enabled, chips, driverVersion, image}
+monitoring: {prometheusOperator, labels, interval, alerts, compatibleNames, dashboard}

@@ -1,4 +1,6 @@
 image:
+  # Goes before the name of each of the chart's images, as in registry.example.com/mirror.
+  registry: ""
   repository: ascend-dra/driver
   # Empty means the chart's appVersion.
   tag: ""
@@ -71,4 +73,16 @@ simulator:
   chips: 8x910B4
   # Empty means the simulator's default. Shares need 25.5.0 or later.
   driverVersion: ""
-  image: ascend-dra/simulator:dev
+  # Empty means ascend-dra/simulator, with the driver's tag.
+  image: ""
+
+monitoring:
+  # Whether to make a PodMonitor and a PrometheusRule: true, false, or auto for wherever the operator is installed.
+  prometheusOperator: auto
+  # On both, for a Prometheus that selects them by label, as in {release: kube-prometheus-stack}.
+  labels: {}
+  interval: 30s
+  alerts: true
+  # Also record the metrics under npu-exporter's and openFuyao's names, for dashboards that were made for those.
+  compatibleNames: false
+  dashboard: true

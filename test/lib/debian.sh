@@ -25,6 +25,7 @@ debian_mirror() {
 }
 
 # unpack_trixie FOLDER NAME...: unpacks exactly these packages, and leaves the machine's apt state alone.
+# They are for this machine, unless DEBIAN_ARCH names another architecture.
 unpack_trixie() {
   local folder=$1 apt=$1/.apt mirror archive
   shift
@@ -36,6 +37,7 @@ unpack_trixie() {
   local options=(-o "Dir::Etc::SourceList=$apt/sources.list" -o "Dir::Etc::SourceParts=$apt/parts"
     -o "Dir::State::Lists=$apt/lists" -o "Dir::Cache=$apt/cache" -o Dir::State::status=/dev/null
     -o Acquire::Languages=none -o APT::Sandbox::User=root)
+  [[ -z ${DEBIAN_ARCH:-} ]] || options+=(-o "APT::Architecture=$DEBIAN_ARCH" -o "APT::Architectures::=$DEBIAN_ARCH")
   (cd "$apt" && apt_get "${options[@]}" update && apt_get "${options[@]}" download "$@") ||
     die "could not download $* from Debian 13 at $mirror"
   for archive in "$apt"/*.deb; do dpkg -x "$archive" "$folder"; done

@@ -17,15 +17,15 @@ build_images() {
 
 # Packages what was last built.
 package_images() {
-  local target names=()
+  local base target names=()
   set_up_podman
   step "Building the images"
-  import_base_image
+  base=$(base_folder)
+  import_base "$base" "$(dpkg --print-architecture)" "$BASE_IMAGE"
   for target in driver simulator workload; do
     # Spelt out in full, or podman would file the image under localhost/, where the kubelet does not look.
     names+=("docker.io/ascend-dra/$target:dev")
-    quietly "${PODMAN[@]}" build --pull=never --network none --build-arg "BASE=$BASE_IMAGE" \
-      --file "$REPO/deploy/Containerfile" --target "$target" --tag "${names[-1]}" "$REPO"
+    build_image "$target" "$BASE_IMAGE" --tag "${names[-1]}"
   done
   rm -f "$IMAGES.partial"
   quietly "${PODMAN[@]}" save --multi-image-archive --output "$IMAGES.partial" "${names[@]}"
@@ -33,21 +33,32 @@ package_images() {
   quietly "${PODMAN[@]}" image prune --force --filter until=1h
 }
 
+# build_image TARGET BASE PODMAN_OPTION...
+build_image() {
+  quietly "${PODMAN[@]}" build --pull=never --network none --build-arg "BASE=$2" \
+    --file "$REPO/deploy/Containerfile" --target "$1" "${@:3}" "$REPO"
+}
+
 require_images() {
   [[ -e $IMAGES ]] || die "no images have been built in this checkout; leave out --no-build"
 }
 
-import_base_image() {
+base_folder() {
   local userland jdk base
   userland=$(tool userland)
   jdk=$(tool jdk)
   base=$CACHE/base-$(fingerprint "$userland" "$jdk" "$(declare -f make_base)")
   cached "$base" make_base "$userland" "$jdk"
-  local version=${BASE_IMAGE%:*}:${base##*-}
+  echo "$base"
+}
+
+# import_base FOLDER ARCHITECTURE NAME
+import_base() {
+  local version=${BASE_IMAGE%:*}:${1##*-}
   "${PODMAN[@]}" image exists "$version" ||
-    quietly "${PODMAN[@]}" import --change ENV=PATH=/opt/java/bin:/usr/local/bin:/usr/sbin:/usr/bin \
-      "$base/root.tar" "$version"
-  "${PODMAN[@]}" tag "$version" "$BASE_IMAGE"
+    quietly "${PODMAN[@]}" import --arch "$2" --change ENV=PATH=/opt/java/bin:/usr/local/bin:/usr/sbin:/usr/bin \
+      "$1/root.tar" "$version"
+  "${PODMAN[@]}" tag "$version" "$3"
 }
 
 # make_base FOLDER USERLAND JDK: what the release's base image provides, which is glibc, a shell and a JRE.

@@ -6,10 +6,11 @@ source "$REPO/test/lib/images.sh"
 
 # run_integration MAVEN_OPTION...: runs classes of the test module against the images as last built.
 run_integration() {
-  local kubernetes
+  local kubernetes prometheus
   kubernetes=$(tool kubernetes)
+  prometheus=$(tool prometheus)
   trap stop_container_engine EXIT
   start_container_engine
   # The modules that it depends on have to be in the same run, but their own checks need not run again.
-  PATH=$kubernetes/bin:$PATH maven verify -DskipTests -Dspotless.check.skip -Dcheckstyle.skip "$@"
+  PATH=$kubernetes/bin:$prometheus/usr/bin:$PATH maven verify -DskipTests -Dspotless.check.skip -Dcheckstyle.skip "$@"
 }

@@ -22,6 +22,13 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- toYaml $settings }}
 {{- end }}
 
+{{/* Takes a dict: root, and either a repository or a whole name, which wins. */}}
+{{- define "ascend-dra.image" -}}
+{{- $image := .root.Values.image }}
+{{- $name := .name | default (printf "%s:%s" .repository ($image.tag | default .root.Chart.AppVersion)) }}
+{{- list ($image.registry | default "" | trimSuffix "/") $name | compact | join "/" | quote }}
+{{- end }}
+
 {{/* The next three take a dict: root, and the component's name and values. */}}
 
 {{- define "ascend-dra.podMetadata" -}}
@@ -43,7 +50,7 @@ imagePullSecrets: {{ .root.Values.image.pullSecrets | toJson }}
 
 {{- define "ascend-dra.container" -}}
 name: {{ .name }}
-image: {{ printf "%s:%s" .root.Values.image.repository (.root.Values.image.tag | default .root.Chart.AppVersion) | quote }}
+image: {{ include "ascend-dra.image" (dict "root" .root "repository" .root.Values.image.repository) }}
 imagePullPolicy: {{ .root.Values.image.pullPolicy }}
 resources: {{ .values.resources | toJson }}
 # The default is under /dev, which for the plugin is the machine's.

@@ -36,7 +36,7 @@ spec:
       {{- if .enabled }}
       initContainers:
         - name: simulator
-          image: {{ .image | quote }}
+          image: {{ include "ascend-dra.image" (dict "root" $ "repository" "ascend-dra/simulator" "name" .image) }}
           imagePullPolicy: {{ $.Values.image.pullPolicy }}
           command:
             - ascend-sim

@@ -7,6 +7,7 @@ import io.ascenddra.controller.cluster.ClusterView;
 import io.ascenddra.controller.cluster.Inventory;
 import io.ascenddra.controller.https.Certificates;
 import io.ascenddra.controller.https.TlsServer;
+import io.ascenddra.controller.metrics.ControllerMetrics;
 import io.ascenddra.controller.publish.ClusterFacts;
 import io.ascenddra.controller.publish.SlicePublisher;
 import io.ascenddra.service.Probes;
@@ -35,6 +36,7 @@ public final class Main extends Service {
 
     @Override
     protected int serve(Settings settings, KubernetesClient client, Probes probes) throws Exception {
+        ControllerMetrics.register();
         Selectors selectors = new Selectors();
         Wakeup wakeup = new Wakeup();
         Inventory inventory = new Inventory(client, settings, wakeup::signal);

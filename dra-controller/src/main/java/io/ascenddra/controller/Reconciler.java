@@ -6,6 +6,7 @@ import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cluster.AbilityProbe;
 import io.ascenddra.controller.cluster.ClusterView;
+import io.ascenddra.controller.metrics.ControllerMetrics;
 import io.ascenddra.controller.offers.Offers;
 import io.ascenddra.controller.offers.Site;
 import io.ascenddra.controller.offers.Situation;
@@ -72,14 +73,16 @@ final class Reconciler {
         sites = snapshot.nodes().stream().collect(toMap(NodeState::name, node -> site(node, abilities)));
         Steering next = steering.next(sites.values(), snapshot, selectors, Instant.now());
 
-        Set<String> failed = publish(sites.values().stream()
+        Map<String, Situation> situations = sites.values().stream()
                 .collect(toMap(
                         Site::name,
                         site -> new Situation(
                                 site,
                                 next.gatesOf(site),
                                 next.seatsOf(site),
-                                snapshot.isObserverWaitingFor(site.node())))));
+                                snapshot.isObserverWaitingFor(site.node()))));
+        Set<String> failed = publish(situations);
+        ControllerMetrics.after(snapshot, situations.values());
         steering = next.unpublishedOn(failed, steering);
 
         boolean repairing = aftercare.follow(snapshot, sites, abilities);

@@ -11,6 +11,8 @@ import io.ascenddra.plugin.kubelet.DraService;
 import io.ascenddra.plugin.kubelet.HealthService;
 import io.ascenddra.plugin.kubelet.KubeletSockets;
 import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.metering.Meter;
+import io.ascenddra.plugin.metrics.Telemetry;
 import io.ascenddra.plugin.prepare.Preparer;
 import io.ascenddra.plugin.recovery.Janitor;
 import io.ascenddra.plugin.recovery.Rebuilder;
@@ -25,6 +27,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +35,8 @@ import org.slf4j.LoggerFactory;
 record Plugin(String node, String pod, Settings settings, Hardware hardware, Ledger ledger, Path nativeDir) {
     private static final Logger LOG = LoggerFactory.getLogger(Plugin.class);
     private static final Duration LATE_CHIP_POLL = Duration.ofSeconds(5);
+    /** For registering with the kubelet, before metrics take any CPU. */
+    private static final Duration HEAD_START = Duration.ofSeconds(1);
 
     /** Returns when the process should start again. */
     void serve(KubernetesClient client, NpuNodeWriter writer, Reporter reporter, Probes probes)
@@ -40,6 +45,8 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         new Rebuilder(ledger, lookup, new Grants(node, hardware::chips, settings), settings)
                 .loadLedger(writer::lastPrepared);
 
+        Path stateDir = Path.of(settings.stateDir());
+        Meter meter = Meter.on(ledger, stateDir, InstantSource.system());
         Wakeup healthNews = new Wakeup();
         Runnable tell = () -> {
             reporter.refresh();
@@ -71,6 +78,8 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         new Wakeup().drive("poll", Monitor.PERIOD, monitor::poll);
         new Wakeup().drive("janitor", Janitor.PERIOD, () -> janitor.round(Instant.now()));
         healthNews.drive("health", HealthService.HEARTBEAT, health::send);
+        Thread.sleep(HEAD_START.toMillis());
+        new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips).start(probes);
         do {
             Thread.sleep(LATE_CHIP_POLL.toMillis());
         } while (!hardware.hasLateChip());

@@ -2,22 +2,44 @@ package io.ascenddra.service;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.prometheus.metrics.exporter.httpserver.MetricsHandler;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+import tools.jackson.databind.json.JsonMapper;
 
-/** Answers the kubelet's probes from memory, so that slow hardware or a slow API server never delays them. */
+/** Answers probes and scrapes from memory, so that slow hardware or a slow API server never delays them. */
 public final class Probes {
     private volatile boolean ready;
 
-    private Probes() {}
+    private final HttpServer server;
+
+    private Probes(HttpServer server) {
+        this.server = server;
+    }
 
     static Probes listen(int port) throws IOException {
-        Probes probes = new Probes();
         HttpServer server = HttpServer.create(new InetSocketAddress(port), 0);
+        Probes probes = new Probes(server);
+        // A thread for each request, so that a slow scraper holds up no probe.
+        server.setExecutor(Executors.newCachedThreadPool());
+        server.createContext("/metrics", exchange -> Scrapes.HANDLER.handle(exchange));
         server.createContext("/healthz", exchange -> answer(exchange, true));
         server.createContext("/readyz", exchange -> answer(exchange, probes.ready));
         server.start();
         return probes;
+    }
+
+    public void serveJson(String path, Supplier<Object> content) {
+        server.createContext(path, exchange -> {
+            try (exchange) {
+                byte[] body = JsonMapper.shared().writeValueAsBytes(content.get());
+                exchange.getResponseHeaders().set("Content-Type", "application/json");
+                exchange.sendResponseHeaders(200, body.length);
+                exchange.getResponseBody().write(body);
+            }
+        });
     }
 
     public void markReady() {
@@ -28,5 +50,10 @@ public final class Probes {
         try (exchange) {
             exchange.sendResponseHeaders(ok ? 200 : 503, -1);
         }
+    }
+
+    /** Loaded at the first scrape, and so no part of a start. */
+    private static final class Scrapes {
+        static final MetricsHandler HANDLER = new MetricsHandler();
     }
 }

@@ -27,7 +27,10 @@ public abstract class Service implements Callable<Integer> {
             description = "The name of the pod that this runs in.")
     protected String pod;
 
-    @Option(names = "--http-port", paramLabel = "PORT", description = "For /healthz and /readyz (default 8080).")
+    @Option(
+            names = "--http-port",
+            paramLabel = "PORT",
+            description = "For /healthz, /readyz and /metrics (default 8080).")
     private int httpPort = 8080;
 
     @Option(

@@ -3,6 +3,8 @@ package io.ascenddra.api.usage;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.ascenddra.api.Bytes;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * What one device of a claim reserves, and for whom.
@@ -13,4 +15,9 @@ import java.util.List;
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record Purchase(
-        String deviceClass, String model, String policy, int cores, Bytes memory, List<String> containers) {}
+        String deviceClass, String model, String policy, int cores, Bytes memory, List<String> containers) {
+    public Purchase {
+        Stream.of(deviceClass, model, policy, memory).forEach(Objects::requireNonNull);
+        containers = List.copyOf(containers);
+    }
+}

@@ -16,12 +16,16 @@ import java.util.function.Predicate;
 /** One way to satisfy a request, with its class's selectors and its own. */
 final class Need {
     private final Ask ask;
+    private final Map<String, Quantity> capacities;
     private final Predicate<Device> accepts;
     private final Map<String, List<Ware>> matching = new HashMap<>();
 
     Need(Ask ask, Predicate<Device> accepts) {
         this.ask = ask;
         this.accepts = accepts;
+        capacities = new TreeMap<>(ask.capacities());
+        // Steering puts out a seat wherever the share fits.
+        capacities.remove(Capacity.SEATS);
     }
 
     Ask ask() {
@@ -29,7 +33,7 @@ final class Need {
     }
 
     Map<String, Quantity> capacities() {
-        return ask.capacities();
+        return capacities;
     }
 
     List<Ware> matching(Room room) {
@@ -46,12 +50,11 @@ final class Need {
 
     /** Such as {@code 30 cores and 8Gi}; empty if it names no size. */
     String size() {
-        return new TreeMap<>(capacities())
-                .entrySet().stream()
-                        .map(entry -> entry.getKey().equals(Capacity.MEMORY)
-                                ? entry.getValue().toString()
-                                : entry.getValue() + " " + entry.getKey())
-                        .collect(joining(" and "));
+        return capacities.entrySet().stream()
+                .map(entry -> entry.getKey().equals(Capacity.MEMORY)
+                        ? entry.getValue().toString()
+                        : entry.getValue() + " " + entry.getKey())
+                .collect(joining(" and "));
     }
 
     /** In the same terms as {@link #size}. */

@@ -1,6 +1,7 @@
 package io.ascenddra.controller.cluster;
 
 import io.ascenddra.api.Driver;
+import io.ascenddra.api.SchedulerFault;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.snapshot.Abilities;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -45,7 +46,7 @@ public final class AbilityProbe {
             probedAt = System.nanoTime();
             try {
                 String version = client.getKubernetesVersion().getGitVersion();
-                Abilities found = probe(SchedulerFaults.of(version).panicsOnAll());
+                Abilities found = probe(SchedulerFault.PANICS_ON_ALL.isIn(version));
                 if (!found.equals(known)) {
                     announce(found, version);
                 }
@@ -116,7 +117,7 @@ public final class AbilityProbe {
         if (!abilities.dynamic()) {
             LOG.warn(
                     "DRAPartitionableDevices or DRAConsumableCapacity is off, so only cards and settings.fixedChips are on offer");
-        } else if (!settings.steering() && SchedulerFaults.of(version).sharesBlockNothing()) {
+        } else if (!settings.steering() && SchedulerFault.SHARES_BLOCK_NOTHING.isIn(version)) {
             LOG.warn(
                     "steering is off, but before 1.36.2 the scheduler gives out cards whose chips are shared; turn it on");
         }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.Driver;
 import io.ascenddra.controller.cluster.Watches;
+import io.ascenddra.controller.metrics.ControllerMetrics;
 import io.ascenddra.service.Wakeup;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -89,6 +90,7 @@ public final class SlicePublisher {
     private Optional<String> tryPublish(String node, List<ResourceSlice> wanted) {
         wanted.forEach(slice -> slice.getMetadata().setOwnerReferences(installation.owners()));
         SliceChanges changes = SliceChanges.between(known.of(node), wanted);
+        long started = System.nanoTime();
         try {
             for (StoredSlice slice : changes.deletions()) {
                 client.resources(ResourceSlice.class).withName(slice.name()).delete();
@@ -101,9 +103,11 @@ public final class SlicePublisher {
                                 ? client.resource(slice).create()
                                 : client.resource(slice).update());
             }
+            ControllerMetrics.PUBLISH_DURATION.observe((System.nanoTime() - started) / 1e9);
             return Optional.empty();
         } catch (KubernetesClientException e) {
             LOG.warn("cannot publish the offers of node {}, and will try again: {}", node, e.getMessage());
+            ControllerMetrics.PUBLISH_FAILURES.inc();
             return Optional.of(node);
         }
     }

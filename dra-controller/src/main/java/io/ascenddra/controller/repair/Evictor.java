@@ -1,6 +1,7 @@
 package io.ascenddra.controller.repair;
 
 import io.ascenddra.api.claim.Claims;
+import io.ascenddra.controller.metrics.ControllerMetrics;
 import io.ascenddra.service.Events;
 import io.ascenddra.service.Notice;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
@@ -56,6 +57,7 @@ public record Evictor(KubernetesClient client, Events events) {
                         .formatted(getsNewClaim ? "it" : "every pod of the claim");
         String message = "claim %s: %s; %s".formatted(Claims.key(claim), why, outcome);
         LOG.warn("{}", message);
+        ControllerMetrics.COLLISIONS.inc();
         events.send(Notice.warning(
                 Notice.pod(
                         pod.getMetadata().getNamespace(),

@@ -4,6 +4,7 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
+import io.ascenddra.plugin.ledger.Receipt;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
@@ -31,7 +32,10 @@ public record ClaimReader(Lookup lookup, Grants grants) {
                 .map(pod -> ContainerUse.of(pod, name, entry.items(), other -> results(namespace, other)))
                 .orElse(List.of());
         ContainerRules.check(uses);
-        return new Wanted(entry, uses.stream().anyMatch(use -> !use.privileged() && use.has(Grant.Observer.class)));
+        Receipt receipt = new Receipts(grants).of(claim, entry.items(), uses, System.currentTimeMillis());
+        return new Wanted(
+                entry.withReceipt(receipt),
+                uses.stream().anyMatch(use -> !use.privileged() && use.has(Grant.Observer.class)));
     }
 
     private List<DeviceRequestAllocationResult> results(String namespace, String name) {

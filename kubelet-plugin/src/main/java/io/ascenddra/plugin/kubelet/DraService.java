@@ -5,6 +5,7 @@ import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.claims.ClaimReader;
 import io.ascenddra.plugin.edits.ClaimSpecs;
 import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.metrics.CallMetrics;
 import io.ascenddra.plugin.prepare.Preparer;
 import io.ascenddra.plugin.proto.Claim;
 import io.ascenddra.plugin.proto.DRAPluginGrpc;
@@ -39,19 +40,23 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
     @Override
     public void nodePrepareResources(
             NodePrepareResourcesRequest request, StreamObserver<NodePrepareResourcesResponse> answer) {
+        long started = System.nanoTime();
         NodePrepareResourcesResponse.Builder response = NodePrepareResourcesResponse.newBuilder();
         request.getClaimsList().forEach(claim -> response.putClaims(claim.getUid(), prepare(claim)));
         Replies.send(answer, response.build());
         afterChange.run();
+        CallMetrics.answered("prepare", System.nanoTime() - started);
     }
 
     @Override
     public void nodeUnprepareResources(
             NodeUnprepareResourcesRequest request, StreamObserver<NodeUnprepareResourcesResponse> answer) {
+        long started = System.nanoTime();
         NodeUnprepareResourcesResponse.Builder response = NodeUnprepareResourcesResponse.newBuilder();
         request.getClaimsList().forEach(claim -> response.putClaims(claim.getUid(), unprepare(claim)));
         Replies.send(answer, response.build());
         afterChange.run();
+        CallMetrics.answered("unprepare", System.nanoTime() - started);
     }
 
     private NodePrepareResourceResponse prepare(Claim claim) {
@@ -96,6 +101,7 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
 
     /** The kubelet shows the returned text in an Event on the pod. */
     private static String report(Claim claim, String operation, Exception e) {
+        CallMetrics.failed(operation, e);
         if (e instanceof RefusedException) {
             String message = describe(claim) + ": " + e.getMessage();
             LOG.warn("{}", message);

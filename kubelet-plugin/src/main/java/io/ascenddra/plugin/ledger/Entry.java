@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param shim the content hash of the shim that its shares load
  */
 public record Entry(
-        String uid, String claim, int answers, @Nullable String shim, List<Item> items) {
+        String uid, String claim, int answers, @Nullable String shim, List<Item> items, Receipt receipt) {
     /** One result of the claim's allocation, and what it stands for. */
     public record Item(
             String request,
@@ -32,24 +32,29 @@ public record Entry(
     }
 
     public Entry {
-        Stream.of(uid, claim, items).forEach(Objects::requireNonNull);
+        Stream.of(uid, claim, items, receipt).forEach(Objects::requireNonNull);
         items = List.copyOf(items);
+        Objects.checkFromToIndex(0, receipt.purchases().size(), items.size());
     }
 
     public static Entry intent(String uid, String claim, List<Item> items) {
-        return new Entry(uid, claim, 0, null, items);
+        return new Entry(uid, claim, 0, null, items, Receipt.NONE);
     }
 
     public Entry withItems(List<Item> other) {
-        return new Entry(uid, claim, answers, shim, other);
+        return new Entry(uid, claim, answers, shim, other, receipt);
+    }
+
+    public Entry withReceipt(Receipt other) {
+        return new Entry(uid, claim, answers, shim, items, other);
     }
 
     public Entry withShim(String hash) {
-        return new Entry(uid, claim, answers, hash, items);
+        return new Entry(uid, claim, answers, hash, items, receipt);
     }
 
     public Entry answered() {
-        return new Entry(uid, claim, answers + 1, shim, items);
+        return new Entry(uid, claim, answers + 1, shim, items, receipt);
     }
 
     public List<Grant> grants() {

@@ -31,6 +31,7 @@ public final class Ledger implements AutoCloseable {
     private final Path folder;
     private final FileChannel lock;
     private final Map<String, Entry> entries = new ConcurrentHashMap<>();
+    private volatile Runnable beforeRemoval = () -> {};
 
     private Ledger(Path folder, FileChannel lock) {
         this.folder = folder;
@@ -119,7 +120,12 @@ public final class Ledger implements AutoCloseable {
         syncFolder();
     }
 
+    public void beforeEachRemoval(Runnable action) {
+        beforeRemoval = action;
+    }
+
     public void remove(String uid) throws IOException {
+        beforeRemoval.run();
         Files.deleteIfExists(file(uid));
         syncFolder();
         entries.remove(uid);

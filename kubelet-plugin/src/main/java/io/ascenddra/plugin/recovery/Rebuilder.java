@@ -10,6 +10,7 @@ import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cdi.SpecDirectory;
 import io.ascenddra.plugin.claims.Grants;
 import io.ascenddra.plugin.claims.Lookup;
+import io.ascenddra.plugin.claims.Receipts;
 import io.ascenddra.plugin.edits.ClaimSpecs;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
@@ -75,7 +76,13 @@ public record Rebuilder(Ledger ledger, Lookup lookup, Grants grants, Settings se
                         recall(item, reported, ShareFiles.slotOf(Path.of(settings.stateDir()), uid, items.size()))));
             }
             // The kubelet may hold any of the names that the lost entry answered with.
-            return Optional.of(new Entry(uid, Claims.key(claim), ClaimSpecs.MOST_NAMES, null, items));
+            return Optional.of(new Entry(
+                    uid,
+                    Claims.key(claim),
+                    ClaimSpecs.MOST_NAMES,
+                    null,
+                    items,
+                    new Receipts(grants).rebuilt(claim, items)));
         } catch (RefusedException e) {
             LOG.warn("claim {} could not be prepared now: {}", Claims.key(claim), e.getMessage());
             return Optional.empty();

@@ -141,6 +141,10 @@ public final class ShareFiles {
         }
     }
 
+    public static Path accountOf(Path stateDir, String uid, int item) {
+        return stateDir.resolve(Path.of(SHARES, uid, Integer.toString(item), ACCOUNT));
+    }
+
     private Path slots(int chip) {
         return shares.resolve("chip-" + chip);
     }

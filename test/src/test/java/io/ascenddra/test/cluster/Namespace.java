@@ -124,7 +124,10 @@ public record Namespace(Cluster cluster, String name) {
                                 "f",
                                 "-not",
                                 "-name",
-                                "ledger.lock")
+                                "ledger.lock",
+                                "-not",
+                                "-name",
+                                "meter.json*")
                         .succeeded())
                 .isEmpty();
     }

@@ -1,11 +1,11 @@
-package io.ascenddra.controller.cluster;
+package io.ascenddra.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SchedulerFaultsTest {
+class SchedulerFaultTest {
     @ParameterizedTest
     @CsvSource({
         "v1.34.3, true, false",
@@ -19,6 +19,7 @@ class SchedulerFaultsTest {
         "v1.37.0, false, false"
     })
     void eachReleaseHasTheFaultsOfItsAllocator(String version, boolean sharesBlockNothing, boolean panicsOnAll) {
-        assertThat(SchedulerFaults.of(version)).isEqualTo(new SchedulerFaults(sharesBlockNothing, panicsOnAll));
+        assertThat(SchedulerFault.SHARES_BLOCK_NOTHING.isIn(version)).isEqualTo(sharesBlockNothing);
+        assertThat(SchedulerFault.PANICS_ON_ALL.isIn(version)).isEqualTo(panicsOnAll);
     }
 }

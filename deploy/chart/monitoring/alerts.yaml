@@ -1,0 +1,63 @@
+# A rule file of Prometheus. The chart wraps it in a PrometheusRule; without the operator, load it as it is.
+groups:
+  - name: ascend-dra
+    rules:
+      - alert: NpuChipUnhealthy
+        expr: max by (node, chip) (ascend_dra_chip_healthy) == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Chip {{ $labels.chip }} of {{ $labels.node }} is withheld for a fault; kubectl npu top names it.
+      - alert: NpuChipHot
+        expr: max by (node, chip) (ascend_dra_chip_temperature_celsius) > 90
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Chip {{ $labels.chip }} of {{ $labels.node }} is at {{ $value }} C; check its cooling.
+      - alert: NpuNodeNotServing
+        expr: max by (node) (ascend_dra_node_serving) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.node }} has NPUs but offers none; kubectl npu doctor says why."
+      - alert: NpuDriverNotScraped
+        expr: max by (instance) (up{job="ascend-dra"}) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The driver on {{ $labels.instance }} cannot be scraped; check its pod and any NetworkPolicy.
+      - alert: NpuControllerMissing
+        expr: absent(ascend_dra_controller_leader == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No controller leads, so offers do not change; check its pods.
+      - alert: NpuPublishingFails
+        expr: sum(rate(ascend_dra_publish_failures_total[5m])) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: The controller cannot write ResourceSlices; its log has the API server's answer.
+      - alert: NpuPrepareFails
+        expr: sum by (instance, operation) (rate(ascend_dra_prepare_failures_total{reason="error"}[5m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot {{ $labels.operation }} claims; the pods' Events say why."
+      - alert: NpuCollisions
+        expr: sum(increase(ascend_dra_collisions_total[1h])) > 5
+        labels: {severity: warning}
+        annotations:
+          summary: The scheduler keeps giving out devices twice; kubectl npu doctor names the release that mends it.
+      - alert: NpuPodsWaiting
+        expr: sum by (namespace) (ascend_dra_waiting_pods) > 0
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: Pods in {{ $labels.namespace }} wait for NPUs; kubectl npu why POD says for what.
+      - alert: NpuShareOutOfMemory
+        expr: sum by (namespace, pod) (rate(ascend_dra_claim_refused_allocations_total[5m])) > 0
+        for: 15m
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.pod }} keeps reaching its NPU memory quota; request more."

@@ -1,0 +1,36 @@
+# Other exporters' metrics, from ours. In each set, `labels` gives ours for each of theirs, and no other is kept.
+npu-exporter:
+  - labels: {node: node}
+    metrics:
+      machine_npu_nums: count by (node) (ascend_dra_chip_healthy)
+  - labels: {node: node, id: chip, model_name: model, vdie_id: uuid, pcie_bus_info: pci_bus_id}
+    metrics:
+      npu_chip_info_utilization: 100 * ascend_dra_chip_utilization_ratio
+      npu_chip_info_temperature: ascend_dra_chip_temperature_celsius
+      npu_chip_info_power: ascend_dra_chip_power_watts
+      npu_chip_info_health_status: ascend_dra_chip_healthy
+      npu_chip_info_hbm_total_memory: ascend_dra_chip_memory_size_bytes{model!~"310.*"} / 2^20
+      npu_chip_info_hbm_used_memory: ascend_dra_chip_memory_used_bytes{model!~"310.*"} / 2^20
+      npu_chip_info_total_memory: ascend_dra_chip_memory_size_bytes{model=~"310.*"} / 2^20
+      npu_chip_info_used_memory: ascend_dra_chip_memory_used_bytes{model=~"310.*"} / 2^20
+  - labels:
+      {node: node, id: chip, model_name: model, vdie_id: uuid, pcie_bus_info: pci_bus_id,
+       namespace: namespace, pod_name: pod, container_name: container}
+    metrics:
+      container_npu_utilization: ascend_dra_claim_cores_used{type!="partition"}
+      container_npu_total_memory: ascend_dra_claim_memory_bought_bytes{type!="partition"} / 2^20
+      container_npu_used_memory: ascend_dra_claim_memory_used_bytes{type!="partition"} / 2^20
+  - labels:
+      {node: node, id: chip, model_name: model, v_dev_id: device, namespace: namespace, pod_name: pod, container_name: container}
+    metrics:
+      vnpu_pod_aicore_utilization: 100 * ascend_dra_claim_cores_used{type="partition"} / ascend_dra_claim_cores_bought
+      vnpu_pod_total_memory: ascend_dra_claim_memory_bought_bytes{type="partition"} / 2^10
+      vnpu_pod_used_memory: ascend_dra_claim_memory_used_bytes{type="partition"} / 2^10
+openfuyao:
+  - labels: {nodeName: node, npuUUid: uuid}
+    metrics:
+      xpu_vnpu_num: count by (node, uuid) (ascend_dra_claim_cores_bought{type!="card"})
+      xpu_vnpu_pod_num: count by (node, uuid) (count by (node, uuid, pod_uid) (ascend_dra_claim_cores_bought{type!="card"}))
+  - labels: {nodeName: node, npuUUid: uuid, podUid: pod_uid, cntrName: container, vnpuId: device}
+    metrics:
+      xpu_vnpu_mem_util: 100 * ascend_dra_claim_memory_used_bytes{type!="card"} / ascend_dra_claim_memory_bought_bytes

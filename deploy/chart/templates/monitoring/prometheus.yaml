@@ -1,0 +1,44 @@
+{{- $monitoring := .Values.monitoring }}
+{{- if include "ascend-dra.hasPrometheusOperator" . }}
+{{- $labels := merge (include "ascend-dra.labels" . | fromYaml) ($monitoring.labels | default dict) }}
+apiVersion: monitoring.coreos.com/v1
+kind: PodMonitor
+metadata:
+  name: ascend-dra
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- toYaml $labels | nindent 4 }}
+spec:
+  selector:
+    matchLabels: {app.kubernetes.io/name: ascend-dra}
+  podMetricsEndpoints:
+    - port: http
+      interval: {{ $monitoring.interval | quote }}
+      # A series' namespace, pod and container are its tenant's, never the driver's own.
+      honorLabels: true
+      relabelings:
+        - {action: labeldrop, regex: namespace|pod|container}
+        - {action: replace, targetLabel: job, replacement: ascend-dra}
+        - {action: replace, targetLabel: component, sourceLabels: [__meta_kubernetes_pod_label_app_kubernetes_io_component]}
+        # A plugin's series go on across its pods.
+        - action: replace
+          targetLabel: instance
+          sourceLabels: [component, __meta_kubernetes_pod_node_name]
+          regex: kubelet-plugin;(.+)
+{{- if or $monitoring.alerts $monitoring.compatibleNames }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: ascend-dra
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- toYaml $labels | nindent 4 }}
+spec:
+  groups:
+    {{- if $monitoring.alerts }}
+    {{- (.Files.Get "monitoring/alerts.yaml" | fromYaml).groups | toYaml | nindent 4 }}
+    {{- end }}
+    {{- if $monitoring.compatibleNames }}
+    {{- include "ascend-dra.compatibleNames" . | nindent 4 }}
+    {{- end }}
+{{- end }}
+{{- end }}

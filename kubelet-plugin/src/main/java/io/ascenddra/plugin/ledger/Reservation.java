@@ -1,0 +1,33 @@
+package io.ascenddra.plugin.ledger;
+
+import io.ascenddra.api.usage.Purchase;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A part of a chip that a claim has been given. Admin access reserves nothing, nor does a prepare that failed. */
+public record Reservation(Entry entry, int index) {
+    public static List<Reservation> of(Entry entry) {
+        return IntStream.range(
+                        0,
+                        entry.answers() == 0 ? 0 : entry.receipt().purchases().size())
+                .mapToObj(index -> new Reservation(entry, index))
+                .filter(reservation -> !(reservation.item().grant() instanceof Grant.Observer))
+                .toList();
+    }
+
+    public Entry.Item item() {
+        return entry.items().get(index);
+    }
+
+    public Purchase purchase() {
+        return entry.receipt().purchases().get(index);
+    }
+
+    public String namespace() {
+        return entry.claim().split("/", 2)[0];
+    }
+
+    public String claim() {
+        return entry.claim().split("/", 2)[1];
+    }
+}

@@ -1,0 +1,101 @@
+package io.ascenddra.plugin.metering;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.ascenddra.plugin.ledger.Ledger;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Counts what the ledger reserves. The totals are saved before an entry leaves the ledger, and all else can be counted
+ * again from the entries, so a crash at any point loses nothing. The disk is never touched under the lock that a scrape
+ * takes.
+ */
+public final class Meter {
+    private static final Logger LOG = LoggerFactory.getLogger(Meter.class);
+    /** Only an entry that has to be rebuilt depends on this. */
+    private static final Duration SAVE_EVERY = Duration.ofMinutes(1);
+
+    private final Ledger ledger;
+    private final TotalsFile file;
+    private final InstantSource clock;
+    private final long started;
+    private final Object saving = new Object();
+    private @Nullable Totals totals;
+    private volatile @Nullable Totals saved;
+    private long savedAt;
+    private boolean failing;
+
+    private Meter(Ledger ledger, Path stateDir, InstantSource clock) {
+        this.ledger = ledger;
+        this.file = new TotalsFile(stateDir.resolve("meter.json"));
+        this.clock = clock;
+        started = clock.millis();
+    }
+
+    /** Reads nothing yet, so that a start does not wait for it. */
+    public static Meter on(Ledger ledger, Path stateDir, InstantSource clock) {
+        Meter meter = new Meter(ledger, stateDir, clock);
+        ledger.beforeEachRemoval(() -> meter.save(true));
+        return meter;
+    }
+
+    /** Only series that are on disk: after a crash, another could come back under a new name and count twice. */
+    public List<Totals.Series> read() {
+        Totals stored = saved;
+        return stored == null
+                ? List.of()
+                : count(stored).series().stream()
+                        .filter(series -> has(stored, series))
+                        .toList();
+    }
+
+    public void saveIfDue() {
+        save(false);
+    }
+
+    /** A full disk must not keep a device from being freed: the totals then wait in memory. */
+    private void save(boolean now) {
+        synchronized (saving) {
+            try {
+                if (saved == null) {
+                    saved = file.read().orElse(null);
+                }
+                Totals stored = saved;
+                Totals counted = count(requireNonNullElse(stored, Totals.beginningAt(started)));
+                if (stored == null || (!counted.equals(stored) && (now || isDue(counted, stored)))) {
+                    file.write(counted);
+                    saved = counted;
+                    savedAt = clock.millis();
+                }
+                failing = false;
+            } catch (IOException e) {
+                if (!failing) {
+                    LOG.warn("cannot save the metering totals, and will try again: {}", e.toString());
+                }
+                failing = true;
+            }
+        }
+    }
+
+    private boolean isDue(Totals counted, Totals stored) {
+        return failing
+                || clock.millis() - savedAt >= SAVE_EVERY.toMillis()
+                || !counted.series().stream().allMatch(series -> has(stored, series));
+    }
+
+    private synchronized Totals count(Totals atFirst) {
+        totals = requireNonNullElse(totals, atFirst).countedTo(clock.millis(), ledger.entries());
+        return totals;
+    }
+
+    private static boolean has(Totals totals, Totals.Series series) {
+        return totals.series().stream().anyMatch(series::isSameAs);
+    }
+}

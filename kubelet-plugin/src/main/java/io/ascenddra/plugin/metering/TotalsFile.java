@@ -1,0 +1,70 @@
+package io.ascenddra.plugin.metering;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The totals on disk. A release must open what every earlier one wrote, so a change here needs a new version. */
+record TotalsFile(Path file) {
+    private static final Logger LOG = LoggerFactory.getLogger(TotalsFile.class);
+    private static final int VERSION = 1;
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+            .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
+            .build();
+
+    record Versioned(int version, Totals totals) {}
+
+    /** Empty if there is none. One that cannot be used, such as a newer release's, is kept under another name. */
+    Optional<Totals> read() throws IOException {
+        if (!Files.exists(file)) {
+            return Optional.empty();
+        }
+        Optional<Totals> totals = parse(Files.readAllBytes(file));
+        if (totals.isEmpty()) {
+            Path kept = Files.move(file, file.resolveSibling(file.getFileName() + "." + System.currentTimeMillis()));
+            LOG.warn("{} is damaged or from a newer release; it is now {}, and metering starts new series", file, kept);
+        }
+        return totals;
+    }
+
+    void write(Totals totals) throws IOException {
+        Path draft = file.resolveSibling(file.getFileName() + ".draft");
+        try {
+            Files.write(
+                    draft,
+                    JSON.writeValueAsBytes(new Versioned(VERSION, totals)),
+                    StandardOpenOption.CREATE,
+                    StandardOpenOption.TRUNCATE_EXISTING,
+                    StandardOpenOption.DSYNC);
+            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+        try (FileChannel folder = FileChannel.open(requireNonNull(file.getParent()))) {
+            folder.force(true);
+        }
+    }
+
+    private static Optional<Totals> parse(byte[] content) {
+        try {
+            return Optional.ofNullable(JSON.readValue(content, Versioned.class))
+                    .filter(stored -> stored.version == VERSION)
+                    .map(Versioned::totals);
+        } catch (JacksonException e) {
+            return Optional.empty();
+        }
+    }
+}

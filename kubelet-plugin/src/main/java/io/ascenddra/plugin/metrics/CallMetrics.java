@@ -1,0 +1,43 @@
+package io.ascenddra.plugin.metrics;
+
+import io.ascenddra.api.RefusedException;
+import io.prometheus.metrics.core.metrics.Counter;
+import io.prometheus.metrics.core.metrics.Histogram;
+import java.util.List;
+
+/** How the kubelet's calls went. The operation is {@code prepare} or {@code unprepare}. */
+public final class CallMetrics {
+    private static final Histogram DURATION = Histogram.builder()
+            .name("ascend_dra_prepare_duration_seconds")
+            .help("Of the kubelet's calls, each for one pod's claims.")
+            .labelNames("operation")
+            .classicOnly()
+            .classicUpperBounds(0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
+            .register();
+    private static final Counter FAILURES = Counter.builder()
+            .name("ascend_dra_prepare_failures_total")
+            .help("Claims that were refused, or failed for an error of the node.")
+            .labelNames("operation", "reason")
+            .register();
+
+    private CallMetrics() {}
+
+    /** A series that starts at 1 would show no increase. */
+    static void register() {
+        for (String operation : List.of("prepare", "unprepare")) {
+            DURATION.initLabelValues(operation);
+            FAILURES.initLabelValues(operation, "refused");
+            FAILURES.initLabelValues(operation, "error");
+        }
+    }
+
+    /** The time is measured by the caller, so that loading this class is no part of it. */
+    public static void answered(String operation, long nanos) {
+        DURATION.labelValues(operation).observe(nanos / 1e9);
+    }
+
+    public static void failed(String operation, Exception cause) {
+        FAILURES.labelValues(operation, cause instanceof RefusedException ? "refused" : "error")
+                .inc();
+    }
+}

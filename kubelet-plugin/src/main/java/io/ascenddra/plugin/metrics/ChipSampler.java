@@ -1,0 +1,76 @@
+package io.ascenddra.plugin.metrics;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.usage.ChipLoad;
+import io.ascenddra.api.usage.Use;
+import io.ascenddra.hdk.Sensors;
+import io.ascenddra.plugin.ledger.Grant;
+import io.ascenddra.plugin.ledger.Reservation;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Keeps the HDK's last readings, so that nobody else waits for it. While it hangs they run out, and do not go stale. */
+final class ChipSampler {
+    private static final Duration LIFE = Duration.ofSeconds(30);
+    private static final Sensors.Readings NONE = new Sensors.Readings(null, null, null, null);
+
+    private final Sensors sensors;
+    private final InstantSource clock;
+    private volatile Look last = new Look(Instant.EPOCH, Map.of(), Map.of());
+
+    private record Look(Instant at, Map<Integer, Sensors.Readings> chips, Map<Grant, Sensors.VnpuLoad> vnpus) {}
+
+    ChipSampler(Sensors sensors, InstantSource clock) {
+        this.sensors = sensors;
+        this.clock = clock;
+    }
+
+    void sample(List<Chip> chips, List<Reservation> reservations) {
+        Map<Grant, Sensors.VnpuLoad> vnpus = new HashMap<>();
+        for (Reservation reservation : reservations) {
+            if (reservation.item().grant() instanceof Grant.Partition vnpu && vnpu.vnpuId() != null) {
+                sensors.readVnpu(vnpu.chip(), vnpu.vnpuId()).ifPresent(load -> vnpus.put(vnpu, load));
+            }
+        }
+        Map<Integer, Sensors.Readings> readings =
+                chips.stream().collect(toMap(Chip::index, chip -> sensors.read(chip.index())));
+        last = new Look(clock.instant(), readings, vnpus);
+    }
+
+    ChipLoad loadOf(Chip chip) {
+        Sensors.Readings readings =
+                fresh().map(look -> look.chips.get(chip.index())).orElse(NONE);
+        Optional<Sensors.Memory> memory = Optional.ofNullable(readings.memory());
+        Use use = new Use(
+                readings.busyPercent() == null ? null : readings.busyPercent().doubleValue(),
+                memory.map(raw -> chip.memory()
+                                .minus(new Bytes(raw.totalBytes() - raw.usedBytes()))
+                                .count())
+                        .orElse(null));
+        return new ChipLoad(
+                chip,
+                use,
+                memory.map(Sensors.Memory::usedBytes).orElse(null),
+                memory.map(Sensors.Memory::totalBytes).orElse(null),
+                readings.celsius(),
+                readings.watts());
+    }
+
+    Use useOf(Reservation vnpu) {
+        return fresh().map(look -> look.vnpus.get(vnpu.item().grant()))
+                .map(load -> new Use(load.busyPercent() * vnpu.purchase().cores() / 100.0, load.usedBytes()))
+                .orElse(Use.UNKNOWN);
+    }
+
+    private Optional<Look> fresh() {
+        return Optional.of(last).filter(look -> clock.instant().isBefore(look.at.plus(LIFE)));
+    }
+}

@@ -1,0 +1,71 @@
+package io.ascenddra.plugin.shares;
+
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.usage.Tenant;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a share's processes have written of themselves; {@code docs/shim.md} has the format. They can write anything
+ * there, so a fixed number of bytes is read, nothing is waited for, and each figure is kept within what is possible.
+ *
+ * @param memory null if a process is changing it
+ */
+public record Account(@Nullable Long memory, Tenant.Tally tally) {
+    private static final byte[] HEADER = {'A', 'D', 'R', 'A', 'A', 'C', 'C', 'T', 1, 0, 0, 0, 64, 0, 0, 0};
+    private static final int SLOTS = 64;
+    private static final int REFUSALS_AT = 528;
+    private static final int TIMES_AT = 536;
+
+    /** Only one thread may call, since file locks belong to the process. */
+    public static Account read(Path file, Bytes quota) throws IOException {
+        ByteBuffer content =
+                ByteBuffer.allocate(TIMES_AT + 2 * Long.BYTES * SLOTS).order(ByteOrder.LITTLE_ENDIAN);
+        Long memory;
+        // Java can test a lock only by taking it. Under the account's guard, no process can see that happen.
+        try (FileChannel channel = FileChannel.open(file);
+                FileLock guard = channel.tryLock(0, 1, true)) {
+            channel.read(content, 0);
+            if (!Arrays.equals(content.array(), 0, HEADER.length, HEADER, 0, HEADER.length)) {
+                return new Account(0L, new Tenant.Tally(0, 0, 0));
+            }
+            memory = guard == null ? null : heldByTheLiving(channel, content, quota.count());
+        }
+        return new Account(
+                memory,
+                new Tenant.Tally(
+                        seconds(content, TIMES_AT),
+                        seconds(content, TIMES_AT + Long.BYTES),
+                        amount(content, REFUSALS_AT)));
+    }
+
+    private static long heldByTheLiving(FileChannel channel, ByteBuffer content, long quota) throws IOException {
+        long held = 0;
+        for (int at = HEADER.length; at < REFUSALS_AT; at += Long.BYTES) {
+            long bytes = Math.min(quota, amount(content, at));
+            if (bytes > 0) {
+                try (FileLock vacant = channel.tryLock(at, 1, true)) {
+                    held += vacant == null ? bytes : 0;
+                }
+            }
+        }
+        return Math.min(quota, held);
+    }
+
+    private static double seconds(ByteBuffer content, int first) {
+        return IntStream.range(0, SLOTS)
+                .mapToDouble(slot -> amount(content, first + 2 * Long.BYTES * slot) / 1e9)
+                .sum();
+    }
+
+    private static long amount(ByteBuffer content, int at) {
+        return Math.max(0, content.getLong(at));
+    }
+}

@@ -1,0 +1,86 @@
+# For `promtool test rules`. In each case one subject is in trouble and one is not, or not yet.
+rule_files: [../../../../deploy/chart/monitoring/alerts.yaml]
+tests:
+  - name: chips
+    input_series:
+      - {series: 'ascend_dra_chip_healthy{node="a", chip="0"}', values: 1 0 1x20}
+      - {series: 'ascend_dra_chip_healthy{node="a", chip="1"}', values: 0x20}
+      - {series: 'ascend_dra_chip_temperature_celsius{node="a", chip="0"}', values: 95x20}
+      - {series: 'ascend_dra_chip_temperature_celsius{node="a", chip="1"}', values: 80x20}
+    alert_rule_test:
+      - alertname: NpuChipUnhealthy
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {node: a, chip: "1", severity: warning}
+            exp_annotations: {summary: Chip 1 of a is withheld for a fault; kubectl npu top names it.}
+      - alertname: NpuChipHot
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {node: a, chip: "0", severity: warning}
+            exp_annotations: {summary: Chip 0 of a is at 95 C; check its cooling.}
+  - name: nodes
+    input_series:
+      - {series: 'ascend_dra_node_serving{node="a"}', values: 0x3 1x20}
+      - {series: 'ascend_dra_node_serving{node="b"}', values: 0x20}
+      - {series: 'up{job="ascend-dra", instance="b"}', values: 0x20}
+      - {series: 'up{job="other", instance="c"}', values: 0x20}
+      - {series: 'ascend_dra_prepare_failures_total{instance="a", operation="prepare", reason="refused"}', values: 0+1x20}
+      - {series: 'ascend_dra_prepare_failures_total{instance="b", operation="prepare", reason="error"}', values: 0+1x20}
+    alert_rule_test:
+      - alertname: NpuNodeNotServing
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {node: b, severity: warning}
+            exp_annotations: {summary: b has NPUs but offers none; kubectl npu doctor says why.}
+      - alertname: NpuDriverNotScraped
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {instance: b, severity: warning}
+            exp_annotations: {summary: The driver on b cannot be scraped; check its pod and any NetworkPolicy.}
+      - alertname: NpuPrepareFails
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {instance: b, operation: prepare, severity: warning}
+            exp_annotations: {summary: b cannot prepare claims; the pods' Events say why.}
+  - name: the controller
+    input_series:
+      - {series: 'ascend_dra_controller_leader{instance="a"}', values: 1x10 stale}
+      - {series: 'ascend_dra_controller_leader{instance="b"}', values: 0x30}
+      - {series: ascend_dra_publish_failures_total, values: 0 1x14 2+1x15}
+      - {series: ascend_dra_collisions_total, values: 0 2x14 2+1x15}
+    alert_rule_test:
+      - {alertname: NpuControllerMissing, eval_time: 10m}
+      - {alertname: NpuPublishingFails, eval_time: 14m}
+      - {alertname: NpuCollisions, eval_time: 14m}
+      - alertname: NpuControllerMissing
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "No controller leads, so offers do not change; check its pods."}
+      - alertname: NpuPublishingFails
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: The controller cannot write ResourceSlices; its log has the API server's answer.}
+      - alertname: NpuCollisions
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: The scheduler keeps giving out devices twice; kubectl npu doctor names the release that mends it.}
+  - name: tenants
+    input_series:
+      - {series: 'ascend_dra_waiting_pods{namespace="ml", type="card"}', values: 2x40}
+      - {series: 'ascend_dra_waiting_pods{namespace="web", type="share"}', values: 1x20 stale}
+      - {series: 'ascend_dra_claim_refused_allocations_total{namespace="ml", pod="a"}', values: 0+2x40}
+      - {series: 'ascend_dra_claim_refused_allocations_total{namespace="ml", pod="b"}', values: 0 3x40}
+    alert_rule_test:
+      - alertname: NpuPodsWaiting
+        eval_time: 31m
+        exp_alerts:
+          - exp_labels: {namespace: ml, severity: info}
+            exp_annotations: {summary: Pods in ml wait for NPUs; kubectl npu why POD says for what.}
+      - alertname: NpuShareOutOfMemory
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: {namespace: ml, pod: a, severity: info}
+            exp_annotations: {summary: ml/a keeps reaching its NPU memory quota; request more.}
