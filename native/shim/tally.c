@@ -4,7 +4,6 @@
  */
 #include "tally.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #define SAVE_EVERY (100 * MS)
@@ -16,7 +15,7 @@ struct times {
 enum { REFUSALS_AT = 528, TIMES_AT = 536 };
 
 struct tally tally_new(const struct account *account) {
-    return (struct tally){.account = account, .slot = account->slot, .file.fd = -1};
+    return (struct tally){.file = account->file, .slot = account->slot};
 }
 
 void tally_note(struct tally *tally, enum activity activity, uint64_t now) {
@@ -32,13 +31,11 @@ void tally_note(struct tally *tally, enum activity activity, uint64_t now) {
 }
 
 void tally_save(struct tally *tally) {
-    if (tally->held == 0 && tally->waited == 0)
+    tally->saved_at = tally->noted_at;
+    if ((tally->held == 0 && tally->waited == 0) || !descriptor_is_ours(&tally->file))
         return;
-    if (!descriptor_is_ours(&tally->file))
-        tally->file = descriptor_open(tally->account->path, O_RDWR);
     off_t offset = TIMES_AT + tally->slot * (off_t)sizeof(struct times);
     struct times times = {0};
-    tally->saved_at = tally->noted_at;
     if (pread(tally->file.fd, &times, sizeof times, offset) < 0)
         return;
     times.held += tally->held;

@@ -7,9 +7,8 @@
 
 /* One process's time on one chip. The gate's lock guards it. */
 struct tally {
-    const struct account *account;
+    struct descriptor file; /* the account's own: opening another would drop its locks */
     int slot;
-    struct descriptor file; /* never closed, which would drop the account's locks */
     enum activity activity;
     uint64_t noted_at, saved_at;
     uint64_t held, waited; /* not yet saved */

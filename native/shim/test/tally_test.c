@@ -44,6 +44,15 @@ TEST(time_held_and_time_waited_are_counted_and_outlive_their_process) {
     CHECK(word_of_account(HELD_BY_FIRST) + word_of_account(WAITED_BY_FIRST) < clock_now() - start);
 }
 
+TEST(a_process_is_still_charged_for_its_memory_after_it_has_saved_its_times) {
+    struct place container = tenant_with("elastic", 50);
+    struct puppet worker = puppet_on_device_0(container), other = puppet_on_device_0(container);
+    CHECK_EQ(allocate(worker, 768 * MIB), 0);
+    run_kernel(worker, NULL, 1000);
+    await_at_least(HELD_BY_FIRST, 1);
+    CHECK_EQ(free_memory(other), 256 * MIB);
+}
+
 TEST(a_share_in_debt_counts_the_time_for_which_it_is_held_back) {
     struct place container = tenant_with("fixed-share", 5);
     put_in_debt(0);
