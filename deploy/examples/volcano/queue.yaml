@@ -12,5 +12,6 @@ spec:
     memory.deviceclass/ascend-vnpu: 112Gi
     cores.deviceclass/ascend-share: 400
     memory.deviceclass/ascend-share: 112Gi
-    # A share that is spread takes one.
+    # A share or a vNPU that is spread takes one.
+    seats.deviceclass/ascend-vnpu: 8
     seats.deviceclass/ascend-share: 80

@@ -1,6 +1,6 @@
 {{/* The webhooks behind spreading, class rules and quotas. */}}
 
-{{/* Without it a share that asked to be spread is packed, which is better than not running. */}}
+{{/* Without it a share or a vNPU that asked to be spread is packed, which is better than not running. */}}
 {{- define "ascend-dra.seatsWebhook" -}}
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "seats" "timeout" 3) | nindent 2 }}
   failurePolicy: Ignore
@@ -10,10 +10,11 @@
   matchConditions:
     - name: made-for-a-pod
       expression: has(object.metadata.ownerReferences)
-    - name: may-be-a-share
+    - name: not-only-cards
       expression: >-
         object.spec.?devices.?requests.orValue(null) != null && object.spec.devices.requests.exists(request,
-          has(request.exactly) ? has(request.exactly.capacity) : request.?firstAvailable.orValue([]).exists(sub, has(sub.capacity)))
+          (has(request.exactly) ? [request.exactly] : request.?firstAvailable.orValue([])).exists(ask,
+            ask.?deviceClassName.orValue("") != "ascend-npu"))
 {{- end }}
 
 {{- define "ascend-dra.teamWebhooks" -}}

@@ -6,7 +6,8 @@ spec:
       expression: >-
         variables.amounts.transformMap(name, amounts, variables.requests[name].deviceClassName == "ascend-share"
           ? ["cores", "memory", "tenants", "seats"]
-          : ["cores", "memory", "aiCores", "aiCpus", "videoDecoders", "videoEncoders"])
+          : ["cores", "memory", "aiCores", "aiCpus", "videoDecoders", "videoEncoders"]
+            + (variables.requests[name].deviceClassName == "ascend-vnpu" ? ["seats"] : []))
     - name: unknownCapacity
       expression: >-
         variables.amounts.transformMap(name, amounts, amounts.filter(key, !(key in variables.capacityNames[name])))
@@ -30,7 +31,7 @@ spec:
     - name: severalSeats
       expression: >-
         variables.amounts.transformList(name, amounts, has(amounts.seats) && amounts.seats != "1",
-          "request " + name + ": seats is " + amounts.seats + ", but a share takes one seat or none; write 1, or leave seats out")
+          "request " + name + ": seats is " + amounts.seats + ", but a request takes one seat or none; write 1, or leave seats out")
     - name: allOfOverlappingDevices
       expression: >-
         variables.requests.transformList(name, request, request.deviceClassName in ["ascend-vnpu", "ascend-share"]

@@ -85,8 +85,8 @@ final class Teams {
 
     private Verdict seat(Review review) {
         ResourceClaim claim = read(review, ResourceClaim.class);
-        List<String> shares = Seating.pathsOfShares(claim, classes);
-        boolean spreads = !shares.isEmpty()
+        List<String> requests = Seating.paths(claim, classes);
+        boolean spreads = !requests.isEmpty()
                 && Claims.owningPod(claim)
                         .map(owner -> client.pods()
                                 .inNamespace(review.namespace())
@@ -99,7 +99,7 @@ final class Teams {
             return Verdict.ALLOWED;
         }
         JsonNode seated = review.object().deepCopy();
-        shares.forEach(path -> ((ObjectNode) seated.at(path)).put(Capacity.SEATS, "1"));
+        requests.forEach(path -> seated.withObject(path + "/capacity/requests").put(Capacity.SEATS, "1"));
         return new Verdict(seated, List.of());
     }
 

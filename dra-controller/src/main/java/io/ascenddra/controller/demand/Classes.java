@@ -1,5 +1,7 @@
 package io.ascenddra.controller.demand;
 
+import java.util.Map;
+
 import io.ascenddra.api.Quantities;
 import io.ascenddra.api.claim.Ask;
 import io.ascenddra.api.device.DeviceType;
@@ -36,14 +38,13 @@ public record Classes(Selectors selectors, Function<String, @Nullable DeviceClas
 
     /** Whether the device passes the selectors and is large enough. */
     public boolean mayTake(Ask ask, Device device) {
-        return isLargeEnough(ask, device) && selectors.mayAccept(expressions(ask), device);
+        return isLargeEnough(ask.amounts(), device) && selectors.mayAccept(expressions(ask), device);
     }
 
-    public static boolean isLargeEnough(Ask ask, Device device) {
-        return ask.capacities().entrySet().stream().allMatch(wanted -> {
+    public static boolean isLargeEnough(Map<String, Long> amounts, Device device) { return amounts.entrySet().stream().allMatch(wanted -> {
             DeviceCapacity capacity = device.getCapacity().get(wanted.getKey());
             return capacity != null
-                    && Quantities.amount(wanted.getValue()).compareTo(Quantities.amount(capacity.getValue())) <= 0;
+                    && wanted.getValue() <= Quantities.wholeNumber(capacity.getValue());
         });
     }
 }

@@ -1,5 +1,7 @@
 package io.ascenddra.controller.demand;
 
+import io.ascenddra.controller.snapshot.SteeredAsk;
+
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.claim.Ask;
@@ -64,7 +66,7 @@ public record Demand(Map<String, ResourceClaim> claims, Classes classes) {
                                 .flatMap(claim -> Claims.nodeSelector(claim).stream())
                                 .toList()),
                 requests.stream()
-                        .map(request -> shares(
+                        .map(request -> steered(
                                 request,
                                 unschedulable,
                                 Packing.of(pod.getMetadata().getAnnotations())))
@@ -77,19 +79,16 @@ public record Demand(Map<String, ResourceClaim> claims, Classes classes) {
     }
 
     /** Opening a chip for a fallback could take the very chip that the first choice was about to get. */
-    private List<WaitingPod.ShareAsk> shares(List<Ask> alternatives, boolean unschedulable, Packing packing) {
-        if (!unschedulable && alternatives.stream().limit(1).noneMatch(classes::isShare)) {
-            return List.of();
-        }
-        return alternatives.stream()
-                .filter(classes::isShare)
-                .map(ask -> new WaitingPod.ShareAsk(
-                        classes.expressions(ask),
-                        ask.count().orElse(1),
-                        Quota.of(ask.capacities()),
-                        ask.capacities().containsKey(Capacity.SEATS) ? packing : null))
-                .toList();
-    }
+private List<SteeredAsk> steered(List<Ask> alternatives, boolean unschedulable, Packing packing) {
+ if (!unschedulable && alternatives.stream().limit(1).allMatch(ask -> steered(ask, packing).isEmpty())) { return List.of(); }
+ return alternatives.stream().flatMap(ask -> steered(ask, packing).stream()).toList(); }
+
+private Optional<SteeredAsk> steered(Ask ask, Packing packing) {
+ boolean seated = ask.capacities().containsKey(Capacity.SEATS);
+ int count = ask.count().orElse(1);
+ if (classes.isShare(ask)) { return Optional.of(new SteeredAsk.Shares(classes.expressions(ask), count, Quota.of(ask.capacities()), seated ? packing : null)); }
+ return seated && classes.types(ask).equals(Set.of(DeviceType.PARTITION))
+  ? Optional.of(new SteeredAsk.Vnpus(classes.expressions(ask), count, ask.amounts(), packing)) : Optional.empty(); }
 
     private static boolean isUnschedulable(Pod pod) {
         return pod.getStatus() != null

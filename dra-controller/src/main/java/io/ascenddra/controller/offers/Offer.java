@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param withheldBecause null while it is on offer
  * @param counted whether it consumes its chip's counters
- * @param seats how many shares that take a seat its chip admits
+ * @param seats how many requests that take a seat it admits
  */
 public record Offer(
         DeviceName device, ChipLayout chip, @Nullable String withheldBecause, boolean counted, int seats) {}

@@ -25,7 +25,7 @@ public final class Offers {
 
     private final Site site;
     private final Map<Integer, Gate> gates;
-    private final Map<Integer, Integer> seats;
+    private final Map<DeviceName, Integer> seats;
     private final Set<DeviceName> allocated;
     private final Set<Integer> uncountedCards;
     private final Bookings counted;
@@ -54,9 +54,9 @@ public final class Offers {
                 .toList();
     }
 
-    /** Why no share could be had on the chip now even if it were opened. */
-    public static Optional<String> obstacleToSharing(Site site, ChipLayout chip) {
-        return outOfService(site, chip).or(() -> ruledOut(site, new DeviceName.Share(chip.index()), chip));
+    /** Why the device could not be had now, however its chip were steered. */
+    public static Optional<String> obstacleTo(DeviceName device, Site site, ChipLayout chip) {
+        return outOfService(site, chip).or(() -> ruledOut(site, device, chip));
     }
 
     private Offer offer(DeviceName device, ChipLayout chip) {
@@ -70,7 +70,7 @@ public final class Offers {
                 chip,
                 reason.orElse(null),
                 !uncounted && !chip.counters().isEmpty(),
-                site.steered() ? seats.getOrDefault(chip.index(), 0) : Bookings.TENANTS_PER_CHIP);
+                site.steered() && chip.hasShareDevice() ? seats.getOrDefault(device, 0) : Bookings.TENANTS_PER_CHIP);
     }
 
     private static Optional<String> outOfService(Site site, ChipLayout chip) {

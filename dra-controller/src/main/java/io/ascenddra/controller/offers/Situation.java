@@ -1,12 +1,14 @@
 package io.ascenddra.controller.offers;
 
+import io.ascenddra.api.device.DeviceName;
+
 import java.util.Map;
 
 /**
  * All that a node's offers depend on.
  *
  * @param gates by chip, for the chips that are steered
- * @param seats by chip, for the chips that have any
+ * @param seats for the devices that have any
  * @param observerWaiting whether a pod waits for admin access to its cards
  */
-public record Situation(Site site, Map<Integer, Gate> gates, Map<Integer, Integer> seats, boolean observerWaiting) {}
+public record Situation(Site site, Map<Integer, Gate> gates, Map<DeviceName, Integer> seats, boolean observerWaiting) {}

@@ -68,7 +68,7 @@ public final class Prices {
             return Amounts.NONE;
         }
         Amounts each =
-                known.computeIfAbsent(List.of(classes.expressions(ask), ask.capacities()), key -> ofOneDevice(ask));
+                known.computeIfAbsent(List.of(classes.expressions(ask), ask.amounts()), key -> ofOneDevice(ask));
         return each.times(ask.count()
                 .orElseGet(() -> kinds.get().stream()
                         .mapToInt(site -> site.layout().chips().size())
@@ -91,7 +91,7 @@ public final class Prices {
                             Device device = Devices.onOffer(name, chip, site);
                             Amounts price = of(name, device, ask.capacities());
                             ofItsType.add(price);
-                            if (Classes.isLargeEnough(ask, device)
+                            if (Classes.isLargeEnough(ask.amounts(), device)
                                     && classes.selectors().mayAccept(expressions, device)) {
                                 matching.add(price);
                             }

@@ -38,7 +38,8 @@ final class Capacities {
         if (template != null) {
             Map<String, DeviceCapacity> size =
                     sized(100 * template.aiCores() / chip.aiCores(), template.memoryOf(chip.memory()));
-            return withUnits(size, template.aiCores(), template.aiCpus(), template.media());
+            size.put(Capacity.SEATS, whole(count(offer.seats())));
+return withUnits(size, template.aiCores(), template.aiCpus(), template.media());
         }
         // A card has tenants and seats because Kubernetes 1.34 checks any request against the first device of the
         // slice.

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A pod that waits for NPUs.
  *
- * @param shares for each request that wants a share, its alternatives in order of preference
+ * @param steered for each request that wants a share or a seat, its alternatives in order of preference
  * @param wants every type of device that it could take
  * @param observer whether it asks for admin access
  * @param unschedulable whether the scheduler has tried it and failed, at any time
@@ -21,23 +21,12 @@ import org.jspecify.annotations.Nullable;
 public record WaitingPod(
         PodRef ref,
         Reach reach,
-        List<List<ShareAsk>> shares,
+        List<List<SteeredAsk>> steered,
         Set<DeviceType> wants,
         boolean observer,
         boolean unschedulable) {
-    /**
-     * {@code count} shares of one size, on chips that the CEL selectors accept.
-     *
-     * @param seating where to put out its seats; null if it takes none, and so goes to any open chip
-     */
-    public record ShareAsk(
-            List<String> selectors,
-            int count,
-            Quota quota,
-            @Nullable Packing seating) {}
-
     public Optional<Packing> seating() {
-        return shares.stream()
+        return steered.stream()
                 .flatMap(List::stream)
                 .flatMap(ask -> Stream.ofNullable(ask.seating()))
                 .findFirst();

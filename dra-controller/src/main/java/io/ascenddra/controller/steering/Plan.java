@@ -1,5 +1,7 @@
 package io.ascenddra.controller.steering;
 
+import io.ascenddra.api.device.DeviceName;
+
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
@@ -18,19 +20,19 @@ import java.util.function.Predicate;
  * Which chips are kept open for which waiting pods.
  *
  * @param attempts by pod UID
- * @param seats how many each chip puts out for waiting pods
+ * @param seats how many are put out for waiting pods, by node and device
  */
-record Plan(Map<String, Attempt> attempts, Rest rest, Map<ChipRef, Integer> seats) {
+record Plan(Map<String, Attempt> attempts, Rest rest, Map<String, Map<DeviceName, Integer>> seats) {
     static final Plan NONE = new Plan(Map.of(), Rest.NONE, Map.of());
 
     Plan next(Snapshot snapshot, Set<ChipRef> closing, Placer placer, Instant now) {
         List<WaitingPod> pods = snapshot.waiting().stream()
-                .filter(pod -> !pod.shares().isEmpty())
+                .filter(pod -> !pod.steered().isEmpty())
                 .toList();
         Predicate<WaitingPod> overdue =
                 pod -> attemptOf(pod).isOverdue(pod.unschedulable(), snapshot.lastAllocation(), now);
         boolean contended = snapshot.waiting().stream()
-                .anyMatch(pod -> pod.wantsExclusive() && pod.shares().isEmpty());
+                .anyMatch(pod -> pod.wantsExclusive() && pod.steered().isEmpty());
         Rest nextRest = contended ? rest.next(closing, now) : Rest.NONE;
         if (contended
                 && pods.stream()
@@ -54,29 +56,27 @@ record Plan(Map<String, Attempt> attempts, Rest rest, Map<ChipRef, Integer> seat
                         pod.ref().uid(),
                         (uid, attempt) ->
                                 resting && attempt.hasFailedBefore() ? attempt : place(pod, attempt, placer, now)));
-        Map<ChipRef, Integer> nextSeats = pods.stream()
-                .filter(pod -> pod.seating().isPresent())
-                .flatMap(pod -> requireNonNull(next.get(pod.ref().uid())).chips().stream())
-                .collect(toMap(chip -> chip, chip -> 1, Integer::sum));
-        return new Plan(next, nextRest, nextSeats);
+        return new Plan(next, nextRest, placer.seats());
     }
 
-    Set<ChipRef> chips() {
+    /** Those to open to shares. */
+Set<ChipRef> chips() {
         return attempts.values().stream()
-                .flatMap(attempt -> attempt.chips().stream())
-                .collect(toSet());
-    }
+                .flatMap(attempt -> attempt.chips().stream()).filter(chip -> !seatsVnpuOn(chip)).collect(toSet()); }
 
     /** The pods for which the scheduler may be choosing a share right now. */
     Set<String> undecided(Snapshot snapshot) {
         return snapshot.waiting().stream()
-                .filter(pod -> !pod.shares().isEmpty()
+                .filter(pod -> !pod.steered().isEmpty()
                         && (!pod.unschedulable() || attemptOf(pod).isPromising()))
                 .map(pod -> pod.ref().uid())
                 .collect(toSet());
     }
 
-    private Attempt attemptOf(WaitingPod pod) {
+    private boolean seatsVnpuOn(ChipRef chip) {
+ return seats.getOrDefault(chip.node(), Map.of()).keySet().stream().anyMatch(device -> device instanceof DeviceName.Partition && device.chip() == chip.chip()); }
+
+private Attempt attemptOf(WaitingPod pod) {
         return attempts.getOrDefault(pod.ref().uid(), Attempt.FIRST);
     }
 

@@ -9,12 +9,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** Makes the shares of a pod that asks to be spread take seats, which only steering puts out. */
+/** Makes the shares and vNPUs of a pod that asks to be spread take seats, which only steering puts out. */
 public final class Seating {
-    private Seating() {}
+    private static final Set<Set<DeviceType>> SEATED = Set.of(Set.of(DeviceType.SHARE), Set.of(DeviceType.PARTITION));
 
-    /** The requests and alternatives of a claim, as JSON, that could take a seat. */
-    public static List<String> pathsOfShares(ResourceClaim claim, Classes classes) {
+private Seating() {}
+
+    /** Where in a claim's JSON the requests and alternatives are that could take a seat. */
+    public static List<String> paths(ResourceClaim claim, Classes classes) {
         List<String> paths = new ArrayList<>();
         List<DeviceRequest> requests = claim.getSpec().getDevices().getRequests();
         for (int i = 0; i < requests.size(); i++) {
@@ -22,10 +24,9 @@ public final class Seating {
             for (int j = 0; j < asks.size(); j++) {
                 Ask ask = asks.get(j);
                 if (!ask.adminAccess()
-                        && !ask.capacities().isEmpty()
-                        && classes.types(ask).equals(Set.of(DeviceType.SHARE))) {
+                        && SEATED.contains(classes.types(ask))) {
                     String within = requests.get(i).getExactly() == null ? "firstAvailable/" + j : "exactly";
-                    paths.add("/spec/devices/requests/%d/%s/capacity/requests".formatted(i, within));
+                    paths.add("/spec/devices/requests/%d/%s".formatted(i, within));
                 }
             }
         }

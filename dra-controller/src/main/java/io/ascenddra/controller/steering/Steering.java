@@ -1,5 +1,7 @@
 package io.ascenddra.controller.steering;
 
+import io.ascenddra.api.device.DeviceName;
+
 import static java.util.stream.Collectors.toMap;
 
 import io.ascenddra.api.Quantities;
@@ -73,20 +75,15 @@ public record Steering(Set<ChipRef> open, Map<ChipRef, Closing> closing, Plan pl
         }));
     }
 
-    /** By chip: the seats that are taken, and one for each waiting share that is meant to go there. */
-    public Map<Integer, Integer> seatsOf(Site site) {
-        Map<Integer, Integer> seats = new HashMap<>();
+    /** The seats that shares have taken, and one for each waiting share or vNPU that is meant to go there. */
+    public Map<DeviceName, Integer> seatsOf(Site site) {
+        Map<DeviceName, Integer> seats = new HashMap<>(plan.seats().getOrDefault(site.name(), Map.of()));
         for (Allocation allocation : site.node().allocations()) {
             Quantity taken = allocation.consumed().get(Capacity.SEATS);
             if (taken != null && Quantities.wholeNumber(taken) > 0) {
-                seats.merge(allocation.device().chip(), 1, Integer::sum);
+                seats.merge(allocation.device(), 1, Integer::sum);
             }
         }
-        plan.seats().forEach((chip, count) -> {
-            if (chip.node().equals(site.name())) {
-                seats.merge(chip.chip(), count, Integer::sum);
-            }
-        });
         return seats;
     }
 

@@ -55,7 +55,7 @@ class DemandTest {
     @CsvSource({"share, 1", "gold, 1", "card, 0", "anything, 0", "gpu, -1", "missing, -1"})
     void aRequestWantsAShareIfItsClassTakesSharesAndNoCards(String deviceClass, int shares) {
         assertThat(demand("exactly: {deviceClassName: " + deviceClass + "}", "", "")
-                        .map(pod -> pod.shares().size())
+                        .map(pod -> pod.steered().size())
                         .orElse(-1))
                 .isEqualTo(shares);
     }
@@ -64,14 +64,12 @@ class DemandTest {
     void aFallbackShareIsWantedOnlyOnceTheFirstChoiceHasFailed() {
         String request =
                 "firstAvailable: [{name: a, deviceClassName: card}, {name: b, deviceClassName: share, capacity: {requests: {memory: 8Gi}}}]";
-        assertThat(demand(request, "", "").orElseThrow().shares()).isEmpty();
+        assertThat(demand(request, "", "").orElseThrow().steered()).isEmpty();
         assertThat(demand(request, "", UNSCHEDULABLE)
                         .orElseThrow()
-                        .shares()
+                        .steered()
                         .get(0)
-                        .get(0)
-                        .quota())
-                .isEqualTo(new Quota(0, Bytes.parse("8Gi")));
+                        .get(0)).extracting("quota").isEqualTo(new Quota(0, Bytes.parse("8Gi")));
     }
 
     @Test

@@ -1,5 +1,7 @@
 package io.ascenddra.controller.steering;
 
+import io.ascenddra.controller.snapshot.SteeredAsk;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -43,8 +45,8 @@ class SteeringTest {
 
     private static WaitingPod pod(
             String name, boolean unschedulable, Reach reach, int count, String memory, String... selectors) {
-        WaitingPod.ShareAsk ask =
-                new WaitingPod.ShareAsk(List.of(selectors), count, new Quota(0, Bytes.parse(memory)), null);
+        SteeredAsk ask =
+                new SteeredAsk.Shares(List.of(selectors), count, new Quota(0, Bytes.parse(memory)), null);
         return new WaitingPod(
                 new PodRef("ml", name, name),
                 reach,

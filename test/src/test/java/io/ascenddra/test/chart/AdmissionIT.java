@@ -48,7 +48,7 @@ class AdmissionIT {
                 arguments(share("memory: 8Gi, aiCores: 2"), "named aiCores; use one of cores, memory, tenants"),
                 arguments(share("Memory: 8Gi, memory: 8Gi"), "ascend-share has no capacity named Memory"),
                 arguments(vnpu("aicores: 5"), "named aicores; use one of cores, memory, aiCores, aiCpus, video"),
-                arguments(share("memory: 8Gi, seats: 2"), "a share takes one seat or none"),
+                arguments(share("memory: 8Gi, seats: 2"), "a request takes one seat or none"),
                 arguments(card("tenants: 1"), "ascend-npu has no capacity named tenants"),
                 arguments(vnpu("").with("allocationMode: All"), "a container can use only one vNPU; leave"),
                 arguments(SHARE.with("allocationMode: All"), "a chip offers shares only on demand; give a count"),

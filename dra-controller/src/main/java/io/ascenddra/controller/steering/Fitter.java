@@ -1,0 +1,101 @@
+package io.ascenddra.controller.steering;
+
+import io.ascenddra.controller.offers.Offers;
+import io.ascenddra.controller.snapshot.SteeredAsk;
+import java.util.stream.Stream;
+import java.util.Map;
+import io.ascenddra.controller.slices.Devices;
+import io.ascenddra.api.device.DeviceName;
+import java.util.List;
+import io.ascenddra.api.fit.Bookings;
+import io.ascenddra.api.fit.Booking;
+import io.ascenddra.controller.demand.Classes;
+import io.ascenddra.api.selectors.Selectors;
+import io.ascenddra.controller.layout.ChipLayout;
+import java.util.Optional;
+import java.util.ArrayList;
+import java.util.HashMap;
+import io.fabric8.kubernetes.api.model.resource.v1.Device;
+import java.util.Set;
+import io.ascenddra.controller.offers.Site;
+import io.ascenddra.controller.snapshot.WaitingPod;
+import static java.util.Comparator.comparingInt;
+
+/** Chooses the devices of one node for one pod. */
+final class Fitter {
+    private static final String HOLDER = "a waiting claim";
+
+    private final Selectors selectors;
+    private final Map<Question, Boolean> answers = new HashMap<>();
+
+    private record Question(SteeredAsk ask, String node, DeviceName device) {}
+
+    record Pick(DeviceName device, Booking booking) {}
+
+    Fitter(Selectors selectors) {
+        this.selectors = selectors;
+    }
+
+    /**
+     * Empty unless every request fits.
+     *
+     * @param chips in order of preference
+     * @param promised the vNPU places that earlier pods of this round were given
+     */
+    List<Pick> fit(WaitingPod pod, Site site, List<ChipLayout> chips, Bookings held, Set<DeviceName> promised) {
+        List<Pick> picks = List.of();
+        for (List<SteeredAsk> alternatives : pod.steered()) {
+            List<Pick> before = picks;
+            picks = alternatives.stream()
+                    .map(ask -> extend(before, ask, site, chips, held, promised))
+                    .filter(found -> !found.isEmpty())
+                    .findFirst()
+                    .orElse(List.of());
+            if (picks.isEmpty()) {
+                break;
+            }
+        }
+        return picks;
+    }
+
+    private List<Pick> extend(List<Pick> before, SteeredAsk ask, Site site, List<ChipLayout> chips, Bookings held, Set<DeviceName> promised) {
+        List<Pick> picks = new ArrayList<>(before);
+        for (int i = 0; i < ask.count(); i++) {
+            Bookings all = picks.stream().map(Pick::booking).reduce(held, Bookings::with, (one, other) -> other);
+            // Before 1.36.2 the scheduler cannot take one share device twice for a pod, and a vNPU's place serves one.
+            Optional<Pick> next = chips.stream()
+                    .flatMap(chip -> choices(ask, site, chip, promised)
+                            .filter(pick -> picks.stream().noneMatch(other -> other.device().equals(pick.device())))
+                            .filter(pick -> all.obstacleTo(pick.booking()).isEmpty() && accepts(ask, site, chip, pick.device()))
+                            .limit(1))
+                    .findFirst();
+            if (next.isEmpty()) {
+                return List.of();
+            }
+            picks.add(next.get());
+        }
+        return picks;
+    }
+
+    private static Stream<Pick> choices(SteeredAsk ask, Site site, ChipLayout chip, Set<DeviceName> promised) {
+        if (ask instanceof SteeredAsk.Shares shares) {
+            return Stream.of(new Pick(new DeviceName.Share(chip.index()), new Booking.Share(chip.index(), HOLDER, shares.quota())));
+        }
+        return chip.devices().stream()
+                .filter(device -> device instanceof DeviceName.Partition && !promised.contains(device))
+                .filter(device -> site.node().allocations().stream().noneMatch(taken -> taken.device().equals(device)))
+                .sorted(comparingInt(device -> chip.templateOf(device).orElseThrow().aiCores()))
+                .map(device -> new Pick(device, new Booking.Partition(chip.index(), HOLDER, ((DeviceName.Partition) device).template(), null)));
+    }
+
+    private boolean accepts(SteeredAsk ask, Site site, ChipLayout chip, DeviceName name) {
+        return answers.computeIfAbsent(new Question(ask, site.name(), name), question -> {
+            if (Offers.obstacleTo(name, site, chip).isPresent()) {
+                return false;
+            }
+            Device device = Devices.onOffer(name, chip, site);
+            return (!(ask instanceof SteeredAsk.Vnpus vnpus) || Classes.isLargeEnough(vnpus.amounts(), device))
+                    && selectors.mayAccept(ask.selectors(), device);
+        });
+    }
+}
