@@ -28,7 +28,6 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Puts together what lets teams share a cluster: packing, class rules and quotas. Every replica serves them. */
 final class Teams {

@@ -1,10 +1,9 @@
 package io.ascenddra.api.claim;
 
-import io.ascenddra.api.Quantities;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
-import static java.util.Objects.requireNonNullElse;
-
+import io.ascenddra.api.Quantities;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.CapacityRequirements;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequest;
@@ -60,10 +59,12 @@ public record Ask(
     }
 
     /** Its capacities, in a form that is safe to compare and hash: a Quantity multiplies its exponent out to do either. */
-public Map<String, Long> amounts() {
- return capacities.entrySet().stream().collect(toMap(Map.Entry::getKey, entry -> Quantities.wholeNumber(entry.getValue()))); }
+    public Map<String, Long> amounts() {
+        return capacities.entrySet().stream()
+                .collect(toMap(Map.Entry::getKey, entry -> Quantities.wholeNumber(entry.getValue())));
+    }
 
-private static OptionalInt count(@Nullable String mode, @Nullable Long count) {
+    private static OptionalInt count(@Nullable String mode, @Nullable Long count) {
         return "All".equals(mode)
                 ? OptionalInt.empty()
                 : OptionalInt.of((int) Math.min(Integer.MAX_VALUE, requireNonNullElse(count, 1L)));

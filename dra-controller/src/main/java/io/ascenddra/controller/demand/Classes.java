@@ -1,7 +1,5 @@
 package io.ascenddra.controller.demand;
 
-import java.util.Map;
-
 import io.ascenddra.api.Quantities;
 import io.ascenddra.api.claim.Ask;
 import io.ascenddra.api.device.DeviceType;
@@ -11,6 +9,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.DeviceCapacity;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceSelector;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -41,10 +40,10 @@ public record Classes(Selectors selectors, Function<String, @Nullable DeviceClas
         return isLargeEnough(ask.amounts(), device) && selectors.mayAccept(expressions(ask), device);
     }
 
-    public static boolean isLargeEnough(Map<String, Long> amounts, Device device) { return amounts.entrySet().stream().allMatch(wanted -> {
+    public static boolean isLargeEnough(Map<String, Long> amounts, Device device) {
+        return amounts.entrySet().stream().allMatch(wanted -> {
             DeviceCapacity capacity = device.getCapacity().get(wanted.getKey());
-            return capacity != null
-                    && wanted.getValue() <= Quantities.wholeNumber(capacity.getValue());
+            return capacity != null && wanted.getValue() <= Quantities.wholeNumber(capacity.getValue());
         });
     }
 }

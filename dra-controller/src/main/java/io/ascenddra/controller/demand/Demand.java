@@ -1,7 +1,5 @@
 package io.ascenddra.controller.demand;
 
-import io.ascenddra.controller.snapshot.SteeredAsk;
-
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.claim.Ask;
@@ -13,6 +11,7 @@ import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.selectors.Reach;
 import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.controller.snapshot.PodRef;
+import io.ascenddra.controller.snapshot.SteeredAsk;
 import io.ascenddra.controller.snapshot.WaitingPod;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
@@ -79,16 +78,29 @@ public record Demand(Map<String, ResourceClaim> claims, Classes classes) {
     }
 
     /** Opening a chip for a fallback could take the very chip that the first choice was about to get. */
-private List<SteeredAsk> steered(List<Ask> alternatives, boolean unschedulable, Packing packing) {
- if (!unschedulable && alternatives.stream().limit(1).allMatch(ask -> steered(ask, packing).isEmpty())) { return List.of(); }
- return alternatives.stream().flatMap(ask -> steered(ask, packing).stream()).toList(); }
+    private List<SteeredAsk> steered(List<Ask> alternatives, boolean unschedulable, Packing packing) {
+        if (!unschedulable
+                && alternatives.stream()
+                        .limit(1)
+                        .allMatch(ask -> steered(ask, packing).isEmpty())) {
+            return List.of();
+        }
+        return alternatives.stream()
+                .flatMap(ask -> steered(ask, packing).stream())
+                .toList();
+    }
 
-private Optional<SteeredAsk> steered(Ask ask, Packing packing) {
- boolean seated = ask.capacities().containsKey(Capacity.SEATS);
- int count = ask.count().orElse(1);
- if (classes.isShare(ask)) { return Optional.of(new SteeredAsk.Shares(classes.expressions(ask), count, Quota.of(ask.capacities()), seated ? packing : null)); }
- return seated && classes.types(ask).equals(Set.of(DeviceType.PARTITION))
-  ? Optional.of(new SteeredAsk.Vnpus(classes.expressions(ask), count, ask.amounts(), packing)) : Optional.empty(); }
+    private Optional<SteeredAsk> steered(Ask ask, Packing packing) {
+        boolean seated = ask.capacities().containsKey(Capacity.SEATS);
+        int count = ask.count().orElse(1);
+        if (classes.isShare(ask)) {
+            return Optional.of(new SteeredAsk.Shares(
+                    classes.expressions(ask), count, Quota.of(ask.capacities()), seated ? packing : null));
+        }
+        return seated && classes.types(ask).equals(Set.of(DeviceType.PARTITION))
+                ? Optional.of(new SteeredAsk.Vnpus(classes.expressions(ask), count, ask.amounts(), packing))
+                : Optional.empty();
+    }
 
     private static boolean isUnschedulable(Pod pod) {
         return pod.getStatus() != null

@@ -1,7 +1,6 @@
 package io.ascenddra.controller.offers;
 
 import io.ascenddra.api.device.DeviceName;
-
 import java.util.Map;
 
 /**

@@ -67,8 +67,7 @@ public final class Prices {
         if (ask.adminAccess() || classes.types(ask).isEmpty()) {
             return Amounts.NONE;
         }
-        Amounts each =
-                known.computeIfAbsent(List.of(classes.expressions(ask), ask.amounts()), key -> ofOneDevice(ask));
+        Amounts each = known.computeIfAbsent(List.of(classes.expressions(ask), ask.amounts()), key -> ofOneDevice(ask));
         return each.times(ask.count()
                 .orElseGet(() -> kinds.get().stream()
                         .mapToInt(site -> site.layout().chips().size())

@@ -71,7 +71,8 @@ public record RuleCheck(Classes classes) {
     /** Kubernetes 1.34 copies a class's parameters into the allocation without saying which request they are for. */
     private void requireAlone(Ask ruled, List<List<Ask>> requests) {
         requests.stream()
-                .filter(alternatives -> alternatives.stream().noneMatch(ask -> ask.name().equals(ruled.name())))
+                .filter(alternatives ->
+                        alternatives.stream().noneMatch(ask -> ask.name().equals(ruled.name())))
                 .flatMap(List::stream)
                 .filter(other -> !other.deviceClass().equals(ruled.deviceClass())
                         && !classes.types(other).isEmpty())

@@ -63,7 +63,8 @@ public final class Scorer {
         if (forecast.wantsNothing() || (hasPreferences(pod.getSpec()) && !packing.spreadsNodes())) {
             return List.of();
         }
-        guesses.removeIf(guess -> now.isAfter(guess.until()) || keys(guess.claims()).equals(keys(own)) || isSettled(guess));
+        guesses.removeIf(
+                guess -> now.isAfter(guess.until()) || keys(guess.claims()).equals(keys(own)) || isSettled(guess));
         Map<String, List<Landing>> guessed =
                 guesses.stream().map(Guess::landing).collect(groupingBy(Landing::node));
         List<Landing> landings = nodes.stream()
@@ -77,9 +78,11 @@ public final class Scorer {
         return landings.stream().map(Landing::node).toList();
     }
 
-    private static List<String> keys(List<ResourceClaim> claims) { return claims.stream().map(Claims::key).toList(); }
+    private static List<String> keys(List<ResourceClaim> claims) {
+        return claims.stream().map(Claims::key).toList();
+    }
 
-private static Bookings held(Site site, List<Landing> guessed) {
+    private static Bookings held(Site site, List<Landing> guessed) {
         Bookings held = site.held();
         for (Landing landing : guessed) {
             for (Booking booking : landing.added()) {

@@ -39,7 +39,7 @@ final class Capacities {
             Map<String, DeviceCapacity> size =
                     sized(100 * template.aiCores() / chip.aiCores(), template.memoryOf(chip.memory()));
             size.put(Capacity.SEATS, whole(count(offer.seats())));
-return withUnits(size, template.aiCores(), template.aiCpus(), template.media());
+            return withUnits(size, template.aiCores(), template.aiCpus(), template.media());
         }
         // A card has tenants and seats because Kubernetes 1.34 checks any request against the first device of the
         // slice.

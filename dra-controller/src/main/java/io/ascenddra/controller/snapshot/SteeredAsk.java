@@ -1,9 +1,9 @@
 package io.ascenddra.controller.snapshot;
 
+import io.ascenddra.api.claim.Packing;
 import io.ascenddra.api.claim.Quota;
 import java.util.List;
 import java.util.Map;
-import io.ascenddra.api.claim.Packing;
 import org.jspecify.annotations.Nullable;
 
 /** A request that gets nothing until steering has made room for it, on chips that its CEL selectors accept. */
@@ -13,9 +13,14 @@ public sealed interface SteeredAsk {
     int count();
 
     /** Where to put out its seats; null if it takes none, and so goes to any open chip. */
-    @Nullable Packing seating();
+    @Nullable
+    Packing seating();
 
-    record Shares(List<String> selectors, int count, Quota quota, @Nullable Packing seating) implements SteeredAsk {}
+    record Shares(
+            List<String> selectors,
+            int count,
+            Quota quota,
+            @Nullable Packing seating) implements SteeredAsk {}
 
     /** Only vNPUs that take seats are steered. */
     record Vnpus(List<String> selectors, int count, Map<String, Long> amounts, Packing seating) implements SteeredAsk {}

@@ -1,14 +1,12 @@
 package io.ascenddra.controller.snapshot;
 
 import io.ascenddra.api.claim.Packing;
-import io.ascenddra.api.claim.Quota;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.selectors.Reach;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A pod that waits for NPUs.

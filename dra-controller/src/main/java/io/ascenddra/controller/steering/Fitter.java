@@ -1,25 +1,26 @@
 package io.ascenddra.controller.steering;
 
-import io.ascenddra.controller.offers.Offers;
-import io.ascenddra.controller.snapshot.SteeredAsk;
-import java.util.stream.Stream;
-import java.util.Map;
-import io.ascenddra.controller.slices.Devices;
+import static java.util.Comparator.comparingInt;
+
 import io.ascenddra.api.device.DeviceName;
-import java.util.List;
-import io.ascenddra.api.fit.Bookings;
 import io.ascenddra.api.fit.Booking;
-import io.ascenddra.controller.demand.Classes;
+import io.ascenddra.api.fit.Bookings;
 import io.ascenddra.api.selectors.Selectors;
+import io.ascenddra.controller.demand.Classes;
 import io.ascenddra.controller.layout.ChipLayout;
-import java.util.Optional;
+import io.ascenddra.controller.offers.Offers;
+import io.ascenddra.controller.offers.Site;
+import io.ascenddra.controller.slices.Devices;
+import io.ascenddra.controller.snapshot.SteeredAsk;
+import io.ascenddra.controller.snapshot.WaitingPod;
+import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import java.util.ArrayList;
 import java.util.HashMap;
-import io.fabric8.kubernetes.api.model.resource.v1.Device;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import io.ascenddra.controller.offers.Site;
-import io.ascenddra.controller.snapshot.WaitingPod;
-import static java.util.Comparator.comparingInt;
+import java.util.stream.Stream;
 
 /** Chooses the devices of one node for one pod. */
 final class Fitter {
@@ -58,15 +59,23 @@ final class Fitter {
         return picks;
     }
 
-    private List<Pick> extend(List<Pick> before, SteeredAsk ask, Site site, List<ChipLayout> chips, Bookings held, Set<DeviceName> promised) {
+    private List<Pick> extend(
+            List<Pick> before,
+            SteeredAsk ask,
+            Site site,
+            List<ChipLayout> chips,
+            Bookings held,
+            Set<DeviceName> promised) {
         List<Pick> picks = new ArrayList<>(before);
         for (int i = 0; i < ask.count(); i++) {
             Bookings all = picks.stream().map(Pick::booking).reduce(held, Bookings::with, (one, other) -> other);
             // Before 1.36.2 the scheduler cannot take one share device twice for a pod, and a vNPU's place serves one.
             Optional<Pick> next = chips.stream()
                     .flatMap(chip -> choices(ask, site, chip, promised)
-                            .filter(pick -> picks.stream().noneMatch(other -> other.device().equals(pick.device())))
-                            .filter(pick -> all.obstacleTo(pick.booking()).isEmpty() && accepts(ask, site, chip, pick.device()))
+                            .filter(pick -> picks.stream()
+                                    .noneMatch(other -> other.device().equals(pick.device())))
+                            .filter(pick ->
+                                    all.obstacleTo(pick.booking()).isEmpty() && accepts(ask, site, chip, pick.device()))
                             .limit(1))
                     .findFirst();
             if (next.isEmpty()) {
@@ -79,13 +88,18 @@ final class Fitter {
 
     private static Stream<Pick> choices(SteeredAsk ask, Site site, ChipLayout chip, Set<DeviceName> promised) {
         if (ask instanceof SteeredAsk.Shares shares) {
-            return Stream.of(new Pick(new DeviceName.Share(chip.index()), new Booking.Share(chip.index(), HOLDER, shares.quota())));
+            return Stream.of(new Pick(
+                    new DeviceName.Share(chip.index()), new Booking.Share(chip.index(), HOLDER, shares.quota())));
         }
         return chip.devices().stream()
                 .filter(device -> device instanceof DeviceName.Partition && !promised.contains(device))
-                .filter(device -> site.node().allocations().stream().noneMatch(taken -> taken.device().equals(device)))
-                .sorted(comparingInt(device -> chip.templateOf(device).orElseThrow().aiCores()))
-                .map(device -> new Pick(device, new Booking.Partition(chip.index(), HOLDER, ((DeviceName.Partition) device).template(), null)));
+                .filter(device -> site.node().allocations().stream()
+                        .noneMatch(taken -> taken.device().equals(device)))
+                .sorted(comparingInt(
+                        device -> chip.templateOf(device).orElseThrow().aiCores()))
+                .map(device -> new Pick(
+                        device,
+                        new Booking.Partition(chip.index(), HOLDER, ((DeviceName.Partition) device).template(), null)));
     }
 
     private boolean accepts(SteeredAsk ask, Site site, ChipLayout chip, DeviceName name) {

@@ -1,20 +1,21 @@
 package io.ascenddra.controller.steering;
 
-import java.util.HashMap;
-import java.util.HashSet;
-import io.ascenddra.api.device.DeviceName;
-import java.util.List;
-import io.ascenddra.api.fit.Bookings;
-import java.util.Set;
-import io.ascenddra.api.selectors.Selectors;
-import java.util.Collection;
-import java.util.Map;
+import static java.util.stream.Collectors.toSet;
+
 import io.ascenddra.api.claim.Packing;
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.fit.Bookings;
+import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.offers.Site;
 import io.ascenddra.controller.snapshot.WaitingPod;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
-import static java.util.stream.Collectors.toSet;
 
 /** Finds chips for waiting pods, one after another, opening an idle chip only when no open one has room. */
 final class Placer {
@@ -62,7 +63,12 @@ final class Placer {
                 .filter(chip -> allowed.test(new ChipRef(site.name(), chip.index())))
                 .sorted(preference.chips(site, bookings(site), needed))
                 .toList();
-        return fitter.fit(pod, site, chips, bookings(site), seats.getOrDefault(site.name(), Map.of()).keySet());
+        return fitter.fit(
+                pod,
+                site,
+                chips,
+                bookings(site),
+                seats.getOrDefault(site.name(), Map.of()).keySet());
     }
 
     private Set<ChipRef> book(List<Fitter.Pick> picks, Site site, boolean seated) {
@@ -72,7 +78,9 @@ final class Placer {
                 seats.computeIfAbsent(site.name(), node -> new HashMap<>()).merge(pick.device(), 1, Integer::sum);
             }
         }
-        Set<ChipRef> chips = picks.stream().map(pick -> new ChipRef(site.name(), pick.device().chip())).collect(toSet());
+        Set<ChipRef> chips = picks.stream()
+                .map(pick -> new ChipRef(site.name(), pick.device().chip()))
+                .collect(toSet());
         needed.addAll(chips);
         return chips;
     }

@@ -1,12 +1,10 @@
 package io.ascenddra.controller.steering;
 
-import io.ascenddra.api.device.DeviceName;
-
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.controller.snapshot.Snapshot;
 import io.ascenddra.controller.snapshot.WaitingPod;
 import java.time.Instant;
@@ -60,9 +58,12 @@ record Plan(Map<String, Attempt> attempts, Rest rest, Map<String, Map<DeviceName
     }
 
     /** Those to open to shares. */
-Set<ChipRef> chips() {
+    Set<ChipRef> chips() {
         return attempts.values().stream()
-                .flatMap(attempt -> attempt.chips().stream()).filter(chip -> !seatsVnpuOn(chip)).collect(toSet()); }
+                .flatMap(attempt -> attempt.chips().stream())
+                .filter(chip -> !seatsVnpuOn(chip))
+                .collect(toSet());
+    }
 
     /** The pods for which the scheduler may be choosing a share right now. */
     Set<String> undecided(Snapshot snapshot) {
@@ -74,9 +75,11 @@ Set<ChipRef> chips() {
     }
 
     private boolean seatsVnpuOn(ChipRef chip) {
- return seats.getOrDefault(chip.node(), Map.of()).keySet().stream().anyMatch(device -> device instanceof DeviceName.Partition && device.chip() == chip.chip()); }
+        return seats.getOrDefault(chip.node(), Map.of()).keySet().stream()
+                .anyMatch(device -> device instanceof DeviceName.Partition && device.chip() == chip.chip());
+    }
 
-private Attempt attemptOf(WaitingPod pod) {
+    private Attempt attemptOf(WaitingPod pod) {
         return attempts.getOrDefault(pod.ref().uid(), Attempt.FIRST);
     }
 

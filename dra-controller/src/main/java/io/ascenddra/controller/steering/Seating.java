@@ -13,7 +13,7 @@ import java.util.Set;
 public final class Seating {
     private static final Set<Set<DeviceType>> SEATED = Set.of(Set.of(DeviceType.SHARE), Set.of(DeviceType.PARTITION));
 
-private Seating() {}
+    private Seating() {}
 
     /** Where in a claim's JSON the requests and alternatives are that could take a seat. */
     public static List<String> paths(ResourceClaim claim, Classes classes) {
@@ -23,8 +23,7 @@ private Seating() {}
             List<Ask> asks = Ask.alternatives(requests.get(i));
             for (int j = 0; j < asks.size(); j++) {
                 Ask ask = asks.get(j);
-                if (!ask.adminAccess()
-                        && SEATED.contains(classes.types(ask))) {
+                if (!ask.adminAccess() && SEATED.contains(classes.types(ask))) {
                     String within = requests.get(i).getExactly() == null ? "firstAvailable/" + j : "exactly";
                     paths.add("/spec/devices/requests/%d/%s".formatted(i, within));
                 }

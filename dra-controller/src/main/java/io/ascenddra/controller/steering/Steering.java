@@ -1,11 +1,10 @@
 package io.ascenddra.controller.steering;
 
-import io.ascenddra.api.device.DeviceName;
-
 import static java.util.stream.Collectors.toMap;
 
 import io.ascenddra.api.Quantities;
 import io.ascenddra.api.device.Capacity;
+import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.fit.Booking;
 import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.controller.layout.ChipLayout;

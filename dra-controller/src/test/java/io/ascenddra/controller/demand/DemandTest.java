@@ -69,7 +69,9 @@ class DemandTest {
                         .orElseThrow()
                         .steered()
                         .get(0)
-                        .get(0)).extracting("quota").isEqualTo(new Quota(0, Bytes.parse("8Gi")));
+                        .get(0))
+                .extracting("quota")
+                .isEqualTo(new Quota(0, Bytes.parse("8Gi")));
     }
 
     @Test

@@ -36,7 +36,7 @@ class PricesTest {
             partition | 1 | ""                        | true                           | 0 | 50  | 14Gi
             partition | 1 | ""                        | npu.template == 'vir05_1c_8g'  | 0 | 25  | 7Gi
             partition | 1 | ""                        | npu.template == 'vir05_1c_8g' ? true : npu.uuid == 'elsewhere' | 0 | 50 | 14Gi
-            share     | 1 | memory: 1e1000000002      | true                           | 0 | 0   | 4194304Gi
+            share     | 1 | memory: '1e1000000002'    | true                           | 0 | 0   | 4194304Gi
             gpu       | 8 | ""                        | true                           | 0 | 0   | 0
             """)
     void aRequestCostsTheMostThatItCouldGet(

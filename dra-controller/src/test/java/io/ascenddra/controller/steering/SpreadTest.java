@@ -1,22 +1,21 @@
 package io.ascenddra.controller.steering;
 
-import io.ascenddra.controller.snapshot.SteeredAsk;
-import io.ascenddra.controller.offers.Gate;
-import io.ascenddra.api.device.DeviceName;
 import static java.util.stream.Collectors.toMap;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.claim.Packing;
 import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.selectors.Reach;
 import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.controller.TestSite;
+import io.ascenddra.controller.offers.Gate;
 import io.ascenddra.controller.offers.Site;
 import io.ascenddra.controller.snapshot.PodRef;
 import io.ascenddra.controller.snapshot.Snapshot;
+import io.ascenddra.controller.snapshot.SteeredAsk;
 import io.ascenddra.controller.snapshot.WaitingPod;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import java.time.Instant;
@@ -45,13 +44,16 @@ class SpreadTest {
 
     /** Runs a round, and returns each node's seats by chip. */
     private List<Map<Integer, Integer>> seats(List<TestSite> nodes, Packing seating, String... pods) {
-return seatsByDevice(nodes, new SteeredAsk.Shares(List.of(), 1, new Quota(0, Bytes.GIB), seating), pods).stream()
- .map(seats -> seats.entrySet().stream().collect(toMap(seat -> seat.getKey().chip(), Map.Entry::getValue))).toList(); }
+        return seatsByDevice(nodes, new SteeredAsk.Shares(List.of(), 1, new Quota(0, Bytes.GIB), seating), pods)
+                .stream()
+                .map(seats -> seats.entrySet().stream()
+                        .collect(toMap(seat -> seat.getKey().chip(), Map.Entry::getValue)))
+                .toList();
+    }
 
-private List<Map<DeviceName, Integer>> seatsByDevice(List<TestSite> nodes, SteeredAsk ask, String... pods) {
+    private List<Map<DeviceName, Integer>> seatsByDevice(List<TestSite> nodes, SteeredAsk ask, String... pods) {
         List<Site> sites = nodes.stream().map(TestSite::build).toList();
-        List<WaitingPod> waiting =
-                Stream.of(pods).map(name -> pod(name, ask)).toList();
+        List<WaitingPod> waiting = Stream.of(pods).map(name -> pod(name, ask)).toList();
         steering = steering.next(sites, new Snapshot(List.of(), waiting, Instant.EPOCH), SELECTORS, Instant.EPOCH);
         return sites.stream().map(steering::seatsOf).toList();
     }
@@ -80,16 +82,20 @@ private List<Map<DeviceName, Integer>> seatsByDevice(List<TestSite> nodes, Steer
     }
 
     @Test
-void vnpusThatSpreadAreEachGivenTheSmallestFreePlaceOnTheEmptiestChipAndOpenNone() {
- TestSite node = node("a").allocated("vnpu-0-vir10-3c-16g-0", "card-2");
- SteeredAsk ask = new SteeredAsk.Vnpus(List.of(), 1, Map.of("memory", 10L << 30), CHIPS);
+    void vnpusThatSpreadAreEachGivenTheSmallestFreePlaceOnTheEmptiestChipAndOpenNone() {
+        TestSite node = node("a").allocated("vnpu-0-vir10-3c-16g-0", "card-2");
+        SteeredAsk ask = new SteeredAsk.Vnpus(List.of(), 1, Map.of("memory", 10L << 30), CHIPS);
 
- assertThat(seatsByDevice(List.of(node), ask, "p", "q", "r", "too-many").get(0).keySet()).map(DeviceName::toString)
-   .containsExactlyInAnyOrder("vnpu-1-vir10-3c-16g-0", "vnpu-1-vir10-3c-16g-1", "vnpu-0-vir10-3c-16g-1");
- assertThat(steering.gatesOf(node.build()).values()).containsOnly(Gate.EXCLUSIVE);
-}
+        assertThat(seatsByDevice(List.of(node), ask, "p", "q", "r", "too-many")
+                        .get(0)
+                        .keySet())
+                .map(DeviceName::toString)
+                .containsExactlyInAnyOrder("vnpu-1-vir10-3c-16g-0", "vnpu-1-vir10-3c-16g-1", "vnpu-0-vir10-3c-16g-1");
+        assertThat(steering.gatesOf(node.build()).values()).containsOnly(Gate.EXCLUSIVE);
+    }
 
-@Test void aShareThatTakesNoSeatIsGivenNone() {
+    @Test
+    void aShareThatTakesNoSeatIsGivenNone() {
         assertThat(seats(List.of(node("a").allocated("share-1")), null, "p")).containsExactly(Map.of());
     }
 

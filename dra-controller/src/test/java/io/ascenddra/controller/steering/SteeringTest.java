@@ -1,7 +1,5 @@
 package io.ascenddra.controller.steering;
 
-import io.ascenddra.controller.snapshot.SteeredAsk;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,6 +17,7 @@ import io.ascenddra.controller.slices.Devices;
 import io.ascenddra.controller.slices.Slices;
 import io.ascenddra.controller.snapshot.PodRef;
 import io.ascenddra.controller.snapshot.Snapshot;
+import io.ascenddra.controller.snapshot.SteeredAsk;
 import io.ascenddra.controller.snapshot.WaitingPod;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -45,8 +44,7 @@ class SteeringTest {
 
     private static WaitingPod pod(
             String name, boolean unschedulable, Reach reach, int count, String memory, String... selectors) {
-        SteeredAsk ask =
-                new SteeredAsk.Shares(List.of(selectors), count, new Quota(0, Bytes.parse(memory)), null);
+        SteeredAsk ask = new SteeredAsk.Shares(List.of(selectors), count, new Quota(0, Bytes.parse(memory)), null);
         return new WaitingPod(
                 new PodRef("ml", name, name),
                 reach,
