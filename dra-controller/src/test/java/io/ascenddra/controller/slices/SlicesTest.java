@@ -146,7 +146,13 @@ class SlicesTest {
         assertThat(quarter.getCapacity().entrySet())
                 .extracting(entry -> entry.getKey() + "=" + entry.getValue().getValue())
                 .containsExactly(
-                        "aiCores=5", "aiCpus=1", "cores=25", "memory=7Gi", "videoDecoders=0", "videoEncoders=0");
+                        "aiCores=5",
+                        "aiCpus=1",
+                        "cores=25",
+                        "memory=7Gi",
+                        "seats=0",
+                        "videoDecoders=0",
+                        "videoEncoders=0");
     }
 
     @Test
