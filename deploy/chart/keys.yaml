@@ -32,6 +32,11 @@ settings:
     schedulers:
     names:
       "*": {models, template, rounding}
+translation:
+  enabled:
+  namespaceSelector: &selector {matchLabels, matchExpressions: [{key, operator, values}]}
+  podSelector: *selector
+  runtimeClass:
 kubeletPlugin:
   nodeSelector:
   tolerations: &tolerations [{key, operator, value, effect, tolerationSeconds}]

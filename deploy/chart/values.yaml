@@ -46,6 +46,15 @@ settings:
     # More resource names to translate; see docs/migration.md: {example.com/npu: {models: [910B4]}}
     names: {}
 
+# Runs manifests for openFuyao, HAMi and Huawei's plugin unchanged; see docs/migration.md.
+translation:
+  enabled: true
+  # Label selectors that limit it: {matchLabels, matchExpressions}
+  namespaceSelector: {}
+  podSelector: {}
+  # Create the RuntimeClass "ascend", which HAMi's manifests name, if the cluster has none.
+  runtimeClass: true
+
 kubeletPlugin:
   # It idles on a node without NPUs; a selector such as {accelerator: huawei-Ascend910} keeps it off them.
   nodeSelector: {}

@@ -55,6 +55,8 @@ enum {
 #define DCMI_HEALTH_ABSENT 0xFFFFFFFFU
 
 enum dcmi_die_type { NDIE = 0, VDIE = 1, DDIE = 2 };
+enum dcmi_port_type { DCMI_VNIC_PORT = 0, DCMI_ROCE_PORT = 1 };
+enum dcmi_ip_addr_type { DCMI_IPADDR_TYPE_V4 = 0, DCMI_IPADDR_TYPE_V6 = 1 };
 enum dcmi_main_cmd { DCMI_MAIN_CMD_VDEV_MNG = 52 };
 enum dcmi_multi_die_policy { DCMI_MULTI_DIE_TOGETHER = 0, DCMI_MULTI_DIE_SEPARATE = 1 };
 
@@ -102,6 +104,11 @@ struct dcmi_pcie_info_all {
 
 struct dcmi_board_info {
     uint32_t board_id, pcb_id, bom_id, slot_id;
+};
+
+struct dcmi_ip_addr {
+    unsigned char address[16]; /* IPv4 takes the first four */
+    enum dcmi_ip_addr_type ip_type;
 };
 
 struct dcmi_die_id {
@@ -230,6 +237,8 @@ int dcmi_get_device_chip_info_v2(int card, int device, struct dcmi_chip_info_v2 
 int dcmi_get_device_board_info(int card, int device, struct dcmi_board_info *info);
 int dcmi_get_product_type(int card, int device, char *type, int size);
 int dcmi_get_device_die_v2(int card, int device, enum dcmi_die_type type, struct dcmi_die_id *id);
+int dcmi_get_device_ip(int card, int device, enum dcmi_port_type port_type, int port,
+                       struct dcmi_ip_addr *ip, struct dcmi_ip_addr *mask);
 int dcmi_get_device_pcie_info_v2(int card, int device, struct dcmi_pcie_info_all *info);
 int dcmi_get_topo_info_by_device_id(int card1, int device1, int card2, int device2, int *type);
 

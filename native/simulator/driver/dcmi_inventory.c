@@ -122,6 +122,19 @@ int dcmi_get_device_die_v2(int card, int device, enum dcmi_die_type type, struct
     return call_end(&call);
 }
 
+/* The addresses of the installed /etc/hccn.conf. A 310P has no port. */
+int dcmi_get_device_ip(int card, int device, enum dcmi_port_type port_type, int port,
+                       struct dcmi_ip_addr *ip, struct dcmi_ip_addr *mask) {
+    struct call call;
+    if (call_begin_on(&call, __func__, ip && mask && port == 0, card, device) &&
+        call_supported(&call, port_type == DCMI_ROCE_PORT && call.model->family != FAMILY_310P &&
+                                  ip->ip_type == DCMI_IPADDR_TYPE_V4)) {
+        *ip = (struct dcmi_ip_addr){.address = {192, 0, 2, (uint8_t)(100 + call.device.chip)}};
+        *mask = (struct dcmi_ip_addr){.address = {255, 255, 255, 0}};
+    }
+    return call_end(&call);
+}
+
 int dcmi_get_device_pcie_info_v2(int card, int device, struct dcmi_pcie_info_all *info) {
     struct call call;
     if (call_begin_on(&call, __func__, info, card, device))

@@ -5,6 +5,7 @@ metadata:
   labels: {{- include "ascend-dra.labels" . | nindent 4 }}
 webhooks:
   {{- include "ascend-dra.seatsWebhook" . | nindent 2 }}
+  {{- include "ascend-dra.translatingWebhooks" . | nindent 2 }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -13,3 +14,4 @@ metadata:
   labels: {{- include "ascend-dra.labels" . | nindent 4 }}
 webhooks:
   {{- include "ascend-dra.teamWebhooks" . | nindent 2 }}
+  {{- include "ascend-dra.checkingWebhooks" . | nindent 2 }}

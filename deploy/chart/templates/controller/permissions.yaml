@@ -9,7 +9,6 @@ rules:
   - {apiGroups: [npu.ascend-dra.io], resources: [npunodes], verbs: [list, watch]}
   - {apiGroups: [""], resources: [nodes, pods, resourcequotas], verbs: [list, watch]}
   - {apiGroups: [""], resources: [resourcequotas/status], verbs: [patch]}
-  - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], verbs: [get]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
   # For a pod whose device was given out twice, and to see whether a new claim's pod asks to be spread.
   - {apiGroups: [""], resources: [pods], verbs: [get]}
@@ -18,6 +17,12 @@ rules:
   - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], resourceNames: [ascend-dra-controller], verbs: [list, watch]}
   - {apiGroups: [resource.k8s.io], resources: [resourceclaims, deviceclasses], verbs: [list, watch]}
   - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [get, list, watch, create, update, delete]}
+  # For translation. The policy ascend-dra-translation-writes narrows the writes.
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], verbs: [get, list, watch, create, patch, delete]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaims], verbs: [get]}
+  - {apiGroups: [npu.ascend-dra.io], resources: [npunodes], verbs: [get]}
+  - {apiGroups: [""], resources: [pods], verbs: [patch]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list]}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [ascend-dra]

@@ -165,6 +165,19 @@ METHOD(jintArray, dieId, jlong library, jint card, jint device) {
     return integers(env, id.soc_die, words, words);
 }
 
+METHOD(jintArray, roceAddress, jlong library, jint card, jint device, jboolean version6) {
+    struct dcmi_ip_addr ip = {.ip_type = version6 ? DCMI_IPADDR_TYPE_V6 : DCMI_IPADDR_TYPE_V4};
+    struct dcmi_ip_addr mask = {0};
+    if (!CALL(dcmi_get_device_ip, card, device, DCMI_ROCE_PORT, 0, &ip, &mask)) {
+        return NULL;
+    }
+    uint32_t octets[sizeof ip.address];
+    for (size_t i = 0; i < sizeof ip.address; i++) {
+        octets[i] = ip.address[i];
+    }
+    return integers(env, octets, version6 ? sizeof ip.address : 4, sizeof ip.address);
+}
+
 METHOD(jintArray, pciAddress, jlong library, jint card, jint device) {
     struct dcmi_pcie_info_all info = {0};
     if (!CALL(dcmi_get_device_pcie_info_v2, card, device, &info)) {

@@ -7,6 +7,7 @@ import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.cluster.Kubectl;
 import io.ascenddra.cli.cluster.KubectlFlags;
 import io.ascenddra.cli.cluster.KubectlProcess;
+import io.ascenddra.cli.convert.Convert;
 import io.ascenddra.cli.doctor.Doctor;
 import io.ascenddra.cli.top.Top;
 import io.ascenddra.cli.usage.Usage;
@@ -44,6 +45,7 @@ public final class Main {
                 .addSubcommand(new Why(cluster))
                 .addSubcommand(new Doctor(cluster))
                 .addSubcommand(new Usage(cluster, flags))
+                .addSubcommand(new Convert(cluster))
                 .addSubcommand(new Complete(cluster))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)

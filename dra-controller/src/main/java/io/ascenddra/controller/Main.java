@@ -10,6 +10,7 @@ import io.ascenddra.controller.https.TlsServer;
 import io.ascenddra.controller.metrics.ControllerMetrics;
 import io.ascenddra.controller.publish.ClusterFacts;
 import io.ascenddra.controller.publish.SlicePublisher;
+import io.ascenddra.controller.translation.TranslatedPods;
 import io.ascenddra.service.Probes;
 import io.ascenddra.service.Service;
 import io.ascenddra.service.Wakeup;
@@ -45,10 +46,11 @@ public final class Main extends Service {
         TlsServer.start(
                 new InetSocketAddress(httpsPort),
                 Certificates.keep(client, namespace),
-                Routes.start(settings, client, namespace, teams));
+                Routes.start(settings, client, inventory, selectors, teams));
         probes.markReady();
         Leadership leadership = Leadership.await(client, namespace, pod);
         teams.keepQuotas();
+        TranslatedPods.serve(client);
 
         ClusterView view = ClusterView.start(client, namespace, inventory, selectors, wakeup);
         Reconciler reconciler = new Reconciler(

@@ -13,6 +13,7 @@ import io.ascenddra.plugin.host.HostRoot;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
+import io.ascenddra.plugin.report.RivalWatch;
 import io.ascenddra.service.Probes;
 import io.ascenddra.service.Service;
 import io.ascenddra.service.Wakeup;
@@ -56,7 +57,10 @@ public final class Main extends Service {
                 Duration.ofSeconds(settings.health().hangSeconds()),
                 reporter::refresh,
                 () -> Runtime.getRuntime().halt(1));
-        reporter.start(watchdog::complaint);
+        RivalWatch rivals = new RivalWatch(client, node);
+        rivals.look();
+        new Wakeup().drive("rivals", RivalWatch.PERIOD, rivals::look);
+        reporter.start(() -> watchdog.complaint().or(rivals::complaint));
         new Wakeup().drive("watchdog", Watchdog.PERIOD, () -> watchdog.check(Hdk.timeInCall()));
         if (DriverFiles.find(host).isEmpty()) {
             while (DriverFiles.find(host).isEmpty()) {

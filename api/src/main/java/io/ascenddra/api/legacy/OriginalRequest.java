@@ -1,5 +1,8 @@
 package io.ascenddra.api.legacy;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
 import io.fabric8.kubernetes.api.model.Container;
@@ -7,6 +10,7 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.json.JsonMapper;
@@ -16,8 +20,12 @@ import tools.jackson.databind.json.JsonMapper;
  * ResourceQuota that names one is charged from here.
  *
  * @param containers by container, then by the resource's full name, in that resource's own unit
+ * @param written the same before rounding, for the containers where that differs
  */
-public record OriginalRequest(int version, Map<String, Map<String, Long>> containers) {
+public record OriginalRequest(
+        int version,
+        Map<String, Map<String, Long>> containers,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Map<String, Long>> written) {
     public static final String ANNOTATION = Driver.NAME + "/translated";
     private static final int VERSION = 1;
     private static final long LARGEST = 1L << 40;
@@ -25,8 +33,22 @@ public record OriginalRequest(int version, Map<String, Map<String, Long>> contai
             .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
             .build();
 
+    public OriginalRequest {
+        written = requireNonNullElse(written, Map.of());
+    }
+
     public OriginalRequest(Map<String, Map<String, Long>> containers) {
-        this(VERSION, containers);
+        this(VERSION, containers, Map.of());
+    }
+
+    OriginalRequest roundedFrom(Map<String, Map<String, Long>> asked) {
+        Map<String, Map<String, Long>> differing = new TreeMap<>(asked);
+        differing.entrySet().removeAll(containers.entrySet());
+        return new OriginalRequest(version, containers, differing);
+    }
+
+    Map<String, Long> askedBy(String container) {
+        return written.getOrDefault(container, containers.getOrDefault(container, Map.of()));
     }
 
     /** Empty for a pod that was not translated. */
@@ -73,7 +95,7 @@ public record OriginalRequest(int version, Map<String, Map<String, Long>> contai
     private boolean isSound() {
         return version == VERSION
                 && containers != null
-                && containers.values().stream()
+                && Stream.concat(containers.values().stream(), written.values().stream())
                         .allMatch(amounts -> amounts != null
                                 && amounts.values().stream()
                                         .allMatch(amount -> amount != null && amount >= 0 && amount <= LARGEST));

@@ -3,9 +3,9 @@ package io.ascenddra.cli.doctor;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
-import io.ascenddra.api.Quantities;
 import io.ascenddra.api.node.DriverVersion;
 import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.RivalPlugin;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.util.ArrayList;
@@ -91,13 +91,10 @@ final class NodeChecks {
     }
 
     private static Optional<Finding> rival(Node node) {
-        return node.getStatus().getAllocatable().entrySet().stream()
-                .filter(resource -> resource.getKey().matches("huawei\\.com/(Ascend|npu|vnpu).*")
-                        && Quantities.wholeNumber(resource.getValue()) > 0)
-                .findFirst()
+        return RivalPlugin.resourceOn(node)
                 .map(resource -> Finding.fail(
                         "device plugin",
-                        "another one offers " + resource.getKey(),
+                        "another one offers " + resource,
                         "remove it from the node; until then this driver offers nothing there"));
     }
 

@@ -3,6 +3,7 @@ package io.ascenddra.controller.cluster;
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.offers.Site;
@@ -67,6 +68,10 @@ public final class Inventory {
 
     public Optional<ResourceClaim> claim(String namespace, String name) {
         return Optional.ofNullable(claims.getStore().getByKey(Cache.namespaceKeyFunc(namespace, name)));
+    }
+
+    public Stream<List<Chip>> chipsOfEachNode() {
+        return npuNodes.getStore().list().stream().map(node -> node.getStatus().chips());
     }
 
     /** Its chips and what is held on them, but not its labels or taints. */

@@ -9,6 +9,7 @@ import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.fit.Booking;
 import io.ascenddra.api.fit.Bookings;
 import io.ascenddra.api.node.ChipLabels;
+import io.ascenddra.api.node.RivalPlugin;
 import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.snapshot.Allocation;
 import java.util.List;
@@ -77,7 +78,7 @@ public final class Offers {
         return site.node().serving()
                 ? Optional.ofNullable(chip.chip().fault())
                         .or(() -> ChipLabels.whyWithheld(site.node().labels(), chip.index()))
-                : Optional.of("the node's plugin is not serving");
+                : Optional.of(RivalPlugin.reasonIn(site.node().report()).orElse("the node's plugin is not serving"));
     }
 
     /** By the settings or by what the node can do. */

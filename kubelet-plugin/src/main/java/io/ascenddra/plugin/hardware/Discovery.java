@@ -58,7 +58,7 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
                 pci.numaNode(found.pciBusId()),
                 found.pciBusId(),
                 pci.root(found.pciBusId()).orElse(null),
-                null,
+                hdk.networkAddress(index).orElse(null),
                 found.aiCores(),
                 Bytes.mib(found.memoryMib()).minus(model.reservedMemory()).roundedDownTo(Bytes.MIB),
                 null,

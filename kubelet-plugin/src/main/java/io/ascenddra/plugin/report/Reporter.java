@@ -23,9 +23,9 @@ public final class Reporter {
         this.pod = pod;
     }
 
-    /** While {@code hang} gives a reason, the node is shown as stopped, whatever the source says. */
-    public void start(Supplier<Optional<String>> hang) {
-        wakeup.drive("report", RETRY, () -> publish(hang.get()));
+    /** While {@code obstacle} gives a reason, the node is shown as stopped, whatever the source says. */
+    public void start(Supplier<Optional<String>> obstacle) {
+        wakeup.drive("report", RETRY, () -> publish(obstacle.get()));
     }
 
     public void show(Supplier<NodeReport> newSource) {

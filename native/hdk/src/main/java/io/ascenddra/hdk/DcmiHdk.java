@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** {@link Hdk} over DCMI, which names a chip by its card and its place in the card. */
 final class DcmiHdk implements Hdk {
@@ -87,6 +88,27 @@ final class DcmiHdk implements Hdk {
         return ifSupported(() -> Dcmi.hbmUse(library, at.card, at.device)[0])
                 .filter(size -> size > 0)
                 .orElseGet(() -> Dcmi.ddrUse(library, at.card, at.device)[0]);
+    }
+
+    @Override
+    public Optional<String> networkAddress(int chip) {
+        Address at = address(chip);
+        return thread.call(() -> roceAddress(at, false).or(() -> roceAddress(at, true)));
+    }
+
+    /** Drivers differ in the error by which they say that there is none. */
+    private Optional<String> roceAddress(Address at, boolean version6) {
+        try {
+            int[] octets = Dcmi.roceAddress(library, at.card, at.device, version6);
+            String text = version6
+                    ? IntStream.range(0, 8)
+                            .mapToObj(i -> Integer.toHexString(octets[2 * i] * 256 + octets[2 * i + 1]))
+                            .collect(joining(":"))
+                    : Arrays.stream(octets).mapToObj(Integer::toString).collect(joining("."));
+            return Arrays.stream(octets).sum() == 0 ? Optional.empty() : Optional.of(text);
+        } catch (HdkException e) {
+            return Optional.empty();
+        }
     }
 
     @Override

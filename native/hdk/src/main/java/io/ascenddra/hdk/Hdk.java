@@ -35,6 +35,9 @@ public interface Hdk {
 
     Sensors sensors();
 
+    /** The IP address of the chip's own network port; empty if it has no port, or none is set. */
+    Optional<String> networkAddress(int chip);
+
     /** Whether HCCS joins the two; empty on models that cannot tell. */
     Optional<Boolean> linked(int chip, int other);
 

@@ -29,6 +29,18 @@ class HdkTest {
     }
 
     @Test
+    void readsTheAddressOfAChipThatHasAPort() {
+        assertThat(SimulatedHost.install(root, "2x910B4").open().networkAddress(1))
+                .contains("192.0.2.101");
+    }
+
+    @Test
+    void aChipWithoutAPortHasNoAddress() {
+        assertThat(SimulatedHost.install(root, "1x310P3").open().networkAddress(0))
+                .isEmpty();
+    }
+
+    @Test
     void describesAChipWithDdr() {
         assertThat(SimulatedHost.install(root, "1x310P3").open().describe(0).memoryMib())
                 .isEqualTo(21527);

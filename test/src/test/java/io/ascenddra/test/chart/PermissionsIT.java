@@ -35,15 +35,16 @@ class PermissionsIT {
         assertThat(everywhere)
                 .containsExactlyInAnyOrder(
                         "nodes [] [] [list watch]",
-                        "pods [] [] [list watch get]",
+                        "pods [] [] [list watch get patch]",
+                        "leases.coordination.k8s.io [] [] [list]",
                         "pods/eviction [] [] [create]",
                         "clusterroles.rbac.authorization.k8s.io [] [ascend-dra-controller] [list watch]",
                         "resourcequotas [] [] [list watch]",
                         "resourcequotas/status [] [] [patch]",
-                        "resourceclaimtemplates.resource.k8s.io [] [] [get]",
-                        "npunodes.npu.ascend-dra.io [] [] [list watch]",
+                        "resourceclaimtemplates.resource.k8s.io [] [] [get list watch create patch delete]",
+                        "npunodes.npu.ascend-dra.io [] [] [list watch get]",
                         "deviceclasses.resource.k8s.io [] [] [list watch]",
-                        "resourceclaims.resource.k8s.io [] [] [list watch]",
+                        "resourceclaims.resource.k8s.io [] [] [list watch get]",
                         "resourceslices.resource.k8s.io [] [] [get list watch create update delete]",
                         "mutatingwebhookconfigurations.admissionregistration.k8s.io [] [ascend-dra] [get list watch patch]",
                         "validatingwebhookconfigurations.admissionregistration.k8s.io [] [ascend-dra] [get list watch patch]",
@@ -51,7 +52,7 @@ class PermissionsIT {
         assertThat(rightsOf(cluster, CONTROLLER, NAMESPACE))
                 .filteredOn(right -> !everywhere.contains(right))
                 .containsExactlyInAnyOrder(
-                        "leases.coordination.k8s.io [] [] [get create update patch delete]",
+                        "leases.coordination.k8s.io [] [] [list get create update patch delete]",
                         "secrets [] [ascend-dra-tls] [get list watch update]",
                         "configmaps [] [ascend-dra-cluster] [get patch]");
     }

@@ -1,0 +1,42 @@
+package io.ascenddra.api.legacy;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The parts of a pod that served its old plugin, and would now hold it up or mislead it. */
+final class Leftovers {
+    private static final String DEFAULT_SCHEDULER = "default-scheduler";
+
+    private Leftovers() {}
+
+    /** Changes the pod, and returns a warning for each thing that it found. */
+    static List<String> clear(ObjectNode pod, Predicate<String> schedulerIsThere) {
+        List<String> warnings = new ArrayList<>();
+        ObjectNode spec = pod.withObjectProperty("spec");
+        String scheduler = spec.path("schedulerName").asString("");
+        if (!scheduler.isEmpty() && !scheduler.equals(DEFAULT_SCHEDULER) && !schedulerIsThere.test(scheduler)) {
+            spec.put("schedulerName", DEFAULT_SCHEDULER);
+            warnings.add(
+                    "schedulerName: %s was not found, so %s takes its place; to keep it, list it in settings.legacy.schedulers"
+                            .formatted(scheduler, DEFAULT_SCHEDULER));
+        }
+        if (spec.path("runtimeClassName").asString("").equals("ascend")) {
+            // Kubernetes has copied the class's overhead into the pod, and refuses an overhead without a class.
+            spec.remove(List.of("runtimeClassName", "overhead"));
+            warnings.add(
+                    "runtimeClassName: ascend was removed, as claims need no vendor runtime and the node may have none");
+        }
+        for (ObjectNode container : PodTemplates.containers(pod)) {
+            boolean setsDevices =
+                    container.path("env").findValuesAsString("name").contains("ASCEND_VISIBLE_DEVICES");
+            if (setsDevices && container.at("/resources/claims").isArray()) {
+                warnings.add(
+                        "container %s: ASCEND_VISIBLE_DEVICES will read void; the container sees only its own chips, numbered from 0"
+                                .formatted(container.path("name").asString("")));
+            }
+        }
+        return warnings;
+    }
+}

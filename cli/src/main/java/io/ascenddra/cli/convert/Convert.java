@@ -1,0 +1,92 @@
+package io.ascenddra.cli.convert;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.legacy.want.Fleet;
+import io.ascenddra.api.node.NpuNode;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.api.settings.SettingsFile;
+import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.output.Table;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code kubectl npu convert}. It prints nothing unless all of its input converts. */
+@Command(name = "convert", description = "Rewrites manifests for openFuyao, HAMi or Huawei's plugin to use claims.")
+public final class Convert implements Runnable {
+    enum Format {
+        YAML,
+        JSON
+    }
+
+    private final Cluster cluster;
+
+    @Spec
+    private CommandSpec spec;
+
+    @Option(
+            names = {"-f", "--filename"},
+            required = true,
+            paramLabel = "FILE",
+            description = "YAML or JSON; - for standard input. May be repeated.")
+    private List<String> files = List.of();
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "yaml (the default) or json.")
+    private Format format = Format.YAML;
+
+    @Option(names = "--local", description = "Do not ask the cluster for its settings, layout and chips.")
+    private boolean local;
+
+    @Option(names = "--settings", paramLabel = "FILE", description = "The driver's settings; implies --local.")
+    private @Nullable Path settingsFile;
+
+    public Convert(Cluster cluster) {
+        this.cluster = cluster;
+    }
+
+    @Override
+    public void run() {
+        List<Document> documents =
+                files.stream().flatMap(file -> Documents.read(file).stream()).toList();
+        Converter converter = converter();
+        List<Document> converted = documents.stream()
+                .flatMap(document -> converter.convert(document).stream())
+                .toList();
+        PrintWriter out = spec.commandLine().getOut();
+        out.print(format == Format.JSON ? Documents.asJson(converted) : Documents.asYaml(converted));
+        out.flush();
+    }
+
+    private Converter converter() {
+        if (!local && settingsFile == null) {
+            try {
+                List<NpuNode> nodes = cluster.npuNodes();
+                boolean dynamic = !"fixed"
+                        .equals(cluster.driverConfig("ascend-dra-cluster").get("layout"));
+                return new Converter(
+                        cluster.settings(),
+                        Fleet.of(
+                                dynamic,
+                                nodes.stream().map(node -> node.getStatus().chips())),
+                        this::warn);
+            } catch (RefusedException e) {
+                warn("converting for the dynamic layout and any chip of the catalogue, as the cluster did not tell: "
+                        + e.getMessage());
+            }
+        }
+        Settings settings = settingsFile == null ? SettingsFile.parse(new byte[0]) : SettingsFile.read(settingsFile);
+        return new Converter(settings, Fleet.UNKNOWN, this::warn);
+    }
+
+    private void warn(String text) {
+        spec.commandLine().getErr().println("Warning: " + Table.plain(text));
+    }
+}

@@ -1,0 +1,109 @@
+package io.ascenddra.cli.convert;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.legacy.Marks;
+import io.ascenddra.api.legacy.PodTemplates;
+import io.ascenddra.api.legacy.Translation;
+import io.ascenddra.api.legacy.Translator;
+import io.ascenddra.api.legacy.want.Fleet;
+import io.ascenddra.api.settings.Settings;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Translates as the webhook does, but for good: the ResourceClaimTemplates become the author's own. */
+final class Converter {
+    private static final String RANK_TABLE_LABEL = "ring-controller.atlas";
+
+    private final Settings settings;
+    private final Translator translator;
+    private final Consumer<String> warn;
+    private final Set<String> written = new HashSet<>();
+
+    Converter(Settings settings, Fleet fleet, Consumer<String> warn) {
+        this.settings = settings;
+        this.warn = warn;
+        // The result may be applied anywhere, so only the scheduler that goes with its plugin is known to be gone.
+        translator = new Translator(settings, fleet, "npu-", scheduler -> !scheduler.equals("hami-scheduler"));
+    }
+
+    static boolean isList(JsonNode object) {
+        return object.path("kind").asString("").endsWith("List")
+                && object.path("items").isArray();
+    }
+
+    /** The document, after those templates that it needs and no earlier one did. */
+    List<Document> convert(Document document) {
+        JsonNode object = document.object().deepCopy();
+        List<JsonNode> result = new ArrayList<>();
+        try {
+            convert(object, result);
+        } catch (RefusedException e) {
+            throw e.in(document.place());
+        }
+        if (object.equals(document.object())) {
+            return List.of(document);
+        }
+        result.add(object);
+        return result.stream()
+                .map(each -> new Document(document.place(), each, null))
+                .toList();
+    }
+
+    private void convert(JsonNode object, List<JsonNode> templates) {
+        if (isList(object)) {
+            object.path("items").forEach(item -> convert(item, templates));
+            return;
+        }
+        String name = object.path("kind").asString("") + " "
+                + object.at("/metadata/name").asString("");
+        String namespace = object.at("/metadata/namespace").asString("");
+        PodTemplates.in(object).forEach((pointer, pod) -> {
+            String place = pointer.isEmpty() ? name : name + ", " + PodTemplates.field(pointer);
+            translate(pod, place).ifPresent(translation -> {
+                pod.removeAll().setAll(withoutSpentAnnotations(translation));
+                translation.warnings().forEach(text -> warn.accept(place + ": " + text));
+                translation.claims().forEach((template, claim) -> {
+                    if (written.add(namespace + "/" + template)) {
+                        templates.add(inNamespace(Translation.template(template, claim), namespace));
+                    }
+                });
+            });
+        });
+    }
+
+    private Optional<Translation> translate(ObjectNode pod, String place) {
+        try {
+            return PodTemplates.optsOut(pod)
+                    ? Optional.empty()
+                    : translator.translate(Marks.undone(pod, settings.legacy()));
+        } catch (RefusedException e) {
+            throw e.in(place);
+        }
+    }
+
+    /** Labels stay, as a selector may name them. A pod in a rank table still needs the controller to list its cards. */
+    private static ObjectNode withoutSpentAnnotations(Translation translation) {
+        ObjectNode pod = translation.pod();
+        if (pod.at("/metadata/annotations") instanceof ObjectNode annotations
+                && annotations.remove(translation.spentKeys()).isEmpty()) {
+            pod.withObjectProperty("metadata").remove("annotations");
+        }
+        if (pod.at("/metadata/labels") instanceof ObjectNode labels && labels.has(RANK_TABLE_LABEL)) {
+            labels.put(Marks.LABEL, "true");
+        }
+        return pod;
+    }
+
+    private static ObjectNode inNamespace(ObjectNode template, String namespace) {
+        if (!namespace.isEmpty()) {
+            template.withObjectProperty("metadata").put("namespace", namespace);
+        }
+        return template;
+    }
+}

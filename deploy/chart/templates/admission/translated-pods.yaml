@@ -1,0 +1,30 @@
+# Quotas are charged from the annotation, and the label keeps the pod's ResourceClaimTemplates from being collected.
+{{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-translated-pods") }}
+spec:
+  matchConstraints:
+    objectSelector:
+      matchExpressions: [{key: npu.ascend-dra.io/translated, operator: Exists}]
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE]}
+  validations:
+    - expression: >-
+        object.metadata.?annotations[?"npu.ascend-dra.io/translated"] == oldObject.metadata.?annotations[?"npu.ascend-dra.io/translated"]
+        && object.metadata.?labels[?"npu.ascend-dra.io/translated"] == oldObject.metadata.?labels[?"npu.ascend-dra.io/translated"]
+      message: the label and the annotation npu.ascend-dra.io/translated cannot change; to ask for another NPU, make a new pod
+---
+# RBAC cannot limit a patch to annotations, nor a delete to the controller's own objects.
+{{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-translation-writes") }}
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE]}
+      - {apiGroups: [resource.k8s.io], apiVersions: [v1], resources: [resourceclaimtemplates], operations: [UPDATE, DELETE]}
+  matchConditions:
+    - name: by-the-controller
+      expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:ascend-dra-controller"
+  validations:
+    - expression: >-
+        "npu.ascend-dra.io/translated" in oldObject.metadata.?labels.orValue({})
+        && (object == null || (object.spec == oldObject.spec && object.metadata.labels == oldObject.metadata.labels))
+      reason: Forbidden
+      message: the controller may only annotate the pods that it translated, and keep the templates that it made for them

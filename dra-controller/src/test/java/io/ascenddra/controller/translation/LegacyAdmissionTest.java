@@ -1,0 +1,98 @@
+package io.ascenddra.controller.translation;
+
+import static io.ascenddra.api.legacy.Manifests.pod;
+import static io.ascenddra.api.legacy.Manifests.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.ascenddra.api.Fixtures;
+import io.ascenddra.api.legacy.want.Fleet;
+import io.ascenddra.controller.admission.Review;
+import io.ascenddra.controller.admission.Verdict;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+
+class LegacyAdmissionTest {
+    private static final JsonNode NONE = MissingNode.getInstance();
+    private static final String JOB = """
+            metadata: {labels: {fault-scheduling: force}}
+            spec:
+              tasks:
+                - template:
+                    spec:
+                      schedulerName: volcano
+                      containers: [{name: train, resources: {limits: {~Ascend910: 16}, requests: {~Ascend910: 16}}}]
+            """;
+
+    private final List<String> stored = new ArrayList<>();
+    private final LegacyAdmission admission = new LegacyAdmission(
+            Fixtures.DEFAULTS, () -> Fleet.UNKNOWN, name -> false, (namespace, name, claim) -> stored.add(name));
+
+    @Test
+    void aDryRunIsAnsweredAlikeAndStoresNothing() {
+        Verdict dry = admission.pod(new Review("u", "CREATE", "Pod", "ml", true, pod("~npu: 1", ""), NONE));
+
+        assertThat(stored).isEmpty();
+        assertThat(admission.pod(create(pod("~npu: 1", "")))).isEqualTo(dry);
+        assertThat(stored)
+                .containsExactly(dry.changed()
+                        .at("/spec/resourceClaims/0/resourceClaimTemplateName")
+                        .asString());
+    }
+
+    @Test
+    void aVolcanoJobLosesItsResourcesAndItsPodsBringTheTemplates() {
+        Verdict verdict = admission.volcanoJob(create(yaml(JOB)));
+        JsonNode template = verdict.changed().at("/spec/tasks/0/template");
+
+        assertThat(template.at("/spec/containers/0/resources").propertyNames()).containsExactly("claims");
+        assertThat(template.at("/spec/schedulerName").asString()).isEqualTo("volcano");
+        assertThat(verdict.warnings()).singleElement().asString().startsWith("fault-scheduling is not honoured");
+        assertThat(stored).isEmpty();
+
+        admission.pod(create(template));
+        assertThat(stored)
+                .containsExactly(template.at("/spec/resourceClaims/0/resourceClaimTemplateName")
+                        .asString());
+    }
+
+    @Test
+    void anUpdateLeavesAJobsTemplatesAsTheyWereStored() {
+        JsonNode translated = admission.volcanoJob(create(yaml(JOB))).changed();
+
+        assertThat(admission.volcanoJob(update(yaml(JOB), translated)).changed())
+                .isEqualTo(translated);
+        assertThat(admission.volcanoJob(update(yaml(JOB), yaml(JOB))).changed()).isEqualTo(yaml(JOB));
+    }
+
+    @Test
+    void aPodGroupStopsWaitingForLegacyResources() {
+        assertThat(admission
+                        .podGroup(create(yaml("spec: {minResources: {cpu: 4, ~Ascend910: 16}}")))
+                        .changed())
+                .isEqualTo(yaml("spec: {minResources: {cpu: 4}}"));
+    }
+
+    @Test
+    void aWorkloadIsRefusedOnlyForATemplateThatIsNewAndHasNotOptedOut() {
+        JsonNode bad = yaml("spec: {template: %s}".formatted(pod("~Ascend910: 99", "")));
+        JsonNode excused = yaml("spec: {template: %s}"
+                .formatted(pod("~Ascend910: 99", "labels: {npu.ascend-dra.io/translate: 'false'}")));
+
+        assertThatThrownBy(() -> admission.workload(create(bad)))
+                .hasMessageStartingWith("spec.template: container main: ");
+        assertThat(admission.workload(update(bad, bad))).isEqualTo(Verdict.ALLOWED);
+        assertThat(admission.workload(create(excused))).isEqualTo(Verdict.ALLOWED);
+    }
+
+    private static Review create(JsonNode object) {
+        return new Review("u", "CREATE", "", "ml", false, object, NONE);
+    }
+
+    private static Review update(JsonNode object, JsonNode old) {
+        return new Review("u", "UPDATE", "", "ml", false, object, old);
+    }
+}

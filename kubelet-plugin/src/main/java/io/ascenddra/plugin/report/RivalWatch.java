@@ -1,0 +1,43 @@
+package io.ascenddra.plugin.report;
+
+import io.ascenddra.api.node.RivalPlugin;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Looks for a {@link RivalPlugin}. It polls, since a watch would need the right to read every node at once. */
+public final class RivalWatch {
+    public static final Duration PERIOD = Duration.ofSeconds(10);
+    private static final Logger LOG = LoggerFactory.getLogger(RivalWatch.class);
+
+    private final KubernetesClient client;
+    private final String node;
+    private volatile Optional<String> complaint = Optional.empty();
+
+    public RivalWatch(KubernetesClient client, String node) {
+        this.client = client;
+        this.node = node;
+    }
+
+    /** Keeps what it knew if the API server does not answer. */
+    public void look() {
+        try {
+            Optional<String> now = RivalPlugin.resourceOn(
+                            client.nodes().withName(node).require())
+                    .map(RivalPlugin::reason);
+            if (!now.equals(complaint)) {
+                LOG.warn("{}", now.map(why -> "offering nothing: " + why).orElse("the other device plugin has gone"));
+            }
+            complaint = now;
+        } catch (KubernetesClientException e) {
+            LOG.debug("cannot read node {}: {}", node, e.getMessage());
+        }
+    }
+
+    public Optional<String> complaint() {
+        return complaint;
+    }
+}
