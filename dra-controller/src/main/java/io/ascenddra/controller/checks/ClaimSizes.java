@@ -96,7 +96,12 @@ public record ClaimSizes(Selectors selectors, Fleet fleet, List<Variant> variant
                             .formatted(ask.name()));
             return Optional.empty();
         }
-        if (ask.count().orElse(0) > mostChips(chosen)) {
+        if (type == DeviceType.PARTITION && ask.count().orElse(1) > 1) {
+            warnings.add(
+                    "request %s: a container can use only one vNPU, so none will start with these; give each container a request"
+                            .formatted(ask.name()));
+        }
+        if (cardsOf(ask) > mostChips(chosen)) {
             return Optional.of(
                     "count is %d, and no server has more than %d such chips; ask for fewer, or use several pods"
                             .formatted(ask.count().orElseThrow(), mostChips(chosen)));

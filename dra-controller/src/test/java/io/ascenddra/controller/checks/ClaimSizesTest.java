@@ -49,6 +49,14 @@ class ClaimSizesTest {
     }
 
     @Test
+    void severalVnpusInOneRequestAreWarnedOf() {
+        assertThat(check(exactly(ask("ascend-vnpu", "", 28, null))))
+                .singleElement()
+                .asString()
+                .contains("only one vNPU");
+    }
+
+    @Test
     void cardsAreAddedUp() {
         assertThatThrownBy(
                         () -> check(exactly(ask("ascend-npu", "", 9, null)), exactly(ask("ascend-npu", "", 8, null))))

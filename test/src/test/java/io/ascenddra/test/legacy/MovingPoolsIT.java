@@ -57,6 +57,46 @@ class MovingPoolsIT {
     }
 
     @Test
+    void translationCanBeLimitedToLabelledNamespaces(Cluster cluster, Namespace test) {
+        String upgrade = "helm upgrade ascend-dra deploy/chart --reuse-values " + DRIVER
+                + " --set translation.namespaceSelector.matchLabels.npu-driver=ascend-dra";
+        cluster.exec("", upgrade.split(" ", -1)).succeeded();
+        try {
+            eventually()
+                    .untilAsserted(
+                            () -> assertThat(dryRun(test, LEGACY).succeeded()).doesNotContain("resourceClaims"));
+            cluster.kubectl("label", "namespace", test.name(), "npu-driver=ascend-dra");
+            eventually()
+                    .untilAsserted(
+                            () -> assertThat(dryRun(test, LEGACY).succeeded()).contains("resourceClaims"));
+        } finally {
+            cluster.exec("", "helm", "rollback", "ascend-dra", DRIVER).succeeded();
+            cluster.kubectl("label", "namespace", test.name(), "npu-driver-");
+            eventually()
+                    .untilAsserted(() -> assertThat(
+                                    dryRun(test, pod("a", "~Ascend910: 99", "")).failed())
+                            .contains("99 chips"));
+        }
+    }
+
+    @Test
+    void aConvertedManifestRunsWithoutTranslation(Cluster cluster, Namespace test) {
+        String converted = cluster.exec(
+                        pod("converted", "~vnpu-number: 1, ~vnpu-cores: 25, ~vnpu-memory.1Gi: 3", ""),
+                        "kubectl",
+                        "npu",
+                        "convert",
+                        "-f",
+                        "-")
+                .succeeded();
+
+        assertThat(converted).doesNotContain("huawei.com");
+        test.apply(converted);
+        test.awaitRunning("converted");
+        assertThat(test.burn("converted", "").totalBytes()).isEqualTo(3L << 30);
+    }
+
+    @Test
     void lostCertificatesAreReplacedWithoutARestart(Cluster cluster, Namespace test) {
         String[] trusted = {
             "get", "mutatingwebhookconfiguration/ascend-dra", "--output=jsonpath={.webhooks[0].clientConfig.caBundle}"

@@ -12,7 +12,6 @@ import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.PaperNodes;
 import java.util.List;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -20,70 +19,34 @@ import org.junit.jupiter.api.Test;
 /** Servers of other shapes, on paper, with the real scheduler. The chips that are out leave one right answer each. */
 @OnCluster
 class ServerShapesIT {
-    private record Shape(
-            String model, int chips, int aiCores, String memory, int perGroup, int perCard, Set<Integer> out) {}
+    /** Model, chips, AI cores, memory, chips in a link group and on a card; chips that are out; request; devices. */
+    private static final List<Case> CASES = """
+            910A   8 32 28Gi  4 1 ; 5                 ; ~Ascend910: 4  ; ; card-0 card-1 card-2 card-3
+            910B2 16 24 60Gi  8 1 ; [0-4]|1[0-5]      ; ~Ascend910: 3  ; ; card-5 card-6 card-7
+            910B2 16 24 60Gi  8 1 ;                   ; ~Ascend910: 16 ; ; (card-[0-9]+ ?){16}
+            A3    16 24 60Gi 16 2 ; [0569]|12|15      ; ~Ascend910C: 4 ; ; card-10 card-11 card-2 card-3
+            A3    16 24 60Gi 16 2 ; [02569]|12|15     ; ~Ascend910: 2  ; ; card-10 card-11
+            310P3  4  8 41Gi  4 2 ; 2                 ; ~Ascend310P: 2 ; ; card-0 card-1
+            310P3  2  8 19Gi  2 1 ; ; ~npu-core: 8 ; labels: {ring-controller.atlas: ascend-310P, vnpu-dvpp: 'null'} ; card-.
+            310P3  2  8 19Gi  2 1 ; ; ~Ascend310P: 1, ~Ascend310P-memory: 4096    ; ; vnpu-.-vir02-.
+            310P3  2  8 41Gi  2 1 ; ; ~vnpu-number: 1, ~vnpu-cores: 5, ~vnpu-memory.1Gi: 8 ; annotations: {~vnpu-mode: hard} ; vnpu-.-vir02-1c-.
+            910B2  2 24 60Gi  8 1 ; ; ~Ascend910B2: 1, ~Ascend910B2-memory: 65536 ; ; card-.
+            910B2  2 24 60Gi  8 1 ; ; ~Ascend910B2: 1, ~Ascend910B2-memory: 2000  ; ; vnpu-.-vir06-1c-16g-.
+            910B3 16 20 60Gi  8 1 ; [1-7]|1[0-5] ; ~Ascend910B3: 2, ~Ascend910B3-memory: 65536, ~Ascend910B3-core: 50 ; annotations: {~vnpu-mode: hami-core} ; share-8 share-9
+            """.lines().map(Case::parse).toList();
 
-    private record Case(Shape shape, String limits, String metadata, String devices) {}
-
-    private static final List<Case> CASES = List.of(
-            new Case(
-                    new Shape("910A", 8, 32, "28Gi", 4, 1, Set.of(5)),
-                    "~Ascend910: 4",
-                    "",
-                    "card-0 card-1 card-2 card-3"),
-            new Case(
-                    new Shape("910B2", 16, 24, "60Gi", 8, 1, Set.of(0, 1, 2, 3, 4, 10, 11, 12, 13, 14, 15)),
-                    "~Ascend910: 3",
-                    "",
-                    "card-5 card-6 card-7"),
-            new Case(new Shape("910B2", 16, 24, "60Gi", 8, 1, Set.of()), "~Ascend910: 16", "", "(card-\\d+ ?){16}"),
-            new Case(
-                    new Shape("A3", 16, 24, "60Gi", 16, 2, Set.of(0, 5, 6, 9, 12, 15)),
-                    "~Ascend910C: 4",
-                    "",
-                    "card-10 card-11 card-2 card-3"),
-            new Case(
-                    new Shape("A3", 16, 24, "60Gi", 16, 2, Set.of(0, 2, 5, 6, 9, 12, 15)),
-                    "~Ascend910: 2",
-                    "",
-                    "card-10 card-11"),
-            new Case(new Shape("310P3", 4, 8, "41Gi", 4, 2, Set.of(2)), "~Ascend310P: 2", "", "card-0 card-1"),
-            new Case(
-                    new Shape("310P3", 2, 8, "19Gi", 2, 1, Set.of()),
-                    "~npu-core: 8",
-                    "labels: {ring-controller.atlas: ascend-310P, vnpu-dvpp: 'null'}",
-                    "card-\\d"),
-            new Case(
-                    new Shape("310P3", 2, 8, "19Gi", 2, 1, Set.of()),
-                    "~Ascend310P: 1, ~Ascend310P-memory: 4096",
-                    "",
-                    "vnpu-\\d-vir02-\\d"),
-            new Case(
-                    new Shape("310P3", 2, 8, "41Gi", 2, 1, Set.of()),
-                    "~vnpu-number: 1, ~vnpu-cores: 5, ~vnpu-memory.1Gi: 8",
-                    "annotations: {~vnpu-mode: hard}",
-                    "vnpu-\\d-vir02-1c-\\d"),
-            new Case(
-                    new Shape("910B2", 2, 24, "60Gi", 8, 1, Set.of()),
-                    "~Ascend910B2: 1, ~Ascend910B2-memory: 65536",
-                    "",
-                    "card-\\d"),
-            new Case(
-                    new Shape("910B2", 2, 24, "60Gi", 8, 1, Set.of()),
-                    "~Ascend910B2: 1, ~Ascend910B2-memory: 2000",
-                    "",
-                    "vnpu-\\d-vir06-1c-16g-\\d"),
-            new Case(
-                    new Shape("910B3", 16, 20, "60Gi", 8, 1, Set.of(1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 15)),
-                    "~Ascend910B3: 2, ~Ascend910B3-memory: 65536, ~Ascend910B3-core: 50",
-                    "annotations: {~vnpu-mode: hami-core}",
-                    "share-8 share-9"));
+    private record Case(List<Chip> chips, String limits, String metadata, String devices) {
+        static Case parse(String row) {
+            String[] cells = row.split(" *; *", -1);
+            return new Case(server(cells[0].split(" +", -1), cells[1]), cells[2], cells[3], cells[4]);
+        }
+    }
 
     @Test
     void translatedRequestsLandOnChipsThatWorkTogether(Cluster cluster, Namespace test) {
         try (PaperNodes nodes = PaperNodes.create(cluster, CASES.size())) {
             for (int i = 0; i < CASES.size(); i++) {
-                Shape shape = CASES.get(i).shape();
+                List<Chip> chips = CASES.get(i).chips();
                 nodes.report(
                         nodes.names().get(i),
                         idle -> new NodeReport(
@@ -92,7 +55,7 @@ class ServerShapesIT {
                                 null,
                                 idle.driverVersion(),
                                 idle.summary(),
-                                chips(shape),
+                                chips,
                                 List.of(),
                                 List.of()));
             }
@@ -129,21 +92,21 @@ class ServerShapesIT {
         }
     }
 
-    private static List<Chip> chips(Shape shape) {
-        return IntStream.range(0, shape.chips())
+    private static List<Chip> server(String[] shape, String out) {
+        return IntStream.range(0, Integer.parseInt(shape[1]))
                 .mapToObj(i -> new Chip(
                         i,
-                        shape.model(),
+                        shape[0],
                         "DIE-" + i,
-                        i / shape.perCard(),
-                        i / shape.perGroup(),
+                        i / Integer.parseInt(shape[5]),
+                        i / Integer.parseInt(shape[4]),
                         0,
                         "0000:%02x:00.0".formatted(i),
                         null,
                         null,
-                        shape.aiCores(),
-                        Bytes.parse(shape.memory()),
-                        shape.out().contains(i) ? "out for the test" : null,
+                        Integer.parseInt(shape[2]),
+                        Bytes.parse(shape[3]),
+                        Integer.toString(i).matches(out) ? "out for the test" : null,
                         null,
                         null,
                         null))
