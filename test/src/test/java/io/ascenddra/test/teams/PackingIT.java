@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 @OnCluster
 class PackingIT {
     private static final Map<String, String> OVER_CHIPS = Map.of("npu.ascend-dra.io/chip-packing", "spread");
-private static final Map<String, String> OVER_NODES = Map.of("npu.ascend-dra.io/node-packing", "spread");
+    private static final Map<String, String> OVER_NODES = Map.of("npu.ascend-dra.io/node-packing", "spread");
 
     private static List<String> burst(Placements pods, String template, int count, Map<String, String> annotations) {
         List<String> names =
@@ -56,19 +56,22 @@ private static final Map<String, String> OVER_NODES = Map.of("npu.ascend-dra.io/
         }
     }
 
-    @Test void steeringPacksSharesOnAChipAndSpreadsThemAndVnpusOnRequest(Cluster cluster, Namespace test) {
- test.apply(Claim.share("cores: 10, memory: 1Gi").asTemplate("share"), Claim.exactly("deviceClassName: ascend-vnpu").asTemplate("vnpu"));
+    @Test
+    void steeringPacksSharesOnAChipAndSpreadsThemAndVnpusOnRequest(Cluster cluster, Namespace test) {
+        test.apply(
+                Claim.share("cores: 10, memory: 1Gi").asTemplate("share"),
+                Claim.exactly("deviceClassName: ascend-vnpu").asTemplate("vnpu"));
         Placements pods = new Placements(test);
         try (PaperNodes nodes = PaperNodes.create(cluster, 3)) {
             List<String> packed = burst(pods, "share", 5, Map.of());
             List<String> overChips = burst(pods, "share", 5, OVER_CHIPS);
-List<String> vnpus = burst(pods, "vnpu", 4, OVER_CHIPS);
+            List<String> vnpus = burst(pods, "vnpu", 4, OVER_CHIPS);
             List<String> overNodes = burst(pods, "share", 3, OVER_NODES);
 
             assertThat(Set.copyOf(packed)).hasSize(1);
             assertThat(overChips).doesNotHaveDuplicates();
             assertThat(vnpus).doesNotHaveDuplicates().allMatch(device -> device.endsWith("vir05-1c-8g-0"));
-assertThat(nodesOf(overChips)).hasSize(1);
+            assertThat(nodesOf(overChips)).hasSize(1);
             assertThat(nodesOf(overNodes)).containsExactlyInAnyOrderElementsOf(nodes.names());
         }
     }
