@@ -87,11 +87,11 @@
   matchConditions:
     - name: not-made-from-a-template
       expression: '!("resource.kubernetes.io/pod-claim-name" in object.metadata.?annotations.orValue({}))'
-    - name: of-our-classes
+    - name: of-a-class-like-ours
       expression: >-
         (has(object.spec.spec) ? object.spec.spec : object.spec).devices.?requests.orValue([]).exists(request,
           (has(request.exactly) ? [request.exactly] : request.firstAvailable).exists(ask,
-            ask.deviceClassName in ["ascend-npu", "ascend-vnpu", "ascend-share"]))
+            ask.deviceClassName.matches("(?i)ascend|npu")))
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "privileged-pods") | nindent 2 }}
   sideEffects: None
   failurePolicy: Ignore

@@ -28,7 +28,8 @@ class ComplaintsTest {
             ~vnpu-number: 1, ~vnpu-memory.1Gi: 0    | | give 1 or more
             ~vnpu-number: 1, ~vnpu-memory.1Gi: 8G   | | ambiguous; give a plain number of GiB
             ~vnpu-number: 1, ~vnpu-memory.1Gi: 8192 | | is 8192Gi for each chip, and the largest that it could get, a 910B1, has 64Gi
-            ~vnpu-number: 2, ~vnpu-cores: 50        | | means whole cards, but huawei.com/vnpu-cores is 50
+            ~vnpu-number: 2, ~vnpu-cores: 50        | | means whole cards, but huawei.com/vnpu-cores asks for a part
+            ~vnpu-number: 2, ~vnpu-memory.1Gi: 8    | | means whole cards, but huawei.com/vnpu-memory.1Gi asks for a part
             ~vnpu-cores: 50                         | | add huawei.com/vnpu-number: 1
             ~vnpu-number: 17                        | | asks for 17 chips, and no server has such a set
             ~vnpu-number: 1, ~Ascend910: 1          | | different kinds of NPU
@@ -74,6 +75,7 @@ class ComplaintsTest {
             ~Ascend910B4: 1, ~Ascend910B4-memory: 8   |                                       | write 8Gi
             ~Ascend910C: 1, ~Ascend910C-memory: 16384 |                                       | gets whole chips
             ~Ascend910: 1   | labels: {fault-scheduling: grace}                               | fault-scheduling is not honoured
+            ~vnpu-number: 2 | annotations: {~vnpu-mode: soft}                                 | means whole cards
             ~vnpu-number: 1 | annotations: {~vnpu-hard-aicpu-level: high}                     | vnpu-hard-aicpu-level has no effect
             ~Ascend910B4: 1 | annotations: {hami.io/use-Ascend910B2-uuid: a}                  | use-Ascend910B2-uuid has no effect
             """)

@@ -4,6 +4,7 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.claim.Ask;
 import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.api.input.Spelling;
 import io.ascenddra.api.legacy.Marks;
 import io.ascenddra.api.legacy.PodTemplates;
 import io.ascenddra.api.legacy.Privilege;
@@ -32,6 +33,7 @@ public record NativeAdmission(KubernetesClient client, Catalog catalog, Selector
                 .valueStream()
                 .map(request -> client.getKubernetesSerialization().convertValue(request, DeviceRequest.class))
                 .toList();
+        requests.stream().flatMap(request -> Ask.alternatives(request).stream()).forEach(this::refuseMisspeltClass);
         return new Verdict(
                 null,
                 ClaimSizes.of(catalog, selectors, view.fleet(), view.chips()).check(requests));
@@ -57,6 +59,16 @@ public record NativeAdmission(KubernetesClient client, Catalog catalog, Selector
             }
         }
         return new Verdict(null, warnings);
+    }
+
+    private void refuseMisspeltClass(Ask ask) {
+        String nearest = Spelling.nearest(ask.deviceClass(), ClaimSizes.CLASSES.keySet());
+        if (!nearest.equals(ask.deviceClass())
+                && Spelling.distance(ask.deviceClass(), nearest) <= 2
+                && view.inventory().deviceClass(ask.deviceClass()) == null) {
+            throw new RefusedException("request %s: there is no DeviceClass %s; did you mean %s?"
+                    .formatted(ask.name(), ask.deviceClass(), nearest));
+        }
     }
 
     private static Optional<String> checkPrivileged(List<List<Ask>> requests, Fleet fleet) {

@@ -26,7 +26,8 @@ class RefusalsIT {
                                 pod("c", "~vnpu-number: 1", "annotations: {~vnpu-mdoe: hard}"),
                                 pod("d", "~Ascend910B4: 1, ~Ascend910B4-memory: 8G", ""),
                                 deployment("e", "~Ascend910: 17"),
-                                Claim.share("memory: 100Gi").withIdlePods("f"))
+                                Claim.share("memory: 100Gi").withIdlePods("f"),
+                                Claim.exactly("deviceClassName: ascend-npus").withIdlePods("g"))
                         .failed())
                 .contains(
                         "container main: huawei.com/vnpu-cores is 150",
@@ -34,7 +35,8 @@ class RefusalsIT {
                         "did you mean huawei.com/vnpu-mode?",
                         "8G, which is ambiguous",
                         "spec.template: container main: huawei.com/Ascend910 asks for 17 chips",
-                        "capacity.requests.memory is 100Gi");
+                        "capacity.requests.memory is 100Gi",
+                        "did you mean ascend-npu?");
     }
 
     @Test

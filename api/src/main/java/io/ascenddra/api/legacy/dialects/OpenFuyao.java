@@ -27,13 +27,7 @@ final class OpenFuyao {
         Optional<Bytes> memory = amounts.of(Names.VNPU_MEMORY).map(gib -> Bytes.mib(gib << 10));
         boolean soft = reading.soft().orElse(true);
         if (amounts.count() > 1) {
-            if (cores.orElse(100L) != 100) {
-                throw new RefusedException("%s above 1 means whole cards, but %s is %d; remove it, or ask for 1"
-                        .formatted(Names.VNPU_NUMBER, Names.VNPU_CORES, cores.orElseThrow()));
-            }
-            memory.ifPresent(least -> reading.warn()
-                    .accept("%s above 1 means whole cards, so %s is a minimum for each and no limit"
-                            .formatted(Names.VNPU_NUMBER, Names.VNPU_MEMORY)));
+            checkWhole(cores, memory, variants, reading);
             return hard(amounts.count(), variants, 100, memory.orElse(Bytes.ZERO), false, pins);
         }
         if (!soft) {
@@ -49,6 +43,26 @@ final class OpenFuyao {
         long percent = cores.orElse(policy == Policy.BEST_EFFORT ? 0L : 100L);
         return SoftShare.of(Names.VNPU_CORES, percent, Names.VNPU_MEMORY, memory, policy, reading)
                 .on(variants, 1, pins, reading);
+    }
+
+    /** Memory that is all of some chip's only chooses among the models. */
+    private static void checkWhole(
+            Optional<Long> cores, Optional<Bytes> memory, List<Variant> variants, Reading reading) {
+        boolean partOfTheCores = cores.orElse(100L) != 100;
+        boolean partOfTheMemory = memory.filter(asked -> asked.count() > 0
+                        && variants.stream()
+                                .allMatch(variant -> asked.compareTo(variant.largestShare()) < 0
+                                        || variant.largestShare().count() == 0))
+                .isPresent();
+        if (partOfTheCores || partOfTheMemory) {
+            throw new RefusedException(
+                    "%s above 1 means whole cards, but %s asks for a part of one; remove it, or ask for 1"
+                            .formatted(Names.VNPU_NUMBER, partOfTheCores ? Names.VNPU_CORES : Names.VNPU_MEMORY));
+        }
+        if (reading.soft().orElse(false)) {
+            reading.warn()
+                    .accept("%s above 1 means whole cards, whatever %s says".formatted(Names.VNPU_NUMBER, Hint.MODE));
+        }
     }
 
     private static Want hard(int count, List<Variant> variants, int cores, Bytes memory, boolean high, Want.Pins pins) {
