@@ -46,8 +46,6 @@
 sideEffects: NoneOnDryRun
 matchConditions:
   - name: may-ask-for-an-npu
-    expression: >-
-      request.kind.kind != "Pod" || has(object.spec.resourceClaims)
-      || (object.spec.containers + object.spec.?initContainers.orValue([])).exists(container,
-        container.?resources.?limits.orValue({}).exists(name, name.startsWith("huawei.com/")))
+    {{- $legacy := include "ascend-dra.asksFor" (dict "pod" "object" "names" (include "ascend-dra.legacyNames" .)) }}
+    expression: {{ printf `request.kind.kind != "Pod" || has(object.spec.resourceClaims) || %s` $legacy | toJson }}
 {{- end }}

@@ -76,7 +76,7 @@ final class Teams {
                 // The rules first, so that a claim which they refuse reserves nothing.
                 ResourceClaim claim = read(review, ResourceClaim.class);
                 rules.checkClaim(claim.getSpec());
-                quotas.admit(claim, review.dryRun());
+                quotas.admit(claim, review.isByClaimController(), review.dryRun());
             }
         }
         return Verdict.ALLOWED;

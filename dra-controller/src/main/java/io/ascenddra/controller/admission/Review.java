@@ -1,6 +1,7 @@
 package io.ascenddra.controller.admission;
 
 import io.ascenddra.api.RefusedException;
+import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -18,7 +19,18 @@ public record Review(
         String namespace,
         boolean dryRun,
         JsonNode object,
-        JsonNode oldObject) {
+        JsonNode oldObject,
+        JsonNode userInfo) {
+    private static final Set<String> CLAIM_CONTROLLER =
+            Set.of("system:kube-controller-manager", "system:serviceaccount:kube-system:resource-claim-controller");
+
+    /** Whether it comes from the part of Kubernetes that makes pods' claims, or from someone who could act as that. */
+    public boolean isByClaimController() {
+        return CLAIM_CONTROLLER.contains(userInfo.path("username").asString(""))
+                || userInfo.path("groups")
+                        .valueStream()
+                        .anyMatch(group -> group.asString("").equals("system:masters"));
+    }
 
     static Review of(JsonNode admissionReview) {
         JsonNode request = admissionReview.path("request");
@@ -32,6 +44,7 @@ public record Review(
                 request.path("namespace").asString(""),
                 request.path("dryRun").asBoolean(false),
                 request.path("object"),
-                request.path("oldObject"));
+                request.path("oldObject"),
+                request.path("userInfo"));
     }
 }

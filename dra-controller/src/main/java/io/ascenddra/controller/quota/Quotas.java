@@ -48,11 +48,13 @@ public final class Quotas {
                 (quota, gone) -> announce(quota.getMetadata().getNamespace()));
     }
 
-    public void admit(ResourceClaim claim, boolean dryRun) {
+    /** Anyone can make a claim look like a pod's, so only Kubernetes' own may take the same reservation twice. */
+    public void admit(ResourceClaim claim, boolean byKubernetes, boolean dryRun) {
         String namespace = claim.getMetadata().getNamespace();
         List<Limit> limits = limitsIn(namespace);
         if (!limits.stream().allMatch(Limit::isLegacy)) {
-            admit(namespace, List.of(Charge.ofClaim(claim, prices.get().of(claim.getSpec()))), dryRun, limits);
+            Charge charge = Charge.ofClaim(claim, prices.get().of(claim.getSpec()));
+            admit(namespace, List.of(byKubernetes ? charge.asRenewal() : charge), dryRun, limits);
         }
     }
 

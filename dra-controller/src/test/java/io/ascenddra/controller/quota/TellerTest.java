@@ -66,7 +66,7 @@ class TellerTest {
     }
 
     private static Charge cores(String name, long cores) {
-        return new Charge(name, name, null, Amounts.of(0, cores, Bytes.ZERO), Map.of());
+        return new Charge(name, name, List.of(), Amounts.of(0, cores, Bytes.ZERO), Map.of());
     }
 
     private static boolean admits(Teller replica, Charge charge) {
@@ -143,15 +143,27 @@ class TellerTest {
     @Test
     void aPodAndTheClaimThatIsMadeForItCountOnceButASecondSuchClaimCountsAgain() {
         Amounts hundred = Amounts.of(0, 100, Bytes.ZERO);
-        Charge claim = new Charge("uid-1", "claim/1", "pod/npu", hundred, Map.of());
+        Charge claim = new Charge("uid-1", "claim/1", List.of("pod-uid/npu", "pod/npu"), hundred, Map.of());
         admits(teller, cores("pod/npu", 100));
 
         assertThat(admits(teller, claim)).isTrue();
         assertThat(use()).isEqualTo(100);
         books.objects.add(claim);
         assertThat(use()).isEqualTo(100);
-        assertThat(admits(teller, new Charge("uid-2", "claim/2", "pod/npu", hundred, Map.of())))
+        assertThat(admits(teller, new Charge("uid-2", "claim/2", List.of("pod-uid/npu", "pod/npu"), hundred, Map.of())))
                 .isFalse();
+    }
+
+    @Test
+    void aPodsClaimThatKubernetesTriesTwiceCountsOnce() {
+        Amounts all = Amounts.of(0, 150, Bytes.ZERO);
+        Charge second = new Charge("uid-2", "claim/2", List.of("pod-uid/npu", "pod/npu"), all, Map.of());
+        admits(teller, cores("pod/npu", 150));
+        admits(teller, new Charge("uid-1", "claim/1", List.of("pod-uid/npu", "pod/npu"), all, Map.of()).asRenewal());
+
+        assertThat(admits(replica(), second.asRenewal())).isTrue();
+        books.objects.add(second);
+        assertThat(use()).isEqualTo(150);
     }
 
     @Test
@@ -159,7 +171,7 @@ class TellerTest {
         Charge first = cores("claim", 150);
         admits(teller, first);
 
-        assertThat(admits(replica(), new Charge("another-uid", first.slot(), null, first.amounts(), Map.of())))
+        assertThat(admits(replica(), new Charge("another-uid", first.slot(), List.of(), first.amounts(), Map.of())))
                 .isTrue();
         assertThat(use()).isEqualTo(150);
     }
@@ -181,7 +193,7 @@ class TellerTest {
                         new Charge(
                                 "u1",
                                 "claim/a",
-                                "p1/npu",
+                                List.of("p1/npu", "ml/p/npu"),
                                 Amounts.of(0, 30, Bytes.GIB),
                                 Map.of("PriorityClass", "high")),
                         Instant.parse("2026-12-25T09:00:45Z")));

@@ -33,7 +33,7 @@ class LegacyAdmissionTest {
 
     @Test
     void aDryRunIsAnsweredAlikeAndStoresNothing() {
-        Verdict dry = admission.pod(new Review("u", "CREATE", "Pod", "ml", true, pod("~npu: 1", ""), NONE));
+        Verdict dry = admission.pod(new Review("u", "CREATE", "Pod", "ml", true, pod("~npu: 1", ""), NONE, NONE));
 
         assertThat(stored).isEmpty();
         assertThat(admission.pod(create(pod("~npu: 1", "")))).isEqualTo(dry);
@@ -89,10 +89,10 @@ class LegacyAdmissionTest {
     }
 
     private static Review create(JsonNode object) {
-        return new Review("u", "CREATE", "", "ml", false, object, NONE);
+        return new Review("u", "CREATE", "", "ml", false, object, NONE, NONE);
     }
 
     private static Review update(JsonNode object, JsonNode old) {
-        return new Review("u", "UPDATE", "", "ml", false, object, old);
+        return new Review("u", "UPDATE", "", "ml", false, object, old, NONE);
     }
 }

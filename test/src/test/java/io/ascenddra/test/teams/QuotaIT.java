@@ -9,6 +9,7 @@ import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.PaperNodes;
 import io.ascenddra.test.cluster.Placements;
+import io.ascenddra.test.cluster.Pods;
 import io.ascenddra.test.cluster.ScoringScheduler;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -38,6 +39,15 @@ class QuotaIT {
 
     private static String quota(String hard) {
         return "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: team}\nspec: {hard: {" + hard + "}}";
+    }
+
+    /** For 1% and 1Gi, on a node that does not exist. */
+    private static String legacyPod(String name) {
+        return Pods.pod(
+                name,
+                "nodeSelector: {place: nowhere}",
+                "containers: [{name: main, image: none, resources: {limits: "
+                        + "{huawei.com/vnpu-number: 1, huawei.com/vnpu-cores: 1, huawei.com/vnpu-memory.1Gi: 1}}}]");
     }
 
     private static void awaitUse(Namespace namespace, String key, String amount) {
@@ -131,11 +141,14 @@ class QuotaIT {
             scale(cluster, 2);
 
             assertThat(admittedAcrossAFailover(cluster, test)).isEqualTo(150);
-            assertThat(test.kubectl("get", "resourceclaims", "--output=name").lines())
-                    .hasSize(150);
+            eventually()
+                    .untilAsserted(() -> assertThat(test.kubectl("get", "resourceclaims", "--output=name")
+                                    .lines())
+                            .hasSize(150));
             awaitUse(test, CORES, "150");
             awaitUse(other, CORES, "0");
         } finally {
+            cluster.client().pods().inNamespace(test.name()).delete();
             cluster.client()
                     .resources(ResourceClaim.class)
                     .inNamespace(test.name())
@@ -175,7 +188,8 @@ class QuotaIT {
         try {
             List<Future<Boolean>> requests = IntStream.range(0, 200)
                     .mapToObj(i -> clients.submit(() -> {
-                        boolean admitted = isAdmitted(test, ONE_PERCENT.asClaim("claim-" + i));
+                        boolean admitted = isAdmitted(
+                                test, i % 2 == 0 ? ONE_PERCENT.asClaim("claim-" + i) : legacyPod("pod-" + i));
                         underWay.countDown();
                         return admitted;
                     }))
