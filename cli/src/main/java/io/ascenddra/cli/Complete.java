@@ -40,6 +40,7 @@ final class Complete implements Runnable {
                 : syntax(typed);
         candidates.stream()
                 .filter(word -> word.startsWith(typed))
+                .sorted()
                 .forEach(spec.commandLine().getOut()::println);
         spec.commandLine().getOut().println(BEFORE_A_FILE.contains(before) ? ":0" : ":4");
     }

@@ -49,6 +49,7 @@ public final class Main {
                 .addSubcommand(new Complete(cluster))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
+                .setOverwrittenOptionsAllowed(true)
                 .setUsageHelpAutoWidth(true)
                 .setExecutionExceptionHandler((e, command, parsed) -> {
                     if (!(e instanceof RefusedException)) {

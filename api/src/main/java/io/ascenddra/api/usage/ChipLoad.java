@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One chip's readings; null where it gave none.
  *
- * @param use its memory is what workloads can no longer allocate
+ * @param use its memory is without what the chip keeps for itself
  * @param rawMemoryUsed as the HDK reports it, like the total: with what the chip keeps for itself
  */
 @JsonIgnoreProperties(ignoreUnknown = true)

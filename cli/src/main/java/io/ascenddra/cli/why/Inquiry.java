@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Follows a pod's way to a node, and stops at the first step that it has not passed. */
 public record Inquiry(Cluster cluster, Pod pod) {
@@ -62,7 +63,13 @@ public record Inquiry(Cluster cluster, Pod pod) {
 
     private Answer onItsNode() {
         String node = pod.getSpec().getNodeName();
-        return lastWarning()
+        return Stream.concat(
+                        pod.getStatus().getInitContainerStatuses().stream(),
+                        pod.getStatus().getContainerStatuses().stream())
+                .flatMap(status -> Stream.ofNullable(status.getState().getWaiting()))
+                .flatMap(waiting -> Stream.ofNullable(waiting.getMessage()))
+                .findFirst()
+                .or(this::lastWarning)
                 .map(warning -> Answer.waits("It is on %s, but cannot start: %s".formatted(node, warning), ""))
                 .orElse(Answer.waits("It is on %s and is starting; nothing has failed.".formatted(node), ""));
     }
@@ -95,7 +102,7 @@ public record Inquiry(Cluster cluster, Pod pod) {
                         .formatted(pod.getSpec().getSchedulerName()));
     }
 
-    /** Not the scheduler's, which are stale once the pod has a node, and say less than its condition before. */
+    /** Of a failure, and not the scheduler's: those are stale once the pod has a node. */
     private Optional<String> lastWarning() {
         return cluster
                 .list(
@@ -103,7 +110,7 @@ public record Inquiry(Cluster cluster, Pod pod) {
                         "--field-selector=type=Warning,involvedObject.uid="
                                 + pod.getMetadata().getUid())
                 .stream()
-                .filter(event -> !"FailedScheduling".equals(event.getReason()))
+                .filter(event -> requireNonNullElse(event.getReason(), "").matches("Npu.*|Failed(?!Scheduling).*"))
                 .max(comparing(event -> requireNonNullElse(
                         event.getLastTimestamp(), event.getMetadata().getCreationTimestamp())))
                 .map(Event::getMessage);

@@ -80,6 +80,18 @@ class WhyTest {
     }
 
     @Test
+    void aContainersOwnTroubleBeatsAHarmlessWarning() {
+        cluster.put("events", "a", "reason: MissingClusterDNS, message: harmless");
+        assertThat(why("nodeName: node-1", "ascend-npu")).contains("is starting; nothing has failed");
+
+        cluster.put(
+                "pods",
+                "p",
+                "spec: {nodeName: n1}, status: {phase: Pending, containerStatuses: [{state: {waiting: {message: no image}}}]}");
+        assertThat(cluster.npu("why", "p").out()).contains("cannot start: no image");
+    }
+
+    @Test
     void aMissingTemplateIsNamed() {
         cluster.put(
                 "pods",

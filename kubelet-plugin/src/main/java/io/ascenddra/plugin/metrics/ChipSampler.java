@@ -2,7 +2,6 @@ package io.ascenddra.plugin.metrics;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.ascenddra.api.Bytes;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.usage.ChipLoad;
 import io.ascenddra.api.usage.Use;
@@ -16,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Keeps the HDK's last readings, so that nobody else waits for it. While it hangs they run out, and do not go stale. */
 final class ChipSampler {
@@ -24,6 +24,7 @@ final class ChipSampler {
 
     private final Sensors sensors;
     private final InstantSource clock;
+    private final Map<Integer, Long> leastUsed = new ConcurrentHashMap<>();
     private volatile Look last = new Look(Instant.EPOCH, Map.of(), Map.of());
 
     private record Look(Instant at, Map<Integer, Sensors.Readings> chips, Map<Grant, Sensors.VnpuLoad> vnpus) {}
@@ -42,6 +43,8 @@ final class ChipSampler {
         }
         Map<Integer, Sensors.Readings> readings =
                 chips.stream().collect(toMap(Chip::index, chip -> sensors.read(chip.index())));
+        readings.forEach((chip, found) -> Optional.ofNullable(found.memory())
+                .ifPresent(raw -> leastUsed.merge(chip, raw.usedBytes(), Math::min)));
         last = new Look(clock.instant(), readings, vnpus);
     }
 
@@ -51,10 +54,7 @@ final class ChipSampler {
         Optional<Sensors.Memory> memory = Optional.ofNullable(readings.memory());
         Use use = new Use(
                 readings.busyPercent() == null ? null : readings.busyPercent().doubleValue(),
-                memory.map(raw -> chip.memory()
-                                .minus(new Bytes(raw.totalBytes() - raw.usedBytes()))
-                                .count())
-                        .orElse(null));
+                memory.map(raw -> usedByWorkloads(chip, raw)).orElse(null));
         return new ChipLoad(
                 chip,
                 use,
@@ -62,6 +62,13 @@ final class ChipSampler {
                 memory.map(Sensors.Memory::totalBytes).orElse(null),
                 readings.celsius(),
                 readings.watts());
+    }
+
+    /** The catalogue's reserve is cautious, so the least that the chip was seen to use is nearer to what it keeps. */
+    private long usedByWorkloads(Chip chip, Sensors.Memory raw) {
+        long kept = Math.min(
+                raw.totalBytes() - chip.memory().count(), leastUsed.getOrDefault(chip.index(), Long.MAX_VALUE));
+        return Math.max(0, raw.usedBytes() - kept);
     }
 
     Use useOf(Reservation vnpu) {

@@ -105,6 +105,11 @@ public final class Cluster implements AutoCloseable {
         return script(Stream.concat(Stream.of("exec"), Stream.of(line)).toList(), input);
     }
 
+    /** Runs one of the project's scripts, which then finds this cluster. */
+    public Command run(String... line) {
+        return Command.run(List.of(line), "", ENVIRONMENT);
+    }
+
     /** Starts a program on the node that runs until it is destroyed. */
     public Process spawn(String... line) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(prefixed(List.of(SCRIPT, "exec"), line));

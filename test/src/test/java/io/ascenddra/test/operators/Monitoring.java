@@ -2,10 +2,12 @@ package io.ascenddra.test.operators;
 
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.test.cluster.Command;
 import io.ascenddra.test.cluster.Namespace;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
@@ -120,16 +122,21 @@ public final class Monitoring implements AutoCloseable {
     /** The values of the series that the query gives now; none while Prometheus starts. */
     public List<Double> query(String expression) {
         String path = "/api/v1/namespaces/%s/pods/prometheus:9090/proxy/api/v1/query?query=".formatted(home.name());
-        Command answer = home.tryKubectl("", "get", "--raw", path + URLEncoder.encode(expression, UTF_8));
-        return answer.exitCode() != 0
-                ? List.of()
-                : JsonMapper.shared()
-                        .readTree(answer.out())
-                        .at("/data/result")
-                        .valueStream()
-                        .map(series ->
-                                Double.valueOf(series.at("/value/1").asString().replace("Inf", "Infinity")))
-                        .toList();
+        return JsonMapper.shared()
+                .readTree(get(path + URLEncoder.encode(expression, UTF_8)))
+                .at("/data/result")
+                .valueStream()
+                .map(series -> Double.valueOf(series.at("/value/1").asString().replace("Inf", "Infinity")))
+                .toList();
+    }
+
+    /** Empty while the pod behind the path does not answer. */
+    String get(String path) {
+        try {
+            return requireNonNullElse(home.cluster().client().raw(path), "");
+        } catch (KubernetesClientException e) {
+            return "";
+        }
     }
 
     public void await(String expression) {

@@ -73,7 +73,7 @@ class MonitoringIT {
         prometheus.await("ascend_dra_claim_throttled_seconds_total" + share + " > 1");
         prometheus.await("ascend_dra_claim_refused_allocations_total" + share + " == 1");
         prometheus.await("ascend_dra_claim_cores_used{pod='card'} > 50");
-        prometheus.await("ascend_dra_claim_memory_used_bytes{pod='card'} / 2^30 > 9 < 11");
+        prometheus.await("ascend_dra_claim_memory_used_bytes{pod='card'} / 2^30 > 8.5 < 10.5");
         prometheus.await("ascend_dra_claim_cores_bought{pod='vnpu'} == 25");
         prometheus.await("ascend_dra_waiting_pods{type='card'} == 1");
         prometheus.await("ascend_dra_steered_chips{state='open'} == 1");
@@ -175,13 +175,8 @@ class MonitoringIT {
                         "pods",
                         "--selector=app.kubernetes.io/component=" + component,
                         "--output=name");
-        return test.tryKubectl(
-                        "",
-                        "get",
-                        "--raw",
-                        "/api/v1/namespaces/ascend-dra/pods/%s:8080/proxy/metrics"
-                                .formatted(pod.strip().replace("pod/", "")))
-                .out();
+        return prometheus.get("/api/v1/namespaces/ascend-dra/pods/%s:8080/proxy/metrics"
+                .formatted(pod.strip().replace("pod/", "")));
     }
 
     private String npu(String... arguments) {
