@@ -34,7 +34,7 @@ class DocsIT {
 
     @Test
     void everyExampleIsOfAKindThatSomeTestRuns() {
-        List<String> tests = List.of("", ReleaseIT.class.getSimpleName(), "DocsIT#theDemo");
+        List<String> tests = List.of("", "ReleaseIT", "DoctorIT", "DocsIT#theDemo");
 
         assertThat(Example.all()).isNotEmpty().allSatisfy(example -> {
             assertThat(example.language()).isIn("yaml", "sh", "promql", "text", "");

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  *
  * @param runBy the test that a comment on the line before names; empty for those that {@link DocsIT} runs
  */
-record Example(String page, String language, String runBy, String text) {
+public record Example(String page, String language, String runBy, String text) {
     private static final Pattern BLOCK = Pattern.compile("(?ms)^(?:<!-- run by (\\S+) -->\\n)?```(\\w*)\\n(.*?)^```$");
 
     static List<Example> all() {
@@ -48,7 +48,7 @@ record Example(String page, String language, String runBy, String text) {
     }
 
     /** The shell commands that name this test, in order. */
-    static String commandsFor(Class<?> test, String page) {
+    public static String commandsFor(Class<?> test, String page) {
         return all().stream()
                 .filter(example -> example.page.equals(page) && example.runBy.equals(test.getSimpleName()))
                 .map(Example::text)

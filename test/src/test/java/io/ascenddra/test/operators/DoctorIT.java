@@ -1,5 +1,7 @@
 package io.ascenddra.test.operators;
 
+import io.ascenddra.test.docs.Example;
+
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,19 +14,9 @@ import org.junit.jupiter.api.Test;
 class DoctorIT {
     @Test
     void theSmokeTestSeesEachLimitBiteAndLeavesNothing(Namespace test) {
-        String report = test.cluster()
-                .exec(
-                        "",
-                        "kubectl",
-                        "npu",
-                        "doctor",
-                        "-n",
-                        test.name(),
-                        "--smoke",
-                        Cluster.NODE,
-                        "--image",
-                        "ascend-dra/workload:dev")
-                .succeeded();
+        String command = Example.commandsFor(DoctorIT.class, "docs/cli.md").strip();
+
+String report = test.cluster().exec("", "sh", "-c", command + " -n " + test.name()).succeeded();
 
         assertThat(report)
                 .containsPattern("ok +layout +dynamic")
