@@ -1,13 +1,11 @@
 package io.ascenddra.test.operators;
 
-import io.ascenddra.test.docs.Example;
-
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
+import io.ascenddra.test.docs.Example;
 import org.junit.jupiter.api.Test;
 
 @OnCluster
@@ -16,7 +14,9 @@ class DoctorIT {
     void theSmokeTestSeesEachLimitBiteAndLeavesNothing(Namespace test) {
         String command = Example.commandsFor(DoctorIT.class, "docs/cli.md").strip();
 
-String report = test.cluster().exec("", "sh", "-c", command + " -n " + test.name()).succeeded();
+        String report = test.cluster()
+                .exec("", "sh", "-c", command + " -n " + test.name())
+                .succeeded();
 
         assertThat(report)
                 .containsPattern("ok +layout +dynamic")
