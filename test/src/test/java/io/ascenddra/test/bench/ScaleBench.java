@@ -1,0 +1,151 @@
+package io.ascenddra.test.bench;
+
+import io.ascenddra.api.Driver;
+import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.PreparedDevice;
+import io.ascenddra.test.cluster.Claim;
+import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Mishaps;
+import io.ascenddra.test.cluster.Namespace;
+import io.ascenddra.test.cluster.OnCluster;
+import io.ascenddra.test.cluster.PaperNodes;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimStatus;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/** The controller with 100 nodes, as the baseline, and with 1,000. Half of the chips are allocated. */
+@OnCluster
+class ScaleBench {
+    private static final int CHANGES = 21;
+    private static final int CLAIMS_PER_NODE = 4;
+
+    /** Longer than any of the controller's timers. */
+    private static final Duration REST = Duration.ofSeconds(65);
+
+    private record Figures(double takeoverMillis, double changeMillis, double heapMib) {}
+
+    @Test
+    void aThousandNodesAgainstAHundred(Cluster cluster, Namespace test) throws Exception {
+        // With this, SIGQUIT collects the garbage and logs what is left.
+        cluster.kubectl(
+                "set",
+                "env",
+                "--namespace=ascend-dra",
+                "deployment/ascend-dra-controller",
+                "JAVA_TOOL_OPTIONS=-XX:+PrintClassHistogram");
+        cluster.kubectl("rollout", "status", "--namespace=ascend-dra", "deployment/ascend-dra-controller");
+        try (PaperNodes nodes = PaperNodes.create(cluster, 0)) {
+            Figures few = measure(test, nodes, 100);
+            Figures many = measure(test, nodes, 1000);
+            Samples.judge("the slowest change, ms", many.changeMillis(), 1000);
+            Samples.judge("live heap, MiB", many.heapMib(), 200);
+            Samples.judge("growth of the heap", many.heapMib() / few.heapMib(), 10);
+            Samples.judge("growth of the takeover", many.takeoverMillis() / few.takeoverMillis(), 10);
+
+            long before = sliceWrites(cluster);
+            Thread.sleep(REST.toMillis());
+            Samples.judge(
+                    "slice writes in " + REST.toSeconds() + " s at rest", (double) (sliceWrites(cluster) - before), 0);
+        } finally {
+            cluster.client()
+                    .resources(ResourceClaim.class)
+                    .inNamespace(test.name())
+                    .delete();
+        }
+    }
+
+    private static Figures measure(Namespace test, PaperNodes nodes, int count) throws Exception {
+        Cluster cluster = test.cluster();
+        int had = nodes.names().size();
+        nodes.growTo(count);
+        nodes.names().subList(had, count).parallelStream().forEach(node -> allocate(test, nodes, node));
+        String node = nodes.names().get(0);
+        Samples takeover = new Samples();
+        Samples change = new Samples();
+        try (SliceWatch slice = new SliceWatch(cluster, node)) {
+            takeover.time(() -> {
+                cluster.kubectl("delete", "pods", Mishaps.CONTROLLER, "--namespace=ascend-dra");
+                setFault(nodes, slice, node, true);
+                setFault(nodes, slice, node, false);
+            });
+            for (int i = 0; i < CHANGES + 1; i++) {
+                boolean bad = i % 2 == 0;
+                change.time(() -> setFault(nodes, slice, node, bad));
+            }
+        }
+        double heap = liveHeapMib(cluster);
+        takeover.print(count + " nodes: a new controller until it has caught up");
+        change.print("one node's change published");
+        System.out.printf("live heap: %.0f MiB%n", heap);
+        return new Figures(takeover.median(), change.worst(), heap);
+    }
+
+    private static void setFault(PaperNodes nodes, SliceWatch slice, String node, boolean bad) {
+        nodes.report(
+                node,
+                old -> new NodeReport(
+                        old.phase(),
+                        null,
+                        null,
+                        old.driverVersion(),
+                        old.summary(),
+                        old.chips().stream()
+                                .map(chip -> chip.withFault(bad && chip.index() == 7 ? "alarm" : null))
+                                .toList(),
+                        old.prepared(),
+                        old.vnpus()));
+        slice.await("card-7", bad);
+    }
+
+    private static void allocate(Namespace test, PaperNodes nodes, String node) {
+        KubernetesClient client = test.cluster().client();
+        List<PreparedDevice> prepared = new ArrayList<>();
+        for (int chip = 0; chip < CLAIMS_PER_NODE; chip++) {
+            ResourceClaim claim = client.resources(ResourceClaim.class)
+                    .inNamespace(test.name())
+                    .resource(client.getKubernetesSerialization()
+                            .unmarshal(Claim.cards(1).asClaim(node + "-" + chip), ResourceClaim.class))
+                    .create();
+            claim.setStatus(client.getKubernetesSerialization()
+                    .unmarshal("""
+                    allocation:
+                      devices: {results: [{request: npu, driver: %s, pool: %2$s/npu-0, device: card-%3$d}]}
+                      nodeSelector: {nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [%2$s]}]}]}
+                    """.formatted(Driver.NAME, node, chip), ResourceClaimStatus.class));
+            client.resource(claim).updateStatus();
+            prepared.add(new PreparedDevice(
+                    Claims.key(claim), claim.getMetadata().getUid(), "card-" + chip, null, null, null, null));
+        }
+        nodes.report(node, report -> report.withPrepared(prepared));
+    }
+
+    private static double liveHeapMib(Cluster cluster) {
+        cluster.kubectl(
+                "exec", "--namespace=ascend-dra", "deployment/ascend-dra-controller", "--", "sh", "-c", "kill -QUIT 1");
+        Pattern total = Pattern.compile("Total +\\d+ +(\\d+)");
+        String log = Cluster.eventually()
+                .until(
+                        () -> cluster.driverLog("dra-controller"),
+                        text -> total.matcher(text).find());
+        return Long.parseLong(
+                        total.matcher(log).results().findFirst().orElseThrow().group(1))
+                / (double) (1 << 20);
+    }
+
+    private static long sliceWrites(Cluster cluster) {
+        return cluster.kubectl("get", "--raw", "/metrics")
+                .lines()
+                .filter(
+                        line -> line.matches(
+                                "apiserver_request_total\\{.*dry_run=\"\".*resource=\"resourceslices\".*verb=\"(POST|PUT|PATCH|DELETE)\".*"))
+                .mapToLong(line -> Long.parseLong(line.substring(line.lastIndexOf(' ') + 1)))
+                .reduce(Long::sum)
+                .orElseThrow();
+    }
+}
