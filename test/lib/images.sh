@@ -6,6 +6,9 @@ source "$REPO/test/lib/podman.sh"
 IMAGES=$REPO/deploy/target/images.tar
 BASE_IMAGE=localhost/ascend-dra/base:dev
 
+# podman would raise these for a RUN step, which a machine that is itself a container may not allow.
+BUILD_LIMITS=(--ulimit nofile=1024:1024 --ulimit nproc=1024:1024)
+
 maven() { (cd "$REPO" && mvn --batch-mode --no-transfer-progress "$@"); }
 
 build_images() {
@@ -35,7 +38,8 @@ package_images() {
 
 # build_image TARGET BASE PODMAN_OPTION...
 build_image() {
-  quietly "${PODMAN[@]}" build --pull=never --network none --build-arg "BASE=$2" \
+  quietly "${PODMAN[@]}" build --pull=never --network none "${BUILD_LIMITS[@]}" \
+    --build-arg "BASE=$2" \
     --file "$REPO/deploy/Containerfile" --target "$1" "${@:3}" "$REPO"
 }
 

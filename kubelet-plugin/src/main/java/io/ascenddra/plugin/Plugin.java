@@ -14,6 +14,7 @@ import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.metering.Meter;
 import io.ascenddra.plugin.metrics.Telemetry;
 import io.ascenddra.plugin.prepare.Preparer;
+import io.ascenddra.plugin.prepare.Rehearsal;
 import io.ascenddra.plugin.recovery.Janitor;
 import io.ascenddra.plugin.recovery.Rebuilder;
 import io.ascenddra.plugin.report.NpuNodeWriter;
@@ -78,8 +79,9 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         new Wakeup().drive("poll", Monitor.PERIOD, monitor::poll);
         new Wakeup().drive("janitor", Janitor.PERIOD, () -> janitor.round(Instant.now()));
         healthNews.drive("health", HealthService.HEARTBEAT, health::send);
-        Thread.sleep(HEAD_START.toMillis());
+        new Rehearsal(client, node, pod, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
         new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips).start(probes);
+        LOG.info("warmed up");
         do {
             Thread.sleep(LATE_CHIP_POLL.toMillis());
         } while (!hardware.hasLateChip());
