@@ -1,5 +1,7 @@
 package io.ascenddra.plugin;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.plugin.claims.ApiServer;
 import io.ascenddra.plugin.claims.ClaimReader;
@@ -63,14 +65,16 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         DraService dra =
                 new DraService(new ClaimReader(lookup, new Grants(node, monitor::chips, settings)), preparer, tell);
 
-        reporter.show(() -> survey.take().stopped("the plugin is waiting for the kubelet; check settings.kubeletDir"));
+        AtomicBoolean registered = new AtomicBoolean();
         KubeletSockets sockets = KubeletSockets.open(Path.of(settings.kubeletDir()), dra, health, () -> {
             writer.distrust();
-            reporter.show(survey::take);
+            registered.set(true);
+reporter.refresh();
             janitor.audit();
             probes.markReady();
         });
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+        reporter.show(() -> registered.get() ? survey.take() : survey.take().stopped("the plugin is waiting for the kubelet; check settings.kubeletDir"));
+Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             reporter.stop();
             sockets.close();
         }));

@@ -116,8 +116,9 @@ public final class Ledger implements AutoCloseable {
             throw e;
         }
         Files.move(draft, file(entry.uid()), StandardCopyOption.ATOMIC_MOVE);
-        entries.put(entry.uid(), entry);
-        syncFolder();
+        Entry replaced = entries.put(entry.uid(), entry);
+// If a power cut brings back a version that names the same devices, the prepare after the reboot redoes the rest.
+if (replaced == null || !replaced.items().equals(entry.items())) { syncFolder(); }
     }
 
     public void beforeEachRemoval(Runnable action) {

@@ -40,6 +40,7 @@ public final class ShareFiles {
 
     private final Path shims;
     private final Path shares;
+private final Set<Integer> slotsMade = new HashSet<>();
     private final byte[] shim;
     private final String shimHash;
     private final Settings.Shares settings;
@@ -89,13 +90,14 @@ public final class ShareFiles {
 
     /** All of them at once, because a tenant opens them only when it starts and must see those who come later. */
     private void ensureSlots(int chip) throws IOException {
-        Path folder = Files.createDirectories(slots(chip));
+        if (slotsMade.contains(chip)) { return; }
+Path folder = Files.createDirectories(slots(chip));
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
         for (int slot = 0; slot < TENANTS_PER_CHIP; slot++) {
             Path file = folder.resolve(Integer.toString(slot));
             Files.write(file, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-rw-rw-"));
-        }
+            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-rw-rw-")); }
+slotsMade.add(chip);
     }
 
     /** What a container needs for the share that is the entry's item number {@code item}. */
@@ -121,7 +123,8 @@ public final class ShareFiles {
             Optional.ofNullable(entry.shim()).map(shims::resolve).ifPresent(needed::add);
             entry.grants(Grant.Share.class).forEach(share -> needed.add(slots(share.chip())));
         }
-        for (Path parent : List.of(shares, Files.createDirectories(shims))) {
+        slotsMade.removeIf(chip -> !needed.contains(slots(chip)));
+for (Path parent : List.of(shares, Files.createDirectories(shims))) {
             try (Stream<Path> children = Files.list(parent)) {
                 for (Path child :
                         children.filter(path -> !needed.contains(path)).toList()) {
