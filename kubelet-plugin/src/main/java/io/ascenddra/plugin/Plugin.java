@@ -38,8 +38,6 @@ import org.slf4j.LoggerFactory;
 record Plugin(String node, String pod, Settings settings, Hardware hardware, Ledger ledger, Path nativeDir) {
     private static final Logger LOG = LoggerFactory.getLogger(Plugin.class);
     private static final Duration LATE_CHIP_POLL = Duration.ofSeconds(5);
-    /** For registering with the kubelet, before metrics take any CPU. */
-    private static final Duration HEAD_START = Duration.ofSeconds(1);
 
     /** Returns when the process should start again. */
     void serve(KubernetesClient client, NpuNodeWriter writer, Reporter reporter, Probes probes)
