@@ -13,6 +13,7 @@
 
   <properties>
     <skipITs>true</skipITs>
+    <side.by.side>false</side.by.side>
   </properties>
 
   <dependencies>
@@ -65,6 +66,7 @@
           <skipTests>false</skipTests>
           <systemPropertyVariables>
             <checkout>${checkout}</checkout>
+            <junit.jupiter.execution.parallel.enabled>${side.by.side}</junit.jupiter.execution.parallel.enabled>
             <native.dir>${native.dir}</native.dir>
           </systemPropertyVariables>
         </configuration>
@@ -86,6 +88,7 @@
       <id>cluster</id>
       <properties>
         <it.test>*IT</it.test>
+        <side.by.side>true</side.by.side>
         <skipITs>false</skipITs>
       </properties>
     </profile>

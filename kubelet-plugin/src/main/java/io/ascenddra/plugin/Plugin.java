@@ -1,7 +1,5 @@
 package io.ascenddra.plugin;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.plugin.claims.ApiServer;
 import io.ascenddra.plugin.claims.ClaimReader;
@@ -31,6 +29,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -67,12 +66,14 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         KubeletSockets sockets = KubeletSockets.open(Path.of(settings.kubeletDir()), dra, health, () -> {
             writer.distrust();
             registered.set(true);
-reporter.refresh();
+            reporter.refresh();
             janitor.audit();
             probes.markReady();
         });
-        reporter.show(() -> registered.get() ? survey.take() : survey.take().stopped("the plugin is waiting for the kubelet; check settings.kubeletDir"));
-Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+        reporter.show(() -> registered.get()
+                ? survey.take()
+                : survey.take().stopped("the plugin is waiting for the kubelet; check settings.kubeletDir"));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             reporter.stop();
             sockets.close();
         }));

@@ -117,8 +117,11 @@ public final class Ledger implements AutoCloseable {
         }
         Files.move(draft, file(entry.uid()), StandardCopyOption.ATOMIC_MOVE);
         Entry replaced = entries.put(entry.uid(), entry);
-// If a power cut brings back a version that names the same devices, the prepare after the reboot redoes the rest.
-if (replaced == null || !replaced.items().equals(entry.items())) { syncFolder(); }
+        // If a power cut brings back a version that names the same devices, the prepare after the reboot redoes the
+        // rest.
+        if (replaced == null || !replaced.items().equals(entry.items())) {
+            syncFolder();
+        }
     }
 
     public void beforeEachRemoval(Runnable action) {

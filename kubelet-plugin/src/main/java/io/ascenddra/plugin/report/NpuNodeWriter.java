@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -66,7 +67,10 @@ public final class NpuNodeWriter {
 
     /** The stored object, or a new one. One that a Node of the same name left behind is given no status, to be rewritten. */
     private NpuNode read() {
-        String uid = client.nodes().withName(node).require().getMetadata().getUid();
+        String uid = Optional.ofNullable(client.nodes().withName(node).get())
+                .orElseThrow(() -> new KubernetesClientException("its Node does not exist"))
+                .getMetadata()
+                .getUid();
         List<OwnerReference> owners = List.of(Owners.node(node, uid));
         NpuNode found = requireNonNullElse(
                 client.resources(NpuNode.class).withName(node).get(), new NpuNode());

@@ -40,7 +40,7 @@ public final class ShareFiles {
 
     private final Path shims;
     private final Path shares;
-private final Set<Integer> slotsMade = new HashSet<>();
+    private final Set<Integer> slotsMade = new HashSet<>();
     private final byte[] shim;
     private final String shimHash;
     private final Settings.Shares settings;
@@ -90,14 +90,17 @@ private final Set<Integer> slotsMade = new HashSet<>();
 
     /** All of them at once, because a tenant opens them only when it starts and must see those who come later. */
     private void ensureSlots(int chip) throws IOException {
-        if (slotsMade.contains(chip)) { return; }
-Path folder = Files.createDirectories(slots(chip));
+        if (slotsMade.contains(chip)) {
+            return;
+        }
+        Path folder = Files.createDirectories(slots(chip));
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
         for (int slot = 0; slot < TENANTS_PER_CHIP; slot++) {
             Path file = folder.resolve(Integer.toString(slot));
             Files.write(file, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-rw-rw-")); }
-slotsMade.add(chip);
+            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-rw-rw-"));
+        }
+        slotsMade.add(chip);
     }
 
     /** What a container needs for the share that is the entry's item number {@code item}. */
@@ -124,7 +127,7 @@ slotsMade.add(chip);
             entry.grants(Grant.Share.class).forEach(share -> needed.add(slots(share.chip())));
         }
         slotsMade.removeIf(chip -> !needed.contains(slots(chip)));
-for (Path parent : List.of(shares, Files.createDirectories(shims))) {
+        for (Path parent : List.of(shares, Files.createDirectories(shims))) {
             try (Stream<Path> children = Files.list(parent)) {
                 for (Path child :
                         children.filter(path -> !needed.contains(path)).toList()) {

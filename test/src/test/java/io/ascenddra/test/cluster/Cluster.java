@@ -27,16 +27,20 @@ public final class Cluster implements AutoCloseable {
 
     private static final String SIMULATOR_ROOT = "/var/lib/ascend-dra-simulator";
     private static final KubernetesSerialization JSON = new KubernetesSerialization();
-    /** Not the default folder, where a developer may have a cluster of their own. */
-    private static final Path DIR = Path.of(
-            System.getProperty("java.io.tmpdir"),
-            "ascend-dra-test-" + ProcessHandle.current().pid());
-
     private static final String SCRIPT = CHECKOUT.resolve("test/cluster").toString();
-    private static final Map<String, String> ENVIRONMENT = Map.of("ASCEND_DRA_CLUSTER_DIR", DIR.toString());
 
+    private final Path folder;
+    private final Map<String, String> environment;
     private OnCluster running;
     private ApiTunnel tunnel;
+
+    Cluster(int number) {
+        // Not the default folder, where a developer may have a cluster of their own.
+        folder = Path.of(
+                System.getProperty("java.io.tmpdir"),
+                "ascend-dra-test-" + ProcessHandle.current().pid() + "-" + number);
+        environment = Map.of("ASCEND_DRA_CLUSTER_DIR", folder.toString());
+    }
 
     /** The limit only ends a test that would hang; none depends on how fast the machine is. */
     public static ConditionFactory eventually() {
@@ -71,7 +75,7 @@ public final class Cluster implements AutoCloseable {
     public synchronized KubernetesClient client() {
         try {
             if (tunnel == null) {
-                tunnel = new ApiTunnel(this, DIR);
+                tunnel = new ApiTunnel(this, folder);
             }
             return tunnel.client;
         } catch (IOException e) {
@@ -113,7 +117,7 @@ public final class Cluster implements AutoCloseable {
     /** Starts a program on the node that runs until it is destroyed. */
     public Process spawn(String... line) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(prefixed(List.of(SCRIPT, "exec"), line));
-        builder.environment().putAll(ENVIRONMENT);
+        builder.environment().putAll(environment);
         return builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
     }
 
@@ -161,7 +165,7 @@ public final class Cluster implements AutoCloseable {
 
     /** The log of one of Kubernetes' programs, such as {@code kube-scheduler}. */
     public String log(String program) throws IOException {
-        return Files.readString(DIR.resolve("log").resolve(program + ".log"));
+        return Files.readString(folder.resolve("log").resolve(program + ".log"));
     }
 
     /** The log of the driver's {@code kubelet-plugin} or {@code dra-controller}. */
@@ -180,8 +184,8 @@ public final class Cluster implements AutoCloseable {
         return Stream.concat(prefix.stream(), Stream.of(rest)).toArray(String[]::new);
     }
 
-    private static Command script(List<String> arguments, String input) {
+    private Command script(List<String> arguments, String input) {
         List<String> line = Stream.concat(Stream.of(SCRIPT), arguments.stream()).toList();
-        return Command.run(line, input, ENVIRONMENT);
+        return Command.run(line, input, environment);
     }
 }

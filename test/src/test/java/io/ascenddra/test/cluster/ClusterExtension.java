@@ -1,6 +1,7 @@
 package io.ascenddra.test.cluster;
 
 import java.util.Set;
+import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -8,12 +9,19 @@ import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
 /** Starts the cluster that a class asks for, gives each test a namespace, and stops the cluster when all have run. */
-final class ClusterExtension implements BeforeAllCallback, AfterEachCallback, ParameterResolver {
+final class ClusterExtension implements BeforeAllCallback, AfterAllCallback, AfterEachCallback, ParameterResolver {
     private static final ExtensionContext.Namespace STORE = ExtensionContext.Namespace.create(ClusterExtension.class);
 
     @Override
-    public void beforeAll(ExtensionContext context) {
-        cluster(context).start(context.getRequiredTestClass().getAnnotation(OnCluster.class));
+    public void beforeAll(ExtensionContext context) throws InterruptedException {
+        Cluster cluster = lanes(context).take(context.getRequiredTestClass());
+        context.getStore(STORE).put(Cluster.class, cluster);
+        cluster.start(context.getRequiredTestClass().getAnnotation(OnCluster.class));
+    }
+
+    @Override
+    public void afterAll(ExtensionContext context) {
+        lanes(context).release(context.getStore(STORE).remove(Cluster.class, Cluster.class));
     }
 
     @Override
@@ -42,8 +50,10 @@ final class ClusterExtension implements BeforeAllCallback, AfterEachCallback, Pa
     }
 
     private static Cluster cluster(ExtensionContext context) {
-        return context.getRoot()
-                .getStore(STORE)
-                .getOrComputeIfAbsent(Cluster.class, key -> new Cluster(), Cluster.class);
+        return context.getStore(STORE).get(Cluster.class, Cluster.class);
+    }
+
+    private static Lanes lanes(ExtensionContext context) {
+        return context.getRoot().getStore(STORE).getOrComputeIfAbsent(Lanes.class, key -> new Lanes(), Lanes.class);
     }
 }

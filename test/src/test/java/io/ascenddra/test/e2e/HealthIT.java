@@ -1,7 +1,5 @@
 package io.ascenddra.test.e2e;
 
-import io.ascenddra.test.cluster.Pods;
-
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +8,7 @@ import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Mishaps;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
+import io.ascenddra.test.cluster.Pods;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -38,8 +37,9 @@ class HealthIT {
         test.apply(
                 Claim.exactly(onChip(1)).withIdlePods("evicted"),
                 // The kubelet of 1.34 shows health only where the pod's name for a claim is the claim's own.
-Claim.exactly(onChip(1) + ", tolerations: [{key: npu.ascend-dra.io/unhealthy, operator: Exists}]").asClaim("npu"),
-Pods.idle("tolerant", "resourceClaimName: npu"),
+                Claim.exactly(onChip(1) + ", tolerations: [{key: npu.ascend-dra.io/unhealthy, operator: Exists}]")
+                        .asClaim("npu"),
+                Pods.idle("tolerant", "resourceClaimName: npu"),
                 Claim.exactly(onChip(0)).withIdlePods("neighbour"));
         test.awaitRunning("evicted", "tolerant", "neighbour");
         eventually().untilAsserted(() -> assertThat(health(test, "tolerant")).isEqualTo("Healthy"));
@@ -59,7 +59,6 @@ Pods.idle("tolerant", "resourceClaimName: npu"),
         node.awaitNodeEvent("chip 1 is withheld: fault 80E3A201");
         test.awaitEvent("tolerant", "which this pod uses, is broken");
         assertThat(cluster.offered("share")).containsExactly("share-0");
-        
 
         cluster.simulator("health", "--chip", "0", "--level", "0");
         cluster.simulator("health", "--chip", "1", "--level", "0");
@@ -112,7 +111,7 @@ Pods.idle("tolerant", "resourceClaimName: npu"),
             // A plugin that restarts hangs again, so a slow machine has further chances to see all this in one hang.
             eventually().untilAsserted(() -> {
                 assertThat(cluster.report().message()).contains("has hung");
-                for (String route : List.of("healthz")) {
+                for (String route : List.of("healthz", "metrics")) {
                     cluster.kubectl(
                             "get", "--raw", "/api/v1/namespaces/ascend-dra/pods/" + plugin + ":8080/proxy/" + route);
                 }

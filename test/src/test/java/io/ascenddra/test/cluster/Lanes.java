@@ -1,0 +1,64 @@
+package io.ascenddra.test.cluster;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Shares two clusters among the classes, which JUnit starts all at once: a cluster test mostly waits. A cluster takes
+ * the classes that it suits before it is made anew. Classes that run one at a time only ever start the first.
+ */
+final class Lanes implements AutoCloseable {
+    private final List<Cluster> clusters = List.of(new Cluster(0), new Cluster(1));
+    private final Map<Cluster, OnCluster> options = new HashMap<>();
+    private final Set<Cluster> busy = new HashSet<>();
+    private final Set<Class<?>> waiting = new HashSet<>();
+
+    synchronized Cluster take(Class<?> test) throws InterruptedException {
+        waiting.add(test);
+        while (true) {
+            for (Cluster cluster : clusters) {
+                if (!busy.contains(cluster) && test.equals(nextFor(cluster))) {
+                    waiting.remove(test);
+                    busy.add(cluster);
+                    options.put(cluster, optionsOf(test));
+                    notifyAll();
+                    return cluster;
+                }
+            }
+            wait();
+        }
+    }
+
+    synchronized void release(Cluster cluster) {
+        busy.remove(cluster);
+        notifyAll();
+    }
+
+    @Override
+    public void close() {
+        clusters.forEach(Cluster::close);
+    }
+
+    /** The largest group comes last, as it is the one that is worth dividing between the clusters. */
+    private Class<?> nextFor(Cluster cluster) {
+        Map<OnCluster, Long> sizes = waiting.stream().collect(groupingBy(Lanes::optionsOf, Collectors.counting()));
+        return Collections.min(
+                waiting,
+                comparing((Class<?> test) -> !optionsOf(test).equals(options.get(cluster)))
+                        .thenComparing(test -> options.containsValue(optionsOf(test)))
+                        .thenComparing(test -> sizes.get(optionsOf(test)))
+                        .thenComparing(Class::getName));
+    }
+
+    private static OnCluster optionsOf(Class<?> test) {
+        return test.getAnnotation(OnCluster.class);
+    }
+}
