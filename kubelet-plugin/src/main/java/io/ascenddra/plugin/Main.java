@@ -58,9 +58,13 @@ public final class Main extends Service {
                 reporter::refresh,
                 () -> Runtime.getRuntime().halt(1));
         RivalWatch rivals = new RivalWatch(client, node);
-        rivals.look();
-        new Wakeup().drive("rivals", RivalWatch.PERIOD, rivals::look);
-        reporter.start(() -> watchdog.complaint().or(rivals::complaint));
+        // Nothing is offered before the first look, but the kubelet need not wait for the API server.
+        new Thread(() -> {
+                    rivals.look();
+                    reporter.start(() -> watchdog.complaint().or(rivals::complaint));
+                    new Wakeup().drive("rivals", RivalWatch.PERIOD, rivals::look);
+                })
+                .start();
         new Wakeup().drive("watchdog", Watchdog.PERIOD, () -> watchdog.check(Hdk.timeInCall()));
         if (DriverFiles.find(host).isEmpty()) {
             while (DriverFiles.find(host).isEmpty()) {

@@ -82,9 +82,9 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         new Wakeup().drive("poll", Monitor.PERIOD, monitor::poll);
         new Wakeup().drive("janitor", Janitor.PERIOD, () -> janitor.round(Instant.now()));
         healthNews.drive("health", HealthService.HEARTBEAT, health::send);
-        new Rehearsal(client, node, pod, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
+        boolean warm = new Rehearsal(client, node, pod, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
         new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips).start(probes);
-        LOG.info("warmed up");
+        LOG.info(warm ? "warmed up" : "going on cold");
         do {
             Thread.sleep(LATE_CHIP_POLL.toMillis());
         } while (!hardware.hasLateChip());

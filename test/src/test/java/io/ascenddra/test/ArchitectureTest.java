@@ -8,6 +8,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import java.nio.file.Files;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
@@ -49,6 +50,15 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("api", "cdi", "hdk", "service")
                 .whereLayer("controller")
                 .mayOnlyAccessLayers("api", "service")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void everyFailedReadIsAKubernetesClientException() {
+        noClasses()
+                .should()
+                .callMethod(Resource.class, "require")
+                .because("Stored.require fails as callers expect")
                 .check(PRODUCT);
     }
 

@@ -3,6 +3,7 @@ package io.ascenddra.controller.https;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ascenddra.controller.cluster.Watches;
+import io.ascenddra.service.Stored;
 import io.ascenddra.service.Wakeup;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -84,7 +85,7 @@ public final class Certificates implements Supplier<Identity> {
 
     private boolean refresh() {
         try {
-            keyring = renew(secret.require());
+            keyring = renew(Stored.require(secret, "the Secret"));
             configurations.forEach(this::announce);
             trusted.countDown();
             return true;

@@ -9,6 +9,7 @@ import io.ascenddra.api.legacy.Marks;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.controller.cluster.Watches;
+import io.ascenddra.service.Stored;
 import io.ascenddra.service.Wakeup;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
@@ -85,10 +86,11 @@ public final class TranslatedPods {
     private List<Chip> cardsOf(Pod pod) {
         Set<String> devices = pod.getSpec().getResourceClaims().stream()
                 .flatMap(claim -> Claims.nameOf(pod, claim).stream())
-                .map(name -> client.resources(ResourceClaim.class)
-                        .inNamespace(pod.getMetadata().getNamespace())
-                        .withName(name)
-                        .require())
+                .map(name -> Stored.require(
+                        client.resources(ResourceClaim.class)
+                                .inNamespace(pod.getMetadata().getNamespace())
+                                .withName(name),
+                        "its claim"))
                 .flatMap(claim -> Claims.results(claim).stream())
                 .map(DeviceRequestAllocationResult::getDevice)
                 .filter(device -> DeviceName.parse(device).orElse(null) instanceof DeviceName.Card)
@@ -96,10 +98,8 @@ public final class TranslatedPods {
         if (devices.isEmpty()) {
             return List.of();
         }
-        return client
-                .resources(NpuNode.class)
-                .withName(pod.getSpec().getNodeName())
-                .require()
+        return Stored.require(
+                        client.resources(NpuNode.class).withName(pod.getSpec().getNodeName()), "its NpuNode")
                 .getStatus()
                 .chips()
                 .stream()

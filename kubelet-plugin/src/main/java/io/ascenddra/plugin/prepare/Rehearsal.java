@@ -34,8 +34,8 @@ public record Rehearsal(KubernetesClient client, String node, String pod, Hardwa
     private static final String NAME = "rehearsal";
     private static final int ROUNDS = 30;
 
-    /** Never fails: without it, the first prepare is only slower. */
-    public void run() {
+    /** Returns whether it worked. Without it, the first prepare is only slower. */
+    public boolean run() {
         try {
             Path scratch = Files.createTempDirectory(NAME);
             Settings settings = SettingsFile.parse(
@@ -50,8 +50,10 @@ public record Rehearsal(KubernetesClient client, String node, String pod, Hardwa
                     preparer.unprepare(NAME);
                 }
             }
+            return true;
         } catch (IOException | RuntimeException e) {
             LOG.info("could not warm up: {}", e.toString());
+            return false;
         }
     }
 
@@ -71,7 +73,7 @@ public record Rehearsal(KubernetesClient client, String node, String pod, Hardwa
                         """
                 {"metadata": {"namespace": "%1$s", "name": "%1$s", "uid": "%1$s"},
                  "spec": {"devices": {"requests": [{"name": "npu", "exactly": {"count": 1}}]}},
-                 "status": {"reservedFor": [{"resource": "pods", "name": "%1$s"}], "allocation": {"devices": {"results": [
+                 "status": {"reservedFor": [{"resource": "pods", "name": "%1$s", "uid": "%1$s"}], "allocation": {"devices": {"results": [
                    {"request": "npu", "driver": "%2$s", "pool": "%1$s", "device": "%3$s", "adminAccess": true}]}}}}
                 """.formatted(
                                 NAME,

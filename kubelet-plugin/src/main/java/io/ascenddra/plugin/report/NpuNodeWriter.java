@@ -6,12 +6,12 @@ import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.service.Owners;
+import io.ascenddra.service.Stored;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -67,8 +67,7 @@ public final class NpuNodeWriter {
 
     /** The stored object, or a new one. One that a Node of the same name left behind is given no status, to be rewritten. */
     private NpuNode read() {
-        String uid = Optional.ofNullable(client.nodes().withName(node).get())
-                .orElseThrow(() -> new KubernetesClientException("its Node does not exist"))
+        String uid = Stored.require(client.nodes().withName(node), "its Node")
                 .getMetadata()
                 .getUid();
         List<OwnerReference> owners = List.of(Owners.node(node, uid));

@@ -1,6 +1,7 @@
 package io.ascenddra.plugin.report;
 
 import io.ascenddra.api.node.RivalPlugin;
+import io.ascenddra.service.Stored;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
@@ -26,7 +27,7 @@ public final class RivalWatch {
     public void look() {
         try {
             Optional<String> now = RivalPlugin.resourceOn(
-                            client.nodes().withName(node).require())
+                            Stored.require(client.nodes().withName(node), "the Node"))
                     .map(RivalPlugin::reason);
             if (!now.equals(complaint)) {
                 LOG.warn("{}", now.map(why -> "offering nothing: " + why).orElse("the other device plugin has gone"));

@@ -34,38 +34,38 @@ class HealthIT {
     @Test
     void aBadChipIsWithheldTaintedToldOfAndComesBackWhileAHarmlessCodeDisturbsNothing(Cluster cluster, Namespace test) {
         Mishaps node = new Mishaps(cluster);
+        // The kubelet of 1.34 shows health only where the pod's name for a claim is the claim's own.
         test.apply(
-                Claim.exactly(onChip(1)).withIdlePods("evicted"),
-                // The kubelet of 1.34 shows health only where the pod's name for a claim is the claim's own.
-                Claim.exactly(onChip(1) + ", tolerations: [{key: npu.ascend-dra.io/unhealthy, operator: Exists}]")
-                        .asClaim("npu"),
-                Pods.idle("tolerant", "resourceClaimName: npu"),
+                Claim.exactly(onChip(1)).asClaim("npu"),
+                Pods.idle("victim", "resourceClaimName: npu"),
                 Claim.exactly(onChip(0)).withIdlePods("neighbour"));
-        test.awaitRunning("evicted", "tolerant", "neighbour");
-        eventually().untilAsserted(() -> assertThat(health(test, "tolerant")).isEqualTo("Healthy"));
+        test.awaitRunning("victim", "neighbour");
+        eventually().untilAsserted(() -> assertThat(health(test, "victim")).isEqualTo("Healthy"));
 
-        cluster.simulator("health", "--chip", "0", "--level", "2", "--code", "0x80E21007");
-        cluster.simulator("health", "--chip", "1", "--level", "3");
-        eventually().untilAsserted(() -> assertThat(health(test, "tolerant")).isEqualTo("Unhealthy"));
-        eventually()
-                .untilAsserted(
-                        () -> assertThat(test.podsIn("Running")).containsExactlyInAnyOrder("tolerant", "neighbour"));
-        assertThat(device(cluster, "share-1")
-                        .getAttributes()
-                        .get("withheldBecause")
-                        .getString())
-                .contains("80E3A201");
-        assertThat(device(cluster, "share-1").getTaints()).extracting("effect").containsExactly("NoExecute");
-        node.awaitNodeEvent("chip 1 is withheld: fault 80E3A201");
-        test.awaitEvent("tolerant", "which this pod uses, is broken");
-        assertThat(cluster.offered("share")).containsExactly("share-0");
+        // It is the controller manager that evicts, so without it the pod stays to be looked at.
+        cluster.without("kube-controller-manager", () -> {
+            cluster.simulator("health", "--chip", "0", "--level", "2", "--code", "0x80E21007");
+            cluster.simulator("health", "--chip", "1", "--level", "3");
+            eventually().untilAsserted(() -> assertThat(health(test, "victim")).isEqualTo("Unhealthy"));
+            node.awaitNodeEvent("chip 1 is withheld: fault 80E3A201");
+            test.awaitEvent("victim", "which this pod uses, is broken");
+            assertThat(device(cluster, "share-1")
+                            .getAttributes()
+                            .get("withheldBecause")
+                            .getString())
+                    .contains("80E3A201");
+            assertThat(device(cluster, "share-1").getTaints())
+                    .extracting("effect")
+                    .containsExactly("NoExecute");
+            assertThat(cluster.offered("share")).containsExactly("share-0");
+        });
+        eventually().untilAsserted(() -> assertThat(test.podsIn("Running")).containsExactly("neighbour"));
 
         cluster.simulator("health", "--chip", "0", "--level", "0");
         cluster.simulator("health", "--chip", "1", "--level", "0");
         node.awaitNodeEvent("chip 1 is well again");
-        eventually().untilAsserted(() -> assertThat(health(test, "tolerant")).isEqualTo("Healthy"));
-        assertThat(cluster.offered("share")).containsExactly("share-0", "share-1");
-        assertThat(device(cluster, "share-1").getTaints()).isEmpty();
+        node.awaitCards(7);
+        assertThat(device(cluster, "card-1").getTaints()).isEmpty();
     }
 
     @Test

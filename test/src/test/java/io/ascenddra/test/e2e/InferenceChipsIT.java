@@ -79,7 +79,8 @@ class InferenceChipsIT {
                     pod,
                     "resourceClaims: [{name: npu, resourceClaimTemplateName: npu}]",
                     "containers: [" + Pods.container("main", "", Pods.IDLE) + "]"));
-            test.awaitRunning(pod);
+            // It need not run: a class with no selector also takes withheld devices, which the plugin refuses.
+            test.kubectl("wait", "--for=condition=PodScheduled", "--timeout=3m", "pod/" + pod);
             assertThat(test.devicesOf(pod)).hasSize(devices);
             test.delete(pod);
         }
