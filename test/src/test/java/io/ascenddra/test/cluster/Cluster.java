@@ -111,7 +111,7 @@ public final class Cluster implements AutoCloseable {
 
     /** Runs one of the project's scripts, which then finds this cluster. */
     public Command run(String... line) {
-        return Command.run(List.of(line), "", ENVIRONMENT);
+        return Command.run(List.of(line), "", environment);
     }
 
     /** Starts a program on the node that runs until it is destroyed. */
