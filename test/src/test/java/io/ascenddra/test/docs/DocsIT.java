@@ -105,7 +105,8 @@ class DocsIT {
                     StrictReader.parse(yaml.getBytes(UTF_8)).get("config").toString();
             accept(
                     yaml.contains("ClassRules")
-                            ? "apiVersion: resource.k8s.io/v1\nkind: DeviceClass\nmetadata: {name: example}\nspec: {config: "
+                            ? "apiVersion: resource.k8s.io/v1\nkind: DeviceClass\nmetadata: {name: example}\nspec: {"
+                                    + Claim.where("npu.type == 'share'") + ", config: "
                                     + config + "}"
                             : new Claim(Claim.share("cores: 30, memory: 8Gi").requests(), ", config: " + config)
                                     .asClaim("example"),
