@@ -3,7 +3,7 @@ package io.ascenddra.test.cluster;
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** What befalls a node. The tests that use this have a cluster to themselves, with {@link #VALUES}. */
+/** What befalls a node. The tests that use this keep off the default cluster; most take {@link #VALUES}. */
 public record Mishaps(Cluster cluster) {
     public static final String VALUES = "test/lib/recovery-values.yaml";
     public static final String PLUGIN = "--selector=app.kubernetes.io/component=kubelet-plugin";

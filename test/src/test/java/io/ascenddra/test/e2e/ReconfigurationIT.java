@@ -1,5 +1,7 @@
 package io.ascenddra.test.e2e;
 
+import io.ascenddra.test.cluster.Mishaps;
+
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,25 +16,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Each test sets the release up as it needs it, so this class has a cluster to itself. */
 @OnCluster(chips = "2xunknown")
 class ReconfigurationIT {
-    private static final String PLUGIN = "--selector=app.kubernetes.io/component=kubelet-plugin";
-
-    private static void upgrade(Cluster cluster, String values) {
-        cluster.exec(
-                        "",
-                        "helm",
-                        "upgrade",
-                        "ascend-dra",
-                        "deploy/chart",
-                        "--namespace=ascend-dra",
-                        "--reuse-values",
-                        "--wait",
-                        "--set",
-                        values)
-                .succeeded();
-    }
-
     private static void simulate(Cluster cluster, String chips, String model) {
-        upgrade(cluster, "simulator.enabled=true,simulator.chips=" + chips);
+        new Mishaps(cluster).helmUpgrade("simulator.enabled=true,simulator.chips=" + chips);
         eventually()
                 .untilAsserted(() -> assertThat(cluster.slices())
                         .isNotEmpty()
@@ -60,7 +45,7 @@ class ReconfigurationIT {
     @Test
     void aStandbyControllerTakesOverAndTenantsOutliveThePlugin(Cluster cluster, Namespace test) {
         simulate(cluster, "2x910B4", "910B4");
-        upgrade(cluster, "controller.replicas=2");
+        new Mishaps(cluster).helmUpgrade("controller.replicas=2");
         test.start("before", Claim.share("memory: 20Gi"));
         String leader = cluster.kubectl(
                 "get",
@@ -70,18 +55,18 @@ class ReconfigurationIT {
                 "--output=jsonpath={.spec.holderIdentity}");
 
         cluster.kubectl("delete", "pod", leader, "--namespace=ascend-dra");
-        cluster.kubectl("delete", "pods", PLUGIN, "--namespace=ascend-dra");
+        cluster.kubectl("delete", "pods", Mishaps.PLUGIN, "--namespace=ascend-dra");
         test.start("after", Claim.share("memory: 20Gi"));
 
         assertThat(test.devicesOf("after")).isNotEqualTo(test.devicesOf("before"));
         assertThat(test.burn("before", "").totalBytes()).isEqualTo(20L << 30);
-        upgrade(cluster, "controller.replicas=1");
+        new Mishaps(cluster).helmUpgrade("controller.replicas=1");
     }
 
     @Test
     void aNodeWithoutTheDriverSaysSoInOneLineAndStaysUp(Cluster cluster) {
         cluster.exec("", "mkdir", "-p", "/run/bare-host").succeeded();
-        upgrade(cluster, "simulator.enabled=false,settings.hostRoot=/run/bare-host");
+        new Mishaps(cluster).helmUpgrade("simulator.enabled=false,settings.hostRoot=/run/bare-host");
         try {
             eventually()
                     .untilAsserted(() -> assertThat(cluster.report().message())
@@ -92,10 +77,10 @@ class ReconfigurationIT {
                     .singleElement()
                     .asString()
                     .contains("no Ascend driver");
-            assertThat(cluster.kubectl("get", "pods", PLUGIN, "--namespace=ascend-dra", "--no-headers"))
+            assertThat(cluster.kubectl("get", "pods", Mishaps.PLUGIN, "--namespace=ascend-dra", "--no-headers"))
                     .containsPattern("1/1 +Running +0 ");
         } finally {
-            upgrade(cluster, "simulator.enabled=true,settings.hostRoot=/");
+            new Mishaps(cluster).helmUpgrade("simulator.enabled=true,settings.hostRoot=/");
         }
     }
 }
