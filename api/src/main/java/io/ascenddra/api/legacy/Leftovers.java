@@ -22,6 +22,10 @@ final class Leftovers {
                     "schedulerName: %s was not found, so %s takes its place; to keep it, list it in settings.legacy.schedulers"
                             .formatted(scheduler, DEFAULT_SCHEDULER));
         }
+        if (spec.path("schedulerName").asString("").equals("volcano") && requestsNothing(pod)) {
+            warnings.add(
+                    "with its NPUs as claims, the pod requests nothing, so Volcano places it outside its gang and its queue's quota; add a cpu or memory request");
+        }
         if (spec.path("runtimeClassName").asString("").equals("ascend")) {
             // Kubernetes has copied the class's overhead into the pod, and refuses an overhead without a class.
             spec.remove(List.of("runtimeClassName", "overhead"));
@@ -38,5 +42,11 @@ final class Leftovers {
             }
         }
         return warnings;
+    }
+
+    private static boolean requestsNothing(ObjectNode pod) {
+        return PodTemplates.containers(pod).stream()
+                .allMatch(container -> container.at("/resources/requests").isEmpty()
+                        && container.at("/resources/limits").isEmpty());
     }
 }

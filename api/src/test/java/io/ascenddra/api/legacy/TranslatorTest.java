@@ -43,12 +43,19 @@ class TranslatorTest {
     @CsvSource({"volcano, volcano, 0", "hami-scheduler, default-scheduler, 1", "default-scheduler, default-scheduler, 0"
     })
     void onlyASchedulerThatIsNotThereIsReplaced(String given, String kept, int warnings) {
-        ObjectNode pod = pod("~npu: 1", "");
+        ObjectNode pod = pod("~npu: 1, cpu: 1", "");
         pod.withObjectProperty("spec").put("schedulerName", given);
         Translation translation = translate(pod);
 
         assertThat(translation.pod().at("/spec/schedulerName").asString()).isEqualTo(kept);
         assertThat(translation.warnings()).hasSize(warnings);
+    }
+
+    @Test
+    void aVolcanoPodThatIsLeftWithNoRequestIsWarned() {
+        ObjectNode pod = pod("~npu: 1", "");
+        pod.withObjectProperty("spec").put("schedulerName", "volcano");
+        assertThat(translate(pod).warnings()).singleElement().asString().contains("add a cpu or memory request");
     }
 
     @ParameterizedTest

@@ -63,7 +63,9 @@ public final class ClusterView {
             }
         });
         pluginPods = Watches.start(
-                client.pods().inNamespace(namespace).withLabel("app.kubernetes.io/component", "kubelet-plugin"), ClusterView::keepReadiness, (pod, gone) -> wakeup.signal());
+                client.pods().inNamespace(namespace).withLabel("app.kubernetes.io/component", "kubelet-plugin"),
+                ClusterView::keepReadiness,
+                (pod, gone) -> wakeup.signal());
     }
 
     /** Returns once every watch has its first list. */
@@ -148,11 +150,11 @@ public final class ClusterView {
     }
 
     private static void keepReadiness(Pod pod) {
-pod.setSpec(null);
-pod.getStatus().setContainerStatuses(List.of());
-}
+        pod.setSpec(null);
+        pod.getStatus().setContainerStatuses(List.of());
+    }
 
-private static List<Taint> taints(Node node) {
+    private static List<Taint> taints(Node node) {
         if (node.getSpec() == null) {
             return List.of();
         }

@@ -1,7 +1,10 @@
 package io.ascenddra.controller.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.ascenddra.api.Digest;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NpuNode;
@@ -16,7 +19,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import java.util.Arrays;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +38,7 @@ public final class Inventory {
 
     private final Settings settings;
     private final Map<String, Known> sites = new ConcurrentHashMap<>();
+    private final Map<String, Kind> kinds = new ConcurrentHashMap<>();
     private final List<Watches.Listener<ResourceClaim>> listeners = new CopyOnWriteArrayList<>();
     final SharedIndexInformer<NpuNode> npuNodes;
     final SharedIndexInformer<DeviceClass> classes;
@@ -43,11 +47,14 @@ public final class Inventory {
     /** {@code versions} are those of the objects that the site was made from. */
     private record Known(Set<String> versions, Site site) {}
 
+    private record Kind(String version, String digest) {}
+
     /** Returns once every watch has its first list. */
     public Inventory(KubernetesClient client, Settings settings, Runnable onChange) {
         this.settings = settings;
         npuNodes = Watches.start(client.resources(NpuNode.class), (node, gone) -> {
             sites.remove(node.getMetadata().getName());
+            kinds.remove(node.getMetadata().getName());
             onChange.run();
         });
         classes = Watches.start(client.resources(DeviceClass.class), (type, gone) -> onChange.run());
@@ -70,8 +77,8 @@ public final class Inventory {
         return Optional.ofNullable(claims.getStore().getByKey(Cache.namespaceKeyFunc(namespace, name)));
     }
 
-    public Stream<List<Chip>> chipsOfEachNode() {
-        return npuNodes.getStore().list().stream().map(node -> node.getStatus().chips());
+    public Stream<List<Chip>> chipsOfEachKindOfNode() {
+        return oneOfEachKind().map(node -> node.getStatus().chips());
     }
 
     /** Its chips and what is held on them, but not its labels or taints. */
@@ -98,23 +105,38 @@ public final class Inventory {
 
     /** One of each group of nodes whose devices differ only in their serial numbers and bus addresses. */
     public List<Site> kindsOfNode() {
-        Map<List<?>, String> kinds = new HashMap<>();
-        for (NpuNode node : npuNodes.getStore().list()) {
-            String name = node.getMetadata().getName();
-            List<?> chips = node.getStatus().chips().stream()
-                    .map(chip -> Arrays.asList(
-                            chip.index(),
-                            chip.model(),
-                            chip.aiCores(),
-                            chip.memory(),
-                            chip.card(),
-                            chip.linkGroup(),
-                            chip.numaNode(),
-                            chip.pcieRoot(),
-                            settings.fixed(name, chip.index())))
-                    .toList();
-            kinds.putIfAbsent(Arrays.asList(node.getStatus().driverVersion(), chips), name);
-        }
-        return kinds.values().stream().flatMap(name -> site(name).stream()).toList();
+        return oneOfEachKind()
+                .flatMap(node -> site(node.getMetadata().getName()).stream())
+                .toList();
+    }
+
+    /** Every admission of a claim asks, so a node is described only when it changes. */
+    private Stream<NpuNode> oneOfEachKind() {
+        Set<String> seen = new HashSet<>();
+        return npuNodes.getStore().list().stream().filter(node -> {
+            String version = node.getMetadata().getResourceVersion();
+            return seen.add(requireNonNull(kinds.compute(
+                            node.getMetadata().getName(),
+                            (name, known) -> known != null && known.version().equals(version)
+                                    ? known
+                                    : new Kind(version, kindOf(name, node))))
+                    .digest());
+        });
+    }
+
+    private String kindOf(String name, NpuNode node) {
+        List<?> chips = node.getStatus().chips().stream()
+                .map(chip -> Arrays.asList(
+                        chip.index(),
+                        chip.model(),
+                        chip.aiCores(),
+                        chip.memory(),
+                        chip.card(),
+                        chip.linkGroup(),
+                        chip.numaNode(),
+                        chip.pcieRoot(),
+                        settings.fixed(name, chip.index())))
+                .toList();
+        return Digest.of((node.getStatus().driverVersion() + chips).getBytes(UTF_8));
     }
 }

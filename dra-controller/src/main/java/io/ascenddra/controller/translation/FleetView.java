@@ -10,11 +10,11 @@ import java.util.stream.Stream;
 /** The cluster's chips and layout, as admission needs them on every replica. */
 public record FleetView(Inventory inventory, AbilityProbe probe) {
     public Fleet fleet() {
-        return Fleet.of(isDynamic(), inventory.chipsOfEachNode());
+        return Fleet.of(isDynamic(), inventory.chipsOfEachKindOfNode());
     }
 
     public Stream<Chip> chips() {
-        return inventory.chipsOfEachNode().flatMap(List::stream);
+        return inventory.chipsOfEachKindOfNode().flatMap(List::stream);
     }
 
     /** A probe serves one thread at a time. */

@@ -1,12 +1,11 @@
 package io.ascenddra.test.e2e;
 
-import io.ascenddra.test.cluster.Mishaps;
-
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Mishaps;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import org.junit.jupiter.api.Test;
