@@ -25,14 +25,14 @@ REPORT = cat $(TALLY) && grep -q '^[1-9][0-9]* passed, 0 failed' $(TALLY)
 
 # The sanitizers do not run under qemu-user.
 check:
-	@rm -f $(TALLY)
+	@mkdir -p $(dir $(TALLY)) && rm -f $(TALLY)
 	@$(MAKE) -s $(JOBS) run-tests
 	@$(if $(EMULATOR),,$(MAKE) -s $(JOBS) run-tests SANITIZER=address)
 	@$(REPORT)
 
 # gcc 12's thread sanitizer cannot start at all where addresses are widely randomised.
-check-threads:
-	@rm -f $(TALLY)
+check-threads: all
+	@mkdir -p $(dir $(TALLY)) && rm -f $(TALLY)
 	@setarch --addr-no-randomize $(MAKE) -s $(JOBS) run-tests SANITIZER=thread
 	@$(REPORT)
 
