@@ -50,7 +50,10 @@ class LegacyAdmissionTest {
 
         assertThat(template.at("/spec/containers/0/resources").propertyNames()).containsExactly("claims");
         assertThat(template.at("/spec/schedulerName").asString()).isEqualTo("volcano");
-        assertThat(verdict.warnings()).singleElement().asString().startsWith("fault-scheduling is not honoured");
+        assertThat(verdict.warnings())
+                .satisfiesExactly(
+                        first -> assertThat(first).startsWith("fault-scheduling is not honoured"),
+                        second -> assertThat(second).endsWith("add a cpu or memory request"));
         assertThat(stored).isEmpty();
 
         admission.pod(create(template));
