@@ -31,9 +31,10 @@ check:
 	@$(REPORT)
 
 # gcc 12's thread sanitizer cannot start at all where addresses are widely randomised.
+check-threads: TALLY := $(TALLY)-threads
 check-threads: all
 	@mkdir -p $(dir $(TALLY)) && rm -f $(TALLY)
-	@setarch --addr-no-randomize $(MAKE) -s $(JOBS) run-tests SANITIZER=thread
+	@setarch --addr-no-randomize $(MAKE) -s $(JOBS) run-tests SANITIZER=thread TALLY=$(TALLY)
 	@$(REPORT)
 
 run-fuzzer: $(FUZZER)

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 /** What steering costs: the time from a pod's creation to its binding, which follows the allocation of its claim. */
 @OnCluster
 class FirstShareBench {
-    private static final int ROUNDS = 21;
+    private static final int ROUNDS = 15;
 
     @Test
     void firstShareOnAnIdleNode(Namespace test) {

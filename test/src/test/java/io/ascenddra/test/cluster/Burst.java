@@ -116,21 +116,25 @@ public final class Burst implements AutoCloseable {
     }
 
     private void awaitPlaced(List<Chip> chips, Set<String> gone) {
-        Cluster.eventually().atMost(Duration.ofMinutes(5)).untilAsserted(() -> {
-            assertThat(pods.getStore().list().stream()
-                            .filter(pod -> pod.getSpec().getNodeName() != null && !gone.contains(Claims.key(pod)))
-                            .count())
-                    .as("pods placed")
-                    .isEqualTo(wanted);
-            Map<String, List<ResourceClaim>> byNode = claims.getStore().list().stream()
-                    .filter(Claims::isAllocated)
-                    .collect(groupingBy(claim -> Claims.node(claim).orElseThrow()));
-            assertThat(byNode.values().stream().mapToInt(List::size).sum())
-                    .as("claims allocated")
-                    .isEqualTo(wanted);
-            byNode.forEach((node, held) ->
-                    assertThat(overbooking(chips, held)).as(node).isEmpty());
-        });
+        Cluster.eventually()
+                .atMost(Duration.ofMinutes(5))
+                .pollInterval(Duration.ofMillis(200))
+                .untilAsserted(() -> {
+                    assertThat(pods.getStore().list().stream()
+                                    .filter(pod ->
+                                            pod.getSpec().getNodeName() != null && !gone.contains(Claims.key(pod)))
+                                    .count())
+                            .as("pods placed")
+                            .isEqualTo(wanted);
+                    Map<String, List<ResourceClaim>> byNode = claims.getStore().list().stream()
+                            .filter(Claims::isAllocated)
+                            .collect(groupingBy(claim -> Claims.node(claim).orElseThrow()));
+                    assertThat(byNode.values().stream().mapToInt(List::size).sum())
+                            .as("claims allocated")
+                            .isEqualTo(wanted);
+                    byNode.forEach((node, held) ->
+                            assertThat(overbooking(chips, held)).as(node).isEmpty());
+                });
     }
 
     private static List<String> overbooking(List<Chip> chips, List<ResourceClaim> held) {

@@ -47,7 +47,7 @@ public final class Cluster implements AutoCloseable {
         return Awaitility.await()
                 .atMost(Duration.ofMinutes(3))
                 .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(300));
+                .pollInterval(Duration.ofMillis(500));
     }
 
     void start(OnCluster options) {

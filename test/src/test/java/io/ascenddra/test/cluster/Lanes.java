@@ -47,14 +47,16 @@ final class Lanes implements AutoCloseable {
         clusters.forEach(Cluster::close);
     }
 
-    /** The largest group comes last, as it is the one that is worth dividing between the clusters. */
+    /** The two share a group only when no other is left, so that no long group remains for one of them alone. */
     private Class<?> nextFor(Cluster cluster) {
         Map<OnCluster, Long> sizes = waiting.stream().collect(groupingBy(Lanes::optionsOf, Collectors.counting()));
         return Collections.min(
                 waiting,
-                comparing((Class<?> test) -> !optionsOf(test).equals(options.get(cluster)))
-                        .thenComparing(test -> options.containsValue(optionsOf(test)))
-                        .thenComparing(test -> sizes.get(optionsOf(test)))
+                comparing((Class<?> test) -> clusters.stream()
+                                .anyMatch(other -> !other.equals(cluster)
+                                        && optionsOf(test).equals(options.get(other))))
+                        .thenComparing(test -> !optionsOf(test).equals(options.get(cluster)))
+                        .thenComparing(test -> -sizes.get(optionsOf(test)))
                         .thenComparing(Class::getName));
     }
 
