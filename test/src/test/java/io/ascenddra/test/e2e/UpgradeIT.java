@@ -30,6 +30,7 @@ class UpgradeIT {
         Mishaps node = new Mishaps(cluster);
         Path archive = Images.saveWithAnotherShim("next", folder);
         node.sh("ctr --namespace k8s.io images import '" + archive + "'");
+        node.sh("ctr --namespace k8s.io images tag docker.io/ascend-dra/simulator:{dev,next}");
         test.apply(
                 Claim.share("cores: 10, memory: 2Gi")
                         .withIdlePods("tenant")
