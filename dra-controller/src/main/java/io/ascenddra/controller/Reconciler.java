@@ -7,7 +7,6 @@ import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cluster.AbilityProbe;
 import io.ascenddra.controller.cluster.ClusterView;
 import io.ascenddra.controller.metrics.ControllerMetrics;
-import io.ascenddra.controller.offers.Offers;
 import io.ascenddra.controller.offers.Site;
 import io.ascenddra.controller.offers.Situation;
 import io.ascenddra.controller.publish.ClusterFacts;
@@ -40,8 +39,10 @@ final class Reconciler {
     private final Aftercare aftercare;
 
     private Map<String, Site> sites = Map.of();
-    private Map<String, Situation> published = Map.of();
+    private Map<String, Published> published = Map.of();
     private Steering steering;
+
+    private record Published(Situation situation, Slices slices) {}
 
     Reconciler(
             Settings settings,
@@ -96,17 +97,22 @@ final class Reconciler {
     private Set<String> publish(Map<String, Situation> situations) {
         Set<String> changed = new HashSet<>(publisher.takeDisturbedNodes());
         publisher.nodes().stream().filter(node -> !situations.containsKey(node)).forEach(changed::add);
+        Map<String, Published> next = new HashMap<>();
         situations.forEach((node, situation) -> {
-            if (!situation.equals(published.get(node))) {
+            Published old = published.get(node);
+            Slices slices = old != null && old.situation().equals(situation) ? old.slices() : Slices.of(situation);
+            // Most allocations change a node's situation and none of its offers.
+            if (old == null || !old.slices().equals(slices)) {
                 changed.add(node);
             }
+            next.put(node, new Published(situation, slices));
         });
         Set<String> failed = publisher.publish(
                 changed,
-                node -> Optional.ofNullable(situations.get(node))
-                        .map(situation -> Slices.of(situation.site(), Offers.of(situation)))
+                node -> Optional.ofNullable(next.get(node))
+                        .map(found -> found.slices().build())
                         .orElse(List.of()));
-        published = new HashMap<>(situations);
+        published = next;
         published.keySet().removeAll(failed);
         return failed;
     }

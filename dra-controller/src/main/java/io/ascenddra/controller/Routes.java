@@ -4,8 +4,6 @@ import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.admission.Webhook;
 import io.ascenddra.controller.checks.NativeAdmission;
-import io.ascenddra.controller.cluster.AbilityProbe;
-import io.ascenddra.controller.cluster.Inventory;
 import io.ascenddra.controller.https.Route;
 import io.ascenddra.controller.translation.ClaimTemplates;
 import io.ascenddra.controller.translation.FleetView;
@@ -21,8 +19,7 @@ final class Routes {
 
     /** Returns once each route has what it needs to answer. */
     static Map<String, Route> start(
-            Settings settings, KubernetesClient client, Inventory inventory, Selectors selectors, Teams teams) {
-        FleetView view = new FleetView(inventory, new AbilityProbe(client, settings));
+            Settings settings, KubernetesClient client, FleetView view, Selectors selectors, Teams teams) {
         LegacyAdmission legacy = LegacyAdmission.of(settings, client, view, new ClaimTemplates(client));
         NativeAdmission checks = new NativeAdmission(client, settings.catalog(), selectors, view);
         Map<String, Route> routes = new HashMap<>(teams.routes());

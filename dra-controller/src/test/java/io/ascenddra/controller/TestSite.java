@@ -15,6 +15,7 @@ import io.ascenddra.controller.slices.Slices;
 import io.ascenddra.controller.snapshot.Abilities;
 import io.ascenddra.controller.snapshot.Allocation;
 import io.ascenddra.controller.snapshot.NodeState;
+import io.ascenddra.controller.snapshot.PodRef;
 import io.ascenddra.controller.steering.Steering;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
@@ -24,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Builds one node as the controller sees it. */
 public final class TestSite {
@@ -102,8 +104,19 @@ public final class TestSite {
                     name + "/npu-0",
                     DeviceName.parse(device).orElseThrow(),
                     consumed,
-                    null));
+                    List.of()));
         }
+        return this;
+    }
+
+    public TestSite usedBy(String device, String... pods) {
+        allocations.add(new Allocation(
+                "" + allocations.size(),
+                0,
+                name + "/npu-0",
+                DeviceName.parse(device).orElseThrow(),
+                Map.of(),
+                Stream.of(pods).map(pod -> new PodRef("ml", pod, pod)).toList()));
         return this;
     }
 
@@ -129,10 +142,14 @@ public final class TestSite {
 
     /** With no chip open to shares. */
     public List<Offer> offers() {
-        return Offers.of(new Situation(build(), Steering.START.gatesOf(build()), Map.of(), false));
+        return Offers.of(situation());
+    }
+
+    public Situation situation() {
+        return new Situation(build(), Steering.START.gatesOf(build()), Map.of(), false);
     }
 
     public List<ResourceSlice> slices() {
-        return Slices.of(build(), offers());
+        return Slices.of(situation()).build();
     }
 }

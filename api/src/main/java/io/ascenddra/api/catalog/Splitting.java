@@ -18,16 +18,21 @@ public record Splitting(Model model, int aiCores) {
     /** Smallest first. */
     public List<Template> templates() {
         return model.templates().stream()
-                .filter(template -> model.partitions() && fits(List.of(template)))
-                .filter(template -> requireNonNullElse(template.onlyWithAiCores(), aiCores) == aiCores)
+                .filter(this::allows)
                 .sorted(comparingInt(Template::aiCores).thenComparingInt(Template::aiCpus))
                 .toList();
     }
 
     public Optional<Template> template(String name) {
-        return templates().stream()
-                .filter(template -> template.name().equals(name))
+        return model.templates().stream()
+                .filter(template -> template.name().equals(name) && allows(template))
                 .findFirst();
+    }
+
+    private boolean allows(Template template) {
+        return model.partitions()
+                && requireNonNullElse(template.onlyWithAiCores(), aiCores) == aiCores
+                && fits(List.of(template));
     }
 
     public int total(Unit unit) {

@@ -41,7 +41,7 @@ public final class AbilityProbe {
     }
 
     /** Empty until the API server has answered once. Asked again now and then, as the cluster may be upgraded. */
-    public Optional<Abilities> current() {
+    public synchronized Optional<Abilities> current() {
         if (known == null || System.nanoTime() - probedAt > TRUST.toNanos()) {
             probedAt = System.nanoTime();
             try {

@@ -35,7 +35,7 @@ public final class FixedLayoutNotices {
     }
 
     private static Optional<Notice> placed(Allocation allocation, Site site) {
-        PodRef pod = allocation.pod();
+        PodRef pod = allocation.pods().stream().findFirst().orElse(null);
         if (pod == null || allocation.device() instanceof DeviceName.Card) {
             return Optional.empty();
         }

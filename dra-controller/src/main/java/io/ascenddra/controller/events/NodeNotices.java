@@ -51,7 +51,7 @@ public final class NodeNotices {
         Stream<Notice> pods = node.allocations().stream()
                 .filter(allocation ->
                         chip.brokenSince() != null && allocation.device().chip() == chip.index())
-                .flatMap(allocation -> Stream.ofNullable(allocation.pod()))
+                .flatMap(allocation -> allocation.pods().stream())
                 .map(pod -> Notice.warning(
                         pod.reference(),
                         "NpuUnhealthy",

@@ -2,6 +2,7 @@ package io.ascenddra.controller.layout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.ascenddra.api.Digest;
@@ -22,8 +23,10 @@ import java.util.stream.Stream;
 /**
  * All of a node's devices, in pools. A pool is as large as one slice of Kubernetes 1.34 on every version, so that no
  * allocated device changes its pool when the cluster is upgraded.
+ *
+ * @param evicts whether the pods of a broken chip are evicted
  */
-public record Layout(Abilities abilities, List<Pool> pools) {
+public record Layout(String node, String driverVersion, boolean evicts, Abilities abilities, List<Pool> pools) {
     private static final int DEVICES_PER_POOL = 128;
     private static final int COUNTERS_PER_POOL = 32;
     private static final int CONSUMED_COUNTERS_PER_POOL = 1024;
@@ -43,7 +46,12 @@ public record Layout(Abilities abilities, List<Pool> pools) {
             // Never the bare node name: some schedulers cache counters by pool name across drivers.
             pools.add(new Pool(stem + "/npu-" + pools.size(), stem + "-ascend-dra-" + pools.size(), group));
         }
-        return new Layout(abilities, pools);
+        return new Layout(
+                node.name(),
+                requireNonNullElse(node.report().driverVersion(), ""),
+                settings.health().evict(),
+                abilities,
+                pools);
     }
 
     /** Fills one group after another, in order, and never parts twins. */

@@ -24,11 +24,10 @@ import java.util.Objects;
  * A node with its devices, and what is held on it.
  *
  * @param steered whether its share devices are offered only on need
- * @param evicts whether the pods of a broken chip are evicted
  * @param held everything: allocations, vNPUs that exist, and what the plugin still holds for claims that are gone
  * @param counted the part of that which the scheduler knows of
  */
-public record Site(NodeState node, Layout layout, boolean steered, boolean evicts, Bookings held, Bookings counted) {
+public record Site(NodeState node, Layout layout, boolean steered, Bookings held, Bookings counted) {
     private static final String CLAIM = "a claim";
 
     public static Site of(NodeState node, Settings settings, Abilities abilities) {
@@ -43,7 +42,6 @@ public record Site(NodeState node, Layout layout, boolean steered, boolean evict
                 node,
                 layout,
                 settings.steering(),
-                settings.health().evict(),
                 new Bookings(settings.catalog(), node.report().chips(), held),
                 new Bookings(settings.catalog(), node.report().chips(), counted));
     }

@@ -87,7 +87,7 @@ public final class Prices {
                 chip.devices().stream()
                         .filter(name -> types.contains(name.type()) && isFirstOfItsSize(name))
                         .forEach(name -> {
-                            Device device = Devices.onOffer(name, chip, site);
+                            Device device = Devices.onOffer(name, chip, site.layout());
                             Amounts price = of(name, device, ask.capacities());
                             ofItsType.add(price);
                             if (Classes.isLargeEnough(ask.amounts(), device)
@@ -118,7 +118,7 @@ public final class Prices {
                         .filter(chip -> chip.devices().contains(allocation.device()))
                         .map(chip -> of(
                                 allocation.device(),
-                                Devices.onOffer(allocation.device(), chip, site),
+                                Devices.onOffer(allocation.device(), chip, site.layout()),
                                 allocation.consumed())))
                 .reduce(Optional.of(Amounts.NONE), (sum, next) -> sum.flatMap(amounts -> next.map(amounts::plus)));
     }

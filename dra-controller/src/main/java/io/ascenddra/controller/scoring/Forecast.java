@@ -92,7 +92,7 @@ final class Forecast {
                 .filter(template ->
                         answers.computeIfAbsent(new Size(ask.name(), chip.chip().model(), template), size -> {
                             DeviceName name = new DeviceName.Partition(chip.index(), template.name(), 0);
-                            return classes.mayTake(ask, Devices.onOffer(name, chip, site));
+                            return classes.mayTake(ask, Devices.onOffer(name, chip, site.layout()));
                         }))
                 .map(template -> new Booking.Partition(chip.index(), HOLDER, template.name(), null));
     }

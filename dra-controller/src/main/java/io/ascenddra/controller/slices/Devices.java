@@ -10,8 +10,8 @@ import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.DriverVersion;
 import io.ascenddra.controller.layout.ChipLayout;
+import io.ascenddra.controller.layout.Layout;
 import io.ascenddra.controller.offers.Offer;
-import io.ascenddra.controller.offers.Site;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceAttribute;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceAttributeBuilder;
@@ -31,29 +31,29 @@ public final class Devices {
 
     private Devices() {}
 
-    public static Device of(Offer offer, Site site) {
+    public static Device of(Offer offer, Layout layout) {
         Device device = new Device();
         device.setName(offer.device().toString());
-        device.setAttributes(attributes(offer, site));
+        device.setAttributes(attributes(offer, layout));
         device.setCapacity(Capacities.of(offer));
         device.setAllowMultipleAllocations(offer.device() instanceof DeviceName.Share ? true : null);
         if (offer.chip().chip().fault() != null) {
-            device.setTaints(List.of(taint(offer.chip().chip(), site)));
+            device.setTaints(List.of(taint(offer.chip().chip(), layout)));
         }
         device.setConsumesCounters(
-                offer.counted() ? Counters.consumedBy(offer.device(), offer.chip(), site.layout()) : List.of());
+                offer.counted() ? Counters.consumedBy(offer.device(), offer.chip(), layout) : List.of());
         return device;
     }
 
     /** As selectors would see it if it were on offer. */
-    public static Device onOffer(DeviceName name, ChipLayout chip, Site site) {
-        return of(new Offer(name, chip, null, false, 1), site);
+    public static Device onOffer(DeviceName name, ChipLayout chip, Layout layout) {
+        return of(new Offer(name, chip, null, false, 1), layout);
     }
 
     /** Stands for nothing. It has a real device's attributes and capacities, as a selector fails on a missing one. */
-    static Device filler(int number, Offer like, Site site) {
+    static Device filler(int number, Offer like, Layout layout) {
         Device device = of(
-                new Offer(like.device(), like.chip(), "it only pads the slice, for Kubernetes 1.34", false, 0), site);
+                new Offer(like.device(), like.chip(), "it only pads the slice, for Kubernetes 1.34", false, 0), layout);
         device.setName("filler-" + number);
         return device;
     }
@@ -70,8 +70,8 @@ public final class Devices {
     }
 
     /** Where the cluster has no device taints, the API server drops it, and the device is only withheld. */
-    private static DeviceTaint taint(Chip chip, Site site) {
-        boolean evicts = site.evicts() && chip.brokenSince() != null;
+    private static DeviceTaint taint(Chip chip, Layout layout) {
+        boolean evicts = layout.evicts() && chip.brokenSince() != null;
         return new DeviceTaintBuilder()
                 .withKey(Driver.NAME + "/unhealthy")
                 .withEffect(evicts ? "NoExecute" : "NoSchedule")
@@ -83,9 +83,8 @@ public final class Devices {
         return text(DeviceType.WITHHELD).equals(device.getAttributes().get(TYPE));
     }
 
-    private static Map<String, DeviceAttribute> attributes(Offer offer, Site site) {
+    private static Map<String, DeviceAttribute> attributes(Offer offer, Layout layout) {
         Chip chip = offer.chip().chip();
-        String driverVersion = requireNonNullElse(site.node().report().driverVersion(), "");
         Map<String, DeviceAttribute> attributes = new TreeMap<>();
         attributes.put(
                 TYPE, text(offer.withheldBecause() == null ? offer.device().type() : DeviceType.WITHHELD));
@@ -98,7 +97,7 @@ public final class Devices {
         attributes.put(
                 "driverVersion",
                 new DeviceAttributeBuilder()
-                        .withVersion(DriverVersion.parse(driverVersion).semver())
+                        .withVersion(DriverVersion.parse(layout.driverVersion()).semver())
                         .build());
         attributes.put("resource.kubernetes.io/pciBusID", text(chip.pciBusId()));
         if (chip.pcieRoot() != null) {

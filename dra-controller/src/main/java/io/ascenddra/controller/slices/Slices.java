@@ -10,7 +10,8 @@ import io.ascenddra.api.fit.Booking;
 import io.ascenddra.controller.layout.ChipLayout;
 import io.ascenddra.controller.layout.Layout;
 import io.ascenddra.controller.offers.Offer;
-import io.ascenddra.controller.offers.Site;
+import io.ascenddra.controller.offers.Offers;
+import io.ascenddra.controller.offers.Situation;
 import io.fabric8.kubernetes.api.model.resource.v1.CounterSet;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
@@ -22,8 +23,11 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A node's offers as ResourceSlices, in the shape that the cluster's version takes and its scheduler survives. */
-public final class Slices {
+/**
+ * A node's offers as ResourceSlices, in the shape that the cluster's version takes and its scheduler survives. Equal
+ * values build equal slices, and are far cheaper to compare.
+ */
+public record Slices(Layout layout, List<Offer> offers) {
     private static final int DEVICES_PER_SLICE_APART = 64;
     private static final int COUNTER_SETS_PER_SLICE_APART = 8;
     /**
@@ -32,30 +36,25 @@ public final class Slices {
      */
     private static final int SAFE_SIZE = 32;
 
-    private final Site site;
-    private final List<Offer> offers;
-
     private record Content(List<CounterSet> counters, List<Device> devices) {}
 
-    private Slices(Site site, List<Offer> offers) {
-        this.site = site;
-        Set<Integer> splitChips = site.held().held().stream()
+    public static Slices of(Situation situation) {
+        Set<Integer> splitChips = situation.site().held().held().stream()
                 .filter(Booking.Partition.class::isInstance)
                 .map(Booking::chip)
                 .collect(toSet());
-        this.offers = offers.stream().sorted(order(splitChips)).toList();
+        return new Slices(
+                situation.site().layout(),
+                Offers.of(situation).stream().sorted(order(splitChips)).toList());
     }
 
     /** Each with pool generation 1; the publisher raises that where it must. */
-    public static List<ResourceSlice> of(Site site, List<Offer> offers) {
-        Slices slices = new Slices(site, offers);
-        return site.layout().pools().stream()
-                .flatMap(pool -> slices.slicesOf(pool).stream())
-                .toList();
+    public List<ResourceSlice> build() {
+        return layout.pools().stream().flatMap(pool -> slicesOf(pool).stream()).toList();
     }
 
     private List<ResourceSlice> slicesOf(Layout.Pool pool) {
-        List<Content> contents = site.layout().abilities().countersApart() ? apart(pool) : List.of(together(pool));
+        List<Content> contents = layout.abilities().countersApart() ? apart(pool) : List.of(together(pool));
         return IntStream.range(0, contents.size())
                 .mapToObj(number -> slice(pool, number, contents))
                 .toList();
@@ -64,8 +63,8 @@ public final class Slices {
     private Content together(Layout.Pool pool) {
         List<Device> devices = new ArrayList<>(devices(pool.chips()));
         Offer first = offersOf(pool.chips()).findFirst().orElseThrow();
-        while (site.layout().pools().size() > 1 && devices.size() < SAFE_SIZE) {
-            devices.add(Devices.filler(devices.size(), first, site));
+        while (layout.pools().size() > 1 && devices.size() < SAFE_SIZE) {
+            devices.add(Devices.filler(devices.size(), first, layout));
         }
         return new Content(counters(pool.chips()), devices);
     }
@@ -82,7 +81,7 @@ public final class Slices {
     }
 
     private List<Device> devices(List<ChipLayout> chips) {
-        return offersOf(chips).map(offer -> Devices.of(offer, site)).toList();
+        return offersOf(chips).map(offer -> Devices.of(offer, layout)).toList();
     }
 
     private Stream<Offer> offersOf(List<ChipLayout> chips) {
@@ -104,7 +103,7 @@ public final class Slices {
                 .endMetadata()
                 .withNewSpec()
                 .withDriver(Driver.NAME)
-                .withNodeName(site.name())
+                .withNodeName(layout.node())
                 .withNewPool(1L, pool.name(), (long) contents.size())
                 .endSpec()
                 .build();

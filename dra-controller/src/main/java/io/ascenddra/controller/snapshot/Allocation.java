@@ -8,14 +8,13 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A device that the scheduler has given to a claim, other than for admin access.
  *
  * @param result its place among the claim's results
  * @param consumed what a share takes from its device
- * @param pod the claim's first user
+ * @param pods the claim's users
  */
 public record Allocation(
         String claimUid,
@@ -23,7 +22,7 @@ public record Allocation(
         String pool,
         DeviceName device,
         Map<String, Quantity> consumed,
-        @Nullable PodRef pod) {
+        List<PodRef> pods) {
 
     public static List<Allocation> of(ResourceClaim claim) {
         List<DeviceRequestAllocationResult> results = Claims.results(claim);
@@ -37,16 +36,15 @@ public record Allocation(
                             result.getPool(),
                             device,
                             result.getConsumedCapacity(),
-                            firstPod(claim))));
+                            pods(claim))));
         }
         return found;
     }
 
-    private static @Nullable PodRef firstPod(ResourceClaim claim) {
+    private static List<PodRef> pods(ResourceClaim claim) {
         return claim.getStatus().getReservedFor().stream()
                 .filter(consumer -> "pods".equals(consumer.getResource()))
                 .map(consumer -> new PodRef(claim.getMetadata().getNamespace(), consumer.getName(), consumer.getUid()))
-                .findFirst()
-                .orElse(null);
+                .toList();
     }
 }

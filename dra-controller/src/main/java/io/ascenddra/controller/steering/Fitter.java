@@ -107,7 +107,7 @@ final class Fitter {
             if (Offers.obstacleTo(name, site, chip).isPresent()) {
                 return false;
             }
-            Device device = Devices.onOffer(name, chip, site);
+            Device device = Devices.onOffer(name, chip, site.layout());
             return (!(ask instanceof SteeredAsk.Vnpus vnpus) || Classes.isLargeEnough(vnpus.amounts(), device))
                     && selectors.mayAccept(ask.selectors(), device);
         });

@@ -17,8 +17,7 @@ public record FleetView(Inventory inventory, AbilityProbe probe) {
         return inventory.chipsOfEachKindOfNode().flatMap(List::stream);
     }
 
-    /** A probe serves one thread at a time. */
-    private synchronized boolean isDynamic() {
+    private boolean isDynamic() {
         return probe.current()
                 .orElseThrow(() -> new IllegalStateException("the cluster's layout is not known yet"))
                 .dynamic();

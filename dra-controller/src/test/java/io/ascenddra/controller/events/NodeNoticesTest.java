@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.node.ChipLabels;
 import io.ascenddra.controller.TestSite;
+import io.ascenddra.controller.snapshot.NodeState;
 import io.ascenddra.service.Notice;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -24,6 +25,16 @@ class NodeNoticesTest {
         assertThat(told(site(), site().broken(1))).containsExactly("chip 1 is withheld: alarm");
         assertThat(told(site().broken(1), site().broken(1).allocated("card-0"))).isEmpty();
         assertThat(told(site().broken(1), site())).containsExactly("chip 1 is well again");
+    }
+
+    @Test
+    void everyPodOfAClaimHearsThatItsChipIsBroken() {
+        NodeState after =
+                site().usedBy("card-1", "first", "second").broken(1).build().node();
+
+        assertThat(NodeNotices.between(null, after))
+                .extracting(notice -> notice.about().getName())
+                .contains("first", "second");
     }
 
     @Test

@@ -33,6 +33,15 @@ import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
 
 class SlicesTest {
+    @Test
+    void anAllocationThatTheCountersExpressChangesNoSlice() {
+        Slices idle = Slices.of(TestSite.of(2, "910B4").situation());
+
+        assertThat(Slices.of(TestSite.of(2, "910B4").allocated("card-1").situation()))
+                .isEqualTo(idle);
+        assertThat(Slices.of(TestSite.of(2, "910B4").broken(1).situation())).isNotEqualTo(idle);
+    }
+
     @Provide
     Arbitrary<TestSite> sites() {
         return Combinators.combine(

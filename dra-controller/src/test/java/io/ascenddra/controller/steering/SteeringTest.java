@@ -10,7 +10,6 @@ import io.ascenddra.api.selectors.Reach;
 import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.controller.TestSite;
 import io.ascenddra.controller.offers.Gate;
-import io.ascenddra.controller.offers.Offers;
 import io.ascenddra.controller.offers.Site;
 import io.ascenddra.controller.offers.Situation;
 import io.ascenddra.controller.slices.Devices;
@@ -204,8 +203,7 @@ class SteeringTest {
                 new Situation(sites.get(0), Map.of(0, Gate.OPEN, 1, Gate.CLOSING, 2, Gate.EXCLUSIVE), Map.of(), false);
         steering = Steering.resuming(Map.of(
                 sites.get(0).name(),
-                Devices.chipsThatMayBeOpen(
-                        Slices.of(sites.get(0), Offers.of(left)).get(0))));
+                Devices.chipsThatMayBeOpen(Slices.of(left).build().get(0))));
         assertThat(after(0)).isEqualTo("CCE");
     }
 }
