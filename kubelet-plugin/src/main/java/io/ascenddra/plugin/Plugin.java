@@ -42,7 +42,7 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
     void serve(KubernetesClient client, NpuNodeWriter writer, Reporter reporter, Probes probes)
             throws IOException, InterruptedException {
         Lookup lookup = new ApiServer(client);
-        new Rebuilder(ledger, lookup, new Grants(node, hardware::chips, settings), settings)
+        new Rebuilder(ledger, hardware, lookup, new Grants(node, hardware::chips, settings))
                 .loadLedger(writer::lastPrepared);
 
         Path stateDir = Path.of(settings.stateDir());
@@ -82,8 +82,8 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         new Wakeup().drive("poll", Monitor.PERIOD, monitor::poll);
         new Wakeup().drive("janitor", Janitor.PERIOD, () -> janitor.round(Instant.now()));
         healthNews.drive("health", HealthService.HEARTBEAT, health::send);
-        boolean warm = new Rehearsal(client, node, pod, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
         new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips).start(probes);
+        boolean warm = new Rehearsal(client, node, pod, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
         LOG.info(warm ? "warmed up" : "going on cold");
         do {
             Thread.sleep(LATE_CHIP_POLL.toMillis());

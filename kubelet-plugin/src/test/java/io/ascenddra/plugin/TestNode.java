@@ -92,7 +92,7 @@ public final class TestNode implements Lookup, AutoCloseable {
     }
 
     public void restartWithShim(Path shim) throws IOException {
-        new Rebuilder(ledger, this, new Grants("node-1", hardware::chips, settings), settings)
+        new Rebuilder(ledger, hardware, this, new Grants("node-1", hardware::chips, settings))
                 .loadLedger(() -> reported);
         monitor = new Monitor(hardware, ledger, settings.health(), () -> {});
         preparer = new Preparer(hardware, ledger, settings, shim);

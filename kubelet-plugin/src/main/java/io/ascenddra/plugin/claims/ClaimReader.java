@@ -20,6 +20,7 @@ public record ClaimReader(Lookup lookup, Grants grants) {
     public record Wanted(Entry entry, boolean unprivilegedObserver) {}
 
     public Wanted read(String namespace, String name, String uid) {
+        LikelyPod likelyPod = new LikelyPod(lookup, namespace, name);
         ResourceClaim claim = lookup.claim(namespace, name)
                 .filter(found -> uid.equals(found.getMetadata().getUid()) && Claims.isAllocated(found))
                 .orElseThrow(() -> new RefusedException("it was deleted or is no longer allocated; delete the pod"));
@@ -27,7 +28,7 @@ public record ClaimReader(Lookup lookup, Grants grants) {
         // Only the first pod: the kubelet prepares once, and a later pod's mistake must not stop this one.
         List<ContainerUse> uses = claim.getStatus().getReservedFor().stream()
                 .filter(consumer -> "pods".equals(consumer.getResource()))
-                .flatMap(consumer -> lookup.pod(namespace, consumer.getName()).stream())
+                .flatMap(consumer -> likelyPod.orRead(consumer.getName()).stream())
                 .findFirst()
                 .map(pod -> ContainerUse.of(pod, name, entry.items(), other -> results(namespace, other)))
                 .orElse(List.of());

@@ -13,6 +13,7 @@ import io.ascenddra.plugin.host.HostRoot;
 import io.ascenddra.plugin.host.PciBus;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** The node's NPUs, as they were found at start. The HDK itself lists chips only once. */
 public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalog catalog, List<Chip> chips) {
@@ -46,8 +47,10 @@ public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalo
 
     /** Whether a new start would find more: after a boot, a chip can take longer than the plugin. */
     public boolean hasLateChip() {
-        return silentChips().stream()
-                .anyMatch(index -> Discovery.describe(hdk, index, e -> {}).isPresent());
+        return hdk.hasLateCard()
+                || silentChips().stream()
+                        .anyMatch(
+                                index -> Discovery.describe(hdk, index, e -> {}).isPresent());
     }
 
     public Chip chip(int index) {
@@ -60,6 +63,17 @@ public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalo
     /** Empty, without asking, on a chip whose vNPUs this node cannot manage. */
     public List<Hdk.VirtualNpu> vnpus(Chip chip) {
         return Discovery.NO_VNPU_ACCESS.equals(chip.cannotSplit()) ? List.of() : hdk.vnpus(chip.index());
+    }
+
+    public Optional<List<Hdk.VirtualNpu>> vnpusIfItAnswers(int index) {
+        try {
+            return chips.stream()
+                    .filter(chip -> chip.index() == index)
+                    .findFirst()
+                    .map(this::vnpus);
+        } catch (HdkException e) {
+            return Optional.empty();
+        }
     }
 
     public Bookings book(List<Booking> held) {

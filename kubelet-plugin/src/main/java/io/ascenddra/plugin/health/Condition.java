@@ -11,8 +11,11 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** How one chip is. A fault counts at once, and goes only when the chip has since been seen well for a while. */
@@ -29,6 +32,7 @@ final class Condition {
     private final Settings.Health settings;
     private final Map<Harm, Spell> spells = new EnumMap<>(Harm.class);
     private final Deque<Instant> recurrences = new ArrayDeque<>();
+    private final Set<Integer> heardAsMild = new HashSet<>();
 
     /** Null while it never was: many servers have ports with no cable. */
     private @Nullable Instant linkLastUp;
@@ -42,11 +46,14 @@ final class Condition {
     synchronized void polled(Hdk.Health level, List<Integer> codes, Instant now) {
         Instant longAgo = now.minusSeconds(settings.recoverySeconds());
         spells.values().removeIf(spell -> !spell.lastSeen().isAfter(longAgo));
-        boolean severe = level.compareTo(Hdk.Health.MAJOR) >= 0;
-        codes.stream().sorted(comparing(code -> FaultClass.of(code, severe))).forEach(code -> saw(code, severe, now));
+        // A poll gives only the chip's worst alarm, which may be another code's.
+        IntPredicate severe = code -> level.isSevere() && (codes.size() == 1 || !heardAsMild.contains(code));
+        codes.stream()
+                .sorted(comparing(code -> FaultClass.of(code, severe.test(code))))
+                .forEach(code -> saw(code, severe.test(code), now));
         if (level == Hdk.Health.ABSENT) {
             note(Harm.BROKEN, "the chip is gone", now);
-        } else if (severe && codes.isEmpty()) {
+        } else if (level.isSevere() && codes.isEmpty()) {
             note(Harm.BROKEN, "the chip has a major or critical alarm", now);
         }
         watchLink(codes.contains(LINK_DOWN) && !settings.ignores(LINK_DOWN), now);
@@ -61,6 +68,11 @@ final class Condition {
 
     synchronized void heard(Hdk.Fault fault, Instant now) {
         saw(fault.code(), fault.severe(), now);
+        if (fault.severe()) {
+            heardAsMild.remove(fault.code());
+        } else {
+            heardAsMild.add(fault.code());
+        }
         if (fault.code() == RECURRING && !settings.ignores(RECURRING) && recurrences.size() < TOO_OFTEN) {
             recurrences.removeIf(earlier -> earlier.isBefore(now.minus(RECURRENCE_WINDOW)));
             recurrences.add(now);

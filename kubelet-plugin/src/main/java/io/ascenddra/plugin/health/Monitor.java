@@ -15,6 +15,7 @@ import io.ascenddra.plugin.ledger.Holdings;
 import io.ascenddra.plugin.ledger.Ledger;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -84,13 +85,28 @@ public final class Monitor {
     private Optional<String> look(Chip chip, Condition condition) {
         try {
             Hdk.Health level = hardware.hdk().health(chip.index());
-            boolean listsCodes = level != Hdk.Health.ABSENT;
-            List<Integer> codes = listsCodes ? hardware.hdk().faultCodes(chip.index()) : List.of();
+            List<Integer> codes = codes(chip, level);
+            // A harmless alarm that clears between the two calls would look like a grave one without a code.
+            if (level.isSevere()) {
+                level = Collections.min(List.of(level, hardware.hdk().health(chip.index())));
+            }
             condition.polled(level, codes, Instant.now());
             vnpus.put(chip.index(), listVnpus(chip));
             return Optional.empty();
         } catch (HdkException e) {
             return Optional.of(requireNonNull(e.getMessage()));
+        }
+    }
+
+    /** A chip in a critical state may be past listing them, and its pods must still hear of it. */
+    private List<Integer> codes(Chip chip, Hdk.Health level) {
+        try {
+            return level == Hdk.Health.ABSENT ? List.of() : hardware.hdk().faultCodes(chip.index());
+        } catch (HdkException e) {
+            if (level == Hdk.Health.CRITICAL) {
+                return List.of();
+            }
+            throw e;
         }
     }
 

@@ -62,10 +62,7 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
     private NodePrepareResourceResponse prepare(Claim claim) {
         NodePrepareResourceResponse.Builder response = NodePrepareResourceResponse.newBuilder();
         try {
-            ClaimReader.Wanted wanted = preparer.find(claim.getUid())
-                    .map(known -> new ClaimReader.Wanted(known, false))
-                    .orElseGet(() -> claims.read(claim.getNamespace(), claim.getName(), claim.getUid()));
-            Entry entry = preparer.prepare(wanted.entry(), wanted.unprivilegedObserver());
+            Entry entry = prepared(claim);
             IntStream.range(0, entry.items().size()).forEach(item -> response.addDevices(device(entry, item)));
             LOG.info(
                     "{}: prepared {}",
@@ -75,6 +72,19 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
             response.setError(report(claim, "prepare", e));
         }
         return response.build();
+    }
+
+    /** What was granted once is not judged again: its pod may be running, on a chip that has fallen ill since. */
+    private Entry prepared(Claim claim) throws IOException {
+        boolean granted = preparer.find(claim.getUid())
+                .filter(claims.lookup()::stillAllocates)
+                .isPresent();
+        Optional<Entry> again = granted ? preparer.prepareAgain(claim.getUid()) : Optional.empty();
+        if (again.isPresent()) {
+            return again.get();
+        }
+        ClaimReader.Wanted wanted = claims.read(claim.getNamespace(), claim.getName(), claim.getUid());
+        return preparer.prepare(wanted.entry(), wanted.unprivilegedObserver());
     }
 
     private NodeUnprepareResourceResponse unprepare(Claim claim) {

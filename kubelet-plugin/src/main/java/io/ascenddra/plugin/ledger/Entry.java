@@ -31,6 +31,10 @@ public record Entry(
         }
     }
 
+    /** What tells one allocation of a device from another. */
+    public record Allocated(
+            String pool, String device, @Nullable String shareId) {}
+
     public Entry {
         Stream.of(uid, claim, items, receipt).forEach(Objects::requireNonNull);
         items = List.copyOf(items);
@@ -55,6 +59,17 @@ public record Entry(
 
     public Entry answered() {
         return new Entry(uid, claim, answers + 1, shim, items, receipt);
+    }
+
+    /** An intent again, which a start undoes. */
+    public Entry abandoned() {
+        return new Entry(uid, claim, 0, shim, items, receipt);
+    }
+
+    public List<Allocated> allocation() {
+        return items.stream()
+                .map(item -> new Allocated(item.pool(), item.device(), item.shareId()))
+                .toList();
     }
 
     public List<Grant> grants() {

@@ -2,6 +2,7 @@ package io.ascenddra.plugin.prepare;
 
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cdi.SpecDirectory;
+import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.edits.ClaimSpecs;
 import io.ascenddra.plugin.edits.DriverEdits;
 import io.ascenddra.plugin.hardware.Hardware;
@@ -48,17 +49,32 @@ public final class Preparer {
         return ledger.find(uid);
     }
 
-    /** Also for a claim that is prepared already, since a reboot undoes everything but the ledger. */
+    /** {@code wanted} is as the claim has just been read. */
     public synchronized Entry prepare(Entry wanted, boolean unprivilegedObserver) throws IOException {
-        Optional<Entry> known = ledger.find(wanted.uid());
-        if (known.isEmpty()) {
-            Overbooking.refuse(
-                    wanted,
-                    unprivilegedObserver,
-                    hardware.book(vnpus.holdings(wanted).bookings()));
+        Entry known = ledger.find(wanted.uid()).orElse(null);
+        if (known != null && known.allocation().equals(wanted.allocation())) {
+            return carryOut(known);
         }
-        stuck.remove(wanted.uid());
-        Entry entry = recordIntent(known.orElse(wanted));
+        // A claim that outlives its pods can be allocated anew before the kubelet has unprepared it.
+        if (known != null) {
+            release(known);
+        }
+        Overbooking.refuse(
+                wanted,
+                unprivilegedObserver,
+                hardware.book(vnpus.holdings(wanted).bookings()));
+        return carryOut(wanted);
+    }
+
+    /** Every step again, since a reboot undoes everything but the ledger. Empty if the entry has gone meanwhile. */
+    public synchronized Optional<Entry> prepareAgain(String uid) throws IOException {
+        Optional<Entry> known = ledger.find(uid);
+        return known.isEmpty() ? known : Optional.of(carryOut(known.get()));
+    }
+
+    private Entry carryOut(Entry intent) throws IOException {
+        stuck.remove(intent.uid());
+        Entry entry = recordIntent(intent);
         try {
             Entry answered = entry.answered();
             setUp(answered);
@@ -74,9 +90,18 @@ public final class Preparer {
 
     /** Succeeds for a claim that was never prepared. */
     public synchronized void unprepare(String uid) throws IOException {
-        Optional<Entry> entry = ledger.find(uid);
-        if (entry.isPresent()) {
-            release(entry.get());
+        Entry entry = ledger.find(uid).orElse(null);
+        if (entry == null) {
+            return;
+        }
+        try {
+            release(entry);
+        } catch (HdkException e) {
+            if (vnpus.chipsAnswer(entry)) {
+                throw e;
+            }
+            // A chip that has dropped off the bus must not keep its pod from ending. Its vNPU goes if it returns.
+            ledger.put(entry.abandoned());
         }
     }
 

@@ -10,6 +10,7 @@ import io.ascenddra.plugin.claims.ClaimReader;
 import io.ascenddra.plugin.claims.Grants;
 import io.ascenddra.plugin.claims.Lookup;
 import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.host.Folders;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
@@ -46,9 +47,12 @@ public record Rehearsal(KubernetesClient client, String node, String pod, Hardwa
                 boolean connected = true;
                 for (int round = 0; round < ROUNDS; round++) {
                     connected = connected && readOwnPod();
-                    preparer.prepare(reader.read(NAME, NAME, NAME).entry(), false);
+                    preparer.prepare(
+                            reader.read(NAME, NAME + "-npu-00000", NAME).entry(), false);
                     preparer.unprepare(NAME);
                 }
+            } finally {
+                Folders.delete(scratch);
             }
             return true;
         } catch (IOException | RuntimeException e) {

@@ -25,14 +25,25 @@ import java.util.stream.Stream;
 record Vnpus(Hardware hardware, Ledger ledger) {
     /** What is held on the cards that the entry touches. */
     Holdings holdings(Entry entry) {
-        Set<Integer> cards = entry.grants().stream()
-                .map(grant -> hardware.chip(grant.chip()).card())
+        Set<Chip> own = entry.grants().stream()
+                .map(grant -> hardware.chip(grant.chip()))
                 .collect(toSet());
         return new Holdings(
                 ledger.entries(),
                 hardware.chips().stream()
-                        .filter(chip -> cards.contains(chip.card()))
-                        .collect(toMap(Chip::index, hardware::vnpus)));
+                        .filter(chip -> own.stream().anyMatch(ours -> ours.card() == chip.card()))
+                        .collect(toMap(
+                                Chip::index,
+                                // A dead chip must not take its twin out of service.
+                                chip -> own.contains(chip)
+                                        ? hardware.vnpus(chip)
+                                        : hardware.vnpusIfItAnswers(chip.index())
+                                                .orElse(List.of()))));
+    }
+
+    boolean chipsAnswer(Entry entry) {
+        return entry.grants().stream()
+                .allMatch(grant -> hardware.vnpusIfItAnswers(grant.chip()).isPresent());
     }
 
     /** Gives an id to each partition that has none, or whose id a foreign vNPU took after a reboot. */

@@ -1,6 +1,5 @@
 package io.ascenddra.plugin.recovery;
 
-import io.ascenddra.api.claim.Claims;
 import io.ascenddra.plugin.claims.Lookup;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Ledger;
@@ -22,6 +21,9 @@ public final class Janitor {
     /** For a kubelet to stop the containers of a pod that was deleted by force, and to unprepare its claim itself. */
     private static final Duration KUBELET_FIRST = Duration.ofMinutes(2);
 
+    /** The kubelet never unprepares a claim that it has forgotten, or whose prepare outlasted both its call and its pod. */
+    private static final Duration AUDIT_PERIOD = Duration.ofMinutes(10);
+
     private static final Logger LOG = LoggerFactory.getLogger(Janitor.class);
 
     private final Ledger ledger;
@@ -31,6 +33,7 @@ public final class Janitor {
     private final Map<String, Chore> chores = new ConcurrentHashMap<>();
     private final AtomicBoolean auditDue = new AtomicBoolean();
     private final Map<String, Instant> claimsGone = new HashMap<>();
+    private Instant auditedAt = Instant.EPOCH;
 
     private interface Chore {
         void run() throws IOException;
@@ -58,7 +61,8 @@ public final class Janitor {
                 || !claimsGone.isEmpty()
                 || !preparer.troubles().isEmpty();
         chores.entrySet().removeIf(chore -> succeeds(chore.getKey(), chore.getValue()));
-        if (auditDue.getAndSet(false) && !succeeds("check the ledger against the claims", () -> findClaimsGone(now))) {
+        boolean audits = auditDue.getAndSet(false) || now.isAfter(auditedAt.plus(AUDIT_PERIOD));
+        if (audits && !succeeds("check the ledger against the claims", () -> findClaimsGone(now))) {
             audit();
         }
         claimsGone
@@ -73,6 +77,7 @@ public final class Janitor {
 
     private void findClaimsGone(Instant now) {
         ledger.entries().stream().filter(this::isGone).forEach(entry -> claimsGone.putIfAbsent(entry.uid(), now));
+        auditedAt = now;
     }
 
     private void unprepareIfGone(String uid) throws IOException {
@@ -84,13 +89,7 @@ public final class Janitor {
     }
 
     private boolean isGone(Entry entry) {
-        String[] name = entry.claim().split("/", 2);
-        return lookup.claim(name[0], name[1])
-                .filter(claim -> entry.uid().equals(claim.getMetadata().getUid()))
-                .filter(claim -> Claims.results(claim).stream()
-                        .anyMatch(result ->
-                                result.getPool().equals(entry.items().get(0).pool())))
-                .isEmpty();
+        return !lookup.stillAllocates(entry);
     }
 
     private static boolean succeeds(String what, Chore chore) {

@@ -6,14 +6,16 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.PreparedDevice;
-import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cdi.SpecDirectory;
+import io.ascenddra.hdk.Hdk;
 import io.ascenddra.plugin.claims.Grants;
 import io.ascenddra.plugin.claims.Lookup;
 import io.ascenddra.plugin.claims.Receipts;
 import io.ascenddra.plugin.edits.ClaimSpecs;
+import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
+import io.ascenddra.plugin.ledger.Holdings;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.shares.ShareFiles;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
@@ -34,19 +36,39 @@ import org.slf4j.LoggerFactory;
  * Makes lost ledger entries again, from their claims. A vNPU carries no owner, so it is taken back only where the
  * node's last report gives it to that claim. Any other counts as foreign, and is left alone.
  */
-public record Rebuilder(Ledger ledger, Lookup lookup, Grants grants, Settings settings) {
+public record Rebuilder(Ledger ledger, Hardware hardware, Lookup lookup, Grants grants) {
     private static final Logger LOG = LoggerFactory.getLogger(Rebuilder.class);
 
-    /** Loads the ledger. An entry is lost if its file is damaged, or is missing although its CDI spec is there. */
+    /** Loads the ledger. An entry is lost if its file is damaged, or is missing although its CDI spec or vNPU is there. */
     public void loadLedger(Supplier<List<PreparedDevice>> lastReported) throws IOException {
         Set<String> lost = new TreeSet<>(ledger.load());
-        ClaimSpecs.claimsIn(new SpecDirectory(Path.of(settings.cdiDir()))).stream()
+        ClaimSpecs.claimsIn(new SpecDirectory(Path.of(grants.settings().cdiDir()))).stream()
                 .filter(uid -> ledger.find(uid).isEmpty())
                 .forEach(lost::add);
-        if (lost.isEmpty()) {
+        List<Hdk.VirtualNpu> ownerless = ownerlessVnpus();
+        if (lost.isEmpty() && ownerless.isEmpty()) {
             return;
         }
         List<PreparedDevice> reported = lastReported.get();
+        reported.stream()
+                .filter(device -> ledger.find(device.claimUid()).isEmpty()
+                        && partition(device)
+                                .anyMatch(grant -> ownerless.stream().anyMatch(grant::is)))
+                .forEach(device -> lost.add(device.claimUid()));
+        if (!lost.isEmpty()) {
+            rebuild(lost, reported);
+        }
+    }
+
+    private List<Hdk.VirtualNpu> ownerlessVnpus() {
+        Holdings holdings = new Holdings(ledger.entries(), Map.of());
+        return hardware.chips().stream()
+                .flatMap(chip -> hardware.vnpusIfItAnswers(chip.index()).orElse(List.of()).stream())
+                .filter(vnpu -> holdings.owner(vnpu).isEmpty())
+                .toList();
+    }
+
+    private void rebuild(Set<String> lost, List<PreparedDevice> reported) throws IOException {
         Map<String, ResourceClaim> claims = lookup.claims(lost).stream()
                 .collect(toMap(claim -> claim.getMetadata().getUid(), claim -> claim));
         for (String uid : lost) {
@@ -72,8 +94,10 @@ public record Rebuilder(Ledger ledger, Lookup lookup, Grants grants, Settings se
         try {
             List<Entry.Item> items = new ArrayList<>();
             for (Entry.Item item : grants.of(claim)) {
-                items.add(item.with(
-                        recall(item, reported, ShareFiles.slotOf(Path.of(settings.stateDir()), uid, items.size()))));
+                items.add(item.with(recall(
+                        item,
+                        reported,
+                        ShareFiles.slotOf(Path.of(grants.settings().stateDir()), uid, items.size()))));
             }
             // The kubelet may hold any of the names that the lost entry answered with.
             return Optional.of(new Entry(
@@ -95,7 +119,7 @@ public record Rebuilder(Ledger ledger, Lookup lookup, Grants grants, Settings se
         }
         return reported.stream()
                 .filter(device -> device.device().equals(item.device()))
-                .flatMap(Rebuilder::partition)
+                .<Grant>flatMap(Rebuilder::partition)
                 .findFirst()
                 .orElse(item.grant());
     }
@@ -110,7 +134,7 @@ public record Rebuilder(Ledger ledger, Lookup lookup, Grants grants, Settings se
                 : Optional.of(Entry.intent(uid, reported.get(0).claim(), items));
     }
 
-    private static Stream<Grant> partition(PreparedDevice device) {
+    private static Stream<Grant.Partition> partition(PreparedDevice device) {
         return DeviceName.parse(device.device()).orElse(null) instanceof DeviceName.Partition name
                 ? Stream.of(new Grant.Partition(name.chip(), name.template(), device.vnpuId()))
                 : Stream.empty();

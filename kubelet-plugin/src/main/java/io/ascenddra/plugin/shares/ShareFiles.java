@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import io.ascenddra.api.Digest;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cdi.Mount;
+import io.ascenddra.plugin.host.Folders;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import java.io.IOException;
@@ -15,7 +16,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -131,7 +131,7 @@ public final class ShareFiles {
             try (Stream<Path> children = Files.list(parent)) {
                 for (Path child :
                         children.filter(path -> !needed.contains(path)).toList()) {
-                    deleteTree(child);
+                    Folders.delete(child);
                 }
             }
         }
@@ -173,15 +173,5 @@ public final class ShareFiles {
         Files.write(draft, content, StandardOpenOption.CREATE_NEW, StandardOpenOption.DSYNC);
         Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString(mode));
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-    }
-
-    private static void deleteTree(Path root) throws IOException {
-        if (Files.exists(root)) {
-            try (Stream<Path> files = Files.walk(root)) {
-                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(file);
-                }
-            }
-        }
     }
 }

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HardwareTest {
     @TempDir
@@ -76,13 +77,14 @@ class HardwareTest {
                 .isEqualTo(groups);
     }
 
-    @Test
-    void aChipThatIsStillStartingCostsOnlyItselfAndIsNoticedOnceItAnswers() {
+    @ParameterizedTest
+    @ValueSource(strings = {"dcmi_get_device_logic_id", "dcmi_get_device_pcie_info_v2"})
+    void aChipThatIsStillStartingCostsOnlyItselfAndIsNoticedOnceItAnswers(String call) {
         SimulatedHost host = SimulatedHost.install(root, "3x910B4");
-        host.run("fail --call dcmi_get_device_pcie_info_v2 --code -8012");
+        host.run("fail --call %s --code -8012".formatted(call));
         Hardware hardware = discover();
         assertThat(hardware.chips()).extracting(Chip::index).containsExactly(1, 2);
-        host.run("fail --call dcmi_get_device_pcie_info_v2 --code -8012");
+        host.run("fail --call %s --code -8012".formatted(call));
         assertThat(hardware.hasLateChip()).isFalse();
         assertThat(hardware.hasLateChip()).isTrue();
     }

@@ -49,6 +49,14 @@ class ConditionTest {
     }
 
     @Test
+    void anUnlistedMinorCodeIsNotBlamedForTheAlarmOfAHarmlessMajorOne() {
+        condition.heard(new Hdk.Fault(0, 0x12345678, false), Instant.EPOCH);
+
+        assertThat(poll(0, Hdk.Health.MAJOR, 0x12345678, 0x80E21007).fault()).isNull();
+        assertThat(poll(1, Hdk.Health.MAJOR, 0x12345678).fault()).contains("12345678");
+    }
+
+    @Test
     void aChipReturnsOnlyOnceItHasStayedWell() {
         poll(0, Hdk.Health.MAJOR, 0x8C204E00);
         assertThat(poll(20, Hdk.Health.NORMAL).fault()).isNotNull();

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.hdk.Hdk;
+import io.ascenddra.hdk.SimulatedHost;
 import io.ascenddra.plugin.TestClaim;
 import io.ascenddra.plugin.TestNode;
 import java.io.IOException;
@@ -12,9 +13,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.mockito.AdditionalAnswers;
+import org.mockito.Mockito;
 
 class MonitorTest {
     @TempDir
@@ -60,6 +64,36 @@ class MonitorTest {
             assertThat(node.report().summary().healthy()).isOne();
             node.host.run("fail --call dcmi_get_device_errorcode_v2 --code -8005 --times 2");
             assertThat(node.report().chips().get(0).fault()).contains("dcmi_get_device_errorcode_v2");
+        }
+    }
+
+    @Test
+    void aHarmlessAlarmThatClearsInTheMiddleOfAPollDisturbsNothing() throws IOException {
+        SimulatedHost host = SimulatedHost.install(folder.resolve("host"), "1x910B4");
+        UnaryOperator<Hdk> clearing = hdk -> {
+            Hdk wrapped = Mockito.mock(Hdk.class, AdditionalAnswers.delegatesTo(hdk));
+            Mockito.doAnswer(call -> {
+                        host.run("health --chip 0 --level 0");
+                        return hdk.faultCodes(0);
+                    })
+                    .when(wrapped)
+                    .faultCodes(0);
+            return wrapped;
+        };
+        try (TestNode node = new TestNode(folder, host, "", clearing)) {
+            host.run("health --chip 0 --level 2 --code 0x80E21007");
+
+            assertThat(node.report().chips().get(0).fault()).isNull();
+        }
+    }
+
+    @Test
+    void aCriticalChipThatCannotListItsCodesIsBroken() throws IOException {
+        try (TestNode node = new TestNode(folder, "1x910B4")) {
+            node.host.run("health --chip 0 --level 3 --no-event");
+            node.host.run("fail --call dcmi_get_device_errorcode_v2 --code -8005 --times 2");
+
+            assertThat(node.report().chips().get(0).brokenSince()).isNotNull();
         }
     }
 

@@ -112,6 +112,29 @@ class PreparerTest {
     }
 
     @Test
+    void aClaimThatWasAllocatedAnewGetsItsNewDeviceAndFreesTheOld() throws IOException {
+        try (TestNode node = new TestNode(folder, "2x910B4")) {
+            node.prepare(TestClaim.of("named", "vnpu-0-vir05-1c-8g-0"));
+
+            node.prepare(TestClaim.of("named", "card-1"));
+
+            assertThat(node.spec("named").findValuesAsString("path")).contains("/dev/davinci1");
+            assertThat(node.report().vnpus()).isEmpty();
+        }
+    }
+
+    @Test
+    void aChipThatDoesNotAnswerLeavesItsTwinUsable() throws IOException {
+        try (TestNode node = new TestNode(folder, "2x310P3-duo")) {
+            node.host.run("fail --call dcmi_get_device_info --code -8008");
+
+            node.prepare(TestClaim.of("twin", "card-1"));
+
+            assertThat(node.ledger.find("twin")).isPresent();
+        }
+    }
+
+    @Test
     void theMultiDiePolicyChangesOnlyForALoneA3Die() throws IOException {
         try (TestNode node = new TestNode(folder, "4xA3")) {
             node.host.run("fail --call dcmi_set_multi_die_policy --code -8002");

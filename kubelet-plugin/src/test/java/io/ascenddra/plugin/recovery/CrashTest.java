@@ -2,6 +2,7 @@ package io.ascenddra.plugin.recovery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.api.RefusedException;
 import io.ascenddra.hdk.SimulatedHost;
 import io.ascenddra.plugin.TestClaim;
 import io.ascenddra.plugin.TestNode;
@@ -115,11 +116,68 @@ class CrashTest {
                         }
                         node.host.run("fail --call %s --code 0 --times 0".formatted(call));
                         node.janitor().round(Instant.EPOCH);
+                        node.recover();
                         assertCleanWithout(node);
                     }
                 }
             }
             assertThat(refusals).isGreaterThan(3);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"dcmi_get_multi_die_policy", "dcmi_set_multi_die_policy"})
+    void aFailingCallForALoneDieLeavesNothingBehind(String call) throws IOException {
+        try (TestNode node = new TestNode(folder, "2xA3")) {
+            node.host.run("fail --call %s --code -8005".formatted(call));
+
+            assertThat(node.tryPrepare(TestClaim.of("lone", "card-0"))).contains(call);
+            node.recover();
+            node.assertNothingIsLeft();
+        }
+    }
+
+    /** A start either says why it cannot serve, and is tried again, or serves. Neither may touch a tenant. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "dcmi_init",
+                "dcmi_get_card_list",
+                "dcmi_get_device_id_in_card",
+                "dcmi_get_device_logic_id",
+                "dcmi_get_device_phyid_from_logicid",
+                "dcmi_get_driver_version",
+                "dcmi_get_device_chip_info_v2",
+                "dcmi_get_device_die_v2",
+                "dcmi_get_device_pcie_info_v2",
+                "dcmi_get_device_hbm_info",
+                "dcmi_get_device_ip",
+                "dcmi_get_topo_info_by_device_id",
+                "dcmi_get_device_info",
+                "dcmi_get_vdevice_mode",
+                "dcmi_get_npu_work_mode",
+                "dcmi_get_device_health",
+                "dcmi_get_device_errorcode_v2",
+                "dcmi_subscribe_fault_event"
+            })
+    void eachDcmiCallOfAStartFailingInTurnLosesNoClaim(String call) throws IOException {
+        SimulatedHost host;
+        try (TestNode node = node()) {
+            host = node.host;
+        }
+        host.run("fail --call %s --code -8005".formatted(call));
+
+        try (TestNode node = new TestNode(folder, host, "")) {
+            node.monitor().listen();
+            node.janitor().round(Instant.EPOCH);
+            node.report();
+        } catch (RefusedException e) {
+            assertThat(e).hasMessageContaining(call);
+        }
+
+        try (TestNode node = new TestNode(folder, host, "")) {
+            node.recover();
+            assertCleanWithout(node);
         }
     }
 

@@ -30,6 +30,11 @@ final class Invariants {
                 .allMatch(id -> foreign.contains(id) || named(node).contains(id));
         assertThat(ClaimSpecs.claimsIn(new SpecDirectory(node.cdi)))
                 .allMatch(uid -> node.ledger.find(uid).isPresent());
+        assertThat(named(node)).doesNotHaveDuplicates();
+        assertThat(node.ledger.entries().stream()
+                        .flatMap(entry -> entry.grants(Grant.Share.class).stream())
+                        .map(share -> List.of(share.chip(), share.slot())))
+                .doesNotHaveDuplicates();
         Bookings held = node.hardware.book(List.of());
         for (Booking booking : new Holdings(node.ledger.entries(), Map.of()).bookings()) {
             assertThat(held.obstacleTo(booking)).isEmpty();

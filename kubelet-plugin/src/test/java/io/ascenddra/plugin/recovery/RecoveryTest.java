@@ -87,6 +87,48 @@ class RecoveryTest {
     }
 
     @Test
+    void aVnpuThatTheHdkRestoresIsTakenBackAlthoughItsEntryAndItsSpecAreGone() throws IOException {
+        try (TestNode node = busyNode()) {
+            List<List<Entry.Item>> before = items(node);
+            Files.delete(file(node, "vnpu"));
+            node.reboot(true);
+
+            node.recover();
+
+            assertThat(items(node)).isEqualTo(before);
+            Invariants.assertNoOrphan(node, FOREIGN);
+        }
+    }
+
+    @Test
+    void aPodOnAChipThatIsGoneCanEndAndItsVnpuGoesWhenTheChipReturns() throws IOException {
+        try (TestNode node = busyNode()) {
+            node.host.run("fail --call dcmi_get_device_info --code -8008 --times 9999");
+            node.unprepare("vnpu");
+            node.recover();
+            assertThat(node.report().message()).contains("cannot yet free", "claim ml/vnpu");
+
+            node.host.run("fail --call dcmi_get_device_info --code 0 --times 0");
+            node.recover();
+
+            assertThat(node.report().vnpus()).extracting(Vnpu::id).containsExactly(116);
+        }
+    }
+
+    @Test
+    void aClaimThatIsNeverUnpreparedIsFoundWithoutARestart() throws IOException {
+        try (TestNode node = busyNode()) {
+            node.janitor().audit();
+            node.janitor().round(Instant.EPOCH);
+            node.deleteClaim("card");
+
+            Stream.of(11, 14).forEach(minutes -> node.janitor().round(Instant.EPOCH.plusSeconds(60L * minutes)));
+
+            assertThat(node.ledger.entries()).extracting(Entry::uid).containsExactly("first", "second", "vnpu");
+        }
+    }
+
+    @Test
     void theDamagedEntryOfAClaimThatIsGoneIsSetAsideAndItsVnpuDestroyed() throws IOException {
         try (TestNode node = busyNode()) {
             for (String claim : List.of("vnpu", "first")) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,7 @@ final class DcmiHdk implements Hdk {
     private static final int SMP_MODE = 1;
 
     private final DcmiThread thread = new DcmiThread();
+    private final List<Integer> silentCards = new ArrayList<>();
     private final long library;
     private final Map<Integer, Address> addresses;
 
@@ -41,21 +43,34 @@ final class DcmiHdk implements Hdk {
         }
     }
 
-    private static Map<Integer, Address> enumerate(long library) {
-        Dcmi.init(library);
+    private Map<Integer, Address> enumerate(long loaded) {
+        Dcmi.init(loaded);
         Map<Integer, Address> found = new TreeMap<>();
-        for (int card : Dcmi.cards(library)) {
+        for (int card : Dcmi.cards(loaded)) {
             try {
-                int count = Dcmi.chipsInCard(library, card);
-                for (int device = 0; device < count; device++) {
-                    int logicId = Dcmi.logicId(library, card, device);
-                    found.put(Dcmi.physicalId(library, logicId), new Address(card, device, logicId));
-                }
+                found.putAll(chipsOf(loaded, card));
             } catch (HdkException e) {
-                LOG.log(System.Logger.Level.WARNING, "leaving out card " + card + ": " + e.getMessage());
+                LOG.log(System.Logger.Level.WARNING, "leaving out card " + card + " for now: " + e.getMessage());
+                silentCards.add(card);
             }
         }
         return found;
+    }
+
+    private static Map<Integer, Address> chipsOf(long library, int card) {
+        Map<Integer, Address> found = new TreeMap<>();
+        int count = Dcmi.chipsInCard(library, card);
+        for (int device = 0; device < count; device++) {
+            int logicId = Dcmi.logicId(library, card, device);
+            found.put(Dcmi.physicalId(library, logicId), new Address(card, device, logicId));
+        }
+        return found;
+    }
+
+    @Override
+    public boolean hasLateCard() {
+        return thread.call(() -> silentCards.stream()
+                .anyMatch(card -> ifAnswered(() -> chipsOf(library, card)).isPresent()));
     }
 
     @Override

@@ -31,6 +31,9 @@ public interface Hdk {
     /** The chips that the library found when it was opened, in order. */
     List<Integer> chips();
 
+    /** Whether a card answers now that did not when the library was opened, and so has no chips listed. */
+    boolean hasLateCard();
+
     Description describe(int chip);
 
     Sensors sensors();
@@ -87,6 +90,10 @@ public interface Hdk {
         MINOR,
         MAJOR,
         CRITICAL,
-        ABSENT
+        ABSENT;
+
+        public boolean isSevere() {
+            return compareTo(MAJOR) >= 0;
+        }
     }
 }
