@@ -114,6 +114,8 @@ const struct scenario scenarios[] = {
      {{FIXED, 50, "kernel=200"}, TEN_GREEDY}},
     {"greedy-elastic", "elastic 89 beside ten best-effort, owed 90", GUARANTEE,
      {{ELASTIC, 89, "kernel=200", .expected = 90}, TEN_GREEDY}},
+    {"greedy-long-kernels", "elastic 95 beside ten best-effort with 20 ms kernels", GUARANTEE,
+     {{ELASTIC, 95, "kernel=200"}, {BEST_EFFORT, 0, "kernel=20000", .copies = 10}}},
     {"greedy-brief-pauses", "fixed-share 50, 2 ms bursts and 1 ms pauses, beside ten best-effort",
      OF_ALONE(50), {{FIXED, 50, "kernel=200 burst=10 pause=1000"}, TEN_GREEDY},
      .alone_in_baseline = true},

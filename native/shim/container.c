@@ -26,6 +26,7 @@ static struct chip chips[MAX_CHIPS]; /* by logic id */
 static unsigned chip_count;
 static struct chip *devices[MAX_CHIPS]; /* by CANN's device id */
 static unsigned device_count;
+static char visible_devices[1024];
 
 static bool broken(const char *path, const char *problem) {
     log_line(
@@ -116,10 +117,19 @@ static bool has_a_share(void) {
     return broken(SHARES, "holds no share");
 }
 
-/* Like CANN, this reads the list once and ends it at the first entry that names no device. */
+void container_read_visible_devices(void) {
+    static bool read;
+    const char *list = read ? NULL : getenv("ASCEND_RT_VISIBLE_DEVICES");
+    if (list)
+        snprintf(visible_devices, sizeof visible_devices, "%s", list);
+    read = true;
+}
+
+/* Like CANN, this ends the list at the first entry that names no device. */
 static void number_devices(void) {
-    const char *list = getenv("ASCEND_RT_VISIBLE_DEVICES");
-    if (!list || !*list) {
+    container_read_visible_devices();
+    const char *list = visible_devices;
+    if (!*list) {
         for (; device_count < chip_count; device_count++)
             devices[device_count] = &chips[device_count];
         return;
@@ -158,7 +168,6 @@ int container_chip(int32_t device, struct chip **chip) {
 }
 
 void container_forget_parent(void) {
-    device_count = 0; /* a worker often picks its devices after the fork */
     for (struct chip *chip = chips; chip < chips + chip_count; chip++) {
         chip->uses = 0;
         for (struct share *share = chip->shares; share; share = share->next)

@@ -41,6 +41,10 @@ static void open_batch(struct gate *gate, uint64_t first_number) {
 }
 
 static void observe_work(struct gate *gate) {
+    /* A stream that waits for the host must not hold back the others, on which the host works. */
+    if (pace_in_flight(&gate->pace) > 1 && pace_is_stuck(&gate->pace, clock_now()) &&
+        !lanes_running(gate->lanes, gate->pace.next - 1, true))
+        lanes_give_up(gate->lanes);
     unsigned finished = 0;
     while (finished < pace_in_flight(&gate->pace) &&
            !lanes_running(gate->lanes, gate->pace.oldest + finished, true))
@@ -116,6 +120,11 @@ static void await_work(struct gate *gate) {
     pthread_mutex_lock(&gate->lock);
     gate->awaited = NULL;
     pace_awaited(pace, clock_now());
+}
+
+void gate_outwait(struct gate *gate, const void *event) {
+    while (gate->awaited == event)
+        pause_unlocked(gate, CLOSE_WATCH);
 }
 
 static void await_turn(struct gate *gate) {
@@ -264,8 +273,15 @@ struct gate *gate_new(struct chip *chip) {
     return NULL;
 }
 
+/* A signal handler that calls exit may have interrupted the lock's holder. The lease then runs out.
+ */
 void gate_close(struct gate *gate) {
-    pthread_mutex_lock(&gate->lock);
+    for (uint64_t limit = clock_now() + SECOND; pthread_mutex_trylock(&gate->lock) != 0;) {
+        struct timespec pause = timespec_of(CLOSE_WATCH);
+        if (clock_now() > limit)
+            return;
+        nanosleep(&pause, NULL);
+    }
     gate->closed = true;
     if (gate->turn.own.activity != IDLE) {
         gate->turn.own.activity = IDLE;

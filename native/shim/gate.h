@@ -53,6 +53,10 @@ static inline void gate_leave(struct gate *gate) {
 void gate_end_batch(struct gate *gate, bool graph);
 void gate_flush(struct gate *gate, bool graph);
 
+/* Returns once no thread waits for that event. Needs the gate's lock, and lets go of it meanwhile.
+ */
+void gate_outwait(struct gate *gate, const void *event);
+
 /* At exit: CANN is about to be torn down, so the gate must stop calling it. */
 void gate_close(struct gate *gate);
 

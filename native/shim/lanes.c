@@ -50,15 +50,19 @@ static void leave_context(void *previous) {
         CANN(rtCtxSetCurrent, previous);
 }
 
-void lane_clear(struct lane *lane, const void *in_use) {
+void *lane_clear(struct lane *lane, void *in_use) {
+    void *spared = NULL;
     for (unsigned i = 0; i < MAX_BATCHES; i++) {
-        if (lane->events[i] && lane->events[i] != in_use)
+        if (lane->events[i] && lane->events[i] == in_use)
+            spared = in_use;
+        else if (lane->events[i])
             CANN(rtEventDestroy, lane->events[i]);
         lane->events[i] = NULL;
     }
     lane->key = lane->context = NULL;
     lane->unmarked = false;
     lane->pending = 0;
+    return spared;
 }
 
 bool lanes_unmarked(const struct lane *lanes) {
@@ -113,6 +117,11 @@ const struct lane *lanes_running(struct lane *lanes, unsigned batch, bool asks) 
         lane->pending &= ~bit;
     }
     return NULL;
+}
+
+void lanes_give_up(struct lane *lanes) {
+    for (struct lane *lane = lanes; lane; lane = lane->next)
+        lane->pending = 0;
 }
 
 void event_await(void *event, void *context) {

@@ -23,14 +23,16 @@ struct lane {
 
 /* Finds or adds the stream's lane. NULL for lack of host memory. */
 struct lane *lane_for(struct lane **lanes, struct gate *gate, void *stream, void *context);
-/* Destroys the lane's events, except `in_use`, before its context ends. */
-void lane_clear(struct lane *lane, const void *in_use);
+/* Destroys the lane's events before its context ends, but returns `in_use` if that is one. */
+void *lane_clear(struct lane *lane, void *in_use);
 
 bool lanes_unmarked(const struct lane *lanes);
 /* Ends a batch with an event on each stream that it used. False if it used none. */
 bool lanes_mark(struct lane *lanes, unsigned batch);
 /* A lane that has not finished the batch, or NULL. `asks` brings that up to date first. */
 const struct lane *lanes_running(struct lane *lanes, unsigned batch, bool asks);
+/* Stops waiting for every batch. */
+void lanes_give_up(struct lane *lanes);
 
 /* Needs no lock. Returns within a fraction of the lease. */
 void event_await(void *event, void *context);

@@ -10,6 +10,13 @@
 
 static const struct step untouched = {0};
 
+struct step starts(void) {
+    process_lock();
+    container_read_visible_devices();
+    process_unlock();
+    return untouched;
+}
+
 /* Leaves step->chip NULL for a whole card. */
 static void enter(struct step *step, int32_t device) {
     struct chip *chip;

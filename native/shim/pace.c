@@ -95,6 +95,10 @@ static uint64_t work_in_flight(const struct pace *pace) {
     return work;
 }
 
+bool pace_is_stuck(const struct pace *pace, uint64_t now) {
+    return now - pace->progressed_at >= PATIENCE;
+}
+
 uint64_t pace_expected_end(const struct pace *pace) {
     return oldest_started_at(pace) + work_in_flight(pace);
 }
@@ -115,7 +119,7 @@ struct demand pace_demand(struct pace *pace, bool launching, enum setting settin
     struct demand demand = {.room = has_room(pace, setting), .queued = pace->queued};
     pace->queued = false;
     demand.busy = launching || pace_in_flight(pace) > 0;
-    demand.stalled = demand.busy && now - pace->progressed_at >= PATIENCE;
+    demand.stalled = demand.busy && pace_is_stuck(pace, now);
     demand.overdue = demand.stalled && now - pace->excused_at >= PATIENCE;
     return demand;
 }

@@ -38,6 +38,8 @@ static inline unsigned pace_in_flight(const struct pace *pace) {
     return pace->next - pace->oldest;
 }
 
+/* Whether no batch has ended for long. */
+bool pace_is_stuck(const struct pace *pace, uint64_t now);
 /* When the work in flight should end. */
 uint64_t pace_expected_end(const struct pace *pace);
 /* Fills in all but `wanted`. `launching` says that there is work outside the closed batches. */

@@ -17,6 +17,7 @@ struct step {
 };
 
 /* memory.c */
+struct step starts(void);
 struct step opens(int32_t device);
 struct step makes_default(int32_t device);
 struct step allocates(enum holding_kind kind, void **out, struct cost cost);

@@ -157,8 +157,13 @@ static void end_stream(struct gate *gate, struct lane *lane, const void *stream)
 static void end_context(struct gate *gate, struct lane *lane, const void *context) {
     if (context && lane->context != context)
         return;
-    set_capturing(lane, false);
-    lane_clear(lane, gate->awaited);
+    /* Its capture may outlive a reset, so it stays counted: launches go on asking CANN. */
+    lane->capturing = false;
+    void *awaited = lane_clear(lane, gate->awaited);
+    if (awaited) {
+        gate_outwait(gate, awaited);
+        CANN(rtEventDestroy, awaited);
+    }
 }
 
 static void each_lane_of(struct gate *gate, void (*end)(struct gate *, struct lane *, const void *),

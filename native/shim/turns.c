@@ -5,6 +5,7 @@
 #define CREDIT (100 * MS)    /* how far a share may fall behind by idling, or get ahead in a turn */
 #define MAX_LAG (1 * SECOND) /* how far it may fall behind by waiting */
 #define STARVED_AFTER (800 * MS)
+#define RESCUE_CORES 1 /* the most that all starved shares together take from the others */
 #define LINGER (300 * US)
 #define BRIEF_PAUSE (2 * MS)
 #define HAND_OVER (1 * MS) /* the most that one is charged as */
@@ -17,6 +18,7 @@ struct view {
     struct contender next; /* the waiter with the best claim, if `waiter` is set */
     const struct contender *waiter, *holder;
     bool company, contended, pausing;
+    uint32_t best_effort_slots; /* a bit for each */
     uint64_t earliest_due, most_borrowed, last_change;
 };
 
@@ -28,7 +30,7 @@ struct turn turn_new(struct seat seat, enum policy policy, uint64_t cores) {
 
 static enum standing standing_of(const struct record *record, uint64_t now) {
     if (record->policy == BEST_EFFORT)
-        return now - record->since >= STARVED_AFTER ? STARVED : BORROWER;
+        return now - record->since >= STARVED_AFTER && record->due <= now ? STARVED : BORROWER;
     if (record->due <= now)
         return record->woken ? WOKEN : IN_CREDIT;
     return record->policy == ELASTIC ? BORROWER : CAPPED;
@@ -63,7 +65,7 @@ static void consider(struct view *view, const struct turn *turn, const struct co
     const struct record *record = &other.record;
     view->company |= other.seat.slot != turn->seat.slot;
     view->contended |= record->contended_until > now;
-    view->most_borrowed = most(view->most_borrowed, record->borrowed);
+    view->best_effort_slots |= (uint32_t)(record->policy == BEST_EFFORT) << other.seat.slot;
     view->last_change = most(view->last_change, record->since);
     if (now - record->stamp >= LEASE || record->activity == STALLED)
         return;
@@ -88,6 +90,9 @@ static struct view view_of(const struct turn *turn, const struct board *board, u
          entry < board->contenders + board->count; entry++)
         if (entry->seat.slot != turn->seat.slot || entry->seat.index != turn->seat.index)
             consider(&view, turn, entry, now);
+    /* Of absent shares too, or one that returns would rank last for as long as it once borrowed. */
+    for (unsigned slot = 0; slot < CHIP_SLOTS; slot++)
+        view.most_borrowed = most(view.most_borrowed, board->balances[slot].borrowed);
     return view;
 }
 
@@ -106,12 +111,10 @@ static void settle_accounts(struct turn *turn, struct balance share, uint64_t no
     own->borrowed = most(own->borrowed, share.borrowed);
     if (own->due + MAX_LAG < now)
         own->due = now - MAX_LAG;
-    /* A process that was stopped for longer than its lease did not keep anybody out. */
-    uint64_t held = holds(turn) ? least(now - turn->charged_at, LEASE) : 0;
-    if (turn->paid)
-        own->due += held * 100 / turn->cores;
-    else
-        own->borrowed += held;
+    /* Neither stalled work nor a process that was stopped beyond its lease kept anybody out. */
+    uint64_t held = own->activity == HOLDING ? least(now - turn->charged_at, LEASE) : 0;
+    own->due += turn->paid ? held * 100 / turn->cores : held * turn->rescue_price;
+    own->borrowed += turn->paid ? 0 : held;
     turn->charged_at = now;
 }
 
@@ -126,7 +129,7 @@ static bool in_credit(const struct turn *turn, uint64_t now) {
 
 static void begin_turn(struct turn *turn, uint64_t now) {
     turn->paid = in_credit(turn, now);
-    turn->drained_at = 0;
+    turn->rescue_price = turn->drained_at = 0;
     become(turn, HOLDING, now);
 }
 
@@ -215,6 +218,14 @@ static void wake_up(struct turn *turn, const struct view *view, uint64_t now) {
     become(turn, WAITING, now);
 }
 
+/* Unpaid, the turns of a few starved tenants with long launches would add up to the whole chip. */
+static uint64_t rescue_price(const struct turn *turn, const struct view *view, uint64_t now) {
+    if (standing_of(&turn->own, now) != STARVED || view->earliest_due > now)
+        return 0;
+    uint32_t slots = view->best_effort_slots | 1U << turn->seat.slot;
+    return (uint64_t)__builtin_popcount(slots) * 100 / RESCUE_CORES;
+}
+
 static struct verdict wait_in_line(struct turn *turn, const struct view *view, uint64_t now) {
     struct record *own = &turn->own;
     if (!taking_turns(turn, view)) {
@@ -226,6 +237,7 @@ static struct verdict wait_in_line(struct turn *turn, const struct view *view, u
         uint64_t free_since = most(most(view->last_change, own->since), least(own->due, now));
         turn->charged_at = now - least(now - free_since, HAND_OVER);
         turn->paid = in_credit(turn, now);
+        turn->rescue_price = rescue_price(turn, view, now);
         turn->claiming = true;
         own->activity = HOLDING;
         return (struct verdict){.action = LOOK};
@@ -260,7 +272,7 @@ static struct verdict decide(struct turn *turn, const struct view *view, struct 
 static enum setting setting_of(const struct turn *turn, const struct view *view) {
     if (!taking_turns(turn, view))
         return view->company ? SIDE_BY_SIDE : ALONE;
-    return view->pausing && !turn->paid ? STANDING_IN : IN_TURNS;
+    return (view->pausing && !turn->paid) || turn->rescue_price ? STANDING_IN : IN_TURNS;
 }
 
 struct verdict turn_step(struct turn *turn, const struct board *board, struct demand demand,

@@ -17,6 +17,7 @@ struct turn {
     bool claiming; /* it has published HOLDING, but not yet seen that nobody else has */
     bool paid;     /* the turn comes out of the share, and is not borrowed */
     bool brief_pauses;
+    uint64_t rescue_price; /* not 0 in a turn that starving has taken from a guaranteed tenant */
     uint64_t charged_at, drained_at; /* the latter is 0 while the chip has its work */
 };
 
@@ -34,7 +35,7 @@ enum setting {
     ALONE,        /* no other share has used the chip lately */
     SIDE_BY_SIDE, /* others have, but all are light */
     IN_TURNS,
-    STANDING_IN, /* it borrows the pause of a guaranteed tenant, who may be back at any moment */
+    STANDING_IN, /* for a guaranteed tenant, who waits or may be back at any moment */
 };
 
 struct verdict {

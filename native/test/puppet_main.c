@@ -95,6 +95,8 @@ static int obey(void) {
         return close_the_rest();
     if (asks("become_cat"))
         return execle("/bin/cat", "cat", NULL, (char *[]){NULL});
+    if (asks("show_devices"))
+        return setenv("ASCEND_RT_VISIBLE_DEVICES", (const char *)message.arguments[0], 1);
     if (asks("end"))
         _exit(0);
     if (asks("exit"))

@@ -17,8 +17,12 @@ int rtCtxCreateEx(void **context, uint32_t flags, int32_t device);
 int rtsCtxCreate(void **context, uint64_t flags, int32_t device);
 int rtCtxSetCurrent(void *context);
 int rtCtxGetCurrent(void **context);
+int rtCtxDestroy(void *context);
 int rtCtxDestroyEx(void *context);
 int rtDeviceReset(int32_t device);
+int rtDeviceResetEx(int32_t device);
+int rtDeviceResetWithoutTsd(int32_t device);
+int rtsResetDevice(int32_t device);
 int rtDeviceResetForce(int32_t device);
 
 int rtMalloc(void **out, uint64_t size, uint32_t type, uint16_t module);

@@ -8,5 +8,8 @@ void pthread_create(void) {
 void pthread_detach(void) {
 }
 
+void pthread_mutex_trylock(void) {
+}
+
 void pthread_sigmask(void) {
 }

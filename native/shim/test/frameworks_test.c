@@ -118,6 +118,27 @@ TEST(a_running_graph_gets_the_updates_and_the_event_that_it_waits_for) {
     MUST(vllm, "aclrtSynchronizeStream", it->stream);
 }
 
+TEST(a_waiting_graph_does_not_slow_the_other_streams_for_long) {
+    struct puppet vllm = framework_in(tenant_with("elastic", 50));
+    const struct waiting_graph *it = replay_waiting_graph(vllm);
+    for (int i = 0; i < 1000; i++) /* behind the graph, each would take a second */
+        run_kernel(vllm, it->side, 10);
+    MUST(vllm, "aclrtRecordEvent", it->event, it->side);
+    MUST(vllm, "aclrtSynchronizeStream", it->stream);
+}
+
+TEST(a_capture_outlives_a_reset_that_is_not_the_last) {
+    struct puppet torch = framework_in(tenant_with("fixed-share", 50));
+    void *stream = new_stream(torch);
+    put_in_debt(0);
+    MUST(torch, "aclmdlRICaptureBegin", stream);
+    MUST(torch, "aclrtSetDevice", 0);
+    MUST(torch, "aclrtResetDevice", 0);
+    MUST(torch, "aclrtSetDevice", 0);
+    run_kernel(torch, stream, 10);
+    MUST(torch, "aclmdlRICaptureEnd", stream, SCRATCH(void *));
+}
+
 TEST(a_launch_between_a_waiting_graph_and_its_event_is_not_held_for_ever) {
     struct puppet vllm = framework_in(tenant_with("fixed-share", 1));
     const struct waiting_graph *it = replay_waiting_graph(vllm);

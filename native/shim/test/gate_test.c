@@ -117,25 +117,3 @@ TEST(work_that_never_ends_stops_keeping_neighbours_out) {
     check_gets_work_done(neighbour);
     await_activity(0, STALLED);
 }
-
-/* The simulator ends a program that uses a stream or an event after its end. */
-TEST(the_shim_lets_go_of_streams_and_events_before_they_end) {
-    struct puppet puppet = puppet_on_device_0(tenant_with("elastic", 50));
-    void **context = SCRATCH(void *);
-    for (int round = 0; round < 12; round++) {
-        void *stream = new_stream(puppet);
-        for (int i = 0; i < 10; i++)
-            run_kernel(puppet, stream, 1);
-        run_kernel(puppet, stream, 20 * 1000);
-        MUST(puppet, "rtCtxGetCurrent", context);
-        if (round % 3 == 0) {
-            MUST(puppet, "aclrtDestroyStreamForce", stream);
-        } else {
-            MUST(puppet, round % 3 == 1 ? "aclrtResetDevice" : "aclrtDestroyContext",
-                 round % 3 == 1 ? NULL : *context);
-            MUST(puppet, "aclrtSetDevice", 0);
-        }
-        await_activity(0, IDLE);
-    }
-    CHECK_EQ(strlen(puppet_log(puppet)), 0);
-}

@@ -41,9 +41,9 @@ TEST(every_launch_by_every_route_waits_for_the_share) {
     struct place container = tenant_with("fixed-share", 50);
     for (size_t i = 0; i < COUNT(entry_points); i++) {
         const char *name = entry_points[i].name;
-        /* An rt function is reached the same way in both layouts, and not through a handle. */
-        for (size_t route = name[0] == 'a' ? 0 : i % 4; route < (name[0] == 'a' ? 6 : i % 4 + 1);
-             route++) {
+        /* An rt function is tried where no nested hook can stand in, and not through a handle. */
+        size_t first = name[0] == 'a' ? 0 : i % 2 * 2, last = name[0] == 'a' ? 5 : first;
+        for (size_t route = first; route <= last; route++) {
             container.cann = route % 2 ? "9.1" : "9.2";
             now_testing(text("%s, %s, %s", name, container.cann, bindings[route / 2]));
             start_over_in_debt();
@@ -75,8 +75,12 @@ TEST(every_kernel_launch_finds_its_stream_and_passes_freely_during_capture) {
         int code = puppet_receive(puppet);
         CHECK(code == CANN_OK || code == CANN_INVALID_PARAM); /* two of them want a real kernel */
     }
-    words[2] = (uintptr_t)stream;
-    MUST(puppet, "rtGeneralCtrl", words, 3, 6);
+    static const int controls[][2] = {{2, 1}, {3, 1}, {11, 2}, {13, 1}, {6, 2}}; /* type, word */
+    for (size_t i = 0; i < COUNT(controls); i++) {
+        words[1] = words[2] = 0;
+        words[controls[i][1]] = (uintptr_t)stream;
+        MUST(puppet, "rtGeneralCtrl", words, 3, controls[i][0]);
+    }
     MUST(puppet, "aclmdlRICaptureEnd", stream, SCRATCH(void *));
     SEND(puppet, "rtGeneralCtrl", words, 3, 6);
     check_held(puppet, 0);

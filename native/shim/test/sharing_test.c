@@ -195,6 +195,23 @@ TEST(quotas_follow_their_chips_when_devices_are_renumbered) {
     CHECK_EQ(CALL(puppet, "aclrtSetDevice", 2), CANN_INVALID_DEVICE);
 }
 
+TEST(renumbering_counts_only_until_cann_starts) {
+    static const char *const starts[] = {"aclInit", "aclrtGetDeviceCount", "rtGetDeviceCount"};
+    struct place container = shares_around_a_card();
+    container.cann = "9.2";
+    char *last = strcpy(scratch(2), "2"), *card = strcpy(scratch(2), "1");
+    for (size_t i = 0; i < COUNT(starts); i++) {
+        now_testing(starts[i]);
+        struct puppet puppet = puppet_in(container);
+        MUST(puppet, "show_devices", last);
+        MUST(puppet, starts[i], i ? SCRATCH(int32_t) : NULL);
+        MUST(puppet, "show_devices", card);
+        MUST(puppet, "aclrtSetDevice", 0);
+        CHECK_EQ(total_memory(puppet), 3 * GIB);
+        puppet_kill(puppet);
+    }
+}
+
 TEST(an_allocation_for_another_device_is_charged_to_that_one) {
     struct puppet puppet = puppet_in(shares_around_a_card());
     MUST(puppet, "aclrtSetDevice", 0);

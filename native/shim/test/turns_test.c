@@ -61,6 +61,39 @@ TEST(best_effort_gets_a_turn_each_second_on_a_chip_that_is_sold_out) {
     CHECK(actors[2].turns >= 5 && actors[2].longest_wait < SECOND && actors[2].busy < 1);
 }
 
+TEST(starved_tenants_take_little_from_a_guarantee_however_long_their_launches) {
+    struct actor actors[12] = {ACTOR(ELASTIC, 95, 200 * US)};
+    for (uint64_t kernel = 200 * US; kernel <= 200 * MS; kernel *= 10) {
+        for (int i = 1; i <= 10; i++)
+            actors[i].policy = BEST_EFFORT, actors[i].kernel = kernel;
+        play(actors, 25 * kernel + SECOND);
+        play(actors, 5 * SECOND);
+        CHECK(actors[0].busy > 93);
+        CHECK(kernel > 200 * US || actors[10].longest_wait < SECOND);
+    }
+}
+
+TEST(a_borrower_that_returns_is_not_ranked_behind_one_that_came_meanwhile) {
+    struct actor actors[3] = {ACTOR(BEST_EFFORT, 0, 200 * US),
+                              ACTOR(BEST_EFFORT, 0, 200 * US, .frozen = true)};
+    settle_and_play(actors);
+    actors[0].frozen = true;
+    play(actors, 2 * SECOND);
+    actors[1].frozen = false;
+    play(actors, SECOND);
+    actors[0].frozen = false;
+    play(actors, 3 * SECOND);
+    CHECK(actors[0].busy > 30 && actors[1].busy > 30);
+}
+
+TEST(work_that_waits_for_a_slow_peer_costs_a_share_one_second_at_most) {
+    struct actor actors[2] = {ACTOR(FIXED_SHARE, 10, 60 * SECOND, .burst = 1)};
+    play(actors, 59 * SECOND);
+    actors[0].kernel = 200 * US;
+    play(actors, 5 * SECOND);
+    CHECK(actors[0].turns > 0);
+}
+
 TEST(a_light_tenant_waits_for_little_more_than_its_neighbours_launch) {
     struct actor actors[4] = {ACTOR(ELASTIC, 10, MS, .burst = 1, .pause = 47 * MS),
                               ACTOR(ELASTIC, 45, 20 * US), ACTOR(ELASTIC, 45, 200 * US)};

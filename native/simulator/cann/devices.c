@@ -179,7 +179,27 @@ int rtDeviceResetForce(int32_t device) {
     return close_device(device, true);
 }
 
-int rtCtxDestroyEx(void *context) {
+int rtDeviceResetEx(int32_t device) {
+    return close_device(device, false);
+}
+
+int rtDeviceResetWithoutTsd(int32_t device) {
+    return close_device(device, false);
+}
+
+int rtsResetDevice(int32_t device) {
+    return close_device(device, false);
+}
+
+static int destroy_context(void *context) {
     return context ? close_device((int32_t)((struct context *)context - contexts), false)
                    : CANN_INVALID_PARAM;
+}
+
+int rtCtxDestroy(void *context) {
+    return destroy_context(context);
+}
+
+int rtCtxDestroyEx(void *context) {
+    return destroy_context(context);
 }
