@@ -10,7 +10,7 @@
 static const struct limits {
     uint64_t length, launches, ahead;
 } limits[] = {
-    [ALONE] = {4 * MS, 128, 10 * MS},
+    [ALONE] = {4 * MS, 128, 13 * MS},
     [SIDE_BY_SIDE] = {4 * MS, 128, 5 * MS},
     [IN_TURNS] = {2 * MS, 32, 5 * MS},
     [STANDING_IN] = {500 * US, 32, 1500 * US},
