@@ -29,6 +29,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,6 +40,10 @@ import org.slf4j.LoggerFactory;
 record Plugin(String node, String pod, Settings settings, Hardware hardware, Ledger ledger, Path nativeDir) {
     private static final Logger LOG = LoggerFactory.getLogger(Plugin.class);
     private static final Duration LATE_CHIP_POLL = Duration.ofSeconds(5);
+
+    /** A report that began at once would compete for the CPU with the answer that is on its way to the kubelet. */
+    private static final Executor AFTER_THE_ANSWER =
+            CompletableFuture.delayedExecutor(15, TimeUnit.MILLISECONDS, Runnable::run);
 
     /** Returns when the process should start again. */
     void serve(KubernetesClient client, NpuNodeWriter writer, Reporter reporter, Probes probes)
@@ -59,8 +66,10 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         Janitor janitor = new Janitor(ledger, preparer, lookup, tell);
         Survey survey = new Survey(hardware, monitor, ledger, preparer::troubles, pod);
         HealthService health = new HealthService(ledger, monitor);
-        DraService dra =
-                new DraService(new ClaimReader(lookup, new Grants(node, monitor::chips, settings)), preparer, tell);
+        DraService dra = new DraService(
+                new ClaimReader(lookup, new Grants(node, monitor::chips, settings)),
+                preparer,
+                () -> AFTER_THE_ANSWER.execute(tell));
 
         AtomicBoolean registered = new AtomicBoolean();
         KubeletSockets sockets = KubeletSockets.open(Path.of(settings.kubeletDir()), dra, health, () -> {
@@ -82,8 +91,8 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         new Wakeup().drive("poll", Monitor.PERIOD, monitor::poll);
         new Wakeup().drive("janitor", Janitor.PERIOD, () -> janitor.round(Instant.now()));
         healthNews.drive("health", HealthService.HEARTBEAT, health::send);
-        new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips).start(probes);
         boolean warm = new Rehearsal(client, node, pod, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
+        new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips).start(probes);
         LOG.info(warm ? "warmed up" : "going on cold");
         do {
             Thread.sleep(LATE_CHIP_POLL.toMillis());

@@ -15,7 +15,6 @@ import io.ascenddra.plugin.ledger.Ledger;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +36,8 @@ public record Rehearsal(KubernetesClient client, String node, String pod, Hardwa
 
     /** Returns whether it worked. Without it, the first prepare is only slower. */
     public boolean run() {
+        // Apart, so that an API server that is away holds up nothing.
+        new Thread(this::connect, NAME).start();
         try {
             Path scratch = Files.createTempDirectory(NAME);
             Settings settings = SettingsFile.parse(
@@ -44,9 +45,7 @@ public record Rehearsal(KubernetesClient client, String node, String pod, Hardwa
             try (Ledger ledger = Ledger.lock(scratch)) {
                 Preparer preparer = new Preparer(hardware, ledger, settings, shim);
                 ClaimReader reader = new ClaimReader(this, new Grants(node, hardware::chips, settings));
-                boolean connected = true;
                 for (int round = 0; round < ROUNDS; round++) {
-                    connected = connected && readOwnPod();
                     preparer.prepare(
                             reader.read(NAME, NAME + "-npu-00000", NAME).entry(), false);
                     preparer.unprepare(NAME);
@@ -61,12 +60,14 @@ public record Rehearsal(KubernetesClient client, String node, String pod, Hardwa
         }
     }
 
-    private boolean readOwnPod() {
+    private void connect() {
         try {
-            client.resources(ResourceClaim.class).withName(NAME).get();
-            return client.pods().withName(pod).get() != null;
-        } catch (KubernetesClientException e) {
-            return false;
+            for (int round = 0; round < ROUNDS; round++) {
+                client.resources(ResourceClaim.class).withName(NAME).get();
+                client.pods().withName(pod).get();
+            }
+        } catch (RuntimeException e) {
+            LOG.debug("cannot warm up the connection: {}", e.getMessage());
         }
     }
 

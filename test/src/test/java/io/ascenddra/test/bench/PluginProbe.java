@@ -110,6 +110,6 @@ final class PluginProbe {
 
     /** Lets the report of the last change get out of the way of both measurements. */
     private static void settle() throws InterruptedException {
-        Thread.sleep(15);
+        Thread.sleep(80);
     }
 }
