@@ -71,7 +71,9 @@ make_base() {
   mkdir -p "$root"/{etc,opt/java,root,run,tmp,var/log,usr/{local/bin,sbin,lib64}}
   chmod 1777 "$root/tmp"
   cp -a "$2"/{etc,usr} "$root/"
-  rm -rf "${root:?}/usr/share" "$root"/usr/lib/*/gconv
+  rm -rf "${root:?}"/usr/lib/*/gconv
+  find "$root/usr/share" -type f ! -name copyright -delete
+  find "$root/usr/share" \( -xtype l -o -type d -empty \) -delete
   for folder in bin sbin lib lib64; do ln -s "usr/$folder" "$root/$folder"; done
   ln -s ../run "$root/var/run"
   for applet in $(chroot "$root" busybox --list); do
@@ -82,6 +84,7 @@ make_base() {
   # conda-forge's JDK has no jmods for jlink, so the JRE is its runtime less the largest unused files.
   tar -C "$3/lib/jvm" -c --dereference --exclude={src.zip,ct.sym,'classes_*.jsa'} bin/java conf lib release |
     tar -C "$root/opt/java" -x
+  cp -a "$3/lib/jvm/legal" "$root/opt/java/"
   tar -C "$root" -cf "$1/root.tar" .
   rm -rf "$root"
 }

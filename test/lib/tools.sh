@@ -12,7 +12,7 @@ declare -A TOOLS=(
   [runtime]="unpack_trixie containerd etcd-server busybox-static"
   [podman]="conda_install podman=5.8.2 runc=1.4.1"
   [jdk]="conda_install openjdk=25.0.2"
-  [userland]="unpack_trixie libc6 libgcc-s1 libstdc++6 zlib1g busybox"
+  [userland]="unpack_trixie libc6 gcc-14-base libgcc-s1 libstdc++6 zlib1g busybox"
   [prometheus]="unpack_trixie prometheus promtool"
   [shellcheck]="conda_install shellcheck=0.11.0"
 )
