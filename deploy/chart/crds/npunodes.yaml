@@ -41,7 +41,7 @@ spec:
                 driverVersion: {type: string, description: The version of the host's Ascend driver.}
                 summary:
                   type: object
-                  description: Counts of chips. A free chip is healthy and idle.
+                  description: Counts of chips. A free chip is healthy, idle and in service.
                   required: [model, chips, healthy, free, whole, partitioned, shared]
                   properties:
                     model: {type: string}

@@ -11,9 +11,9 @@ import io.ascenddra.plugin.health.Watchdog;
 import io.ascenddra.plugin.host.DriverFiles;
 import io.ascenddra.plugin.host.HostRoot;
 import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.report.NodeWatch;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
-import io.ascenddra.plugin.report.RivalWatch;
 import io.ascenddra.service.Probes;
 import io.ascenddra.service.Service;
 import io.ascenddra.service.Wakeup;
@@ -57,12 +57,12 @@ public final class Main extends Service {
                 Duration.ofSeconds(settings.health().hangSeconds()),
                 reporter::refresh,
                 () -> Runtime.getRuntime().halt(1));
-        RivalWatch rivals = new RivalWatch(client, node);
+        NodeWatch nodeWatch = new NodeWatch(client, node);
         // Nothing is offered before the first look, but the kubelet need not wait for the API server.
         new Thread(() -> {
-                    rivals.look();
-                    reporter.start(() -> watchdog.complaint().or(rivals::complaint));
-                    new Wakeup().drive("rivals", RivalWatch.PERIOD, rivals::look);
+                    nodeWatch.look();
+                    reporter.start(() -> watchdog.complaint().or(nodeWatch::complaint));
+                    new Wakeup().drive("node", NodeWatch.PERIOD, nodeWatch::look);
                 })
                 .start();
         new Wakeup().drive("watchdog", Watchdog.PERIOD, () -> watchdog.check(Hdk.timeInCall()));
@@ -79,7 +79,7 @@ public final class Main extends Service {
                 try {
                     hardware = hardware == null ? Hardware.discover(host, nativeDir, settings.catalog()) : hardware;
                     new Plugin(node, pod, settings, hardware, ledger, nativeDir)
-                            .serve(client, writer, reporter, probes);
+                            .serve(client, nodeWatch, writer, reporter, probes);
                     return 0;
                 } catch (RefusedException e) {
                     standBy(requireNonNull(e.getMessage()), reporter, probes);

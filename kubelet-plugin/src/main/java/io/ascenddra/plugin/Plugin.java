@@ -17,6 +17,7 @@ import io.ascenddra.plugin.prepare.Preparer;
 import io.ascenddra.plugin.prepare.Rehearsal;
 import io.ascenddra.plugin.recovery.Janitor;
 import io.ascenddra.plugin.recovery.Rebuilder;
+import io.ascenddra.plugin.report.NodeWatch;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
 import io.ascenddra.plugin.report.Survey;
@@ -46,7 +47,7 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
             CompletableFuture.delayedExecutor(15, TimeUnit.MILLISECONDS, Runnable::run);
 
     /** Returns when the process should start again. */
-    void serve(KubernetesClient client, NpuNodeWriter writer, Reporter reporter, Probes probes)
+    void serve(KubernetesClient client, NodeWatch nodeWatch, NpuNodeWriter writer, Reporter reporter, Probes probes)
             throws IOException, InterruptedException {
         Lookup lookup = new ApiServer(client);
         new Rebuilder(ledger, hardware, lookup, new Grants(node, hardware::chips, settings))
@@ -64,7 +65,7 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         monitor.poll();
         Preparer preparer = new Preparer(hardware, ledger, settings, nativeDir.resolve(ShareFiles.SHIM));
         Janitor janitor = new Janitor(ledger, preparer, lookup, tell);
-        Survey survey = new Survey(hardware, monitor, ledger, preparer::troubles, pod);
+        Survey survey = new Survey(hardware, monitor, ledger, preparer::troubles, nodeWatch::withholds, pod);
         HealthService health = new HealthService(ledger, monitor);
         DraService dra = new DraService(
                 new ClaimReader(lookup, new Grants(node, monitor::chips, settings)),

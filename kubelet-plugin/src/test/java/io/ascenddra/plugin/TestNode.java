@@ -38,6 +38,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,6 +57,7 @@ public final class TestNode implements Lookup, AutoCloseable {
     public final Path cdi;
     public final Hardware hardware;
     public final Ledger ledger;
+    public final Set<Integer> withheld = new HashSet<>();
 
     private final Settings settings;
     private final Map<String, ResourceClaim> claims = new HashMap<>();
@@ -189,7 +191,7 @@ public final class TestNode implements Lookup, AutoCloseable {
 
     public NodeReport report() {
         monitor.poll();
-        NodeReport report = new Survey(hardware, monitor, ledger, preparer::troubles, "pod").take();
+        NodeReport report = new Survey(hardware, monitor, ledger, preparer::troubles, withheld::contains, "pod").take();
         reported = report.prepared();
         return report;
     }

@@ -36,7 +36,7 @@ public record NodeReport(
         UNAVAILABLE
     }
 
-    /** Counts of chips, for {@code kubectl get}. A free chip is healthy and idle. */
+    /** Counts of chips, for {@code kubectl get}. A free chip is healthy, idle and in service. */
     @JsonIgnoreProperties(ignoreUnknown = true)
     public record Summary(String model, int chips, int healthy, int free, int whole, int partitioned, int shared) {
         public static final Summary NONE = new Summary("", 0, 0, 0, 0, 0, 0);

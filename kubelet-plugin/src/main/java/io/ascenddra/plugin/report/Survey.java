@@ -21,6 +21,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -30,8 +31,15 @@ import org.jspecify.annotations.Nullable;
  * Says how the node stands, from the ledger and from what was last seen of the chips.
  *
  * @param troubles what the plugin has failed to undo
+ * @param withheld whether an operator has taken a chip out of service
  */
-public record Survey(Hardware hardware, Monitor monitor, Ledger ledger, Supplier<List<String>> troubles, String pod) {
+public record Survey(
+        Hardware hardware,
+        Monitor monitor,
+        Ledger ledger,
+        Supplier<List<String>> troubles,
+        IntPredicate withheld,
+        String pod) {
     private static final int MOST_TROUBLES = 5;
 
     public NodeReport take() {
@@ -81,15 +89,16 @@ public record Survey(Hardware hardware, Monitor monitor, Ledger ledger, Supplier
     private NodeReport.Summary summary(List<Chip> chips, Bookings bookings) {
         List<ChipUse> uses =
                 chips.stream().map(chip -> bookings.useOf(chip.index())).toList();
-        List<ChipUse> healthy = chips.stream()
-                .filter(chip -> chip.fault() == null)
+        List<Chip> healthy = chips.stream().filter(chip -> chip.fault() == null).toList();
+        List<ChipUse> inService = healthy.stream()
+                .filter(chip -> !withheld.test(chip.index()))
                 .map(chip -> bookings.useOf(chip.index()))
                 .toList();
         return new NodeReport.Summary(
                 chips.stream().map(Chip::model).distinct().collect(joining(",")),
                 hardware.hdk().chips().size(),
                 healthy.size(),
-                Collections.frequency(healthy, ChipUse.IDLE),
+                Collections.frequency(inService, ChipUse.IDLE),
                 Collections.frequency(uses, ChipUse.WHOLE),
                 Collections.frequency(uses, ChipUse.PARTITIONED),
                 Collections.frequency(uses, ChipUse.SHARED));

@@ -27,6 +27,14 @@ class SurveyTest {
     }
 
     @Test
+    void aChipThatIsOutOfServiceIsHealthyButNotFree(@TempDir Path folder) throws IOException {
+        try (TestNode node = new TestNode(folder, "2x910B4")) {
+            node.withheld.add(1);
+            assertThat(node.report().summary()).isEqualTo(new NodeReport.Summary("910B4", 2, 2, 1, 0, 0, 0));
+        }
+    }
+
+    @Test
     void aMajorAlarmMakesAChipNeitherHealthyNorFreeButAMinorOneDoesNot(@TempDir Path folder) throws IOException {
         try (TestNode node = new TestNode(folder, "4x910B4")) {
             node.host.run("health --chip 0 --level 1");

@@ -1,24 +1,31 @@
 package io.ascenddra.plugin.report;
 
+import io.ascenddra.api.node.ChipLabels;
 import io.ascenddra.api.node.RivalPlugin;
 import io.ascenddra.service.Stored;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Looks for a {@link RivalPlugin}. It polls, since a watch would need the right to read every node at once. */
-public final class RivalWatch {
+/**
+ * Looks at the Node for a {@link RivalPlugin} and for {@link ChipLabels}. It polls, since a watch would need the right
+ * to read every node at once.
+ */
+public final class NodeWatch {
     public static final Duration PERIOD = Duration.ofSeconds(10);
-    private static final Logger LOG = LoggerFactory.getLogger(RivalWatch.class);
+    private static final Logger LOG = LoggerFactory.getLogger(NodeWatch.class);
 
     private final KubernetesClient client;
     private final String node;
     private volatile Optional<String> complaint = Optional.empty();
+    private volatile Map<String, String> labels = Map.of();
 
-    public RivalWatch(KubernetesClient client, String node) {
+    public NodeWatch(KubernetesClient client, String node) {
         this.client = client;
         this.node = node;
     }
@@ -26,9 +33,9 @@ public final class RivalWatch {
     /** Keeps what it knew if the API server does not answer. */
     public void look() {
         try {
-            Optional<String> now = RivalPlugin.resourceOn(
-                            Stored.require(client.nodes().withName(node), "the Node"))
-                    .map(RivalPlugin::reason);
+            Node found = Stored.require(client.nodes().withName(node), "the Node");
+            labels = found.getMetadata().getLabels();
+            Optional<String> now = RivalPlugin.resourceOn(found).map(RivalPlugin::reason);
             if (!now.equals(complaint)) {
                 LOG.warn("{}", now.map(why -> "offering nothing: " + why).orElse("the other device plugin has gone"));
             }
@@ -40,5 +47,9 @@ public final class RivalWatch {
 
     public Optional<String> complaint() {
         return complaint;
+    }
+
+    public boolean withholds(int chip) {
+        return ChipLabels.whyWithheld(labels, chip).isPresent();
     }
 }
