@@ -1,39 +1,66 @@
 package io.ascenddra.test.bench;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.ascenddra.test.cluster.Burst;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Mishaps;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.PaperNodes;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 /** From the creation of the ReplicaSets until 400 pods are placed on 50 nodes and no chip is overbooked. */
 @OnCluster
 class BurstBench {
     private static final int ROUNDS = 3;
+    private static final List<String> PROGRAMS = List.of("kube-scheduler", "kube-apiserver", "dra-controller.jar");
 
     @Test
     void mixedClaimsAgainstCards(Cluster cluster, Namespace test) {
-        Samples cards = new Samples();
-        Samples mixed = new Samples();
+        Bursts cards = new Bursts(test);
+        Bursts mixed = new Bursts(test);
         try (PaperNodes nodes = PaperNodes.create(cluster, 50)) {
             for (int round = 0; round < ROUNDS; round++) {
-                cards.add(place(test, Map.of(Claim.cards(1), nodes.names().size() * 8)));
-                mixed.add(place(test, Burst.MIXED));
+                cards.place(Map.of(Claim.cards(1), nodes.names().size() * 8));
+                mixed.place(Burst.MIXED);
             }
         }
         cards.print("400 card claims (baseline)");
         mixed.print("400 mixed claims");
-        Samples.judge("ratio", mixed.median() / cards.median(), 1.3);
+        Samples.judge("ratio", mixed.times().median() / cards.times().median(), 1.3);
     }
 
-    private static Duration place(Namespace test, Map<Claim, Integer> mix) {
-        Cluster.eventually().until(() -> test.cluster().offered("card").size() == 51 * 8);
-        try (Burst burst = new Burst(test)) {
-            return burst.place(mix);
+    private record Bursts(Namespace test, Samples times, Map<String, Samples> cpu) {
+        Bursts(Namespace test) {
+            this(test, new Samples(), new TreeMap<>());
+        }
+
+        void place(Map<Claim, Integer> mix) {
+            Cluster.eventually().until(() -> test.cluster().offered("card").size() == 51 * 8);
+            try (Burst burst = new Burst(test)) {
+                Map<String, Duration> before = PROGRAMS.stream().collect(toMap(program -> program, this::cpuOf));
+                times.add(burst.place(mix));
+                before.forEach((program, used) -> cpu.computeIfAbsent(program, absent -> new Samples())
+                        .add(cpuOf(program).minus(used)));
+            }
+        }
+
+        void print(String what) {
+            times.print(what);
+            cpu.forEach((program, used) -> used.print("  CPU time of " + program));
+        }
+
+        private Duration cpuOf(String program) {
+            String ticks = new Mishaps(test.cluster()).sh("""
+                    cmdline=$(grep -slzxE '(.*/)?%s' /proc/[0-9]*/cmdline | head -1)
+                    read -ra stat <"${cmdline%%cmdline}stat" && echo $((stat[13] + stat[14]))""".formatted(program));
+            return Duration.ofMillis(10 * Long.parseLong(ticks.strip()));
         }
     }
 }

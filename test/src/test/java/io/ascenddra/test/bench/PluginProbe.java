@@ -53,10 +53,13 @@ final class PluginProbe {
     private double prepare(String what, List<ResourceClaim> claims, int uncounted, boolean undo) throws Exception {
         Samples baseline = new Samples();
         Samples prepare = new Samples();
+        Samples call = new Samples();
         for (int i = 0; i < claims.size(); i++) {
             ResourceClaim claim = claims.get(i);
             settle();
             (i < uncounted ? new Samples() : baseline).time(() -> getAndWriteTwice(claim));
+            settle();
+            (i < uncounted ? new Samples() : call).time(plugin::prepareNothing);
             settle();
             (i < uncounted ? new Samples() : prepare).time(() -> plugin.prepare(claim));
             if (undo) {
@@ -65,6 +68,7 @@ final class PluginProbe {
         }
         baseline.print("a GET and two synced writes (baseline)");
         prepare.print("prepare " + what);
+        call.print("  of which a call that asks for nothing");
         Samples.judge("ratio", prepare.median() / baseline.median(), 1.5);
         return prepare.median();
     }
@@ -108,7 +112,7 @@ final class PluginProbe {
         }
     }
 
-    /** Lets the report of the last change get out of the way of both measurements. */
+    /** Lets the report of the last change get out of the way of each measurement. */
     private static void settle() throws InterruptedException {
         Thread.sleep(80);
     }

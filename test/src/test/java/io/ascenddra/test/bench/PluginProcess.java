@@ -33,6 +33,14 @@ final class PluginProcess {
                 .isEmpty();
     }
 
+    /** A call for no claim, which costs what gRPC does. */
+    void prepareNothing() {
+        assertThat(DRAPluginGrpc.newBlockingStub(channel)
+                        .nodePrepareResources(NodePrepareResourcesRequest.getDefaultInstance())
+                        .getClaimsMap())
+                .isEmpty();
+    }
+
     void unprepare(ResourceClaim claim) {
         assertThat(DRAPluginGrpc.newBlockingStub(channel)
                         .nodeUnprepareResources(NodeUnprepareResourcesRequest.newBuilder()
