@@ -27,6 +27,8 @@ class FaultBench {
                     cluster.simulator("health", "--chip", "1", "--level", "3", "--one-off");
                     slice.await("card-1", true);
                 });
+                // Each round begins at a poll, so this spreads the faults over the second between two.
+                Thread.sleep(round * 1000L / ROUNDS);
                 polled.time(() -> {
                     cluster.simulator("health", "--chip", "2", "--level", "3", "--no-event");
                     slice.await("card-2", true);

@@ -84,11 +84,15 @@ class CollisionsIT {
     void theCardsOfAPodThatIsDeletedByForceGoToTheNextOnlyOnceItHasEnded(Cluster cluster, Namespace test) {
         test.apply(
                 Claim.cards(8).asTemplate("all"),
-                Pods.deployment("job", 1, "all").replace(Pods.IDLE, "npu-burn --seconds 0 --hold"));
+                // As a container's first process the shell ignores TERM, so the cards stay open through the grace.
+                Pods.deployment("job", 1, "all")
+                        .replace(Pods.IDLE, "npu-burn --seconds 0 --hold & wait")
+                        .replace("restartPolicy", "terminationGracePeriodSeconds: 5\n      restartPolicy"));
         String first = eventually()
                 .until(() -> test.podsIn("Running"), pods -> !pods.isEmpty())
                 .get(0);
 
+        eventually().untilAsserted(() -> assertThat(test.kubectl("logs", first)).contains("\"error\":0"));
         test.kubectl("delete", "pod", first, "--force");
         String next = eventually()
                 .until(() -> test.podsIn("Running"), pods -> !pods.isEmpty())

@@ -72,6 +72,7 @@ class HealthIT {
     void labelsTakeAChipOutOfServiceAndStopThePluginForADriverUpgrade(Cluster cluster) {
         Mishaps node = new Mishaps(cluster);
         cluster.kubectl("label", "node", Cluster.NODE, "npu.ascend-dra.io/withhold-chip-3=rma-42");
+        eventually().until(() -> cluster.report().summary().free(), free -> free == 7);
         node.awaitCards(7);
         assertThat(device(cluster, "card-3")
                         .getAttributes()

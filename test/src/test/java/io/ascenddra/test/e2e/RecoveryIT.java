@@ -1,14 +1,22 @@
 package io.ascenddra.test.e2e;
 
 import static io.ascenddra.test.cluster.Cluster.eventually;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.controller.cluster.Watches;
+import io.ascenddra.controller.slices.Devices;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Mishaps;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
+import io.fabric8.kubernetes.api.model.resource.v1.Device;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -115,13 +123,29 @@ class RecoveryIT {
                 Claim.share(SHARE).withIdlePods("never").replace("resources: {", "resources: {requests: {cpu: 999}, "));
         eventually().untilAsserted(() -> assertThat(cluster.offered("share")).isNotEmpty());
 
-        cluster.without("kubelet", () -> {
+        List<Set<String>> offers = new CopyOnWriteArrayList<>();
+        SharedIndexInformer<ResourceSlice> slices = Watches.start(
+                cluster.client().resources(ResourceSlice.class),
+                (slice, gone) -> offers.add(slice.getSpec().getDevices().stream()
+                        .filter(device -> !Devices.isWithheld(device))
+                        .map(Device::getName)
+                        .collect(toSet())));
+
+        try (slices) {
             new Mishaps(cluster).kill("dra-controller");
             cluster.kubectl("delete", "pods", Mishaps.CONTROLLER, "--namespace=ascend-dra", "--force");
             test.delete("never");
-        });
-        eventually().untilAsserted(() -> test.apply(Claim.cards(8).withIdlePods("all")));
-        test.awaitRunning("all");
+            eventually().untilAsserted(() -> test.apply(Claim.cards(8).withIdlePods("all")));
+            test.awaitRunning("all");
+        }
+
+        // Between its share and its card, a chip offers neither.
+        assertThat(offers.get(0)).anyMatch(device -> device.startsWith("share"));
+        for (int i = 1; i < offers.size(); i++) {
+            Set<String> before = offers.get(i - 1);
+            assertThat(offers.get(i))
+                    .noneMatch(device -> device.startsWith("card") && before.contains(device.replace("card", "share")));
+        }
     }
 
     @Test

@@ -25,10 +25,7 @@ class SharesIT {
         test.awaitRunning(pods);
 
         for (String pod : pods) {
-            eventually()
-                    .untilAsserted(() -> assertThat(
-                                    Burn.parse(test.kubectl("logs", pod)).error())
-                            .isZero());
+            awaitAllocation(test, pod);
         }
         assertThat(test.podsIn("Running")).hasSize(21);
         eventually()
@@ -46,6 +43,22 @@ class SharesIT {
                 .extracting("devices", "totalBytes", "error")
                 .containsExactly(1, 8L << 30, 0);
         assertThat(test.burn("eight", "--alloc 8193Mi").error()).isEqualTo(Burn.OUT_OF_MEMORY);
+    }
+
+    @Test
+    void aRestartedContainerGetsBackAllThatItsKilledForerunnerHeld(Namespace test) {
+        test.apply(Claim.share("cores: 30, memory: 8Gi")
+                .withIdlePods("again")
+                .replace("restartPolicy: Never", "restartPolicy: Always")
+                .replace(Pods.IDLE, "trap exit TERM; npu-burn --alloc 7800Mi --seconds 0 --hold & wait $!"));
+        test.awaitRunning("again");
+        awaitAllocation(test, "again");
+        assertThat(test.burn("again", "--alloc 1Gi").error()).isEqualTo(Burn.OUT_OF_MEMORY);
+
+        test.sh("again", "killall -KILL npu-burn");
+        String restarts = "--output=jsonpath={.status.containerStatuses[0].restartCount}";
+        eventually().until(() -> test.kubectl("get", "pod", "again", restarts), "1"::equals);
+        awaitAllocation(test, "again");
     }
 
     @Test
@@ -91,5 +104,12 @@ class SharesIT {
 
         test.start("cards", Claim.cards(8));
         assertThat(test.devicesOf("cards")).hasSize(8);
+    }
+
+    private static void awaitAllocation(Namespace test, String pod) {
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(Burn.parse(test.kubectl("logs", pod)).error())
+                                .isZero());
     }
 }
