@@ -113,7 +113,9 @@ static void settle_accounts(struct turn *turn, struct balance share, uint64_t no
         own->due = now - MAX_LAG;
     /* Neither stalled work nor a process that was stopped beyond its lease kept anybody out. */
     uint64_t held = own->activity == HOLDING ? least(now - turn->charged_at, LEASE) : 0;
-    own->due += turn->paid ? held * 100 / turn->cores : held * turn->rescue_price;
+    uint64_t charge = turn->paid ? held * 100 / turn->cores : held * turn->rescue_price;
+    /* Beside another holder the time may have gone on queueing, so it makes no debt. */
+    own->due += turn->overlaps ? least(charge, most(own->due, now) - own->due) : charge;
     own->borrowed += turn->paid ? 0 : held;
     turn->charged_at = now;
 }
@@ -282,6 +284,7 @@ struct verdict turn_step(struct turn *turn, const struct board *board, struct de
     if (demand.queued || (demand.wanted && turn->own.policy == FIXED_SHARE))
         turn->own.contended_until = now + RECENT;
     struct view view = view_of(turn, board, now);
+    turn->overlaps = view.holder != NULL;
     struct verdict verdict = decide(turn, &view, demand, now);
     if ((verdict.action == SLEEP || verdict.action == REST) && !view.holder)
         verdict.wake = view.waiter;

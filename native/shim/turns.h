@@ -16,6 +16,7 @@ struct turn {
     struct record own;
     bool claiming; /* it has published HOLDING, but not yet seen that nobody else has */
     bool paid;     /* the turn comes out of the share, and is not borrowed */
+    bool overlaps; /* another process held the chip too, when it last looked */
     bool brief_pauses;
     uint64_t rescue_price; /* not 0 in a turn that starving has taken from a guaranteed tenant */
     uint64_t charged_at, drained_at; /* the latter is 0 while the chip has its work */

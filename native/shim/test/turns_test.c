@@ -104,6 +104,13 @@ TEST(a_light_tenant_waits_for_little_more_than_its_neighbours_launch) {
     CHECK(actors[0].longest_wait < 21 * MS);
 }
 
+TEST(a_light_tenant_owes_nothing_for_queueing_behind_a_neighbour_before_turns_began) {
+    struct actor actors[3] = {ACTOR(ELASTIC, 90, 200 * MS),
+                              ACTOR(ELASTIC, 10, MS, .burst = 1, .pause = 47 * MS)};
+    play(actors, 4 * SECOND);
+    CHECK(actors[1].longest_wait < 500 * MS);
+}
+
 TEST(a_tenant_in_credit_keeps_the_chip_through_brief_pauses) {
     struct actor actors[3] = {ACTOR(ELASTIC, 90, 200 * US, .burst = 10, .pause = MS),
                               ACTOR(BEST_EFFORT, 0, 200 * US)};
