@@ -5,10 +5,11 @@
 #include <unistd.h>
 
 #include "bench.h"
+#include "shim/clock.h"
 #include "simulator/model/engine.h"
 #include "test/harness.h"
 
-enum { MAX_ROUNDS = 5 };
+enum { MAX_ROUNDS = 5, MAX_TRIES = 5, MOST_STOLEN_PERCENT = 3 };
 
 /* By device model, without and with the shim, and round. The runs are child processes. */
 static struct outcome (*outcomes)[2][MAX_ROUNDS];
@@ -44,6 +45,30 @@ static void run(const struct scenario *scenario) {
                 finish_runs();
         }
         finish_runs();
+    }
+}
+
+/* The processor seconds that a hypervisor has kept from this machine. */
+static double stolen_seconds(void) {
+    double ticks;
+    FILE *counters = fopen("/proc/stat", "r");
+    CHECK(counters && fscanf(counters, "cpu %*s %*s %*s %*s %*s %*s %*s %lf", &ticks) == 1);
+    fclose(counters);
+    return ticks / (double)sysconf(_SC_CLK_TCK);
+}
+
+/* The chip's clock runs on while the tenants are frozen. The figures have no say in a repeat. */
+static void run_undisturbed(const struct scenario *scenario) {
+    for (int try = 1; try <= MAX_TRIES; try++) {
+        double stolen = stolen_seconds();
+        uint64_t start = clock_now();
+        run(scenario);
+        double offered = (double)(clock_now() - start) / 1e9 * sysconf(_SC_NPROCESSORS_ONLN);
+        double percent = 100 * (stolen_seconds() - stolen) / offered;
+        if (percent <= MOST_STOLEN_PERCENT)
+            return;
+        fprintf(stderr, "bench: the hypervisor took %.0f%% of the time during %s; %s\n", percent,
+                scenario->name, try < MAX_TRIES ? "repeating it" : "its figures are unreliable");
     }
 }
 
@@ -129,7 +154,7 @@ int main(int argc, char **argv) {
     for (const struct scenario *scenario = scenarios; scenario->name; scenario++) {
         if (!is_chosen(scenario, argv[2]))
             continue;
-        run(scenario);
+        run_undisturbed(scenario);
         for (size_t i = 0; i < COUNT(scenario->measures) && scenario->measures[i].of; i++)
             met &= print_row(scenario, &scenario->measures[i]);
         if (scenario->plotted)
