@@ -273,8 +273,7 @@ struct gate *gate_new(struct chip *chip) {
     return NULL;
 }
 
-/* A signal handler that calls exit may have interrupted the lock's holder. The lease then runs out.
- */
+/* A signal handler that exits may have interrupted the lock's holder. The lease then runs out. */
 void gate_close(struct gate *gate) {
     for (uint64_t limit = clock_now() + SECOND; pthread_mutex_trylock(&gate->lock) != 0;) {
         struct timespec pause = timespec_of(CLOSE_WATCH);

@@ -53,8 +53,7 @@ static inline void gate_leave(struct gate *gate) {
 void gate_end_batch(struct gate *gate, bool graph);
 void gate_flush(struct gate *gate, bool graph);
 
-/* Returns once no thread waits for that event. Needs the gate's lock, and lets go of it meanwhile.
- */
+/* Returns once no thread waits for that event. Needs the gate's lock, and drops it meanwhile. */
 void gate_outwait(struct gate *gate, const void *event);
 
 /* At exit: CANN is about to be torn down, so the gate must stop calling it. */
