@@ -116,6 +116,7 @@ class CrashTest {
                         }
                         node.host.run("fail --call %s --code 0 --times 0".formatted(call));
                         node.janitor().round(Instant.EPOCH);
+                        assertCleanWithout(node);
                         node.recover();
                         assertCleanWithout(node);
                     }
