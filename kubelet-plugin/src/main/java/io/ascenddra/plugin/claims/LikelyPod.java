@@ -1,6 +1,7 @@
 package io.ascenddra.plugin.claims;
 
 import io.fabric8.kubernetes.api.model.Pod;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -16,11 +17,7 @@ final class LikelyPod {
     /** A claim from a template is named for its pod, the pod's name for it, and five random characters. */
     private static final Pattern GENERATED = Pattern.compile("(.+)-[^-]+-[a-z0-9]{5}");
 
-    private static final Executor READERS = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(work, "pod-reader");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private static final Executor READERS = Executors.newCachedThreadPool(new DefaultThreadFactory("pod-reader", true));
 
     private final Lookup lookup;
     private final String namespace;

@@ -65,6 +65,13 @@ public record Namespace(Cluster cluster, String name) {
         return Burn.parse(sh(pod, "npu-burn --seconds 0 " + options).out());
     }
 
+    /** Waits for the {@code npu-burn} that a pod runs by itself to have got all that it asked for. */
+    public void awaitAllocation(String pod) {
+        eventually()
+                .untilAsserted(() ->
+                        assertThat(Burn.parse(kubectl("logs", pod)).error()).isZero());
+    }
+
     /** The devices of the claim that was made for this pod. */
     public List<String> devicesOf(String pod) {
         String claim =

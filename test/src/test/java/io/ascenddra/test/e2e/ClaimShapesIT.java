@@ -24,10 +24,7 @@ class ClaimShapesIT {
         String hold = "exec npu-burn --alloc 1Gi --seconds 0 --hold";
         test.apply(claim.asClaim("npu"), Pods.idle("one", NAMED).replace(Pods.IDLE, hold), Pods.idle("two", NAMED));
         test.awaitRunning("one", "two");
-        eventually()
-                .untilAsserted(
-                        () -> assertThat(Burn.parse(test.kubectl("logs", "one")).error())
-                                .isZero());
+        test.awaitAllocation("one");
     }
 
     @Test

@@ -92,12 +92,12 @@ class CollisionsIT {
                 .until(() -> test.podsIn("Running"), pods -> !pods.isEmpty())
                 .get(0);
 
-        eventually().untilAsserted(() -> assertThat(test.kubectl("logs", first)).contains("\"error\":0"));
+        test.awaitAllocation(first);
         test.kubectl("delete", "pod", first, "--force");
         String next = eventually()
                 .until(() -> test.podsIn("Running"), pods -> !pods.isEmpty())
                 .get(0);
-        eventually().untilAsserted(() -> assertThat(test.kubectl("logs", next)).contains("\"error\":0"));
+        test.awaitAllocation(next);
         assertThat(test.kubectl("get", "pod", next, "--output=jsonpath={..restartCount}"))
                 .isEqualTo("0");
     }

@@ -25,7 +25,7 @@ class SharesIT {
         test.awaitRunning(pods);
 
         for (String pod : pods) {
-            awaitAllocation(test, pod);
+            test.awaitAllocation(pod);
         }
         assertThat(test.podsIn("Running")).hasSize(21);
         eventually()
@@ -52,13 +52,13 @@ class SharesIT {
                 .replace("restartPolicy: Never", "restartPolicy: Always")
                 .replace(Pods.IDLE, "trap exit TERM; npu-burn --alloc 7800Mi --seconds 0 --hold & wait $!"));
         test.awaitRunning("again");
-        awaitAllocation(test, "again");
+        test.awaitAllocation("again");
         assertThat(test.burn("again", "--alloc 1Gi").error()).isEqualTo(Burn.OUT_OF_MEMORY);
 
         test.sh("again", "killall -KILL npu-burn");
         String restarts = "--output=jsonpath={.status.containerStatuses[0].restartCount}";
         eventually().until(() -> test.kubectl("get", "pod", "again", restarts), "1"::equals);
-        awaitAllocation(test, "again");
+        test.awaitAllocation("again");
     }
 
     @Test
@@ -104,12 +104,5 @@ class SharesIT {
 
         test.start("cards", Claim.cards(8));
         assertThat(test.devicesOf("cards")).hasSize(8);
-    }
-
-    private static void awaitAllocation(Namespace test, String pod) {
-        eventually()
-                .untilAsserted(
-                        () -> assertThat(Burn.parse(test.kubectl("logs", pod)).error())
-                                .isZero());
     }
 }
