@@ -16,9 +16,11 @@
 
   <modules>
     <module>api</module>
+    <module>allocation</module>
+    <module>translation</module>
     <module>cdi</module>
     <module>native/hdk</module>
-    <module>service</module>
+    <module>daemon</module>
     <module>kubelet-plugin</module>
     <module>dra-controller</module>
     <module>cli</module>
@@ -106,7 +108,17 @@
       </dependency>
       <dependency>
         <groupId>io.ascend-dra</groupId>
-        <artifactId>service</artifactId>
+        <artifactId>allocation</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.ascend-dra</groupId>
+        <artifactId>translation</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.ascend-dra</groupId>
+        <artifactId>daemon</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

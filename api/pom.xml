@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>api</artifactId>
-  <description>The vocabulary of the driver, and the pure rules that several programs need</description>
+  <description>The formats that users write and that the programs exchange</description>
 
   <dependencies>
     <dependency>
@@ -23,12 +23,6 @@
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>
-    </dependency>
-    <dependency>
-      <!-- For the selectors package, which the plugin does without. -->
-      <groupId>dev.cel</groupId>
-      <artifactId>cel</artifactId>
-      <optional>true</optional>
     </dependency>
   </dependencies>
 

@@ -17,6 +17,14 @@
       <artifactId>api</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.ascend-dra</groupId>
+      <artifactId>allocation</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.ascend-dra</groupId>
+      <artifactId>translation</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -18,7 +18,15 @@
     </dependency>
     <dependency>
       <groupId>io.ascend-dra</groupId>
-      <artifactId>service</artifactId>
+      <artifactId>allocation</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.ascend-dra</groupId>
+      <artifactId>translation</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.ascend-dra</groupId>
+      <artifactId>daemon</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.cel</groupId>
@@ -31,6 +39,13 @@
     <dependency>
       <groupId>io.ascend-dra</groupId>
       <artifactId>api</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.ascend-dra</groupId>
+      <artifactId>translation</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

@@ -26,7 +26,11 @@
     </dependency>
     <dependency>
       <groupId>io.ascend-dra</groupId>
-      <artifactId>service</artifactId>
+      <artifactId>allocation</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.ascend-dra</groupId>
+      <artifactId>daemon</artifactId>
     </dependency>
     <dependency>
       <groupId>io.grpc</groupId>

@@ -7,7 +7,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MainTest {
-    private final PaperCluster cluster = new PaperCluster("node-1", "other");
+    private final FakeCluster cluster = new FakeCluster("node-1", "other");
 
     @ParameterizedTest
     @ValueSource(strings = {"top", "why", "doctor", "usage"})

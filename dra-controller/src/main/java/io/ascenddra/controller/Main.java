@@ -1,20 +1,23 @@
 package io.ascenddra.controller;
 
-import io.ascenddra.api.selectors.Selectors;
+import io.ascenddra.allocation.selector.SelectorEvaluator;
 import io.ascenddra.api.settings.Settings;
-import io.ascenddra.controller.cluster.AbilityProbe;
-import io.ascenddra.controller.cluster.ClusterView;
-import io.ascenddra.controller.cluster.Inventory;
-import io.ascenddra.controller.https.Certificates;
-import io.ascenddra.controller.https.TlsServer;
+import io.ascenddra.controller.cache.ClusterCache;
+import io.ascenddra.controller.cache.FeatureDetector;
+import io.ascenddra.controller.cache.SnapshotBuilder;
+import io.ascenddra.controller.collision.CollisionReconciler;
 import io.ascenddra.controller.metrics.ControllerMetrics;
-import io.ascenddra.controller.publish.ClusterFacts;
-import io.ascenddra.controller.publish.SlicePublisher;
+import io.ascenddra.controller.slices.PolicyParamsWriter;
+import io.ascenddra.controller.slices.SlicePublisher;
+import io.ascenddra.controller.slices.SliceReconciler;
 import io.ascenddra.controller.translation.FleetView;
-import io.ascenddra.controller.translation.TranslatedPods;
-import io.ascenddra.service.Probes;
-import io.ascenddra.service.Service;
-import io.ascenddra.service.Wakeup;
+import io.ascenddra.controller.translation.TranslatedPodReconciler;
+import io.ascenddra.controller.webhook.Webhooks;
+import io.ascenddra.controller.webhook.tls.CertificateReconciler;
+import io.ascenddra.controller.webhook.tls.TlsServer;
+import io.ascenddra.daemon.ControlLoop;
+import io.ascenddra.daemon.Daemon;
+import io.ascenddra.daemon.HealthServer;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -24,7 +27,7 @@ import picocli.CommandLine.Option;
 
 /** Starts the controller, which always answers admission, and steers while it is the leader. */
 @Command(name = "dra-controller", description = "Decides what is on offer and publishes it as ResourceSlices.")
-public final class Main extends Service {
+public final class Main extends Daemon {
     private static final Duration LONGEST_BREAK = Duration.ofMillis(250);
 
     @Option(names = "--namespace", required = true, paramLabel = "NAME", description = "The driver's namespace.")
@@ -41,38 +44,40 @@ public final class Main extends Service {
     }
 
     @Override
-    protected int serve(Settings settings, KubernetesClient client, Probes probes) throws Exception {
+    protected int serve(Settings settings, KubernetesClient client, HealthServer probes) throws Exception {
         ControllerMetrics.register();
-        Selectors selectors = new Selectors();
-        Wakeup wakeup = new Wakeup();
-        Inventory inventory = new Inventory(client, settings, wakeup::signal);
-        AbilityProbe probe = new AbilityProbe(client, settings);
+        SelectorEvaluator selectors = new SelectorEvaluator();
+        ControlLoop wakeup = new ControlLoop("slices");
+        ClusterCache inventory = new ClusterCache(client, settings, wakeup::signal);
+        FeatureDetector probe = new FeatureDetector(client, settings);
         Teams teams = new Teams(settings, client, namespace, inventory, selectors);
         teams.serveScores(scoringPort);
         TlsServer.start(
                 new InetSocketAddress(httpsPort),
-                Certificates.keep(client, namespace),
-                Routes.start(settings, client, new FleetView(inventory, probe), selectors, teams));
+                CertificateReconciler.keep(client, namespace),
+                Webhooks.start(settings, client, new FleetView(inventory, probe), selectors, teams));
         probes.markReady();
-        Leadership leadership = Leadership.await(client, namespace, pod);
+        LeaderElection leadership = LeaderElection.await(client, namespace, pod);
         teams.keepQuotas();
-        TranslatedPods.serve(client);
+        TranslatedPodReconciler.serve(client);
 
-        ClusterView view = ClusterView.start(client, namespace, inventory, selectors, wakeup);
-        Reconciler reconciler = new Reconciler(
+        SnapshotBuilder view = SnapshotBuilder.start(client, namespace, inventory, selectors, wakeup);
+        SliceReconciler reconciler = new SliceReconciler(
                 settings,
                 selectors,
                 view,
                 probe,
-                new ClusterFacts(client, namespace),
+                new PolicyParamsWriter(client, namespace),
                 SlicePublisher.start(client, wakeup),
-                new Aftercare(client, view));
-        while (true) {
+                new CollisionReconciler(client, view));
+        wakeup.start(() -> {
             long began = System.nanoTime();
             Duration patience = leadership.whileLeading(reconciler::reconcile);
             // In a burst there is always news, and rounds without a break would take the webhooks' processor time.
             TimeUnit.NANOSECONDS.sleep(Math.min(4 * (System.nanoTime() - began), LONGEST_BREAK.toNanos()));
-            wakeup.await(patience);
-        }
+            return patience;
+        });
+        Thread.currentThread().join();
+        return 0;
     }
 }

@@ -1,23 +1,23 @@
 package io.ascenddra.controller;
 
+import io.ascenddra.allocation.request.RequestResolver;
+import io.ascenddra.allocation.selector.SelectorEvaluator;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.claim.Packing;
 import io.ascenddra.api.device.Capacity;
-import io.ascenddra.api.selectors.Selectors;
 import io.ascenddra.api.settings.Settings;
-import io.ascenddra.controller.admission.Review;
-import io.ascenddra.controller.admission.Verdict;
-import io.ascenddra.controller.admission.Webhook;
-import io.ascenddra.controller.cluster.Inventory;
-import io.ascenddra.controller.demand.Classes;
-import io.ascenddra.controller.https.Route;
-import io.ascenddra.controller.quota.Prices;
-import io.ascenddra.controller.quota.QuotaKeeper;
-import io.ascenddra.controller.quota.Quotas;
-import io.ascenddra.controller.rules.RuleCheck;
-import io.ascenddra.controller.scoring.Scorer;
-import io.ascenddra.controller.scoring.ScoringServer;
-import io.ascenddra.controller.steering.Seating;
+import io.ascenddra.controller.cache.ClusterCache;
+import io.ascenddra.controller.extender.ExtenderServer;
+import io.ascenddra.controller.extender.NodeScorer;
+import io.ascenddra.controller.quota.ClaimUsageCalculator;
+import io.ascenddra.controller.quota.QuotaAdmission;
+import io.ascenddra.controller.quota.QuotaStatusReconciler;
+import io.ascenddra.controller.webhook.AdmissionRequest;
+import io.ascenddra.controller.webhook.AdmissionResult;
+import io.ascenddra.controller.webhook.ClassRulesValidator;
+import io.ascenddra.controller.webhook.SpreadMutator;
+import io.ascenddra.controller.webhook.Webhook;
+import io.ascenddra.daemon.Route;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
@@ -30,42 +30,47 @@ import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
 /** Puts together what lets teams share a cluster: packing, class rules and quotas. Every replica serves them. */
-final class Teams {
+public final class Teams {
     private final KubernetesClient client;
-    private final Inventory inventory;
-    private final Classes classes;
-    private final RuleCheck rules;
-    private final Quotas quotas;
+    private final ClusterCache inventory;
+    private final RequestResolver classes;
+    private final ClassRulesValidator rules;
+    private final QuotaAdmission quotas;
 
     /** Returns once it has what it needs to answer. */
-    Teams(Settings settings, KubernetesClient client, String namespace, Inventory inventory, Selectors selectors) {
+    Teams(
+            Settings settings,
+            KubernetesClient client,
+            String namespace,
+            ClusterCache inventory,
+            SelectorEvaluator selectors) {
         this.client = client;
         this.inventory = inventory;
-        classes = new Classes(selectors, inventory::deviceClass);
-        rules = new RuleCheck(classes);
-        quotas = new Quotas(
+        classes = new RequestResolver(selectors, inventory::deviceClass);
+        rules = new ClassRulesValidator(classes);
+        quotas = new QuotaAdmission(
                 client,
                 namespace,
-                () -> new Prices(classes, inventory::site, inventory::kindsOfNode),
+                () -> new ClaimUsageCalculator(classes, inventory::site, inventory::kindsOfNode),
                 settings.legacy()::mayName);
         inventory.onClaim(quotas::noteClaim);
     }
 
-    Map<String, Route> routes() {
+    public Map<String, Route> routes() {
         Webhook check = new Webhook(this::check);
         return Map.of("/seats", new Webhook(this::seat), "/class-rules", check, "/quotas", check, "/new-quotas", check);
     }
 
     void serveScores(int port) throws IOException {
-        ScoringServer.start(new InetSocketAddress(port), new Scorer(classes, inventory::site, inventory::claim));
+        ExtenderServer.start(new InetSocketAddress(port), new NodeScorer(classes, inventory::site, inventory::claim));
     }
 
     /** For the leader alone. */
     void keepQuotas() {
-        new Thread(new QuotaKeeper(client, quotas), "quotas").start();
+        new QuotaStatusReconciler(client, quotas).start();
     }
 
-    private Verdict check(Review review) {
+    private AdmissionResult check(AdmissionRequest review) {
         switch (review.kind()) {
             case "DeviceClass" -> rules.checkClass(read(review, DeviceClass.class));
             case "ResourceClaimTemplate" ->
@@ -79,12 +84,12 @@ final class Teams {
                 quotas.admit(claim, review.isByClaimController(), review.dryRun());
             }
         }
-        return Verdict.ALLOWED;
+        return AdmissionResult.ALLOWED;
     }
 
-    private Verdict seat(Review review) {
+    private AdmissionResult seat(AdmissionRequest review) {
         ResourceClaim claim = read(review, ResourceClaim.class);
-        List<String> requests = Seating.paths(claim, classes);
+        List<String> requests = SpreadMutator.paths(claim, classes);
         boolean spreads = !requests.isEmpty()
                 && Claims.owningPod(claim)
                         .map(owner -> client.pods()
@@ -95,14 +100,14 @@ final class Teams {
                                 Packing.of(pod.getMetadata().getAnnotations()).spreads())
                         .isPresent();
         if (!spreads) {
-            return Verdict.ALLOWED;
+            return AdmissionResult.ALLOWED;
         }
         JsonNode seated = review.object().deepCopy();
         requests.forEach(path -> seated.withObject(path + "/capacity/requests").put(Capacity.SEATS, "1"));
-        return new Verdict(seated, List.of());
+        return new AdmissionResult(seated, List.of());
     }
 
-    private <T> T read(Review review, Class<T> type) {
+    private <T> T read(AdmissionRequest review, Class<T> type) {
         return client.getKubernetesSerialization().convertValue(review.object(), type);
     }
 }

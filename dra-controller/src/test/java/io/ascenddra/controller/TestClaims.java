@@ -2,9 +2,9 @@ package io.ascenddra.controller;
 
 import static java.util.stream.Collectors.joining;
 
+import io.ascenddra.allocation.request.RequestResolver;
+import io.ascenddra.allocation.selector.SelectorEvaluator;
 import io.ascenddra.api.Driver;
-import io.ascenddra.api.selectors.Selectors;
-import io.ascenddra.controller.demand.Classes;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimStatus;
@@ -14,10 +14,10 @@ import java.util.stream.Stream;
 /** Claims, and the classes that they name, from a line of YAML each. */
 public final class TestClaims {
     public static final KubernetesSerialization YAML = new KubernetesSerialization();
-    public static final Selectors SELECTORS = new Selectors();
+    public static final SelectorEvaluator SELECTORS = new SelectorEvaluator();
 
     /** The classes {@code card}, {@code partition} and {@code share}, and another driver's, {@code gpu}. */
-    public static final Classes CLASSES = new Classes(SELECTORS, name -> deviceClass(name, ""));
+    public static final RequestResolver CLASSES = new RequestResolver(SELECTORS, name -> deviceClass(name, ""));
 
     private TestClaims() {}
 

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.daemon.ControlLoop;
+import io.ascenddra.daemon.Daemon;
+import io.ascenddra.daemon.HealthServer;
 import io.ascenddra.hdk.Hdk;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.health.Watchdog;
@@ -14,9 +17,6 @@ import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.report.NodeWatch;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
-import io.ascenddra.service.Probes;
-import io.ascenddra.service.Service;
-import io.ascenddra.service.Wakeup;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.nio.file.FileSystemException;
@@ -29,7 +29,7 @@ import picocli.CommandLine.Option;
 
 /** Starts the plugin. On a node that it cannot serve, it says why and waits. */
 @Command(name = "kubelet-plugin", description = "Discovers, reports, prepares and unprepares the NPUs of one node.")
-public final class Main extends Service {
+public final class Main extends Daemon {
     private static final Logger LOG = LoggerFactory.getLogger(Main.class);
     private static final Duration RETRY = Duration.ofSeconds(15);
 
@@ -49,7 +49,7 @@ public final class Main extends Service {
     }
 
     @Override
-    protected int serve(Settings settings, KubernetesClient client, Probes probes) throws Exception {
+    protected int serve(Settings settings, KubernetesClient client, HealthServer probes) throws Exception {
         HostRoot host = new HostRoot(hostMount, settings.hostRoot());
         NpuNodeWriter writer = new NpuNodeWriter(client, node);
         Reporter reporter = new Reporter(writer, pod);
@@ -62,10 +62,10 @@ public final class Main extends Service {
         new Thread(() -> {
                     nodeWatch.look();
                     reporter.start(() -> watchdog.complaint().or(nodeWatch::complaint));
-                    new Wakeup().drive("node", NodeWatch.PERIOD, nodeWatch::look);
+                    new ControlLoop("node").start(NodeWatch.PERIOD, nodeWatch::look);
                 })
                 .start();
-        new Wakeup().drive("watchdog", Watchdog.PERIOD, () -> watchdog.check(Hdk.timeInCall()));
+        new ControlLoop("watchdog").start(Watchdog.PERIOD, () -> watchdog.check(Hdk.timeInCall()));
         if (DriverFiles.find(host).isEmpty()) {
             while (DriverFiles.find(host).isEmpty()) {
                 standBy("no Ascend driver is installed on this node", reporter, probes);
@@ -91,7 +91,7 @@ public final class Main extends Service {
     }
 
     /** The pod is ready meanwhile, so that a node without NPUs holds up no rollout. */
-    private void standBy(String why, Reporter reporter, Probes probes) throws InterruptedException {
+    private void standBy(String why, Reporter reporter, HealthServer probes) throws InterruptedException {
         if (!why.equals(lastComplaint)) {
             LOG.warn("offering nothing: {}", why);
             lastComplaint = why;

@@ -1,10 +1,12 @@
 package io.ascenddra.plugin;
 
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.daemon.ControlLoop;
+import io.ascenddra.daemon.HealthServer;
+import io.ascenddra.plugin.claims.AllocationResolver;
 import io.ascenddra.plugin.claims.ApiServer;
 import io.ascenddra.plugin.claims.ClaimReader;
-import io.ascenddra.plugin.claims.Grants;
-import io.ascenddra.plugin.claims.Lookup;
+import io.ascenddra.plugin.claims.ClaimSource;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.health.Monitor;
 import io.ascenddra.plugin.kubelet.DraService;
@@ -15,15 +17,13 @@ import io.ascenddra.plugin.metering.Meter;
 import io.ascenddra.plugin.metrics.Telemetry;
 import io.ascenddra.plugin.prepare.Preparer;
 import io.ascenddra.plugin.prepare.Rehearsal;
-import io.ascenddra.plugin.recovery.Janitor;
-import io.ascenddra.plugin.recovery.Rebuilder;
+import io.ascenddra.plugin.recovery.ClaimReconciler;
+import io.ascenddra.plugin.recovery.LedgerRecovery;
+import io.ascenddra.plugin.report.NodeStatusBuilder;
 import io.ascenddra.plugin.report.NodeWatch;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
-import io.ascenddra.plugin.report.Survey;
 import io.ascenddra.plugin.shares.ShareFiles;
-import io.ascenddra.service.Probes;
-import io.ascenddra.service.Wakeup;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,15 +47,16 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
             CompletableFuture.delayedExecutor(15, TimeUnit.MILLISECONDS, Runnable::run);
 
     /** Returns when the process should start again. */
-    void serve(KubernetesClient client, NodeWatch nodeWatch, NpuNodeWriter writer, Reporter reporter, Probes probes)
+    void serve(
+            KubernetesClient client, NodeWatch nodeWatch, NpuNodeWriter writer, Reporter reporter, HealthServer probes)
             throws IOException, InterruptedException {
-        Lookup lookup = new ApiServer(client);
-        new Rebuilder(ledger, hardware, lookup, new Grants(node, hardware::chips, settings))
+        ClaimSource lookup = new ApiServer(client);
+        new LedgerRecovery(ledger, hardware, lookup, new AllocationResolver(node, hardware::chips, settings))
                 .loadLedger(writer::lastPrepared);
 
         Path stateDir = Path.of(settings.stateDir());
         Meter meter = Meter.on(ledger, stateDir, InstantSource.system());
-        Wakeup healthNews = new Wakeup();
+        ControlLoop healthNews = new ControlLoop("health");
         Runnable tell = () -> {
             reporter.refresh();
             healthNews.signal();
@@ -64,11 +65,12 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         monitor.listen();
         monitor.poll();
         Preparer preparer = new Preparer(hardware, ledger, settings, nativeDir.resolve(ShareFiles.SHIM));
-        Janitor janitor = new Janitor(ledger, preparer, lookup, tell);
-        Survey survey = new Survey(hardware, monitor, ledger, preparer::troubles, nodeWatch::withholds, pod);
+        ClaimReconciler janitor = new ClaimReconciler(ledger, preparer, lookup, tell);
+        NodeStatusBuilder survey =
+                new NodeStatusBuilder(hardware, monitor, ledger, preparer::troubles, nodeWatch::withholds, pod);
         HealthService health = new HealthService(ledger, monitor);
         DraService dra = new DraService(
-                new ClaimReader(lookup, new Grants(node, monitor::chips, settings)),
+                new ClaimReader(lookup, new AllocationResolver(node, monitor::chips, settings)),
                 preparer,
                 () -> AFTER_THE_ANSWER.execute(tell));
 
@@ -89,9 +91,9 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         }));
         LOG.info("serving {} chips, driver {}", hardware.chips().size(), hardware.driverVersion());
 
-        new Wakeup().drive("poll", Monitor.PERIOD, monitor::poll);
-        new Wakeup().drive("janitor", Janitor.PERIOD, () -> janitor.round(Instant.now()));
-        healthNews.drive("health", HealthService.HEARTBEAT, health::send);
+        new ControlLoop("poll").start(Monitor.PERIOD, monitor::poll);
+        new ControlLoop("claims").start(ClaimReconciler.PERIOD, () -> janitor.round(Instant.now()));
+        healthNews.start(HealthService.HEARTBEAT, health::send);
         boolean warm = new Rehearsal(client, node, pod, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
         new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips).start(probes);
         LOG.info(warm ? "warmed up" : "going on cold");

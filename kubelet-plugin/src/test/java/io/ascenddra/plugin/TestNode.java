@@ -10,9 +10,9 @@ import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.hdk.Hdk;
 import io.ascenddra.hdk.SimulatedHost;
+import io.ascenddra.plugin.claims.AllocationResolver;
 import io.ascenddra.plugin.claims.ClaimReader;
-import io.ascenddra.plugin.claims.Grants;
-import io.ascenddra.plugin.claims.Lookup;
+import io.ascenddra.plugin.claims.ClaimSource;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.health.Monitor;
 import io.ascenddra.plugin.host.HostRoot;
@@ -25,9 +25,9 @@ import io.ascenddra.plugin.proto.NodePrepareResourcesRequest;
 import io.ascenddra.plugin.proto.NodePrepareResourcesResponse;
 import io.ascenddra.plugin.proto.NodeUnprepareResourcesRequest;
 import io.ascenddra.plugin.proto.NodeUnprepareResourcesResponse;
-import io.ascenddra.plugin.recovery.Janitor;
-import io.ascenddra.plugin.recovery.Rebuilder;
-import io.ascenddra.plugin.report.Survey;
+import io.ascenddra.plugin.recovery.ClaimReconciler;
+import io.ascenddra.plugin.recovery.LedgerRecovery;
+import io.ascenddra.plugin.report.NodeStatusBuilder;
 import io.ascenddra.plugin.shares.ShareFiles;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
@@ -51,7 +51,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The whole plugin over the real JNI module and simulated chips, with maps for the API server. */
-public final class TestNode implements Lookup, AutoCloseable {
+public final class TestNode implements ClaimSource, AutoCloseable {
     public final SimulatedHost host;
     public final Path state;
     public final Path cdi;
@@ -64,7 +64,7 @@ public final class TestNode implements Lookup, AutoCloseable {
     private Pod pod;
     private DraService service;
     private Preparer preparer;
-    private Janitor janitor;
+    private ClaimReconciler janitor;
     private Monitor monitor;
     private List<PreparedDevice> reported = List.of();
 
@@ -94,13 +94,13 @@ public final class TestNode implements Lookup, AutoCloseable {
     }
 
     public void restartWithShim(Path shim) throws IOException {
-        new Rebuilder(ledger, hardware, this, new Grants("node-1", hardware::chips, settings))
+        new LedgerRecovery(ledger, hardware, this, new AllocationResolver("node-1", hardware::chips, settings))
                 .loadLedger(() -> reported);
         monitor = new Monitor(hardware, ledger, settings.health(), () -> {});
         preparer = new Preparer(hardware, ledger, settings, shim);
-        janitor = new Janitor(ledger, preparer, this, () -> {});
+        janitor = new ClaimReconciler(ledger, preparer, this, () -> {});
         service = new DraService(
-                new ClaimReader(this, new Grants("node-1", monitor::chips, settings)), preparer, () -> {});
+                new ClaimReader(this, new AllocationResolver("node-1", monitor::chips, settings)), preparer, () -> {});
     }
 
     /** A start, with the first round of the work that it does in the background. */
@@ -119,7 +119,7 @@ public final class TestNode implements Lookup, AutoCloseable {
         host.run(hdkRestoresVnpus ? "reboot --keep-vnpus" : "reboot");
     }
 
-    public Janitor janitor() {
+    public ClaimReconciler janitor() {
         return janitor;
     }
 
@@ -191,7 +191,8 @@ public final class TestNode implements Lookup, AutoCloseable {
 
     public NodeReport report() {
         monitor.poll();
-        NodeReport report = new Survey(hardware, monitor, ledger, preparer::troubles, withheld::contains, "pod").take();
+        NodeReport report =
+                new NodeStatusBuilder(hardware, monitor, ledger, preparer::troubles, withheld::contains, "pod").take();
         reported = report.prepared();
         return report;
     }

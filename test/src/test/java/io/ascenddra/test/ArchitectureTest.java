@@ -28,8 +28,8 @@ class ArchitectureTest {
                 .definedBy("io.ascenddra.cdi..")
                 .layer("hdk")
                 .definedBy("io.ascenddra.hdk..")
-                .layer("service")
-                .definedBy("io.ascenddra.service..")
+                .layer("daemon")
+                .definedBy("io.ascenddra.daemon..")
                 .layer("plugin")
                 .definedBy("io.ascenddra.plugin..")
                 .layer("controller")
@@ -44,12 +44,12 @@ class ArchitectureTest {
                 .mayNotAccessAnyLayer()
                 .whereLayer("hdk")
                 .mayOnlyAccessLayers("api")
-                .whereLayer("service")
+                .whereLayer("daemon")
                 .mayOnlyAccessLayers("api")
                 .whereLayer("plugin")
-                .mayOnlyAccessLayers("api", "cdi", "hdk", "service")
+                .mayOnlyAccessLayers("api", "cdi", "hdk", "daemon")
                 .whereLayer("controller")
-                .mayOnlyAccessLayers("api", "service")
+                .mayOnlyAccessLayers("api", "daemon")
                 .check(PRODUCT);
     }
 

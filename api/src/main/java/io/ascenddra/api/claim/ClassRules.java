@@ -111,7 +111,7 @@ public record ClassRules(
     }
 
     /** The policy of a share, if the class allows it. One that chooses none gets the usual one or else the class's first. */
-    public Policy policyFor(@Nullable Policy chosen, Quota quota) {
+    public Policy policyFor(@Nullable Policy chosen, ShareSize quota) {
         checkWithin("cores", quota.cores(), Bound::cores);
         checkWithin("memory", quota.memory(), Bound::memory);
         Policy policy = Policy.resolve(chosen, quota.cores());

@@ -14,5 +14,8 @@ public final class Capacity {
     public static final String VIDEO_DECODERS = "videoDecoders";
     public static final String VIDEO_ENCODERS = "videoEncoders";
 
+    /** The most shares that one chip holds. */
+    public static final int TENANTS_PER_CHIP = 20;
+
     private Capacity() {}
 }

@@ -6,7 +6,7 @@ import io.ascenddra.api.Bytes;
 import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.catalog.Model;
 import io.ascenddra.api.catalog.Splitting;
-import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.claim.ShareSize;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -66,11 +66,11 @@ public record Chip(
     }
 
     /** What a vNPU of this template has of the chip; nothing if the catalogue lacks the template. */
-    public Quota sizeOf(String template, Catalog catalog) {
+    public ShareSize sizeOf(String template, Catalog catalog) {
         return splitting(catalog)
                 .template(template)
-                .map(found -> new Quota(100 * found.aiCores() / aiCores, found.memoryOf(memory)))
-                .orElse(new Quota(0, Bytes.ZERO));
+                .map(found -> new ShareSize(100 * found.aiCores() / aiCores, found.memoryOf(memory)))
+                .orElse(new ShareSize(0, Bytes.ZERO));
     }
 
     public Splitting splitting(Catalog catalog) {

@@ -5,8 +5,8 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.catalog.Splitting;
 import io.ascenddra.api.catalog.Template;
-import io.ascenddra.api.claim.Quota;
-import io.ascenddra.api.fit.Bookings;
+import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.input.Checks;
 import io.ascenddra.api.input.Spelling;
 import io.ascenddra.api.node.Chip;
@@ -31,7 +31,7 @@ public record FixedChips(
             throw new RefusedException("give either templates or shares");
         }
         if (shares != null) {
-            Checks.between("shares", shares, 1, Bookings.TENANTS_PER_CHIP);
+            Checks.between("shares", shares, 1, Capacity.TENANTS_PER_CHIP);
         }
         chips.forEach(chip -> Checks.between("a chip", chip, 0, 1023));
     }
@@ -41,13 +41,13 @@ public record FixedChips(
     }
 
     /** What each of the equal shares of this chip gets; empty if the chip is fixed to templates. */
-    public Optional<Quota> quotaOn(Chip chip) {
+    public Optional<ShareSize> quotaOn(Chip chip) {
         return quotaOf(chip.memory());
     }
 
-    public Optional<Quota> quotaOf(Bytes memory) {
+    public Optional<ShareSize> quotaOf(Bytes memory) {
         return Optional.ofNullable(shares)
-                .map(count -> new Quota(100 / count, new Bytes(memory.count() / count).roundedDownTo(Bytes.MIB)));
+                .map(count -> new ShareSize(100 / count, new Bytes(memory.count() / count).roundedDownTo(Bytes.MIB)));
     }
 
     static void check(List<FixedChips> entries, Catalog catalog) {

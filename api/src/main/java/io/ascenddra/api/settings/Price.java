@@ -6,7 +6,7 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Policy;
 import io.ascenddra.api.input.Checks;
 import io.ascenddra.api.input.Spelling;
-import io.ascenddra.api.usage.Item;
+import io.ascenddra.api.usage.BillingKey;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -82,7 +82,7 @@ public record Price(
                 : until.plusDays(1).atStartOfDay(ZoneOffset.UTC).toInstant();
     }
 
-    public static Optional<Price> of(Item item, Instant when, List<Price> prices) {
+    public static Optional<Price> of(BillingKey item, Instant when, List<Price> prices) {
         return prices.stream()
                 .filter(price -> price.deviceClass.equals(item.deviceClass())
                         && Objects.toString(price.policy, "").equals(item.policy())

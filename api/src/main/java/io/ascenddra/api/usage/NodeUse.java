@@ -5,7 +5,7 @@ import java.util.List;
 
 /** What a plugin last saw on its node. It serves this as JSON at {@link #PATH}, and as metrics. */
 @JsonIgnoreProperties(ignoreUnknown = true)
-public record NodeUse(List<ChipLoad> chips, List<Tenant> tenants) {
+public record NodeUse(List<ChipLoad> chips, List<DeviceUsage> tenants) {
     public static final String PATH = "/v1/use";
     public static final NodeUse NONE = new NodeUse(List.of(), List.of());
 }

@@ -66,6 +66,6 @@ class ParametersTest {
         "1e-999999999, 1Gi"
     })
     void aSharesMemoryRoundsUpToWholeGibibytes(String asked, String given) {
-        assertThat(Quota.of(Map.of("memory", new Quantity(asked))).memory()).hasToString(given);
+        assertThat(ShareSize.of(Map.of("memory", new Quantity(asked))).memory()).hasToString(given);
     }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.RefusedException;
-import io.ascenddra.api.usage.Item;
+import io.ascenddra.api.usage.BillingKey;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,7 +35,7 @@ class PriceTest {
     })
     void aPriceAppliesOnlyToItsClassPolicyModelAndDays(
             String type, String model, String policy, Instant when, String rate) {
-        assertThat(Price.of(new Item("ml", type, model, policy), when, PRICES)
+        assertThat(Price.of(new BillingKey("ml", type, model, policy), when, PRICES)
                         .map(price -> price.perChipHour().toString())
                         .orElse("none"))
                 .isEqualTo(rate);

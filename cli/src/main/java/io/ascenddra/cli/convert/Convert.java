@@ -1,12 +1,12 @@
 package io.ascenddra.cli.convert;
 
 import io.ascenddra.api.RefusedException;
-import io.ascenddra.api.legacy.want.Fleet;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.output.Table;
+import io.ascenddra.translation.request.ClusterHardware;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
@@ -73,7 +73,7 @@ public final class Convert implements Runnable {
                         .equals(cluster.driverConfig("ascend-dra-cluster").get("layout"));
                 return new Converter(
                         cluster.settings(),
-                        Fleet.of(
+                        ClusterHardware.of(
                                 dynamic,
                                 nodes.stream().map(node -> node.getStatus().chips())),
                         this::warn);
@@ -83,7 +83,7 @@ public final class Convert implements Runnable {
             }
         }
         Settings settings = settingsFile == null ? SettingsFile.parse(new byte[0]) : SettingsFile.read(settingsFile);
-        return new Converter(settings, Fleet.UNKNOWN, this::warn);
+        return new Converter(settings, ClusterHardware.UNKNOWN, this::warn);
     }
 
     private void warn(String text) {

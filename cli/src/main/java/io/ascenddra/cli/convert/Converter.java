@@ -1,12 +1,12 @@
 package io.ascenddra.cli.convert;
 
 import io.ascenddra.api.RefusedException;
-import io.ascenddra.api.legacy.Marks;
-import io.ascenddra.api.legacy.PodTemplates;
-import io.ascenddra.api.legacy.Translation;
-import io.ascenddra.api.legacy.Translator;
-import io.ascenddra.api.legacy.want.Fleet;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.translation.PodTranslator;
+import io.ascenddra.translation.pod.PodTemplates;
+import io.ascenddra.translation.pod.Translation;
+import io.ascenddra.translation.pod.TranslationMetadata;
+import io.ascenddra.translation.request.ClusterHardware;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -21,15 +21,15 @@ final class Converter {
     private static final String RANK_TABLE_LABEL = "ring-controller.atlas";
 
     private final Settings settings;
-    private final Translator translator;
+    private final PodTranslator translator;
     private final Consumer<String> warn;
     private final Set<String> written = new HashSet<>();
 
-    Converter(Settings settings, Fleet fleet, Consumer<String> warn) {
+    Converter(Settings settings, ClusterHardware fleet, Consumer<String> warn) {
         this.settings = settings;
         this.warn = warn;
         // The result may be applied anywhere, so only the scheduler that goes with its plugin is known to be gone.
-        translator = new Translator(settings, fleet, "npu-", scheduler -> !scheduler.equals("hami-scheduler"));
+        translator = new PodTranslator(settings, fleet, "npu-", scheduler -> !scheduler.equals("hami-scheduler"));
     }
 
     static boolean isList(JsonNode object) {
@@ -81,7 +81,7 @@ final class Converter {
         try {
             return PodTemplates.optsOut(pod)
                     ? Optional.empty()
-                    : translator.translate(Marks.undone(pod, settings.legacy()));
+                    : translator.translate(TranslationMetadata.undone(pod, settings.legacy()));
         } catch (RefusedException e) {
             throw e.in(place);
         }
@@ -95,7 +95,7 @@ final class Converter {
             pod.withObjectProperty("metadata").remove("annotations");
         }
         if (pod.at("/metadata/labels") instanceof ObjectNode labels && labels.has(RANK_TABLE_LABEL)) {
-            labels.put(Marks.LABEL, "true");
+            labels.put(TranslationMetadata.LABEL, "true");
         }
         return pod;
     }

@@ -1,6 +1,6 @@
 package io.ascenddra.cli.doctor;
 
-import io.ascenddra.api.SchedulerFault;
+import io.ascenddra.allocation.device.SchedulerBug;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,7 +17,7 @@ final class ClusterChecks {
             return List.of(Finding.fail("Kubernetes", facts.version() + " is too old", "upgrade to 1.34.2 or later"));
         }
         List<Finding> findings = new ArrayList<>(List.of(Finding.ok("Kubernetes", facts.version()), layout(facts)));
-        Stream.of(SchedulerFault.values())
+        Stream.of(SchedulerBug.values())
                 .filter(fault -> fault.isIn(facts.version()))
                 .forEach(fault -> findings.add(scheduler(fault, facts)));
         findings.add(controller(facts.driver()));
@@ -54,7 +54,7 @@ final class ClusterChecks {
                         .formatted(String.join(" and ", off.isEmpty() ? GATES : off)));
     }
 
-    private static Finding scheduler(SchedulerFault fault, Facts facts) {
+    private static Finding scheduler(SchedulerBug fault, Facts facts) {
         String check = "scheduler";
         return switch (fault) {
             case ALLOCATES_TWICE ->

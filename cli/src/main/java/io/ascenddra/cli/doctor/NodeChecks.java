@@ -3,9 +3,9 @@ package io.ascenddra.cli.doctor;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
+import io.ascenddra.api.node.ConflictingPlugin;
 import io.ascenddra.api.node.DriverVersion;
 import io.ascenddra.api.node.NodeReport;
-import io.ascenddra.api.node.RivalPlugin;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.util.ArrayList;
@@ -91,7 +91,7 @@ final class NodeChecks {
     }
 
     private static Optional<Finding> rival(Node node) {
-        return RivalPlugin.resourceOn(node)
+        return ConflictingPlugin.resourceOn(node)
                 .map(resource -> Finding.fail(
                         "device plugin",
                         "another one offers " + resource,

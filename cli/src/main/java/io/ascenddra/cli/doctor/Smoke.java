@@ -10,8 +10,7 @@ import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.why.Answer;
-import io.ascenddra.cli.why.Inquiry;
-import io.ascenddra.cli.why.Ware;
+import io.ascenddra.cli.why.PodDiagnosis;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import java.time.Duration;
@@ -59,15 +58,15 @@ record Smoke(Cluster cluster, String node, String image, Duration limit) {
         return Stream.concat(runAndRemove(pods).stream(), skipped.stream()).toList();
     }
 
-    private static Optional<Trial> trial(DeviceType kind, List<Device> devices, NodeReport report) {
+    private static Optional<SmokeCase> trial(DeviceType kind, List<Device> devices, NodeReport report) {
         Bytes chipMemory = report.chips().stream()
                 .map(Chip::memory)
                 .max(Comparator.naturalOrder())
                 .orElseThrow();
         return devices.stream()
-                .flatMap(device -> Ware.of(device).stream())
+                .flatMap(device -> PublishedDevice.of(device).stream())
                 .filter(ware -> ware.name().type() == kind && ware.withheld() == null)
-                .map(ware -> Trial.of(ware, chipMemory))
+                .map(ware -> SmokeCase.of(ware, chipMemory))
                 .min(comparing(trial -> trial.size().memory()));
     }
 
@@ -89,12 +88,12 @@ record Smoke(Cluster cluster, String node, String image, Duration limit) {
 
     private List<Finding> judge(List<SmokePod> pods, Instant deadline) throws InterruptedException {
         List<Finding> findings = new ArrayList<>();
-        Optional<Trial.Run> onCard = Optional.empty();
+        Optional<SmokeCase.Run> onCard = Optional.empty();
         for (SmokePod smoke : pods) {
             String check = "smoke " + smoke.trial().device().type();
             Pod pod = await(smoke.name(), deadline);
             if ("Pending".equals(pod.getStatus().getPhase())) {
-                Answer why = new Inquiry(cluster, pod).answer();
+                Answer why = new PodDiagnosis(cluster, pod).answer();
                 findings.add(Finding.fail(check, "its pod did not start. " + why.cause(), why.remedy()));
                 continue;
             }
@@ -102,9 +101,9 @@ record Smoke(Cluster cluster, String node, String image, Duration limit) {
                     .run("logs", "--tail=200", smoke.name())
                     .lines()
                     .toList();
-            List<Trial.Run> runs = log.stream()
+            List<SmokeCase.Run> runs = log.stream()
                     .filter(line -> line.matches("\\{\"devices\":.*}"))
-                    .map(line -> Cluster.parse(line, Trial.Run.class))
+                    .map(line -> Cluster.parse(line, SmokeCase.Run.class))
                     .toList();
             if (runs.size() < 2) {
                 String last = log.isEmpty() ? "nothing" : log.get(log.size() - 1);

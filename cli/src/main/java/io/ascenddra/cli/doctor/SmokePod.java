@@ -16,7 +16,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The manifests of a trial: a pod and its claim's template, under one name. */
-record SmokePod(String name, Trial trial) {
+record SmokePod(String name, SmokeCase trial) {
     String manifests(String node, String image, Duration limit) {
         JsonNode list = StrictReader.parse(resource("smoke.yaml").getBytes(UTF_8));
         ObjectNode template = (ObjectNode) list.at("/items/0");

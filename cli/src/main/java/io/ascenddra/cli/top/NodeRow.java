@@ -4,9 +4,9 @@ import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.usage.ChipLoad;
+import io.ascenddra.api.usage.DeviceUsage;
 import io.ascenddra.api.usage.NodeUse;
-import io.ascenddra.api.usage.Purchase;
-import io.ascenddra.api.usage.Tenant;
+import io.ascenddra.api.usage.ReservedResources;
 import io.ascenddra.api.usage.Use;
 import java.util.List;
 import java.util.Optional;
@@ -50,7 +50,7 @@ record NodeRow(
             String kind,
             Level cores,
             Level memory,
-            Tenant.@Nullable Tally tally) {}
+            DeviceUsage.@Nullable Tally tally) {}
 
     static NodeRow of(String name, NodeReport report, NodeUse use) {
         List<ChipRow> chips =
@@ -102,8 +102,8 @@ record NodeRow(
                 tenants);
     }
 
-    private static TenantRow tenant(Tenant tenant, Chip chip) {
-        Purchase bought = tenant.purchase();
+    private static TenantRow tenant(DeviceUsage tenant, Chip chip) {
+        ReservedResources bought = tenant.purchase();
         String kind = DeviceName.parse(tenant.device()).orElse(null) instanceof DeviceName.Partition partition
                 ? partition.template()
                 : bought.policy();

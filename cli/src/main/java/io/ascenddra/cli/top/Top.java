@@ -94,6 +94,6 @@ public final class Top implements Runnable {
                 unanswered.put(name, requireNonNull(e.getMessage()));
             }
         }
-        return NodeRow.of(name, report, Bought.on(report));
+        return NodeRow.of(name, report, ReportedUsage.on(report));
     }
 }

@@ -3,7 +3,7 @@ package io.ascenddra.cli.top;
 import static java.util.stream.Collectors.joining;
 
 import io.ascenddra.api.Bytes;
-import io.ascenddra.api.usage.Tenant;
+import io.ascenddra.api.usage.DeviceUsage;
 import io.ascenddra.cli.output.Table;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +38,7 @@ final class TopTable {
 
     private void addTenant(NodeRow.TenantRow tenant) {
         List<String> notes = new ArrayList<>();
-        Tenant.Tally tally = tenant.tally();
+        DeviceUsage.Tally tally = tenant.tally();
         if (tally != null && tally.throttledSeconds() >= 1) {
             notes.add("throttled " + Math.round(tally.throttledSeconds()) + "s");
         }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.ascenddra.api.settings.Price;
-import io.ascenddra.api.usage.Item;
+import io.ascenddra.api.usage.BillingKey;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Use and cost, which is also the JSON of {@code usage}. */
 record Bill(Instant from, Instant to, List<Row> rows, List<String> warnings) {
-    private static final Comparator<Item> ORDER = comparing(Item::namespace)
-            .thenComparing(Item::deviceClass)
-            .thenComparing(Item::model)
-            .thenComparing(Item::policy);
+    private static final Comparator<BillingKey> ORDER = comparing(BillingKey::namespace)
+            .thenComparing(BillingKey::deviceClass)
+            .thenComparing(BillingKey::model)
+            .thenComparing(BillingKey::policy);
 
     /**
      * One namespace's use, or one item's.
@@ -34,7 +34,7 @@ record Bill(Instant from, Instant to, List<Row> rows, List<String> warnings) {
      * @param unpriced the part that the cost leaves out
      */
     record Row(
-            @JsonUnwrapped Item item,
+            @JsonUnwrapped BillingKey item,
             Hours reserved,
             @Nullable BigDecimal cost,
             Hours unpriced) {
@@ -76,11 +76,11 @@ record Bill(Instant from, Instant to, List<Row> rows, List<String> warnings) {
     }
 
     static Bill of(Span span, History history, List<Price> prices, boolean detail) {
-        Map<Item, Row> rows = new TreeMap<>(ORDER);
+        Map<BillingKey, Row> rows = new TreeMap<>(ORDER);
         Set<String> warnings = new TreeSet<>();
         for (History.Reserved reserved : history.reserved()) {
-            Item item = reserved.item();
-            Item key = detail ? item : new Item(item.namespace(), "", "", "");
+            BillingKey item = reserved.item();
+            BillingKey key = detail ? item : new BillingKey(item.namespace(), "", "", "");
             Hours hours = Hours.of(reserved);
             Optional<Price> price = Price.of(item, reserved.span().from(), prices);
             rows.merge(

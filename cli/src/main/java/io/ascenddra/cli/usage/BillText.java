@@ -1,6 +1,6 @@
 package io.ascenddra.cli.usage;
 
-import io.ascenddra.api.usage.Item;
+import io.ascenddra.api.usage.BillingKey;
 import io.ascenddra.cli.output.Table;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -70,10 +70,10 @@ final class BillText {
     }
 
     private static Stream<String> headings(boolean detail) {
-        return names(new Item("namespace", "class", "model", "policy"), detail);
+        return names(new BillingKey("namespace", "class", "model", "policy"), detail);
     }
 
-    private static Stream<String> names(Item item, boolean detail) {
+    private static Stream<String> names(BillingKey item, boolean detail) {
         return Stream.of(item.namespace(), item.deviceClass(), item.model(), item.policy())
                 .limit(detail ? 4 : 1);
     }

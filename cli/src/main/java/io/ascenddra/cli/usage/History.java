@@ -1,6 +1,6 @@
 package io.ascenddra.cli.usage;
 
-import io.ascenddra.api.usage.Item;
+import io.ascenddra.api.usage.BillingKey;
 import io.ascenddra.api.usage.Metering;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,7 +20,7 @@ record History(List<Reserved> reserved, boolean incomplete) {
     /** A series that began this shortly before may well be scraped for the first time only after. */
     private static final Duration FIRST_SCRAPE = Duration.ofMinutes(10);
 
-    record Reserved(Item item, Span span, double coreSeconds, double gibSeconds) {}
+    record Reserved(BillingKey item, Span span, double coreSeconds, double gibSeconds) {}
 
     static History read(Prometheus prometheus, List<Span> spans) {
         Counter cores =
@@ -29,7 +29,7 @@ record History(List<Reserved> reserved, boolean incomplete) {
                 new Counter(prometheus, Metering.GIB_SECONDS, spans.get(0).from());
         List<Reserved> reserved = new ArrayList<>();
         for (Span span : spans) {
-            Map<Item, Double> coreSeconds = cores.growthIn(span);
+            Map<BillingKey, Double> coreSeconds = cores.growthIn(span);
             memory.growthIn(span).forEach((item, gibSeconds) -> {
                 if (gibSeconds > 0) {
                     reserved.add(new Reserved(item, span, coreSeconds.getOrDefault(item, 0.0), gibSeconds));
@@ -63,7 +63,7 @@ record History(List<Reserved> reserved, boolean incomplete) {
                     prometheus.extreme(Prometheus.Extreme.MAX, name, new Span(start.minus(Metering.KEPT), start)));
         }
 
-        Map<Item, Double> growthIn(Span span) {
+        Map<BillingKey, Double> growthIn(Span span) {
             Map<Map<String, String>, Double> now = prometheus.extreme(Prometheus.Extreme.MAX, name, span);
             if (now.keySet().stream().anyMatch(this::lacksItsPast)) {
                 incomplete = true;
@@ -73,7 +73,7 @@ record History(List<Reserved> reserved, boolean incomplete) {
                     }
                 });
             }
-            Map<Item, Double> growth = new HashMap<>();
+            Map<BillingKey, Double> growth = new HashMap<>();
             now.forEach((series, value) -> {
                 double before = last.getOrDefault(series, 0.0);
                 growth.merge(item(series), Math.max(0, value - before), Double::sum);
@@ -90,9 +90,9 @@ record History(List<Reserved> reserved, boolean incomplete) {
                                     >= start.minus(FIRST_SCRAPE).getEpochSecond());
         }
 
-        private static Item item(Map<String, String> series) {
+        private static BillingKey item(Map<String, String> series) {
             UnaryOperator<String> label = key -> series.getOrDefault(key, "");
-            return new Item(
+            return new BillingKey(
                     label.apply("namespace"), label.apply("class"), label.apply("model"), label.apply("policy"));
         }
     }

@@ -2,7 +2,8 @@ package io.ascenddra.cli.why;
 
 import static java.util.Comparator.comparingInt;
 
-import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.cli.doctor.PublishedDevice;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -13,10 +14,10 @@ import java.util.stream.Stream;
 
 /** Puts into words how far the nodes fall short of a need that none of them satisfies. */
 record Lack(Need need, List<Room> rooms) {
-    private record Free(String node, Quota size) {}
+    private record Free(String node, ShareSize size) {}
 
     Answer answer() {
-        List<Ware> matching =
+        List<PublishedDevice> matching =
                 rooms.stream().flatMap(room -> need.matching(room).stream()).toList();
         if (matching.isEmpty()) {
             Set<String> models = new TreeSet<>();
@@ -51,7 +52,7 @@ record Lack(Need need, List<Room> rooms) {
     }
 
     /** A chip that is in use is no news, but one that is sick or set aside is. */
-    private String withheld(List<Ware> matching) {
+    private String withheld(List<PublishedDevice> matching) {
         return matching.stream()
                 .flatMap(ware -> Stream.ofNullable(ware.withheld()))
                 .filter(reason -> !reason.contains("claim") && !reason.contains("run out"))

@@ -2,9 +2,10 @@ package io.ascenddra.cli.why;
 
 import static java.util.stream.Collectors.joining;
 
-import io.ascenddra.api.claim.Ask;
-import io.ascenddra.api.claim.Quota;
+import io.ascenddra.allocation.request.Alternative;
+import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.Capacity;
+import io.ascenddra.cli.doctor.PublishedDevice;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import java.util.HashMap;
@@ -15,12 +16,12 @@ import java.util.function.Predicate;
 
 /** One way to satisfy a request, with its class's selectors and its own. */
 final class Need {
-    private final Ask ask;
+    private final Alternative ask;
     private final Map<String, Quantity> capacities;
     private final Predicate<Device> accepts;
-    private final Map<String, List<Ware>> matching = new HashMap<>();
+    private final Map<String, List<PublishedDevice>> matching = new HashMap<>();
 
-    Need(Ask ask, Predicate<Device> accepts) {
+    Need(Alternative ask, Predicate<Device> accepts) {
         this.ask = ask;
         this.accepts = accepts;
         capacities = new TreeMap<>(ask.capacities());
@@ -28,7 +29,7 @@ final class Need {
         capacities.remove(Capacity.SEATS);
     }
 
-    Ask ask() {
+    Alternative ask() {
         return ask;
     }
 
@@ -36,7 +37,7 @@ final class Need {
         return capacities;
     }
 
-    List<Ware> matching(Room room) {
+    List<PublishedDevice> matching(Room room) {
         return matching.computeIfAbsent(
                 room.name(),
                 node -> room.wares().stream()
@@ -58,13 +59,13 @@ final class Need {
     }
 
     /** In the same terms as {@link #size}. */
-    String describe(Quota quota) {
+    String describe(ShareSize quota) {
         return (capacities().containsKey(Capacity.CORES) ? quota.cores() + " cores and " : "") + quota.memory();
     }
 
     /** How near the quota comes to this size, by its scarcest part; 1 or more if it is enough. */
-    double nearness(Quota quota) {
-        Quota wanted = Quota.of(capacities());
+    double nearness(ShareSize quota) {
+        ShareSize wanted = ShareSize.of(capacities());
         double memory = (double) quota.memory().count() / wanted.memory().count();
         return wanted.cores() == 0 ? memory : Math.min(memory, (double) quota.cores() / wanted.cores());
     }

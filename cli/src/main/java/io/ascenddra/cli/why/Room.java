@@ -1,9 +1,10 @@
 package io.ascenddra.cli.why;
 
-import io.ascenddra.api.claim.Quota;
-import io.ascenddra.api.fit.Booking;
-import io.ascenddra.api.fit.Bookings;
-import io.ascenddra.api.selectors.Reach;
+import io.ascenddra.allocation.capacity.ChipAllocation;
+import io.ascenddra.allocation.capacity.NodeAllocations;
+import io.ascenddra.allocation.request.NodeConstraints;
+import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.cli.doctor.PublishedDevice;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.Taint;
@@ -14,22 +15,29 @@ import java.util.Map;
 import java.util.Optional;
 
 /** One node's devices. Each booking is held in the name of its device. */
-record Room(String name, Map<String, String> labels, List<Taint> taints, List<Ware> wares, Bookings bookings)
-        implements Reach.Place {
-    static Room of(Node node, Bookings empty, List<Device> devices) {
+record Room(
+        String name,
+        Map<String, String> labels,
+        List<Taint> taints,
+        List<PublishedDevice> wares,
+        NodeAllocations bookings)
+        implements NodeConstraints.Place {
+    static Room of(Node node, NodeAllocations empty, List<Device> devices) {
         List<Taint> taints = node.getSpec() == null ? List.of() : node.getSpec().getTaints();
         return new Room(
                 node.getMetadata().getName(),
                 node.getMetadata().getLabels(),
                 taints,
-                devices.stream().flatMap(device -> Ware.of(device).stream()).toList(),
+                devices.stream()
+                        .flatMap(device -> PublishedDevice.of(device).stream())
+                        .toList(),
                 empty);
     }
 
     Room less(List<DeviceRequestAllocationResult> allocated) {
         Room rest = this;
         for (DeviceRequestAllocationResult result : allocated) {
-            for (Ware ware : wares) {
+            for (PublishedDevice ware : wares) {
                 if (ware.name().toString().equals(result.getDevice())) {
                     rest = rest.with(ware.booking(result.getConsumedCapacity()));
                 }
@@ -42,7 +50,7 @@ record Room(String name, Map<String, String> labels, List<Taint> taints, List<Wa
     Room take(Need need) {
         Room rest = this;
         int count = need.countOn(this);
-        for (Ware ware : need.matching(this)) {
+        for (PublishedDevice ware : need.matching(this)) {
             if (takenBy(rest) < count && rest.admits(ware, need.capacities())) {
                 rest = rest.with(ware.booking(need.capacities()));
             }
@@ -60,14 +68,14 @@ record Room(String name, Map<String, String> labels, List<Taint> taints, List<Wa
     }
 
     /** The most that a claim could get of the device now. */
-    Optional<Quota> free(Ware ware) {
+    Optional<ShareSize> free(PublishedDevice ware) {
         if (!admits(ware, Map.of())) {
             return Optional.empty();
         }
-        Quota left = ware.size();
-        for (Booking booking : bookings.on(ware.name().chip())) {
-            if (ware.isDivisible() && booking instanceof Booking.Share share) {
-                left = new Quota(
+        ShareSize left = ware.size();
+        for (ChipAllocation booking : bookings.on(ware.name().chip())) {
+            if (ware.isDivisible() && booking instanceof ChipAllocation.Share share) {
+                left = new ShareSize(
                         left.cores() - share.quota().cores(),
                         left.memory().minus(share.quota().memory()));
             }
@@ -77,13 +85,13 @@ record Room(String name, Map<String, String> labels, List<Taint> taints, List<Wa
 
     /** The same node with nothing taken or withheld. */
     Room idle() {
-        List<Ware> all = wares.stream()
-                .map(ware -> new Ware(ware.name(), ware.device(), null))
+        List<PublishedDevice> all = wares.stream()
+                .map(ware -> new PublishedDevice(ware.name(), ware.device(), null))
                 .toList();
         return new Room(name, labels, taints, all, bookings.without(any -> true));
     }
 
-    private boolean admits(Ware ware, Map<String, Quantity> capacities) {
+    private boolean admits(PublishedDevice ware, Map<String, Quantity> capacities) {
         boolean taken = !ware.isDivisible()
                 && bookings.held().stream()
                         .anyMatch(held -> held.holder().equals(ware.name().toString()));
@@ -97,7 +105,7 @@ record Room(String name, Map<String, String> labels, List<Taint> taints, List<Wa
         return later.bookings.held().size() - bookings.held().size();
     }
 
-    private Room with(Booking booking) {
+    private Room with(ChipAllocation booking) {
         return new Room(name, labels, taints, wares, bookings.with(booking));
     }
 }

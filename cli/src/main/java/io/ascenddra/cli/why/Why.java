@@ -29,7 +29,7 @@ public final class Why implements Runnable {
                 .orElseThrow(() -> new RefusedException(
                         "there is no pod '%s' in this namespace; check the name and --namespace. If admission refused it, the Events of its owner say why"
                                 .formatted(name)));
-        Answer answer = new Inquiry(cluster, pod).answer();
+        Answer answer = new PodDiagnosis(cluster, pod).answer();
         output.print(answer, out -> {
             out.println(Table.plain(answer.cause()));
             if (!answer.remedy().isEmpty()) {

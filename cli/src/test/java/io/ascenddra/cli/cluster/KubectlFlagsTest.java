@@ -2,8 +2,8 @@ package io.ascenddra.cli.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.cli.FakeCluster;
 import io.ascenddra.cli.Main;
-import io.ascenddra.cli.PaperCluster;
 import org.junit.jupiter.api.Test;
 
 class KubectlFlagsTest {
@@ -11,7 +11,7 @@ class KubectlFlagsTest {
     void flagsBeforeAndAfterTheCommandArePassedOnAsOneWordEach() {
         KubectlFlags flags = new KubectlFlags();
 
-        Main.commandLine(flags, new PaperCluster())
+        Main.commandLine(flags, new FakeCluster())
                 .parseArgs(
                         "--context",
                         "a b",

@@ -3,7 +3,7 @@ package io.ascenddra.cli.convert;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ascenddra.cli.PaperCluster;
+import io.ascenddra.cli.FakeCluster;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -47,7 +47,7 @@ class ConvertTest {
 
     @Test
     void aWorkloadGetsItsTemplateAndMeansTheSameOtherwise() throws IOException {
-        PaperCluster.Result result = convert((SERVICE + "---\n" + DEPLOYMENT + "--- \n" + DEPLOYMENT).getBytes(UTF_8));
+        FakeCluster.Result result = convert((SERVICE + "---\n" + DEPLOYMENT + "--- \n" + DEPLOYMENT).getBytes(UTF_8));
         List<JsonNode> objects = Stream.of(result.out().split("---\n", -1))
                 .map(KubernetesYaml::read)
                 .toList();
@@ -117,7 +117,7 @@ class ConvertTest {
                 "words",
                 "not a manifest");
         for (Map.Entry<String, String> bad : complaints.entrySet()) {
-            PaperCluster.Result result = convert((SERVICE + "---\n" + bad.getKey()).getBytes(UTF_8));
+            FakeCluster.Result result = convert((SERVICE + "---\n" + bad.getKey()).getBytes(UTF_8));
 
             assertThat(result).extracting("exitCode", "out").containsExactly(1, "");
             assertThat(result.err()).contains("document 2: ", bad.getValue());
@@ -131,16 +131,16 @@ class ConvertTest {
                 folder.resolve("pod.yaml"),
                 "spec: {containers: [{name: a, resources: {limits: {huawei.com/Ascend910: 2}}}]}");
 
-        assertThat(new PaperCluster("node-1")
+        assertThat(new FakeCluster("node-1")
                         .npu("convert", "-f", file.toString())
                         .out())
                 .contains("910B4")
                 .doesNotContain("A3");
     }
 
-    private PaperCluster.Result convert(byte[] content, String... options) throws IOException {
+    private FakeCluster.Result convert(byte[] content, String... options) throws IOException {
         Path file = Files.write(folder.resolve("in.yaml"), content);
-        return new PaperCluster()
+        return new FakeCluster()
                 .npu(Stream.concat(Stream.of("convert", "--local", "-f", file.toString()), Stream.of(options))
                         .toArray(String[]::new));
     }

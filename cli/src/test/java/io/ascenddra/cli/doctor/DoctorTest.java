@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.Bytes;
-import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.DeviceName;
-import io.ascenddra.cli.PaperCluster;
+import io.ascenddra.cli.FakeCluster;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -14,12 +14,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class DoctorTest {
-    private final PaperCluster cluster = new PaperCluster("node-1", "node-2")
+    private final FakeCluster cluster = new FakeCluster("node-1", "node-2")
             .put("pods", "controller", "status: {conditions: [{type: Ready, status: 'True'}]}");
 
     @Test
     void aSoundClusterPassesAndLikeNodesShareALine() {
-        PaperCluster.Result doctor = cluster.npu("doctor");
+        FakeCluster.Result doctor = cluster.npu("doctor");
 
         assertThat(doctor.out())
                 .contains("node-1, node-2: serving 2 x 910B4")
@@ -36,7 +36,7 @@ class DoctorTest {
         "v1.35.2-eks-1, 0, allocationMode: All"
     })
     void knowsTheFaultsOfEachVersion(String version, int exitCode, String phrase) {
-        PaperCluster.Result doctor = cluster.page("/version", "{\"gitVersion\": \"" + version + "\"}")
+        FakeCluster.Result doctor = cluster.page("/version", "{\"gitVersion\": \"" + version + "\"}")
                 .npu("doctor");
 
         assertThat(doctor.out()).contains(phrase);
@@ -90,11 +90,14 @@ class DoctorTest {
         "0, 0, 0, 0, fail"
     })
     void aShareFailsTheSmokeTestUnlessBothLimitsBite(int devices, long mib, int refusal, double busy, String results) {
-        Trial trial = new Trial(new DeviceName.Share(0), new Quota(25, Bytes.parse("2Gi")), Bytes.parse("28Gi"));
+        SmokeCase trial =
+                new SmokeCase(new DeviceName.Share(0), new ShareSize(25, Bytes.parse("2Gi")), Bytes.parse("28Gi"));
 
         List<Finding> findings = trial.judge(
-                List.of(new Trial.Run(devices, mib << 20, 0, busy), new Trial.Run(devices, mib << 20, refusal, 0)),
-                Optional.of(new Trial.Run(1, 28L << 30, 0, 1)));
+                List.of(
+                        new SmokeCase.Run(devices, mib << 20, 0, busy),
+                        new SmokeCase.Run(devices, mib << 20, refusal, 0)),
+                Optional.of(new SmokeCase.Run(1, 28L << 30, 0, 1)));
 
         assertThat(findings.stream().map(finding -> finding.result().toString()).collect(joining(" ")))
                 .isEqualTo(results);

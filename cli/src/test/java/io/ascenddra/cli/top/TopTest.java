@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.usage.ChipLoad;
+import io.ascenddra.api.usage.DeviceUsage;
 import io.ascenddra.api.usage.NodeUse;
-import io.ascenddra.api.usage.Purchase;
-import io.ascenddra.api.usage.Tenant;
+import io.ascenddra.api.usage.ReservedResources;
 import io.ascenddra.api.usage.Use;
-import io.ascenddra.cli.PaperCluster;
+import io.ascenddra.cli.FakeCluster;
 import io.ascenddra.cli.output.Output;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -17,7 +17,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 class TopTest {
-    private final PaperCluster cluster = new PaperCluster("node-1")
+    private final FakeCluster cluster = new FakeCluster("node-1")
             .report(
                     "node-1",
                     "25.5.0",
@@ -27,14 +27,24 @@ class TopTest {
     @Test
     void showsUseAgainstWhatWasBought() {
         Use use = new Use(10.0, 6L << 30);
-        Purchase bought = new Purchase("ascend-share", "910B4", "elastic", 30, Bytes.parse("8Gi"), List.of("main"));
+        ReservedResources bought =
+                new ReservedResources("ascend-share", "910B4", "elastic", 30, Bytes.parse("8Gi"), List.of("main"));
         NodeUse node = new NodeUse(
                 List.of(new ChipLoad(Fixtures.chips(1, "910B4").get(0), use, null, null, 51, 120.4)),
-                List.of(new Tenant(
-                        "ml", "a", "npu", "share-0", 0, "serve", "uid", bought, use, new Tenant.Tally(3, 12.2, 2))));
+                List.of(new DeviceUsage(
+                        "ml",
+                        "a",
+                        "npu",
+                        "share-0",
+                        0,
+                        "serve",
+                        "uid",
+                        bought,
+                        use,
+                        new DeviceUsage.Tally(3, 12.2, 2))));
         cluster.page("/api/v1/namespaces/ascend-dra/pods/plugin-node-1:8080/proxy/v1/use", Output.json(node));
 
-        assertThat(cluster.npu("top")).isEqualTo(new PaperCluster.Result(0, """
+        assertThat(cluster.npu("top")).isEqualTo(new FakeCluster.Result(0, """
                 NAME          KIND     CORES         USED/BOUGHT  MEMORY        USED/BOUGHT  NOTES
                 node-1        910B4    [#=........]  10/30        [#.........]  6/8Gi
                   chip 0               [#==.......]  10/30        [##=.......]  6/8Gi        51C, 120W
@@ -45,7 +55,7 @@ class TopTest {
 
     @Test
     void withoutThePluginItShowsWhatWasBoughtAndSaysWhy() {
-        PaperCluster.Result top = cluster.npu("top");
+        FakeCluster.Result top = cluster.npu("top");
 
         assertThat(top.out()).containsPattern("web/b +vir10_3c_16g +\\[=====\\.{5}] +\\?/50 .* \\?/14Gi");
         assertThat(top.err()).contains("only what was bought is shown for node-1", "forbidden");

@@ -3,7 +3,7 @@ package io.ascenddra.cli.why;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.Driver;
-import io.ascenddra.cli.PaperCluster;
+import io.ascenddra.cli.FakeCluster;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -14,7 +14,7 @@ class WhyTest {
     private static final String UNSCHEDULABLE =
             "conditions: [{type: PodScheduled, status: 'False', message: '2 Insufficient cpu. preemption: no'}]";
 
-    private final PaperCluster cluster = new PaperCluster("node-1", "node-2");
+    private final FakeCluster cluster = new FakeCluster("node-1", "node-2");
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -43,7 +43,7 @@ class WhyTest {
 
     @Test
     void namesTheModelsWhenASelectorMatchesNothing() {
-        assertThat(why("", "ascend-npu, selectors: [%s]".formatted(PaperCluster.selector("model == '310P3'"))))
+        assertThat(why("", "ascend-npu, selectors: [%s]".formatted(FakeCluster.selector("model == '310P3'"))))
                 .contains("No device of class ascend-npu matches", "have 910B4");
     }
 

@@ -1,7 +1,7 @@
 package io.ascenddra.controller.metrics;
 
-import io.ascenddra.controller.offers.Situation;
-import io.ascenddra.controller.snapshot.Snapshot;
+import io.ascenddra.allocation.device.NodeSliceInput;
+import io.ascenddra.controller.cache.ClusterSnapshot;
 import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.Gauge;
 import io.prometheus.metrics.core.metrics.Histogram;
@@ -30,7 +30,7 @@ public final class ControllerMetrics {
             .help("1 on the replica that publishes.")
             .register();
 
-    private static volatile Round last = Round.NONE;
+    private static volatile ReconcileMetrics last = ReconcileMetrics.NONE;
 
     private ControllerMetrics() {}
 
@@ -39,8 +39,8 @@ public final class ControllerMetrics {
     }
 
     /** Only keeps it: the counting is done when somebody asks. */
-    public static void after(Snapshot snapshot, Collection<Situation> situations) {
-        last = new Round(snapshot.waiting(), situations);
+    public static void after(ClusterSnapshot snapshot, Collection<NodeSliceInput> situations) {
+        last = new ReconcileMetrics(snapshot.waiting(), situations);
         LEADER.set(1);
     }
 }

@@ -14,10 +14,10 @@ import java.util.stream.Stream;
  * @param replaces for a claim that was made for a pod, the ids of that part of the pod: by its UID, then by its name
  * @param traits of a pod, by which a quota's scopes select
  */
-record Charge(String id, String slot, List<String> replaces, Amounts amounts, Map<String, String> traits) {
+record Charge(String id, String slot, List<String> replaces, QuotaAmounts amounts, Map<String, String> traits) {
     private static final String POD_CLAIM_NAME = "resource.kubernetes.io/pod-claim-name";
 
-    static Charge ofClaim(ResourceClaim claim, Amounts amounts) {
+    static Charge ofClaim(ResourceClaim claim, QuotaAmounts amounts) {
         String part = claim.getMetadata().getAnnotations().get(POD_CLAIM_NAME);
         List<String> replaces = Claims.owningPod(claim)
                 .filter(pod -> part != null)
@@ -33,7 +33,7 @@ record Charge(String id, String slot, List<String> replaces, Amounts amounts, Ma
      * For a claim that Kubernetes has yet to make from a template, so that the pod is refused instead of left waiting. It
      * goes by name, to be the same for each try at the pod. If a namesake's claim ends it early, its own is still checked.
      */
-    static Charge ofFutureClaim(Pod pod, String part, Amounts amounts) {
+    static Charge ofFutureClaim(Pod pod, String part, QuotaAmounts amounts) {
         String id = Claims.key(pod) + "/" + part;
         return new Charge(id, id, List.of(), amounts, Map.of());
     }
@@ -43,8 +43,8 @@ record Charge(String id, String slot, List<String> replaces, Amounts amounts, Ma
                 pod.getMetadata().getUid(),
                 "pod/" + pod.getMetadata().getName(),
                 List.of(),
-                LegacyAmounts.of(pod),
-                Scopes.traitsOf(pod));
+                VendorResourceUsage.of(pod),
+                QuotaScopes.traitsOf(pod));
     }
 
     /** Kubernetes tries a pod's claim again under a new name, so its tries are reserved as that part of the pod. */

@@ -2,17 +2,17 @@ package io.ascenddra.controller.steering;
 
 import static java.util.Comparator.comparingInt;
 
+import io.ascenddra.allocation.capacity.ChipAllocation;
+import io.ascenddra.allocation.capacity.NodeAllocations;
+import io.ascenddra.allocation.device.ChipLayout;
+import io.ascenddra.allocation.device.DeviceAvailability;
+import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.device.SliceDevices;
+import io.ascenddra.allocation.request.RequestResolver;
+import io.ascenddra.allocation.selector.SelectorEvaluator;
 import io.ascenddra.api.device.DeviceName;
-import io.ascenddra.api.fit.Booking;
-import io.ascenddra.api.fit.Bookings;
-import io.ascenddra.api.selectors.Selectors;
-import io.ascenddra.controller.demand.Classes;
-import io.ascenddra.controller.layout.ChipLayout;
-import io.ascenddra.controller.offers.Offers;
-import io.ascenddra.controller.offers.Site;
-import io.ascenddra.controller.slices.Devices;
-import io.ascenddra.controller.snapshot.SteeredAsk;
-import io.ascenddra.controller.snapshot.WaitingPod;
+import io.ascenddra.controller.cache.PendingPod;
+import io.ascenddra.controller.cache.SteeredAsk;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,14 +26,14 @@ import java.util.stream.Stream;
 final class Fitter {
     private static final String HOLDER = "a waiting claim";
 
-    private final Selectors selectors;
+    private final SelectorEvaluator selectors;
     private final Map<Question, Boolean> answers = new HashMap<>();
 
     private record Question(SteeredAsk ask, String node, DeviceName device) {}
 
-    record Pick(DeviceName device, Booking booking) {}
+    record Pick(DeviceName device, ChipAllocation booking) {}
 
-    Fitter(Selectors selectors) {
+    Fitter(SelectorEvaluator selectors) {
         this.selectors = selectors;
     }
 
@@ -43,7 +43,8 @@ final class Fitter {
      * @param chips in order of preference
      * @param promised the vNPU places that earlier pods of this round were given
      */
-    List<Pick> fit(WaitingPod pod, Site site, List<ChipLayout> chips, Bookings held, Set<DeviceName> promised) {
+    List<Pick> fit(
+            PendingPod pod, NodeDevices site, List<ChipLayout> chips, NodeAllocations held, Set<DeviceName> promised) {
         List<Pick> picks = List.of();
         for (List<SteeredAsk> alternatives : pod.steered()) {
             List<Pick> before = picks;
@@ -62,13 +63,14 @@ final class Fitter {
     private List<Pick> extend(
             List<Pick> before,
             SteeredAsk ask,
-            Site site,
+            NodeDevices site,
             List<ChipLayout> chips,
-            Bookings held,
+            NodeAllocations held,
             Set<DeviceName> promised) {
         List<Pick> picks = new ArrayList<>(before);
         for (int i = 0; i < ask.count(); i++) {
-            Bookings all = picks.stream().map(Pick::booking).reduce(held, Bookings::with, (one, other) -> other);
+            NodeAllocations all =
+                    picks.stream().map(Pick::booking).reduce(held, NodeAllocations::with, (one, other) -> other);
             // Before 1.36.2 the scheduler cannot take one share device twice for a pod, and a vNPU's place serves one.
             Optional<Pick> next = chips.stream()
                     .flatMap(chip -> choices(ask, site, chip, promised)
@@ -86,10 +88,11 @@ final class Fitter {
         return picks;
     }
 
-    private static Stream<Pick> choices(SteeredAsk ask, Site site, ChipLayout chip, Set<DeviceName> promised) {
+    private static Stream<Pick> choices(SteeredAsk ask, NodeDevices site, ChipLayout chip, Set<DeviceName> promised) {
         if (ask instanceof SteeredAsk.Shares shares) {
             return Stream.of(new Pick(
-                    new DeviceName.Share(chip.index()), new Booking.Share(chip.index(), HOLDER, shares.quota())));
+                    new DeviceName.Share(chip.index()),
+                    new ChipAllocation.Share(chip.index(), HOLDER, shares.quota())));
         }
         return chip.devices().stream()
                 .filter(device -> device instanceof DeviceName.Partition && !promised.contains(device))
@@ -99,16 +102,17 @@ final class Fitter {
                         device -> chip.templateOf(device).orElseThrow().aiCores()))
                 .map(device -> new Pick(
                         device,
-                        new Booking.Partition(chip.index(), HOLDER, ((DeviceName.Partition) device).template(), null)));
+                        new ChipAllocation.Partition(
+                                chip.index(), HOLDER, ((DeviceName.Partition) device).template(), null)));
     }
 
-    private boolean accepts(SteeredAsk ask, Site site, ChipLayout chip, DeviceName name) {
+    private boolean accepts(SteeredAsk ask, NodeDevices site, ChipLayout chip, DeviceName name) {
         return answers.computeIfAbsent(new Question(ask, site.name(), name), question -> {
-            if (Offers.obstacleTo(name, site, chip).isPresent()) {
+            if (DeviceAvailability.obstacleTo(name, site, chip).isPresent()) {
                 return false;
             }
-            Device device = Devices.onOffer(name, chip, site.layout());
-            return (!(ask instanceof SteeredAsk.Vnpus vnpus) || Classes.isLargeEnough(vnpus.amounts(), device))
+            Device device = SliceDevices.onOffer(name, chip, site.layout());
+            return (!(ask instanceof SteeredAsk.Vnpus vnpus) || RequestResolver.isLargeEnough(vnpus.amounts(), device))
                     && selectors.mayAccept(ask.selectors(), device);
         });
     }

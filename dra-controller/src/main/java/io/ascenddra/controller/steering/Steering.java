@@ -2,16 +2,16 @@ package io.ascenddra.controller.steering;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.ascenddra.allocation.capacity.ChipAllocation;
+import io.ascenddra.allocation.device.ChipLayout;
+import io.ascenddra.allocation.device.ChipMode;
+import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.request.AllocatedDevice;
+import io.ascenddra.allocation.selector.SelectorEvaluator;
 import io.ascenddra.api.Quantities;
 import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.device.DeviceName;
-import io.ascenddra.api.fit.Booking;
-import io.ascenddra.api.selectors.Selectors;
-import io.ascenddra.controller.layout.ChipLayout;
-import io.ascenddra.controller.offers.Gate;
-import io.ascenddra.controller.offers.Site;
-import io.ascenddra.controller.snapshot.Allocation;
-import io.ascenddra.controller.snapshot.Snapshot;
+import io.ascenddra.controller.cache.ClusterSnapshot;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,30 +29,32 @@ import java.util.Set;
  * the race. A share decision can be in flight for seconds with no trace in any claim, so a chip offers nothing until
  * every pod that could be behind such a decision has been heard from.
  */
-public record Steering(Set<ChipRef> open, Map<ChipRef, Closing> closing, Plan plan) {
-    public static final Steering START = new Steering(Set.of(), Map.of(), Plan.NONE);
+public record Steering(Set<ChipRef> open, Map<ChipRef, PendingClose> closing, SteeringPlan plan) {
+    public static final Steering START = new Steering(Set.of(), Map.of(), SteeringPlan.NONE);
 
     /** Takes over from an earlier leader: any chip that may have been open or closing must close properly. */
     public static Steering resuming(Map<String, Set<Integer>> mayBeOpen) {
         Set<ChipRef> open = new HashSet<>();
         mayBeOpen.forEach((node, chips) -> chips.forEach(chip -> open.add(new ChipRef(node, chip))));
-        return new Steering(open, Map.of(), Plan.NONE);
+        return new Steering(open, Map.of(), SteeringPlan.NONE);
     }
 
     /** This state must be the published one. */
-    public Steering next(Collection<Site> sites, Snapshot snapshot, Selectors selectors, Instant now) {
+    public Steering next(
+            Collection<NodeDevices> sites, ClusterSnapshot snapshot, SelectorEvaluator selectors, Instant now) {
         Set<ChipRef> shared = new HashSet<>();
         sites.forEach(site -> site.gatedChips().stream()
-                .filter(chip -> site.held().on(chip.index()).stream().anyMatch(Booking.Share.class::isInstance))
+                .filter(chip -> site.held().on(chip.index()).stream().anyMatch(ChipAllocation.Share.class::isInstance))
                 .forEach(chip -> shared.add(new ChipRef(site.name(), chip.index()))));
-        Plan nextPlan = plan.next(snapshot, closing.keySet(), new Placer(sites, shared, open, selectors), now);
+        SteeringPlan nextPlan =
+                plan.next(snapshot, closing.keySet(), new SharePlanner(sites, shared, open, selectors), now);
 
         Set<ChipRef> nextOpen = new HashSet<>(shared);
         nextOpen.addAll(nextPlan.chips());
         Set<String> undecided = nextPlan.undecided(snapshot);
-        Map<ChipRef, Closing> nextClosing = new HashMap<>();
+        Map<ChipRef, PendingClose> nextClosing = new HashMap<>();
         closing.forEach((chip, state) -> state.next(undecided, now).ifPresent(still -> nextClosing.put(chip, still)));
-        open.forEach(chip -> nextClosing.put(chip, Closing.UNPUBLISHED));
+        open.forEach(chip -> nextClosing.put(chip, PendingClose.UNPUBLISHED));
         nextClosing.keySet().removeAll(nextOpen);
         return new Steering(nextOpen, nextClosing, nextPlan);
     }
@@ -64,20 +66,20 @@ public record Steering(Set<ChipRef> open, Map<ChipRef, Closing> closing, Plan pl
         return new Steering(mayBeOpen, closing, plan);
     }
 
-    public Map<Integer, Gate> gatesOf(Site site) {
+    public Map<Integer, ChipMode> gatesOf(NodeDevices site) {
         return site.gatedChips().stream().collect(toMap(ChipLayout::index, chip -> {
             ChipRef ref = new ChipRef(site.name(), chip.index());
             if (open.contains(ref)) {
-                return Gate.OPEN;
+                return ChipMode.OPEN;
             }
-            return closing.containsKey(ref) ? Gate.CLOSING : Gate.EXCLUSIVE;
+            return closing.containsKey(ref) ? ChipMode.CLOSING : ChipMode.EXCLUSIVE;
         }));
     }
 
     /** The seats that shares have taken, and one for each waiting share or vNPU that is meant to go there. */
-    public Map<DeviceName, Integer> seatsOf(Site site) {
+    public Map<DeviceName, Integer> seatsOf(NodeDevices site) {
         Map<DeviceName, Integer> seats = new HashMap<>(plan.seats().getOrDefault(site.name(), Map.of()));
-        for (Allocation allocation : site.node().allocations()) {
+        for (AllocatedDevice allocation : site.node().allocations()) {
             Quantity taken = allocation.consumed().get(Capacity.SEATS);
             if (taken != null && Quantities.wholeNumber(taken) > 0) {
                 seats.merge(allocation.device(), 1, Integer::sum);

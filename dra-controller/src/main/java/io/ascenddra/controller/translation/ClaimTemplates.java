@@ -3,9 +3,9 @@ package io.ascenddra.controller.translation;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
-import io.ascenddra.api.legacy.Marks;
-import io.ascenddra.api.legacy.Translation;
-import io.ascenddra.controller.cluster.Watches;
+import io.ascenddra.daemon.Informers;
+import io.ascenddra.translation.pod.Translation;
+import io.ascenddra.translation.pod.TranslationMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -42,19 +42,19 @@ public final class ClaimTemplates {
 
     public ClaimTemplates(KubernetesClient client) {
         this.client = client;
-        known = Watches.start(
-                client.resources(ResourceClaimTemplate.class).inAnyNamespace().withLabel(Marks.LABEL),
+        known = Informers.start(
+                client.resources(ResourceClaimTemplate.class).inAnyNamespace().withLabel(TranslationMetadata.LABEL),
                 (template, gone) -> {});
     }
 
-    void ensure(String namespace, String name, ObjectNode claim) {
+    public void ensure(String namespace, String name, ObjectNode claim) {
         ResourceClaimTemplate cached = known.getStore().getByKey(namespace + "/" + name);
         if (cached != null && isYoungerThan(FRESH, cached)) {
             return;
         }
         ObjectNode template = Translation.template(name, claim);
         ObjectNode metadata = template.withObjectProperty("metadata").put("namespace", namespace);
-        metadata.putObject("labels").put(Marks.LABEL, "true");
+        metadata.putObject("labels").put(TranslationMetadata.LABEL, "true");
         metadata.putObject("annotations").put(STAMP, Instant.now().toString());
         try {
             store(client.getKubernetesSerialization().convertValue(template, ResourceClaimTemplate.class), metadata);

@@ -1,16 +1,16 @@
 package io.ascenddra.controller.translation;
 
-import io.ascenddra.api.legacy.want.Fleet;
 import io.ascenddra.api.node.Chip;
-import io.ascenddra.controller.cluster.AbilityProbe;
-import io.ascenddra.controller.cluster.Inventory;
+import io.ascenddra.controller.cache.ClusterCache;
+import io.ascenddra.controller.cache.FeatureDetector;
+import io.ascenddra.translation.request.ClusterHardware;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** The cluster's chips and layout, as admission needs them on every replica. */
-public record FleetView(Inventory inventory, AbilityProbe probe) {
-    public Fleet fleet() {
-        return Fleet.of(isDynamic(), inventory.chipsOfEachKindOfNode());
+public record FleetView(ClusterCache inventory, FeatureDetector probe) {
+    public ClusterHardware fleet() {
+        return ClusterHardware.of(isDynamic(), inventory.chipsOfEachKindOfNode());
     }
 
     public Stream<Chip> chips() {

@@ -44,7 +44,7 @@ class LegacyQuotaTest {
         Stream<Charge> pods = Stream.of(TRANSLATED, UNTRANSLATED, FINISHED)
                 .map(pod -> Charge.ofLegacyResources(YAML.unmarshal(pod, Pod.class)));
 
-        assertThat(Limit.of(quota, name -> name.startsWith("huawei.com/")))
+        assertThat(QuotaLimit.of(quota, name -> name.startsWith("huawei.com/")))
                 .singleElement()
                 .extracting(limit -> limit.use(pods))
                 .isEqualTo(use);

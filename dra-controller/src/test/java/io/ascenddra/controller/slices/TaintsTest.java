@@ -3,14 +3,14 @@ package io.ascenddra.controller.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.node.ChipLabels;
-import io.ascenddra.controller.TestSite;
+import io.ascenddra.controller.TestNode;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceTaint;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class TaintsTest {
-    private static List<String> effects(TestSite site, String name) {
+    private static List<String> effects(TestNode site, String name) {
         return site.slices().get(0).getSpec().getDevices().stream()
                 .filter(device -> device.getName().equals(name))
                 .flatMap(device -> device.getTaints().stream())
@@ -20,7 +20,7 @@ class TaintsTest {
 
     @Test
     void onlyABrokenChipEvictsAndOnlyIfThatIsAskedFor() {
-        TestSite site = TestSite.of(4, "910B4").broken(0).faulty(1, "ailing").labelled(ChipLabels.key(2), "rma");
+        TestNode site = TestNode.of(4, "910B4").broken(0).faulty(1, "ailing").labelled(ChipLabels.key(2), "rma");
         assertThat(effects(site, "card-0")).containsExactly("NoSchedule");
 
         site.settings("health: {evict: true}");

@@ -3,20 +3,20 @@ package io.ascenddra.controller.steering;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.allocation.device.ChipMode;
+import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.request.NodeConstraints;
+import io.ascenddra.allocation.request.PodRef;
+import io.ascenddra.allocation.selector.SelectorEvaluator;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.claim.Packing;
-import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
-import io.ascenddra.api.selectors.Reach;
-import io.ascenddra.api.selectors.Selectors;
-import io.ascenddra.controller.TestSite;
-import io.ascenddra.controller.offers.Gate;
-import io.ascenddra.controller.offers.Site;
-import io.ascenddra.controller.snapshot.PodRef;
-import io.ascenddra.controller.snapshot.Snapshot;
-import io.ascenddra.controller.snapshot.SteeredAsk;
-import io.ascenddra.controller.snapshot.WaitingPod;
+import io.ascenddra.controller.TestNode;
+import io.ascenddra.controller.cache.ClusterSnapshot;
+import io.ascenddra.controller.cache.PendingPod;
+import io.ascenddra.controller.cache.SteeredAsk;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import java.time.Instant;
 import java.util.List;
@@ -26,16 +26,16 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SpreadTest {
-    private static final Selectors SELECTORS = new Selectors();
+    private static final SelectorEvaluator SELECTORS = new SelectorEvaluator();
     private static final Packing CHIPS = new Packing(false, true);
     private static final Packing NODES = new Packing(true, false);
 
     private Steering steering = Steering.START;
 
-    private static WaitingPod pod(String name, SteeredAsk ask) {
-        return new WaitingPod(
+    private static PendingPod pod(String name, SteeredAsk ask) {
+        return new PendingPod(
                 new PodRef("ml", name, name),
-                new Reach(Map.of(), List.of(), List.of()),
+                new NodeConstraints(Map.of(), List.of(), List.of()),
                 List.of(List.of(ask)),
                 Set.of(DeviceType.SHARE),
                 false,
@@ -43,23 +43,24 @@ class SpreadTest {
     }
 
     /** Runs a round, and returns each node's seats by chip. */
-    private List<Map<Integer, Integer>> seats(List<TestSite> nodes, Packing seating, String... pods) {
-        return seatsByDevice(nodes, new SteeredAsk.Shares(List.of(), 1, new Quota(0, Bytes.GIB), seating), pods)
+    private List<Map<Integer, Integer>> seats(List<TestNode> nodes, Packing seating, String... pods) {
+        return seatsByDevice(nodes, new SteeredAsk.Shares(List.of(), 1, new ShareSize(0, Bytes.GIB), seating), pods)
                 .stream()
                 .map(seats -> seats.entrySet().stream()
                         .collect(toMap(seat -> seat.getKey().chip(), Map.Entry::getValue)))
                 .toList();
     }
 
-    private List<Map<DeviceName, Integer>> seatsByDevice(List<TestSite> nodes, SteeredAsk ask, String... pods) {
-        List<Site> sites = nodes.stream().map(TestSite::build).toList();
-        List<WaitingPod> waiting = Stream.of(pods).map(name -> pod(name, ask)).toList();
-        steering = steering.next(sites, new Snapshot(List.of(), waiting, Instant.EPOCH), SELECTORS, Instant.EPOCH);
+    private List<Map<DeviceName, Integer>> seatsByDevice(List<TestNode> nodes, SteeredAsk ask, String... pods) {
+        List<NodeDevices> sites = nodes.stream().map(TestNode::build).toList();
+        List<PendingPod> waiting = Stream.of(pods).map(name -> pod(name, ask)).toList();
+        steering =
+                steering.next(sites, new ClusterSnapshot(List.of(), waiting, Instant.EPOCH), SELECTORS, Instant.EPOCH);
         return sites.stream().map(steering::seatsOf).toList();
     }
 
-    private static TestSite node(String name) {
-        return TestSite.of(3, "910B4").named(name);
+    private static TestNode node(String name) {
+        return TestNode.of(3, "910B4").named(name);
     }
 
     @Test
@@ -83,7 +84,7 @@ class SpreadTest {
 
     @Test
     void vnpusThatSpreadAreEachGivenTheSmallestFreePlaceOnTheEmptiestChipAndOpenNone() {
-        TestSite node = node("a").allocated("vnpu-0-vir10-3c-16g-0", "card-2");
+        TestNode node = node("a").allocated("vnpu-0-vir10-3c-16g-0", "card-2");
         SteeredAsk ask = new SteeredAsk.Vnpus(List.of(), 1, Map.of("memory", 10L << 30), CHIPS);
 
         assertThat(seatsByDevice(List.of(node), ask, "p", "q", "r", "too-many")
@@ -91,7 +92,7 @@ class SpreadTest {
                         .keySet())
                 .map(DeviceName::toString)
                 .containsExactlyInAnyOrder("vnpu-1-vir10-3c-16g-0", "vnpu-1-vir10-3c-16g-1", "vnpu-0-vir10-3c-16g-1");
-        assertThat(steering.gatesOf(node.build()).values()).containsOnly(Gate.EXCLUSIVE);
+        assertThat(steering.gatesOf(node.build()).values()).containsOnly(ChipMode.EXCLUSIVE);
     }
 
     @Test

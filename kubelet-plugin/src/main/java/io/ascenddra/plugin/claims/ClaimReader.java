@@ -4,13 +4,13 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
-import io.ascenddra.plugin.ledger.Receipt;
+import io.ascenddra.plugin.ledger.UsageRecord;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
 
 /** Finds out what a claim asks of this node, and whether its pod uses it in a way that the hardware allows. */
-public record ClaimReader(Lookup lookup, Grants grants) {
+public record ClaimReader(ClaimSource lookup, AllocationResolver grants) {
     /**
      * A claim's intent.
      *
@@ -33,7 +33,7 @@ public record ClaimReader(Lookup lookup, Grants grants) {
                 .map(pod -> ContainerUse.of(pod, name, entry.items(), other -> results(namespace, other)))
                 .orElse(List.of());
         ContainerRules.check(uses);
-        Receipt receipt = new Receipts(grants).of(claim, entry.items(), uses, System.currentTimeMillis());
+        UsageRecord receipt = new UsageRecords(grants).of(claim, entry.items(), uses, System.currentTimeMillis());
         return new Wanted(
                 entry.withReceipt(receipt),
                 uses.stream().anyMatch(use -> !use.privileged() && use.has(Grant.Observer.class)));

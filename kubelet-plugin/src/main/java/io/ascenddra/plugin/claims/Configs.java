@@ -2,14 +2,14 @@ package io.ascenddra.plugin.claims;
 
 import static java.util.Comparator.comparing;
 
+import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
-import io.ascenddra.api.claim.Ask;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.claim.ClassRules;
 import io.ascenddra.api.claim.Parameters;
 import io.ascenddra.api.claim.Policy;
-import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.DeviceName;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceAllocationConfiguration;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
@@ -59,7 +59,7 @@ record Configs(List<Scoped> all, Optional<ClassRules> rules) {
         return new Configs(all, rules);
     }
 
-    Policy policyFor(@Nullable Policy chosen, Quota quota) {
+    Policy policyFor(@Nullable Policy chosen, ShareSize quota) {
         return rules.map(found -> found.policyFor(chosen, quota))
                 .orElseGet(() -> Policy.resolve(chosen, quota.cores()));
     }
@@ -74,7 +74,8 @@ record Configs(List<Scoped> all, Optional<ClassRules> rules) {
     /** With alternatives, parameters may be for one that was not taken. */
     private static void requireEffect(Scoped config, ResourceClaim claim) {
         List<DeviceRequestAllocationResult> results = Claims.results(claim);
-        boolean hadChoice = Ask.all(claim).stream().anyMatch(ask -> ask.name().contains("/"));
+        boolean hadChoice =
+                Alternative.all(claim).stream().anyMatch(ask -> ask.name().contains("/"));
         if (config.fromClaim() && !hadChoice && results.stream().noneMatch(config::covers)) {
             throw new RefusedException("its %s applies to no request that got a %s; remove it, or change its requests"
                     .formatted(

@@ -19,12 +19,12 @@ final class LikelyPod {
 
     private static final Executor READERS = Executors.newCachedThreadPool(new DefaultThreadFactory("pod-reader", true));
 
-    private final Lookup lookup;
+    private final ClaimSource lookup;
     private final String namespace;
     private final String guess;
     private final CompletableFuture<Optional<Pod>> answer;
 
-    LikelyPod(Lookup lookup, String namespace, String claim) {
+    LikelyPod(ClaimSource lookup, String namespace, String claim) {
         this.lookup = lookup;
         this.namespace = namespace;
         Matcher parts = GENERATED.matcher(claim);

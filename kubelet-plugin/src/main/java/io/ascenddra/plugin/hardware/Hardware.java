@@ -1,9 +1,9 @@
 package io.ascenddra.plugin.hardware;
 
+import io.ascenddra.allocation.capacity.ChipAllocation;
+import io.ascenddra.allocation.capacity.NodeAllocations;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.catalog.Catalog;
-import io.ascenddra.api.fit.Booking;
-import io.ascenddra.api.fit.Bookings;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.DriverVersion;
 import io.ascenddra.hdk.Hdk;
@@ -76,7 +76,7 @@ public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalo
         }
     }
 
-    public Bookings book(List<Booking> held) {
-        return new Bookings(catalog, chips, held);
+    public NodeAllocations book(List<ChipAllocation> held) {
+        return new NodeAllocations(catalog, chips, held);
     }
 }

@@ -12,21 +12,21 @@ import java.util.stream.Stream;
 
 /** The vendor's rating of a fault code. The level of a chip's alarm is a poor guide: some harmless faults are major. */
 enum FaultClass {
-    HARMLESS(Harm.NONE, "no effect on work"),
-    DEGRADED(Harm.NONE, "degraded"),
-    NO_NEW_WORK(Harm.NO_NEW_WORK, "it should take no new work"),
-    REPEAT_REQUEST(Harm.BROKEN, "requests have failed"),
-    RESTART_WORKLOAD(Harm.BROKEN, "restart its workloads"),
-    RESET_WHEN_IDLE(Harm.BROKEN, "reset the chip once it is idle"),
-    RESET_NOW(Harm.BROKEN, "reset the chip"),
-    ISOLATE(Harm.BROKEN, "have the chip looked at");
+    HARMLESS(FaultImpact.NONE, "no effect on work"),
+    DEGRADED(FaultImpact.NONE, "degraded"),
+    NO_NEW_WORK(FaultImpact.NO_NEW_WORK, "it should take no new work"),
+    REPEAT_REQUEST(FaultImpact.BROKEN, "requests have failed"),
+    RESTART_WORKLOAD(FaultImpact.BROKEN, "restart its workloads"),
+    RESET_WHEN_IDLE(FaultImpact.BROKEN, "reset the chip once it is idle"),
+    RESET_NOW(FaultImpact.BROKEN, "reset the chip"),
+    ISOLATE(FaultImpact.BROKEN, "have the chip looked at");
 
     private static final Map<Integer, FaultClass> LISTED = load();
 
-    final Harm harm;
+    final FaultImpact harm;
     private final String advice;
 
-    FaultClass(Harm harm, String advice) {
+    FaultClass(FaultImpact harm, String advice) {
         this.harm = harm;
         this.advice = advice;
     }

@@ -11,8 +11,8 @@ import io.ascenddra.hdk.Hdk;
 import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.ledger.Entry;
-import io.ascenddra.plugin.ledger.Holdings;
 import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.ledger.NodeHoldings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -34,7 +34,7 @@ public final class Monitor {
     private final Hardware hardware;
     private final Ledger ledger;
     private final Runnable onChange;
-    private final Map<Integer, Condition> conditions;
+    private final Map<Integer, ChipHealth> conditions;
     private final Map<Integer, List<Vnpu>> vnpus = new ConcurrentHashMap<>();
     private List<?> announced = List.of();
 
@@ -42,7 +42,7 @@ public final class Monitor {
         this.hardware = hardware;
         this.ledger = ledger;
         this.onChange = onChange;
-        conditions = hardware.chips().stream().collect(toMap(Chip::index, chip -> new Condition(settings)));
+        conditions = hardware.chips().stream().collect(toMap(Chip::index, chip -> new ChipHealth(settings)));
     }
 
     /** Events matter when polling cannot see a fault: it is over at once, or a slow call holds the HDK. */
@@ -60,7 +60,7 @@ public final class Monitor {
 
     public void poll() {
         for (Chip chip : hardware.chips()) {
-            Condition condition = requireNonNull(conditions.get(chip.index()));
+            ChipHealth condition = requireNonNull(conditions.get(chip.index()));
             // One lost message is no reason to withhold a chip.
             look(chip, condition)
                     .flatMap(failure -> look(chip, condition))
@@ -82,7 +82,7 @@ public final class Monitor {
     }
 
     /** Returns what failed. */
-    private Optional<String> look(Chip chip, Condition condition) {
+    private Optional<String> look(Chip chip, ChipHealth condition) {
         try {
             Hdk.Health level = hardware.hdk().health(chip.index());
             List<Integer> codes = codes(chip, level);
@@ -114,7 +114,7 @@ public final class Monitor {
     private List<Vnpu> listVnpus(Chip chip) {
         List<Entry> before = ledger.entries();
         List<Hdk.VirtualNpu> found = hardware.vnpus(chip);
-        Holdings around = new Holdings(
+        NodeHoldings around = new NodeHoldings(
                 Stream.concat(before.stream(), ledger.entries().stream()).toList(), Map.of());
         return found.stream()
                 .map(vnpu -> new Vnpu(

@@ -2,8 +2,8 @@ package io.ascenddra.plugin.kubelet;
 
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.hdk.HdkException;
+import io.ascenddra.plugin.cdi.ClaimSpecs;
 import io.ascenddra.plugin.claims.ClaimReader;
-import io.ascenddra.plugin.edits.ClaimSpecs;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.metrics.CallMetrics;
 import io.ascenddra.plugin.prepare.Preparer;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param shim the content hash of the shim that its shares load
  */
 public record Entry(
-        String uid, String claim, int answers, @Nullable String shim, List<Item> items, Receipt receipt) {
+        String uid, String claim, int answers, @Nullable String shim, List<Item> items, UsageRecord receipt) {
     /** One result of the claim's allocation, and what it stands for. */
     public record Item(
             String request,
@@ -42,14 +42,14 @@ public record Entry(
     }
 
     public static Entry intent(String uid, String claim, List<Item> items) {
-        return new Entry(uid, claim, 0, null, items, Receipt.NONE);
+        return new Entry(uid, claim, 0, null, items, UsageRecord.NONE);
     }
 
     public Entry withItems(List<Item> other) {
         return new Entry(uid, claim, answers, shim, other, receipt);
     }
 
-    public Entry withReceipt(Receipt other) {
+    public Entry withReceipt(UsageRecord other) {
         return new Entry(uid, claim, answers, shim, items, other);
     }
 

@@ -2,9 +2,9 @@ package io.ascenddra.plugin.ledger;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.ascenddra.allocation.capacity.ChipAllocation;
 import io.ascenddra.api.claim.Policy;
-import io.ascenddra.api.claim.Quota;
-import io.ascenddra.api.fit.Booking;
+import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.hdk.Hdk;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ public sealed interface Grant {
     int chip();
 
     /** Empty if it takes nothing from the chip. */
-    Optional<Booking> booking(String holder);
+    Optional<ChipAllocation> booking(String holder);
 
     /** Whether several containers may open it at once, for which the chip needs its share flag. */
     default boolean needsShareFlag() {
@@ -30,8 +30,8 @@ public sealed interface Grant {
 
     record Card(int chip, boolean shared) implements Grant {
         @Override
-        public Optional<Booking> booking(String holder) {
-            return Optional.of(new Booking.Whole(chip, holder));
+        public Optional<ChipAllocation> booking(String holder) {
+            return Optional.of(new ChipAllocation.Whole(chip, holder));
         }
 
         @Override
@@ -43,8 +43,8 @@ public sealed interface Grant {
     /** The id is null until one is chosen, which is before the vNPU is created. */
     record Partition(int chip, String template, @Nullable Integer vnpuId) implements Grant {
         @Override
-        public Optional<Booking> booking(String holder) {
-            return Optional.of(new Booking.Partition(chip, holder, template, null));
+        public Optional<ChipAllocation> booking(String holder) {
+            return Optional.of(new ChipAllocation.Partition(chip, holder, template, null));
         }
 
         /** A vNPU carries no owner, so its id and template are the only proof that it is this one. */
@@ -55,14 +55,17 @@ public sealed interface Grant {
 
     /** The slot is null until one is chosen, which is before the intent is written. */
     record Share(
-            int chip, Quota quota, Policy policy, @Nullable Integer slot) implements Grant {
+            int chip,
+            ShareSize quota,
+            Policy policy,
+            @Nullable Integer slot) implements Grant {
         public Share inSlot(int number) {
             return new Share(chip, quota, policy, number);
         }
 
         @Override
-        public Optional<Booking> booking(String holder) {
-            return Optional.of(new Booking.Share(chip, holder, quota));
+        public Optional<ChipAllocation> booking(String holder) {
+            return Optional.of(new ChipAllocation.Share(chip, holder, quota));
         }
 
         @Override
@@ -74,7 +77,7 @@ public sealed interface Grant {
     /** Admin access: the chip's device node, with nothing reserved, set up or torn down. */
     record Observer(int chip) implements Grant {
         @Override
-        public Optional<Booking> booking(String holder) {
+        public Optional<ChipAllocation> booking(String holder) {
             return Optional.empty();
         }
     }

@@ -1,6 +1,6 @@
 package io.ascenddra.plugin.ledger;
 
-import io.ascenddra.api.usage.Purchase;
+import io.ascenddra.api.usage.ReservedResources;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -19,7 +19,7 @@ public record Reservation(Entry entry, int index) {
         return entry.items().get(index);
     }
 
-    public Purchase purchase() {
+    public ReservedResources purchase() {
         return entry.receipt().purchases().get(index);
     }
 

@@ -1,9 +1,9 @@
 package io.ascenddra.plugin.metering;
 
 import io.ascenddra.api.Bytes;
-import io.ascenddra.api.usage.Item;
+import io.ascenddra.api.usage.BillingKey;
 import io.ascenddra.api.usage.Metering;
-import io.ascenddra.api.usage.Purchase;
+import io.ascenddra.api.usage.ReservedResources;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Reservation;
 import java.util.HashMap;
@@ -27,7 +27,7 @@ public record Totals(long begun, Map<String, Long> countedUntil, List<Series> se
     }
 
     /** Whole numbers, so that the sum does not depend on how often it is taken. */
-    public record Series(Item item, long since, long lastUsed, long coreMillis, long mibMillis) {
+    public record Series(BillingKey item, long since, long lastUsed, long coreMillis, long mibMillis) {
         public Series {
             Stream.of(item.namespace(), item.deviceClass(), item.model(), item.policy())
                     .forEach(Objects::requireNonNull);
@@ -47,7 +47,7 @@ public record Totals(long begun, Map<String, Long> countedUntil, List<Series> se
     }
 
     Totals countedTo(long now, List<Entry> entries) {
-        Map<Item, Series> sums = new LinkedHashMap<>();
+        Map<BillingKey, Series> sums = new LinkedHashMap<>();
         series.forEach(known -> sums.put(known.item, known));
         Map<String, Long> counted = new HashMap<>();
         for (Entry entry : entries) {
@@ -55,8 +55,9 @@ public record Totals(long begun, Map<String, Long> countedUntil, List<Series> se
             // A clock that is set back must not count the same time again.
             long to = Math.max(from, now);
             for (Reservation reservation : Reservation.of(entry)) {
-                Purchase bought = reservation.purchase();
-                Item item = new Item(reservation.namespace(), bought.deviceClass(), bought.model(), bought.policy());
+                ReservedResources bought = reservation.purchase();
+                BillingKey item =
+                        new BillingKey(reservation.namespace(), bought.deviceClass(), bought.model(), bought.policy());
                 long mib = bought.memory().count() / Bytes.MIB.count();
                 sums.merge(
                         item,

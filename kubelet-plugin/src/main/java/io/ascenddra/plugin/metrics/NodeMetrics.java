@@ -2,14 +2,14 @@ package io.ascenddra.plugin.metrics;
 
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.usage.BillingKey;
 import io.ascenddra.api.usage.ChipLoad;
-import io.ascenddra.api.usage.Item;
+import io.ascenddra.api.usage.DeviceUsage;
 import io.ascenddra.api.usage.Metering;
 import io.ascenddra.api.usage.NodeUse;
-import io.ascenddra.api.usage.Purchase;
-import io.ascenddra.api.usage.Tenant;
+import io.ascenddra.api.usage.ReservedResources;
+import io.ascenddra.daemon.MetricFamilies;
 import io.ascenddra.plugin.metering.Totals;
-import io.ascenddra.service.Families;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
@@ -25,9 +25,9 @@ record NodeMetrics(String node, Supplier<NodeUse> census, Supplier<List<Totals.S
     public MetricSnapshots collect() {
         NodeUse use = census.get();
         MetricSnapshots.Builder all = MetricSnapshots.builder();
-        chips(new Families<>(all, use.chips(), load -> labels(load.chip())));
-        claims(new Families<>(all, use.tenants(), tenant -> labels(tenant, use)));
-        new Families<>(all, meter.get(), this::labels)
+        chips(new MetricFamilies<>(all, use.chips(), load -> labels(load.chip())));
+        claims(new MetricFamilies<>(all, use.tenants(), tenant -> labels(tenant, use)));
+        new MetricFamilies<>(all, meter.get(), this::labels)
                 .counter(
                         Metering.CORE_SECONDS,
                         "Reserved cores times seconds; a chip has 100 cores.",
@@ -36,7 +36,7 @@ record NodeMetrics(String node, Supplier<NodeUse> census, Supplier<List<Totals.S
         return all.build();
     }
 
-    private static void chips(Families<ChipLoad> chips) {
+    private static void chips(MetricFamilies<ChipLoad> chips) {
         chips.gauge(
                         "ascend_dra_chip_healthy",
                         "0 while a fault keeps the chip from being offered.",
@@ -58,7 +58,7 @@ record NodeMetrics(String node, Supplier<NodeUse> census, Supplier<List<Totals.S
                 .gauge("ascend_dra_chip_power_watts", "Of the chip; on a 310P, of its card.", ChipLoad::watts);
     }
 
-    private static void claims(Families<Tenant> claims) {
+    private static void claims(MetricFamilies<DeviceUsage> claims) {
         claims.gauge(
                         "ascend_dra_claim_cores_bought",
                         "In percent of the chip.",
@@ -78,18 +78,18 @@ record NodeMetrics(String node, Supplier<NodeUse> census, Supplier<List<Totals.S
                 .counter(
                         "ascend_dra_claim_busy_seconds_total",
                         "For which a share's processes held the chip.",
-                        tally(Tenant.Tally::heldSeconds))
+                        tally(DeviceUsage.Tally::heldSeconds))
                 .counter(
                         "ascend_dra_claim_throttled_seconds_total",
                         "For which a share's processes waited for a turn.",
-                        tally(Tenant.Tally::throttledSeconds))
+                        tally(DeviceUsage.Tally::throttledSeconds))
                 .counter(
                         "ascend_dra_claim_refused_allocations_total",
                         "Beyond a share's quota.",
-                        tally(Tenant.Tally::refusals));
+                        tally(DeviceUsage.Tally::refusals));
     }
 
-    private static Function<Tenant, @Nullable Number> tally(Function<Tenant.Tally, Number> figure) {
+    private static Function<DeviceUsage, @Nullable Number> tally(Function<DeviceUsage.Tally, Number> figure) {
         return tenant -> tenant.tally() == null ? null : figure.apply(tenant.tally());
     }
 
@@ -107,8 +107,8 @@ record NodeMetrics(String node, Supplier<NodeUse> census, Supplier<List<Totals.S
                 chip.pciBusId());
     }
 
-    private Labels labels(Tenant tenant, NodeUse use) {
-        Purchase bought = tenant.purchase();
+    private Labels labels(DeviceUsage tenant, NodeUse use) {
+        ReservedResources bought = tenant.purchase();
         Labels ofChip = use.chips().stream()
                 .filter(load -> load.chip().index() == tenant.chip())
                 .map(load -> labels(load.chip()))
@@ -133,7 +133,7 @@ record NodeMetrics(String node, Supplier<NodeUse> census, Supplier<List<Totals.S
     }
 
     private Labels labels(Totals.Series sum) {
-        Item item = sum.item();
+        BillingKey item = sum.item();
         return Labels.of(
                 Metering.LABELS,
                 List.of(

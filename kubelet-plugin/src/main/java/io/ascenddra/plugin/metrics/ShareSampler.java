@@ -1,6 +1,6 @@
 package io.ascenddra.plugin.metrics;
 
-import io.ascenddra.api.usage.Tenant;
+import io.ascenddra.api.usage.DeviceUsage;
 import io.ascenddra.api.usage.Use;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Reservation;
@@ -23,7 +23,7 @@ final class ShareSampler {
     private final Path stateDir;
     private volatile Map<Path, Sample> samples = Map.of();
 
-    record Sample(long nanos, Use use, Tenant.Tally tally) {}
+    record Sample(long nanos, Use use, DeviceUsage.Tally tally) {}
 
     ShareSampler(Path stateDir) {
         this.stateDir = stateDir;

@@ -2,11 +2,11 @@ package io.ascenddra.plugin.metrics;
 
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.usage.NodeUse;
+import io.ascenddra.daemon.ControlLoop;
+import io.ascenddra.daemon.HealthServer;
 import io.ascenddra.hdk.Sensors;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.metering.Meter;
-import io.ascenddra.service.Probes;
-import io.ascenddra.service.Wakeup;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,12 +20,12 @@ public record Telemetry(
     private static final Duration PERIOD = Duration.ofSeconds(5);
 
     /** The HDK has a thread to itself, so that a call that hangs stops no other figure. */
-    public void start(Probes probes) {
-        Census census =
-                new Census(ledger, chips, new ChipSampler(sensors, InstantSource.system()), new ShareSampler(stateDir));
-        new Wakeup().drive("sensors", PERIOD, census::sampleChips);
-        new Wakeup().drive("accounts", PERIOD, census::sampleShares);
-        new Wakeup().drive("meter", PERIOD, meter::saveIfDue);
+    public void start(HealthServer probes) {
+        UsageCollector census = new UsageCollector(
+                ledger, chips, new ChipSampler(sensors, InstantSource.system()), new ShareSampler(stateDir));
+        new ControlLoop("sensors").start(PERIOD, census::sampleChips);
+        new ControlLoop("accounts").start(PERIOD, census::sampleShares);
+        new ControlLoop("meter").start(PERIOD, meter::saveIfDue);
         CallMetrics.register();
         PrometheusRegistry.defaultRegistry.register(new NodeMetrics(node, census::take, meter::read));
 

@@ -1,9 +1,9 @@
 package io.ascenddra.plugin.prepare;
 
+import io.ascenddra.allocation.capacity.ChipAllocation;
+import io.ascenddra.allocation.capacity.ChipUse;
+import io.ascenddra.allocation.capacity.NodeAllocations;
 import io.ascenddra.api.RefusedException;
-import io.ascenddra.api.fit.Booking;
-import io.ascenddra.api.fit.Bookings;
-import io.ascenddra.api.fit.ChipUse;
 import io.ascenddra.plugin.ledger.Entry;
 import java.util.Optional;
 
@@ -11,10 +11,10 @@ import java.util.Optional;
 final class Overbooking {
     private Overbooking() {}
 
-    static void refuse(Entry wanted, boolean unprivilegedObserver, Bookings held) {
-        Bookings bookings = held;
+    static void refuse(Entry wanted, boolean unprivilegedObserver, NodeAllocations held) {
+        NodeAllocations bookings = held;
         for (Entry.Item item : wanted.items()) {
-            Optional<Booking> booking = item.grant().booking(wanted.holder());
+            Optional<ChipAllocation> booking = item.grant().booking(wanted.holder());
             if (booking.isPresent()) {
                 bookings.obstacleTo(booking.get()).ifPresent(obstacle -> {
                     throw new RefusedException(

@@ -6,9 +6,9 @@ import io.ascenddra.api.Driver;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
+import io.ascenddra.plugin.claims.AllocationResolver;
 import io.ascenddra.plugin.claims.ClaimReader;
-import io.ascenddra.plugin.claims.Grants;
-import io.ascenddra.plugin.claims.Lookup;
+import io.ascenddra.plugin.claims.ClaimSource;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.host.Folders;
 import io.ascenddra.plugin.ledger.Ledger;
@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
  * connection to open. The claim asks for admin access, which changes nothing on a chip.
  */
 public record Rehearsal(KubernetesClient client, String node, String pod, Hardware hardware, Path shim)
-        implements Lookup {
+        implements ClaimSource {
     private static final Logger LOG = LoggerFactory.getLogger(Rehearsal.class);
     private static final String NAME = "rehearsal";
     private static final int ROUNDS = 30;
@@ -44,7 +44,7 @@ public record Rehearsal(KubernetesClient client, String node, String pod, Hardwa
                     "{stateDir: '%1$s', cdiDir: '%1$s'}".formatted(scratch).getBytes(UTF_8));
             try (Ledger ledger = Ledger.lock(scratch)) {
                 Preparer preparer = new Preparer(hardware, ledger, settings, shim);
-                ClaimReader reader = new ClaimReader(this, new Grants(node, hardware::chips, settings));
+                ClaimReader reader = new ClaimReader(this, new AllocationResolver(node, hardware::chips, settings));
                 for (int round = 0; round < ROUNDS; round++) {
                     preparer.prepare(
                             reader.read(NAME, NAME + "-npu-00000", NAME).entry(), false);

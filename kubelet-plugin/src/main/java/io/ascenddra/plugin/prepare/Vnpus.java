@@ -11,8 +11,8 @@ import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
-import io.ascenddra.plugin.ledger.Holdings;
 import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.ledger.NodeHoldings;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -24,11 +24,11 @@ import java.util.stream.Stream;
 /** Creates and destroys the vNPUs that ledger entries name, and no others. */
 record Vnpus(Hardware hardware, Ledger ledger) {
     /** What is held on the cards that the entry touches. */
-    Holdings holdings(Entry entry) {
+    NodeHoldings holdings(Entry entry) {
         Set<Chip> own = entry.grants().stream()
                 .map(grant -> hardware.chip(grant.chip()))
                 .collect(toSet());
-        return new Holdings(
+        return new NodeHoldings(
                 ledger.entries(),
                 hardware.chips().stream()
                         .filter(chip -> own.stream().anyMatch(ours -> ours.card() == chip.card()))
@@ -78,7 +78,7 @@ record Vnpus(Hardware hardware, Ledger ledger) {
 
     void ensure(Entry entry) {
         for (Grant.Partition partition : entry.grants(Grant.Partition.class)) {
-            Holdings holdings = holdings(entry);
+            NodeHoldings holdings = holdings(entry);
             if (!holdings.exists(partition)) {
                 Optional<Integer> group =
                         hardware.book(holdings.bookings()).groupFor(partition.chip(), partition.template());

@@ -1,8 +1,8 @@
 package io.ascenddra.plugin.report;
 
 import io.ascenddra.api.node.ChipLabels;
-import io.ascenddra.api.node.RivalPlugin;
-import io.ascenddra.service.Stored;
+import io.ascenddra.api.node.ConflictingPlugin;
+import io.ascenddra.daemon.Stored;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Looks at the Node for a {@link RivalPlugin} and for {@link ChipLabels}. It polls, since a watch would need the right
+ * Looks at the Node for a {@link ConflictingPlugin} and for {@link ChipLabels}. It polls, since a watch would need the right
  * to read every node at once.
  */
 public final class NodeWatch {
@@ -35,7 +35,7 @@ public final class NodeWatch {
         try {
             Node found = Stored.require(client.nodes().withName(node), "the Node");
             labels = found.getMetadata().getLabels();
-            Optional<String> now = RivalPlugin.resourceOn(found).map(RivalPlugin::reason);
+            Optional<String> now = ConflictingPlugin.resourceOn(found).map(ConflictingPlugin::reason);
             if (!now.equals(complaint)) {
                 LOG.warn("{}", now.map(why -> "offering nothing: " + why).orElse("the other device plugin has gone"));
             }

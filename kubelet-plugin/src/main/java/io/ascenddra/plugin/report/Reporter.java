@@ -1,7 +1,7 @@
 package io.ascenddra.plugin.report;
 
 import io.ascenddra.api.node.NodeReport;
-import io.ascenddra.service.Wakeup;
+import io.ascenddra.daemon.ControlLoop;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -14,7 +14,7 @@ public final class Reporter {
 
     private final NpuNodeWriter writer;
     private final String pod;
-    private final Wakeup wakeup = new Wakeup();
+    private final ControlLoop wakeup = new ControlLoop("report");
     private volatile @Nullable Supplier<NodeReport> source;
     private boolean stopped;
 
@@ -25,7 +25,7 @@ public final class Reporter {
 
     /** While {@code obstacle} gives a reason, the node is shown as stopped, whatever the source says. */
     public void start(Supplier<Optional<String>> obstacle) {
-        wakeup.drive("report", RETRY, () -> publish(obstacle.get()));
+        wakeup.start(RETRY, () -> publish(obstacle.get()));
     }
 
     public void show(Supplier<NodeReport> newSource) {

@@ -1,7 +1,7 @@
 package io.ascenddra.plugin.shares;
 
 import io.ascenddra.api.Bytes;
-import io.ascenddra.api.usage.Tenant;
+import io.ascenddra.api.usage.DeviceUsage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param memory null if a process is changing it
  */
-public record Account(@Nullable Long memory, Tenant.Tally tally) {
+public record Account(@Nullable Long memory, DeviceUsage.Tally tally) {
     private static final byte[] HEADER = {'A', 'D', 'R', 'A', 'A', 'C', 'C', 'T', 1, 0, 0, 0, 64, 0, 0, 0};
     private static final int SLOTS = 64;
     private static final int REFUSALS_AT = 528;
@@ -34,13 +34,13 @@ public record Account(@Nullable Long memory, Tenant.Tally tally) {
                 FileLock guard = channel.tryLock(0, 1, true)) {
             channel.read(content, 0);
             if (!Arrays.equals(content.array(), 0, HEADER.length, HEADER, 0, HEADER.length)) {
-                return new Account(0L, new Tenant.Tally(0, 0, 0));
+                return new Account(0L, new DeviceUsage.Tally(0, 0, 0));
             }
             memory = guard == null ? null : heldByTheLiving(channel, content, quota.count());
         }
         return new Account(
                 memory,
-                new Tenant.Tally(
+                new DeviceUsage.Tally(
                         seconds(content, TIMES_AT),
                         seconds(content, TIMES_AT + Long.BYTES),
                         amount(content, REFUSALS_AT)));

@@ -1,6 +1,6 @@
 package io.ascenddra.plugin.shares;
 
-import static io.ascenddra.api.fit.Bookings.TENANTS_PER_CHIP;
+import static io.ascenddra.api.device.Capacity.TENANTS_PER_CHIP;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 

@@ -1,6 +1,6 @@
 package io.ascenddra.plugin.shares;
 
-import static io.ascenddra.api.fit.Bookings.TENANTS_PER_CHIP;
+import static io.ascenddra.api.device.Capacity.TENANTS_PER_CHIP;
 
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;

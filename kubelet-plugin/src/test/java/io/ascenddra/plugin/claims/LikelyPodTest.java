@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LikelyPodTest {
-    private final Lookup lookup = mock(Lookup.class);
+    private final ClaimSource lookup = mock(ClaimSource.class);
 
     private static Optional<Pod> pod(String name) {
         return Optional.of(

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.claim.Policy;
-import io.ascenddra.api.claim.Quota;
-import io.ascenddra.api.usage.Item;
-import io.ascenddra.api.usage.Purchase;
+import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.api.usage.BillingKey;
+import io.ascenddra.api.usage.ReservedResources;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Ledger;
-import io.ascenddra.plugin.ledger.Receipt;
+import io.ascenddra.plugin.ledger.UsageRecord;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,7 +59,11 @@ class MeterTest {
 
         assertThat(meter.read())
                 .containsExactly(new Totals.Series(
-                        new Item("ml", "ascend-share", "910B4", "elastic"), START, START + 250, 30 * 250, 8192 * 250));
+                        new BillingKey("ml", "ascend-share", "910B4", "elastic"),
+                        START,
+                        START + 250,
+                        30 * 250,
+                        8192 * 250));
     }
 
     @Test
@@ -170,9 +174,11 @@ class MeterTest {
     }
 
     private static Entry share(String uid, Long since) {
-        Quota quota = new Quota(30, Bytes.parse("8Gi"));
-        Purchase bought = new Purchase("ascend-share", "910B4", "elastic", quota.cores(), quota.memory(), List.of());
+        ShareSize quota = new ShareSize(30, Bytes.parse("8Gi"));
+        ReservedResources bought =
+                new ReservedResources("ascend-share", "910B4", "elastic", quota.cores(), quota.memory(), List.of());
         Entry.Item item = new Entry.Item("npu", "pool", "share-0", null, new Grant.Share(0, quota, Policy.ELASTIC, 0));
-        return Entry.intent(uid, "ml/" + uid, List.of(item)).withReceipt(new Receipt(since, "p", "p", List.of(bought)));
+        return Entry.intent(uid, "ml/" + uid, List.of(item))
+                .withReceipt(new UsageRecord(since, "p", "p", List.of(bought)));
     }
 }

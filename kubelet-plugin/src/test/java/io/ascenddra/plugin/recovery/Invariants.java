@@ -2,14 +2,14 @@ package io.ascenddra.plugin.recovery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ascenddra.api.fit.Booking;
-import io.ascenddra.api.fit.Bookings;
+import io.ascenddra.allocation.capacity.ChipAllocation;
+import io.ascenddra.allocation.capacity.NodeAllocations;
 import io.ascenddra.cdi.SpecDirectory;
 import io.ascenddra.plugin.TestNode;
-import io.ascenddra.plugin.edits.ClaimSpecs;
+import io.ascenddra.plugin.cdi.ClaimSpecs;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
-import io.ascenddra.plugin.ledger.Holdings;
+import io.ascenddra.plugin.ledger.NodeHoldings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,8 +35,8 @@ final class Invariants {
                         .flatMap(entry -> entry.grants(Grant.Share.class).stream())
                         .map(share -> List.of(share.chip(), share.slot())))
                 .doesNotHaveDuplicates();
-        Bookings held = node.hardware.book(List.of());
-        for (Booking booking : new Holdings(node.ledger.entries(), Map.of()).bookings()) {
+        NodeAllocations held = node.hardware.book(List.of());
+        for (ChipAllocation booking : new NodeHoldings(node.ledger.entries(), Map.of()).bookings()) {
             assertThat(held.obstacleTo(booking)).isEmpty();
             held = held.with(booking);
         }

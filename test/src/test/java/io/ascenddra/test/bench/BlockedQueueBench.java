@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.FakeNodes;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
-import io.ascenddra.test.cluster.PaperNodes;
 import io.ascenddra.test.cluster.Placements;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -32,9 +32,9 @@ class BlockedQueueBench {
                 .split("\n---\n", 2)[0];
         test.apply(pinned, Claim.cards(8).asTemplate("count"));
         Placements pods = new Placements(test);
-        try (PaperNodes nodes = PaperNodes.create(cluster, NODES)) {
+        try (FakeNodes nodes = FakeNodes.create(cluster, NODES)) {
             takeOneCardOfEach(nodes, pods, test);
-            Pod legacy = PaperNodes.pod("job", "");
+            Pod legacy = FakeNodes.pod("job", "");
             legacy.getSpec()
                     .getContainers()
                     .get(0)
@@ -46,11 +46,11 @@ class BlockedQueueBench {
                     "%nAn unrelated pod, created to bound; %d nodes, %d rounds%n%-44s %8s %8s%n",
                     NODES, ROUNDS, "", "median", "worst");
             measure("behind nothing (baseline)", Optional.empty(), pods);
-            measure("behind count: 8", Optional.of(PaperNodes.pod("job", "count")), pods);
+            measure("behind count: 8", Optional.of(FakeNodes.pod("job", "count")), pods);
             double worst = Math.max(
                     measure(
                             "behind one request a card (recommended)",
-                            Optional.of(PaperNodes.pod("job", "eight-cards")),
+                            Optional.of(FakeNodes.pod("job", "eight-cards")),
                             pods),
                     measure("behind huawei.com/Ascend910: 8 (generated)", Optional.of(legacy), pods));
             System.out.printf(
@@ -61,10 +61,10 @@ class BlockedQueueBench {
     }
 
     /** The last chip, which a request pinned in order comes to last. */
-    private static void takeOneCardOfEach(PaperNodes nodes, Placements pods, Namespace test) {
+    private static void takeOneCardOfEach(FakeNodes nodes, Placements pods, Namespace test) {
         test.apply(Claim.cards(1).asTemplate("one"));
         for (String node : nodes.names()) {
-            Pod pod = PaperNodes.pod(node, "one");
+            Pod pod = FakeNodes.pod(node, "one");
             pod.getSpec().getNodeSelector().put("kubernetes.io/hostname", node);
             pods.submit(pod);
         }

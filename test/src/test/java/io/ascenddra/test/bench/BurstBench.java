@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.toMap;
 import io.ascenddra.test.cluster.Burst;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.FakeNodes;
 import io.ascenddra.test.cluster.Mishaps;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
-import io.ascenddra.test.cluster.PaperNodes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +25,7 @@ class BurstBench {
     void mixedClaimsAgainstCards(Cluster cluster, Namespace test) {
         Bursts cards = new Bursts(test);
         Bursts mixed = new Bursts(test);
-        try (PaperNodes nodes = PaperNodes.create(cluster, 50)) {
+        try (FakeNodes nodes = FakeNodes.create(cluster, 50)) {
             for (int round = 0; round < ROUNDS; round++) {
                 cards.place(Map.of(Claim.cards(1), nodes.names().size() * 8));
                 mixed.place(Burst.MIXED);

@@ -3,9 +3,9 @@ package io.ascenddra.test.bench;
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.FakeNodes;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
-import io.ascenddra.test.cluster.PaperNodes;
 import io.ascenddra.test.cluster.Placements;
 import io.ascenddra.test.cluster.ScoringScheduler;
 import java.io.IOException;
@@ -52,7 +52,7 @@ class PackingBench {
         Trace trace = Trace.of(LOAD * CHIPS, ARRIVALS);
         Trace.kinds().forEach(kind -> test.apply(kind.claim().asTemplate(kind.name())));
         try (ScoringScheduler scheduler = new ScoringScheduler(cluster);
-                PaperNodes nodes = PaperNodes.create(cluster, NODES)) {
+                FakeNodes nodes = FakeNodes.create(cluster, NODES)) {
             Outcome plain = play(trace, new Placements(test));
             Outcome scored = play(trace, scheduler.in(test));
 

@@ -3,9 +3,9 @@ package io.ascenddra.test.bench;
 import io.ascenddra.test.cluster.Burst;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.FakeNodes;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
-import io.ascenddra.test.cluster.PaperNodes;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class PluginBench {
     @Test
     void prepareStartAndMemory(Cluster cluster, Namespace test) {
-        try (PaperNodes nodes = PaperNodes.create(cluster, 1);
+        try (FakeNodes nodes = FakeNodes.create(cluster, 1);
                 Burst burst = new Burst(test)) {
             burst.place(Map.of(Claim.share("cores: 5, memory: 1Gi"), 160));
             nodes.growTo(2);

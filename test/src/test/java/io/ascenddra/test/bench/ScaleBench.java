@@ -6,10 +6,10 @@ import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.FakeNodes;
 import io.ascenddra.test.cluster.Mishaps;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
-import io.ascenddra.test.cluster.PaperNodes;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimStatus;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -40,7 +40,7 @@ class ScaleBench {
                 "deployment/ascend-dra-controller",
                 "JAVA_TOOL_OPTIONS=-XX:+PrintClassHistogram");
         cluster.kubectl("rollout", "status", "--namespace=ascend-dra", "deployment/ascend-dra-controller");
-        try (PaperNodes nodes = PaperNodes.create(cluster, 0)) {
+        try (FakeNodes nodes = FakeNodes.create(cluster, 0)) {
             Figures few = measure(test, nodes, 100);
             Figures many = measure(test, nodes, 1000);
             Samples.judge("the slowest change, ms", many.changeMillis(), 1000);
@@ -60,7 +60,7 @@ class ScaleBench {
         }
     }
 
-    private static Figures measure(Namespace test, PaperNodes nodes, int count) throws Exception {
+    private static Figures measure(Namespace test, FakeNodes nodes, int count) throws Exception {
         Cluster cluster = test.cluster();
         int had = nodes.names().size();
         nodes.growTo(count);
@@ -86,7 +86,7 @@ class ScaleBench {
         return new Figures(takeover.median(), change.worst(), heap);
     }
 
-    private static void setFault(PaperNodes nodes, SliceWatch slice, String node, boolean bad) {
+    private static void setFault(FakeNodes nodes, SliceWatch slice, String node, boolean bad) {
         nodes.report(
                 node,
                 old -> new NodeReport(
@@ -103,7 +103,7 @@ class ScaleBench {
         slice.await("card-7", bad);
     }
 
-    private static void allocate(Namespace test, PaperNodes nodes, String node) {
+    private static void allocate(Namespace test, FakeNodes nodes, String node) {
         KubernetesClient client = test.cluster().client();
         List<PreparedDevice> prepared = new ArrayList<>();
         for (int chip = 0; chip < CLAIMS_PER_NODE; chip++) {

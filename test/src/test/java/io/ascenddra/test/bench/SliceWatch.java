@@ -1,6 +1,6 @@
 package io.ascenddra.test.bench;
 
-import io.ascenddra.controller.slices.Devices;
+import io.ascenddra.allocation.device.SliceDevices;
 import io.ascenddra.test.cluster.Cluster;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -22,7 +22,8 @@ final class SliceWatch implements AutoCloseable {
                 .pollInterval(Duration.ofMillis(5))
                 .until(() -> slices.getStore().list().stream()
                         .flatMap(slice -> slice.getSpec().getDevices().stream())
-                        .anyMatch(found -> found.getName().equals(device) && Devices.isWithheld(found) == withheld));
+                        .anyMatch(
+                                found -> found.getName().equals(device) && SliceDevices.isWithheld(found) == withheld));
     }
 
     @Override

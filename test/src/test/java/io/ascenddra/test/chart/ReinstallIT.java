@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Command;
+import io.ascenddra.test.cluster.FakeNodes;
 import io.ascenddra.test.cluster.Mishaps;
 import io.ascenddra.test.cluster.OnCluster;
-import io.ascenddra.test.cluster.PaperNodes;
 import org.junit.jupiter.api.Test;
 
 /** It is among the tests that break things, since it takes the driver away. */
@@ -19,7 +19,7 @@ class ReinstallIT {
     @Test
     void anUninstallLeavesNoSlicesAndAdmissionFollowsTheLayoutThroughAReinstall(Cluster cluster) {
         // No kubelet will remove the slices of this node.
-        PaperNodes dead = PaperNodes.create(cluster, 1);
+        FakeNodes dead = FakeNodes.create(cluster, 1);
         eventually().untilAsserted(() -> shareWithoutMemory(cluster).failed());
         cluster.kubectl("delete", "--namespace=ascend-dra", "deployment/ascend-dra-controller", "--cascade=foreground");
         cluster.kubectl("delete", "--namespace=ascend-dra", "configmap/ascend-dra-cluster");

@@ -6,12 +6,12 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.allocation.capacity.ChipAllocation;
+import io.ascenddra.allocation.capacity.NodeAllocations;
 import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.claim.Claims;
-import io.ascenddra.api.claim.Quota;
+import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.DeviceName;
-import io.ascenddra.api.fit.Booking;
-import io.ascenddra.api.fit.Bookings;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.settings.SettingsFile;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -27,7 +27,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 
-/** Many pods at once for {@link PaperNodes}, in ReplicaSets, so that a pod which loses a collision is made again. */
+/** Many pods at once for {@link FakeNodes}, in ReplicaSets, so that a pod which loses a collision is made again. */
 public final class Burst implements AutoCloseable {
     /** For 50 nodes, of whose 400 chips it needs about half. */
     public static final Map<Claim, Integer> MIXED = Map.of(
@@ -82,7 +82,7 @@ public final class Burst implements AutoCloseable {
                         .withNewMetadata()
                         .addToLabels("kind", name)
                         .endMetadata()
-                        .withSpec(PaperNodes.pod("", name).getSpec())
+                        .withSpec(FakeNodes.pod("", name).getSpec())
                         .endTemplate()
                         .endSpec()
                         .build())
@@ -138,19 +138,20 @@ public final class Burst implements AutoCloseable {
     }
 
     private static List<String> overbooking(List<Chip> chips, List<ResourceClaim> held) {
-        Bookings bookings = new Bookings(CATALOG, chips, List.of());
+        NodeAllocations bookings = new NodeAllocations(CATALOG, chips, List.of());
         List<String> obstacles = new ArrayList<>();
         for (DeviceRequestAllocationResult result :
                 held.stream().flatMap(claim -> Claims.results(claim).stream()).toList()) {
             DeviceName device = DeviceName.parse(result.getDevice()).orElseThrow();
-            Booking booking =
+            ChipAllocation booking =
                     switch (device.type()) {
                         case PARTITION ->
-                            new Booking.Partition(
+                            new ChipAllocation.Partition(
                                     device.chip(), "another", ((DeviceName.Partition) device).template(), null);
                         case SHARE ->
-                            new Booking.Share(device.chip(), "another", Quota.of(result.getConsumedCapacity()));
-                        default -> new Booking.Whole(device.chip(), "another");
+                            new ChipAllocation.Share(
+                                    device.chip(), "another", ShareSize.of(result.getConsumedCapacity()));
+                        default -> new ChipAllocation.Whole(device.chip(), "another");
                     };
             bookings.obstacleTo(booking).ifPresent(obstacles::add);
             bookings = bookings.with(booking);

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import org.awaitility.core.ConditionFactory;
 
-/** Puts pods on {@link PaperNodes}, and tells where they went. */
+/** Puts pods on {@link FakeNodes}, and tells where they went. */
 public record Placements(KubernetesClient client, String namespace, String scheduler) {
     /** By the cluster's own scheduler, which asks for no scores. */
     public Placements(Namespace test) {
@@ -19,7 +19,7 @@ public record Placements(KubernetesClient client, String namespace, String sched
     }
 
     public void submit(String name, String template, Map<String, String> annotations) {
-        Pod pod = PaperNodes.pod(name, template);
+        Pod pod = FakeNodes.pod(name, template);
         pod.getMetadata().setAnnotations(annotations);
         submit(pod);
     }

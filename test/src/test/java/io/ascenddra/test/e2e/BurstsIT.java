@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ascenddra.test.cluster.Burst;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.FakeNodes;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
-import io.ascenddra.test.cluster.PaperNodes;
 import io.ascenddra.test.cluster.Pods;
 import java.util.Map;
 import java.util.Random;
@@ -19,7 +19,7 @@ class BurstsIT {
     @Test
     void fourHundredMixedClaimsOnFiftyNodesAreAllPlacedThroughChurnAndNoOverbookingRemains(
             Cluster cluster, Namespace test) {
-        try (PaperNodes nodes = PaperNodes.create(cluster, 50);
+        try (FakeNodes nodes = FakeNodes.create(cluster, 50);
                 Burst burst = new Burst(test)) {
             assertThat(nodes.names()).hasSize(50);
             burst.place(Burst.MIXED);
@@ -29,7 +29,7 @@ class BurstsIT {
 
     @Test
     void aBurstThatFillsTheClusterExactlyIsPlacedWhole(Cluster cluster, Namespace test) {
-        try (PaperNodes nodes = PaperNodes.create(cluster, 4);
+        try (FakeNodes nodes = FakeNodes.create(cluster, 4);
                 Burst burst = new Burst(test)) {
             int half = nodes.names().size() * 8 / 2;
             burst.place(Map.of(Claim.cards(1), half, Claim.share("cores: 25, memory: 7Gi"), half * 4));

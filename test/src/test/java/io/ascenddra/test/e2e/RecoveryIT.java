@@ -4,8 +4,8 @@ import static io.ascenddra.test.cluster.Cluster.eventually;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ascenddra.controller.cluster.Watches;
-import io.ascenddra.controller.slices.Devices;
+import io.ascenddra.allocation.device.SliceDevices;
+import io.ascenddra.daemon.Informers;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Mishaps;
@@ -124,10 +124,10 @@ class RecoveryIT {
         eventually().untilAsserted(() -> assertThat(cluster.offered("share")).isNotEmpty());
 
         List<Set<String>> offers = new CopyOnWriteArrayList<>();
-        SharedIndexInformer<ResourceSlice> slices = Watches.start(
+        SharedIndexInformer<ResourceSlice> slices = Informers.start(
                 cluster.client().resources(ResourceSlice.class),
                 (slice, gone) -> offers.add(slice.getSpec().getDevices().stream()
-                        .filter(device -> !Devices.isWithheld(device))
+                        .filter(device -> !SliceDevices.isWithheld(device))
                         .map(Device::getName)
                         .collect(toSet())));
 

@@ -8,9 +8,9 @@ import io.ascenddra.api.Bytes;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.FakeNodes;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
-import io.ascenddra.test.cluster.PaperNodes;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
@@ -44,7 +44,7 @@ class ServerShapesIT {
 
     @Test
     void translatedRequestsLandOnChipsThatWorkTogether(Cluster cluster, Namespace test) {
-        try (PaperNodes nodes = PaperNodes.create(cluster, CASES.size())) {
+        try (FakeNodes nodes = FakeNodes.create(cluster, CASES.size())) {
             for (int i = 0; i < CASES.size(); i++) {
                 List<Chip> chips = CASES.get(i).chips();
                 nodes.report(

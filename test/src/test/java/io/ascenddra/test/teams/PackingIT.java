@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.FakeNodes;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
-import io.ascenddra.test.cluster.PaperNodes;
 import io.ascenddra.test.cluster.Placements;
 import io.ascenddra.test.cluster.Pods;
 import io.ascenddra.test.cluster.ScoringScheduler;
@@ -43,7 +43,7 @@ class PackingIT {
         test.apply(Claim.cards(1).asTemplate("card"), Claim.vnpu("vir05_1c_8g").asTemplate("vnpu"));
 
         try (ScoringScheduler scheduler = new ScoringScheduler(cluster);
-                PaperNodes nodes = PaperNodes.create(cluster, 4)) {
+                FakeNodes nodes = FakeNodes.create(cluster, 4)) {
             Placements pods = scheduler.in(test);
             // Until the scheduler has listed every slice, and the controller has loaded its classes.
             burst(pods, "card", 1, Map.of());
@@ -62,7 +62,7 @@ class PackingIT {
                 Claim.share("cores: 10, memory: 1Gi").asTemplate("share"),
                 Claim.exactly("deviceClassName: ascend-vnpu").asTemplate("vnpu"));
         Placements pods = new Placements(test);
-        try (PaperNodes nodes = PaperNodes.create(cluster, 3)) {
+        try (FakeNodes nodes = FakeNodes.create(cluster, 3)) {
             List<String> packed = burst(pods, "share", 5, Map.of());
             List<String> overChips = burst(pods, "share", 5, OVER_CHIPS);
             List<String> vnpus = burst(pods, "vnpu", 4, OVER_CHIPS);

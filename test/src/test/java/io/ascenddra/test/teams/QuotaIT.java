@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.FakeNodes;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
-import io.ascenddra.test.cluster.PaperNodes;
 import io.ascenddra.test.cluster.Placements;
 import io.ascenddra.test.cluster.Pods;
 import io.ascenddra.test.cluster.ScoringScheduler;
@@ -162,7 +162,7 @@ class QuotaIT {
         Namespace free = new Namespace(cluster, "kube-public");
 
         try (ScoringScheduler scheduler = new ScoringScheduler(cluster);
-                PaperNodes nodes = PaperNodes.create(cluster, 2)) {
+                FakeNodes nodes = FakeNodes.create(cluster, 2)) {
             Placements pods = scheduler.in(free);
             scale(cluster, 0);
             try {

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.FakeNodes;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
-import io.ascenddra.test.cluster.PaperNodes;
 import io.ascenddra.test.cluster.Placements;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PodSpec;
@@ -48,7 +48,7 @@ class TopologyIT {
     }
 
     private static void refit(
-            Namespace test, PaperNodes nodes, String model, int chips, int perCard, int perGroup, Set<Integer> faulty) {
+            Namespace test, FakeNodes nodes, String model, int chips, int perCard, int perGroup, Set<Integer> faulty) {
         int aiCores = Map.of("910A", 32, "310P3", 8).getOrDefault(model, 20);
         nodes.report("paper-0", report -> {
             ObjectNode tree = JsonMapper.shared().valueToTree(report);
@@ -98,7 +98,7 @@ class TopologyIT {
             Namespace test)
             throws IOException {
         Placements pods = new Placements(test);
-        try (PaperNodes nodes = PaperNodes.create(test.cluster(), 1)) {
+        try (FakeNodes nodes = FakeNodes.create(test.cluster(), 1)) {
             refit(
                     test,
                     nodes,
@@ -129,7 +129,7 @@ class TopologyIT {
                   devices: [{name: eth, attributes: {resource.kubernetes.io/pcieRoot: {string: "pci0000:01"}}}]}}
                 """;
         Placements pods = new Placements(test);
-        try (PaperNodes nodes = PaperNodes.create(cluster, 1)) {
+        try (FakeNodes nodes = FakeNodes.create(cluster, 1)) {
             refit(test, nodes, "910B4", 8, 1, 8, Set.of());
             load(test, "nic-aligned");
             try {
@@ -148,11 +148,11 @@ class TopologyIT {
     void theTrainingJobTakesAllTheCardsOfTwoNodes(Cluster cluster, Namespace test) throws IOException {
         Placements pods = new Placements(test);
         Job job = (Job) load(test, "two-nodes").get(2);
-        PodSpec onPaper = PaperNodes.pod("any", "").getSpec();
+        PodSpec onPaper = FakeNodes.pod("any", "").getSpec();
         job.getSpec().getTemplate().getSpec().setNodeSelector(onPaper.getNodeSelector());
         job.getSpec().getTemplate().getSpec().setTolerations(onPaper.getTolerations());
         job.getSpec().getTemplate().getSpec().setTerminationGracePeriodSeconds(0L);
-        try (PaperNodes nodes = PaperNodes.create(cluster, 2)) {
+        try (FakeNodes nodes = FakeNodes.create(cluster, 2)) {
             cluster.client().resource(job).inNamespace(test.name()).create();
             List<String> workers = eventually().until(() -> test.podsIn("Pending"), found -> found.size() == 2);
 

@@ -1,0 +1,23 @@
+package io.ascenddra.allocation.capacity;
+
+import io.ascenddra.api.claim.ShareSize;
+import org.jspecify.annotations.Nullable;
+
+/** What something holds, or wants to hold, on one chip. */
+public sealed interface ChipAllocation {
+    int chip();
+
+    /** Who holds it, in words for an error message. */
+    String holder();
+
+    record Whole(int chip, String holder) implements ChipAllocation {}
+
+    /** The vGroup is known once the vNPU exists. */
+    record Partition(
+            int chip,
+            String holder,
+            String template,
+            @Nullable Integer group) implements ChipAllocation {}
+
+    record Share(int chip, String holder, ShareSize quota) implements ChipAllocation {}
+}

@@ -1,0 +1,123 @@
+package io.ascenddra.allocation.capacity;
+
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.catalog.Catalog;
+import io.ascenddra.api.catalog.Model;
+import io.ascenddra.api.catalog.Splitting;
+import io.ascenddra.api.catalog.Template;
+import io.ascenddra.api.catalog.Unit;
+import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.api.device.Capacity;
+import io.ascenddra.api.node.Chip;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** What is held on one node's chips, and the one rule for what else fits there. The plugin and controller both use it. */
+public record NodeAllocations(Catalog catalog, List<Chip> chips, List<ChipAllocation> held) {
+
+    public NodeAllocations with(ChipAllocation booking) {
+        return new NodeAllocations(
+                catalog, chips, Stream.concat(held.stream(), Stream.of(booking)).toList());
+    }
+
+    public NodeAllocations without(Predicate<ChipAllocation> unwanted) {
+        return new NodeAllocations(
+                catalog, chips, held.stream().filter(unwanted.negate()).toList());
+    }
+
+    public List<ChipAllocation> on(int chip) {
+        return held.stream().filter(booking -> booking.chip() == chip).toList();
+    }
+
+    public ChipUse useOf(int chip) {
+        return on(chip).stream().findFirst().map(ChipUse::of).orElse(ChipUse.IDLE);
+    }
+
+    public Optional<Chip> chip(int index) {
+        return chips.stream().filter(chip -> chip.index() == index).findFirst();
+    }
+
+    /** Why the booking does not fit beside what is held; empty if it does. */
+    public Optional<String> obstacleTo(ChipAllocation wanted) {
+        Chip chip = chip(wanted.chip()).orElse(null);
+        if (chip == null) {
+            return Optional.of("this node has no chip " + wanted.chip());
+        }
+        return otherUse(wanted).or(() -> otherUseOfCard(chip, wanted)).or(() -> {
+            if (wanted instanceof ChipAllocation.Partition partition) {
+                return noRoomFor(partition, chip);
+            }
+            return wanted instanceof ChipAllocation.Share share ? noRoomFor(share, chip) : Optional.empty();
+        });
+    }
+
+    /** The vGroup that a new vNPU must join, so that it strands no core. */
+    public Optional<Integer> groupFor(int chip, String template) {
+        return chip(chip)
+                .map(found -> found.splitting(catalog))
+                .filter(splitting -> splitting.model().has(Model.Trait.V_GROUPS))
+                .filter(splitting -> VGroups.cores(template, splitting) == 1)
+                .flatMap(splitting -> VGroups.halfEmptyGroup(on(chip, ChipAllocation.Partition.class), splitting));
+    }
+
+    private Optional<String> otherUse(ChipAllocation wanted) {
+        return on(wanted.chip()).stream()
+                .filter(other -> other instanceof ChipAllocation.Whole || ChipUse.of(other) != ChipUse.of(wanted))
+                .findFirst()
+                .map(other ->
+                        "chip %d is in use (%s) by %s".formatted(other.chip(), ChipUse.of(other), other.holder()));
+    }
+
+    private Optional<String> otherUseOfCard(Chip chip, ChipAllocation wanted) {
+        return chip.tiedBy(Model.Trait.CARD_SPLITS_AS_ONE, chips, catalog).stream()
+                .flatMap(sibling -> on(sibling.index()).stream())
+                .filter(other ->
+                        (other instanceof ChipAllocation.Partition) != (wanted instanceof ChipAllocation.Partition))
+                .findFirst()
+                .map(other -> "chip %d on the same card is %s, and a card splits as one"
+                        .formatted(other.chip(), ChipUse.of(other)));
+    }
+
+    private Optional<String> noRoomFor(ChipAllocation.Partition wanted, Chip chip) {
+        Splitting splitting = chip.splitting(catalog);
+        List<ChipAllocation.Partition> vnpus = with(wanted).on(chip.index(), ChipAllocation.Partition.class);
+        List<Template> mix = new ArrayList<>();
+        for (ChipAllocation.Partition vnpu : vnpus) {
+            Optional<Template> template = splitting.template(vnpu.template());
+            if (template.isEmpty()) {
+                return Optional.of("the catalogue has no template %s for %s".formatted(vnpu.template(), chip.model()));
+            }
+            mix.add(template.get());
+        }
+        Optional<Unit> shortage = splitting.shortage(mix);
+        if (shortage.isPresent()) {
+            return Optional.of("chip %d has run out of %s".formatted(chip.index(), shortage.get()));
+        }
+        if (splitting.model().has(Model.Trait.V_GROUPS) && VGroups.coresTaken(vnpus, splitting) > chip.aiCores()) {
+            return Optional.of("the free cores of chip %d are in half-empty vGroups".formatted(chip.index()));
+        }
+        return Optional.empty();
+    }
+
+    private Optional<String> noRoomFor(ChipAllocation.Share wanted, Chip chip) {
+        List<ShareSize> quotas = on(chip.index(), ChipAllocation.Share.class).stream()
+                .map(ChipAllocation.Share::quota)
+                .toList();
+        int cores = 100 - quotas.stream().mapToInt(ShareSize::cores).sum();
+        Bytes memory = quotas.stream().map(ShareSize::memory).reduce(chip.memory(), Bytes::minus);
+        if (quotas.size() >= Capacity.TENANTS_PER_CHIP) {
+            return Optional.of("chip " + chip.index() + " has its " + Capacity.TENANTS_PER_CHIP + " tenants");
+        }
+        if (wanted.quota().cores() > cores || wanted.quota().memory().compareTo(memory) > 0) {
+            return Optional.of("chip " + chip.index() + " has only " + cores + " cores and " + memory + " left");
+        }
+        return Optional.empty();
+    }
+
+    private <T extends ChipAllocation> List<T> on(int chip, Class<T> kind) {
+        return on(chip).stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
+}

@@ -1,0 +1,108 @@
+package io.ascenddra.allocation.device;
+
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.catalog.Model;
+import io.ascenddra.api.catalog.Splitting;
+import io.ascenddra.api.catalog.Template;
+import io.ascenddra.api.catalog.Unit;
+import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.settings.FixedChips;
+import io.ascenddra.api.settings.Settings;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The devices that stand for one chip, whether or not they are on offer now.
+ *
+ * @param devices its card first
+ * @param counters the counters that keep its devices from being allocated together; none where all of them may be
+ * @param twins the chips that are split or whole together with it
+ */
+public record ChipLayout(
+        Chip chip,
+        Splitting splitting,
+        @Nullable FixedChips fixed,
+        List<DeviceName> devices,
+        Set<Unit> counters,
+        List<Integer> twins) {
+
+    /** The API server takes a share's range of sizes only if it has two steps. */
+    private static final Bytes LEAST_TO_SHARE = Bytes.mib(2048);
+
+    /** The few models in use are asked about for every chip of every node. */
+    private static final Map<Splitting, Set<Unit>> DECIDING_UNITS = new ConcurrentHashMap<>();
+
+    static ChipLayout of(Chip chip, NodeState node, Settings settings, ClusterFeatures abilities) {
+        Splitting splitting = chip.splitting(settings.catalog());
+        FixedChips fixed = settings.fixed(node.name(), chip.index()).orElse(null);
+        List<DeviceName> devices = new ArrayList<>(List.of(new DeviceName.Card(chip.index())));
+        if (fixed != null) {
+            addFixed(devices, chip, splitting, fixed);
+        } else if (abilities.dynamic()) {
+            splitting.templates().forEach(template -> addPlaces(devices, chip, template, splitting.mostOf(template)));
+            if (splitting.model().shares() && chip.memory().compareTo(LEAST_TO_SHARE) >= 0) {
+                devices.add(new DeviceName.Share(chip.index()));
+            }
+        }
+        Set<Unit> counters = fixed != null || devices.size() == 1
+                ? Set.of()
+                : DECIDING_UNITS.computeIfAbsent(splitting, Splitting::decidingUnits);
+        List<Integer> twins =
+                chip.tiedBy(Model.Trait.CARD_SPLITS_AS_ONE, node.report().chips(), settings.catalog()).stream()
+                        .map(Chip::index)
+                        .toList();
+        return new ChipLayout(chip, splitting, fixed, List.copyOf(devices), counters, twins);
+    }
+
+    /** Adds nothing for an entry that this model cannot honour. */
+    private static void addFixed(List<DeviceName> devices, Chip chip, Splitting splitting, FixedChips fixed) {
+        if (fixed.shares() != null && splitting.model().shares()) {
+            IntStream.range(0, fixed.shares())
+                    .forEach(place -> devices.add(new DeviceName.FixedShare(chip.index(), place)));
+        }
+        if (splitting.fitsByName(fixed.templates())) {
+            splitting
+                    .templates()
+                    .forEach(template -> addPlaces(
+                            devices, chip, template, Collections.frequency(fixed.templates(), template.name())));
+        }
+    }
+
+    private static void addPlaces(List<DeviceName> devices, Chip chip, Template template, int count) {
+        IntStream.range(0, count)
+                .forEach(place -> devices.add(new DeviceName.Partition(chip.index(), template.name(), place)));
+    }
+
+    public int index() {
+        return chip.index();
+    }
+
+    public boolean hasShareDevice() {
+        return devices.contains(new DeviceName.Share(index()));
+    }
+
+    /** Empty for any device but a partition. */
+    public Optional<Template> templateOf(DeviceName device) {
+        return device instanceof DeviceName.Partition partition
+                ? splitting.template(partition.template())
+                : Optional.empty();
+    }
+
+    public Optional<ShareSize> fixedQuota() {
+        return Optional.ofNullable(fixed).flatMap(entry -> entry.quotaOn(chip));
+    }
+
+    /** With the one that ties it to its twin. */
+    int counterCount() {
+        return counters.isEmpty() ? 0 : counters.size() + twins.size();
+    }
+}

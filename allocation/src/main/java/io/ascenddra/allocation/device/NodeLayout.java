@@ -1,0 +1,113 @@
+package io.ascenddra.allocation.device;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.ascenddra.api.Digest;
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.settings.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * All of a node's devices, in pools. A pool is as large as one slice of Kubernetes 1.34 on every version, so that no
+ * allocated device changes its pool when the cluster is upgraded.
+ *
+ * @param evicts whether the pods of a broken chip are evicted
+ */
+public record NodeLayout(
+        String node, String driverVersion, boolean evicts, ClusterFeatures abilities, List<Pool> pools) {
+    private static final int DEVICES_PER_POOL = 128;
+    private static final int COUNTERS_PER_POOL = 32;
+    private static final int CONSUMED_COUNTERS_PER_POOL = 1024;
+    private static final int LONGEST_STEM = 200;
+
+    /** {@code stem} begins the names of its slices. */
+    public record Pool(String name, String stem, List<ChipLayout> chips) {}
+
+    public static NodeLayout of(NodeState node, Settings settings, ClusterFeatures abilities) {
+        List<ChipLayout> chips = node.report().chips().stream()
+                .sorted(comparingInt(Chip::index))
+                .map(chip -> ChipLayout.of(chip, node, settings, abilities))
+                .toList();
+        String stem = shortened(node.name());
+        List<Pool> pools = new ArrayList<>();
+        for (List<ChipLayout> group : pack(chips, NodeLayout::fitsOnePool)) {
+            // Never the bare node name: some schedulers cache counters by pool name across drivers.
+            pools.add(new Pool(stem + "/npu-" + pools.size(), stem + "-ascend-dra-" + pools.size(), group));
+        }
+        return new NodeLayout(
+                node.name(),
+                requireNonNullElse(node.report().driverVersion(), ""),
+                settings.health().evict(),
+                abilities,
+                pools);
+    }
+
+    /** Fills one group after another, in order, and never parts twins. */
+    public static List<List<ChipLayout>> pack(List<ChipLayout> chips, Predicate<List<ChipLayout>> fits) {
+        Map<Integer, List<ChipLayout>> cards = chips.stream()
+                .collect(groupingBy(
+                        chip -> chip.twins().stream().reduce(chip.index(), Math::min),
+                        TreeMap::new,
+                        Collectors.toList()));
+        List<List<ChipLayout>> groups = new ArrayList<>();
+        List<ChipLayout> open = List.of();
+        for (List<ChipLayout> card : cards.values()) {
+            List<ChipLayout> larger =
+                    Stream.concat(open.stream(), card.stream()).toList();
+            if (open.isEmpty() || fits.test(larger)) {
+                open = larger;
+            } else {
+                groups.add(open);
+                open = card;
+            }
+        }
+        if (!open.isEmpty()) {
+            groups.add(open);
+        }
+        return groups;
+    }
+
+    public static int deviceCount(List<ChipLayout> chips) {
+        return chips.stream().mapToInt(chip -> chip.devices().size()).sum();
+    }
+
+    public List<ChipLayout> chips() {
+        return pools.stream().flatMap(pool -> pool.chips().stream()).toList();
+    }
+
+    public Optional<ChipLayout> chip(int index) {
+        return chips().stream().filter(chip -> chip.index() == index).findFirst();
+    }
+
+    public boolean lists(String pool, DeviceName device) {
+        return pools.stream()
+                .filter(found -> found.name().equals(pool))
+                .flatMap(found -> found.chips().stream())
+                .anyMatch(chip -> chip.devices().contains(device));
+    }
+
+    private static boolean fitsOnePool(List<ChipLayout> chips) {
+        return deviceCount(chips) <= DEVICES_PER_POOL
+                && chips.stream().mapToInt(ChipLayout::counterCount).sum() <= COUNTERS_PER_POOL
+                && chips.stream()
+                                .mapToInt(chip ->
+                                        chip.counterCount() * chip.devices().size())
+                                .sum()
+                        <= CONSUMED_COUNTERS_PER_POOL;
+    }
+
+    private static String shortened(String node) {
+        return node.length() <= LONGEST_STEM ? node : node.substring(0, LONGEST_STEM) + Digest.of(node.getBytes(UTF_8));
+    }
+}

@@ -1,0 +1,3 @@
+package io.ascenddra.allocation.request;
+
+public record PodRef(String namespace, String name, String uid) {}

@@ -1,8 +1,0 @@
-package io.ascenddra.api.usage;
-
-/**
- * What a namespace is billed for.
- *
- * @param policy empty for cards and vNPUs
- */
-public record Item(String namespace, String deviceClass, String model, String policy) {}

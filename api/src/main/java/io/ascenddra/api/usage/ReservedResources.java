@@ -1,0 +1,23 @@
+package io.ascenddra.api.usage;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import io.ascenddra.api.Bytes;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * What one device of a claim reserves, and for whom.
+ *
+ * @param policy empty unless it is a share
+ * @param cores in percent of the chip
+ * @param containers those of the claim's first pod that use it
+ */
+@JsonIgnoreProperties(ignoreUnknown = true)
+public record ReservedResources(
+        String deviceClass, String model, String policy, int cores, Bytes memory, List<String> containers) {
+    public ReservedResources {
+        Stream.of(deviceClass, model, policy, memory).forEach(Objects::requireNonNull);
+        containers = List.copyOf(containers);
+    }
+}

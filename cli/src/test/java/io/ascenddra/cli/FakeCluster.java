@@ -1,0 +1,142 @@
+package io.ascenddra.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.ascenddra.api.Driver;
+import io.ascenddra.api.Fixtures;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.Serialization;
+import io.ascenddra.api.input.StrictReader;
+import io.ascenddra.cli.cluster.Kubectl;
+import io.ascenddra.cli.cluster.KubectlFlags;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** A cluster of objects in memory, and {@code kubectl npu} run against it. Each node has two 910B4 of 28Gi. */
+public final class FakeCluster implements Kubectl {
+    private static final KubernetesSerialization JSON = Serialization.create();
+    private static final String KUBELET = "v1.36.2";
+
+    private final Map<String, Map<String, String>> objects = new HashMap<>();
+    private final Map<String, String> pages = new HashMap<>();
+    private final Set<String> forbidden = new HashSet<>();
+
+    public record Result(int exitCode, String out, String err) {}
+
+    public FakeCluster(String... nodes) {
+        Map.of("ascend-npu", "card", "ascend-vnpu", "partition", "ascend-share", "share")
+                .forEach((name, type) -> put(
+                        "deviceclasses",
+                        name,
+                        "spec: {selectors: [%s]}".formatted(selector("type == '" + type + "'"))));
+        page("/version", "{\"gitVersion\": \"" + KUBELET + "\"}");
+        put("configmaps", "ascend-dra-cluster", "data: {layout: dynamic}");
+        for (String node : nodes) {
+            node(node, "containerd://2.1.0", "");
+            report(node, "25.5.0");
+            offer(node, "");
+        }
+    }
+
+    public static String selector(String condition) {
+        return "{cel: {expression: \"device.attributes['%s'].%s\"}}".formatted(Driver.NAME, condition);
+    }
+
+    public FakeCluster node(String name, String runtime, String allocatable) {
+        return put("nodes", name, """
+                status: {allocatable: {%s}, conditions: [{type: Ready, status: 'True'}],
+                  nodeInfo: {containerRuntimeVersion: '%s', kubeletVersion: %s}}""".formatted(allocatable, runtime, KUBELET));
+    }
+
+    public FakeCluster report(String node, String driverVersion, String... prepared) {
+        return put("npunodes", node, """
+                status: {phase: Serving, pluginPod: plugin-%s, driverVersion: %s, prepared: %s, vnpus: [], chips: %s,
+                  summary: {model: 910B4, chips: 2, healthy: 2, free: 0, whole: 0, partitioned: 0, shared: 0}}""".formatted(
+                        node, driverVersion, List.of(prepared), JSON.asJson(Fixtures.chips(2, "910B4"))));
+    }
+
+    /** Unless the fault is empty, chip 1 is withheld for it. */
+    public FakeCluster offer(String node, String fault) {
+        List<String> devices = new ArrayList<>();
+        for (int chip = 0; chip < 2; chip++) {
+            String withheld = chip == 1 ? fault : "";
+            devices.add(device("card-" + chip, 100, "28Gi", withheld));
+            devices.add(device("vnpu-%d-vir05-1c-8g-0".formatted(chip), 25, "7Gi", withheld));
+            devices.add(device("vnpu-%d-vir10-3c-16g-0".formatted(chip), 50, "14Gi", withheld));
+            devices.add(device(
+                    "share-" + chip,
+                    100,
+                    "28Gi",
+                    withheld.isEmpty() ? "the chip opens to shares when one needs it" : withheld));
+        }
+        return put(
+                "resourceslices",
+                node,
+                "spec: {nodeName: %s, pool: {name: %s/npu}, devices: %s}".formatted(node, node, devices));
+    }
+
+    /** The fields are YAML, without the metadata. */
+    public FakeCluster put(String resource, String name, String fields) {
+        objects.computeIfAbsent(resource, key -> new TreeMap<>())
+                .put(
+                        name,
+                        StrictReader.parse("{metadata: {name: %s, namespace: ml}, %s}"
+                                        .formatted(name, fields)
+                                        .getBytes(UTF_8))
+                                .toString());
+        return this;
+    }
+
+    public FakeCluster page(String path, String body) {
+        pages.put(path, body);
+        return this;
+    }
+
+    public FakeCluster forbid(String resource) {
+        forbidden.add(resource);
+        return this;
+    }
+
+    public Result npu(String... arguments) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        int exitCode = Main.commandLine(new KubectlFlags(), this)
+                .setOut(new PrintWriter(out))
+                .setErr(new PrintWriter(err))
+                .execute(arguments);
+        return new Result(exitCode, out.toString(), err.toString());
+    }
+
+    @Override
+    public String feed(String input, List<String> arguments) {
+        List<String> words =
+                arguments.stream().filter(word -> !word.startsWith("--")).toList();
+        String resource = words.get(1).split("\\.", 2)[0];
+        if (arguments.contains("--raw") && pages.containsKey(words.get(1))) {
+            return pages.get(words.get(1));
+        }
+        if (arguments.contains("--raw") || forbidden.contains(resource)) {
+            throw new RefusedException(resource + " is forbidden");
+        }
+        Map<String, String> all = objects.getOrDefault(resource, Map.of());
+        if (arguments.contains("--output=name")) {
+            return all.keySet().stream().map(name -> resource + "/" + name).collect(joining("\n"));
+        }
+        return words.size() > 2 ? all.getOrDefault(words.get(2), "") : "{\"items\": " + all.values() + "}";
+    }
+
+    private static String device(String name, int cores, String memory, String withheld) {
+        return "{name: %s, attributes: {model: {string: 910B4}%s}, capacity: {cores: {value: '%d'}, memory: {value: %s}}}"
+                .formatted(
+                        name, withheld.isEmpty() ? "" : ", withheldBecause: {string: " + withheld + "}", cores, memory);
+    }
+}

@@ -1,0 +1,75 @@
+package io.ascenddra.daemon;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.Serialization;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.api.settings.SettingsFile;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+/** A program that runs in a pod until it is stopped: its common flags, its probes and its exit codes. */
+public abstract class Daemon implements Callable<Integer> {
+    private static final int BAD_INPUT = 2;
+
+    @Option(names = "--settings", required = true, paramLabel = "FILE", description = "The settings, in YAML.")
+    private Path settingsFile;
+
+    @Option(
+            names = "--pod",
+            required = true,
+            paramLabel = "NAME",
+            description = "The name of the pod that this runs in.")
+    protected String pod;
+
+    @Option(
+            names = "--http-port",
+            paramLabel = "PORT",
+            description = "For /healthz, /readyz and /metrics (default 8080).")
+    private int httpPort = 8080;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this help.")
+    boolean help;
+
+    /** Runs until the process should end, and returns its exit code. */
+    protected abstract int serve(Settings settings, KubernetesClient client, HealthServer probes) throws Exception;
+
+    @Override
+    public final Integer call() throws Exception {
+        Settings settings = SettingsFile.read(settingsFile);
+        HealthServer probes = HealthServer.listen(httpPort);
+        return serve(
+                settings,
+                new KubernetesClientBuilder()
+                        .withKubernetesSerialization(Serialization.create())
+                        .build(),
+                probes);
+    }
+
+    protected final void launch(String... arguments) {
+        Logger log = LoggerFactory.getLogger(getClass());
+        // A thread that has died would leave a process that answers its probes and does nothing.
+        Thread.setDefaultUncaughtExceptionHandler((thread, e) -> {
+            log.error("thread {} failed", thread.getName(), e);
+            Runtime.getRuntime().halt(1);
+        });
+        System.exit(new CommandLine(this)
+                .setExecutionExceptionHandler((e, command, parsed) -> {
+                    if (e instanceof RefusedException) {
+                        log.error("{}", e.getMessage());
+                        return BAD_INPUT;
+                    }
+                    log.error("cannot go on", e);
+                    return 1;
+                })
+                .execute(arguments));
+    }
+}

@@ -1,0 +1,65 @@
+package io.ascenddra.daemon;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.ascenddra.api.Driver;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.EventBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sends Events in the background. They only inform, so one that cannot be sent is logged and holds up nothing. */
+public final class EventRecorder {
+    private static final Logger LOG = LoggerFactory.getLogger(EventRecorder.class);
+    private static final int BACKLOG = 4096;
+
+    private final KubernetesClient client;
+    private final ExecutorService sender;
+
+    public EventRecorder(KubernetesClient client) {
+        this.client = client;
+        RejectedExecutionHandler drop = (event, executor) -> LOG.warn("dropping an Event: {} are waiting", BACKLOG);
+        sender = new ThreadPoolExecutor(0, 1, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(BACKLOG), drop);
+    }
+
+    public void send(EventSpec notice) {
+        String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+        Event event = new EventBuilder()
+                .withNewMetadata()
+                .withNamespace(requireNonNullElse(notice.about().getNamespace(), "default"))
+                .withGenerateName("ascend-dra-")
+                .endMetadata()
+                .withInvolvedObject(notice.about())
+                .withNewSource()
+                .withComponent(Driver.NAME)
+                .endSource()
+                .withType(notice.warning() ? "Warning" : "Normal")
+                .withReason(notice.reason())
+                .withMessage(notice.message())
+                .withFirstTimestamp(now)
+                .withLastTimestamp(now)
+                .withCount(1)
+                .build();
+        sender.execute(() -> {
+            try {
+                client.resource(event).create();
+            } catch (KubernetesClientException e) {
+                LOG.warn(
+                        "cannot tell {} {} '{}': {}",
+                        notice.about().getKind(),
+                        notice.about().getName(),
+                        notice.message(),
+                        e.getMessage());
+            }
+        });
+    }
+}

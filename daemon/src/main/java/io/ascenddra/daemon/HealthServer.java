@@ -1,0 +1,76 @@
+package io.ascenddra.daemon;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.prometheus.metrics.exporter.httpserver.MetricsHandler;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Answers probes and scrapes from memory, so that slow hardware or a slow API server never delays them. */
+public final class HealthServer {
+    private static final Logger LOG = LoggerFactory.getLogger(HealthServer.class);
+
+    private volatile boolean ready;
+
+    private final HttpServer server;
+
+    private HealthServer(HttpServer server) {
+        this.server = server;
+    }
+
+    static HealthServer listen(int port) throws IOException {
+        HttpServer server = HttpServer.create(new InetSocketAddress(port), 0);
+        HealthServer probes = new HealthServer(server);
+        // A thread for each request, so that a slow scraper holds up no probe.
+        server.setExecutor(Executors.newCachedThreadPool());
+        server.createContext("/metrics", exchange -> Scrapes.HANDLER.handle(exchange));
+        server.createContext("/healthz", exchange -> answer(exchange, isLive()));
+        server.createContext("/readyz", exchange -> answer(exchange, probes.ready));
+        server.start();
+        return probes;
+    }
+
+    public void serveJson(String path, Supplier<Object> content) {
+        server.createContext(path, exchange -> {
+            try (exchange) {
+                byte[] body = JsonMapper.shared().writeValueAsBytes(content.get());
+                exchange.getResponseHeaders().set("Content-Type", "application/json");
+                exchange.sendResponseHeaders(200, body.length);
+                exchange.getResponseBody().write(body);
+            }
+        });
+    }
+
+    int port() {
+        return server.getAddress().getPort();
+    }
+
+    public void markReady() {
+        ready = true;
+    }
+
+    private static boolean isLive() {
+        List<String> stalled = ControlLoop.stalled();
+        if (!stalled.isEmpty()) {
+            LOG.error("failing the liveness probe: these loops have stopped making progress: {}", stalled);
+        }
+        return stalled.isEmpty();
+    }
+
+    private static void answer(HttpExchange exchange, boolean ok) throws IOException {
+        try (exchange) {
+            exchange.sendResponseHeaders(ok ? 200 : 503, -1);
+        }
+    }
+
+    /** Loaded at the first scrape, and so no part of a start. */
+    private static final class Scrapes {
+        static final MetricsHandler HANDLER = new MetricsHandler();
+    }
+}

@@ -1,0 +1,64 @@
+package io.ascenddra.controller.quota;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.ascenddra.api.RefusedException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What one namespace has stored, and what it has been promised. Nothing is in both. */
+record NamespaceUsage(List<Charge> stored, List<Reservation> reserved) {
+    static NamespaceUsage of(List<Charge> stored, List<Reservation> reservations, Instant now) {
+        Set<String> settled = stored.stream().flatMap(Charge::settles).collect(toSet());
+        return new NamespaceUsage(
+                stored,
+                reservations.stream()
+                        .filter(reservation -> now.isBefore(reservation.until())
+                                && !settled.contains(reservation.charge().id()))
+                        .toList());
+    }
+
+    /** Reserves all of the charges, or refuses them. What adds nothing passes even a limit that is overdrawn. */
+    NamespaceUsage with(List<Charge> charges, List<QuotaLimit> limits, Instant now) {
+        Set<String> replaced = charges.stream().flatMap(Charge::settles).collect(toSet());
+        NamespaceUsage next = new NamespaceUsage(
+                stored,
+                Stream.concat(
+                                reserved.stream()
+                                        .filter(old ->
+                                                !replaced.contains(old.charge().id())),
+                                charges.stream().map(charge -> new Reservation(charge, now.plus(Reservation.LIFE))))
+                        .toList());
+        List<String> complaints = limits.stream()
+                .filter(limit -> next.use(limit) > Math.max(limit.hard(), use(limit)))
+                .map(limit -> complaint(limit, next.use(limit) - use(limit)))
+                .sorted()
+                .toList();
+        if (!complaints.isEmpty()) {
+            throw new RefusedException(
+                    String.join("; ", complaints) + "; ask for less, free some, or have the quota raised");
+        }
+        return next;
+    }
+
+    long use(QuotaLimit limit) {
+        return limit.use(Stream.concat(stored.stream(), reserved.stream().map(Reservation::charge)));
+    }
+
+    private String complaint(QuotaLimit limit, long requested) {
+        long pending = use(limit) - limit.use(stored.stream());
+        return "exceeded quota %s: %s is limited to %s, with %s used%s and %s requested"
+                .formatted(
+                        limit.quota(),
+                        limit.key(),
+                        limit.format(limit.hard()),
+                        limit.format(use(limit)),
+                        pending == 0
+                                ? ""
+                                : " (" + limit.format(pending) + " of it admitted in the last "
+                                        + Reservation.LIFE.toSeconds() + " s)",
+                        limit.format(requested));
+    }
+}

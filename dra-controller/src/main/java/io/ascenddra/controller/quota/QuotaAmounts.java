@@ -1,0 +1,54 @@
+package io.ascenddra.controller.quota;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.common.collect.Maps;
+import com.google.common.math.LongMath;
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.Driver;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiFunction;
+
+/** Sums by the name that each has in a ResourceQuota. */
+record QuotaAmounts(@JsonValue Map<String, Long> byKey) {
+    static final String CARDS = Driver.NAME + "/cards";
+    static final String CORES = Driver.NAME + "/cores";
+    static final String MEMORY = Driver.NAME + "/memory";
+    static final QuotaAmounts NONE = new QuotaAmounts(Map.of());
+
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    QuotaAmounts {
+        byKey = byKey.entrySet().stream()
+                .filter(entry -> entry.getValue() != 0)
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    static QuotaAmounts of(long cards, long cores, Bytes memory) {
+        return new QuotaAmounts(Map.of(CARDS, cards, CORES, cores, MEMORY, memory.count()));
+    }
+
+    long get(String key) {
+        return byKey.getOrDefault(key, 0L);
+    }
+
+    QuotaAmounts plus(QuotaAmounts other) {
+        return merged(other, LongMath::saturatedAdd);
+    }
+
+    QuotaAmounts orMore(QuotaAmounts other) {
+        return merged(other, Math::max);
+    }
+
+    QuotaAmounts times(long count) {
+        return new QuotaAmounts(Maps.transformValues(byKey, amount -> LongMath.saturatedMultiply(amount, count)));
+    }
+
+    private QuotaAmounts merged(QuotaAmounts other, BiFunction<Long, Long, Long> how) {
+        Map<String, Long> merged = new HashMap<>(byKey);
+        other.byKey.forEach((key, amount) -> merged.merge(key, amount, how));
+        return new QuotaAmounts(merged);
+    }
+}

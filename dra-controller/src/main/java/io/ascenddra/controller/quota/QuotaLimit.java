@@ -1,0 +1,52 @@
+package io.ascenddra.controller.quota;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.math.LongMath;
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.Quantities;
+import io.fabric8.kubernetes.api.model.ResourceQuota;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** One line of a ResourceQuota that this driver enforces. */
+record QuotaLimit(String quota, String key, long hard, QuotaScopes scopes) {
+    private static final Set<String> OURS = Set.of(QuotaAmounts.CARDS, QuotaAmounts.CORES, QuotaAmounts.MEMORY);
+
+    /** {@code legacy} tells the resource names that translation takes out of pods. */
+    static List<QuotaLimit> of(ResourceQuota quota, Predicate<String> legacy) {
+        Predicate<String> enforced = key -> OURS.contains(key)
+                || Stream.of(VendorResourceUsage.REQUESTS, VendorResourceUsage.LIMITS)
+                        .anyMatch(prefix -> key.startsWith(prefix) && legacy.test(key.substring(prefix.length())));
+        return quota.getSpec() == null
+                ? List.of()
+                : quota.getSpec().getHard().entrySet().stream()
+                        .filter(line -> enforced.test(line.getKey()))
+                        .map(line -> new QuotaLimit(
+                                quota.getMetadata().getName(),
+                                line.getKey(),
+                                Quantities.wholeNumber(line.getValue()),
+                                QuotaScopes.of(quota.getSpec())))
+                        .toList();
+    }
+
+    /** Whether it is charged to pods; ours are charged to claims. */
+    boolean isLegacy() {
+        return !OURS.contains(key);
+    }
+
+    long use(Stream<Charge> charges) {
+        return charges
+                .filter(charge -> charge.amounts().get(key) > 0 && (!isLegacy() || scopes.include(charge.traits())))
+                .collect(toMap(Charge::slot, charge -> charge.amounts().get(key), Math::max))
+                .values()
+                .stream()
+                .reduce(0L, LongMath::saturatedAdd);
+    }
+
+    String format(long amount) {
+        return key.equals(QuotaAmounts.MEMORY) && amount > 0 ? new Bytes(amount).toString() : Long.toString(amount);
+    }
+}

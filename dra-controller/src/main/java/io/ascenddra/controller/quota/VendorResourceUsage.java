@@ -1,0 +1,70 @@
+package io.ascenddra.controller.quota;
+
+import com.google.common.math.LongMath;
+import io.ascenddra.api.Quantities;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.translation.pod.OriginalRequest;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What a pod counts for under the names of other Ascend plugins, whether or not it was translated. */
+final class VendorResourceUsage {
+    /** Kubernetes' own key, which translation hides the pod from. */
+    static final String REQUESTS = "requests.";
+
+    /** HAMi's key, which Kubernetes never enforced. */
+    static final String LIMITS = "limits.";
+
+    private static final Pattern PER_DEVICE = Pattern.compile("-(memory|core)$");
+
+    private VendorResourceUsage() {}
+
+    static QuotaAmounts of(Pod pod) {
+        if (pod.getStatus() != null
+                && Arrays.asList("Succeeded", "Failed").contains(pod.getStatus().getPhase())) {
+            return QuotaAmounts.NONE;
+        }
+        Map<String, Map<String, Long>> translated = translated(pod);
+        Map<String, Map<String, Long>> byContainer = new HashMap<>();
+        Stream.concat(pod.getSpec().getInitContainers().stream(), pod.getSpec().getContainers().stream())
+                .forEach(container -> {
+                    Map<String, Long> asked = new HashMap<>(translated.getOrDefault(container.getName(), Map.of()));
+                    if (container.getResources() != null) {
+                        container.getResources().getLimits().forEach((name, amount) -> {
+                            if (name.contains("/")) {
+                                asked.merge(name, Quantities.wholeNumber(amount), Math::max);
+                            }
+                        });
+                    }
+                    byContainer.put(container.getName(), byKey(asked));
+                });
+        return new QuotaAmounts(new OriginalRequest(byContainer).totals(pod.getSpec()));
+    }
+
+    /** HAMi counts memory and cores once for each device. */
+    private static Map<String, Long> byKey(Map<String, Long> asked) {
+        Map<String, Long> amounts = new HashMap<>();
+        asked.forEach((name, amount) -> {
+            String devices = PER_DEVICE.matcher(name).replaceFirst("");
+            long count = devices.equals(name) ? 1 : Math.max(1, asked.getOrDefault(devices, 1L));
+            amounts.put(REQUESTS + name, amount);
+            amounts.put(LIMITS + name, LongMath.saturatedMultiply(amount, count));
+        });
+        return amounts;
+    }
+
+    /** One pod with a mangled annotation must not stop the whole namespace from being counted. */
+    private static Map<String, Map<String, Long>> translated(Pod pod) {
+        try {
+            return OriginalRequest.of(pod.getMetadata().getAnnotations())
+                    .map(OriginalRequest::containers)
+                    .orElse(Map.of());
+        } catch (RefusedException e) {
+            return Map.of();
+        }
+    }
+}

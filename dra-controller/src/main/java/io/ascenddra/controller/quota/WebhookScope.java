@@ -1,0 +1,54 @@
+package io.ascenddra.controller.quota;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.ascenddra.api.Driver;
+import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhook;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhookConfiguration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Divides the namespaces between two webhooks that do the same. A namespace with a limit gets the one that refuses when
+ * the controller is down. Every other gets the one that is then skipped, which also covers a quota's first moments.
+ */
+final class WebhookScope {
+    private static final String STRICT = "quotas." + Driver.NAME;
+    private static final String LENIENT = "new-quotas." + Driver.NAME;
+
+    private WebhookScope() {}
+
+    /** Changes the configuration in place, and says whether that was needed. */
+    static boolean apply(ValidatingWebhookConfiguration configuration, Set<String> limited) {
+        Map<String, ValidatingWebhook> webhooks =
+                configuration.getWebhooks().stream().collect(toMap(ValidatingWebhook::getName, webhook -> webhook));
+        ValidatingWebhook strict = webhooks.get(STRICT);
+        ValidatingWebhook lenient = webhooks.get(LENIENT);
+        if (strict == null || lenient == null) {
+            return false;
+        }
+        List<?> before =
+                Arrays.asList(strict.getRules(), strict.getNamespaceSelector(), lenient.getNamespaceSelector());
+        strict.setRules(limited.isEmpty() ? List.of() : lenient.getRules());
+        strict.setNamespaceSelector(selector("In", limited));
+        lenient.setNamespaceSelector(selector("NotIn", limited));
+        return !before.equals(
+                List.of(strict.getRules(), strict.getNamespaceSelector(), lenient.getNamespaceSelector()));
+    }
+
+    private static LabelSelector selector(String operator, Set<String> namespaces) {
+        return namespaces.isEmpty()
+                ? new LabelSelector()
+                : new LabelSelectorBuilder()
+                        .addNewMatchExpression()
+                        .withKey("kubernetes.io/metadata.name")
+                        .withOperator(operator)
+                        .withValues(namespaces.stream().sorted().toList())
+                        .endMatchExpression()
+                        .build();
+    }
+}

@@ -1,0 +1,35 @@
+package io.ascenddra.controller.slices;
+
+import io.ascenddra.daemon.Informers;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
+import io.fabric8.kubernetes.api.model.rbac.ClusterRole;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.List;
+
+/**
+ * The owner of every slice: an object of the chart, so that Kubernetes removes the slices with the release. The
+ * controller cannot, as it loses its permissions in the same instant, and a kubelet does only if it is alive.
+ */
+final class SliceOwner {
+    private static final String ROLE = "ascend-dra-controller";
+
+    private volatile List<OwnerReference> owners = List.of();
+
+    SliceOwner(KubernetesClient client) {
+        Informers.start(client.rbac().clusterRoles().withName(ROLE), this::note, (role, gone) -> {});
+    }
+
+    List<OwnerReference> owners() {
+        return owners;
+    }
+
+    private void note(ClusterRole role) {
+        owners = List.of(new OwnerReferenceBuilder()
+                .withApiVersion(role.getApiVersion())
+                .withKind(role.getKind())
+                .withName(ROLE)
+                .withUid(role.getMetadata().getUid())
+                .build());
+    }
+}

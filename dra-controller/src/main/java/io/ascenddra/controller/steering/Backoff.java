@@ -1,0 +1,35 @@
+package io.ascenddra.controller.steering;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Set;
+
+/**
+ * A pause in which no chip is kept open for any pod that has failed before. Without it, a few pods that can never run
+ * would between them always hold some chip, and starve a claim for all of a node's cards.
+ *
+ * @param released the chips given up at its start that have yet to close
+ */
+record Backoff(Set<ChipRef> released, Instant until) {
+    static final Backoff NONE = new Backoff(Set.of(), Instant.EPOCH);
+
+    /** Long enough for the scheduler to give the closed chips to another pod. */
+    private static final Duration LENGTH = Duration.ofSeconds(3);
+
+    static Backoff begin(Set<ChipRef> released, Instant now) {
+        return new Backoff(released, now.plus(LENGTH));
+    }
+
+    /** Its time starts to run only when the chips have closed. */
+    Backoff next(Set<ChipRef> closing, Instant now) {
+        return released.isEmpty()
+                ? this
+                : begin(released.stream().filter(closing::contains).collect(toSet()), now);
+    }
+
+    boolean lasts(Instant now) {
+        return now.isBefore(until);
+    }
+}

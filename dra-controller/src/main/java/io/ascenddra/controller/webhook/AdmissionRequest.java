@@ -1,0 +1,50 @@
+package io.ascenddra.controller.webhook;
+
+import io.ascenddra.api.RefusedException;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * One write that the API server asks about.
+ *
+ * @param uid of this call, not of the object
+ * @param operation {@code CREATE} or {@code UPDATE}
+ * @param dryRun if so, the answer must leave no trace
+ * @param oldObject null or missing, as a JSON node, on a create
+ */
+public record AdmissionRequest(
+        String uid,
+        String operation,
+        String kind,
+        String namespace,
+        boolean dryRun,
+        JsonNode object,
+        JsonNode oldObject,
+        JsonNode userInfo) {
+    private static final Set<String> CLAIM_CONTROLLER =
+            Set.of("system:kube-controller-manager", "system:serviceaccount:kube-system:resource-claim-controller");
+
+    /** Whether it comes from the part of Kubernetes that makes pods' claims, or from someone who could act as that. */
+    public boolean isByClaimController() {
+        return CLAIM_CONTROLLER.contains(userInfo.path("username").asString(""))
+                || userInfo.path("groups")
+                        .valueStream()
+                        .anyMatch(group -> group.asString("").equals("system:masters"));
+    }
+
+    static AdmissionRequest of(JsonNode admissionReview) {
+        JsonNode request = admissionReview.path("request");
+        if (!request.path("uid").isString() || !request.path("object").isObject()) {
+            throw new RefusedException("it has no request.uid or no request.object; send an AdmissionReview");
+        }
+        return new AdmissionRequest(
+                request.path("uid").asString(),
+                request.path("operation").asString(""),
+                request.at("/kind/kind").asString(""),
+                request.path("namespace").asString(""),
+                request.path("dryRun").asBoolean(false),
+                request.path("object"),
+                request.path("oldObject"),
+                request.path("userInfo"));
+    }
+}

@@ -1,0 +1,127 @@
+package io.ascenddra.controller.webhook;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.controller.translation.ClaimTemplates;
+import io.ascenddra.controller.translation.FleetView;
+import io.ascenddra.controller.translation.Schedulers;
+import io.ascenddra.translation.PodTranslator;
+import io.ascenddra.translation.pod.PodTemplates;
+import io.ascenddra.translation.pod.Translation;
+import io.ascenddra.translation.pod.TranslationMetadata;
+import io.ascenddra.translation.request.ClusterHardware;
+import io.ascenddra.translation.vendor.ResourceNames;
+import io.ascenddra.translation.vendor.VendorKeys;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The rules for writes that name a legacy resource.
+ *
+ * @param fleet is asked once for each write
+ */
+public record TranslationMutator(
+        Settings settings,
+        Supplier<ClusterHardware> fleet,
+        Predicate<String> schedulerIsThere,
+        TemplateStore templates) {
+    /** Where the ResourceClaimTemplates go. */
+    public interface TemplateStore {
+        void ensure(String namespace, String name, ObjectNode claim);
+    }
+
+    public static TranslationMutator of(
+            Settings settings, KubernetesClient client, FleetView view, ClaimTemplates templates) {
+        return new TranslationMutator(
+                settings, view::fleet, new Schedulers(client, settings.legacy().schedulers()), templates::ensure);
+    }
+
+    public AdmissionResult pod(AdmissionRequest review) {
+        ObjectNode undone = TranslationMetadata.undone((ObjectNode) review.object(), settings.legacy());
+        Translation translation = translator(schedulerIsThere).translate(undone).orElse(null);
+        if (translation == null) {
+            return new AdmissionResult(undone, List.of());
+        }
+        if (isUpdate(review)) {
+            return new AdmissionResult(TranslationMetadata.likeBefore(translation, review.oldObject()), List.of());
+        }
+        if (!review.dryRun()) {
+            translation.claims().forEach((name, claim) -> templates.ensure(review.namespace(), name, claim));
+        }
+        return new AdmissionResult(TranslationMetadata.marked(translation), translation.warnings());
+    }
+
+    /**
+     * Volcano sums a Job's templates, and makes no pod while no node has that sum. The pods come through {@link #pod}
+     * too, which makes their ResourceClaimTemplates and sees to their scheduler.
+     */
+    public AdmissionResult volcanoJob(AdmissionRequest review) {
+        JsonNode job = review.object().deepCopy();
+        Set<String> warnings = new LinkedHashSet<>(VendorKeys.notHonoured(job.path("metadata")));
+        templatesOf(job).forEach((pointer, template) -> {
+            JsonNode old = review.oldObject().at(pointer);
+            // Volcano lets no template change, so a Job from before this driver stays as it is.
+            if (!isUpdate(review) || TranslationMetadata.recordOf(old).isPresent()) {
+                translate(pointer, template, name -> true).ifPresent(translation -> {
+                    template.removeAll().setAll(TranslationMetadata.likeBefore(translation, old));
+                    warnings.addAll(translation.warnings());
+                });
+            }
+        });
+        return new AdmissionResult(job, isUpdate(review) ? List.of() : List.copyOf(warnings));
+    }
+
+    /** Other operators write such a sum into a PodGroup themselves. */
+    public AdmissionResult podGroup(AdmissionRequest review) {
+        JsonNode group = review.object().deepCopy();
+        if (group.at("/spec/minResources") instanceof ObjectNode least) {
+            least.remove(least.propertyNames().stream()
+                    .filter(new ResourceNames(settings.legacy())::has)
+                    .toList());
+        }
+        return new AdmissionResult(group, List.of());
+    }
+
+    /** Changes nothing, but tells whoever applies a workload what its controller would otherwise be told later. */
+    public AdmissionResult workload(AdmissionRequest review) {
+        List<String> warnings = new ArrayList<>();
+        templatesOf(review.object()).forEach((pointer, template) -> {
+            if (!template.equals(review.oldObject().at(pointer))) {
+                translate(pointer, template, schedulerIsThere)
+                        .ifPresent(translation -> warnings.addAll(translation.warnings()));
+            }
+        });
+        return new AdmissionResult(null, warnings);
+    }
+
+    private Optional<Translation> translate(String pointer, ObjectNode template, Predicate<String> schedulers) {
+        try {
+            return translator(schedulers).translate(TranslationMetadata.undone(template, settings.legacy()));
+        } catch (RefusedException e) {
+            throw e.in(PodTemplates.field(pointer));
+        }
+    }
+
+    private static Map<String, ObjectNode> templatesOf(JsonNode workload) {
+        Map<String, ObjectNode> templates = PodTemplates.in(workload);
+        templates.values().removeIf(PodTemplates::optsOut);
+        return templates;
+    }
+
+    private PodTranslator translator(Predicate<String> schedulers) {
+        return new PodTranslator(settings, fleet.get(), TranslationMetadata.TEMPLATE_PREFIX, schedulers);
+    }
+
+    private static boolean isUpdate(AdmissionRequest review) {
+        return review.operation().equals("UPDATE");
+    }
+}

@@ -1,0 +1,121 @@
+package io.ascenddra.controller.webhook.tls;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ascenddra.daemon.ControlLoop;
+import io.ascenddra.daemon.Informers;
+import io.ascenddra.daemon.Stored;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Keeps the {@link CertificateBundle} in its Secret, and in the webhook configurations for the API server to trust. Every replica
+ * does, as admission cannot wait for a leader; the Secret's version decides between two that renew at once.
+ */
+public final class CertificateReconciler implements Supplier<ServingCertificate> {
+    private static final Logger LOG = LoggerFactory.getLogger(CertificateReconciler.class);
+    private static final String SERVICE = "ascend-dra-controller";
+    private static final String SECRET = "ascend-dra-tls";
+    private static final String KEYRING = "keyring-v1.pem";
+    private static final String WEBHOOKS = "ascend-dra";
+
+    private static final Duration RESYNC = Duration.ofHours(1);
+
+    private final KubernetesClient client;
+    private final String host;
+    private final Resource<Secret> secret;
+    private final List<Resource<? extends HasMetadata>> configurations;
+    private final ControlLoop wakeup = new ControlLoop("certificates");
+    private final CountDownLatch trusted = new CountDownLatch(1);
+    private volatile CertificateBundle keyring = new CertificateBundle(List.of());
+
+    private CertificateReconciler(KubernetesClient client, String namespace) {
+        this.client = client;
+        host = SERVICE + "." + namespace + ".svc";
+        secret = client.secrets().inNamespace(namespace).withName(SECRET);
+        var admission = client.admissionRegistration().v1();
+        configurations = List.of(
+                admission.mutatingWebhookConfigurations().withName(WEBHOOKS),
+                admission.validatingWebhookConfigurations().withName(WEBHOOKS));
+    }
+
+    /** Returns once there is an identity that the API server has been told to trust. */
+    public static CertificateReconciler keep(KubernetesClient client, String namespace) throws InterruptedException {
+        CertificateReconciler certificates = new CertificateReconciler(client, namespace);
+        certificates.watch(certificates.secret);
+        certificates.configurations.forEach(certificates::watch);
+        certificates.wakeup.start(RESYNC, certificates::reconcile);
+        certificates.trusted.await();
+        return certificates;
+    }
+
+    @Override
+    public ServingCertificate get() {
+        return keyring.serving(Instant.now());
+    }
+
+    private <T extends HasMetadata> void watch(Resource<T> resource) {
+        Informers.start(resource, (object, gone) -> wakeup.signal());
+    }
+
+    private void reconcile() {
+        keyring = renew(Stored.require(secret, "Secret " + SECRET));
+        configurations.forEach(this::announce);
+        trusted.countDown();
+    }
+
+    private CertificateBundle renew(Secret stored) {
+        CertificateBundle old = CertificateBundle.parse(
+                new String(Base64.getDecoder().decode(stored.getData().getOrDefault(KEYRING, "")), UTF_8));
+        CertificateBundle renewed = old.renewed(host, Instant.now());
+        if (!renewed.equals(old)) {
+            stored.setData(Map.of(KEYRING, base64(renewed.pem()), "ca.crt", base64(renewed.trusted())));
+            client.resource(stored).update();
+            LOG.info("renewed the certificates of {}", host);
+        }
+        return renewed;
+    }
+
+    /** Helm may create a configuration after this process starts; its watch then brings it here. */
+    private void announce(Resource<? extends HasMetadata> configuration) {
+        HasMetadata stored = configuration.get();
+        if (stored == null) {
+            return;
+        }
+        String bundle = base64(keyring.trusted());
+        List<Map<String, Object>> stale = client.getKubernetesSerialization()
+                .convertValue(stored, JsonNode.class)
+                .path("webhooks")
+                .valueStream()
+                .filter(webhook ->
+                        !bundle.equals(webhook.at("/clientConfig/caBundle").asString("")))
+                .map(webhook -> Map.<String, Object>of(
+                        "name", webhook.path("name").asString(), "clientConfig", Map.of("caBundle", bundle)))
+                .toList();
+        if (!stale.isEmpty()) {
+            Map<String, String> unchanged =
+                    Map.of("resourceVersion", stored.getMetadata().getResourceVersion());
+            configuration.patch(
+                    PatchContext.of(PatchType.STRATEGIC_MERGE),
+                    client.getKubernetesSerialization().asJson(Map.of("metadata", unchanged, "webhooks", stale)));
+        }
+    }
+
+    private static String base64(String text) {
+        return Base64.getEncoder().encodeToString(text.getBytes(UTF_8));
+    }
+}

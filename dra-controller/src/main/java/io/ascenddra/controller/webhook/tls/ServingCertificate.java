@@ -1,0 +1,99 @@
+package io.ascenddra.controller.webhook.tls;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.PrivateKey;
+import java.security.SecureRandom;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.security.spec.ECGenParameterSpec;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Date;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
+import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+
+/** A self-signed certificate and its key. Clients trust the certificate itself, so there is no authority to guard. */
+public record ServingCertificate(X509Certificate certificate, PrivateKey key) {
+    private static final SecureRandom RANDOM = new SecureRandom();
+    private static final Pattern PEM = Pattern.compile(
+            "-----BEGIN CERTIFICATE-----([^-]+)-----END CERTIFICATE-----\\s+-----BEGIN PRIVATE KEY-----([^-]+)-");
+
+    static ServingCertificate issue(String host, Instant from, Instant until) {
+        try {
+            KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+            generator.initialize(new ECGenParameterSpec("secp256r1"));
+            KeyPair keys = generator.generateKeyPair();
+            BigInteger serial = new BigInteger(120, RANDOM).add(BigInteger.ONE);
+            X500Name name = new X500Name("CN=ascend-dra " + serial.toString(16));
+            byte[] certificate = new JcaX509v3CertificateBuilder(
+                            name, serial, Date.from(from), Date.from(until), name, keys.getPublic())
+                    .addExtension(
+                            Extension.subjectAlternativeName,
+                            false,
+                            new GeneralNames(new GeneralName(GeneralName.dNSName, host)))
+                    .addExtension(
+                            Extension.extendedKeyUsage, false, new ExtendedKeyUsage(KeyPurposeId.id_kp_serverAuth))
+                    .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate()))
+                    .getEncoded();
+            return decode(certificate, keys.getPrivate().getEncoded());
+        } catch (GeneralSecurityException | OperatorCreationException | IOException e) {
+            throw new IllegalStateException("cannot make a certificate", e);
+        }
+    }
+
+    /** The identities in a run of {@link #pem}s. */
+    static List<ServingCertificate> parseAll(String text) throws GeneralSecurityException {
+        List<ServingCertificate> identities = new ArrayList<>();
+        Base64.Decoder base64 = Base64.getMimeDecoder();
+        for (Matcher block = PEM.matcher(text); block.find(); ) {
+            identities.add(decode(base64.decode(block.group(1)), base64.decode(block.group(2))));
+        }
+        return identities;
+    }
+
+    Instant expiry() {
+        return certificate.getNotAfter().toInstant();
+    }
+
+    String certificatePem() {
+        try {
+            return block("CERTIFICATE", certificate.getEncoded());
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("cannot encode a certificate that was decoded", e);
+        }
+    }
+
+    String pem() {
+        return certificatePem() + block("PRIVATE KEY", key.getEncoded());
+    }
+
+    private static ServingCertificate decode(byte[] certificate, byte[] key) throws GeneralSecurityException {
+        return new ServingCertificate(
+                (X509Certificate) CertificateFactory.getInstance("X.509")
+                        .generateCertificate(new ByteArrayInputStream(certificate)),
+                KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(key)));
+    }
+
+    private static String block(String label, byte[] content) {
+        String text = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(content);
+        return "-----BEGIN " + label + "-----\n" + text + "\n-----END " + label + "-----\n";
+    }
+}

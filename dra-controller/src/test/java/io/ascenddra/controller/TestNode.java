@@ -1,0 +1,155 @@
+package io.ascenddra.controller;
+
+import io.ascenddra.allocation.device.ClusterFeatures;
+import io.ascenddra.allocation.device.DeviceAvailability;
+import io.ascenddra.allocation.device.DeviceState;
+import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.device.NodeSliceInput;
+import io.ascenddra.allocation.device.NodeState;
+import io.ascenddra.allocation.request.AllocatedDevice;
+import io.ascenddra.allocation.request.PodRef;
+import io.ascenddra.api.Fixtures;
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.PreparedDevice;
+import io.ascenddra.api.node.Vnpu;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.controller.slices.NodeSlices;
+import io.ascenddra.controller.steering.Steering;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Builds one node as the controller sees it. */
+public final class TestNode {
+    public static final ClusterFeatures V1_34 = new ClusterFeatures(true, false, false);
+    public static final ClusterFeatures V1_35 = new ClusterFeatures(true, true, false);
+    public static final ClusterFeatures GATES_OFF = new ClusterFeatures(false, false, false);
+
+    private final List<Chip> chips;
+    private final Set<AllocatedDevice> allocations = new HashSet<>();
+    private final List<PreparedDevice> prepared = new ArrayList<>();
+    private final List<Vnpu> vnpus = new ArrayList<>();
+    private final Map<String, String> labels = new HashMap<>();
+    private String name = "node-1";
+    private Settings settings = Fixtures.DEFAULTS;
+    private ClusterFeatures abilities = V1_34;
+    private boolean serving = true;
+
+    public TestNode(List<Chip> chips) {
+        this.chips = new ArrayList<>(chips);
+    }
+
+    public static TestNode of(int count, String model) {
+        return new TestNode(Fixtures.chips(count, model));
+    }
+
+    public TestNode named(String node) {
+        name = node;
+        return this;
+    }
+
+    public TestNode settings(String yaml) {
+        settings = Fixtures.settings(yaml);
+        return this;
+    }
+
+    public TestNode on(ClusterFeatures cluster) {
+        abilities = cluster;
+        return this;
+    }
+
+    public TestNode stopped() {
+        serving = false;
+        return this;
+    }
+
+    public TestNode faulty(int chip, String fault) {
+        chips.set(chip, chips.get(chip).withFault(fault));
+        return this;
+    }
+
+    public TestNode broken(int chip) {
+        chips.set(chip, chips.get(chip).withFault("alarm", "2026-01-01T00:00:00Z"));
+        return this;
+    }
+
+    public TestNode labelled(String key, String value) {
+        labels.put(key, value);
+        return this;
+    }
+
+    /** Allocates each device to a claim of its own, whose UID is its number. A share takes 1Gi. */
+    public TestNode allocated(String... devices) {
+        return allocated(Map.of(), devices);
+    }
+
+    /** Allocates shares that took a seat. */
+    public TestNode seated(String... shares) {
+        return allocated(Map.of("seats", new Quantity("1")), shares);
+    }
+
+    public TestNode allocated(Map<String, Quantity> consumed, String... devices) {
+        for (String device : devices) {
+            allocations.add(new AllocatedDevice(
+                    "" + allocations.size(),
+                    0,
+                    name + "/npu-0",
+                    DeviceName.parse(device).orElseThrow(),
+                    consumed,
+                    List.of()));
+        }
+        return this;
+    }
+
+    public TestNode usedBy(String device, String... pods) {
+        allocations.add(new AllocatedDevice(
+                "" + allocations.size(),
+                0,
+                name + "/npu-0",
+                DeviceName.parse(device).orElseThrow(),
+                Map.of(),
+                Stream.of(pods).map(pod -> new PodRef("ml", pod, pod)).toList()));
+        return this;
+    }
+
+    public TestNode prepared(String claimUid, String device, Integer vnpuId) {
+        prepared.add(new PreparedDevice("ml/" + claimUid, claimUid, device, vnpuId, null, null, null));
+        return this;
+    }
+
+    public TestNode with(Vnpu vnpu) {
+        vnpus.add(vnpu);
+        return this;
+    }
+
+    public NodeDevices build() {
+        NodeReport report = new NodeReport(
+                NodeReport.Phase.SERVING, null, null, "25.5.0", NodeReport.Summary.NONE, chips, prepared, vnpus);
+        labels.put("name", name);
+        return NodeDevices.of(
+                new NodeState(name, "uid", Map.copyOf(labels), List.of(), serving, report, Set.copyOf(allocations)),
+                settings,
+                abilities);
+    }
+
+    /** With no chip open to shares. */
+    public List<DeviceState> offers() {
+        return DeviceAvailability.of(situation());
+    }
+
+    public NodeSliceInput situation() {
+        return new NodeSliceInput(build(), Steering.START.gatesOf(build()), Map.of(), false);
+    }
+
+    public List<ResourceSlice> slices() {
+        return NodeSlices.of(situation()).build();
+    }
+}

@@ -1,0 +1,86 @@
+package io.ascenddra.controller.collision;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.api.node.Vnpu;
+import io.ascenddra.controller.TestNode;
+import io.fabric8.kubernetes.api.model.Quantity;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class CollisionTrackerTest {
+    private static TestNode site() {
+        return TestNode.of(2, "910B4");
+    }
+
+    @Test
+    void whatIsPreparedWinsAndOfTwoThatAreNotOnlyOneLoses() {
+        assertThat(CollisionDetector.on(
+                        site().allocated("card-0", "card-0", "card-1").build()))
+                .containsOnlyKeys("1");
+        assertThat(CollisionDetector.on(site().allocated("card-0", "card-0")
+                        .prepared("1", "card-0", null)
+                        .build()))
+                .containsOnlyKeys("0");
+        assertThat(CollisionDetector.on(
+                        site().allocated("share-0", "card-0", "share-0").build()))
+                .containsOnlyKeys("1");
+    }
+
+    @Test
+    void onlyTheSharesThatAreTooManyLose() {
+        NodeDevices site = site().allocated(Map.of("cores", new Quantity("40")), "share-0", "share-0", "share-0")
+                .allocated("share-0")
+                .build();
+        assertThat(CollisionDetector.on(site))
+                .containsExactly(
+                        Map.entry("2", "device share-0 cannot be had: chip 0 has only 20 cores and 26Gi left"));
+    }
+
+    @Test
+    void aClaimIsAlsoStrandedByOneThatIsGoneByAForeignVnpuAndByAFault() {
+        assertThat(CollisionDetector.on(site().allocated("card-0")
+                        .prepared("gone", "card-0", null)
+                        .build()))
+                .hasSize(1);
+        assertThat(CollisionDetector.on(site().allocated("card-0")
+                        .with(new Vnpu(0, 100, "vir05_1c_8g", null, true))
+                        .build()))
+                .hasSize(1);
+        assertThat(CollisionDetector.on(site().allocated("share-0", "share-0")
+                        .prepared("0", "share-0", null)
+                        .broken(0)
+                        .build()))
+                .containsOnlyKeys("1");
+    }
+
+    @Test
+    void theReportOfAStoppedPluginIsNoGroundToAct() {
+        assertThat(CollisionDetector.on(site().allocated("card-0")
+                        .prepared("gone", "card-0", null)
+                        .stopped()
+                        .build()))
+                .isEmpty();
+    }
+
+    @Test
+    void aCollisionIsRepairedOnlyIfItLastsAndOnlyUntilThatSucceeds() {
+        CollisionTracker repairs = new CollisionTracker();
+        List<Integer> attempts = new ArrayList<>();
+        for (int second = 0; second < 10; second++) {
+            int now = second;
+            repairs.update(
+                    site().allocated("card-0", second == 2 ? "card-1" : "card-0")
+                            .build(),
+                    Instant.ofEpochSecond(now));
+            boolean comesBack =
+                    repairs.apply((uid, why) -> attempts.add(now) && attempts.size() == 2, Instant.ofEpochSecond(now));
+            assertThat(comesBack).isEqualTo(second != 2 && second < 7);
+        }
+        assertThat(attempts).containsExactly(6, 7);
+    }
+}

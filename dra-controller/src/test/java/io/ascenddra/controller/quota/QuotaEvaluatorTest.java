@@ -1,0 +1,203 @@
+package io.ascenddra.controller.quota;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.ascenddra.api.Bytes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class QuotaEvaluatorTest {
+    private static final List<QuotaLimit> LIMITS =
+            List.of(new QuotaLimit("team", QuotaAmounts.CORES, 150, new QuotaScopes(List.of())));
+
+    private final MemoryBooks books = new MemoryBooks();
+    private final Set<String> deleted = new HashSet<>();
+    private Instant now = Instant.EPOCH;
+    private final QuotaEvaluator teller = replica();
+
+    /** {@code afterList} runs once, between one replica's list and its write. */
+    private static final class MemoryBooks implements ReservationStore {
+        final List<Charge> objects = new CopyOnWriteArrayList<>();
+        Runnable afterList = () -> {};
+        private int version;
+        private String text = ReservationFormat.write(List.of());
+
+        @Override
+        public synchronized Page read(String namespace) {
+            return new Page("" + version, ReservationFormat.read(text));
+        }
+
+        @Override
+        public synchronized boolean write(String namespace, Page page) {
+            if (!page.version().equals("" + version)) {
+                return false;
+            }
+            text = ReservationFormat.write(page.reservations());
+            version++;
+            return true;
+        }
+
+        @Override
+        public List<Charge> stored(String namespace, List<QuotaLimit> limits) {
+            List<Charge> listed = List.copyOf(objects);
+            Runnable once = afterList;
+            afterList = Thread::yield;
+            once.run();
+            return listed;
+        }
+    }
+
+    private QuotaEvaluator replica() {
+        return new QuotaEvaluator("ml", books, deleted::contains, () -> now);
+    }
+
+    private static Charge cores(String name, long cores) {
+        return new Charge(name, name, List.of(), QuotaAmounts.of(0, cores, Bytes.ZERO), Map.of());
+    }
+
+    private static boolean admits(QuotaEvaluator replica, Charge charge) {
+        Throwable refusal = catchThrowable(() -> replica.admit(List.of(charge), false, LIMITS));
+        assertThat(refusal == null || refusal.getMessage().startsWith("exceeded quota"))
+                .as("%s", refusal)
+                .isTrue();
+        return refusal == null;
+    }
+
+    private long use() {
+        return teller.settle(LIMITS).use(LIMITS.get(0));
+    }
+
+    @Test
+    void ofTwoHundredAtOnceOnTwoReplicasExactlyTheRoomIsAdmitted() throws Exception {
+        List<QuotaEvaluator> replicas = List.of(teller, replica());
+        ExecutorService threads = Executors.newFixedThreadPool(32);
+        try {
+            for (Future<Boolean> request : threads.invokeAll(IntStream.range(0, 200)
+                    .mapToObj(i -> (Callable<Boolean>) () ->
+                            admits(replicas.get(i % 2), cores("c" + i, 1)) && books.objects.add(cores("c" + i, 1)))
+                    .toList())) {
+                request.get();
+            }
+        } finally {
+            threads.shutdown();
+        }
+
+        assertThat(books.objects).hasSize(150);
+        assertThat(use()).isEqualTo(150);
+    }
+
+    @Test
+    void whatAnotherReplicaAdmitsAndSettlesDuringATurnIsNotMissed() {
+        books.afterList = () -> {
+            QuotaEvaluator other = replica();
+            admits(other, cores("theirs", 100));
+            books.objects.add(cores("theirs", 100));
+            other.settle(LIMITS);
+        };
+
+        assertThat(admits(teller, cores("mine", 100))).isFalse();
+    }
+
+    @Test
+    void aRefusalGivesTheLimitTheUseAndTheRequest() {
+        books.objects.add(cores("stored", 100));
+        admits(teller, cores("pending", 40));
+
+        assertThatThrownBy(() -> replica().admit(List.of(cores("more", 11)), false, LIMITS))
+                .hasMessageStartingWith("exceeded quota team: npu.ascend-dra.io/cores is limited to 150, with 140 used"
+                        + " (40 of it admitted in the last 45 s) and 11 requested;");
+    }
+
+    @Test
+    void whatWasNeverStoredIsGivenBackOnceItCanNoLongerBe() {
+        admits(teller, cores("lost", 150));
+
+        now = now.plusSeconds(35);
+        assertThat(admits(teller, cores("early", 1))).isFalse();
+        now = now.plusSeconds(10);
+        assertThat(admits(teller, cores("late", 150))).isTrue();
+    }
+
+    @Test
+    void whatCameAndWentUnseenIsGivenBackAtOnce() {
+        admits(teller, cores("brief", 150));
+        deleted.add("brief");
+
+        assertThat(use()).isZero();
+    }
+
+    @Test
+    void aPodAndTheClaimThatIsMadeForItCountOnceButASecondSuchClaimCountsAgain() {
+        QuotaAmounts hundred = QuotaAmounts.of(0, 100, Bytes.ZERO);
+        Charge claim = new Charge("uid-1", "claim/1", List.of("pod-uid/npu", "pod/npu"), hundred, Map.of());
+        admits(teller, cores("pod/npu", 100));
+
+        assertThat(admits(teller, claim)).isTrue();
+        assertThat(use()).isEqualTo(100);
+        books.objects.add(claim);
+        assertThat(use()).isEqualTo(100);
+        assertThat(admits(teller, new Charge("uid-2", "claim/2", List.of("pod-uid/npu", "pod/npu"), hundred, Map.of())))
+                .isFalse();
+    }
+
+    @Test
+    void aPodsClaimThatKubernetesTriesTwiceCountsOnce() {
+        QuotaAmounts all = QuotaAmounts.of(0, 150, Bytes.ZERO);
+        Charge second = new Charge("uid-2", "claim/2", List.of("pod-uid/npu", "pod/npu"), all, Map.of());
+        admits(teller, cores("pod/npu", 150));
+        admits(teller, new Charge("uid-1", "claim/1", List.of("pod-uid/npu", "pod/npu"), all, Map.of()).asRenewal());
+
+        assertThat(admits(replica(), second.asRenewal())).isTrue();
+        books.objects.add(second);
+        assertThat(use()).isEqualTo(150);
+    }
+
+    @Test
+    void aRequestThatIsSentAgainCountsOnce() {
+        Charge first = cores("claim", 150);
+        admits(teller, first);
+
+        assertThat(admits(replica(), new Charge("another-uid", first.slot(), List.of(), first.amounts(), Map.of())))
+                .isTrue();
+        assertThat(use()).isEqualTo(150);
+    }
+
+    @Test
+    void aDryRunIsJudgedButReservesNothing() {
+        teller.admit(List.of(cores("fits", 150)), true, LIMITS);
+
+        assertThatThrownBy(() -> teller.admit(List.of(cores("large", 151)), true, LIMITS))
+                .hasMessageContaining("with 0 used");
+    }
+
+    @Test
+    void reservationsOfVersionOneAreStillRead() throws IOException {
+        String sample = Files.readString(Path.of("src/test/resources/reservations-v1.json"));
+
+        assertThat(ReservationFormat.read(sample))
+                .containsExactly(new Reservation(
+                        new Charge(
+                                "u1",
+                                "claim/a",
+                                List.of("p1/npu", "ml/p/npu"),
+                                QuotaAmounts.of(0, 30, Bytes.GIB),
+                                Map.of("PriorityClass", "high")),
+                        Instant.parse("2026-12-25T09:00:45Z")));
+        assertThatThrownBy(() -> ReservationFormat.read("{\"version\": 2}")).hasMessageContaining("not of version 1");
+    }
+}

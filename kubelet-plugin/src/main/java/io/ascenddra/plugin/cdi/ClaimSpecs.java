@@ -1,0 +1,71 @@
+package io.ascenddra.plugin.cdi;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ascenddra.api.Driver;
+import io.ascenddra.cdi.Edits;
+import io.ascenddra.cdi.Mount;
+import io.ascenddra.cdi.Spec;
+import io.ascenddra.cdi.SpecDirectory;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
+import io.ascenddra.plugin.shares.ShareFiles;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The CDI spec of a claim: a CDI device for each item, so that a container can take a single request.
+ *
+ * <p>Each answer to the kubelet names the items anew. The kubelet adds up the answers for a claim, as when two of its
+ * pods start at once. With {@code ResourceHealthStatus} on, 1.34 then lists a repeated name twice in the pod's status,
+ * the API server refuses that, and the pod never shows as running.
+ */
+public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles) {
+    private static final String KIND = Driver.NAME + "/claim";
+    /** Bounds the spec of a claim that is asked for again and again beside one that fails. */
+    public static final int MOST_NAMES = 32;
+
+    public static String fileName(String uid) {
+        return Driver.NAME + "-" + uid;
+    }
+
+    /** The UIDs of the claims that have a spec there. */
+    public static List<String> claimsIn(SpecDirectory directory) throws IOException {
+        String prefix = fileName("");
+        return directory.names().stream()
+                .filter(name -> name.startsWith(prefix))
+                .map(name -> name.substring(prefix.length()))
+                .toList();
+    }
+
+    /** For the latest answer. */
+    public static String deviceId(Entry entry, int item) {
+        return Spec.id(KIND, deviceName(entry, item, (entry.answers() - 1) % MOST_NAMES));
+    }
+
+    public Spec of(Entry entry) {
+        List<Spec.Device> devices = new ArrayList<>();
+        for (int item = 0; item < entry.items().size(); item++) {
+            Edits edits = edits(entry, item);
+            for (int answer = 0; answer < Math.min(entry.answers(), MOST_NAMES); answer++) {
+                devices.add(new Spec.Device(deviceName(entry, item, answer), edits));
+            }
+        }
+        return new Spec(KIND, devices, driver.common());
+    }
+
+    /** Runtimes cache devices by name, so no two claims have one. */
+    private static String deviceName(Entry entry, int item, int answer) {
+        return entry.uid() + "-" + item + "." + answer;
+    }
+
+    private Edits edits(Entry entry, int item) {
+        Grant grant = entry.items().get(item).grant();
+        if (grant instanceof Grant.Partition partition) {
+            return new Edits(List.of(), List.of(driver.vnpu(requireNonNull(partition.vnpuId()))), List.of());
+        }
+        List<Mount> mounts = grant instanceof Grant.Share ? shareFiles.mounts(entry, item) : driver.network();
+        return new Edits(List.of(), List.of(driver.chip(grant.chip())), mounts);
+    }
+}

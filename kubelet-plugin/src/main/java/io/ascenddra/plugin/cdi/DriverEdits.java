@@ -1,0 +1,112 @@
+package io.ascenddra.plugin.cdi;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.cdi.DeviceNode;
+import io.ascenddra.cdi.Edits;
+import io.ascenddra.cdi.Mount;
+import io.ascenddra.plugin.host.DriverFiles;
+import io.ascenddra.plugin.host.HostRoot;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The parts of the host's driver that make a device usable in a container that brings only CANN. */
+public final class DriverEdits {
+    /** The container's nodes are its own, so opening them to every user gives nothing to the host's. */
+    private static final int ANY_USER = 0666;
+
+    private static final List<String> CONTROL_NODES =
+            List.of("/dev/davinci_manager", "/dev/devmm_svm", "/dev/hisi_hdc", "/dev/dvpp_cmdlist");
+    /** Searched by the loader with no variable and no cache: the first on Debian and Ubuntu, the second on openEuler. */
+    private static final List<String> LIBRARY_FOLDERS = List.of("/usr/lib/", "/usr/lib64/");
+    /** A driver's private copy of one of these must not replace the image's. */
+    private static final Pattern SYSTEM_LIBRARY =
+            Pattern.compile("lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z|ssl|crypto)\\.so.*");
+
+    private final HostRoot host;
+    private final String folder;
+    private final Edits common;
+
+    public DriverEdits(DriverFiles driver, List<Settings.ExtraMount> extraMounts) {
+        host = driver.host();
+        folder = driver.folder();
+        List<Mount> mounts = new ArrayList<>();
+        Stream.of(
+                        folder + "/lib64",
+                        folder + "/include",
+                        folder + "/version.info",
+                        DriverFiles.INSTALL_INFO,
+                        "/usr/local/dcmi",
+                        "/var/queue_schedule")
+                .forEach(path -> mount(host, path, path).ifPresent(mounts::add));
+        mounts.addAll(program(host, "/usr/local/bin/npu-smi", "/usr/local/sbin/npu-smi", folder + "/tools/npu-smi"));
+        for (String library : driver.libraries()) {
+            String name = Path.of(library).getFileName().toString();
+            if (!SYSTEM_LIBRARY.matcher(name).matches()) {
+                LIBRARY_FOLDERS.forEach(
+                        target -> mount(host, library, target + name).ifPresent(mounts::add));
+            }
+        }
+        extraMounts.forEach(extra -> mounts.add(
+                extra.writable()
+                        ? Mount.writable(extra.hostPath(), extra.containerPath())
+                        : Mount.readOnly(extra.hostPath(), extra.containerPath())));
+        List<DeviceNode> nodes = CONTROL_NODES.stream()
+                .flatMap(path ->
+                        host.find(path).map(found -> new DeviceNode(path, host.forRuntime(found), ANY_USER)).stream())
+                .toList();
+        // Where the vendor's runtime is installed too, it would add the chips that an image names in this variable.
+        common = new Edits(List.of("ASCEND_VISIBLE_DEVICES=void"), nodes, List.copyOf(mounts));
+    }
+
+    /** For any device. It is the same for every claim, so a container may have several. */
+    Edits common() {
+        return common;
+    }
+
+    DeviceNode chip(int index) {
+        return node("/dev/davinci" + index, "/dev/davinci" + index);
+    }
+
+    /** The runtime looks for no other name than {@code davinci}. */
+    DeviceNode vnpu(int id) {
+        return node("/dev/vdavinci" + id, "/dev/davinci" + id);
+    }
+
+    /** What a job over several nodes needs. Looked up each time, as the network is often set up after the driver. */
+    List<Mount> network() {
+        return Stream.concat(
+                        mount(host, "/etc/hccn.conf", "/etc/hccn.conf").stream(),
+                        program(host, folder + "/tools/hccn_tool").stream())
+                .toList();
+    }
+
+    private DeviceNode node(String onHost, String inContainer) {
+        Path found = host.find(onHost)
+                .orElseThrow(
+                        () -> new RefusedException("the host has no " + onHost + "; try npu-smi info on the node"));
+        return new DeviceNode(inContainer, host.forRuntime(found), ANY_USER);
+    }
+
+    /**
+     * At each place where the host has it, and on every PATH. Never at a place where the host lacks it: in a pod that
+     * mounts the host's /usr/local, the runtime would create the mount point on the host.
+     */
+    private static List<Mount> program(HostRoot host, String... places) {
+        String onPath = "/usr/bin/" + Path.of(places[0]).getFileName();
+        return Stream.concat(
+                        Stream.of(places).flatMap(place -> mount(host, place, place).stream()),
+                        Stream.of(places)
+                                .flatMap(place -> mount(host, place, onPath).stream())
+                                .limit(1))
+                .toList();
+    }
+
+    private static Optional<Mount> mount(HostRoot host, String onHost, String inContainer) {
+        return host.find(onHost).map(found -> Mount.readOnly(host.forRuntime(found), inContainer));
+    }
+}

@@ -1,0 +1,116 @@
+package io.ascenddra.plugin.claims;
+
+import io.ascenddra.allocation.request.Alternative;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.claim.Parameters;
+import io.ascenddra.api.claim.Policy;
+import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.api.device.Capacity;
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a claim's allocation and parameters into grants, or refuses it. */
+public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settings settings) {
+    public boolean isOnThisNode(ResourceClaim claim) {
+        return Claims.node(claim).equals(Optional.of(node))
+                && !Claims.results(claim).isEmpty();
+    }
+
+    public List<Entry.Item> of(ResourceClaim claim) {
+        Configs configs = Configs.of(claim);
+        return Claims.results(claim).stream()
+                .map(result -> new Entry.Item(
+                        Claims.mainRequest(result),
+                        result.getPool(),
+                        result.getDevice(),
+                        result.getShareID(),
+                        grant(claim, result, configs)))
+                .toList();
+    }
+
+    private Grant grant(ResourceClaim claim, DeviceRequestAllocationResult result, Configs configs) {
+        DeviceName device = DeviceName.parse(result.getDevice()).orElseThrow(() -> notOnOffer(result));
+        Chip chip = chips.get().stream()
+                .filter(found -> found.index() == device.chip())
+                .findFirst()
+                .orElseThrow(() -> notOnOffer(result));
+        if (Claims.isAdminAccess(result)) {
+            if (device instanceof DeviceName.Partition) {
+                throw new RefusedException(
+                        "a vNPU serves one container, so it allows no adminAccess; ask for class ascend-npu");
+            }
+            return new Grant.Observer(chip.index());
+        }
+        if (chip.fault() != null) {
+            throw new RefusedException("chip %d is not well (%s); wait, or delete the pod to have it placed again"
+                    .formatted(chip.index(), chip.fault()));
+        }
+        if (device instanceof DeviceName.Partition partition) {
+            requireAble(chip.cannotSplit());
+            return new Grant.Partition(chip.index(), partition.template(), null);
+        }
+        if (device instanceof DeviceName.Card) {
+            boolean shared = configs.find(result, Parameters.CardConfig.class)
+                    .map(Parameters.CardConfig::shared)
+                    .orElse(false);
+            requireAble(shared ? chip.cannotShare() : null);
+            return new Grant.Card(chip.index(), shared);
+        }
+        requireAble(chip.cannotShare());
+        Policy chosen = configs.find(result, Parameters.ShareConfig.class)
+                .map(Parameters.ShareConfig::policy)
+                .orElse(null);
+        return device instanceof DeviceName.FixedShare
+                ? fixedShare(chip, result, chosen, configs)
+                : share(chip, claim, result, chosen, configs);
+    }
+
+    /** Its cores come with the device, so best-effort is no contradiction here: it gives them up. */
+    private Grant fixedShare(
+            Chip chip, DeviceRequestAllocationResult result, @Nullable Policy chosen, Configs configs) {
+        ShareSize quota = settings.fixed(node, chip.index())
+                .flatMap(fixed -> fixed.quotaOn(chip))
+                .orElseThrow(() -> notOnOffer(result));
+        ShareSize taken = chosen == Policy.BEST_EFFORT ? new ShareSize(0, quota.memory()) : quota;
+        return new Grant.Share(chip.index(), taken, configs.policyFor(chosen, taken), null);
+    }
+
+    private static Grant share(
+            Chip chip,
+            ResourceClaim claim,
+            DeviceRequestAllocationResult result,
+            @Nullable Policy chosen,
+            Configs configs) {
+        boolean namesMemory = Alternative.all(claim).stream()
+                .anyMatch(ask -> ask.name().equals(result.getRequest())
+                        && ask.capacities().containsKey(Capacity.MEMORY));
+        if (!namesMemory) {
+            throw new RefusedException("request %s is a share without memory; add capacity.requests.memory, such as 8Gi"
+                    .formatted(result.getRequest()));
+        }
+        ShareSize quota = ShareSize.of(result.getConsumedCapacity());
+        return new Grant.Share(chip.index(), quota, configs.policyFor(chosen, quota), null);
+    }
+
+    private static void requireAble(@Nullable String obstacle) {
+        if (obstacle != null) {
+            throw new RefusedException(obstacle);
+        }
+    }
+
+    private static RefusedException notOnOffer(DeviceRequestAllocationResult result) {
+        return new RefusedException(
+                "device %s is not on offer on this node; use a class that selects by the attribute type, and create the pod again"
+                        .formatted(result.getDevice()));
+    }
+}

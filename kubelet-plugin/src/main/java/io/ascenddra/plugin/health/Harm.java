@@ -1,9 +1,0 @@
-package io.ascenddra.plugin.health;
-
-/** What a fault means for the chip's work, mildest first. */
-enum Harm {
-    NONE,
-    /** What runs may go on. */
-    NO_NEW_WORK,
-    BROKEN
-}

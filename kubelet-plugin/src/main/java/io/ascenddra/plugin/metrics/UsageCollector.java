@@ -1,0 +1,77 @@
+package io.ascenddra.plugin.metrics;
+
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.usage.ChipLoad;
+import io.ascenddra.api.usage.DeviceUsage;
+import io.ascenddra.api.usage.NodeUse;
+import io.ascenddra.api.usage.Use;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
+import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.ledger.Reservation;
+import io.ascenddra.plugin.ledger.UsageRecord;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Joins the ledger as it is now to the last samples, so a tenant appears and disappears with its claim. */
+final class UsageCollector {
+    private final Ledger ledger;
+    private final Supplier<List<Chip>> chips;
+    private final ChipSampler chipSampler;
+    private final ShareSampler shareSampler;
+
+    UsageCollector(Ledger ledger, Supplier<List<Chip>> chips, ChipSampler chipSampler, ShareSampler shareSampler) {
+        this.ledger = ledger;
+        this.chips = chips;
+        this.chipSampler = chipSampler;
+        this.shareSampler = shareSampler;
+    }
+
+    void sampleChips() {
+        chipSampler.sample(chips.get(), reservations());
+    }
+
+    void sampleShares() {
+        shareSampler.sample(reservations());
+    }
+
+    NodeUse take() {
+        List<ChipLoad> loads = chips.get().stream().map(chipSampler::loadOf).toList();
+        return new NodeUse(
+                loads,
+                reservations().stream()
+                        .map(reservation -> tenant(reservation, loads))
+                        .toList());
+    }
+
+    private List<Reservation> reservations() {
+        return ledger.entries().stream()
+                .flatMap(entry -> Reservation.of(entry).stream())
+                .toList();
+    }
+
+    private DeviceUsage tenant(Reservation reservation, List<ChipLoad> loads) {
+        Entry.Item item = reservation.item();
+        Optional<ShareSampler.Sample> share = shareSampler.of(reservation);
+        Use use = item.grant() instanceof Grant.Card card
+                ? loads.stream()
+                        .filter(load -> load.chip().index() == card.chip())
+                        .map(ChipLoad::use)
+                        .findFirst()
+                        .orElse(Use.UNKNOWN)
+                : share.map(ShareSampler.Sample::use).orElseGet(() -> chipSampler.useOf(reservation));
+        UsageRecord receipt = reservation.entry().receipt();
+        return new DeviceUsage(
+                reservation.namespace(),
+                reservation.claim(),
+                item.request(),
+                item.device(),
+                item.grant().chip(),
+                receipt.pod(),
+                receipt.podUid(),
+                reservation.purchase(),
+                use,
+                share.map(ShareSampler.Sample::tally).orElse(null));
+    }
+}

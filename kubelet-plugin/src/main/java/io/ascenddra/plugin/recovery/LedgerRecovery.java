@@ -1,0 +1,142 @@
+package io.ascenddra.plugin.recovery;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.node.PreparedDevice;
+import io.ascenddra.cdi.SpecDirectory;
+import io.ascenddra.hdk.Hdk;
+import io.ascenddra.plugin.cdi.ClaimSpecs;
+import io.ascenddra.plugin.claims.AllocationResolver;
+import io.ascenddra.plugin.claims.ClaimSource;
+import io.ascenddra.plugin.claims.UsageRecords;
+import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
+import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.ledger.NodeHoldings;
+import io.ascenddra.plugin.shares.ShareFiles;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes lost ledger entries again, from their claims. A vNPU carries no owner, so it is taken back only where the
+ * node's last report gives it to that claim. Any other counts as foreign, and is left alone.
+ */
+public record LedgerRecovery(Ledger ledger, Hardware hardware, ClaimSource lookup, AllocationResolver grants) {
+    private static final Logger LOG = LoggerFactory.getLogger(LedgerRecovery.class);
+
+    /** Loads the ledger. An entry is lost if its file is damaged, or is missing although its CDI spec or vNPU is there. */
+    public void loadLedger(Supplier<List<PreparedDevice>> lastReported) throws IOException {
+        Set<String> lost = new TreeSet<>(ledger.load());
+        ClaimSpecs.claimsIn(new SpecDirectory(Path.of(grants.settings().cdiDir()))).stream()
+                .filter(uid -> ledger.find(uid).isEmpty())
+                .forEach(lost::add);
+        List<Hdk.VirtualNpu> ownerless = ownerlessVnpus();
+        if (lost.isEmpty() && ownerless.isEmpty()) {
+            return;
+        }
+        List<PreparedDevice> reported = lastReported.get();
+        reported.stream()
+                .filter(device -> ledger.find(device.claimUid()).isEmpty()
+                        && partition(device)
+                                .anyMatch(grant -> ownerless.stream().anyMatch(grant::is)))
+                .forEach(device -> lost.add(device.claimUid()));
+        if (!lost.isEmpty()) {
+            rebuild(lost, reported);
+        }
+    }
+
+    private List<Hdk.VirtualNpu> ownerlessVnpus() {
+        NodeHoldings holdings = new NodeHoldings(ledger.entries(), Map.of());
+        return hardware.chips().stream()
+                .flatMap(chip -> hardware.vnpusIfItAnswers(chip.index()).orElse(List.of()).stream())
+                .filter(vnpu -> holdings.owner(vnpu).isEmpty())
+                .toList();
+    }
+
+    private void rebuild(Set<String> lost, List<PreparedDevice> reported) throws IOException {
+        Map<String, ResourceClaim> claims = lookup.claims(lost).stream()
+                .collect(toMap(claim -> claim.getMetadata().getUid(), claim -> claim));
+        for (String uid : lost) {
+            List<PreparedDevice> devices = reported.stream()
+                    .filter(device -> device.claimUid().equals(uid))
+                    .toList();
+            Optional<Entry> entry = Optional.ofNullable(claims.get(uid))
+                    .flatMap(claim -> fromClaim(claim, devices))
+                    .or(() -> toBeReleased(uid, devices));
+            ledger.replaceLost(uid, entry);
+            LOG.warn(
+                    "the ledger entry of claim {} was damaged or missing: {}",
+                    uid,
+                    entry.map(made -> "rebuilt it for " + made.holder()).orElse("that claim holds nothing here now"));
+        }
+    }
+
+    private Optional<Entry> fromClaim(ResourceClaim claim, List<PreparedDevice> reported) {
+        if (!grants.isOnThisNode(claim)) {
+            return Optional.empty();
+        }
+        String uid = claim.getMetadata().getUid();
+        try {
+            List<Entry.Item> items = new ArrayList<>();
+            for (Entry.Item item : grants.of(claim)) {
+                items.add(item.with(recall(
+                        item,
+                        reported,
+                        ShareFiles.slotOf(Path.of(grants.settings().stateDir()), uid, items.size()))));
+            }
+            // The kubelet may hold any of the names that the lost entry answered with.
+            return Optional.of(new Entry(
+                    uid,
+                    Claims.key(claim),
+                    ClaimSpecs.MOST_NAMES,
+                    null,
+                    items,
+                    new UsageRecords(grants).rebuilt(claim, items)));
+        } catch (RefusedException e) {
+            LOG.warn("claim {} could not be prepared now: {}", Claims.key(claim), e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    private static Grant recall(Entry.Item item, List<PreparedDevice> reported, Optional<Integer> slot) {
+        if (item.grant() instanceof Grant.Share share) {
+            return slot.map(share::inSlot).orElse(share);
+        }
+        return reported.stream()
+                .filter(device -> device.device().equals(item.device()))
+                .<Grant>flatMap(LedgerRecovery::partition)
+                .findFirst()
+                .orElse(item.grant());
+    }
+
+    /** An intent, which the next round of recovery undoes. */
+    private static Optional<Entry> toBeReleased(String uid, List<PreparedDevice> reported) {
+        List<Entry.Item> items = reported.stream()
+                .flatMap(device -> partition(device).map(grant -> new Entry.Item("", "", device.device(), null, grant)))
+                .toList();
+        return items.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Entry.intent(uid, reported.get(0).claim(), items));
+    }
+
+    private static Stream<Grant.Partition> partition(PreparedDevice device) {
+        return DeviceName.parse(device.device()).orElse(null) instanceof DeviceName.Partition name
+                ? Stream.of(new Grant.Partition(name.chip(), name.template(), device.vnpuId()))
+                : Stream.empty();
+    }
+}

@@ -1,0 +1,126 @@
+package io.ascenddra.plugin.report;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import io.ascenddra.allocation.capacity.ChipUse;
+import io.ascenddra.allocation.capacity.NodeAllocations;
+import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.PreparedDevice;
+import io.ascenddra.api.node.Vnpu;
+import io.ascenddra.hdk.Hdk;
+import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.health.Monitor;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
+import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.ledger.NodeHoldings;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says how the node stands, from the ledger and from what was last seen of the chips.
+ *
+ * @param troubles what the plugin has failed to undo
+ * @param withheld whether an operator has taken a chip out of service
+ */
+public record NodeStatusBuilder(
+        Hardware hardware,
+        Monitor monitor,
+        Ledger ledger,
+        Supplier<List<String>> troubles,
+        IntPredicate withheld,
+        String pod) {
+    private static final int MOST_TROUBLES = 5;
+
+    public NodeReport take() {
+        List<Entry> entries = ledger.entries();
+        List<Chip> chips = monitor.chips();
+        List<PreparedDevice> prepared =
+                entries.stream().flatMap(NodeStatusBuilder::prepared).toList();
+        // One of ours that the ledger no longer names has been destroyed since the last poll.
+        List<Vnpu> vnpus = monitor.vnpus().stream()
+                .filter(vnpu -> vnpu.foreign()
+                        || prepared.stream().anyMatch(device -> Objects.equals(device.vnpuId(), vnpu.id())))
+                .toList();
+        return new NodeReport(
+                NodeReport.Phase.SERVING,
+                message(),
+                pod,
+                hardware.driverVersion(),
+                summary(chips, bookings(entries, vnpus)),
+                chips,
+                prepared,
+                vnpus);
+    }
+
+    private @Nullable String message() {
+        List<Integer> silent = hardware.silentChips();
+        String all = Stream.concat(
+                        silent.isEmpty() ? Stream.empty() : Stream.of("chips " + silent + " do not answer"),
+                        troubles.get().stream())
+                .limit(MOST_TROUBLES)
+                .collect(joining("; "));
+        return all.isEmpty() ? null : all;
+    }
+
+    private NodeAllocations bookings(List<Entry> entries, List<Vnpu> vnpus) {
+        return hardware.book(new NodeHoldings(
+                        entries,
+                        vnpus.stream()
+                                .collect(groupingBy(
+                                        Vnpu::chip,
+                                        Collectors.mapping(
+                                                vnpu -> new Hdk.VirtualNpu(
+                                                        vnpu.id(), vnpu.template(), Optional.ofNullable(vnpu.group())),
+                                                Collectors.toList()))))
+                .bookings());
+    }
+
+    private NodeReport.Summary summary(List<Chip> chips, NodeAllocations bookings) {
+        List<ChipUse> uses =
+                chips.stream().map(chip -> bookings.useOf(chip.index())).toList();
+        List<Chip> healthy = chips.stream().filter(chip -> chip.fault() == null).toList();
+        List<ChipUse> inService = healthy.stream()
+                .filter(chip -> !withheld.test(chip.index()))
+                .map(chip -> bookings.useOf(chip.index()))
+                .toList();
+        return new NodeReport.Summary(
+                chips.stream().map(Chip::model).distinct().collect(joining(",")),
+                hardware.hdk().chips().size(),
+                healthy.size(),
+                Collections.frequency(inService, ChipUse.IDLE),
+                Collections.frequency(uses, ChipUse.WHOLE),
+                Collections.frequency(uses, ChipUse.PARTITIONED),
+                Collections.frequency(uses, ChipUse.SHARED));
+    }
+
+    private static Stream<PreparedDevice> prepared(Entry entry) {
+        return entry.items().stream()
+                .filter(item -> !(item.grant() instanceof Grant.Observer))
+                .map(item -> {
+                    if (item.grant() instanceof Grant.Share share) {
+                        ShareSize quota = share.quota();
+                        return new PreparedDevice(
+                                entry.claim(),
+                                entry.uid(),
+                                item.device(),
+                                null,
+                                quota.cores(),
+                                quota.memory(),
+                                share.policy());
+                    }
+                    Integer vnpuId = item.grant() instanceof Grant.Partition partition ? partition.vnpuId() : null;
+                    return new PreparedDevice(entry.claim(), entry.uid(), item.device(), vnpuId, null, null, null);
+                });
+    }
+}

@@ -1,0 +1,96 @@
+package io.ascenddra.plugin.health;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.ascenddra.api.Fixtures;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.hdk.Hdk;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ChipHealthTest {
+    private static final int LINK_DOWN = 0x81078603;
+
+    private ChipHealth condition = new ChipHealth(Fixtures.DEFAULTS.health());
+
+    private Chip poll(int second, Hdk.Health level, Integer... codes) {
+        condition.polled(level, List.of(codes), Instant.ofEpochSecond(second));
+        return condition.applyTo(Fixtures.chips(1, "910B4", 1).get(0));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "80E21007, MAJOR, false, false", "81A3880C, MAJOR, false, false", "8118043C, MINOR, true, false",
+                "80C98008, MINOR, true, true",
+        "8C204E00, MAJOR, true, true", "8C0E4E00, MAJOR, true, true", "40F84E00, CRITICAL, true, true",
+                "80E3A201, NORMAL, true, true",
+        "12345678, MINOR, false, false", "12345678, MAJOR, true, true"
+    })
+    void aCodeIsJudgedByItsClassAndAnUnlistedOneByItsAlarm(
+            String code, Hdk.Health level, boolean withheld, boolean broken) {
+        Chip chip = poll(0, level, Integer.parseUnsignedInt(code, 16));
+        assertThat(chip.fault() != null && chip.fault().contains(code)).isEqualTo(withheld);
+        assertThat(chip.brokenSince() != null).isEqualTo(broken);
+    }
+
+    @Test
+    void theWorstCodeIsNamedAndAnAlarmWithoutACodeCounts() {
+        assertThat(poll(0, Hdk.Health.CRITICAL, 0x80E3A201, 0x8C204E00, 0x80E21007)
+                        .fault())
+                .contains("80E3A201");
+        assertThat(poll(1, Hdk.Health.MAJOR).fault()).contains("alarm");
+        assertThat(poll(2, Hdk.Health.ABSENT))
+                .extracting("fault", "brokenSince")
+                .containsExactly("the chip is gone", "1970-01-01T00:00:00Z");
+    }
+
+    @Test
+    void anUnlistedMinorCodeIsNotBlamedForTheAlarmOfAHarmlessMajorOne() {
+        condition.heard(new Hdk.Fault(0, 0x12345678, false), Instant.EPOCH);
+
+        assertThat(poll(0, Hdk.Health.MAJOR, 0x12345678, 0x80E21007).fault()).isNull();
+        assertThat(poll(1, Hdk.Health.MAJOR, 0x12345678).fault()).contains("12345678");
+    }
+
+    @Test
+    void aChipReturnsOnlyOnceItHasStayedWell() {
+        poll(0, Hdk.Health.MAJOR, 0x8C204E00);
+        assertThat(poll(20, Hdk.Health.NORMAL).fault()).isNotNull();
+        poll(25, Hdk.Health.MAJOR, 0x8C204E00);
+        assertThat(poll(54, Hdk.Health.NORMAL).fault()).isNotNull();
+        assertThat(poll(55, Hdk.Health.NORMAL).fault()).isNull();
+    }
+
+    @Test
+    void aLinkCountsOnlyIfItWasUpAndStaysDown() {
+        assertThat(poll(0, Hdk.Health.MAJOR, LINK_DOWN).fault()).isNull();
+        assertThat(poll(100, Hdk.Health.MAJOR, LINK_DOWN).fault()).isNull();
+        poll(101, Hdk.Health.NORMAL);
+        assertThat(poll(120, Hdk.Health.MAJOR, LINK_DOWN).fault()).isNull();
+        assertThat(poll(122, Hdk.Health.MAJOR, LINK_DOWN))
+                .extracting("fault", "brokenSince")
+                .containsExactly("fault 81078603: its network link is down", null);
+    }
+
+    @Test
+    void aFaultThatComesThreeTimesInADayKeepsTheChipWithheld() {
+        for (int hour : List.of(0, 20, 30, 40)) {
+            assertThat(poll(hour * 3600, Hdk.Health.NORMAL).fault()).isNull();
+            condition.heard(new Hdk.Fault(0, 0x80E18005, true), Instant.ofEpochSecond(hour * 3600L));
+        }
+        assertThat(poll(500 * 3600, Hdk.Health.NORMAL).fault()).contains("keeps coming");
+    }
+
+    @Test
+    void anIgnoredCodeDisturbsNothing() {
+        condition = new ChipHealth(
+                Fixtures.settings("health: {ignoredCodes: ['0x80e3a201']}").health());
+        assertThat(poll(0, Hdk.Health.CRITICAL, 0x80E3A201).fault()).isNull();
+        assertThatThrownBy(() -> Fixtures.settings("health: {ignoredCodes: [link]}"))
+                .hasMessageContaining("8 hexadecimal digits");
+    }
+}

@@ -1,0 +1,148 @@
+package io.ascenddra.plugin.metrics;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.usage.DeviceUsage;
+import io.ascenddra.api.usage.Use;
+import io.ascenddra.plugin.TestClaim;
+import io.ascenddra.plugin.TestNode;
+import io.ascenddra.plugin.shares.Account;
+import io.ascenddra.plugin.shares.ShareFiles;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class UsageCollectorTest {
+    @TempDir
+    Path folder;
+
+    private TestNode node;
+    private UsageCollector census;
+    private Instant now = Instant.now();
+
+    @BeforeEach
+    void start() throws IOException {
+        node = new TestNode(folder, "3x310P3");
+        census = new UsageCollector(
+                node.ledger,
+                node.hardware::chips,
+                new ChipSampler(node.hardware.hdk().sensors(), () -> now),
+                new ShareSampler(node.state));
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        node.close();
+    }
+
+    @Test
+    void eachDeviceIsATenantUntilItsClaimGoes() {
+        node.prepare(TestClaim.of("card", "card-0"));
+        node.prepare(TestClaim.of("vnpu", "vnpu-1-vir02-0"));
+        node.prepare(TestClaim.of("watch", "card-0, adminAccess: true"));
+        census.sampleChips();
+        assertThat(census.take().tenants())
+                .map(tenant -> List.of(
+                                tenant.claim(),
+                                tenant.pod(),
+                                tenant.purchase().cores(),
+                                tenant.use().cores())
+                        .toString())
+                .containsExactly("[card, p, 100, 0.0]", "[vnpu, p, 25, 0.0]");
+
+        node.unprepare("vnpu");
+        assertThat(census.take().tenants()).extracting("claim").containsExactly("card");
+    }
+
+    @Test
+    void aCensusNeverCallsTheHdk() {
+        node.prepare(TestClaim.of("card", "card-0"));
+        node.host.run("fail --call dcmi_get_device_temperature --code -8006");
+
+        assertThat(census.take().tenants()).hasSize(1);
+
+        assertThat(node.hardware.hdk().sensors().read(0).celsius())
+                .as("the fault, which no call has used up")
+                .isNull();
+    }
+
+    @Test
+    void readingsRunOutWhileTheHdkGivesNoNewOnes() {
+        census.sampleChips();
+        assertThat(census.take().chips()).extracting("celsius").containsOnly(40);
+
+        now = now.plusSeconds(31);
+        assertThat(census.take().chips()).hasSize(3).extracting("celsius").containsOnlyNulls();
+    }
+
+    @Test
+    void aShareShowsItsTallyButNotTheMemoryOfProcessesThatHaveEnded() throws IOException {
+        byte[] account = account();
+        ByteBuffer.wrap(account)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(16, 1L << 30)
+                .putLong(528, 3)
+                .putLong(536, 1_000_000_000L)
+                .putLong(544, 250_000_000L)
+                .putLong(552, 500_000_000L);
+
+        DeviceUsage tenant = sampleWith(account);
+
+        assertThat(tenant.tally()).isEqualTo(new DeviceUsage.Tally(1.5, 0.25, 3));
+        assertThat(tenant.use().memory()).isZero();
+    }
+
+    @Test
+    void whateverATenantWritesStaysWithinBoundsAndFailsNoScrape() throws IOException {
+        Random random = new Random(7);
+        for (int round = 0; round < 50; round++) {
+            byte[] noise = new byte[random.nextInt(2000)];
+            random.nextBytes(noise);
+            System.arraycopy(account(), 0, noise, 0, Math.min(noise.length, round % 5 * 4));
+
+            DeviceUsage tenant = sampleWith(noise);
+
+            assertThat(requireNonNullElse(tenant.use().cores(), 0.0)).isBetween(0.0, 100.0);
+            assertThat(new NodeMetrics("node-1", census::take, List::of)
+                            .collect().stream()
+                                    .filter(family ->
+                                            family.getMetadata().getName().startsWith("ascend_dra_claim_throttled"))
+                                    .flatMap(family -> family.getDataPoints().stream()))
+                    .hasSize(1);
+        }
+    }
+
+    @Test
+    void coresUsedAreTheTimeHeldBetweenTwoSamplesAndABusyAccountKeepsItsMemory() {
+        ShareSampler.Sample first = ShareSampler.next(null, new Account(7L, new DeviceUsage.Tally(10, 0, 0)), 0);
+
+        assertThat(ShareSampler.next(first, new Account(null, new DeviceUsage.Tally(11, 0, 0)), 4_000_000_000L)
+                        .use())
+                .isEqualTo(new Use(25.0, 7L));
+    }
+
+    private DeviceUsage sampleWith(byte[] account) throws IOException {
+        if (node.ledger.find("s").isEmpty()) {
+            node.prepare(TestClaim.share("s", 2, "cores: 30, memory: 8Gi"));
+        }
+        Files.write(ShareFiles.accountOf(node.state, "s", 0), account);
+        census.sampleShares();
+        return census.take().tenants().get(0);
+    }
+
+    private static byte[] account() {
+        return Arrays.copyOf("ADRAACCT\1\0\0\0@".getBytes(UTF_8), 1560);
+    }
+}

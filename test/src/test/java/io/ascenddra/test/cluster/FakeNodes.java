@@ -1,0 +1,143 @@
+package io.ascenddra.test.cluster;
+
+import static io.ascenddra.test.cluster.Cluster.eventually;
+import static java.util.stream.Collectors.toSet;
+
+import io.ascenddra.api.Driver;
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.NpuNode;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * Nodes that exist only as API objects: a Node, and an NpuNode with the real node's chips. The controller and the
+ * scheduler treat them like any other. Their pods are bound and their claims allocated, but nothing runs or is prepared.
+ */
+public final class FakeNodes implements AutoCloseable {
+    private static final String PAPER = "paper";
+
+    private final Cluster cluster;
+    private final KubernetesClient client;
+    private final NodeReport idle;
+    private final List<String> names = new ArrayList<>();
+
+    private FakeNodes(Cluster cluster) {
+        this.cluster = cluster;
+        client = cluster.client();
+        NodeReport real = cluster.report();
+        idle = new NodeReport(
+                real.phase(), null, null, real.driverVersion(), real.summary(), real.chips(), List.of(), List.of());
+    }
+
+    /** They are named {@code paper-0} and so on. Returns once all have slices. */
+    public static FakeNodes create(Cluster cluster, int count) {
+        FakeNodes nodes = new FakeNodes(cluster);
+        nodes.growTo(count);
+        return nodes;
+    }
+
+    public void growTo(int count) {
+        List<String> added = IntStream.range(names.size(), count)
+                .mapToObj(i -> PAPER + "-" + i)
+                .toList();
+        names.addAll(added);
+        added.parallelStream().forEach(this::add);
+        eventually()
+                .atMost(Duration.ofMinutes(10))
+                .pollInterval(Duration.ofMillis(300 + 5L * count))
+                .until(() -> withSlices().containsAll(names));
+    }
+
+    public List<String> names() {
+        return List.copyOf(names);
+    }
+
+    /** A pod for these nodes alone, with a claim from the template if one is named. Deleting it takes no kubelet. */
+    public static Pod pod(String name, String template) {
+        Pod pod = new PodBuilder()
+                .withNewMetadata()
+                .withName(name)
+                .endMetadata()
+                .withNewSpec()
+                .withTerminationGracePeriodSeconds(0L)
+                .addToNodeSelector(PAPER, "true")
+                .addNewToleration()
+                .withKey(PAPER)
+                .withOperator("Exists")
+                .endToleration()
+                .addNewContainer()
+                .withName("main")
+                .withImage("ascend-dra/workload:dev")
+                .endContainer()
+                .endSpec()
+                .build();
+        return template.isEmpty()
+                ? pod
+                : pod.edit()
+                        .editSpec()
+                        .addNewResourceClaim()
+                        .withName("npu")
+                        .withResourceClaimTemplateName(template)
+                        .endResourceClaim()
+                        .editFirstContainer()
+                        .withNewResources()
+                        .addNewClaim()
+                        .withName("npu")
+                        .endClaim()
+                        .endResources()
+                        .endContainer()
+                        .endSpec()
+                        .build();
+    }
+
+    /** Changes what a node reports, as its plugin would. */
+    public void report(String node, UnaryOperator<NodeReport> change) {
+        NpuNode stored = client.resources(NpuNode.class).withName(node).require();
+        stored.setStatus(change.apply(stored.getStatus()));
+        client.resource(stored).update();
+    }
+
+    @Override
+    public void close() {
+        cluster.kubectl("delete", "--raw", "/apis/" + Driver.API_VERSION + "/npunodes?labelSelector=" + PAPER);
+        cluster.kubectl("delete", "--raw", "/api/v1/nodes?labelSelector=" + PAPER);
+        eventually().until(() -> Collections.disjoint(withSlices(), names));
+    }
+
+    private void add(String name) {
+        client.resource("""
+                apiVersion: v1
+                kind: Node
+                metadata:
+                  name: %1$s
+                  labels: {%2$s: "true", kubernetes.io/hostname: %1$s, npu.ascend-dra.io/stop-plugin: no-kubelet}
+                spec: {taints: [{key: %2$s, effect: NoSchedule}]}
+                status:
+                  capacity: {cpu: 192, memory: 1Ti, pods: 250}
+                  allocatable: {cpu: 192, memory: 1Ti, pods: 250}
+                  conditions: [{type: Ready, status: "True"}]
+                """.formatted(name, PAPER)).create();
+        NpuNode npus = new NpuNode();
+        npus.getMetadata().setName(name);
+        npus.getMetadata().setLabels(Map.of(PAPER, "true"));
+        npus.setStatus(idle);
+        client.resource(npus).create();
+    }
+
+    /** From the server's table, which is a small part of the slices' size. */
+    private Set<String> withSlices() {
+        return cluster.kubectl("get", "resourceslices", "--no-headers")
+                .lines()
+                .map(line -> line.split(" +", -1)[1])
+                .collect(toSet());
+    }
+}

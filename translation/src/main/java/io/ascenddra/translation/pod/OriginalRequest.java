@@ -1,0 +1,107 @@
+package io.ascenddra.translation.pod;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.ascenddra.api.Driver;
+import io.ascenddra.api.RefusedException;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.SerializationFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * The legacy resources that translation took out of a pod, kept in an annotation that cannot change afterwards. A
+ * ResourceQuota that names one is charged from here.
+ *
+ * @param containers by container, then by the resource's full name, in that resource's own unit
+ * @param written the same before rounding, for the containers where that differs
+ */
+public record OriginalRequest(
+        int version,
+        Map<String, Map<String, Long>> containers,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Map<String, Long>> written) {
+    public static final String ANNOTATION = Driver.NAME + "/translated";
+    private static final int VERSION = 1;
+    private static final long LARGEST = 1L << 40;
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
+            .build();
+
+    public OriginalRequest {
+        written = requireNonNullElse(written, Map.of());
+    }
+
+    public OriginalRequest(Map<String, Map<String, Long>> containers) {
+        this(VERSION, containers, Map.of());
+    }
+
+    public OriginalRequest roundedFrom(Map<String, Map<String, Long>> asked) {
+        Map<String, Map<String, Long>> differing = new TreeMap<>(asked);
+        differing.entrySet().removeAll(containers.entrySet());
+        return new OriginalRequest(version, containers, differing);
+    }
+
+    Map<String, Long> askedBy(String container) {
+        return written.getOrDefault(container, containers.getOrDefault(container, Map.of()));
+    }
+
+    /** Empty for a pod that was not translated. */
+    public static Optional<OriginalRequest> of(Map<String, String> annotations) {
+        return Optional.ofNullable(annotations.get(ANNOTATION)).map(OriginalRequest::parse);
+    }
+
+    static OriginalRequest parse(String text) {
+        try {
+            OriginalRequest request = JSON.readValue(text, OriginalRequest.class);
+            if (request != null && request.isSound()) {
+                return request;
+            }
+        } catch (JacksonException e) {
+            throw unreadable();
+        }
+        throw unreadable();
+    }
+
+    /** What Kubernetes' quota would have charged: the most that the pod's containers ask for at any one time. */
+    public Map<String, Long> totals(PodSpec pod) {
+        Map<String, Long> running = new TreeMap<>();
+        Map<String, Long> peak = new TreeMap<>();
+        for (Container init : pod.getInitContainers()) {
+            Map<String, Long> during = "Always".equals(init.getRestartPolicy()) ? running : new TreeMap<>(running);
+            add(init, during);
+            during.forEach((name, amount) -> peak.merge(name, amount, Math::max));
+        }
+        pod.getContainers().forEach(container -> add(container, running));
+        running.forEach((name, amount) -> peak.merge(name, amount, Math::max));
+        return peak;
+    }
+
+    public String text() {
+        return JSON.writeValueAsString(this);
+    }
+
+    private void add(Container container, Map<String, Long> sums) {
+        containers
+                .getOrDefault(container.getName(), Map.of())
+                .forEach((name, amount) -> sums.merge(name, amount, Long::sum));
+    }
+
+    private boolean isSound() {
+        return version == VERSION
+                && containers != null
+                && Stream.concat(containers.values().stream(), written.values().stream())
+                        .allMatch(amounts -> amounts != null
+                                && amounts.values().stream()
+                                        .allMatch(amount -> amount != null && amount >= 0 && amount <= LARGEST));
+    }
+
+    private static RefusedException unreadable() {
+        return new RefusedException("annotation " + ANNOTATION + " is not as this driver writes it; remove it");
+    }
+}

@@ -1,0 +1,32 @@
+package io.ascenddra.translation.pod;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A pod, or a workload's template for pods, with claims in place of its legacy resources.
+ *
+ * @param claims the specs of the ResourceClaimTemplates that it now names
+ * @param spentKeys the annotations and labels whose meaning is now in the claims
+ */
+public record Translation(
+        ObjectNode pod,
+        Map<String, ObjectNode> claims,
+        OriginalRequest original,
+        Set<String> spentKeys,
+        List<String> warnings) {
+
+    /** A ResourceClaimTemplate. */
+    public static ObjectNode template(String name, ObjectNode claim) {
+        ObjectNode template = JsonMapper.shared()
+                .createObjectNode()
+                .put("apiVersion", "resource.k8s.io/v1")
+                .put("kind", "ResourceClaimTemplate");
+        template.putObject("metadata").put("name", name);
+        template.putObject("spec").set("spec", claim);
+        return template;
+    }
+}

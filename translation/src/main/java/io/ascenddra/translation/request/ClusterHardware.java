@@ -1,0 +1,43 @@
+package io.ascenddra.translation.request;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.ascenddra.api.catalog.Catalog;
+import io.ascenddra.api.node.Chip;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What translation knows of the cluster.
+ *
+ * @param dynamic whether it has the dynamic layout
+ * @param servers by model
+ */
+public record ClusterHardware(boolean dynamic, Map<String, NodeTopology> servers) {
+    public static final ClusterHardware UNKNOWN = new ClusterHardware(true, Map.of());
+
+    public static ClusterHardware of(boolean dynamic, Stream<List<Chip>> nodes) {
+        Map<String, NodeTopology> servers = new TreeMap<>();
+        nodes.forEach(node -> node.stream()
+                .collect(groupingBy(Chip::model))
+                .forEach((model, chips) -> servers.merge(model, NodeTopology.of(chips), NodeTopology::orLarger)));
+        return new ClusterHardware(dynamic, servers);
+    }
+
+    /** Those of the models of which some node has that many chips. */
+    public List<String> holding(int count, List<String> models) {
+        return models.stream()
+                .filter(model ->
+                        servers.containsKey(model) && servers.get(model).chips() >= count)
+                .toList();
+    }
+
+    /** The models of the catalogue, and any other that a node has. */
+    public List<String> everyModel(Catalog catalog) {
+        return Stream.concat(catalog.models().keySet().stream(), servers.keySet().stream())
+                .distinct()
+                .toList();
+    }
+}

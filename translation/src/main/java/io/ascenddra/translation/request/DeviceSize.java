@@ -1,0 +1,19 @@
+package io.ascenddra.translation.request;
+
+import io.ascenddra.api.catalog.Template;
+import io.ascenddra.api.claim.Policy;
+import io.ascenddra.api.claim.ShareSize;
+
+/** What a container gets of one chip. */
+public sealed interface DeviceSize {
+    DeviceSize CARD = new Card();
+
+    record Card() implements DeviceSize {}
+
+    record Vnpu(Template template) implements DeviceSize {}
+
+    record Share(ShareSize quota, Policy policy) implements DeviceSize {}
+
+    /** One of the equal shares to which the settings fix a chip. */
+    record FixedShare(ShareSize quota, Policy policy) implements DeviceSize {}
+}

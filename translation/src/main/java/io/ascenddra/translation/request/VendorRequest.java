@@ -1,0 +1,50 @@
+package io.ascenddra.translation.request;
+
+import io.ascenddra.api.catalog.Variant;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * What one container asks for, whichever plugin it was written for.
+ *
+ * @param count of chips
+ * @param portions for each chip that could serve it, what it would take there, in order of preference
+ */
+public record VendorRequest(int count, Map<Variant, List<DeviceSize>> portions, Pins pins) {
+    /** Die ids. An empty {@code only} allows all. */
+    public record Pins(List<String> only, List<String> never) {
+        public static final Pins NONE = new Pins(List.of(), List.of());
+    }
+
+    /** Leaves out the variants to which {@code sizing} gives nothing. */
+    public static VendorRequest of(
+            int count, Collection<Variant> variants, Function<Variant, List<DeviceSize>> sizing, Pins pins) {
+        Map<Variant, List<DeviceSize>> portions = new LinkedHashMap<>();
+        variants.forEach(variant -> portions.put(variant, sizing.apply(variant)));
+        portions.values().removeIf(List::isEmpty);
+        return new VendorRequest(count, portions, pins);
+    }
+
+    public VendorRequest on(Collection<String> models) {
+        return of(
+                count,
+                portions.keySet(),
+                variant -> models.contains(variant.name()) ? portionsOn(variant) : List.of(),
+                pins);
+    }
+
+    public List<DeviceSize> portionsOn(Variant variant) {
+        return portions.getOrDefault(variant, List.of());
+    }
+
+    public List<String> models() {
+        return portions.keySet().stream().map(Variant::name).distinct().toList();
+    }
+
+    public boolean isForCards() {
+        return portions.values().stream().flatMap(List::stream).allMatch(DeviceSize.CARD::equals);
+    }
+}

@@ -1,0 +1,134 @@
+package io.ascenddra.translation;
+
+import static io.ascenddra.translation.Manifests.pod;
+import static io.ascenddra.translation.Manifests.translate;
+import static io.ascenddra.translation.Manifests.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.ascenddra.api.Fixtures;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.translation.pod.Translation;
+import io.ascenddra.translation.request.ClusterHardware;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
+
+class RefusalsTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            ~vnpu-number: 1, ~vnpu-cores: 101       | | vnpu-cores is 101, but it is a percentage of one chip; give 0 to 100
+            ~vnpu-number: 1, ~vnpu-cores: 0         | | policy fixed-share needs a share of the cores
+            ~vnpu-number: 1, ~vnpu-cores: 0         | annotations: {~vnpu-mode: hard} | give 1 to 100
+            ~vnpu-number: 1, ~vnpu-cores: 500m      | | vnpu-cores is 0.5; give a whole number
+            ~vnpu-number: 1, ~vnpu-cores: -5        | | give a number of 0 or more
+            ~vnpu-number: 1, ~vnpu-cores: 50%       | | vnpu-cores is '50%'
+            ~vnpu-number: '1e999999999'             | | far more than any server has
+            ~vnpu-number: 1, ~vnpu-memory.1Gi: 0    | | give 1 or more
+            ~vnpu-number: 1, ~vnpu-memory.1Gi: 8G   | | ambiguous; give a plain number of GiB
+            ~vnpu-number: 1, ~vnpu-memory.1Gi: 8192 | | is 8192Gi for each chip, and the largest that it could get, a 910B1, has 64Gi
+            ~vnpu-number: 2, ~vnpu-cores: 50        | | means whole cards, but huawei.com/vnpu-cores asks for a part
+            ~vnpu-number: 2, ~vnpu-memory.1Gi: 8    | | means whole cards, but huawei.com/vnpu-memory.1Gi asks for a part
+            ~vnpu-cores: 50                         | | add huawei.com/vnpu-number: 1
+            ~vnpu-number: 17                        | | asks for 17 chips, and no server has such a set
+            ~vnpu-number: 1, ~Ascend910: 1          | | different kinds of NPU
+            ~vnpu-numbr: 1                          | | the nearest is huawei.com/vnpu-number
+            ~vnpu-number: 1, ~vnpu-memory: 8        | | resource huawei.com/vnpu-memory is unknown
+            ~ascend910: 1                           | | the nearest is huawei.com/Ascend910,
+            hauwei.com/Ascend910: 1                 | | the nearest is huawei.com/Ascend910,
+            ~vnpu-number: 1 | annotations: {~vnpu-mode: sfot}                  | vnpu-mode is 'sfot'; use one of soft, hard
+            ~vnpu-number: 2 | annotations: {~vnpu-soft-scheduler-policy: fair} | use one of fixed-share, elastic, best-effort
+            ~vnpu-number: 1 | annotations: {~vnpu-mdoe: hard}                  | did you mean huawei.com/vnpu-mode?
+            ~vnpu-number: 1 | annotations: {vnpu-mode: hard}                   | did you mean huawei.com/vnpu-mode?
+            ~vnpu-number: 1 | labels: {~vnpu-mode: hard}                       | move it to the annotations
+            ~npu-core: 4    | annotations: {vnpu-level: high}                  | move it to the labels
+            ~npu-core: 4    | labels: {vnpu-levl: high}                        | did you mean vnpu-level?
+            ~vnpu-number: 1 | annotations: {~vnpu-use-npu-type: 910B5}         | which is no model
+            ~vnpu-number: 1 | annotations: {~vnpu-use-npu-dieID: 'a" + "b'}    | is no list of die ids
+            ~vnpu-number: 2 | annotations: {~vnpu-use-npu-dieID: a}            | leaves 1 of the 2 chips
+            ~Ascend910B4: 1 | annotations: {hami.io/use-Ascend910B44-uuid: a}  | is unknown; did you mean
+            ~Ascend910B4: 1 | annotations: {~enpu-memory-limit: 9}             | oversells memory
+            ~Ascend910B4: 1, ~Ascend910B4-memory: 32769 | | a 910B4, has 32Gi
+            ~Ascend910B3: 2, ~Ascend910B3-memory: 65537, ~Ascend910B3-core: 50 | | a 910B3, has 64Gi
+            ~Ascend910B4: 2, ~Ascend910B4-memory: 8192  | | a container can have only one vNPU
+            ~Ascend910B4: 1, ~Ascend910B4-core: 50      | annotations: {~vnpu-mode: template} | remove one of them
+            ~Ascend910C: 1, ~Ascend910C-core: 50        | | turn on settings.models.A3.shares
+            ~Ascend910C: 3                              | | give one of [1, 2, 4, 6, 8, 10, 12, 14, 16]
+            ~Ascend910A: 6                              | | give one of [1, 2, 4, 8]
+            ~Ascend310P-2c: 2                           | | only one vNPU
+            ~npu-core: 3    | labels: {ring-controller.atlas: ascend-310P}     | a template [1, 2, 4], or a multiple of a chip's [8]
+            ~npu-core: 40   |                                                  | ambiguous
+            ~Ascend910: 40  | labels: {~scheduler.softShareDev.aicoreQuota: 40} | needs label huawei.com/scheduler.softShareDev.hbmQuota
+            ~Ascend910: 1   | labels: {~scheduler.softShareDev.aicoreQuota: 40, ~scheduler.softShareDev.hbmQuota: 1024} | must be that too
+            """)
+    void aRefusalNamesTheFieldAndTheRemedy(String limits, String metadata, String complaint) {
+        assertThatThrownBy(() -> translate(pod(limits, metadata)))
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining(complaint);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ~Ascend910B4: 1, ~Ascend910B4-core: 20, ~Ascend910B4-memory: 1024 | annotations: {~vnpu-mode: enpu, ~enpu-policy: best-effort} | Ascend910B4-core: 20 has no effect
+            ~Ascend910B3: 2, ~Ascend910B3-core: 50, ~Ascend910B3-memory: 65536 | annotations: {~vnpu-mode: hami-core} | all of the 60Gi
+            ~Ascend910B4: 1, ~Ascend910B4-memory: 8   |                                       | write 8Gi
+            ~Ascend910C: 1, ~Ascend910C-memory: 16384 |                                       | gets whole chips
+            ~Ascend910: 1   | labels: {fault-scheduling: grace}                               | fault-scheduling is not honoured
+            ~vnpu-number: 2 | annotations: {~vnpu-mode: soft}                                 | means whole cards
+            ~vnpu-number: 1 | annotations: {~vnpu-hard-aicpu-level: high}                     | vnpu-hard-aicpu-level has no effect
+            ~Ascend910B4: 1 | annotations: {hami.io/use-Ascend910B2-uuid: a}                  | use-Ascend910B2-uuid has no effect
+            """)
+    void whatIsNotHonouredInFullIsWarnedOf(String limits, String metadata, String warning) {
+        assertThat(translate(pod(limits, metadata)).warnings())
+                .singleElement()
+                .asString()
+                .contains(warning);
+    }
+
+    @Test
+    void otherVendorsKeysAndResourcesAreLeftAlone() {
+        ObjectNode pod = pod(
+                "~Ascend910: 1, ~ub_rdma: 1, nvidia.com/gpu: 1",
+                "annotations: {nvidia.com/vgpu-mode: mig, volcano.sh/vgpu-mode: a}, labels: {cpu-level: a}");
+
+        assertThat(translate(pod)
+                        .pod()
+                        .at("/spec/containers/0/resources/limits")
+                        .propertyNames())
+                .containsExactly("huawei.com/ub_rdma", "nvidia.com/gpu");
+    }
+
+    @Test
+    void requestsAndLimitsMustAgree() {
+        assertThatThrownBy(() -> translate(
+                        yaml("spec: {containers: [{name: a, resources: {requests: {~npu: 1}, limits: {~npu: 2}}}]}")))
+                .hasMessageStartingWith("container a: huawei.com/npu is 1 in requests but 2 in limits");
+    }
+
+    @Test
+    void aPrivilegedContainerGetsNoSliceAndIsWarnedOfCardsThatAreNotItsOwn() {
+        assertThatThrownBy(() -> privileged("~vnpu-number: 1, ~vnpu-cores: 50"))
+                .hasMessageContaining("remove privileged");
+        assertThat(privileged("~Ascend910: 2").warnings())
+                .singleElement()
+                .asString()
+                .contains("2 of up to 8 cards");
+        assertThat(privileged("~Ascend910: 8").warnings()).isEmpty();
+    }
+
+    @Test
+    void aModelThatNoNodeHasIsWarnedOf() {
+        assertThat(privileged("~Ascend910B2: 1").warnings())
+                .singleElement()
+                .asString()
+                .contains("no node can serve");
+    }
+
+    private static Translation privileged(String limits) {
+        ObjectNode pod = pod(limits, "");
+        pod.withObject("/spec/containers/0/securityContext").put("privileged", true);
+        return translate(pod, Fixtures.DEFAULTS, ClusterHardware.of(true, Stream.of(Fixtures.chips(8, "910B4"))));
+    }
+}
