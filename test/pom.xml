@@ -13,6 +13,7 @@
 
   <properties>
     <skipITs>true</skipITs>
+    <kubernetes>1.34</kubernetes>
     <side.by.side>false</side.by.side>
   </properties>
 
@@ -67,6 +68,7 @@
           <systemPropertyVariables>
             <checkout>${checkout}</checkout>
             <junit.jupiter.execution.parallel.enabled>${side.by.side}</junit.jupiter.execution.parallel.enabled>
+            <kubernetes>${kubernetes}</kubernetes>
             <native.dir>${native.dir}</native.dir>
           </systemPropertyVariables>
         </configuration>

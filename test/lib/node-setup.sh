@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Fills the state folder with what a node needs, and starts the node.
 
-# start_node FEATURE_GATES
+# start_node KUBERNETES_PROGRAMS FEATURE_GATES
 start_node() {
   install_packages iproute2 openssl
   local kubernetes runtime
@@ -12,7 +12,8 @@ start_node() {
   chmod 700 "$DIR"
   touch "$DIR/.ascend-dra-cluster"
   mkdir "$DIR"/{bin,cni,log,programs}
-  ln -s "$kubernetes"/bin/{kube*,helm,runc} "$runtime"/usr/bin/{containerd*,ctr,etcd} "$DIR/bin/"
+  ln -s "$1"/kube{-apiserver,-controller-manager,-scheduler,let} "$kubernetes"/bin/{kubectl,helm,runc} \
+    "$runtime"/usr/bin/{containerd*,ctr,etcd} "$DIR/bin/"
   ln -s "$kubernetes/lib/cni" "$DIR/cni/bin"
   write_credentials
   write_runtime_config
@@ -21,7 +22,7 @@ start_node() {
   create_cgroups "ascend-dra-$(fingerprint "$DIR")" >"$DIR/cgroups"
 
   setsid --fork unshare --net --mount --pid --uts --ipc --fork \
-    bash "$REPO/test/lib/node-init" "$DIR" "$1" >"$DIR/log/node-init.log" 2>&1 </dev/null
+    bash "$REPO/test/lib/node-init" "$DIR" "$2" >"$DIR/log/node-init.log" 2>&1 </dev/null
   await 60 test -e "$DIR/log/containerd.log" || die "the node did not start: $(<"$DIR/log/node-init.log")"
   await_on_node "containerd did not start" ctr version
   import_images "$DIR/sandbox.tar"
@@ -95,13 +96,13 @@ cgroupDriver: cgroupfs
 cgroupsPerQOS: false
 enforceNodeAllocatable: []
 evictionHard: {memory.available: 100Mi}
+failCgroupV1: false
 failSwapOn: false
 imageGCHighThresholdPercent: 100
 makeIPTablesUtilChains: false
 maxPods: 250
 # A failed prepare and a crashed container are otherwise tried again only after a minute or more.
 syncFrequency: 5s
-featureGates: {KubeletCrashLoopBackOffMax: true}
 crashLoopBackOff: {maxContainerRestartPeriod: 2s}
 oomScoreAdj: 0
 resolvConf: ""

@@ -3,6 +3,8 @@
 
 # shellcheck source=test/lib/debian.sh
 source "$REPO/test/lib/debian.sh"
+# shellcheck source=test/lib/kubernetes.sh
+source "$REPO/test/lib/kubernetes.sh"
 
 # Each entry is an installer and its packages.
 declare -A TOOLS=(
@@ -11,6 +13,7 @@ declare -A TOOLS=(
   # Debian 12's containerd 1.6 has no CDI. Debian 13's 1.7 has, and runs on Debian 12's libc.
   [runtime]="unpack_trixie containerd etcd-server busybox-static"
   [podman]="conda_install podman=5.8.2 runc=1.4.1"
+  [go]="conda_install go-nocgo=1.26.3"
   [jdk]="conda_install openjdk=25.0.2"
   [userland]="unpack_trixie libc6 gcc-14-base libgcc-s1 libstdc++6 zlib1g busybox"
   [prometheus]="unpack_trixie prometheus promtool"

@@ -58,6 +58,9 @@ public final class Cluster implements AutoCloseable {
         closeTunnel();
         List<String> line = new ArrayList<>(
                 List.of("up", "--no-build", "--chips", options.chips(), "--gates", options.gates() ? "on" : "off"));
+        line.addAll(List.of(
+                "--kubernetes",
+                options.kubernetes().isEmpty() ? System.getProperty("kubernetes") : options.kubernetes()));
         if (!options.values().isEmpty()) {
             line.addAll(List.of("--values", options.values()));
         }

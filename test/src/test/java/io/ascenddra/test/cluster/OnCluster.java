@@ -16,6 +16,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
 public @interface OnCluster {
     String chips() default "8x910B4";
 
+    /** The release, such as {@code 1.37}; empty for the one that the run was started with. */
+    String kubernetes() default "";
+
     boolean gates() default true;
 
     /** A file of chart values, from the root of the checkout. */
