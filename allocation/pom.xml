@@ -23,6 +23,10 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>com.github.zafarkhaja</groupId>
+      <artifactId>java-semver</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.ascend-dra</groupId>
       <artifactId>api</artifactId>
       <version>${project.version}</version>

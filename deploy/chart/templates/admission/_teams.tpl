@@ -45,7 +45,12 @@
 {{- define "ascend-dra.quotaWebhook" -}}
 sideEffects: NoneOnDryRun
 matchConditions:
+  # Of a claim's status updates, which only the first of the two webhooks gets, just the one that allocates NPUs.
+  - name: creates-or-allocates
+    expression: >-
+      request.operation == "CREATE" || (!oldObject.?status.?allocation.hasValue()
+        && object.?status.?allocation.?devices.?results.orValue([]).exists(result, result.driver == "npu.ascend-dra.io"))
   - name: may-ask-for-an-npu
-    {{- $legacy := include "ascend-dra.asksFor" (dict "pod" "object" "names" (include "ascend-dra.legacyNames" .)) }}
+    {{- $legacy := include "ascend-dra.asksFor" (dict "pod" "object" "names" (print (include "ascend-dra.legacyNames" .) "|^deviceclass[.]resource[.]kubernetes[.]io/")) }}
     expression: {{ printf `request.kind.kind != "Pod" || has(object.spec.resourceClaims) || %s` $legacy | toJson }}
 {{- end }}

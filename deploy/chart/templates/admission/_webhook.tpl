@@ -1,5 +1,5 @@
 {{/*
-What every webhook has in common. Takes a dict: root, and the name, which is also its path in the controller's Routes.
+What every webhook has in common. Takes a dict: root, and the name, which is also its path in the controller's Webhooks.
 The controller fills in caBundle. Each webhook adds rules, sideEffects, and matchConditions that leave out whatever asks
 for no NPU, so that such objects never depend on the controller.
 */}}

@@ -20,7 +20,6 @@ rules:
   # For translation. The policy ascend-dra-translation-writes narrows the writes.
   - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [resource.k8s.io], resources: [resourceclaims], verbs: [get]}
-  - {apiGroups: [npu.ascend-dra.io], resources: [npunodes], verbs: [get]}
   - {apiGroups: [""], resources: [pods], verbs: [patch]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list]}
   - apiGroups: [admissionregistration.k8s.io]

@@ -8,12 +8,12 @@ import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.Serialization;
 import io.ascenddra.api.input.StrictReader;
+import io.ascenddra.api.node.Chip;
 import io.ascenddra.cli.cluster.Kubectl;
 import io.ascenddra.cli.cluster.KubectlFlags;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -43,7 +43,6 @@ public final class FakeCluster implements Kubectl {
         for (String node : nodes) {
             node(node, "containerd://2.1.0", "");
             report(node, "25.5.0");
-            offer(node, "");
         }
     }
 
@@ -58,39 +57,32 @@ public final class FakeCluster implements Kubectl {
     }
 
     public FakeCluster report(String node, String driverVersion, String... prepared) {
-        return put("npunodes", node, """
-                status: {phase: Serving, pluginPod: plugin-%s, driverVersion: %s, prepared: %s, vnpus: [], chips: %s,
-                  summary: {model: 910B4, chips: 2, healthy: 2, free: 0, whole: 0, partitioned: 0, shared: 0}}""".formatted(
-                        node, driverVersion, List.of(prepared), JSON.asJson(Fixtures.chips(2, "910B4"))));
+        return report(node, driverVersion, Fixtures.chips(2, "910B4"), prepared);
     }
 
-    /** Unless the fault is empty, chip 1 is withheld for it. */
-    public FakeCluster offer(String node, String fault) {
-        List<String> devices = new ArrayList<>();
-        for (int chip = 0; chip < 2; chip++) {
-            String withheld = chip == 1 ? fault : "";
-            devices.add(device("card-" + chip, 100, "28Gi", withheld));
-            devices.add(device("vnpu-%d-vir05-1c-8g-0".formatted(chip), 25, "7Gi", withheld));
-            devices.add(device("vnpu-%d-vir10-3c-16g-0".formatted(chip), 50, "14Gi", withheld));
-            devices.add(device(
-                    "share-" + chip,
-                    100,
-                    "28Gi",
-                    withheld.isEmpty() ? "the chip opens to shares when one needs it" : withheld));
-        }
-        return put(
-                "resourceslices",
-                node,
-                "spec: {nodeName: %s, pool: {name: %s/npu}, devices: %s}".formatted(node, node, devices));
+    /** Chip 1 has the fault. */
+    public FakeCluster faulty(String node, String fault) {
+        List<Chip> chips = Fixtures.chips(2, "910B4");
+        return report(node, "25.5.0", List.of(chips.get(0), chips.get(1).withFault(fault)));
+    }
+
+    private FakeCluster report(String node, String driverVersion, List<Chip> chips, String... prepared) {
+        return put("npunodes", node, """
+                status: {phase: Serving, pluginPod: plugin-%s, driverVersion: %s, prepared: %s, vnpus: [], chips: %s,
+                  summary: {model: 910B4, chips: 2, healthy: 2, free: 0, whole: 0, partitioned: 0, shared: 0}}""".formatted(node, driverVersion, List.of(prepared), JSON.asJson(chips)));
     }
 
     /** The fields are YAML, without the metadata. */
     public FakeCluster put(String resource, String name, String fields) {
+        return put(resource, name, "{name: %1$s, namespace: ml, uid: %1$s}".formatted(name), fields);
+    }
+
+    public FakeCluster put(String resource, String name, String metadata, String fields) {
         objects.computeIfAbsent(resource, key -> new TreeMap<>())
                 .put(
                         name,
-                        StrictReader.parse("{metadata: {name: %s, namespace: ml}, %s}"
-                                        .formatted(name, fields)
+                        StrictReader.parse("{metadata: %s, %s}"
+                                        .formatted(metadata, fields)
                                         .getBytes(UTF_8))
                                 .toString());
         return this;
@@ -132,11 +124,5 @@ public final class FakeCluster implements Kubectl {
             return all.keySet().stream().map(name -> resource + "/" + name).collect(joining("\n"));
         }
         return words.size() > 2 ? all.getOrDefault(words.get(2), "") : "{\"items\": " + all.values() + "}";
-    }
-
-    private static String device(String name, int cores, String memory, String withheld) {
-        return "{name: %s, attributes: {model: {string: 910B4}%s}, capacity: {cores: {value: '%d'}, memory: {value: %s}}}"
-                .formatted(
-                        name, withheld.isEmpty() ? "" : ", withheldBecause: {string: " + withheld + "}", cores, memory);
     }
 }

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** A program that runs in a pod until it is stopped: its common flags, its probes and its exit codes. */
+/** A program that runs in a pod until it is stopped: its common flags, its health checks and its exit codes. */
 public abstract class Daemon implements Callable<Integer> {
     private static final int BAD_INPUT = 2;
 
@@ -40,18 +40,19 @@ public abstract class Daemon implements Callable<Integer> {
     boolean help;
 
     /** Runs until the process should end, and returns its exit code. */
-    protected abstract int serve(Settings settings, KubernetesClient client, HealthServer probes) throws Exception;
+    protected abstract int serve(Settings settings, KubernetesClient client, HealthServer health) throws Exception;
 
     @Override
     public final Integer call() throws Exception {
         Settings settings = SettingsFile.read(settingsFile);
-        HealthServer probes = HealthServer.listen(httpPort);
-        return serve(
-                settings,
-                new KubernetesClientBuilder()
-                        .withKubernetesSerialization(Serialization.create())
-                        .build(),
-                probes);
+        HealthServer health = HealthServer.listen(httpPort);
+        return serve(settings, connect(), health);
+    }
+
+    protected KubernetesClient connect() {
+        return new KubernetesClientBuilder()
+                .withKubernetesSerialization(Serialization.create())
+                .build();
     }
 
     protected final void launch(String... arguments) {

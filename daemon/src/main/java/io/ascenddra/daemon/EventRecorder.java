@@ -31,20 +31,20 @@ public final class EventRecorder {
         sender = new ThreadPoolExecutor(0, 1, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(BACKLOG), drop);
     }
 
-    public void send(EventSpec notice) {
+    public void send(EventSpec spec) {
         String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
         Event event = new EventBuilder()
                 .withNewMetadata()
-                .withNamespace(requireNonNullElse(notice.about().getNamespace(), "default"))
+                .withNamespace(requireNonNullElse(spec.about().getNamespace(), "default"))
                 .withGenerateName("ascend-dra-")
                 .endMetadata()
-                .withInvolvedObject(notice.about())
+                .withInvolvedObject(spec.about())
                 .withNewSource()
                 .withComponent(Driver.NAME)
                 .endSource()
-                .withType(notice.warning() ? "Warning" : "Normal")
-                .withReason(notice.reason())
-                .withMessage(notice.message())
+                .withType(spec.warning() ? "Warning" : "Normal")
+                .withReason(spec.reason())
+                .withMessage(spec.message())
                 .withFirstTimestamp(now)
                 .withLastTimestamp(now)
                 .withCount(1)
@@ -54,10 +54,10 @@ public final class EventRecorder {
                 client.resource(event).create();
             } catch (KubernetesClientException e) {
                 LOG.warn(
-                        "cannot tell {} {} '{}': {}",
-                        notice.about().getKind(),
-                        notice.about().getName(),
-                        notice.message(),
+                        "cannot record an Event on {} {} ('{}'): {}",
+                        spec.about().getKind(),
+                        spec.about().getName(),
+                        spec.message(),
                         e.getMessage());
             }
         });

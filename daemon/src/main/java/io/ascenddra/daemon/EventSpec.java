@@ -1,9 +1,10 @@
 package io.ascenddra.daemon;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
 
-/** What an Event will say of an object. */
+/** An Event that has yet to be recorded. */
 public record EventSpec(ObjectReference about, boolean warning, String reason, String message) {
     public static EventSpec warning(ObjectReference about, String reason, String message) {
         return new EventSpec(about, true, reason, message);
@@ -20,6 +21,16 @@ public record EventSpec(ObjectReference about, boolean warning, String reason, S
                 .withNamespace(namespace)
                 .withName(name)
                 .withUid(uid)
+                .build();
+    }
+
+    public static ObjectReference reference(HasMetadata object) {
+        return new ObjectReferenceBuilder()
+                .withApiVersion(object.getApiVersion())
+                .withKind(object.getKind())
+                .withNamespace(object.getMetadata().getNamespace())
+                .withName(object.getMetadata().getName())
+                .withUid(object.getMetadata().getUid())
                 .build();
     }
 

@@ -10,7 +10,6 @@ import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Answers probes and scrapes from memory, so that slow hardware or a slow API server never delays them. */
 public final class HealthServer {
@@ -26,23 +25,20 @@ public final class HealthServer {
 
     static HealthServer listen(int port) throws IOException {
         HttpServer server = HttpServer.create(new InetSocketAddress(port), 0);
-        HealthServer probes = new HealthServer(server);
+        HealthServer health = new HealthServer(server);
         // A thread for each request, so that a slow scraper holds up no probe.
         server.setExecutor(Executors.newCachedThreadPool());
         server.createContext("/metrics", exchange -> Scrapes.HANDLER.handle(exchange));
         server.createContext("/healthz", exchange -> answer(exchange, isLive()));
-        server.createContext("/readyz", exchange -> answer(exchange, probes.ready));
+        server.createContext("/readyz", exchange -> answer(exchange, health.ready));
         server.start();
-        return probes;
+        return health;
     }
 
     public void serveJson(String path, Supplier<Object> content) {
         server.createContext(path, exchange -> {
             try (exchange) {
-                byte[] body = JsonMapper.shared().writeValueAsBytes(content.get());
-                exchange.getResponseHeaders().set("Content-Type", "application/json");
-                exchange.sendResponseHeaders(200, body.length);
-                exchange.getResponseBody().write(body);
+                JsonHandler.send(exchange, 200, content.get());
             }
         });
     }

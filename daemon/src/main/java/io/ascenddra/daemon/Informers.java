@@ -2,69 +2,54 @@ package io.ascenddra.daemon;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.dsl.Informable;
-import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
-import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
-import io.fabric8.kubernetes.client.informers.cache.Cache;
-import java.util.List;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Starts informers that report every change alike. */
+/** Starts informers that keep no objects. Each caller keeps only the fields that it needs. */
 public final class Informers {
+    /** One object can have 1.5Mi of JSON and take ten times that once parsed, and a whole page is parsed at once. */
+    public static final long PAGE = 20;
+
     private static final Logger LOG = LoggerFactory.getLogger(Informers.class);
 
-    /** A page of slices takes some 50 MB until it is trimmed. */
-    private static final long PAGE = 50;
-
+    /** Its methods are called one at a time, and must neither block nor throw. The key is {@code namespace/name}. */
     public interface Listener<T> {
-        void changed(T object, boolean gone);
+        void stored(String key, T object);
+
+        /** Of the object, only the name, namespace, UID and last stored version are set. */
+        void deleted(String key, T object);
     }
 
     private Informers() {}
 
-    /** Returns once the first list is in the store. */
-    public static <T extends HasMetadata> SharedIndexInformer<T> start(Informable<T> source, Listener<T> listener) {
-        return start(source, object -> {}, listener);
-    }
-
-    /** {@code trim} gets each object before the store and the listener do, and may drop what need not be kept. */
-    public static <T extends HasMetadata> SharedIndexInformer<T> start(
-            Informable<T> source, Consumer<T> trim, Listener<T> listener) {
-        SharedIndexInformer<T> informer = source.withLimit(PAGE).runnableInformer(0);
-        informer.itemStore(new BasicItemStore<T>(Cache::metaNamespaceKeyFunc) {
+    /** Calls {@code onChange} at every change. Returns after the first list. */
+    public static <T extends HasMetadata> void start(Informable<T> source, Runnable onChange) {
+        start(source, new Listener<>() {
             @Override
-            public T put(String key, T object) {
-                object.getMetadata().setManagedFields(List.of());
-                trim.accept(object);
-                return super.put(key, object);
+            public void stored(String key, T object) {
+                onChange.run();
+            }
+
+            @Override
+            public void deleted(String key, T object) {
+                onChange.run();
             }
         });
-        // By default an informer stops for good on some errors, and its store then goes stale without a sign.
+    }
+
+    /** Returns once the listener has had the first list. */
+    public static <T extends HasMetadata> void start(Informable<T> source, Listener<T> listener) {
+        SharedIndexInformer<T> informer = source.withLimit(PAGE).runnableInformer(0);
+        informer.removeNamespaceIndex().itemStore(new VersionStore<>(informer.getApiTypeClass(), listener));
+        // By default an informer stops for good on some errors, and what was built from it goes stale without a sign.
         informer.exceptionHandler((started, e) -> {
             LOG.warn(
-                    "watching {} failed, and will be tried again: {}",
+                    "watching {} failed, and will be retried: {}",
                     informer.getApiTypeClass().getSimpleName(),
                     e.toString());
             return true;
         });
-        informer.addEventHandler(new ResourceEventHandler<T>() {
-            @Override
-            public void onAdd(T object) {
-                listener.changed(object, false);
-            }
-
-            @Override
-            public void onUpdate(T before, T object) {
-                listener.changed(object, false);
-            }
-
-            @Override
-            public void onDelete(T object, boolean finalStateUnknown) {
-                listener.changed(object, true);
-            }
-        });
-        return informer.run();
+        informer.run();
     }
 }

@@ -23,7 +23,7 @@ final class LeaderElection {
     /** Returns once this process leads. If it loses the lease later, it ends at once. */
     static LeaderElection await(KubernetesClient client, String namespace, String identity)
             throws InterruptedException {
-        LeaderElection leadership = new LeaderElection();
+        LeaderElection leader = new LeaderElection();
         CountDownLatch elected = new CountDownLatch(1);
         CompletableFuture<?> election = client.leaderElector()
                 .withConfig(new LeaderElectionConfigBuilder()
@@ -34,18 +34,18 @@ final class LeaderElection {
                         .withRetryPeriod(Duration.ofSeconds(2))
                         .withReleaseOnCancel()
                         .withLeaderCallbacks(new LeaderCallbacks(
-                                elected::countDown, leadership::lost, leader -> LOG.info("the leader is {}", leader)))
+                                elected::countDown, leader::lost, name -> LOG.info("the leader is {}", name)))
                         .build())
                 .build()
                 .start();
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> leadership.resign(election)));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> leader.resign(election)));
         elected.await();
-        return leadership;
+        return leader;
     }
 
-    /** Does one round of work, which the lease is never given up in the middle of. Returns how long to wait next. */
-    synchronized Duration whileLeading(Supplier<Duration> round) {
-        return resigned ? Duration.ofDays(1) : round.get();
+    /** Runs one reconcile, during which the lease is not released. Returns how long to wait for the next. */
+    synchronized Duration whileLeading(Supplier<Duration> reconcile) {
+        return resigned ? Duration.ofDays(1) : reconcile.get();
     }
 
     /** Frees the lease, so that a standby takes over without waiting for it to run out. */

@@ -1,34 +1,51 @@
 package io.ascenddra.controller;
 
-import io.ascenddra.allocation.selector.SelectorEvaluator;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cache.ClusterCache;
+import io.ascenddra.controller.cache.ClusterSnapshot;
 import io.ascenddra.controller.cache.FeatureDetector;
+import io.ascenddra.controller.cache.SkippedObjects;
 import io.ascenddra.controller.cache.SnapshotBuilder;
+import io.ascenddra.controller.cache.TrimmedSerialization;
 import io.ascenddra.controller.collision.CollisionReconciler;
+import io.ascenddra.controller.events.NodeEventReporter;
+import io.ascenddra.controller.extender.ExtenderServer;
+import io.ascenddra.controller.extender.NodeScorer;
 import io.ascenddra.controller.metrics.ControllerMetrics;
+import io.ascenddra.controller.quota.QuotaAdmission;
+import io.ascenddra.controller.quota.QuotaStatusReconciler;
 import io.ascenddra.controller.slices.PolicyParamsWriter;
 import io.ascenddra.controller.slices.SlicePublisher;
 import io.ascenddra.controller.slices.SliceReconciler;
-import io.ascenddra.controller.translation.FleetView;
+import io.ascenddra.controller.translation.ClaimTemplates;
 import io.ascenddra.controller.translation.TranslatedPodReconciler;
 import io.ascenddra.controller.webhook.Webhooks;
 import io.ascenddra.controller.webhook.tls.CertificateReconciler;
 import io.ascenddra.controller.webhook.tls.TlsServer;
 import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.Daemon;
+import io.ascenddra.daemon.EventRecorder;
 import io.ascenddra.daemon.HealthServer;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Starts the controller, which always answers admission, and steers while it is the leader. */
-@Command(name = "dra-controller", description = "Decides what is on offer and publishes it as ResourceSlices.")
+/** Starts the controller. Every replica answers admission and scores nodes; the leader also steers and publishes. */
+@Command(
+        name = "dra-controller",
+        description = "Decides which devices are allocatable and publishes them as ResourceSlices.")
 public final class Main extends Daemon {
-    private static final Duration LONGEST_BREAK = Duration.ofMillis(250);
+    private static final Duration LONGEST_PAUSE = Duration.ofMillis(250);
+
+    /** One API call takes 10 s at most for each try. Loops and callers retry too, and a webhook has only 15 s. */
+    private static final int API_RETRIES = 2;
+
+    private static final Duration STALL_LIMIT = Duration.ofSeconds(90);
 
     @Option(names = "--namespace", required = true, paramLabel = "NAME", description = "The driver's namespace.")
     private String namespace;
@@ -44,38 +61,51 @@ public final class Main extends Daemon {
     }
 
     @Override
-    protected int serve(Settings settings, KubernetesClient client, HealthServer probes) throws Exception {
+    protected KubernetesClient connect() {
+        return new KubernetesClientBuilder()
+                .editOrNewConfig()
+                .withRequestRetryBackoffLimit(API_RETRIES)
+                .endConfig()
+                .withKubernetesSerialization(TrimmedSerialization.create())
+                .build();
+    }
+
+    @Override
+    protected int serve(Settings settings, KubernetesClient client, HealthServer health) throws Exception {
         ControllerMetrics.register();
-        SelectorEvaluator selectors = new SelectorEvaluator();
-        ControlLoop wakeup = new ControlLoop("slices");
-        ClusterCache inventory = new ClusterCache(client, settings, wakeup::signal);
-        FeatureDetector probe = new FeatureDetector(client, settings);
-        Teams teams = new Teams(settings, client, namespace, inventory, selectors);
-        teams.serveScores(scoringPort);
+        EventRecorder events = new EventRecorder(client);
+        SkippedObjects skipped = new SkippedObjects(events::send);
+        ClusterCache cache =
+                new ClusterCache(client, namespace, settings, FeatureDetector.start(client, settings), skipped);
+        QuotaAdmission quotas = new QuotaAdmission(client, namespace, settings, cache, skipped);
+        ClaimTemplates templates = new ClaimTemplates(client, skipped);
+        ExtenderServer.start(
+                new InetSocketAddress(scoringPort), new NodeScorer(cache.resolver(), cache::node, cache.claims()::get));
         TlsServer.start(
                 new InetSocketAddress(httpsPort),
                 CertificateReconciler.keep(client, namespace),
-                Webhooks.start(settings, client, new FleetView(inventory, probe), selectors, teams));
-        probes.markReady();
-        LeaderElection leadership = LeaderElection.await(client, namespace, pod);
-        teams.keepQuotas();
-        TranslatedPodReconciler.serve(client);
+                Webhooks.routes(settings, client, cache, quotas, templates));
+        health.markReady();
 
-        SnapshotBuilder view = SnapshotBuilder.start(client, namespace, inventory, selectors, wakeup);
-        SliceReconciler reconciler = new SliceReconciler(
-                settings,
-                selectors,
-                view,
-                probe,
+        LeaderElection leader = LeaderElection.await(client, namespace, pod);
+        new QuotaStatusReconciler(client, quotas, skipped).start();
+        new TranslatedPodReconciler(client, cache, templates, skipped).start();
+        Consumer<ClusterSnapshot> collisions =
+                new CollisionReconciler(client, cache.claims(), events::send, skipped)::observe;
+        ControlLoop loop = new ControlLoop("slices", STALL_LIMIT);
+        SliceReconciler slices = new SliceReconciler(
+                new SnapshotBuilder(client, cache, skipped, loop::signal),
+                cache.resolver().matcher(),
                 new PolicyParamsWriter(client, namespace),
-                SlicePublisher.start(client, wakeup),
-                new CollisionReconciler(client, view));
-        wakeup.start(() -> {
+                SlicePublisher.start(client, loop::signal),
+                skipped,
+                collisions.andThen(new NodeEventReporter(events::send, skipped)::observe));
+        loop.start(() -> {
             long began = System.nanoTime();
-            Duration patience = leadership.whileLeading(reconciler::reconcile);
-            // In a burst there is always news, and rounds without a break would take the webhooks' processor time.
-            TimeUnit.NANOSECONDS.sleep(Math.min(4 * (System.nanoTime() - began), LONGEST_BREAK.toNanos()));
-            return patience;
+            Duration delay = leader.whileLeading(() -> slices.reconcile(loop::reportProgress));
+            // In a burst something always changes, and reconciles without a pause would take the webhooks' CPU time.
+            TimeUnit.NANOSECONDS.sleep(Math.min(4 * (System.nanoTime() - began), LONGEST_PAUSE.toNanos()));
+            return delay;
         });
         Thread.currentThread().join();
         return 0;

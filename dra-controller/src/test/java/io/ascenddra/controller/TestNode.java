@@ -1,11 +1,14 @@
 package io.ascenddra.controller;
 
+import io.ascenddra.allocation.device.CatalogDevices;
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.DeviceAvailability;
 import io.ascenddra.allocation.device.DeviceState;
+import io.ascenddra.allocation.device.KubernetesVersion;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.device.NodeSliceInput;
 import io.ascenddra.allocation.device.NodeState;
+import io.ascenddra.allocation.match.KnownDevices;
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.api.Fixtures;
@@ -17,7 +20,6 @@ import io.ascenddra.api.node.Vnpu;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.slices.NodeSlices;
 import io.ascenddra.controller.steering.Steering;
-import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,9 +31,9 @@ import java.util.stream.Stream;
 
 /** Builds one node as the controller sees it. */
 public final class TestNode {
-    public static final ClusterFeatures V1_34 = new ClusterFeatures(true, false, false);
-    public static final ClusterFeatures V1_35 = new ClusterFeatures(true, true, false);
-    public static final ClusterFeatures GATES_OFF = new ClusterFeatures(false, false, false);
+    public static final ClusterFeatures V1_34 = new ClusterFeatures(true, false, new KubernetesVersion("v1.34.3"));
+    public static final ClusterFeatures V1_35 = new ClusterFeatures(true, true, new KubernetesVersion("v1.35.6"));
+    public static final ClusterFeatures GATES_OFF = new ClusterFeatures(false, false, new KubernetesVersion("v1.34.3"));
 
     private final List<Chip> chips;
     private final Set<AllocatedDevice> allocations = new HashSet<>();
@@ -40,8 +42,9 @@ public final class TestNode {
     private final Map<String, String> labels = new HashMap<>();
     private String name = "node-1";
     private Settings settings = Fixtures.DEFAULTS;
-    private ClusterFeatures abilities = V1_34;
+    private ClusterFeatures features = V1_34;
     private boolean serving = true;
+    private String conflictingResource;
 
     public TestNode(List<Chip> chips) {
         this.chips = new ArrayList<>(chips);
@@ -49,6 +52,11 @@ public final class TestNode {
 
     public static TestNode of(int count, String model) {
         return new TestNode(Fixtures.chips(count, model));
+    }
+
+    public static KnownDevices known(List<TestNode> kinds) {
+        return KnownDevices.of(
+                kinds.stream().map(TestNode::build).toList(), CatalogDevices.of(Fixtures.DEFAULTS.catalog()));
     }
 
     public TestNode named(String node) {
@@ -62,13 +70,18 @@ public final class TestNode {
     }
 
     public TestNode on(ClusterFeatures cluster) {
-        abilities = cluster;
+        features = cluster;
         return this;
     }
 
     public TestNode stopped() {
         serving = false;
         return this;
+    }
+
+    public TestNode beside(String resourceOfAnotherPlugin) {
+        conflictingResource = resourceOfAnotherPlugin;
+        return stopped();
     }
 
     public TestNode faulty(int chip, String fault) {
@@ -93,10 +106,10 @@ public final class TestNode {
 
     /** Allocates shares that took a seat. */
     public TestNode seated(String... shares) {
-        return allocated(Map.of("seats", new Quantity("1")), shares);
+        return allocated(Map.of("seats", 1L), shares);
     }
 
-    public TestNode allocated(Map<String, Quantity> consumed, String... devices) {
+    public TestNode allocated(Map<String, Long> consumed, String... devices) {
         for (String device : devices) {
             allocations.add(new AllocatedDevice(
                     "" + allocations.size(),
@@ -135,21 +148,30 @@ public final class TestNode {
                 NodeReport.Phase.SERVING, null, null, "25.5.0", NodeReport.Summary.NONE, chips, prepared, vnpus);
         labels.put("name", name);
         return NodeDevices.of(
-                new NodeState(name, "uid", Map.copyOf(labels), List.of(), serving, report, Set.copyOf(allocations)),
+                new NodeState(
+                        name,
+                        "uid",
+                        Map.copyOf(labels),
+                        List.of(),
+                        Map.of("cpu", 192_000L),
+                        conflictingResource,
+                        serving,
+                        report,
+                        Set.copyOf(allocations)),
                 settings,
-                abilities);
+                features);
     }
 
     /** With no chip open to shares. */
-    public List<DeviceState> offers() {
-        return DeviceAvailability.of(situation());
+    public List<DeviceState> states() {
+        return DeviceAvailability.of(input());
     }
 
-    public NodeSliceInput situation() {
-        return new NodeSliceInput(build(), Steering.START.gatesOf(build()), Map.of(), false);
+    public NodeSliceInput input() {
+        return new NodeSliceInput(build(), Steering.START.modesOf(build()), Map.of(), false);
     }
 
     public List<ResourceSlice> slices() {
-        return NodeSlices.of(situation()).build();
+        return NodeSlices.of(input()).build();
     }
 }

@@ -3,7 +3,7 @@ package io.ascenddra.allocation.capacity;
 import io.ascenddra.api.claim.ShareSize;
 import org.jspecify.annotations.Nullable;
 
-/** What something holds, or wants to hold, on one chip. */
+/** What one claim or one vNPU occupies on one chip, or would. */
 public sealed interface ChipAllocation {
     int chip();
 
@@ -19,5 +19,5 @@ public sealed interface ChipAllocation {
             String template,
             @Nullable Integer group) implements ChipAllocation {}
 
-    record Share(int chip, String holder, ShareSize quota) implements ChipAllocation {}
+    record Share(int chip, String holder, ShareSize size) implements ChipAllocation {}
 }

@@ -9,11 +9,11 @@ public enum ChipUse {
     PARTITIONED,
     SHARED;
 
-    static ChipUse of(ChipAllocation booking) {
-        if (booking instanceof ChipAllocation.Whole) {
+    static ChipUse of(ChipAllocation allocation) {
+        if (allocation instanceof ChipAllocation.Whole) {
             return WHOLE;
         }
-        return booking instanceof ChipAllocation.Partition ? PARTITIONED : SHARED;
+        return allocation instanceof ChipAllocation.Partition ? PARTITIONED : SHARED;
     }
 
     @Override

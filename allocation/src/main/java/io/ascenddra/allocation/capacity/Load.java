@@ -7,25 +7,24 @@ import io.ascenddra.api.node.Chip;
 public final class Load {
     private Load() {}
 
-    public static double ofNode(NodeAllocations bookings) {
-        return bookings.chips().stream()
-                .mapToDouble(chip -> ofChip(bookings, chip))
+    public static double ofNode(NodeAllocations allocations) {
+        return allocations.chips().stream()
+                .mapToDouble(chip -> ofChip(allocations, chip))
                 .average()
                 .orElse(0);
     }
 
-    public static double ofChip(NodeAllocations bookings, Chip chip) {
+    public static double ofChip(NodeAllocations allocations, Chip chip) {
         double cores = 0;
         double memory = 0;
         double tenants = 0;
-        for (ChipAllocation booking : bookings.on(chip.index())) {
-            if (booking instanceof ChipAllocation.Share share) {
-                cores += share.quota().cores() / 100.0;
-                memory +=
-                        (double) share.quota().memory().count() / chip.memory().count();
+        for (ChipAllocation allocation : allocations.on(chip.index())) {
+            if (allocation instanceof ChipAllocation.Share share) {
+                cores += share.size().cores() / 100.0;
+                memory += (double) share.size().memory().count() / chip.memory().count();
                 tenants += 1.0 / Capacity.TENANTS_PER_CHIP;
-            } else if (booking instanceof ChipAllocation.Partition vnpu) {
-                cores += chip.splitting(bookings.catalog())
+            } else if (allocation instanceof ChipAllocation.Partition vnpu) {
+                cores += chip.splitting(allocations.catalog())
                         .template(vnpu.template())
                         .map(template -> (double) template.aiCores() / chip.aiCores())
                         .orElse(1.0);

@@ -15,12 +15,14 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** What is held on one node's chips, and the one rule for what else fits there. The plugin and controller both use it. */
+/** What is allocated on one node's chips, and the one rule for what else fits. The plugin and the controller use it. */
 public record NodeAllocations(Catalog catalog, List<Chip> chips, List<ChipAllocation> held) {
 
-    public NodeAllocations with(ChipAllocation booking) {
+    public NodeAllocations with(ChipAllocation allocation) {
         return new NodeAllocations(
-                catalog, chips, Stream.concat(held.stream(), Stream.of(booking)).toList());
+                catalog,
+                chips,
+                Stream.concat(held.stream(), Stream.of(allocation)).toList());
     }
 
     public NodeAllocations without(Predicate<ChipAllocation> unwanted) {
@@ -29,7 +31,7 @@ public record NodeAllocations(Catalog catalog, List<Chip> chips, List<ChipAlloca
     }
 
     public List<ChipAllocation> on(int chip) {
-        return held.stream().filter(booking -> booking.chip() == chip).toList();
+        return held.stream().filter(allocation -> allocation.chip() == chip).toList();
     }
 
     public ChipUse useOf(int chip) {
@@ -40,7 +42,7 @@ public record NodeAllocations(Catalog catalog, List<Chip> chips, List<ChipAlloca
         return chips.stream().filter(chip -> chip.index() == index).findFirst();
     }
 
-    /** Why the booking does not fit beside what is held; empty if it does. */
+    /** Why the allocation does not fit beside what is held; empty if it does. */
     public Optional<String> obstacleTo(ChipAllocation wanted) {
         Chip chip = chip(wanted.chip()).orElse(null);
         if (chip == null) {
@@ -54,7 +56,17 @@ public record NodeAllocations(Catalog catalog, List<Chip> chips, List<ChipAlloca
         });
     }
 
-    /** The vGroup that a new vNPU must join, so that it strands no core. */
+    /** The chip's cores and memory, less those of its shares. */
+    public ShareSize leftToShare(Chip chip) {
+        List<ShareSize> sizes = on(chip.index(), ChipAllocation.Share.class).stream()
+                .map(ChipAllocation.Share::size)
+                .toList();
+        return new ShareSize(
+                100 - sizes.stream().mapToInt(ShareSize::cores).sum(),
+                sizes.stream().map(ShareSize::memory).reduce(chip.memory(), Bytes::minus));
+    }
+
+    /** The vGroup that a new vNPU must join, so that no core is left unusable. */
     public Optional<Integer> groupFor(int chip, String template) {
         return chip(chip)
                 .map(found -> found.splitting(catalog))
@@ -103,16 +115,13 @@ public record NodeAllocations(Catalog catalog, List<Chip> chips, List<ChipAlloca
     }
 
     private Optional<String> noRoomFor(ChipAllocation.Share wanted, Chip chip) {
-        List<ShareSize> quotas = on(chip.index(), ChipAllocation.Share.class).stream()
-                .map(ChipAllocation.Share::quota)
-                .toList();
-        int cores = 100 - quotas.stream().mapToInt(ShareSize::cores).sum();
-        Bytes memory = quotas.stream().map(ShareSize::memory).reduce(chip.memory(), Bytes::minus);
-        if (quotas.size() >= Capacity.TENANTS_PER_CHIP) {
+        if (on(chip.index(), ChipAllocation.Share.class).size() >= Capacity.TENANTS_PER_CHIP) {
             return Optional.of("chip " + chip.index() + " has its " + Capacity.TENANTS_PER_CHIP + " tenants");
         }
-        if (wanted.quota().cores() > cores || wanted.quota().memory().compareTo(memory) > 0) {
-            return Optional.of("chip " + chip.index() + " has only " + cores + " cores and " + memory + " left");
+        ShareSize left = leftToShare(chip);
+        if (wanted.size().cores() > left.cores() || wanted.size().memory().compareTo(left.memory()) > 0) {
+            return Optional.of(
+                    "chip " + chip.index() + " has only " + left.cores() + " cores and " + left.memory() + " left");
         }
         return Optional.empty();
     }

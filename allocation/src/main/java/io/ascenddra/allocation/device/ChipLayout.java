@@ -1,6 +1,7 @@
 package io.ascenddra.allocation.device;
 
 import io.ascenddra.api.Bytes;
+import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.catalog.Model;
 import io.ascenddra.api.catalog.Splitting;
 import io.ascenddra.api.catalog.Template;
@@ -9,7 +10,6 @@ import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.settings.FixedChips;
-import io.ascenddra.api.settings.Settings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -21,11 +21,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The devices that stand for one chip, whether or not they are on offer now.
+ * The devices that stand for one chip, whether or not they are allocatable now.
  *
  * @param devices its card first
  * @param counters the counters that keep its devices from being allocated together; none where all of them may be
- * @param twins the chips that are split or whole together with it
+ * @param siblings the chips that are split or whole together with it
  */
 public record ChipLayout(
         Chip chip,
@@ -33,7 +33,7 @@ public record ChipLayout(
         @Nullable FixedChips fixed,
         List<DeviceName> devices,
         Set<Unit> counters,
-        List<Integer> twins) {
+        List<Integer> siblings) {
 
     /** The API server takes a share's range of sizes only if it has two steps. */
     private static final Bytes LEAST_TO_SHARE = Bytes.mib(2048);
@@ -41,13 +41,13 @@ public record ChipLayout(
     /** The few models in use are asked about for every chip of every node. */
     private static final Map<Splitting, Set<Unit>> DECIDING_UNITS = new ConcurrentHashMap<>();
 
-    static ChipLayout of(Chip chip, NodeState node, Settings settings, ClusterFeatures abilities) {
-        Splitting splitting = chip.splitting(settings.catalog());
-        FixedChips fixed = settings.fixed(node.name(), chip.index()).orElse(null);
+    /** {@code others} are all the chips of its node. */
+    static ChipLayout of(Chip chip, List<Chip> others, @Nullable FixedChips fixed, Catalog catalog, boolean dynamic) {
+        Splitting splitting = chip.splitting(catalog);
         List<DeviceName> devices = new ArrayList<>(List.of(new DeviceName.Card(chip.index())));
         if (fixed != null) {
             addFixed(devices, chip, splitting, fixed);
-        } else if (abilities.dynamic()) {
+        } else if (dynamic) {
             splitting.templates().forEach(template -> addPlaces(devices, chip, template, splitting.mostOf(template)));
             if (splitting.model().shares() && chip.memory().compareTo(LEAST_TO_SHARE) >= 0) {
                 devices.add(new DeviceName.Share(chip.index()));
@@ -56,11 +56,10 @@ public record ChipLayout(
         Set<Unit> counters = fixed != null || devices.size() == 1
                 ? Set.of()
                 : DECIDING_UNITS.computeIfAbsent(splitting, Splitting::decidingUnits);
-        List<Integer> twins =
-                chip.tiedBy(Model.Trait.CARD_SPLITS_AS_ONE, node.report().chips(), settings.catalog()).stream()
-                        .map(Chip::index)
-                        .toList();
-        return new ChipLayout(chip, splitting, fixed, List.copyOf(devices), counters, twins);
+        List<Integer> siblings = chip.tiedBy(Model.Trait.CARD_SPLITS_AS_ONE, others, catalog).stream()
+                .map(Chip::index)
+                .toList();
+        return new ChipLayout(chip, splitting, fixed, List.copyOf(devices), counters, siblings);
     }
 
     /** Adds nothing for an entry that this model cannot honour. */
@@ -93,16 +92,18 @@ public record ChipLayout(
     /** Empty for any device but a partition. */
     public Optional<Template> templateOf(DeviceName device) {
         return device instanceof DeviceName.Partition partition
-                ? splitting.template(partition.template())
+                ? splitting.model().templates().stream()
+                        .filter(template -> template.name().equals(partition.template()))
+                        .findFirst()
                 : Optional.empty();
     }
 
-    public Optional<ShareSize> fixedQuota() {
+    public Optional<ShareSize> fixedSize() {
         return Optional.ofNullable(fixed).flatMap(entry -> entry.quotaOn(chip));
     }
 
-    /** With the one that ties it to its twin. */
+    /** Includes the one that ties it to its sibling chip. */
     int counterCount() {
-        return counters.isEmpty() ? 0 : counters.size() + twins.size();
+        return counters.isEmpty() ? 0 : counters.size() + siblings.size();
     }
 }

@@ -1,11 +1,11 @@
 package io.ascenddra.allocation.device;
 
-/** Which of a steered chip's devices are on offer. It is never both kinds. */
+/** Which of a steered chip's devices are allocatable. It is never both kinds. */
 public enum ChipMode {
-    /** Its card and partitions. */
+    /** Its card and vNPUs. */
     EXCLUSIVE,
     /** Its share. */
     OPEN,
-    /** Nothing, until no decision for its share can still be in flight. */
+    /** None, until no scheduling decision for its share can still be in flight. */
     CLOSING
 }

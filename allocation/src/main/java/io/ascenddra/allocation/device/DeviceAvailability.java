@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.allocation.capacity.ChipAllocation;
 import io.ascenddra.allocation.capacity.NodeAllocations;
-import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.Capacity;
@@ -16,126 +15,135 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which of a node's devices are on offer. None is ever removed, since that would free the counters of an
- * allocated one. What the counters already rule out is left on offer, so an ordinary allocation costs no write.
+ * Decides which of a node's devices are allocatable. None is ever removed, since that would free the counters of an
+ * allocated one. What the counters already rule out is not withheld, so an ordinary allocation causes no write.
  */
 public final class DeviceAvailability {
-    private static final ShareSize LEAST = new ShareSize(0, Bytes.ZERO);
+    private static final ShareSize SMALLEST_SHARE = new ShareSize(0, Bytes.ZERO);
 
-    private final NodeDevices site;
-    private final Map<Integer, ChipMode> gates;
+    private final NodeDevices node;
+    private final Map<Integer, ChipMode> modes;
     private final Map<DeviceName, Integer> seats;
-    private final Set<DeviceName> allocated;
     private final Set<Integer> uncountedCards;
     private final NodeAllocations counted;
 
-    private DeviceAvailability(NodeSliceInput situation) {
-        site = situation.site();
-        gates = situation.gates();
-        seats = situation.seats();
-        allocated = site.node().allocations().stream()
-                .filter(allocation -> site.layout().lists(allocation.pool(), allocation.device()))
-                .map(AllocatedDevice::device)
-                .collect(toSet());
+    private DeviceAvailability(NodeSliceInput input) {
+        node = input.node();
+        modes = input.modes();
+        seats = input.seats();
         // The scheduler checks counters even for admin access, and so would never grant it to a card that is in use.
-        // While it is asked for, such cards give up their counters, and what they conflict with is withheld instead.
-        uncountedCards = allocated.stream()
-                .filter(device -> situation.observerWaiting() && device instanceof DeviceName.Card)
+        // While it is asked for, such cards drop their counters, and what they conflict with is withheld instead.
+        uncountedCards = node.taken().stream()
+                .filter(device -> input.adminAccessPending() && device instanceof DeviceName.Card)
                 .map(DeviceName::chip)
                 .collect(toSet());
-        counted = site.counted().without(booking -> uncountedCards.contains(booking.chip()));
+        counted = node.counted().without(allocation -> uncountedCards.contains(allocation.chip()));
     }
 
-    public static List<DeviceState> of(NodeSliceInput situation) {
-        DeviceAvailability offers = new DeviceAvailability(situation);
-        return situation.site().layout().chips().stream()
-                .flatMap(chip -> chip.devices().stream().map(device -> offers.offer(device, chip)))
+    /** In the order in which the slices list them. */
+    public static List<DeviceState> of(NodeSliceInput input) {
+        DeviceAvailability availability = new DeviceAvailability(input);
+        return Stream.of(DeviceType.values())
+                .flatMap(type -> input.node().devices(type).stream())
+                .map(availability::stateOf)
                 .toList();
     }
 
-    /** Why the device could not be had now, however its chip were steered. */
-    public static Optional<String> obstacleTo(DeviceName device, NodeDevices site, ChipLayout chip) {
-        return outOfService(site, chip).or(() -> ruledOut(site, device, chip));
+    /** Why the device cannot be had now, whatever else is allocated and however its chip is steered. */
+    public static Optional<Withheld> unusable(NodeDevice device, NodeDevices node) {
+        return outOfService(node.state(), device.chip()).or(() -> ruledOut(device, node.layout()));
     }
 
-    private DeviceState offer(DeviceName device, ChipLayout chip) {
-        Optional<String> reason = outOfService(site, chip)
-                .or(() -> ruledOut(site, device, chip))
-                .or(() -> unseenByScheduler(device, chip))
-                .or(() -> steeredAway(device, chip));
-        boolean uncounted = device instanceof DeviceName.Card && uncountedCards.contains(chip.index());
+    private DeviceState stateOf(NodeDevice device) {
+        ChipLayout chip = device.chip();
+        Optional<Withheld> withheld = unusable(device, node)
+                .or(() -> unseenByScheduler(device))
+                .or(() -> Withheld.Reason.STEERING.because(steeredAway(device)));
+        boolean uncounted = device.type() == DeviceType.CARD && uncountedCards.contains(chip.index());
         return new DeviceState(
                 device,
-                chip,
-                reason.orElse(null),
+                withheld.orElse(null),
                 !uncounted && !chip.counters().isEmpty(),
-                site.steered() && chip.hasShareDevice() ? seats.getOrDefault(device, 0) : Capacity.TENANTS_PER_CHIP);
+                node.steered() && chip.hasShareDevice()
+                        ? seats.getOrDefault(device.name(), 0)
+                        : Capacity.TENANTS_PER_CHIP);
     }
 
-    private static Optional<String> outOfService(NodeDevices site, ChipLayout chip) {
-        return site.node().serving()
-                ? Optional.ofNullable(chip.chip().fault())
-                        .or(() -> ChipLabels.whyWithheld(site.node().labels(), chip.index()))
-                : Optional.of(
-                        ConflictingPlugin.reasonIn(site.node().report()).orElse("the node's plugin is not serving"));
+    private static Optional<Withheld> outOfService(NodeState node, ChipLayout chip) {
+        if (node.serving()) {
+            return Withheld.Reason.UNHEALTHY
+                    .because(chip.chip().fault())
+                    .or(() -> ChipLabels.whyWithheld(node.labels(), chip.index())
+                            .flatMap(Withheld.Reason.OUT_OF_SERVICE::because));
+        }
+        return node.conflictingResource() == null
+                ? Withheld.Reason.PLUGIN_NOT_SERVING.because("the node's plugin is not serving")
+                : Withheld.Reason.CONFLICTING_PLUGIN.because(ConflictingPlugin.reason(node.conflictingResource()));
     }
 
-    /** By the settings or by what the node can do. */
-    private static Optional<String> ruledOut(NodeDevices site, DeviceName device, ChipLayout chip) {
-        if (device instanceof DeviceName.Card && chip.fixed() != null) {
-            return Optional.of(
+    /** By the settings, or by what the node can do. */
+    private static Optional<Withheld> ruledOut(NodeDevice device, NodeLayout layout) {
+        ChipLayout chip = device.chip();
+        if (device.type() == DeviceType.CARD && chip.fixed() != null) {
+            return Withheld.Reason.FIXED_CHIPS.because(
                     chip.devices().size() > 1
                             ? "settings.fixedChips splits this chip"
                             : "settings.fixedChips asks what this model cannot do");
         }
         boolean splits = device.type() == DeviceType.PARTITION;
-        boolean twinDiffers = chip.twins().stream()
-                .flatMap(twin -> site.layout().chip(twin).map(ChipLayout::fixed).stream())
+        boolean siblingDiffers = chip.siblings().stream()
+                .flatMap(sibling -> layout.chip(sibling).map(ChipLayout::fixed).stream())
                 .anyMatch(fixed -> fixed.templates().isEmpty() == splits);
-        if (twinDiffers) {
-            return Optional.of("settings.fixedChips uses the card's other chip another way");
+        if (siblingDiffers) {
+            return Withheld.Reason.FIXED_CHIPS.because("settings.fixedChips uses the card's other chip another way");
         }
-        if (splits) {
-            return Optional.ofNullable(chip.chip().cannotSplit());
-        }
-        return Optional.ofNullable(
-                device.type() == DeviceType.SHARE ? chip.chip().cannotShare() : null);
+        return Withheld.Reason.UNSUPPORTED.because(
+                switch (device.type()) {
+                    case PARTITION -> chip.chip().cannotSplit();
+                    case SHARE -> chip.chip().cannotShare();
+                    default -> null;
+                });
     }
 
-    /** Foreign vNPUs, stranded vGroups, and what is still prepared for a claim that is gone. */
-    private Optional<String> unseenByScheduler(DeviceName device, ChipLayout chip) {
-        ChipAllocation wanted = NodeDevices.booking(device, chip.fixedQuota().orElse(LEAST));
-        boolean taken = allocated.contains(device) && !(device instanceof DeviceName.Share);
-        return taken || isRefusedByScheduler(wanted, chip)
-                ? Optional.empty()
-                : site.held().obstacleTo(wanted);
-    }
-
-    /** Without counters, the scheduler knows only which devices it gave out. */
-    private boolean isRefusedByScheduler(ChipAllocation wanted, ChipLayout chip) {
-        return !chip.counters().isEmpty() && counted.obstacleTo(wanted).isPresent();
-    }
-
-    private Optional<String> steeredAway(DeviceName device, ChipLayout chip) {
-        ChipMode gate = gates.get(chip.index());
-        if (gate == null) {
+    /** Foreign vNPUs, cores in half-empty vGroups, and what is still prepared for a claim that is gone. */
+    private Optional<Withheld> unseenByScheduler(NodeDevice device) {
+        ChipLayout chip = device.chip();
+        ChipAllocation wanted =
+                NodeDevices.chipAllocation(device.name(), chip.fixedSize().orElse(SMALLEST_SHARE));
+        // Without counters, the scheduler knows only which devices it has allocated.
+        if (node.taken().contains(device.name())
+                || (!chip.counters().isEmpty() && counted.obstacleTo(wanted).isPresent())) {
             return Optional.empty();
         }
-        if (gate == ChipMode.CLOSING) {
-            return Optional.of("the chip is closing to shares");
+        boolean foreign =
+                node.state().report().vnpus().stream().anyMatch(vnpu -> vnpu.foreign() && vnpu.chip() == chip.index());
+        return node.held()
+                .obstacleTo(wanted)
+                .flatMap((foreign ? Withheld.Reason.FOREIGN_VNPU : Withheld.Reason.IN_USE)::because);
+    }
+
+    private @Nullable String steeredAway(NodeDevice device) {
+        ChipMode mode = modes.get(device.chip().index());
+        if (mode == null) {
+            return null;
         }
-        if (device instanceof DeviceName.Share) {
-            return gate == ChipMode.OPEN ? Optional.empty() : Optional.of("the chip opens to shares when one needs it");
+        if (mode == ChipMode.CLOSING) {
+            return "the chip is closing to shares";
         }
-        if (gate == ChipMode.OPEN) {
-            return Optional.of("the chip is open to shares");
+        if (device.isDivisible()) {
+            return mode == ChipMode.OPEN ? null : "the chip opens to shares when one needs it";
         }
-        boolean twinShared = chip.twins().stream()
-                .anyMatch(twin -> gates.getOrDefault(twin, ChipMode.EXCLUSIVE) != ChipMode.EXCLUSIVE);
-        return twinShared && device instanceof DeviceName.Partition
-                ? Optional.of("the card's other chip is open to shares")
-                : Optional.empty();
+        if (mode == ChipMode.OPEN) {
+            return "the chip is open to shares";
+        }
+        boolean siblingShared = device.chip().siblings().stream()
+                .anyMatch(sibling -> modes.getOrDefault(sibling, ChipMode.EXCLUSIVE) != ChipMode.EXCLUSIVE);
+        return siblingShared && device.type() == DeviceType.PARTITION
+                ? "the card's other chip is open to shares"
+                : null;
     }
 }

@@ -6,9 +6,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * One device as it is to be published.
  *
- * @param withheldBecause null while it is on offer
+ * @param withheld null while it is allocatable
  * @param counted whether it consumes its chip's counters
  * @param seats how many requests that take a seat it admits
  */
-public record DeviceState(
-        DeviceName device, ChipLayout chip, @Nullable String withheldBecause, boolean counted, int seats) {}
+public record DeviceState(NodeDevice device, @Nullable Withheld withheld, boolean counted, int seats) {
+    public DeviceName name() {
+        return device.name();
+    }
+}

@@ -1,6 +1,9 @@
 package io.ascenddra.allocation.device;
 
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.allocation.capacity.ChipAllocation;
 import io.ascenddra.allocation.capacity.NodeAllocations;
@@ -8,114 +11,176 @@ import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.api.node.Vnpu;
 import io.ascenddra.api.settings.Settings;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
- * A node with its devices, and what is held on it.
+ * A node with its devices, and what is allocated on it.
  *
- * @param steered whether its share devices are offered only on need
+ * @param steered whether its share devices are allocatable only on demand
  * @param held everything: allocations, vNPUs that exist, and what the plugin still holds for claims that are gone
  * @param counted the part of that which the scheduler knows of
+ * @param taken the allocated devices that serve one claim only
  */
 public record NodeDevices(
-        NodeState node, NodeLayout layout, boolean steered, NodeAllocations held, NodeAllocations counted) {
+        NodeState state,
+        NodeLayout layout,
+        boolean steered,
+        NodeAllocations held,
+        NodeAllocations counted,
+        Set<DeviceName> taken) {
     private static final String CLAIM = "a claim";
 
-    public static NodeDevices of(NodeState node, Settings settings, ClusterFeatures abilities) {
-        NodeLayout layout = NodeLayout.of(node, settings, abilities);
-        List<ChipAllocation> held = inPlace(node.report());
-        unprepared(node).forEach(allocation -> held.add(booking(allocation, layout)));
-        List<ChipAllocation> counted = node.allocations().stream()
-                .filter(allocation -> layout.lists(allocation.pool(), allocation.device()))
-                .map(allocation -> booking(allocation, layout))
+    public static NodeDevices of(NodeState node, Settings settings, ClusterFeatures features) {
+        NodeLayout layout = NodeLayout.of(node, settings, features);
+        List<ChipAllocation> held = prepared(node.report());
+        unprepared(node).forEach(allocated -> held.add(chipAllocation(allocated, layout)));
+        List<AllocatedDevice> listed = node.allocations().stream()
+                .filter(allocated -> layout.lists(allocated.pool(), allocated.device()))
                 .toList();
         return new NodeDevices(
                 node,
                 layout,
                 settings.steering(),
                 new NodeAllocations(settings.catalog(), node.report().chips(), held),
-                new NodeAllocations(settings.catalog(), node.report().chips(), counted));
+                new NodeAllocations(
+                        settings.catalog(),
+                        node.report().chips(),
+                        listed.stream()
+                                .map(allocated -> chipAllocation(allocated, layout))
+                                .toList()),
+                listed.stream()
+                        .map(AllocatedDevice::device)
+                        .filter(device -> !(device instanceof DeviceName.Share))
+                        .collect(Collectors.toUnmodifiableSet()));
+    }
+
+    public String name() {
+        return state.name();
+    }
+
+    /** The node as it would be after one more allocation. */
+    public NodeDevices with(NodeDevice device, Map<String, Long> capacity) {
+        ChipAllocation allocation = device.allocationFor(capacity);
+        Set<DeviceName> nowTaken = new HashSet<>(taken);
+        if (!device.isDivisible()) {
+            nowTaken.add(device.name());
+        }
+        return new NodeDevices(state, layout, steered, held.with(allocation), counted.with(allocation), nowTaken);
+    }
+
+    /** Whether the device is not taken, and its chip has room for that much of it. */
+    public boolean hasRoomFor(NodeDevice device, Map<String, Long> capacity) {
+        return !taken.contains(device.name())
+                && held.obstacleTo(device.allocationFor(capacity)).isEmpty();
+    }
+
+    /**
+     * In the order in which the slices list them, of which the scheduler takes the first that fits. Cards go from the
+     * last chip down and the rest from chip 0 up, so the two meet in the middle. A vNPU tries the chips that are split
+     * already before any other. The largest card leads, since 1.34 checks any request against the first device.
+     */
+    public List<NodeDevice> devices(DeviceType type) {
+        Comparator<NodeDevice> order = comparingInt(device -> device.chip().index());
+        if (type == DeviceType.CARD) {
+            order = comparing((NodeDevice card) -> card.chip().chip().memory())
+                    .thenComparing(order)
+                    .reversed();
+        } else if (type == DeviceType.PARTITION) {
+            Set<Integer> split = held.held().stream()
+                    .filter(ChipAllocation.Partition.class::isInstance)
+                    .map(ChipAllocation::chip)
+                    .collect(toSet());
+            order = comparingInt(
+                            (NodeDevice vnpu) -> vnpu.template().orElseThrow().aiCores())
+                    .thenComparing(vnpu -> !split.contains(vnpu.chip().index()))
+                    .thenComparing(order);
+        }
+        return layout.chips().stream()
+                .flatMap(chip -> layout.devices(chip, type))
+                .sorted(order)
+                .toList();
+    }
+
+    /** The chips that steering opens and closes. */
+    public List<ChipLayout> steeredChips() {
+        return steered
+                ? layout.chips().stream().filter(ChipLayout::hasShareDevice).toList()
+                : List.of();
     }
 
     /** What the plugin holds: the vNPUs that exist, and all that is prepared. */
-    public NodeAllocations inPlace() {
-        return new NodeAllocations(held.catalog(), held.chips(), inPlace(node.report()));
+    public NodeAllocations prepared() {
+        return new NodeAllocations(held.catalog(), held.chips(), prepared(state.report()));
     }
 
-    private static List<ChipAllocation> inPlace(NodeReport report) {
+    private static List<ChipAllocation> prepared(NodeReport report) {
         List<ChipAllocation> held = new ArrayList<>();
         report.vnpus()
                 .forEach(vnpu -> held.add(new ChipAllocation.Partition(
                         vnpu.chip(), vnpu.foreign() ? "a foreign vNPU" : CLAIM, vnpu.template(), vnpu.group())));
         for (PreparedDevice prepared : report.prepared()) {
-            ShareSize quota = new ShareSize(
+            ShareSize size = new ShareSize(
                     requireNonNullElse(prepared.cores(), 0), requireNonNullElse(prepared.memory(), Bytes.ZERO));
             DeviceName.parse(prepared.device())
                     .filter(device -> report.vnpus().stream().noneMatch(vnpu -> isBehind(vnpu, prepared)))
-                    .ifPresent(device -> held.add(booking(device, quota)));
+                    .ifPresent(device -> held.add(chipAllocation(device, size)));
         }
         return held;
     }
 
     /** The allocations that the plugin has yet to prepare. */
     public List<AllocatedDevice> unprepared() {
-        return unprepared(node);
+        return unprepared(state);
     }
 
     private static List<AllocatedDevice> unprepared(NodeState node) {
         return node.allocations().stream()
-                .filter(allocation ->
-                        node.report().prepared().stream().noneMatch(prepared -> isFor(prepared, allocation)))
+                .filter(allocated ->
+                        node.report().prepared().stream().noneMatch(prepared -> isFor(prepared, allocated)))
                 .toList();
     }
 
-    public String name() {
-        return node.name();
+    public ChipAllocation chipAllocation(AllocatedDevice allocated) {
+        return chipAllocation(allocated, layout);
     }
 
-    /** The chips that steering opens and closes. */
-    public List<ChipLayout> gatedChips() {
-        return steered
-                ? layout.chips().stream().filter(ChipLayout::hasShareDevice).toList()
-                : List.of();
+    private static ChipAllocation chipAllocation(AllocatedDevice allocated, NodeLayout layout) {
+        return chipAllocation(
+                allocated.device(),
+                layout.chip(allocated.device().chip())
+                        .filter(chip -> allocated.device() instanceof DeviceName.FixedShare)
+                        .flatMap(ChipLayout::fixedSize)
+                        .orElseGet(() -> ShareSize.of(allocated.consumed())));
     }
 
-    public ChipAllocation booking(AllocatedDevice allocation) {
-        return booking(allocation, layout);
-    }
-
-    private static ChipAllocation booking(AllocatedDevice allocation, NodeLayout layout) {
-        return booking(allocation.device(), quota(allocation, layout));
-    }
-
-    static ChipAllocation booking(DeviceName device, ShareSize quota) {
+    /** The size matters only for a share. */
+    static ChipAllocation chipAllocation(DeviceName device, ShareSize size) {
         if (device instanceof DeviceName.Partition partition) {
             return new ChipAllocation.Partition(device.chip(), CLAIM, partition.template(), null);
         }
         return device instanceof DeviceName.Card
                 ? new ChipAllocation.Whole(device.chip(), CLAIM)
-                : new ChipAllocation.Share(device.chip(), CLAIM, quota);
-    }
-
-    private static ShareSize quota(AllocatedDevice allocation, NodeLayout layout) {
-        return layout.chip(allocation.device().chip())
-                .filter(chip -> allocation.device() instanceof DeviceName.FixedShare)
-                .flatMap(ChipLayout::fixedQuota)
-                .orElseGet(() -> ShareSize.of(allocation.consumed()));
+                : new ChipAllocation.Share(device.chip(), CLAIM, size);
     }
 
     private static boolean isBehind(Vnpu vnpu, PreparedDevice prepared) {
         return !vnpu.foreign() && Objects.equals(prepared.vnpuId(), vnpu.id());
     }
 
-    private static boolean isFor(PreparedDevice prepared, AllocatedDevice allocation) {
-        return prepared.claimUid().equals(allocation.claimUid())
-                && prepared.device().equals(allocation.device().toString());
+    private static boolean isFor(PreparedDevice prepared, AllocatedDevice allocated) {
+        return prepared.claimUid().equals(allocated.claimUid())
+                && prepared.device().equals(allocated.device().toString());
     }
 }

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.ascenddra.api.Digest;
 import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.settings.Settings;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ import java.util.stream.Stream;
  * @param evicts whether the pods of a broken chip are evicted
  */
 public record NodeLayout(
-        String node, String driverVersion, boolean evicts, ClusterFeatures abilities, List<Pool> pools) {
+        String node, String driverVersion, boolean evicts, ClusterFeatures features, List<Pool> pools) {
     private static final int DEVICES_PER_POOL = 128;
     private static final int COUNTERS_PER_POOL = 32;
     private static final int CONSUMED_COUNTERS_PER_POOL = 1024;
@@ -34,10 +35,15 @@ public record NodeLayout(
     /** {@code stem} begins the names of its slices. */
     public record Pool(String name, String stem, List<ChipLayout> chips) {}
 
-    public static NodeLayout of(NodeState node, Settings settings, ClusterFeatures abilities) {
+    public static NodeLayout of(NodeState node, Settings settings, ClusterFeatures features) {
         List<ChipLayout> chips = node.report().chips().stream()
                 .sorted(comparingInt(Chip::index))
-                .map(chip -> ChipLayout.of(chip, node, settings, abilities))
+                .map(chip -> ChipLayout.of(
+                        chip,
+                        node.report().chips(),
+                        settings.fixed(node.name(), chip.index()).orElse(null),
+                        settings.catalog(),
+                        features.dynamic()))
                 .toList();
         String stem = shortened(node.name());
         List<Pool> pools = new ArrayList<>();
@@ -49,15 +55,15 @@ public record NodeLayout(
                 node.name(),
                 requireNonNullElse(node.report().driverVersion(), ""),
                 settings.health().evict(),
-                abilities,
+                features,
                 pools);
     }
 
-    /** Fills one group after another, in order, and never parts twins. */
+    /** Fills one group after another, in order, and never separates sibling chips. */
     public static List<List<ChipLayout>> pack(List<ChipLayout> chips, Predicate<List<ChipLayout>> fits) {
         Map<Integer, List<ChipLayout>> cards = chips.stream()
                 .collect(groupingBy(
-                        chip -> chip.twins().stream().reduce(chip.index(), Math::min),
+                        chip -> chip.siblings().stream().reduce(chip.index(), Math::min),
                         TreeMap::new,
                         Collectors.toList()));
         List<List<ChipLayout>> groups = new ArrayList<>();
@@ -88,6 +94,18 @@ public record NodeLayout(
 
     public Optional<ChipLayout> chip(int index) {
         return chips().stream().filter(chip -> chip.index() == index).findFirst();
+    }
+
+    public Stream<NodeDevice> devices(ChipLayout chip, DeviceType type) {
+        return chip.devices().stream()
+                .filter(name -> name.type() == type)
+                .map(name -> new NodeDevice(name, chip, driverVersion));
+    }
+
+    public Optional<NodeDevice> device(DeviceName name) {
+        return chip(name.chip())
+                .filter(chip -> chip.devices().contains(name))
+                .map(chip -> new NodeDevice(name, chip, driverVersion));
     }
 
     public boolean lists(String pool, DeviceName device) {

@@ -2,16 +2,21 @@ package io.ascenddra.allocation.device;
 
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.NodeConstraints;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
 import io.fabric8.kubernetes.api.model.Taint;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node that has an NpuNode.
  *
  * @param taints with one for a cordon
+ * @param conflictingResource a resource that another Ascend device plugin offers there
  * @param serving whether its plugin can prepare a claim now
  */
 public record NodeState(
@@ -19,7 +24,40 @@ public record NodeState(
         String uid,
         Map<String, String> labels,
         List<Taint> taints,
+        Map<String, Long> allocatable,
+        @Nullable String conflictingResource,
         boolean serving,
         NodeReport report,
         Set<AllocatedDevice> allocations)
-        implements NodeConstraints.Place {}
+        implements NodeConstraints.Target {
+
+    public static final int MAX_CHIPS = 128;
+
+    public static boolean isValid(NodeReport report) {
+        return report.chips().size() <= MAX_CHIPS
+                && report.chips().stream().map(Chip::index).distinct().count()
+                        == report.chips().size();
+    }
+
+    /** Throws a {@link RefusedException} for a report that no plugin could have written. */
+    public static NodeState of(
+            NodeInfo node, NodeReport report, Predicate<String> isPodReady, Set<AllocatedDevice> allocations) {
+        if (!isValid(report)) {
+            throw new RefusedException(
+                    "two chips have the same index, or there are more than %d; restart the node's plugin, which writes the report again"
+                            .formatted(MAX_CHIPS));
+        }
+        boolean serving = report.phase() == NodeReport.Phase.SERVING
+                && (report.pluginPod() == null || isPodReady.test(report.pluginPod()));
+        return new NodeState(
+                node.name(),
+                node.uid(),
+                node.labels(),
+                node.taints(),
+                node.allocatable(),
+                node.conflictingResource(),
+                serving,
+                report,
+                allocations);
+    }
+}

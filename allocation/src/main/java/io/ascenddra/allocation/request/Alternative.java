@@ -1,76 +1,54 @@
 package io.ascenddra.allocation.request;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
-
-import io.ascenddra.api.Quantities;
-import io.fabric8.kubernetes.api.model.Quantity;
-import io.fabric8.kubernetes.api.model.resource.v1.CapacityRequirements;
-import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequest;
-import io.fabric8.kubernetes.api.model.resource.v1.DeviceSelector;
-import io.fabric8.kubernetes.api.model.resource.v1.ExactDeviceRequest;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.ascenddra.api.device.DeviceType;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
 
 /**
  * One way to satisfy a request: its {@code exactly}, or one of its {@code firstAvailable}.
  *
  * @param name as in an allocation result: {@code main} or {@code main/alternative}
+ * @param selectors CEL expressions; once the class is resolved, the class's come first
  * @param count empty for all devices that match
+ * @param types those of this driver's devices that it may get; all until the class is resolved, and none if the class
+ *     is missing or is another driver's
  */
 public record Alternative(
         String name,
         String deviceClass,
-        List<DeviceSelector> selectors,
+        List<String> selectors,
         OptionalInt count,
-        Map<String, Quantity> capacities,
-        boolean adminAccess) {
+        Map<String, Long> capacity,
+        boolean adminAccess,
+        Set<DeviceType> types) {
+    public static final Set<DeviceType> ALL_TYPES = Set.of(DeviceType.CARD, DeviceType.PARTITION, DeviceType.SHARE);
 
-    /** In order of preference. */
-    public static List<Alternative> alternatives(DeviceRequest request) {
-        ExactDeviceRequest exactly = request.getExactly();
-        if (exactly != null) {
-            return List.of(new Alternative(
-                    request.getName(),
-                    exactly.getDeviceClassName(),
-                    exactly.getSelectors(),
-                    count(exactly.getAllocationMode(), exactly.getCount()),
-                    capacities(exactly.getCapacity()),
-                    Boolean.TRUE.equals(exactly.getAdminAccess())));
-        }
-        return request.getFirstAvailable().stream()
-                .map(alternative -> new Alternative(
-                        request.getName() + "/" + alternative.getName(),
-                        alternative.getDeviceClassName(),
-                        alternative.getSelectors(),
-                        count(alternative.getAllocationMode(), alternative.getCount()),
-                        capacities(alternative.getCapacity()),
-                        false))
-                .toList();
+    /** Whether it would occupy devices of this driver. */
+    public boolean takesNpus() {
+        return !adminAccess && !types.isEmpty();
     }
 
-    public static List<Alternative> all(ResourceClaim claim) {
-        return claim.getSpec().getDevices().getRequests().stream()
-                .flatMap(request -> alternatives(request).stream())
-                .toList();
+    /** How many cards it is certain to take. */
+    public int cards() {
+        return !adminAccess && types.equals(Set.of(DeviceType.CARD)) ? count.orElse(0) : 0;
     }
 
-    /** Its capacities, in a form that is safe to compare and hash: a Quantity multiplies its exponent out to do either. */
-    public Map<String, Long> amounts() {
-        return capacities.entrySet().stream()
-                .collect(toMap(Map.Entry::getKey, entry -> Quantities.wholeNumber(entry.getValue())));
+    /** The part of the name by which containers refer to it. */
+    public String request() {
+        return name.split("/", 2)[0];
     }
 
-    private static OptionalInt count(@Nullable String mode, @Nullable Long count) {
-        return "All".equals(mode)
-                ? OptionalInt.empty()
-                : OptionalInt.of((int) Math.min(Integer.MAX_VALUE, requireNonNullElse(count, 1L)));
+    public Alternative withSelectors(List<String> newSelectors, Set<DeviceType> newTypes) {
+        return new Alternative(name, deviceClass, newSelectors, count, capacity, adminAccess, newTypes);
     }
 
-    private static Map<String, Quantity> capacities(@Nullable CapacityRequirements capacity) {
-        return capacity == null ? Map.of() : capacity.getRequests();
+    public Alternative withoutAdminAccess() {
+        return new Alternative(name, deviceClass, selectors, count, capacity, false, types);
+    }
+
+    public Alternative withSize(OptionalInt newCount, Map<String, Long> newCapacity) {
+        return new Alternative(name, deviceClass, selectors, newCount, newCapacity, adminAccess, types);
     }
 }

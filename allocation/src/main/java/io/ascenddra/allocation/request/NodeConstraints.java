@@ -2,51 +2,112 @@ package io.ascenddra.allocation.request;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.ascenddra.api.Quantities;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.claim.PodTotals;
 import io.fabric8.kubernetes.api.model.NodeSelector;
 import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
 import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.Taint;
 import io.fabric8.kubernetes.api.model.Toleration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The nodes that a pod may use, by its selectors, its tolerations and the claims that it has already. Room for its CPU
- * and memory, and affinity to other pods, are left to the scheduler: steering finds those out by trying.
+ * The nodes that could ever hold a pod. What other pods occupy, and affinity to them, are left to the scheduler.
+ *
+ * @param requests its CPU, memory and the like, in thousandths of their unit
  */
-public record NodeConstraints(Map<String, String> labels, List<NodeSelector> selectors, List<Toleration> tolerations) {
+public record NodeConstraints(
+        Map<String, String> labels,
+        List<NodeSelector> selectors,
+        List<Toleration> tolerations,
+        Map<String, Long> requests) {
+    public static final NodeConstraints NONE = new NodeConstraints(Map.of(), List.of(), List.of(), Map.of());
+
+    /** The most node selector labels, affinity terms and values, tolerations and resource names of one pod, together. */
+    public static final int MAX_TERMS = 8192;
+
     /** What decides whether a pod may use a node. */
-    public interface Place {
+    public interface Target {
         String name();
 
         Map<String, String> labels();
 
         List<Taint> taints();
+
+        /** In thousandths of each resource's unit. */
+        Map<String, Long> allocatable();
     }
 
-    public static NodeConstraints of(PodSpec pod, List<NodeSelector> ofClaims) {
-        Optional<NodeSelector> required = Optional.ofNullable(pod.getAffinity())
+    static NodeConstraints of(PodSpec pod) {
+        List<NodeSelector> required = Optional.ofNullable(pod.getAffinity())
                 .map(affinity -> affinity.getNodeAffinity())
-                .map(affinity -> affinity.getRequiredDuringSchedulingIgnoredDuringExecution());
-        return new NodeConstraints(
-                pod.getNodeSelector(),
-                Stream.concat(required.stream(), ofClaims.stream()).toList(),
-                pod.getTolerations());
+                .map(affinity -> affinity.getRequiredDuringSchedulingIgnoredDuringExecution())
+                .stream()
+                .toList();
+        Map<String, Long> requests = PodTotals.peak(pod, container -> requestsOf(container.getResources()));
+        requests.putAll(requestsOf(pod.getResources()));
+        NodeConstraints constraints =
+                new NodeConstraints(pod.getNodeSelector(), required, pod.getTolerations(), requests);
+        if (constraints.terms() > MAX_TERMS) {
+            throw new RefusedException(
+                    "its nodeSelector, node affinity and tolerations have %d entries, and the limit is %d; select nodes by a common label"
+                            .formatted(constraints.terms(), MAX_TERMS));
+        }
+        return constraints;
     }
 
-    public boolean includes(Place node) {
-        return node.labels().entrySet().containsAll(labels.entrySet())
+    /** Leaves out extended resources, which a DeviceClass may serve whatever the node says. */
+    public static Map<String, Long> thousandths(Map<String, Quantity> resources) {
+        return resources.entrySet().stream()
+                .filter(resource -> !resource.getKey().contains("/"))
+                .collect(Collectors.toUnmodifiableMap(
+                        Map.Entry::getKey,
+                        resource -> Quantities.amount(resource.getValue())
+                                .movePointRight(3)
+                                .longValue()));
+    }
+
+    public NodeConstraints and(List<NodeSelector> more) {
+        return new NodeConstraints(
+                labels, Stream.concat(selectors.stream(), more.stream()).toList(), tolerations, requests);
+    }
+
+    public boolean includes(Target node) {
+        return requests.entrySet().stream()
+                        .allMatch(request ->
+                                request.getValue() <= node.allocatable().getOrDefault(request.getKey(), Long.MAX_VALUE))
+                && node.labels().entrySet().containsAll(labels.entrySet())
                 && selectors.stream()
                         .allMatch(selector ->
                                 selector.getNodeSelectorTerms().stream().anyMatch(term -> matches(term, node)))
                 && node.taints().stream().allMatch(this::tolerates);
     }
 
-    private static boolean matches(NodeSelectorTerm term, Place node) {
+    private static Map<String, Long> requestsOf(@Nullable ResourceRequirements resources) {
+        return resources == null ? Map.of() : thousandths(resources.getRequests());
+    }
+
+    private long terms() {
+        long affinity = selectors.stream()
+                .flatMap(selector -> selector.getNodeSelectorTerms().stream())
+                .mapToLong(term -> 1
+                        + Stream.concat(term.getMatchExpressions().stream(), term.getMatchFields().stream())
+                                .mapToLong(rule -> 1 + rule.getValues().size())
+                                .sum())
+                .sum();
+        return affinity + labels.size() + tolerations.size() + requests.size();
+    }
+
+    private static boolean matches(NodeSelectorTerm term, Target node) {
         return !(term.getMatchExpressions().isEmpty() && term.getMatchFields().isEmpty())
                 && term.getMatchExpressions().stream()
                         .allMatch(rule -> matches(rule, node.labels().get(rule.getKey())))

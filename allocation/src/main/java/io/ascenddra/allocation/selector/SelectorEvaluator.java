@@ -1,84 +1,56 @@
 package io.ascenddra.allocation.selector;
 
-import static java.util.stream.Collectors.toSet;
-
+import com.google.common.base.Throwables;
+import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.cache.CacheLoader;
-import com.google.common.cache.LoadingCache;
 import dev.cel.bundle.Cel;
+import dev.cel.common.CelErrorCode;
 import dev.cel.common.CelValidationException;
 import dev.cel.runtime.CelEvaluationException;
 import dev.cel.runtime.CelRuntime;
-import io.ascenddra.api.Driver;
-import io.ascenddra.api.device.DeviceType;
-import io.fabric8.kubernetes.api.model.resource.v1.Device;
-import io.fabric8.kubernetes.api.model.resource.v1.DeviceAttributeBuilder;
-import io.fabric8.kubernetes.api.model.resource.v1.DeviceBuilder;
-import io.fabric8.kubernetes.api.model.resource.v1.DeviceSelector;
-import java.util.List;
-import java.util.Map;
+import io.ascenddra.api.RefusedException;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 
-/**
- * Runs claims' CEL selectors as the scheduler will, to open a chip that the claim can take. Where it cannot tell, it
- * says that the device may match; a wrong guess costs one attempt, since the scheduler has the last word.
- */
+/** Evaluates one CEL selector as the scheduler will, within limits. It is safe to use from many threads. */
 public final class SelectorEvaluator {
-    private static final int CACHED = 1000;
+    /** The limits, for the message that refuses a selector. */
+    public static final String LIMITS =
+            "%d operations, values of %dKi, and patterns of %d characters with few nested repeats and only ASCII after (?i)"
+                    .formatted(
+                            EvaluationMonitor.MAX_COST,
+                            EvaluationMonitor.MAX_VALUE_SIZE >> 10,
+                            BoundedFunctions.MAX_PATTERN_LENGTH);
 
-    private final Cel cel = DeviceCel.environment();
-    private final LoadingCache<String, Optional<CelRuntime.Program>> programs =
-            CacheBuilder.newBuilder().maximumSize(CACHED).build(CacheLoader.from(this::compile));
-    private final LoadingCache<List<String>, Set<DeviceType>> types =
-            CacheBuilder.newBuilder().maximumSize(CACHED).build(CacheLoader.from(this::findTypes));
+    /** Kubernetes' own limit. A mutating webhook sees a selector before Kubernetes has checked it. */
+    private static final int MAX_LENGTH = 10 << 10;
 
-    /** Runs one selector, so that the first claim does not wait for the library to load. */
-    public SelectorEvaluator() {
-        findTypes(List.of("device.attributes['%s'].type == 'share'".formatted(Driver.NAME)));
-    }
+    /** A program takes up to 100 bytes for each character of its source. */
+    private static final int CACHED_CHARACTERS = 512 << 10;
 
-    public static List<String> expressions(List<DeviceSelector> selectors) {
-        return selectors.stream()
-                .flatMap(selector -> Stream.ofNullable(selector.getCel()))
-                .map(cel -> cel.getExpression())
-                .toList();
-    }
+    private static final int COMPILE_COST_PER_CHARACTER = 8;
 
-    public boolean mayAccept(List<String> expressions, Device device) {
-        Map<String, Object> variables = DeviceCel.variables(device);
-        return expressions.stream().allMatch(expression -> mayAccept(expression, variables));
-    }
+    private final Cel cel = CelEnvironment.create();
+    private final Cache<String, Optional<CelRuntime.Program>> programs = CacheBuilder.newBuilder()
+            .maximumWeight(CACHED_CHARACTERS)
+            .<String, Optional<CelRuntime.Program>>weigher((expression, program) -> expression.length() + 64)
+            .build();
 
-    /** The types of this driver's devices that the selectors do not rule out. */
-    public Set<DeviceType> typesAcceptedBy(List<String> expressions) {
-        return types.getUnchecked(expressions);
-    }
-
-    /** Asks about a device of which only the type is known: a test of anything else fails, and so decides nothing. */
-    private Set<DeviceType> findTypes(List<String> expressions) {
-        return Stream.of(DeviceType.CARD, DeviceType.PARTITION, DeviceType.SHARE)
-                .filter(type -> mayAccept(
-                        expressions,
-                        new DeviceBuilder()
-                                .addToAttributes(
-                                        "type",
-                                        new DeviceAttributeBuilder()
-                                                .withString(type.toString())
-                                                .build())
-                                .withAllowMultipleAllocations(type == DeviceType.SHARE)
-                                .build()))
-                .collect(toSet());
-    }
-
-    private boolean mayAccept(String expression, Map<String, Object> variables) {
-        Optional<CelRuntime.Program> program = programs.getUnchecked(expression);
-        try {
-            return program.isEmpty() || !Boolean.FALSE.equals(program.get().eval(variables));
-        } catch (CelEvaluationException e) {
-            return true;
+    /** Throws a {@link RefusedException} if the budget runs out. */
+    public Match evaluate(String expression, SelectorInput device, CostBudget budget) {
+        if (expression.length() > MAX_LENGTH) {
+            return Match.TOO_COSTLY;
         }
+        Optional<CelRuntime.Program> program = programs.getIfPresent(expression);
+        if (program == null) {
+            budget.spend((long) COMPILE_COST_PER_CHARACTER * expression.length());
+            program = compile(expression);
+            programs.put(expression, program);
+        }
+        Match match = program.map(found -> run(found, device, new EvaluationMonitor(budget)))
+                .orElse(Match.UNSUPPORTED);
+        // CEL has swallowed the refusal, if there was one.
+        budget.spend(0);
+        return match;
     }
 
     private Optional<CelRuntime.Program> compile(String expression) {
@@ -86,6 +58,23 @@ public final class SelectorEvaluator {
             return Optional.of(cel.createProgram(cel.compile(expression).getAst()));
         } catch (CelValidationException | CelEvaluationException e) {
             return Optional.empty();
+        }
+    }
+
+    private static Match run(CelRuntime.Program program, SelectorInput device, EvaluationMonitor monitor) {
+        try {
+            Object result = program.trace(device.variables, monitor);
+            return result instanceof Boolean passes ? (passes ? Match.YES : Match.NO) : Match.FAILS;
+        } catch (CelEvaluationException e) {
+            if (monitor.isTooCostly()
+                    || Throwables.getCausalChain(e).stream()
+                            .anyMatch(BoundedFunctions.TooCostlyException.class::isInstance)) {
+                return Match.TOO_COSTLY;
+            }
+            if (monitor.sawUnknown()) {
+                return Match.MAYBE;
+            }
+            return e.getErrorCode() == CelErrorCode.ATTRIBUTE_NOT_FOUND ? Match.FAILS : Match.UNSUPPORTED;
         }
     }
 }

@@ -19,7 +19,9 @@ class SchedulerBugTest {
         "v1.37.0, false, false"
     })
     void eachReleaseHasTheFaultsOfItsAllocator(String version, boolean sharesBlockNothing, boolean panicsOnAll) {
-        assertThat(SchedulerBug.SHARES_BLOCK_NOTHING.isIn(version)).isEqualTo(sharesBlockNothing);
-        assertThat(SchedulerBug.PANICS_ON_ALL.isIn(version)).isEqualTo(panicsOnAll);
+        assertThat(SchedulerBug.SHARES_BLOCK_NOTHING.isIn(new KubernetesVersion(version)))
+                .isEqualTo(sharesBlockNothing);
+        assertThat(SchedulerBug.PANICS_ON_ALL.isIn(new KubernetesVersion(version)))
+                .isEqualTo(panicsOnAll);
     }
 }

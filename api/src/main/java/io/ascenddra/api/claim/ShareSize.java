@@ -1,9 +1,7 @@
 package io.ascenddra.api.claim;
 
 import io.ascenddra.api.Bytes;
-import io.ascenddra.api.Quantities;
 import io.ascenddra.api.device.Capacity;
-import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.Map;
 
 /**
@@ -12,14 +10,12 @@ import java.util.Map;
  * @param cores the percentage of time for which it holds the chip; 0 for no guarantee
  */
 public record ShareSize(int cores, Bytes memory) {
-    /** What a share gets for these capacities: rounded up to the steps, with the defaults for what is left out. */
-    public static ShareSize of(Map<String, Quantity> capacities) {
-        Quantity cores = capacities.get(Capacity.CORES);
-        Quantity memory = capacities.get(Capacity.MEMORY);
+    /** Rounds as the scheduler does: up to the next step, and up to the minimum where an amount is absent or lower. */
+    public static ShareSize of(Map<String, Long> capacities) {
+        long cores = capacities.getOrDefault(Capacity.CORES, 0L);
+        long memory = capacities.getOrDefault(Capacity.MEMORY, 0L);
         return new ShareSize(
-                cores == null ? 0 : (int) Math.min(Short.MAX_VALUE, Quantities.wholeNumber(cores)),
-                memory == null || Bytes.of(memory).count() <= 0
-                        ? Bytes.GIB
-                        : Bytes.of(memory).roundedUpTo(Bytes.GIB));
+                (int) Math.max(0, Math.min(Short.MAX_VALUE, cores)),
+                new Bytes(Math.max(1, memory)).roundedUpTo(Bytes.GIB));
     }
 }

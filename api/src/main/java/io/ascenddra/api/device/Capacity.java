@@ -1,5 +1,10 @@
 package io.ascenddra.api.device;
 
+import io.ascenddra.api.Quantities;
+import io.fabric8.kubernetes.api.model.Quantity;
+import java.util.HashMap;
+import java.util.Map;
+
 /** The names of devices' capacities. */
 public final class Capacity {
     public static final String CORES = "cores";
@@ -18,4 +23,11 @@ public final class Capacity {
     public static final int TENANTS_PER_CHIP = 20;
 
     private Capacity() {}
+
+    /** By name, rounded up. Unlike a Quantity, which multiplies its exponent out, these are cheap to compare and hash. */
+    public static Map<String, Long> amounts(Map<String, Quantity> capacities) {
+        Map<String, Long> amounts = new HashMap<>();
+        capacities.forEach((name, amount) -> amounts.put(name, Quantities.wholeNumber(amount)));
+        return Map.copyOf(amounts);
+    }
 }

@@ -8,7 +8,6 @@ import java.util.stream.Stream;
 
 /** Another Ascend device plugin on a node. The two would give out the same chips, and it may destroy our vNPUs. */
 public final class ConflictingPlugin {
-    private static final String REASON = "another device plugin offers ";
 
     private ConflictingPlugin() {}
 
@@ -23,15 +22,8 @@ public final class ConflictingPlugin {
                 .findFirst();
     }
 
-    /** Why the node offers nothing, for its report. */
+    /** Why the node's devices are withheld. It is short enough for a device attribute. */
     public static String reason(String resource) {
-        return REASON + resource + "; remove it from this node";
-    }
-
-    /** The same, short enough for an attribute, if that is why the plugin has stopped. */
-    public static Optional<String> reasonIn(NodeReport report) {
-        return Optional.ofNullable(report.message())
-                .filter(message -> message.startsWith(REASON))
-                .map(message -> message.split(";", 2)[0]);
+        return "another device plugin offers " + resource;
     }
 }

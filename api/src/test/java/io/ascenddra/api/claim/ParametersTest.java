@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.input.StrictReader;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.Map;
@@ -66,6 +67,8 @@ class ParametersTest {
         "1e-999999999, 1Gi"
     })
     void aSharesMemoryRoundsUpToWholeGibibytes(String asked, String given) {
-        assertThat(ShareSize.of(Map.of("memory", new Quantity(asked))).memory()).hasToString(given);
+        assertThat(ShareSize.of(Capacity.amounts(Map.of("memory", new Quantity(asked))))
+                        .memory())
+                .hasToString(given);
     }
 }

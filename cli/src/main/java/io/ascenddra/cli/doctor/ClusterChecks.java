@@ -1,36 +1,37 @@
 package io.ascenddra.cli.doctor;
 
+import io.ascenddra.allocation.device.KubernetesVersion;
 import io.ascenddra.allocation.device.SchedulerBug;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The control plane: its version and gates, its scheduler's faults, and the driver's controller. */
+/** The control plane: its version and gates, its scheduler's bugs, and the driver's controller. */
 final class ClusterChecks {
     private static final List<String> GATES = List.of("DRAPartitionableDevices", "DRAConsumableCapacity");
 
     private ClusterChecks() {}
 
     static List<Finding> of(Facts facts) {
-        if (!hasDra(facts.version()) || deadlocks(facts.version())) {
+        if (isTooOld(facts.version())) {
             return List.of(Finding.fail("Kubernetes", facts.version() + " is too old", "upgrade to 1.34.2 or later"));
         }
         List<Finding> findings = new ArrayList<>(List.of(Finding.ok("Kubernetes", facts.version()), layout(facts)));
         Stream.of(SchedulerBug.values())
-                .filter(fault -> fault.isIn(facts.version()))
-                .forEach(fault -> findings.add(scheduler(fault, facts)));
+                .filter(bug -> bug.isIn(new KubernetesVersion(facts.version())))
+                .forEach(bug -> findings.add(scheduler(bug, facts)));
         findings.add(controller(facts.driver()));
         return findings;
     }
 
     static boolean hasDra(String version) {
-        return !version.matches("v1\\.([12]?\\d|3[0-3])\\..*");
+        return !new KubernetesVersion(version).satisfies("<1.34.0");
     }
 
-    /** The kubelets of these releases hang once a DRA plugin has been idle for 30 minutes. */
-    static boolean deadlocks(String version) {
-        return version.matches("v1\\.34\\.[01](\\D.*)?");
+    /** Before 1.34.2, the kubelet hangs once a DRA plugin has been idle for 30 minutes. */
+    static boolean isTooOld(String version) {
+        return new KubernetesVersion(version).satisfies("<1.34.2");
     }
 
     private static Finding layout(Facts facts) {
@@ -54,9 +55,9 @@ final class ClusterChecks {
                         .formatted(String.join(" and ", off.isEmpty() ? GATES : off)));
     }
 
-    private static Finding scheduler(SchedulerBug fault, Facts facts) {
+    private static Finding scheduler(SchedulerBug bug, Facts facts) {
         String check = "scheduler";
-        return switch (fault) {
+        return switch (bug) {
             case ALLOCATES_TWICE ->
                 Finding.warn(
                         check,
@@ -92,7 +93,7 @@ final class ClusterChecks {
                 ? Finding.ok("controller", "ready in namespace " + driver.namespace())
                 : Finding.fail(
                         "controller",
-                        "no replica is ready, so offers do not change",
+                        "no replica is ready, so the ResourceSlices are not updated",
                         "see kubectl -n %s get pods".formatted(driver.namespace()));
     }
 }

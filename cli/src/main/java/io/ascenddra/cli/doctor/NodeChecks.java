@@ -48,16 +48,16 @@ final class NodeChecks {
     private static List<Finding> check(Node node, @Nullable NodeReport report, boolean beforeInstall) {
         List<Finding> findings = new ArrayList<>();
         boolean hasChips = report != null && !report.chips().isEmpty();
-        Optional<Finding> rival = rival(node);
+        Optional<Finding> conflict = conflict(node);
         if (hasChips || beforeInstall) {
             findings.add(cdi(node.getStatus().getNodeInfo().getContainerRuntimeVersion()));
-            findings.add(rival.orElse(Finding.ok("device plugin", "no other Ascend device plugin is active")));
+            findings.add(conflict.orElse(Finding.ok("device plugin", "no other Ascend device plugin is active")));
             String kubelet = node.getStatus().getNodeInfo().getKubeletVersion();
-            if (!ClusterChecks.hasDra(kubelet) || ClusterChecks.deadlocks(kubelet)) {
+            if (ClusterChecks.isTooOld(kubelet)) {
                 findings.add(Finding.fail("kubelet", kubelet + " is too old", "upgrade it to 1.34.2 or later"));
             }
         } else {
-            rival.ifPresent(findings::add);
+            conflict.ifPresent(findings::add);
         }
         if (report != null) {
             findings.add(plugin(report, node));
@@ -90,7 +90,7 @@ final class NodeChecks {
                         "use containerd 2 or CRI-O; --smoke shows whether it works");
     }
 
-    private static Optional<Finding> rival(Node node) {
+    private static Optional<Finding> conflict(Node node) {
         return ConflictingPlugin.resourceOn(node)
                 .map(resource -> Finding.fail(
                         "device plugin",

@@ -23,10 +23,10 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** Runs a card, a vNPU and a share on one node. Where chips are few, the pods simply take turns. */
+/** Runs a card, a vNPU and a share on one node. Where chips are few, the pods run one after another. */
 record Smoke(Cluster cluster, String node, String image, Duration limit) {
-    private static final List<DeviceType> KINDS = List.of(DeviceType.CARD, DeviceType.PARTITION, DeviceType.SHARE);
-    private static final Set<String> HOPELESS =
+    private static final List<DeviceType> TYPES = List.of(DeviceType.CARD, DeviceType.PARTITION, DeviceType.SHARE);
+    private static final Set<String> PERMANENT_FAILURES =
             Set.of("ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "CreateContainerError");
 
     List<Finding> run(Facts facts) throws InterruptedException {
@@ -45,29 +45,29 @@ record Smoke(Cluster cluster, String node, String image, Duration limit) {
         String prefix = "npu-smoke-" + UUID.randomUUID().toString().substring(0, 8) + "-";
         List<SmokePod> pods = new ArrayList<>();
         List<Finding> skipped = new ArrayList<>();
-        for (DeviceType kind : KINDS) {
-            trial(kind, devices, report)
+        for (DeviceType kind : TYPES) {
+            caseFor(kind, devices, report)
                     .ifPresentOrElse(
-                            trial -> pods.add(new SmokePod(prefix + kind, trial)),
+                            smokeCase -> pods.add(new SmokePod(prefix + kind, smokeCase)),
                             () -> skipped.add(
                                     new Finding(Finding.Result.SKIP, "smoke " + kind, "the node offers none", "")));
         }
         if (pods.isEmpty()) {
-            return List.of(Finding.fail("smoke", node + " offers no device", "mend what the checks above found"));
+            return List.of(Finding.fail("smoke", node + " offers no device", "fix what the checks above found"));
         }
         return Stream.concat(runAndRemove(pods).stream(), skipped.stream()).toList();
     }
 
-    private static Optional<SmokeCase> trial(DeviceType kind, List<Device> devices, NodeReport report) {
+    private static Optional<SmokeCase> caseFor(DeviceType kind, List<Device> devices, NodeReport report) {
         Bytes chipMemory = report.chips().stream()
                 .map(Chip::memory)
                 .max(Comparator.naturalOrder())
                 .orElseThrow();
         return devices.stream()
                 .flatMap(device -> PublishedDevice.of(device).stream())
-                .filter(ware -> ware.name().type() == kind && ware.withheld() == null)
-                .map(ware -> SmokeCase.of(ware, chipMemory))
-                .min(comparing(trial -> trial.size().memory()));
+                .filter(device -> device.name().type() == kind)
+                .map(device -> SmokeCase.of(device, chipMemory))
+                .min(comparing(smokeCase -> smokeCase.size().memory()));
     }
 
     private List<Finding> runAndRemove(List<SmokePod> pods) throws InterruptedException {
@@ -127,7 +127,8 @@ record Smoke(Cluster cluster, String node, String image, Duration limit) {
                     .orElseThrow(() -> new RefusedException("something deleted the pod %s; try again".formatted(name)));
             boolean stuck = pod.getStatus().getContainerStatuses().stream()
                     .flatMap(status -> Stream.ofNullable(status.getState().getWaiting()))
-                    .anyMatch(waiting -> waiting.getReason() != null && HOPELESS.contains(waiting.getReason()));
+                    .anyMatch(
+                            waiting -> waiting.getReason() != null && PERMANENT_FAILURES.contains(waiting.getReason()));
             if (stuck
                     || Set.of("Succeeded", "Failed").contains(pod.getStatus().getPhase())
                     || Instant.now().isAfter(deadline)) {

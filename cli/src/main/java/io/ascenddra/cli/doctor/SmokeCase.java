@@ -12,7 +12,7 @@ import java.util.Optional;
 /**
  * One pod of the smoke test, and the verdict on what it printed.
  *
- * @param size what it is promised
+ * @param size what its claim requests
  */
 record SmokeCase(DeviceName device, ShareSize size, Bytes chipMemory) {
     private static final ShareSize SHARE = new ShareSize(25, Bytes.mib(2048));
@@ -22,8 +22,9 @@ record SmokeCase(DeviceName device, ShareSize size, Bytes chipMemory) {
     @JsonIgnoreProperties(ignoreUnknown = true)
     record Run(int devices, long totalBytes, int error, double busy) {}
 
-    static SmokeCase of(PublishedDevice ware, Bytes chipMemory) {
-        return new SmokeCase(ware.name(), ware.name() instanceof DeviceName.Share ? SHARE : ware.size(), chipMemory);
+    static SmokeCase of(PublishedDevice device, Bytes chipMemory) {
+        return new SmokeCase(
+                device.name(), device.name() instanceof DeviceName.Share ? SHARE : device.size(), chipMemory);
     }
 
     /** The first run works within the limits, and the second asks for more memory than there is. */

@@ -1,60 +1,91 @@
 package io.ascenddra.cli.why;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
-import io.ascenddra.allocation.capacity.NodeAllocations;
-import io.ascenddra.allocation.selector.SelectorEvaluator;
-import io.ascenddra.api.catalog.Catalog;
-import io.ascenddra.api.claim.Claims;
+import io.ascenddra.allocation.device.ClusterFeatures;
+import io.ascenddra.allocation.device.KubernetesVersion;
+import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.device.NodeInfo;
+import io.ascenddra.allocation.device.NodeState;
+import io.ascenddra.allocation.match.DeviceMatcher;
+import io.ascenddra.allocation.match.RequestResolver;
+import io.ascenddra.allocation.request.AllocatedDevice;
+import io.ascenddra.allocation.request.NpuClaim;
+import io.ascenddra.allocation.request.NpuClass;
+import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
+import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cli.cluster.Cluster;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
-import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
 
-/** Every node's NPUs and what is taken of them, and the classes by their selectors. */
-record ClusterSnapshot(List<Room> rooms, Map<String, List<String>> classes) {
+/** Every node's NPUs with what is allocated on them, and the DeviceClasses, in the model that the controller uses. */
+record ClusterSnapshot(Settings settings, ClusterFeatures features, List<NodeDevices> nodes, RequestResolver resolver) {
     static ClusterSnapshot read(Cluster cluster) {
-        Catalog catalog = cluster.settings().catalog();
-        Map<String, Node> nodes = cluster.list(Node.class).stream()
-                .collect(toMap(node -> node.getMetadata().getName(), node -> node));
-        Map<String, List<ResourceSlice>> slices = cluster.slices().stream()
-                .collect(groupingBy(slice -> slice.getSpec().getNodeName()));
-        Map<String, List<DeviceRequestAllocationResult>> taken =
-                cluster.list(ResourceClaim.class, "--all-namespaces").stream()
-                        .flatMap(claim -> Claims.results(claim).stream())
-                        .filter(result -> !Claims.isAdminAccess(result))
-                        .collect(groupingBy(DeviceRequestAllocationResult::getPool));
-        List<Room> rooms = new ArrayList<>();
+        Settings settings = cluster.settings();
+        Map<String, NodeInfo> nodes =
+                cluster.list(Node.class).stream().map(NodeInfo::of).collect(toMap(NodeInfo::name, node -> node));
+        // The shape of the slices does not change what fits.
+        ClusterFeatures features = new ClusterFeatures(
+                !"fixed".equals(cluster.driverConfig("ascend-dra-cluster").get("layout")),
+                true,
+                new KubernetesVersion(Cluster.parse(cluster.raw("/version"), JsonNode.class)
+                        .path("gitVersion")
+                        .asString("")));
+        Set<String> readyPlugins = cluster.driverPods("kubelet-plugin").stream()
+                .filter(Readiness::isPodReady)
+                .map(pod -> pod.getMetadata().getName())
+                .collect(toSet());
+        Map<String, Set<AllocatedDevice>> allocations = new HashMap<>();
+        cluster.list(ResourceClaim.class, "--all-namespaces").stream()
+                .map(NpuClaim::of)
+                .forEach(claim -> claim.node()
+                        .ifPresent(node -> allocations
+                                .computeIfAbsent(node, name -> new HashSet<>())
+                                .addAll(claim.devices())));
+        List<NodeDevices> devices = new ArrayList<>();
         for (NpuNode npus : cluster.npuNodes()) {
-            Node node = nodes.get(npus.getMetadata().getName());
-            if (node != null && !npus.getStatus().chips().isEmpty()) {
-                List<ResourceSlice> own = slices.getOrDefault(node.getMetadata().getName(), List.of());
-                Room room = Room.of(
+            NodeInfo node = nodes.get(npus.getMetadata().getName());
+            if (node != null
+                    && NodeState.isValid(npus.getStatus())
+                    && !npus.getStatus().chips().isEmpty()) {
+                NodeState state = NodeState.of(
                         node,
-                        new NodeAllocations(catalog, npus.getStatus().chips(), List.of()),
-                        own.stream()
-                                .flatMap(slice -> slice.getSpec().getDevices().stream())
-                                .toList());
-                rooms.add(room.less(own.stream()
-                        .map(slice -> slice.getSpec().getPool().getName())
-                        .distinct()
-                        .flatMap(pool -> taken.getOrDefault(pool, List.of()).stream())
-                        .toList()));
+                        npus.getStatus(),
+                        readyPlugins::contains,
+                        allocations.getOrDefault(node.name(), Set.of()));
+                devices.add(NodeDevices.of(state, settings, features));
             }
         }
-        return new ClusterSnapshot(
-                rooms,
-                cluster.list(DeviceClass.class).stream()
-                        .collect(toMap(
-                                type -> type.getMetadata().getName(),
-                                type -> SelectorEvaluator.expressions(
-                                        type.getSpec().getSelectors()))));
+        Map<String, NpuClass> classes = cluster.list(DeviceClass.class).stream()
+                .map(NpuClass::of)
+                .collect(toMap(NpuClass::name, found -> found));
+        return new ClusterSnapshot(settings, features, devices, new RequestResolver(new DeviceMatcher(), classes));
+    }
+
+    /** The node as it would be with nothing allocated, and with every chip healthy and in service. */
+    NodeDevices idle(NodeDevices node) {
+        NodeReport report = node.state().report();
+        NodeReport empty = new NodeReport(
+                NodeReport.Phase.SERVING,
+                null,
+                null,
+                report.driverVersion(),
+                report.summary(),
+                report.chips().stream().map(chip -> chip.withFault(null)).toList(),
+                List.of(),
+                List.of());
+        NodeInfo unlabelled = new NodeInfo(node.name(), node.state().uid(), Map.of(), List.of(), Map.of(), null);
+        return NodeDevices.of(NodeState.of(unlabelled, empty, pod -> true, Set.of()), settings, features);
     }
 }

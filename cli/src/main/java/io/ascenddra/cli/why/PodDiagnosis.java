@@ -4,6 +4,8 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.ascenddra.allocation.request.NpuClaim;
+import io.ascenddra.allocation.request.PendingPod;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.cli.cluster.Cluster;
@@ -17,7 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Follows a pod's way to a node, and stops at the first step that it has not passed. */
+/** Checks each step from a pod's creation to its start, and explains the first that it has not passed. */
 public record PodDiagnosis(Cluster cluster, Pod pod) {
     public Answer answer() {
         String phase = pod.getStatus().getPhase();
@@ -36,29 +38,29 @@ public record PodDiagnosis(Cluster cluster, Pod pod) {
                             .formatted(gates, lastWarning().map(": "::concat).orElse("")),
                     "Whatever set the gate has to remove it.");
         }
-        List<ResourceClaim> claims = new ArrayList<>();
+        List<NpuClaim> claims = new ArrayList<>();
         for (PodResourceClaim wanted : pod.getSpec().getResourceClaims()) {
             Optional<ResourceClaim> claim =
                     Claims.nameOf(pod, wanted).flatMap(name -> cluster.find(ResourceClaim.class, name));
             if (claim.isEmpty()) {
                 return missing(wanted);
             }
-            claims.add(claim.get());
+            claims.add(NpuClaim.of(claim.get()));
         }
-        if (claims.isEmpty()) {
-            return Answer.waits("It has no claim, so it is not waiting for this driver. " + schedulersWord(), "");
-        }
-        return withClaims(claims);
+        return PendingPod.of(pod)
+                .map(pending -> withClaims(pending, claims))
+                .orElseGet(() -> Answer.waits(
+                        "It has no claim, so it is not waiting for this driver. " + schedulerMessage(), ""));
     }
 
-    private Answer withClaims(List<ResourceClaim> claims) {
-        ClusterSnapshot market;
+    private Answer withClaims(PendingPod pending, List<NpuClaim> claims) {
+        ClusterSnapshot snapshot;
         try {
-            market = ClusterSnapshot.read(cluster);
+            snapshot = ClusterSnapshot.read(cluster);
         } catch (RefusedException e) {
-            return Answer.waits(schedulersWord(), "The figures need a view of the whole cluster: " + e.getMessage());
+            return Answer.waits(schedulerMessage(), "The figures need a view of the whole cluster: " + e.getMessage());
         }
-        return UnschedulableExplainer.of(pod, claims, market, schedulersWord());
+        return UnschedulableExplainer.explain(pending, claims, snapshot, schedulerMessage());
     }
 
     private Answer onItsNode() {
@@ -92,7 +94,7 @@ public record PodDiagnosis(Cluster cluster, Pod pod) {
                 "");
     }
 
-    private String schedulersWord() {
+    private String schedulerMessage() {
         return pod.getStatus().getConditions().stream()
                 .filter(condition -> "PodScheduled".equals(condition.getType()) && condition.getMessage() != null)
                 .map(condition -> "The scheduler says: "
@@ -102,7 +104,7 @@ public record PodDiagnosis(Cluster cluster, Pod pod) {
                         .formatted(pod.getSpec().getSchedulerName()));
     }
 
-    /** Of a failure, and not the scheduler's: those are stale once the pod has a node. */
+    /** The last Event that reports a failure. The scheduler's are left out, as they are stale once the pod has a node. */
     private Optional<String> lastWarning() {
         return cluster
                 .list(

@@ -2,124 +2,130 @@ package io.ascenddra.cli.why;
 
 import static java.util.Comparator.comparingInt;
 
+import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.placement.AllocatorProfile;
+import io.ascenddra.allocation.placement.DeviceOrder;
+import io.ascenddra.allocation.placement.Placement;
+import io.ascenddra.allocation.placement.PlacementSimulator;
 import io.ascenddra.allocation.request.Alternative;
-import io.ascenddra.allocation.request.NodeConstraints;
-import io.ascenddra.allocation.selector.SelectorEvaluator;
-import io.ascenddra.api.claim.Claims;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
-import java.util.ArrayList;
+import io.ascenddra.allocation.request.Demand;
+import io.ascenddra.allocation.request.NpuClaim;
+import io.ascenddra.allocation.request.NpuRequest;
+import io.ascenddra.allocation.request.PendingPod;
+import io.ascenddra.allocation.request.PodDemand;
+import io.ascenddra.allocation.selector.CostBudget;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
-/** Finds what an unscheduled pod lacks, by placing its requests on each node that it may use. */
+/** Finds what an unscheduled pod lacks, by simulating its placement on each node that it may use. */
 final class UnschedulableExplainer {
-    private UnschedulableExplainer() {}
+    private final ClusterSnapshot cluster;
+    private final PlacementSimulator simulator;
+    private final String schedulerMessage;
 
-    static Answer of(Pod pod, List<ResourceClaim> claims, ClusterSnapshot market, String schedulersWord) {
-        List<List<Alternative>> asked = claims.stream()
-                .filter(claim -> !Claims.isAllocated(claim))
-                .flatMap(claim -> claim.getSpec().getDevices().getRequests().stream())
-                .map(Alternative::alternatives)
-                .toList();
-        for (Alternative ask : asked.stream().flatMap(List::stream).toList()) {
-            if (!market.classes().containsKey(ask.deviceClass())) {
+    private UnschedulableExplainer(ClusterSnapshot cluster, String scheduler, String schedulerMessage) {
+        this.cluster = cluster;
+        this.schedulerMessage = schedulerMessage;
+        simulator = new PlacementSimulator(
+                cluster.resolver().matcher(), AllocatorProfile.of(scheduler, cluster.features()));
+    }
+
+    static Answer explain(PendingPod pod, List<NpuClaim> claims, ClusterSnapshot cluster, String schedulerMessage) {
+        return new UnschedulableExplainer(cluster, pod.scheduler(), schedulerMessage)
+                .explain(cluster.resolver().resolve(pod, claims, CostBudget.untimed()));
+    }
+
+    private Answer explain(PodDemand pod) {
+        Set<String> classes = new TreeSet<>(cluster.resolver().classes().keySet());
+        for (Alternative alternative : pod.demand().alternatives()) {
+            if (!classes.contains(alternative.deviceClass())) {
                 return Answer.waits(
-                        "Its DeviceClass %s does not exist.".formatted(ask.deviceClass()),
-                        "Use one of: %s."
-                                .formatted(String.join(
-                                        ", ", new TreeSet<>(market.classes().keySet()))));
+                        "Its DeviceClass %s does not exist.".formatted(alternative.deviceClass()),
+                        "Use one of: %s.".formatted(String.join(", ", classes)));
             }
         }
-        List<List<Need>> requests = forNpus(asked, market);
-        if (requests.isEmpty()) {
-            return Answer.waits("It needs no NPU that it does not have yet. " + schedulersWord, "");
+        Demand demand = pod.demand().mapRequests(request -> request.filter(Alternative::takesNpus));
+        if (demand.requests().isEmpty()) {
+            return Answer.waits("It needs no NPU that it does not have yet. " + schedulerMessage, "");
         }
-        List<Room> offering =
-                market.rooms().stream().filter(room -> !room.wares().isEmpty()).toList();
-        if (offering.isEmpty()) {
+        if (cluster.nodes().isEmpty()) {
             return Answer.waits("No node offers an NPU.", "Run kubectl npu doctor.");
         }
-        NodeConstraints reach = NodeConstraints.of(
-                pod.getSpec(),
-                claims.stream()
-                        .flatMap(claim -> Claims.nodeSelector(claim).stream())
-                        .toList());
-        List<Room> rooms = offering.stream().filter(reach::includes).toList();
-        if (rooms.isEmpty()) {
+        List<NodeDevices> nodes = cluster.nodes().stream()
+                .filter(node -> pod.nodes().includes(node.state()))
+                .toList();
+        if (nodes.isEmpty()) {
             return Answer.waits(
-                    "It may use 0 of the %d nodes with NPUs.".formatted(offering.size()),
-                    "Check its nodeSelector, affinity and tolerations, and whether the nodes are cordoned.");
+                    "It may use 0 of the %d nodes with NPUs."
+                            .formatted(cluster.nodes().size()),
+                    "Check its nodeSelector, affinity, tolerations and requests for CPU and memory, and whether the nodes are cordoned.");
         }
-        boolean constrained = claims.stream()
-                .anyMatch(
-                        claim -> !claim.getSpec().getDevices().getConstraints().isEmpty());
-        return among(rooms, requests, constrained, schedulersWord);
+        return among(nodes, demand);
     }
 
-    private static Answer among(
-            List<Room> rooms, List<List<Need>> requests, boolean constrained, String schedulersWord) {
-        for (List<Need> alternatives : requests) {
-            if (alternatives.stream().noneMatch(need -> rooms.stream().anyMatch(room -> room.satisfies(need)))) {
-                // The last alternative is the least that its author would accept.
-                return new Lack(alternatives.get(alternatives.size() - 1), rooms).answer();
-            }
-        }
-        Room nearest =
-                rooms.stream().max(comparingInt(room -> placed(requests, room))).orElseThrow();
-        int placed = placed(requests, nearest);
-        if (placed < requests.size()) {
+    private Answer among(List<NodeDevices> nodes, Demand demand) {
+        if (nodes.stream()
+                .anyMatch(node -> place(demand, node).equals(new Placement.Unfit(Placement.Reason.SELECTOR_FAILS)))) {
             return Answer.waits(
-                    "Its %d requests must fit one node; the nearest is %s, with room for %d of them."
-                            .formatted(requests.size(), nearest.name(), placed),
-                    "Wait for other pods to end, or split it into several pods.");
+                    "One of its selectors reads an attribute or a capacity that a device lacks. " + schedulerMessage,
+                    "Check the name, or test for it with has() first.");
         }
+        Demand unconstrained = new Demand(demand.requests(), List.of());
+        return firstFit(nodes, demand)
+                .map(node -> Answer.waits(
+                        "%s has enough free NPUs. %s".formatted(node, schedulerMessage),
+                        "If that lasts, run kubectl npu doctor."))
+                .or(() -> firstFit(nodes, unconstrained)
+                        .map(node -> Answer.waits(
+                                "%s has enough free NPUs, but no set that meets the claim's constraints."
+                                        .formatted(node),
+                                "Loosen the constraints, or wait for a matching set.")))
+                .or(() -> demand.requests().stream()
+                        .filter(request -> firstFit(nodes, alone(request)).isEmpty())
+                        .findFirst()
+                        // The last alternative is the least that its author would accept.
+                        .map(request -> new RequestShortage(
+                                        request.alternatives()
+                                                .get(request.alternatives().size() - 1),
+                                        nodes,
+                                        cluster,
+                                        simulator)
+                                .answer()))
+                .orElseGet(() -> fitOnlyApart(nodes, demand));
+    }
+
+    private Answer fitOnlyApart(List<NodeDevices> nodes, Demand demand) {
+        NodeDevices nearest = Collections.max(nodes, comparingInt(node -> requestsThatFit(demand, node)));
         return Answer.waits(
-                "%s has enough free NPUs%s. %s"
-                        .formatted(
-                                nearest.name(),
-                                constrained ? ", but perhaps no set that meets the claim's constraints" : "",
-                                schedulersWord),
-                constrained
-                        ? "Loosen the constraints, or wait for a matching set."
-                        : "If that lasts, run kubectl npu doctor.");
+                "Its %d requests must fit one node; the nearest is %s, with room for %d of them."
+                        .formatted(demand.requests().size(), nearest.name(), requestsThatFit(demand, nearest)),
+                "Wait for other pods to end, or split it into several pods.");
     }
 
-    private static int placed(List<List<Need>> requests, Room room) {
-        int placed = 0;
-        Room rest = room;
-        for (List<Need> alternatives : requests) {
-            Optional<Need> chosen =
-                    alternatives.stream().filter(rest::satisfies).findFirst();
-            if (chosen.isPresent()) {
-                rest = rest.take(chosen.get());
-                placed++;
-            }
+    private int requestsThatFit(Demand demand, NodeDevices node) {
+        Demand fitting = Demand.NONE;
+        for (NpuRequest request : demand.requests()) {
+            Demand more = fitting.plus(alone(request));
+            fitting = place(more, node) instanceof Placement.Fits ? more : fitting;
         }
-        return placed;
+        return fitting.requests().size();
     }
 
-    /** Leaves out what takes nothing from a chip: admin access, and other drivers' devices. */
-    private static List<List<Need>> forNpus(List<List<Alternative>> asked, ClusterSnapshot market) {
-        SelectorEvaluator selectors = new SelectorEvaluator();
-        List<List<Need>> requests = new ArrayList<>();
-        for (List<Alternative> alternatives : asked) {
-            List<Need> needs = new ArrayList<>();
-            for (Alternative ask : alternatives) {
-                List<String> ofClass = market.classes().getOrDefault(ask.deviceClass(), List.of());
-                List<String> all = Stream.concat(
-                                ofClass.stream(), SelectorEvaluator.expressions(ask.selectors()).stream())
-                        .toList();
-                if (!ask.adminAccess() && !selectors.typesAcceptedBy(ofClass).isEmpty()) {
-                    needs.add(new Need(ask, device -> selectors.mayAccept(all, device)));
-                }
-            }
-            if (!needs.isEmpty()) {
-                requests.add(needs);
-            }
-        }
-        return requests;
+    private Optional<String> firstFit(List<NodeDevices> nodes, Demand demand) {
+        return nodes.stream()
+                .filter(node -> place(demand, node) instanceof Placement.Fits)
+                .map(NodeDevices::name)
+                .findFirst();
+    }
+
+    private Placement place(Demand demand, NodeDevices node) {
+        return simulator.place(demand, node, DeviceOrder.SCHEDULER, CostBudget.untimed());
+    }
+
+    private static Demand alone(NpuRequest request) {
+        return new Demand(List.of(request), List.of());
     }
 }

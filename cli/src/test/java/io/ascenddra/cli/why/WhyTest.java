@@ -9,12 +9,16 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WhyTest {
+    private static final String READY = "status: {conditions: [{type: Ready, status: 'True'}]}";
     private static final String UNSCHEDULABLE =
             "conditions: [{type: PodScheduled, status: 'False', message: '2 Insufficient cpu. preemption: no'}]";
 
-    private final FakeCluster cluster = new FakeCluster("node-1", "node-2");
+    private final FakeCluster cluster = new FakeCluster("node-1", "node-2")
+            .put("pods", "plugin-node-1", READY)
+            .put("pods", "plugin-node-2", READY);
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -32,6 +36,7 @@ class WhyTest {
     void givesTheNumbersAndTheRemedy(String request, String cause, String remedy) {
         taken("node-1", "card-0", "");
         taken("node-1", "vnpu-1-vir10-3c-16g-0", "");
+        taken("node-1", "vnpu-1-vir05-1c-8g-0", "");
         taken("node-2", "share-0", "cores: 30, memory: 16Gi");
         taken("node-2", "share-1", "cores: 90, memory: 24Gi");
 
@@ -49,10 +54,56 @@ class WhyTest {
 
     @Test
     void namesTheFaultOfAChipThatWouldFit() {
-        cluster.offer("node-1", "a major alarm").offer("node-2", "a major alarm");
+        cluster.faulty("node-1", "a major alarm").faulty("node-2", "a major alarm");
 
         assertThat(why("", "ascend-npu, count: 2"))
                 .contains("the most free on one node is 1", "withheld: a major alarm");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"warranty-claim", "run-out-of-warranty", "rma"})
+    void namesTheReasonOfAChipThatIsOutOfServiceWhateverItsWords(String reason) {
+        for (String node : List.of("node-1", "node-2")) {
+            cluster.put(
+                    "nodes",
+                    node,
+                    "{name: %s, labels: {npu.ascend-dra.io/withhold-chip-1: %s}}".formatted(node, reason),
+                    "status: {}");
+        }
+        assertThat(why("", "ascend-npu, count: 2")).contains("withheld: an operator took it out of service: " + reason);
+    }
+
+    @Test
+    void aConstraintThatNoSetMeetsIsTheCause() {
+        String claim =
+                "spec: {devices: {requests: [{name: npu, exactly: {deviceClassName: ascend-npu, count: 2}}], constraints: [{%s: npu.ascend-dra.io/card}]}}";
+        why("", "ascend-npu");
+        cluster.put("resourceclaims", "c", claim.formatted("matchAttribute"));
+        assertThat(cluster.npu("why", "p").out()).contains("but no set that meets the claim's constraints");
+        cluster.put("resourceclaims", "c", claim.formatted("distinctAttribute"));
+        assertThat(cluster.npu("why", "p").out()).startsWith("node-1 has enough free NPUs. The scheduler says");
+    }
+
+    @Test
+    void aSelectorThatReadsAMissingAttributeIsTheCause() {
+        assertThat(why("", "ascend-npu, selectors: [%s]".formatted(FakeCluster.selector("modle == '910B4'"))))
+                .contains("reads an attribute or a capacity that a device lacks");
+    }
+
+    @Test
+    void anExtendedResourceIsExplainedLikeAClaim() {
+        cluster.put(
+                "pods",
+                "p",
+                "spec: {containers: [{resources: {limits: {deviceclass.resource.kubernetes.io/ascend-npu: 3}}}]}, status: {phase: Pending}");
+        assertThat(cluster.npu("why", "p").out()).contains("It needs 3 cards", "no node has more than 2");
+    }
+
+    @Test
+    void aClaimWithNoRequestsNeedsNoNpu() {
+        why("", "ascend-npu");
+        cluster.put("resourceclaims", "c", "spec: {devices: {requests: null}}");
+        assertThat(cluster.npu("why", "p").out()).startsWith("It needs no NPU");
     }
 
     @Test
@@ -120,8 +171,8 @@ class WhyTest {
         cluster.put(
                 "resourceclaims",
                 node + device,
-                "status: {allocation: {devices: {results: [{driver: %s, pool: %s/npu, device: %s, consumedCapacity: {%s}}]}}}"
-                        .formatted(Driver.NAME, node, device, consumed));
+                "status: {allocation: {nodeSelector: {nodeSelectorTerms: [{matchFields: [{values: [%s]}]}]}, devices: {results: [{driver: %s, pool: %s/npu-0, device: %s, consumedCapacity: {%s}}]}}}"
+                        .formatted(node, Driver.NAME, node, device, consumed));
     }
 
     private String why(String podFields, String... requests) {

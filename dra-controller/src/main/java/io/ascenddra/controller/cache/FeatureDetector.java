@@ -1,9 +1,13 @@
 package io.ascenddra.controller.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ascenddra.allocation.device.ClusterFeatures;
+import io.ascenddra.allocation.device.KubernetesVersion;
 import io.ascenddra.allocation.device.SchedulerBug;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.daemon.ControlLoop;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.Counter;
 import io.fabric8.kubernetes.api.model.resource.v1.CounterSet;
@@ -17,48 +21,55 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds the cluster's abilities by dry-run writes: with a gate off, a write succeeds without the gated fields. */
-public final class FeatureDetector {
+/**
+ * Finds the cluster's features by dry-run writes: with a feature gate off, a write succeeds without the gated fields. It
+ * looks again in the background, since the cluster may be upgraded, so no caller ever waits for the API server.
+ */
+public final class FeatureDetector implements Supplier<ClusterFeatures> {
     private static final Logger LOG = LoggerFactory.getLogger(FeatureDetector.class);
-    private static final Duration TRUST = Duration.ofMinutes(1);
+    private static final Duration PERIOD = Duration.ofMinutes(1);
     private static final int INVALID = 422;
 
     private final KubernetesClient client;
-
     private final Settings settings;
-    private @Nullable ClusterFeatures known;
-    private long probedAt;
+    private final CountDownLatch detected = new CountDownLatch(1);
+    private volatile @Nullable ClusterFeatures known;
 
-    public FeatureDetector(KubernetesClient client, Settings settings) {
+    FeatureDetector(KubernetesClient client, Settings settings) {
         this.client = client;
-
         this.settings = settings;
     }
 
-    /** Empty until the API server has answered once. Asked again now and then, as the cluster may be upgraded. */
-    public synchronized Optional<ClusterFeatures> current() {
-        if (known == null || System.nanoTime() - probedAt > TRUST.toNanos()) {
-            probedAt = System.nanoTime();
-            try {
-                String version = client.getKubernetesVersion().getGitVersion();
-                ClusterFeatures found = probe(SchedulerBug.PANICS_ON_ALL.isIn(version));
-                if (!found.equals(known)) {
-                    announce(found, version);
-                }
-                known = found;
-            } catch (KubernetesClientException e) {
-                LOG.warn("cannot find out what the cluster can do, and will try again: {}", e.getMessage());
-            }
-        }
-        return Optional.ofNullable(known);
+    /** Returns once the API server has answered. */
+    public static FeatureDetector start(KubernetesClient client, Settings settings) throws InterruptedException {
+        FeatureDetector detector = new FeatureDetector(client, settings);
+        new ControlLoop("features").start(PERIOD, detector::detect);
+        detector.detected.await();
+        return detector;
     }
 
-    private ClusterFeatures probe(boolean panicsOnAll) {
+    @Override
+    public ClusterFeatures get() {
+        return requireNonNull(known);
+    }
+
+    void detect() {
+        ClusterFeatures found =
+                probe(new KubernetesVersion(client.getKubernetesVersion().getGitVersion()));
+        if (!found.equals(known)) {
+            log(found);
+        }
+        known = found;
+        detected.countDown();
+    }
+
+    private ClusterFeatures probe(KubernetesVersion version) {
         List<CounterSet> counters = List.of(new CounterSet(Map.of("probe", new Counter(new Quantity("1"))), "probe"));
         List<Device> devices = List.of(new DeviceBuilder()
                 .withName("probe")
@@ -69,12 +80,12 @@ public final class FeatureDetector {
                 dryRun(List.of(), devices).getDevices().get(0).getAllowMultipleAllocations());
         try {
             dryRun(counters, devices);
-            return new ClusterFeatures(hasCounters && hasCapacity, false, panicsOnAll);
+            return new ClusterFeatures(hasCounters && hasCapacity, false, version);
         } catch (KubernetesClientException e) {
             if (e.getCode() != INVALID) {
                 throw e;
             }
-            return new ClusterFeatures(hasCounters && hasCapacity, true, panicsOnAll);
+            return new ClusterFeatures(hasCounters && hasCapacity, true, version);
         }
     }
 
@@ -109,17 +120,18 @@ public final class FeatureDetector {
         return client.resource(slice).dryRun().create().getSpec();
     }
 
-    private void announce(ClusterFeatures abilities, String version) {
-        LOG.info("Kubernetes {}: using the {} layout", version, abilities.layout());
+    private void log(ClusterFeatures features) {
+        KubernetesVersion version = features.version();
+        LOG.info("Kubernetes {}: using the {} layout", version, features.layout());
         if (settings.health().evict() && !hasTaints()) {
             LOG.warn("health.evict is on, but DRADeviceTaints is off, so no pod will be evicted; turn that gate on");
         }
-        if (!abilities.dynamic()) {
+        if (!features.dynamic()) {
             LOG.warn(
-                    "DRAPartitionableDevices or DRAConsumableCapacity is off, so only cards and settings.fixedChips are on offer");
+                    "DRAPartitionableDevices or DRAConsumableCapacity is off, so only cards and settings.fixedChips are allocatable");
         } else if (!settings.steering() && SchedulerBug.SHARES_BLOCK_NOTHING.isIn(version)) {
             LOG.warn(
-                    "steering is off, but before 1.36.2 the scheduler gives out cards whose chips are shared; turn it on");
+                    "steering is off, but before 1.36.2 the scheduler allocates cards whose chips are shared; turn it on");
         }
     }
 }

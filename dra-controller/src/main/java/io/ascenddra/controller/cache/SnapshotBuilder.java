@@ -1,174 +1,92 @@
 package io.ascenddra.controller.cache;
 
 import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.ascenddra.allocation.device.NodeState;
-import io.ascenddra.allocation.request.AllocatedDevice;
-import io.ascenddra.allocation.selector.SelectorEvaluator;
-import io.ascenddra.api.claim.Claims;
-import io.ascenddra.api.node.NodeReport;
-import io.ascenddra.api.node.NpuNode;
-import io.ascenddra.daemon.ControlLoop;
-import io.ascenddra.daemon.Informers;
-import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.Taint;
-import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.ascenddra.allocation.device.ClusterFeatures;
+import io.ascenddra.allocation.match.RequestResolver;
+import io.ascenddra.allocation.request.NpuClaim;
+import io.ascenddra.allocation.request.NpuClass;
+import io.ascenddra.allocation.request.PendingPod;
+import io.ascenddra.allocation.request.PodDemand;
+import io.ascenddra.allocation.request.PodRef;
+import io.ascenddra.allocation.selector.CostBudget;
+import io.ascenddra.daemon.EventSpec;
+import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
-import io.fabric8.kubernetes.client.readiness.Readiness;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The objects that decide what is on offer, kept current by watches. */
+/** Adds the pending pods, which only the leader watches, to the {@link ClusterCache}. */
 public final class SnapshotBuilder {
-    private static final Taint CORDON = new Taint("NoSchedule", "node.kubernetes.io/unschedulable", null, null);
+    private final ClusterCache cache;
+    private final SkippedObjects skipped;
+    private final ObjectCache<PendingPod> pods = new ObjectCache<>();
 
-    private final SelectorEvaluator selectors;
-    private final SharedIndexInformer<NpuNode> npuNodes;
-    private final SharedIndexInformer<Node> nodes;
-    private final SharedIndexInformer<DeviceClass> classes;
-    private final SharedIndexInformer<ResourceClaim> claims;
-    private final SharedIndexInformer<Pod> unscheduledPods;
-    private final SharedIndexInformer<Pod> pluginPods;
-    private Set<String> allocatedClaims = Set.of();
-    private Instant lastAllocation = Instant.EPOCH;
+    /** Kubernetes keeps no list of schedulers, but one that has marked a pod as unschedulable is running. */
+    private final Set<String> schedulers = new HashSet<>(Set.of(PendingPod.DEFAULT_SCHEDULER));
 
-    private SnapshotBuilder(
-            KubernetesClient client,
-            String namespace,
-            ClusterCache inventory,
-            SelectorEvaluator selectors,
-            ControlLoop wakeup) {
-        this.selectors = selectors;
-        npuNodes = inventory.npuNodes;
-        nodes = Informers.start(
-                client.nodes(),
-                node -> Optional.ofNullable(node.getStatus()).ifPresent(status -> status.setImages(List.of())),
-                (node, gone) -> wakeup.signal());
-        classes = inventory.classes;
-        claims = inventory.claims;
-        unscheduledPods =
-                Informers.start(client.pods().inAnyNamespace().withField("spec.nodeName", ""), (pod, gone) -> {
-                    if (!pod.getSpec().getResourceClaims().isEmpty()) {
-                        wakeup.signal();
-                    }
-                });
-        pluginPods = Informers.start(
-                client.pods().inNamespace(namespace).withLabel("app.kubernetes.io/component", "kubelet-plugin"),
-                SnapshotBuilder::keepReadiness,
-                (pod, gone) -> wakeup.signal());
-    }
-
-    /** Returns once every watch has its first list. */
-    public static SnapshotBuilder start(
-            KubernetesClient client,
-            String namespace,
-            ClusterCache inventory,
-            SelectorEvaluator selectors,
-            ControlLoop wakeup) {
-        return new SnapshotBuilder(client, namespace, inventory, selectors, wakeup);
-    }
-
-    /** The names of the DeviceClasses that can select this driver's devices. */
-    public List<String> ourClasses() {
-        return classes.getStore().list().stream()
-                .filter(type -> !selectors
-                        .typesAcceptedBy(
-                                SelectorEvaluator.expressions(type.getSpec().getSelectors()))
-                        .isEmpty())
-                .map(type -> type.getMetadata().getName())
-                .sorted()
-                .toList();
-    }
-
-    public Optional<ResourceClaim> claim(String uid) {
-        return claims.getStore().list().stream()
-                .filter(claim -> uid.equals(claim.getMetadata().getUid()) && Claims.isAllocated(claim))
-                .findAny();
+    /** Returns after the first list. {@code onChange} is called whenever the next snapshot may differ. */
+    public SnapshotBuilder(KubernetesClient client, ClusterCache cache, SkippedObjects skipped, Runnable onChange) {
+        this.cache = cache;
+        this.skipped = skipped;
+        cache.onChange(onChange);
+        pods.onChange(onChange);
+        pods.watch(client.pods().inAnyNamespace().withField("spec.nodeName", ""), PendingPod::of, skipped);
     }
 
     public ClusterSnapshot snapshot() {
         // Pods first: one that is bound between the two reads then shows as allocated instead of vanishing.
-        List<Pod> pods = unscheduledPods.getStore().list();
-        Map<String, ResourceClaim> claimsByKey =
-                claims.getStore().list().stream().collect(toMap(Claims::key, claim -> claim, (one, other) -> other));
-        Demand demand = new Demand(selectors, claimsByKey, classes.getStore()::getByKey);
-        List<PendingPod> waiting = pods.stream()
-                .flatMap(pod -> demand.of(pod).map(found -> Map.entry(pod, found)).stream())
-                .sorted(Map.Entry.comparingByKey(
-                        comparing((Pod pod) -> pod.getMetadata().getCreationTimestamp())
-                                .thenComparing(Claims::key)))
-                .map(Map.Entry::getValue)
+        List<PendingPod> candidates = pods.values().stream()
+                .filter(pod ->
+                        !pod.blocked() && !skipped.wasSkippedRecently(pod.ref().uid()))
+                .sorted(comparing(PendingPod::created)
+                        .thenComparing(pod -> pod.ref().toString()))
                 .toList();
-        return new ClusterSnapshot(nodeStates(allocations(claimsByKey.values())), waiting, lastAllocation);
+        candidates.stream().filter(PendingPod::unschedulable).forEach(pod -> schedulers.add(pod.scheduler()));
+        ClaimCache.View claims = cache.claims()
+                .view(candidates.stream().flatMap(SnapshotBuilder::claimKeys).collect(toSet()));
+        List<PodDemand> pending = candidates.stream()
+                .flatMap(pod -> skipped.attempt(() -> reference(pod.ref()), () -> demand(pod, claims)).stream())
+                .toList();
+        ClusterFeatures features = cache.features();
+        return new ClusterSnapshot(
+                features,
+                cache.nodes(claims.allocations(), features),
+                pending,
+                Set.copyOf(schedulers),
+                claims.lastAllocation());
     }
 
-    private Map<String, Set<AllocatedDevice>> allocations(Collection<ResourceClaim> all) {
-        Map<String, Set<AllocatedDevice>> byNode = new HashMap<>();
-        Set<String> allocated = new HashSet<>();
-        for (ResourceClaim claim : all) {
-            Claims.node(claim).ifPresent(node -> {
-                allocated.add(claim.getMetadata().getUid());
-                byNode.computeIfAbsent(node, name -> new HashSet<>()).addAll(AllocatedDevice.of(claim));
-            });
-        }
-        if (!allocatedClaims.containsAll(allocated)) {
-            lastAllocation = Instant.now();
-        }
-        allocatedClaims = allocated;
-        return byNode;
+    /** The names of the DeviceClasses that can select this driver's devices. One that cannot be evaluated may. */
+    public List<String> npuClasses() {
+        RequestResolver resolver = cache.resolver();
+        return resolver.classes().values().stream()
+                .filter(resolver::mayServeNpus)
+                .map(NpuClass::name)
+                .sorted()
+                .toList();
     }
 
-    private List<NodeState> nodeStates(Map<String, Set<AllocatedDevice>> allocations) {
-        Set<String> readyPlugins = pluginPods.getStore().list().stream()
-                .filter(Readiness::isPodReady)
-                .map(pod -> pod.getMetadata().getName())
-                .collect(toSet());
-        List<NodeState> states = new ArrayList<>();
-        for (NpuNode npuNode : npuNodes.getStore().list()) {
-            String name = npuNode.getMetadata().getName();
-            Node node = nodes.getStore().getByKey(name);
-            NodeReport report = npuNode.getStatus();
-            if (node != null) {
-                boolean serving = report.phase() == NodeReport.Phase.SERVING
-                        && (report.pluginPod() == null || readyPlugins.contains(report.pluginPod()));
-                states.add(new NodeState(
-                        name,
-                        node.getMetadata().getUid(),
-                        node.getMetadata().getLabels(),
-                        taints(node),
-                        serving,
-                        report,
-                        allocations.getOrDefault(name, Set.of())));
-            }
-        }
-        return states;
+    public static ObjectReference reference(PodRef pod) {
+        return EventSpec.pod(pod.namespace(), pod.name(), pod.uid());
     }
 
-    private static void keepReadiness(Pod pod) {
-        pod.setSpec(null);
-        pod.getStatus().setContainerStatuses(List.of());
+    /** Empty if it needs no NPU, or one of its claims does not exist yet. */
+    private Optional<PodDemand> demand(PendingPod pod, ClaimCache.View view) {
+        List<NpuClaim> claims = claimKeys(pod)
+                .flatMap(key -> Stream.ofNullable(view.claims().get(key)))
+                .toList();
+        return claims.size() < pod.claims().size()
+                ? Optional.empty()
+                : Optional.of(cache.resolver().resolve(pod, claims, new CostBudget()))
+                        .filter(demand -> !demand.types().isEmpty());
     }
 
-    private static List<Taint> taints(Node node) {
-        if (node.getSpec() == null) {
-            return List.of();
-        }
-        List<Taint> taints = node.getSpec().getTaints();
-        return Boolean.TRUE.equals(node.getSpec().getUnschedulable())
-                ? Stream.concat(taints.stream(), Stream.of(CORDON)).toList()
-                : taints;
+    private static Stream<String> claimKeys(PendingPod pod) {
+        return pod.claims().stream().map(name -> pod.ref().namespace() + "/" + name);
     }
 }

@@ -21,31 +21,32 @@ final class CollisionDetector {
      * Why, by claim UID. What is prepared has won. Between two claims that are not, either may win, so the choice
      * only has to be stable.
      */
-    static Map<String, String> on(NodeDevices site) {
-        Map<String, String> stranded = new TreeMap<>();
-        NodeAllocations held = site.inPlace();
-        Map<String, List<AllocatedDevice>> waiting = site.node().serving()
-                ? site.unprepared().stream()
+    static Map<String, String> on(NodeDevices node) {
+        Map<String, String> losers = new TreeMap<>();
+        NodeAllocations held = node.prepared();
+        Map<String, List<AllocatedDevice>> unprepared = node.state().serving()
+                ? node.unprepared().stream()
                         .collect(groupingBy(AllocatedDevice::claimUid, TreeMap::new, Collectors.toList()))
                 : Map.of();
-        for (Map.Entry<String, List<AllocatedDevice>> claim : waiting.entrySet()) {
+        for (Map.Entry<String, List<AllocatedDevice>> claim : unprepared.entrySet()) {
             NodeAllocations with = held;
             for (AllocatedDevice allocation : claim.getValue()) {
-                ChipAllocation booking = site.booking(allocation);
-                obstacle(with, booking)
-                        .ifPresent(why -> stranded.putIfAbsent(
-                                claim.getKey(), "device %s cannot be had: %s".formatted(allocation.device(), why)));
-                with = with.with(booking);
+                ChipAllocation wanted = node.chipAllocation(allocation);
+                obstacle(with, wanted)
+                        .ifPresent(why -> losers.putIfAbsent(
+                                claim.getKey(),
+                                "device %s cannot be prepared: %s".formatted(allocation.device(), why)));
+                with = with.with(wanted);
             }
-            held = stranded.containsKey(claim.getKey()) ? held : with;
+            held = losers.containsKey(claim.getKey()) ? held : with;
         }
-        return stranded;
+        return losers;
     }
 
     private static Optional<String> obstacle(NodeAllocations held, ChipAllocation wanted) {
         return held.chip(wanted.chip())
                 .map(Chip::fault)
-                .map(fault -> "its chip is not well (" + fault + ")")
+                .map(fault -> "its chip is unhealthy (" + fault + ")")
                 .or(() -> held.obstacleTo(wanted));
     }
 }

@@ -1,53 +1,68 @@
 package io.ascenddra.controller.collision;
 
-import io.ascenddra.allocation.device.ClusterFeatures;
+import static java.util.stream.Collectors.toMap;
+
 import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.controller.cache.ClaimCache;
 import io.ascenddra.controller.cache.ClusterSnapshot;
-import io.ascenddra.controller.cache.SnapshotBuilder;
-import io.ascenddra.controller.events.FixedLayoutEvents;
-import io.ascenddra.controller.events.NodeEvents;
-import io.ascenddra.daemon.EventRecorder;
+import io.ascenddra.controller.cache.SkippedObjects;
+import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.EventSpec;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Consumer;
 
-/** What a round does once the offers are out: it tells of what has changed, and repairs collisions. */
+/** Repairs double allocations, on a thread of its own, so that a slow eviction delays no slice. */
 public final class CollisionReconciler {
-    private final EventRecorder events;
-    private final Evictor evictor;
-    private final SnapshotBuilder view;
-    private final CollisionTracker repairs = new CollisionTracker();
-    private Map<String, NodeDevices> before = Map.of();
-    private Set<EventSpec> layoutNotices = Set.of();
+    private static final Duration RETRY = Duration.ofSeconds(1);
+    private static final Duration IDLE = Duration.ofHours(1);
 
-    public CollisionReconciler(KubernetesClient client, SnapshotBuilder view) {
-        this.view = view;
-        events = new EventRecorder(client);
+    private final ControlLoop loop = new ControlLoop("collisions");
+    private final CollisionTracker tracker = new CollisionTracker();
+    private final ClaimCache claims;
+    private final Evictor evictor;
+    private final SkippedObjects skipped;
+    private volatile List<NodeDevices> latest = List.of();
+    private Map<String, NodeDevices> before = Map.of();
+
+    public CollisionReconciler(
+            KubernetesClient client, ClaimCache claims, Consumer<EventSpec> events, SkippedObjects skipped) {
+        this.claims = claims;
+        this.skipped = skipped;
         evictor = new Evictor(client, events);
+        loop.start(this::reconcile);
     }
 
-    /** Returns whether it wants another round soon. */
-    public boolean follow(ClusterSnapshot snapshot, Map<String, NodeDevices> sites, ClusterFeatures abilities) {
+    public void observe(ClusterSnapshot snapshot) {
+        latest = snapshot.nodes();
+        loop.signal();
+    }
+
+    private Duration reconcile() {
         Instant now = Instant.now();
-        for (NodeDevices site : sites.values()) {
-            NodeDevices old = before.get(site.name());
-            if (!site.equals(old)) {
-                NodeEvents.between(old == null ? null : old.node(), site.node()).forEach(events::send);
-                repairs.update(site, now);
+        Map<String, NodeDevices> nodes = latest.stream().collect(toMap(NodeDevices::name, node -> node));
+        for (NodeDevices node : nodes.values()) {
+            try {
+                if (!node.equals(before.get(node.name()))) {
+                    tracker.update(node, now);
+                }
+            } catch (RuntimeException e) {
+                skipped.report(EventSpec.node(node.name(), node.state().uid()), e);
             }
         }
-        before = sites;
-
-        Set<EventSpec> current = abilities.dynamic() ? Set.of() : FixedLayoutEvents.of(snapshot, sites.values());
-        current.stream().filter(notice -> !layoutNotices.contains(notice)).forEach(events::send);
-        layoutNotices = current;
-
-        repairs.keepOnly(sites.keySet());
-        return repairs.apply(
-                (uid, why) ->
-                        view.claim(uid).map(claim -> evictor.repair(claim, why)).orElse(true),
+        before = nodes;
+        tracker.keepOnly(nodes.keySet());
+        boolean unfinished = tracker.apply(
+                (uid, why) -> {
+                    loop.reportProgress();
+                    return claims.byUid(uid)
+                            .map(claim -> evictor.repair(claim, why))
+                            .orElse(true);
+                },
                 now);
+        return unfinished ? RETRY : IDLE;
     }
 }

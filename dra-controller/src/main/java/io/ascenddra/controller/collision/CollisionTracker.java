@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
 
-/** Keeps track of the claims that are stranded, and says when each has been so for long enough to act. */
-public final class CollisionTracker {
+/** Tracks the claims that have lost a collision, and says when one has lasted long enough to act on. */
+final class CollisionTracker {
     /** A plugin's report lags behind its ledger, so a device can seem held for a moment after it was freed. */
     private static final Duration PATIENCE = Duration.ofSeconds(3);
 
@@ -17,23 +17,23 @@ public final class CollisionTracker {
 
     private record Case(String why, Instant since, boolean handled) {}
 
-    public void update(NodeDevices site, Instant now) {
-        Map<String, Case> before = byNode.getOrDefault(site.name(), Map.of());
+    void update(NodeDevices node, Instant now) {
+        Map<String, Case> before = byNode.getOrDefault(node.name(), Map.of());
         Map<String, Case> cases = new HashMap<>();
-        CollisionDetector.on(site)
+        CollisionDetector.on(node)
                 .forEach((uid, why) -> cases.put(uid, before.getOrDefault(uid, new Case(why, now, false))));
-        byNode.compute(site.name(), (node, old) -> cases.isEmpty() ? null : cases);
+        byNode.compute(node.name(), (name, old) -> cases.isEmpty() ? null : cases);
     }
 
-    public void keepOnly(Set<String> nodes) {
+    void keepOnly(Set<String> nodes) {
         byNode.keySet().retainAll(nodes);
     }
 
     /**
-     * Gives the remedy each claim's UID and trouble until it returns true for it. Returns whether any is left to
-     * come back to.
+     * Calls the remedy with each claim's UID and cause, until it returns true for that claim. Returns whether any claim
+     * is still unhandled.
      */
-    public boolean apply(BiPredicate<String, String> remedy, Instant now) {
+    boolean apply(BiPredicate<String, String> remedy, Instant now) {
         byNode.values()
                 .forEach(cases -> cases.replaceAll((uid, found) ->
                         !found.handled() && !now.isBefore(found.since().plus(PATIENCE)) && remedy.test(uid, found.why())

@@ -1,50 +1,48 @@
 package io.ascenddra.controller.collision;
 
-import io.ascenddra.api.claim.Claims;
+import io.ascenddra.allocation.request.NpuClaim;
+import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.controller.metrics.ControllerMetrics;
-import io.ascenddra.daemon.EventRecorder;
 import io.ascenddra.daemon.EventSpec;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimConsumerReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Has the pod of a stranded claim placed again, if something will recreate it. Either way an Event says why. */
-public record Evictor(KubernetesClient client, EventRecorder events) {
+/** Evicts the pod of a claim that lost a collision, if a controller will recreate it. Either way an Event says why. */
+record Evictor(KubernetesClient client, Consumer<EventSpec> events) {
     private static final Logger LOG = LoggerFactory.getLogger(Evictor.class);
 
     /** Returns false if it has to be tried again. */
-    public boolean repair(ResourceClaim claim, String why) {
+    boolean repair(NpuClaim claim, String why) {
         try {
             boolean done = true;
-            for (ResourceClaimConsumerReference consumer : claim.getStatus().getReservedFor()) {
-                Pod pod = "pods".equals(consumer.getResource())
-                        ? client.pods()
-                                .inNamespace(claim.getMetadata().getNamespace())
-                                .withName(consumer.getName())
-                                .get()
-                        : null;
+            for (PodRef consumer : claim.reservedFor()) {
+                Pod pod = client.pods()
+                        .inNamespace(consumer.namespace())
+                        .withName(consumer.name())
+                        .get();
                 if (pod != null
                         && hasYetToStart(pod)
-                        && pod.getMetadata().getUid().equals(consumer.getUid())) {
+                        && pod.getMetadata().getUid().equals(consumer.uid())) {
                     done &= repair(pod, claim, why);
                 }
             }
             return done;
         } catch (KubernetesClientException e) {
-            LOG.warn("cannot repair claim {}, and will try again: {}", Claims.key(claim), e.getMessage());
+            LOG.warn("cannot repair claim {}, and will try again: {}", claim.key(), e.getMessage());
             return false;
         }
     }
 
-    private boolean repair(Pod pod, ResourceClaim claim, String why) {
+    private boolean repair(Pod pod, NpuClaim claim, String why) {
         // A new pod would reserve a claim that outlives this one, and be sent to the same device.
-        boolean getsNewClaim = claim.hasOwnerReferenceFor(pod);
+        boolean getsNewClaim = claim.owner() != null
+                && claim.owner().pod().uid().equals(pod.getMetadata().getUid());
         boolean recreated = pod.getMetadata().getOwnerReferences().stream()
                 .anyMatch(owner -> Boolean.TRUE.equals(owner.getController()));
         boolean evicts = getsNewClaim && recreated;
@@ -53,18 +51,12 @@ public record Evictor(KubernetesClient client, EventRecorder events) {
         }
         String outcome = evicts
                 ? "the pod was evicted, so that it is placed again"
-                : "the pod waits; delete %s to have it placed again"
+                : "the pod stays Pending; delete %s to have it placed again"
                         .formatted(getsNewClaim ? "it" : "every pod of the claim");
-        String message = "claim %s: %s; %s".formatted(Claims.key(claim), why, outcome);
+        String message = "claim %s: %s; %s".formatted(claim.key(), why, outcome);
         LOG.warn("{}", message);
         ControllerMetrics.COLLISIONS.inc();
-        events.send(EventSpec.warning(
-                EventSpec.pod(
-                        pod.getMetadata().getNamespace(),
-                        pod.getMetadata().getName(),
-                        pod.getMetadata().getUid()),
-                "NpuCollision",
-                message));
+        events.accept(EventSpec.warning(EventSpec.reference(pod), "NpuCollision", message));
         return true;
     }
 

@@ -6,6 +6,7 @@ import io.ascenddra.allocation.device.NodeState;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.ChipLabels;
 import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.controller.cache.SnapshotBuilder;
 import io.ascenddra.daemon.EventSpec;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import java.util.List;
@@ -14,25 +15,25 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a change of a node's state should tell its operator and its pods. */
-public final class NodeEvents {
+/** The Events that a change of a node's state causes, on the Node and on its pods. */
+final class NodeEvents {
     private NodeEvents() {}
 
-    /** With no state before, as for a new leader, all that is amiss is told again. */
-    public static List<EventSpec> between(@Nullable NodeState before, NodeState after) {
-        Set<EventSpec> told = before == null ? Set.of() : amiss(before).collect(toSet());
+    /** With no earlier state, as for a new leader, every current problem is reported again. */
+    static List<EventSpec> between(@Nullable NodeState before, NodeState after) {
+        Set<EventSpec> reported = before == null ? Set.of() : problems(before).collect(toSet());
         Stream<EventSpec> recoveries = after.report().chips().stream()
                 .filter(chip -> chip.fault() == null
                         && before != null
                         && before.report().chips().stream()
                                 .anyMatch(old -> old.index() == chip.index() && old.fault() != null))
-                .map(chip ->
-                        EventSpec.normal(node(after), "NpuRecovered", "chip %d is well again".formatted(chip.index())));
-        return Stream.concat(amiss(after).distinct().filter(notice -> !told.contains(notice)), recoveries)
+                .map(chip -> EventSpec.normal(
+                        node(after), "NpuRecovered", "chip %d is healthy again".formatted(chip.index())));
+        return Stream.concat(problems(after).distinct().filter(event -> !reported.contains(event)), recoveries)
                 .toList();
     }
 
-    private static Stream<EventSpec> amiss(NodeState node) {
+    private static Stream<EventSpec> problems(NodeState node) {
         List<Chip> chips = node.report().chips();
         Stream<EventSpec> labels = ChipLabels.stray(chips.isEmpty() ? Map.of() : node.labels(), chips).stream()
                 .map(label -> EventSpec.warning(
@@ -41,7 +42,7 @@ public final class NodeEvents {
                         "label %s names no chip of this node; write it as %s"
                                 .formatted(label, ChipLabels.key(chips.get(0).index()))));
         return Stream.of(chips.stream().flatMap(chip -> faults(node, chip)), plugin(node), labels)
-                .flatMap(notices -> notices);
+                .flatMap(events -> events);
     }
 
     private static Stream<EventSpec> faults(NodeState node, Chip chip) {
@@ -53,7 +54,7 @@ public final class NodeEvents {
                         chip.brokenSince() != null && allocation.device().chip() == chip.index())
                 .flatMap(allocation -> allocation.pods().stream())
                 .map(pod -> EventSpec.warning(
-                        EventSpec.pod(pod.namespace(), pod.name(), pod.uid()),
+                        SnapshotBuilder.reference(pod),
                         "NpuUnhealthy",
                         "chip %d of node %s, which this pod uses, is broken: %s"
                                 .formatted(chip.index(), node.name(), chip.fault())));

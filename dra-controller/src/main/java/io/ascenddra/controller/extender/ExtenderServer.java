@@ -1,37 +1,24 @@
 package io.ascenddra.controller.extender;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.ascenddra.api.RefusedException;
-import io.fabric8.kubernetes.api.model.Pod;
+import io.ascenddra.allocation.request.PendingPod;
+import io.ascenddra.daemon.JsonHandler;
+import io.ascenddra.daemon.Route;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.StreamReadConstraints;
-import tools.jackson.core.json.JsonFactory;
-import tools.jackson.databind.json.JsonMapper;
 
 /** The schedulers' extender. It speaks plain HTTP, since Volcano's client cannot be given a certificate authority. */
-public final class ExtenderServer implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(ExtenderServer.class);
+public final class ExtenderServer implements Route, AutoCloseable {
     private static final int THREADS = 4;
-    private static final long LONGEST_BODY = 256L << 20;
-    private static final Duration CATCHING_UP = Duration.ofMillis(200);
-    private static final JsonMapper JSON = JsonMapper.builder(JsonFactory.builder()
-                    .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxDocumentLength(LONGEST_BODY)
-                            .build())
-                    .build())
-            .build();
+    private static final Duration CACHE_LAG = Duration.ofMillis(200);
 
     private final NodeScorer scorer;
     private final HttpServer server;
@@ -44,14 +31,26 @@ public final class ExtenderServer implements AutoCloseable {
     }
 
     public static ExtenderServer start(InetSocketAddress address, NodeScorer scorer) throws IOException {
-        ExtenderServer scoring = new ExtenderServer(address, scorer);
-        scoring.server.createContext("/prioritize", scoring::handle);
-        scoring.server.start();
-        return scoring;
+        ExtenderServer extender = new ExtenderServer(address, scorer);
+        extender.server.createContext("/prioritize", new JsonHandler(extender));
+        extender.server.start();
+        return extender;
     }
 
     int port() {
         return server.getAddress().getPort();
+    }
+
+    @Override
+    public Object answer(InputStream body) {
+        ExtenderArgs args = ExtenderArgsReader.read(body);
+        return args.answer(args.podToRank().map(pod -> rank(pod, args.nodes())).orElse(List.of()));
+    }
+
+    /** Volcano leaves a pod unplaced if an answer holds an error, but ignores a failed call. So errors are statuses. */
+    @Override
+    public Object error(int status, String message) {
+        return Map.of("error", message);
     }
 
     @Override
@@ -60,36 +59,11 @@ public final class ExtenderServer implements AutoCloseable {
         threads.shutdownNow();
     }
 
-    /** Volcano leaves a pod unplaced if an answer holds an error, but ignores a failed call. So errors are statuses. */
-    private void handle(HttpExchange exchange) throws IOException {
-        try (exchange) {
-            try {
-                send(exchange, 200, answer(JSON.readValue(exchange.getRequestBody(), ExtenderArgs.class)));
-            } catch (JacksonException | RefusedException e) {
-                send(exchange, 400, Map.of("error", "cannot read the request: " + e.getMessage()));
-            } catch (RuntimeException e) {
-                LOG.error("cannot score nodes", e);
-                send(exchange, 500, Map.of("error", "the controller failed; see its log"));
-            }
-        }
-    }
-
-    private Object answer(@Nullable ExtenderArgs question) {
-        if (question == null) {
-            throw new RefusedException("it is null");
-        }
-        Pod pod = question.subject();
-        Instant patience = Instant.now().plus(CATCHING_UP);
-        while (!scorer.knowsClaimsOf(pod) && Instant.now().isBefore(patience)) {
+    private List<String> rank(PendingPod pod, List<String> nodes) {
+        Instant deadline = Instant.now().plus(CACHE_LAG);
+        while (!scorer.knowsClaimsOf(pod) && Instant.now().isBefore(deadline)) {
             Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(2));
         }
-        return question.answer(scorer.rank(pod, question.nodes(), Instant.now()));
-    }
-
-    private static void send(HttpExchange exchange, int status, Object answer) throws IOException {
-        byte[] body = JSON.writeValueAsBytes(answer);
-        exchange.getResponseHeaders().set("Content-Type", "application/json");
-        exchange.sendResponseHeaders(status, body.length);
-        exchange.getResponseBody().write(body);
+        return scorer.rank(pod, nodes, Instant.now());
     }
 }

@@ -1,15 +1,16 @@
 package io.ascenddra.controller.metrics;
 
 import io.ascenddra.allocation.device.NodeSliceInput;
-import io.ascenddra.controller.cache.ClusterSnapshot;
+import io.ascenddra.allocation.request.PodDemand;
 import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.Gauge;
 import io.prometheus.metrics.core.metrics.Histogram;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.util.Collection;
+import java.util.List;
 
-/** The controller's own figures. A replica that stands by has only zeros. {@code docs/metrics.md} explains each. */
+/** The controller's own metrics. Those of slices and steering are 0 on a replica that is not the leader. {@code docs/metrics.md} explains each. */
 public final class ControllerMetrics {
     public static final Counter COLLISIONS = Counter.builder()
             .name("ascend_dra_collisions_total")
@@ -25,6 +26,11 @@ public final class ControllerMetrics {
             .classicOnly()
             .register();
 
+    public static final Counter SKIPPED_OBJECTS = Counter.builder()
+            .name("ascend_dra_skipped_objects_total")
+            .help("Objects that the controller could not process and left out.")
+            .labelNames("kind")
+            .register();
     private static final Gauge LEADER = Gauge.builder()
             .name("ascend_dra_controller_leader")
             .help("1 on the replica that publishes.")
@@ -38,9 +44,9 @@ public final class ControllerMetrics {
         PrometheusRegistry.defaultRegistry.register((MultiCollector) () -> last.metrics());
     }
 
-    /** Only keeps it: the counting is done when somebody asks. */
-    public static void after(ClusterSnapshot snapshot, Collection<NodeSliceInput> situations) {
-        last = new ReconcileMetrics(snapshot.waiting(), situations);
+    /** Only keeps the result of a reconcile. It is counted when it is scraped. */
+    public static void reconciled(List<PodDemand> pending, Collection<NodeSliceInput> inputs) {
+        last = new ReconcileMetrics(pending, inputs);
         LEADER.set(1);
     }
 }

@@ -1,37 +1,58 @@
 package io.ascenddra.controller.quota;
 
+import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.api.claim.Claims;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * What one object, or one part of a pod, counts for.
+ * What one object, or one of a pod's claims, adds to a namespace's usage.
  *
  * @param slot by name. Of two objects with one name only one can be stored, so a request that is sent again counts once
- * @param replaces for a claim that was made for a pod, the ids of that part of the pod: by its UID, then by its name
+ * @param replaces for a claim that was made for a pod, the ids of that claim of the pod: by its UID, then by its name
  * @param traits of a pod, by which a quota's scopes select
  */
 record Charge(String id, String slot, List<String> replaces, QuotaAmounts amounts, Map<String, String> traits) {
-    private static final String POD_CLAIM_NAME = "resource.kubernetes.io/pod-claim-name";
+    /** An allocated claim also ends the reservation of its allocation. */
+    static Charge ofClaim(NpuClaim claim, QuotaAmounts amounts) {
+        List<String> replaces = new ArrayList<>();
+        NpuClaim.Owner owner = claim.owner();
+        if (owner != null && owner.podClaim() != null) {
+            replaces.add(owner.pod().uid() + "/" + owner.podClaim());
+            replaces.add(owner.pod() + "/" + owner.podClaim());
+        }
+        if (claim.isAllocated()) {
+            replaces.add(allocationId(claim));
+        }
+        return new Charge(claim.uid(), "claim/" + claim.name(), List.copyOf(replaces), amounts, Map.of());
+    }
 
-    static Charge ofClaim(ResourceClaim claim, QuotaAmounts amounts) {
-        String part = claim.getMetadata().getAnnotations().get(POD_CLAIM_NAME);
-        List<String> replaces = Claims.owningPod(claim)
-                .filter(pod -> part != null)
-                .map(pod -> List.of(
-                        pod.getUid() + "/" + part,
-                        claim.getMetadata().getNamespace() + "/" + pod.getName() + "/" + part))
-                .orElse(List.of());
-        return new Charge(
-                claim.getMetadata().getUid(), "claim/" + claim.getMetadata().getName(), replaces, amounts, Map.of());
+    /** For the devices that a scheduler is about to write into the claim. */
+    static Charge ofAllocation(NpuClaim claim, QuotaAmounts devices) {
+        return new Charge(allocationId(claim), "claim/" + claim.name(), List.of(), devices.asAllocated(), Map.of());
+    }
+
+    /** The ids whose reservations end when the claim is deleted. */
+    static Stream<String> endingWith(NpuClaim claim) {
+        return Stream.concat(
+                ofClaim(claim, QuotaAmounts.NONE).settles(),
+                Stream.concat(
+                        Stream.of(allocationId(claim)),
+                        Stream.ofNullable(claim.owner())
+                                .map(owner -> owner.pod().uid())));
+    }
+
+    private static String allocationId(NpuClaim claim) {
+        return claim.uid() + ":allocation";
     }
 
     /**
-     * For a claim that Kubernetes has yet to make from a template, so that the pod is refused instead of left waiting. It
-     * goes by name, to be the same for each try at the pod. If a namesake's claim ends it early, its own is still checked.
+     * For a claim that Kubernetes has yet to make from a template, so that the pod is refused instead of left Pending. It
+     * goes by name, to be the same for each try at the pod. If the claim of another pod with that name ends it early,
+     * this pod's claim is still checked when it is created.
      */
     static Charge ofFutureClaim(Pod pod, String part, QuotaAmounts amounts) {
         String id = Claims.key(pod) + "/" + part;

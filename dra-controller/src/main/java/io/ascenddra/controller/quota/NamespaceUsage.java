@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What one namespace has stored, and what it has been promised. Nothing is in both. */
+/** A namespace's quota usage: existing objects plus unexpired reservations. Nothing is in both. */
 record NamespaceUsage(List<Charge> stored, List<Reservation> reserved) {
     static NamespaceUsage of(List<Charge> stored, List<Reservation> reservations, Instant now) {
         Set<String> settled = stored.stream().flatMap(Charge::settles).collect(toSet());
@@ -20,7 +20,7 @@ record NamespaceUsage(List<Charge> stored, List<Reservation> reserved) {
                         .toList());
     }
 
-    /** Reserves all of the charges, or refuses them. What adds nothing passes even a limit that is overdrawn. */
+    /** Reserves all of the charges, or refuses them. A charge that adds nothing passes even a limit that is exceeded. */
     NamespaceUsage with(List<Charge> charges, List<QuotaLimit> limits, Instant now) {
         Set<String> replaced = charges.stream().flatMap(Charge::settles).collect(toSet());
         NamespaceUsage next = new NamespaceUsage(
@@ -31,14 +31,14 @@ record NamespaceUsage(List<Charge> stored, List<Reservation> reserved) {
                                                 !replaced.contains(old.charge().id())),
                                 charges.stream().map(charge -> new Reservation(charge, now.plus(Reservation.LIFE))))
                         .toList());
-        List<String> complaints = limits.stream()
+        List<String> violations = limits.stream()
                 .filter(limit -> next.use(limit) > Math.max(limit.hard(), use(limit)))
-                .map(limit -> complaint(limit, next.use(limit) - use(limit)))
+                .map(limit -> violation(limit, next.use(limit) - use(limit)))
                 .sorted()
                 .toList();
-        if (!complaints.isEmpty()) {
+        if (!violations.isEmpty()) {
             throw new RefusedException(
-                    String.join("; ", complaints) + "; ask for less, free some, or have the quota raised");
+                    String.join("; ", violations) + "; ask for less, free some, or have the quota raised");
         }
         return next;
     }
@@ -47,12 +47,12 @@ record NamespaceUsage(List<Charge> stored, List<Reservation> reserved) {
         return limit.use(Stream.concat(stored.stream(), reserved.stream().map(Reservation::charge)));
     }
 
-    private String complaint(QuotaLimit limit, long requested) {
+    private String violation(QuotaLimit limit, long requested) {
         long pending = use(limit) - limit.use(stored.stream());
         return "exceeded quota %s: %s is limited to %s, with %s used%s and %s requested"
                 .formatted(
                         limit.quota(),
-                        limit.key(),
+                        limit.name(),
                         limit.format(limit.hard()),
                         limit.format(use(limit)),
                         pending == 0

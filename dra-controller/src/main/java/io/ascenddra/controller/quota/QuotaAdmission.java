@@ -1,19 +1,25 @@
 package io.ascenddra.controller.quota;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import io.ascenddra.api.claim.Claims;
-import io.ascenddra.daemon.Informers;
+import io.ascenddra.allocation.match.RequestResolver;
+import io.ascenddra.allocation.request.Demand;
+import io.ascenddra.allocation.request.NpuClaim;
+import io.ascenddra.allocation.request.PendingPod;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.controller.cache.ClusterCache;
+import io.ascenddra.controller.cache.ObjectCache;
+import io.ascenddra.controller.cache.SkippedObjects;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.ResourceQuota;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.api.model.PodResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,44 +27,68 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Holds new claims and pods to the ResourceQuotas of their namespace. */
+/** Checks new claims, new pods and new allocations against the ResourceQuotas of their namespace. */
 public final class QuotaAdmission {
     private final KubernetesClient client;
-    private final Supplier<ClaimUsageCalculator> prices;
-    private final Predicate<String> legacyNames;
-    private final LeaseReservationStore books;
-    private final SharedIndexInformer<ResourceQuota> quotas;
-    private final Map<String, QuotaEvaluator> tellers = new ConcurrentHashMap<>();
+    private final RequestResolver resolver;
+    private final Supplier<ClaimUsageCalculator> calculators;
+    private final LeaseReservationStore store;
+    private final ObjectCache<NpuQuota> quotas = new ObjectCache<>();
+    private final Map<String, QuotaEvaluator> evaluators = new ConcurrentHashMap<>();
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
     private final Cache<String, Boolean> deleted =
             CacheBuilder.newBuilder().expireAfterWrite(Reservation.LIFE).build();
 
-    /** Returns once it knows every quota. {@code home} is the driver's namespace. */
+    /** Returns once it knows every quota. */
     public QuotaAdmission(
             KubernetesClient client,
-            String home,
-            Supplier<ClaimUsageCalculator> prices,
-            Predicate<String> legacyNames) {
+            String driverNamespace,
+            Settings settings,
+            ClusterCache cache,
+            SkippedObjects skipped) {
         this.client = client;
-        this.prices = prices;
-        this.legacyNames = legacyNames;
-        books = new LeaseReservationStore(client, home, prices);
-        quotas = Informers.start(
+        resolver = cache.resolver();
+        calculators =
+                () -> new ClaimUsageCalculator(cache.resolver(), settings.catalog(), cache::node, cache::knownDevices);
+        store = new LeaseReservationStore(client, driverNamespace, calculators);
+        quotas.addListener((before, after) ->
+                changed(requireNonNull(after == null ? before : after).namespace()));
+        quotas.watch(
                 client.resourceQuotas().inAnyNamespace(),
-                (quota, gone) -> announce(quota.getMetadata().getNamespace()));
+                quota -> NpuQuota.of(quota, settings.legacy()::mayName),
+                skipped);
+        cache.claims().addListener((before, after) -> {
+            if (before != null && after == null) {
+                Charge.endingWith(before).forEach(id -> deleted.put(id, true));
+            }
+            changed(requireNonNull(after == null ? before : after).namespace());
+        });
     }
 
     /** Anyone can make a claim look like a pod's, so only Kubernetes' own may take the same reservation twice. */
-    public void admit(ResourceClaim claim, boolean byKubernetes, boolean dryRun) {
-        String namespace = claim.getMetadata().getNamespace();
-        List<QuotaLimit> limits = limitsIn(namespace);
-        if (!limits.stream().allMatch(QuotaLimit::isLegacy)) {
-            Charge charge = Charge.ofClaim(claim, prices.get().of(claim.getSpec()));
-            admit(namespace, List.of(byKubernetes ? charge.asRenewal() : charge), dryRun, limits);
+    public void admit(NpuClaim claim, boolean byKubernetes, boolean dryRun) {
+        List<QuotaLimit> limits = limitsIn(claim.namespace());
+        if (limitsClaims(limits)) {
+            Charge charge = Charge.ofClaim(claim, calculators.get().of(claim.demand()));
+            admit(claim.namespace(), List.of(byKubernetes ? charge.asRenewal() : charge), dryRun, limits);
+        }
+    }
+
+    /**
+     * A claim can come to cost more than it was admitted for: its class or its owner changes, or larger chips join the
+     * cluster. So the devices that a namespace holds are checked against its limits again at each allocation.
+     */
+    public void admitAllocation(NpuClaim claim, boolean dryRun) {
+        List<QuotaLimit> limits = limitsIn(claim.namespace());
+        if (limitsClaims(limits)) {
+            admit(
+                    claim.namespace(),
+                    List.of(Charge.ofAllocation(claim, calculators.get().allocatedTo(claim))),
+                    dryRun,
+                    limits);
         }
     }
 
@@ -69,68 +99,63 @@ public final class QuotaAdmission {
         if (limits.stream().anyMatch(QuotaLimit::isLegacy)) {
             charges.add(Charge.ofLegacyResources(pod));
         }
-        if (!limits.stream().allMatch(QuotaLimit::isLegacy)) {
-            ClaimUsageCalculator current = prices.get();
-            // A template that comes later than its pod is charged when the claim is made from it.
-            pod.getSpec()
-                    .getResourceClaims()
-                    .forEach(part -> Optional.ofNullable(part.getResourceClaimTemplateName())
-                            .map(name -> client.resources(ResourceClaimTemplate.class)
-                                    .inNamespace(namespace)
-                                    .withName(name)
-                                    .get())
-                            .ifPresent(template -> charges.add(Charge.ofFutureClaim(
-                                    pod,
-                                    part.getName(),
-                                    current.of(template.getSpec().getSpec())))));
+        if (limitsClaims(limits)) {
+            ClaimUsageCalculator calculator = calculators.get();
+            futureClaims(pod)
+                    .forEach((name, demand) -> charges.add(Charge.ofFutureClaim(pod, name, calculator.of(demand))));
         }
         admit(namespace, charges, dryRun, limits);
     }
 
-    /** To be told of every change to a claim. */
-    public void noteClaim(ResourceClaim claim, boolean gone) {
-        if (gone) {
-            Stream.concat(
-                            Charge.ofClaim(claim, QuotaAmounts.NONE).settles(),
-                            Claims.owningPod(claim).map(pod -> pod.getUid()).stream())
-                    .forEach(id -> deleted.put(id, true));
-        }
-        announce(claim.getMetadata().getNamespace());
-    }
-
-    /** The listener is given the namespaces whose limits or use may have changed. */
+    /** The listener is given the namespaces whose limits or usage may have changed. */
     void onChange(Consumer<String> listener) {
         listeners.add(listener);
     }
 
-    List<ResourceQuota> in(String namespace) {
-        return quotas.getIndexer().byIndex("namespace", namespace);
-    }
-
-    List<QuotaLimit> limitsOf(ResourceQuota quota) {
-        return QuotaLimit.of(quota, legacyNames);
+    List<NpuQuota> in(String namespace) {
+        return quotas.values().stream()
+                .filter(quota -> quota.namespace().equals(namespace))
+                .toList();
     }
 
     List<QuotaLimit> limitsIn(String namespace) {
-        return in(namespace).stream().flatMap(quota -> limitsOf(quota).stream()).toList();
+        return in(namespace).stream()
+                .flatMap(quota -> quota.limits().stream())
+                .flatMap(QuotaLimit::withAllocated)
+                .toList();
     }
 
     Set<String> limitedNamespaces() {
-        return quotas.getStore().list().stream()
-                .filter(quota -> !limitsOf(quota).isEmpty())
-                .map(quota -> quota.getMetadata().getNamespace())
-                .collect(toSet());
+        return quotas.values().stream().map(NpuQuota::namespace).collect(toSet());
     }
 
-    QuotaEvaluator teller(String namespace) {
-        return tellers.computeIfAbsent(
+    QuotaEvaluator evaluator(String namespace) {
+        return evaluators.computeIfAbsent(
                 namespace,
-                key -> new QuotaEvaluator(namespace, books, deleted.asMap()::containsKey, InstantSource.system()));
+                key -> new QuotaEvaluator(namespace, store, deleted.asMap()::containsKey, InstantSource.system()));
     }
 
     void forget(String namespace) {
-        books.close(namespace);
-        tellers.remove(namespace);
+        store.close(namespace);
+        evaluators.remove(namespace);
+    }
+
+    /** By the pod's name for each. A template that comes later than its pod is charged when its claim is created. */
+    private Map<String, Demand> futureClaims(Pod pod) {
+        Map<String, Demand> claims = new HashMap<>();
+        PendingPod.of(pod)
+                .ifPresent(pending -> claims.put(NpuClaim.EXTENDED_RESOURCES, resolver.extendedResources(pending)));
+        for (PodResourceClaim claim : pod.getSpec().getResourceClaims()) {
+            Optional.ofNullable(claim.getResourceClaimTemplateName())
+                    .map(name -> client.resources(ResourceClaimTemplate.class)
+                            .inNamespace(pod.getMetadata().getNamespace())
+                            .withName(name)
+                            .get())
+                    .ifPresent(template -> claims.put(
+                            claim.getName(),
+                            Demand.of(template.getSpec().getSpec()).withinLimits()));
+        }
+        return claims;
     }
 
     private void admit(String namespace, List<Charge> charges, boolean dryRun, List<QuotaLimit> limits) {
@@ -138,11 +163,15 @@ public final class QuotaAdmission {
                 .filter(charge -> limits.stream().anyMatch(limit -> limit.use(Stream.of(charge)) > 0))
                 .toList();
         if (!limited.isEmpty()) {
-            teller(namespace).admit(limited, dryRun, limits);
+            evaluator(namespace).admit(limited, dryRun, limits);
         }
     }
 
-    private void announce(String namespace) {
+    private void changed(String namespace) {
         listeners.forEach(listener -> listener.accept(namespace));
+    }
+
+    private static boolean limitsClaims(List<QuotaLimit> limits) {
+        return !limits.stream().allMatch(QuotaLimit::isLegacy);
     }
 }

@@ -12,22 +12,31 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiFunction;
 
-/** Sums by the name that each has in a ResourceQuota. */
+/** Sums by the name that each has in a ResourceQuota. None is negative, so no request can cancel another. */
 record QuotaAmounts(@JsonValue Map<String, Long> byKey) {
     static final String CARDS = Driver.NAME + "/cards";
     static final String CORES = Driver.NAME + "/cores";
     static final String MEMORY = Driver.NAME + "/memory";
+    /** Begins the keys of a second set of sums, which counts only the devices that are allocated. */
+    static final String ALLOCATED = "allocated:";
+
     static final QuotaAmounts NONE = new QuotaAmounts(Map.of());
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     QuotaAmounts {
         byKey = byKey.entrySet().stream()
-                .filter(entry -> entry.getValue() != 0)
+                .filter(entry -> entry.getValue() > 0)
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     static QuotaAmounts of(long cards, long cores, Bytes memory) {
         return new QuotaAmounts(Map.of(CARDS, cards, CORES, cores, MEMORY, memory.count()));
+    }
+
+    /** The same sums, under the keys for allocated devices. */
+    QuotaAmounts asAllocated() {
+        return new QuotaAmounts(
+                byKey.entrySet().stream().collect(toMap(entry -> ALLOCATED + entry.getKey(), Map.Entry::getValue)));
     }
 
     long get(String key) {

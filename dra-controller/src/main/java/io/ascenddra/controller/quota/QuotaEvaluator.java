@@ -1,6 +1,8 @@
 package io.ascenddra.controller.quota;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.daemon.RetryLaterException;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -15,18 +17,18 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Decides on one namespace's requests, together with any number of other replicas.
+ * Charges requests to one namespace's quotas, together with any number of other replicas.
  *
  * <p>It reads the reservations, then lists the objects, then writes the reservations unless they have changed. That
  * order is what makes it exact: a reservation that had ended before the read is an object in the list, and one that was
- * made after the read fails the write. Requests that arrive meanwhile are decided together in the next turn.
+ * made after the read fails the write. Requests that arrive meanwhile are decided together in the next batch.
  */
 final class QuotaEvaluator {
     /** Less than the API server waits for the webhook. */
-    private static final Duration PATIENCE = Duration.ofSeconds(12);
+    private static final Duration TIMEOUT = Duration.ofSeconds(12);
 
     private final String namespace;
-    private final ReservationStore books;
+    private final ReservationStore store;
     private final Predicate<String> deleted;
     private final InstantSource clock;
     private final Queue<Request> queue = new ConcurrentLinkedQueue<>();
@@ -38,16 +40,16 @@ final class QuotaEvaluator {
             CompletableFuture<Optional<RuntimeException>> refusal) {}
 
     /** {@code deleted} knows the ids of objects that may have come and gone between two lists. */
-    QuotaEvaluator(String namespace, ReservationStore books, Predicate<String> deleted, InstantSource clock) {
+    QuotaEvaluator(String namespace, ReservationStore store, Predicate<String> deleted, InstantSource clock) {
         this.namespace = namespace;
-        this.books = books;
+        this.store = store;
         this.deleted = deleted;
         this.clock = clock;
     }
 
     /** Returns once the charges are reserved. */
     void admit(List<Charge> charges, boolean dryRun, List<QuotaLimit> limits) {
-        Request request = new Request(charges, dryRun, clock.instant().plus(PATIENCE), new CompletableFuture<>());
+        Request request = new Request(charges, dryRun, clock.instant().plus(TIMEOUT), new CompletableFuture<>());
         queue.add(request);
         synchronized (this) {
             while (!request.refusal().isDone()) {
@@ -61,11 +63,11 @@ final class QuotaEvaluator {
 
     /** Drops the reservations that have ended. */
     synchronized NamespaceUsage settle(List<QuotaLimit> limits) {
-        ReservationStore.Page page = books.read(namespace);
-        NamespaceUsage account = open(page, limits);
+        ReservationStore.Snapshot snapshot = store.read(namespace);
+        NamespaceUsage usage = open(snapshot, limits);
         // A replica whose write came first has dropped them too.
-        save(page, account);
-        return account;
+        save(snapshot, usage);
+        return usage;
     }
 
     private void serve(List<QuotaLimit> limits) {
@@ -76,28 +78,31 @@ final class QuotaEvaluator {
                 queue.addAll(batch);
             }
         } catch (RuntimeException e) {
-            batch.forEach(request -> request.refusal().complete(Optional.of(e)));
+            RuntimeException failure = e instanceof KubernetesClientException call
+                    ? RetryLaterException.after("check the NPU quota", call)
+                    : e;
+            batch.forEach(request -> request.refusal().complete(Optional.of(failure)));
         }
     }
 
     private boolean decide(List<Request> batch, List<QuotaLimit> limits) {
-        ReservationStore.Page page = books.read(namespace);
-        NamespaceUsage account = open(page, limits);
+        ReservationStore.Snapshot snapshot = store.read(namespace);
+        NamespaceUsage usage = open(snapshot, limits);
         List<Optional<RuntimeException>> refusals = new ArrayList<>();
         for (Request request : batch) {
             try {
                 if (clock.instant().isAfter(request.deadline())) {
-                    throw new RefusedException(
-                            "the NPU quota of namespace " + namespace + " is too busy to be checked; try again");
+                    throw RetryLaterException.overloaded(
+                            "the NPU quota of namespace " + namespace + " is too busy to be checked");
                 }
-                NamespaceUsage next = account.with(request.charges(), limits, clock.instant());
-                account = request.dryRun() ? account : next;
+                NamespaceUsage next = usage.with(request.charges(), limits, clock.instant());
+                usage = request.dryRun() ? usage : next;
                 refusals.add(Optional.empty());
-            } catch (RefusedException e) {
+            } catch (RefusedException | RetryLaterException e) {
                 refusals.add(Optional.of(e));
             }
         }
-        if (batch.stream().anyMatch(request -> !request.dryRun()) && !save(page, account)) {
+        if (batch.stream().anyMatch(request -> !request.dryRun()) && !save(snapshot, usage)) {
             return false;
         }
         for (int i = 0; i < batch.size(); i++) {
@@ -106,17 +111,17 @@ final class QuotaEvaluator {
         return true;
     }
 
-    private NamespaceUsage open(ReservationStore.Page page, List<QuotaLimit> limits) {
+    private NamespaceUsage open(ReservationStore.Snapshot snapshot, List<QuotaLimit> limits) {
         // Both before the list, which must be no older than either.
         Instant now = clock.instant();
-        List<Reservation> live = page.reservations().stream()
+        List<Reservation> live = snapshot.reservations().stream()
                 .filter(reservation -> !deleted.test(reservation.charge().id()))
                 .toList();
-        return NamespaceUsage.of(books.stored(namespace, limits), live, now);
+        return NamespaceUsage.of(store.stored(namespace, limits), live, now);
     }
 
-    private boolean save(ReservationStore.Page page, NamespaceUsage account) {
-        return account.reserved().equals(page.reservations())
-                || books.write(namespace, new ReservationStore.Page(page.version(), account.reserved()));
+    private boolean save(ReservationStore.Snapshot snapshot, NamespaceUsage usage) {
+        return usage.reserved().equals(snapshot.reservations())
+                || store.write(namespace, new ReservationStore.Snapshot(snapshot.version(), usage.reserved()));
     }
 }

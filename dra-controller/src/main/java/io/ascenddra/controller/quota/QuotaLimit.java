@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 record QuotaLimit(String quota, String key, long hard, QuotaScopes scopes) {
     private static final Set<String> OURS = Set.of(QuotaAmounts.CARDS, QuotaAmounts.CORES, QuotaAmounts.MEMORY);
 
-    /** {@code legacy} tells the resource names that translation takes out of pods. */
+    /** {@code legacy} matches the resource names that translation takes out of pods. */
     static List<QuotaLimit> of(ResourceQuota quota, Predicate<String> legacy) {
         Predicate<String> enforced = key -> OURS.contains(key)
                 || Stream.of(VendorResourceUsage.REQUESTS, VendorResourceUsage.LIMITS)
@@ -32,9 +32,21 @@ record QuotaLimit(String quota, String key, long hard, QuotaScopes scopes) {
                         .toList();
     }
 
-    /** Whether it is charged to pods; ours are charged to claims. */
+    /** Whether it is charged to pods; this driver's own keys are charged to claims. */
     boolean isLegacy() {
-        return !OURS.contains(key);
+        return !OURS.contains(name());
+    }
+
+    /** The key as the ResourceQuota has it. */
+    String name() {
+        return key.startsWith(QuotaAmounts.ALLOCATED) ? key.substring(QuotaAmounts.ALLOCATED.length()) : key;
+    }
+
+    /** This limit and, for a key of this driver's, the same limit on the devices that are allocated. */
+    Stream<QuotaLimit> withAllocated() {
+        return isLegacy()
+                ? Stream.of(this)
+                : Stream.of(this, new QuotaLimit(quota, QuotaAmounts.ALLOCATED + key, hard, scopes));
     }
 
     long use(Stream<Charge> charges) {
@@ -47,6 +59,6 @@ record QuotaLimit(String quota, String key, long hard, QuotaScopes scopes) {
     }
 
     String format(long amount) {
-        return key.equals(QuotaAmounts.MEMORY) && amount > 0 ? new Bytes(amount).toString() : Long.toString(amount);
+        return name().equals(QuotaAmounts.MEMORY) && amount > 0 ? new Bytes(amount).toString() : Long.toString(amount);
     }
 }

@@ -1,6 +1,6 @@
 package io.ascenddra.controller.quota;
 
-import io.ascenddra.api.RefusedException;
+import io.ascenddra.daemon.RetryLaterException;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -15,8 +15,8 @@ record ReservationFormat(int version, List<Reservation> reservations) {
     static String write(List<Reservation> reservations) {
         String text = JsonMapper.shared().writeValueAsString(new ReservationFormat(VERSION, reservations));
         if (text.length() > LONGEST) {
-            throw new RefusedException(
-                    "%d requests for NPUs are admitted but not yet stored, which is the most; try again in a moment"
+            throw RetryLaterException.overloaded(
+                    "%d requests for NPUs are admitted but not yet stored, which is the limit"
                             .formatted(reservations.size()));
         }
         return text;

@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 /** Where a namespace's reservations and objects are kept. Every read is of the latest state, never of a cache. */
 interface ReservationStore {
     /** {@code version} is null if none were ever written. */
-    record Page(@Nullable String version, List<Reservation> reservations) {}
+    record Snapshot(@Nullable String version, List<Reservation> reservations) {}
 
-    Page read(String namespace);
+    Snapshot read(String namespace);
 
     /** False if another replica has written since that version. */
-    boolean write(String namespace, Page page);
+    boolean write(String namespace, Snapshot snapshot);
 
     List<Charge> stored(String namespace, List<QuotaLimit> limits);
 }

@@ -3,15 +3,15 @@ package io.ascenddra.controller.quota;
 import com.google.common.math.LongMath;
 import io.ascenddra.api.Quantities;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.claim.PodTotals;
 import io.ascenddra.translation.pod.OriginalRequest;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/** What a pod counts for under the names of other Ascend plugins, whether or not it was translated. */
+/** What a pod is charged under the names of other Ascend plugins, whether or not it was translated. */
 final class VendorResourceUsage {
     /** Kubernetes' own key, which translation hides the pod from. */
     static final String REQUESTS = "requests.";
@@ -29,20 +29,17 @@ final class VendorResourceUsage {
             return QuotaAmounts.NONE;
         }
         Map<String, Map<String, Long>> translated = translated(pod);
-        Map<String, Map<String, Long>> byContainer = new HashMap<>();
-        Stream.concat(pod.getSpec().getInitContainers().stream(), pod.getSpec().getContainers().stream())
-                .forEach(container -> {
-                    Map<String, Long> asked = new HashMap<>(translated.getOrDefault(container.getName(), Map.of()));
-                    if (container.getResources() != null) {
-                        container.getResources().getLimits().forEach((name, amount) -> {
-                            if (name.contains("/")) {
-                                asked.merge(name, Quantities.wholeNumber(amount), Math::max);
-                            }
-                        });
+        return new QuotaAmounts(PodTotals.peak(pod.getSpec(), container -> {
+            Map<String, Long> asked = new HashMap<>(translated.getOrDefault(container.getName(), Map.of()));
+            if (container.getResources() != null) {
+                container.getResources().getLimits().forEach((name, amount) -> {
+                    if (name.contains("/")) {
+                        asked.merge(name, Quantities.wholeNumber(amount), Math::max);
                     }
-                    byContainer.put(container.getName(), byKey(asked));
                 });
-        return new QuotaAmounts(new OriginalRequest(byContainer).totals(pod.getSpec()));
+            }
+            return byKey(asked);
+        }));
     }
 
     /** HAMi counts memory and cores once for each device. */

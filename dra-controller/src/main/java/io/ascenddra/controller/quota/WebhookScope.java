@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.toMap;
 import io.ascenddra.api.Driver;
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.RuleWithOperations;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhook;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhookConfiguration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Divides the namespaces between two webhooks that do the same. A namespace with a limit gets the one that refuses when
@@ -19,6 +21,10 @@ import java.util.Set;
 final class WebhookScope {
     private static final String STRICT = "quotas." + Driver.NAME;
     private static final String LENIENT = "new-quotas." + Driver.NAME;
+
+    /** Only in namespaces with a limit, so that no other pod's scheduling waits for the controller. */
+    private static final RuleWithOperations ALLOCATIONS = new RuleWithOperations(
+            List.of("resource.k8s.io"), List.of("v1"), List.of("UPDATE"), List.of("resourceclaims/status"), "*");
 
     private WebhookScope() {}
 
@@ -33,7 +39,11 @@ final class WebhookScope {
         }
         List<?> before =
                 Arrays.asList(strict.getRules(), strict.getNamespaceSelector(), lenient.getNamespaceSelector());
-        strict.setRules(limited.isEmpty() ? List.of() : lenient.getRules());
+        strict.setRules(
+                limited.isEmpty()
+                        ? List.of()
+                        : Stream.concat(lenient.getRules().stream(), Stream.of(ALLOCATIONS))
+                                .toList());
         strict.setNamespaceSelector(selector("In", limited));
         lenient.setNamespaceSelector(selector("NotIn", limited));
         return !before.equals(

@@ -15,25 +15,25 @@ import org.jspecify.annotations.Nullable;
  */
 final class KnownSlices {
     private final Map<String, Map<String, StoredSlice>> byNode = new HashMap<>();
-    private final Set<String> disturbed = new HashSet<>();
+    private final Set<String> changedByOthers = new HashSet<>();
 
     /** The versions at which slices were deleted, in case the watch tells of that before a write's reply arrives. */
     private final Map<String, Long> deletedAt = new HashMap<>();
 
-    /** Returns whether this is news, and not the echo of a write. */
+    /** Returns whether someone else made the change. */
     synchronized boolean seen(ResourceSlice slice, boolean gone) {
         String node = slice.getSpec().getNodeName();
         if (node == null) {
             return false;
         }
         ObjectMeta metadata = slice.getMetadata();
-        boolean news = gone
+        boolean isNew = gone
                 ? forget(node, metadata.getName(), metadata.getUid(), StoredSlice.version(slice))
                 : remember(slice);
-        if (news) {
-            disturbed.add(node);
+        if (isNew) {
+            changedByOthers.add(node);
         }
-        return news;
+        return isNew;
     }
 
     synchronized void wrote(ResourceSlice slice) {
@@ -52,9 +52,9 @@ final class KnownSlices {
         return Set.copyOf(byNode.keySet());
     }
 
-    synchronized Set<String> takeDisturbedNodes() {
-        Set<String> taken = Set.copyOf(disturbed);
-        disturbed.clear();
+    synchronized Set<String> takeChangedNodes() {
+        Set<String> taken = Set.copyOf(changedByOthers);
+        changedByOthers.clear();
         return taken;
     }
 

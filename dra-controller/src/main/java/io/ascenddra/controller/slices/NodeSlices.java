@@ -1,35 +1,31 @@
 package io.ascenddra.controller.slices;
 
-import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
-import io.ascenddra.allocation.capacity.ChipAllocation;
 import io.ascenddra.allocation.device.ChipLayout;
-import io.ascenddra.allocation.device.Counters;
 import io.ascenddra.allocation.device.DeviceAvailability;
 import io.ascenddra.allocation.device.DeviceState;
+import io.ascenddra.allocation.device.NodeDevice;
 import io.ascenddra.allocation.device.NodeLayout;
 import io.ascenddra.allocation.device.NodeSliceInput;
-import io.ascenddra.allocation.device.SliceDevices;
+import io.ascenddra.allocation.device.Withheld;
 import io.ascenddra.api.Driver;
-import io.ascenddra.api.catalog.Template;
-import io.ascenddra.api.device.DeviceName;
 import io.fabric8.kubernetes.api.model.resource.v1.CounterSet;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSliceBuilder;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A node's offers as ResourceSlices, in the shape that the cluster's version takes and its scheduler survives. Equal
+ * A node's devices as ResourceSlices, in the shape that the cluster's version takes and its scheduler survives. Equal
  * values build equal slices, and are far cheaper to compare.
  */
-public record NodeSlices(NodeLayout layout, List<DeviceState> offers) {
+public record NodeSlices(NodeLayout layout, List<DeviceState> states) {
     private static final int DEVICES_PER_SLICE_APART = 64;
     private static final int COUNTER_SETS_PER_SLICE_APART = 8;
     /**
@@ -40,15 +36,20 @@ public record NodeSlices(NodeLayout layout, List<DeviceState> offers) {
 
     private record Content(List<CounterSet> counters, List<Device> devices) {}
 
-    public static NodeSlices of(NodeSliceInput situation) {
-        Set<Integer> splitChips = situation.site().held().held().stream()
-                .filter(ChipAllocation.Partition.class::isInstance)
-                .map(ChipAllocation::chip)
-                .collect(toSet());
+    public static NodeSlices of(NodeSliceInput input) {
+        return new NodeSlices(input.node().layout(), DeviceAvailability.of(input));
+    }
+
+    /** The same, with every allocatable device withheld. */
+    NodeSlices withholdingAll(Withheld why) {
         return new NodeSlices(
-                situation.site().layout(),
-                DeviceAvailability.of(situation).stream()
-                        .sorted(order(splitChips))
+                layout,
+                states.stream()
+                        .map(state -> new DeviceState(
+                                state.device(),
+                                requireNonNullElse(state.withheld(), why),
+                                state.counted(),
+                                state.seats()))
                         .toList());
     }
 
@@ -58,7 +59,7 @@ public record NodeSlices(NodeLayout layout, List<DeviceState> offers) {
     }
 
     private List<ResourceSlice> slicesOf(NodeLayout.Pool pool) {
-        List<Content> contents = layout.abilities().countersApart() ? apart(pool) : List.of(together(pool));
+        List<Content> contents = layout.features().countersApart() ? apart(pool) : List.of(together(pool));
         return IntStream.range(0, contents.size())
                 .mapToObj(number -> slice(pool, number, contents))
                 .toList();
@@ -66,7 +67,7 @@ public record NodeSlices(NodeLayout layout, List<DeviceState> offers) {
 
     private Content together(NodeLayout.Pool pool) {
         List<Device> devices = new ArrayList<>(devices(pool.chips()));
-        DeviceState first = offersOf(pool.chips()).findFirst().orElseThrow();
+        NodeDevice first = statesOf(pool.chips()).findFirst().orElseThrow().device();
         while (layout.pools().size() > 1 && devices.size() < SAFE_SIZE) {
             devices.add(SliceDevices.filler(devices.size(), first, layout));
         }
@@ -86,12 +87,12 @@ public record NodeSlices(NodeLayout layout, List<DeviceState> offers) {
     }
 
     private List<Device> devices(List<ChipLayout> chips) {
-        return offersOf(chips).map(offer -> SliceDevices.of(offer, layout)).toList();
+        return statesOf(chips).map(state -> SliceDevices.of(state, layout)).toList();
     }
 
-    private Stream<DeviceState> offersOf(List<ChipLayout> chips) {
+    private Stream<DeviceState> statesOf(List<ChipLayout> chips) {
         Set<Integer> indexes = chips.stream().map(ChipLayout::index).collect(toSet());
-        return offers.stream().filter(offer -> indexes.contains(offer.device().chip()));
+        return states.stream().filter(state -> indexes.contains(state.name().chip()));
     }
 
     private static List<CounterSet> counters(List<ChipLayout> chips) {
@@ -115,28 +116,5 @@ public record NodeSlices(NodeLayout layout, List<DeviceState> offers) {
         slice.getSpec().setSharedCounters(contents.get(number).counters());
         slice.getSpec().setDevices(contents.get(number).devices());
         return slice;
-    }
-
-    /**
-     * The scheduler takes the first device that fits. Cards go from the last chip down and the rest from chip 0 up,
-     * so the two meet in the middle; but a vNPU tries the chips that are split already before any other. The largest
-     * card leads, since 1.34 checks any request against the first device.
-     */
-    private static Comparator<DeviceState> order(Set<Integer> splitChips) {
-        return comparing((DeviceState offer) -> offer.device().type())
-                .thenComparingLong(
-                        offer -> isCard(offer) ? -offer.chip().chip().memory().count() : 0)
-                .thenComparingInt(offer -> offer.chip()
-                        .templateOf(offer.device())
-                        .map(Template::aiCores)
-                        .orElse(0))
-                .thenComparing(offer -> offer.device() instanceof DeviceName.Partition
-                        && !splitChips.contains(offer.device().chip()))
-                .thenComparingInt(offer ->
-                        isCard(offer) ? -offer.device().chip() : offer.device().chip());
-    }
-
-    private static boolean isCard(DeviceState offer) {
-        return offer.device() instanceof DeviceName.Card;
     }
 }

@@ -1,6 +1,7 @@
 package io.ascenddra.controller.slices;
 
 import io.ascenddra.allocation.device.ClusterFeatures;
+import io.ascenddra.allocation.device.SchedulerBug;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -15,7 +16,9 @@ import org.slf4j.LoggerFactory;
 public final class PolicyParamsWriter {
     private static final Logger LOG = LoggerFactory.getLogger(PolicyParamsWriter.class);
     private static final String CONFIG_MAP = "ascend-dra-cluster";
-    private static final Duration TRUST = Duration.ofMinutes(1);
+
+    /** Someone else may change the ConfigMap, so it is written again after this long. */
+    private static final Duration RESYNC = Duration.ofMinutes(1);
 
     private final KubernetesClient client;
     private final String namespace;
@@ -27,31 +30,37 @@ public final class PolicyParamsWriter {
         this.namespace = namespace;
     }
 
-    /** The classes are those, whoever made them, that can select this driver's devices. */
-    static Map<String, String> of(ClusterFeatures abilities, List<String> classes) {
-        boolean dangerous = abilities.dynamic() && abilities.panicsOnAll();
-        return Map.of("layout", abilities.layout(), "classesWithoutAll", dangerous ? String.join(",", classes) : "");
+    /** Whether a claim can crash the scheduler unless admission refuses it. */
+    static boolean guardsScheduler(ClusterFeatures features) {
+        return features.dynamic() && SchedulerBug.PANICS_ON_ALL.isIn(features.version());
     }
 
-    /** Returns whether they are recorded. */
-    public boolean record(ClusterFeatures abilities, List<String> classes) {
-        Map<String, String> facts = of(abilities, classes);
-        if (facts.equals(written) && System.nanoTime() - writtenAt < TRUST.toNanos()) {
-            return true;
+    /** The classes are those, whoever made them, that can select this driver's devices. */
+    static Map<String, String> of(ClusterFeatures features, List<String> classes) {
+        return Map.of(
+                "layout",
+                features.layout(),
+                "classesWithoutAll",
+                guardsScheduler(features) ? String.join(",", classes) : "");
+    }
+
+    /** Returns whether these values have been written. A failed resync of the same values does not change that. */
+    boolean write(ClusterFeatures features, List<String> classes) {
+        Map<String, String> params = of(features, classes);
+        if (!params.equals(written) || System.nanoTime() - writtenAt > RESYNC.toNanos()) {
+            try {
+                client.configMaps()
+                        .inNamespace(namespace)
+                        .withName(CONFIG_MAP)
+                        .patch(
+                                PatchContext.of(PatchType.JSON_MERGE),
+                                client.getKubernetesSerialization().asJson(Map.of("data", params)));
+                written = params;
+                writtenAt = System.nanoTime();
+            } catch (KubernetesClientException e) {
+                LOG.warn("cannot write ConfigMap {}, and will try again: {}", CONFIG_MAP, e.getMessage());
+            }
         }
-        try {
-            client.configMaps()
-                    .inNamespace(namespace)
-                    .withName(CONFIG_MAP)
-                    .patch(
-                            PatchContext.of(PatchType.JSON_MERGE),
-                            client.getKubernetesSerialization().asJson(Map.of("data", facts)));
-            written = facts;
-            writtenAt = System.nanoTime();
-            return true;
-        } catch (KubernetesClientException e) {
-            LOG.warn("cannot write ConfigMap {}, and will try again: {}", CONFIG_MAP, e.getMessage());
-            return false;
-        }
+        return params.equals(written);
     }
 }

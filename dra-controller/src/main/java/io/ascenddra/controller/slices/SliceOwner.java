@@ -9,22 +9,23 @@ import java.util.List;
 
 /**
  * The owner of every slice: an object of the chart, so that Kubernetes removes the slices with the release. The
- * controller cannot, as it loses its permissions in the same instant, and a kubelet does only if it is alive.
+ * controller cannot, as it loses its permissions at the same moment, and a kubelet does only if it is running.
  */
-final class SliceOwner {
+final class SliceOwner implements Informers.Listener<ClusterRole> {
     private static final String ROLE = "ascend-dra-controller";
 
     private volatile List<OwnerReference> owners = List.of();
 
     SliceOwner(KubernetesClient client) {
-        Informers.start(client.rbac().clusterRoles().withName(ROLE), this::note, (role, gone) -> {});
+        Informers.start(client.rbac().clusterRoles().withName(ROLE), this);
     }
 
     List<OwnerReference> owners() {
         return owners;
     }
 
-    private void note(ClusterRole role) {
+    @Override
+    public void stored(String key, ClusterRole role) {
         owners = List.of(new OwnerReferenceBuilder()
                 .withApiVersion(role.getApiVersion())
                 .withKind(role.getKind())
@@ -32,4 +33,8 @@ final class SliceOwner {
                 .withUid(role.getMetadata().getUid())
                 .build());
     }
+
+    /** The owner is kept, so that a slice written during an uninstall is removed too. */
+    @Override
+    public void deleted(String key, ClusterRole role) {}
 }

@@ -5,17 +5,17 @@ import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.Driver;
 import io.ascenddra.controller.metrics.ControllerMetrics;
-import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.Informers;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSliceSpecBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
@@ -29,31 +29,41 @@ public final class SlicePublisher {
 
     private final KubernetesClient client;
     private final KnownSlices known = new KnownSlices();
-    private final SliceOwner installation;
+    private final SliceOwner owner;
     private final ExecutorService writers = Executors.newFixedThreadPool(WRITERS);
 
     private SlicePublisher(KubernetesClient client) {
         this.client = client;
-        installation = new SliceOwner(client);
+        owner = new SliceOwner(client);
     }
 
-    public static SlicePublisher start(KubernetesClient client, ControlLoop wakeup) {
+    /** {@code onChange} is called when someone else changes a slice. Returns after the first list. */
+    public static SlicePublisher start(KubernetesClient client, Runnable onChange) {
         SlicePublisher publisher = new SlicePublisher(client);
-        Informers.Listener<ResourceSlice> note = (slice, gone) -> {
-            if (publisher.known.seen(slice, gone)) {
-                wakeup.signal();
-            }
-        };
         Informers.start(
                 client.resources(ResourceSlice.class).withField("spec.driver", Driver.NAME),
-                slice -> {
-                    note.changed(slice, false);
-                    slice.getSpec().setDevices(List.of());
-                    slice.getSpec().setSharedCounters(List.of());
-                },
-                (slice, gone) -> {
-                    if (gone) {
-                        note.changed(slice, true);
+                new Informers.Listener<>() {
+                    /** By slice. A deleted slice arrives without its spec. */
+                    private final Map<String, String> nodes = new HashMap<>();
+
+                    @Override
+                    public void stored(String key, ResourceSlice slice) {
+                        nodes.put(key, slice.getSpec().getNodeName());
+                        note(slice, false);
+                    }
+
+                    @Override
+                    public void deleted(String key, ResourceSlice slice) {
+                        slice.setSpec(new ResourceSliceSpecBuilder()
+                                .withNodeName(nodes.remove(key))
+                                .build());
+                        note(slice, true);
+                    }
+
+                    private void note(ResourceSlice slice, boolean gone) {
+                        if (publisher.known.seen(slice, gone)) {
+                            onChange.run();
+                        }
                     }
                 });
         return publisher;
@@ -75,40 +85,50 @@ public final class SlicePublisher {
     }
 
     /** The nodes whose slices someone else has changed or deleted since the last call, as a starting kubelet does. */
-    public Set<String> takeDisturbedNodes() {
-        return known.takeDisturbedNodes();
+    public Set<String> takeChangedNodes() {
+        return known.takeChangedNodes();
     }
 
-    /** Returns the nodes for which it failed. Slices are built only as they are written, so few exist at once. */
-    public Set<String> publish(Collection<String> nodes, Function<String, List<ResourceSlice>> wanted) {
-        List<CompletableFuture<Optional<String>>> failures = nodes.stream()
-                .map(node -> CompletableFuture.supplyAsync(() -> tryPublish(node, wanted.apply(node)), writers))
+    /** Returns why it failed, by node. Slices are built only as they are written, so few exist at once. */
+    Map<String, RuntimeException> publish(
+            Collection<String> nodes, Function<String, List<ResourceSlice>> wanted, Runnable onProgress) {
+        Map<String, RuntimeException> failures = new ConcurrentHashMap<>();
+        List<CompletableFuture<Void>> writes = nodes.stream()
+                .map(node -> CompletableFuture.runAsync(
+                        () -> {
+                            try {
+                                publish(node, wanted.apply(node));
+                            } catch (RuntimeException e) {
+                                LOG.warn(
+                                        "cannot publish the ResourceSlices of node {}, and will try again: {}",
+                                        node,
+                                        e.toString());
+                                ControllerMetrics.PUBLISH_FAILURES.inc();
+                                failures.put(node, e);
+                            }
+                            onProgress.run();
+                        },
+                        writers))
                 .toList();
-        return failures.stream().flatMap(failure -> failure.join().stream()).collect(toSet());
+        writes.forEach(CompletableFuture::join);
+        return failures;
     }
 
-    private Optional<String> tryPublish(String node, List<ResourceSlice> wanted) {
-        wanted.forEach(slice -> slice.getMetadata().setOwnerReferences(installation.owners()));
+    private void publish(String node, List<ResourceSlice> wanted) {
+        wanted.forEach(slice -> slice.getMetadata().setOwnerReferences(owner.owners()));
         SliceChanges changes = SliceChanges.between(known.of(node), wanted);
         long started = System.nanoTime();
-        try {
-            for (StoredSlice slice : changes.deletions()) {
-                client.resources(ResourceSlice.class).withName(slice.name()).delete();
-                known.deleted(slice);
-            }
-            for (ResourceSlice slice : changes.writes()) {
-                boolean isNew = slice.getMetadata().getResourceVersion() == null;
-                known.wrote(
-                        isNew
-                                ? client.resource(slice).create()
-                                : client.resource(slice).update());
-            }
-            ControllerMetrics.PUBLISH_DURATION.observe((System.nanoTime() - started) / 1e9);
-            return Optional.empty();
-        } catch (KubernetesClientException e) {
-            LOG.warn("cannot publish the offers of node {}, and will try again: {}", node, e.getMessage());
-            ControllerMetrics.PUBLISH_FAILURES.inc();
-            return Optional.of(node);
+        for (StoredSlice slice : changes.deletions()) {
+            client.resources(ResourceSlice.class).withName(slice.name()).delete();
+            known.deleted(slice);
         }
+        for (ResourceSlice slice : changes.writes()) {
+            boolean isNew = slice.getMetadata().getResourceVersion() == null;
+            known.wrote(
+                    isNew
+                            ? client.resource(slice).create()
+                            : client.resource(slice).update());
+        }
+        ControllerMetrics.PUBLISH_DURATION.observe((System.nanoTime() - started) / 1e9);
     }
 }

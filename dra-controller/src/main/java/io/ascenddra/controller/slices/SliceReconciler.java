@@ -1,128 +1,137 @@
 package io.ascenddra.controller.slices;
 
-import static java.util.stream.Collectors.toMap;
-
-import io.ascenddra.allocation.device.ClusterFeatures;
-import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.device.NodeSliceInput;
-import io.ascenddra.allocation.device.NodeState;
-import io.ascenddra.allocation.selector.SelectorEvaluator;
-import io.ascenddra.api.settings.Settings;
+import io.ascenddra.allocation.device.Withheld;
+import io.ascenddra.allocation.match.DeviceMatcher;
+import io.ascenddra.allocation.request.PodDemand;
 import io.ascenddra.controller.cache.ClusterSnapshot;
-import io.ascenddra.controller.cache.FeatureDetector;
+import io.ascenddra.controller.cache.SkippedObjects;
 import io.ascenddra.controller.cache.SnapshotBuilder;
-import io.ascenddra.controller.collision.CollisionReconciler;
 import io.ascenddra.controller.metrics.ControllerMetrics;
 import io.ascenddra.controller.steering.Steering;
+import io.ascenddra.controller.steering.SteeringDecision;
+import io.ascenddra.daemon.EventSpec;
+import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** One round of the controller: look at the cluster, steer, and publish each node's offers if they changed. */
+/** Takes a snapshot, steers, and publishes the ResourceSlices of each node whose devices have changed. */
 public final class SliceReconciler {
+    private static final Logger LOG = LoggerFactory.getLogger(SliceReconciler.class);
     private static final Duration RETRY = Duration.ofSeconds(1);
+    private static final int INVALID = 422;
+    private static final Withheld UNGUARDED =
+            new Withheld(Withheld.Reason.POLICY_NOT_READY, "cannot write ConfigMap ascend-dra-cluster");
 
-    private final Settings settings;
-    private final SelectorEvaluator selectors;
-    private final SnapshotBuilder view;
-    private final FeatureDetector probe;
-    private final PolicyParamsWriter facts;
+    private final SnapshotBuilder snapshots;
+    private final DeviceMatcher matcher;
+    private final PolicyParamsWriter params;
     private final SlicePublisher publisher;
-    private final CollisionReconciler aftercare;
-
-    private Map<String, NodeDevices> sites = Map.of();
+    private final SkippedObjects skipped;
+    private final Consumer<ClusterSnapshot> afterPublishing;
     private Map<String, Published> published = Map.of();
     private Steering steering;
 
-    private record Published(NodeSliceInput situation, NodeSlices slices) {}
+    private record Published(NodeSliceInput input, boolean unguarded, NodeSlices slices) {}
 
     public SliceReconciler(
-            Settings settings,
-            SelectorEvaluator selectors,
-            SnapshotBuilder view,
-            FeatureDetector probe,
-            PolicyParamsWriter facts,
+            SnapshotBuilder snapshots,
+            DeviceMatcher matcher,
+            PolicyParamsWriter params,
             SlicePublisher publisher,
-            CollisionReconciler aftercare) {
-        this.settings = settings;
-        this.selectors = selectors;
-        this.view = view;
-        this.probe = probe;
-        this.facts = facts;
+            SkippedObjects skipped,
+            Consumer<ClusterSnapshot> afterPublishing) {
+        this.snapshots = snapshots;
+        this.matcher = matcher;
+        this.params = params;
         this.publisher = publisher;
-        this.aftercare = aftercare;
+        this.skipped = skipped;
+        this.afterPublishing = afterPublishing;
         steering = Steering.resuming(publisher.chipsThatMayBeOpen());
     }
 
-    /** Returns how long the next round can wait if nothing changes. */
-    public Duration reconcile() {
-        ClusterFeatures abilities = probe.current().orElse(null);
-        if (abilities == null) {
-            return RETRY;
-        }
-        // Before any device is offered, since the policies keep requests that would crash the scheduler from them.
-        boolean recorded = facts.record(abilities, view.ourClasses());
-        ClusterSnapshot snapshot = view.snapshot();
-        sites = snapshot.nodes().stream().collect(toMap(NodeState::name, node -> site(node, abilities)));
-        Steering next = steering.next(sites.values(), snapshot, selectors, Instant.now());
+    /** Returns how long the next reconcile can wait if nothing changes. */
+    public Duration reconcile(Runnable onProgress) {
+        ClusterSnapshot snapshot = snapshots.snapshot();
+        boolean written = params.write(snapshot.features(), snapshots.npuClasses());
+        Steering next = steering.next(snapshot, matcher, Instant.now());
+        next.failures().forEach((pod, failure) -> skipped.report(SnapshotBuilder.reference(pod), failure));
+        SteeringDecision.between(steering, next).forEach(decision -> LOG.info("steering {}", decision));
 
-        Map<String, NodeSliceInput> situations = sites.values().stream()
-                .collect(toMap(
-                        NodeDevices::name,
-                        site -> new NodeSliceInput(
-                                site,
-                                next.gatesOf(site),
-                                next.seatsOf(site),
-                                snapshot.isObserverWaitingFor(site.node()))));
-        Set<String> failed = publish(situations);
-        ControllerMetrics.after(snapshot, situations.values());
+        List<PodDemand> adminAccess = snapshot.pending().stream()
+                .filter(PodDemand::wantsAdminAccessToCards)
+                .toList();
+        List<NodeSliceInput> inputs = snapshot.nodes().stream()
+                .map(node -> new NodeSliceInput(
+                        node,
+                        next.modesOf(node),
+                        next.seatsOf(node),
+                        adminAccess.stream().anyMatch(pod -> pod.nodes().includes(node.state()))))
+                .toList();
+        Set<String> failed =
+                publish(inputs, !written && PolicyParamsWriter.guardsScheduler(snapshot.features()), onProgress);
         steering = next.unpublishedOn(failed, steering);
-
-        boolean repairing = aftercare.follow(snapshot, sites, abilities);
-        if (!recorded || !failed.isEmpty()) {
-            return RETRY;
-        }
-        return repairing ? Collections.min(List.of(RETRY, steering.nextLook())) : steering.nextLook();
+        ControllerMetrics.reconciled(snapshot.pending(), inputs);
+        afterPublishing.accept(snapshot);
+        return written && failed.isEmpty() ? steering.recheckAfter() : RETRY;
     }
 
-    /** Returns the nodes for which it failed. */
-    private Set<String> publish(Map<String, NodeSliceInput> situations) {
-        Set<String> changed = new HashSet<>(publisher.takeDisturbedNodes());
-        publisher.nodes().stream().filter(node -> !situations.containsKey(node)).forEach(changed::add);
+    /**
+     * Returns the nodes for which it failed. While {@code unguarded}, admission would let a claim through that crashes
+     * the scheduler, so no device is allocatable.
+     */
+    private Set<String> publish(List<NodeSliceInput> inputs, boolean unguarded, Runnable onProgress) {
+        Set<String> changed = new HashSet<>(publisher.takeChangedNodes());
         Map<String, Published> next = new HashMap<>();
-        situations.forEach((node, situation) -> {
+        for (NodeSliceInput input : inputs) {
+            String node = input.node().name();
             Published old = published.get(node);
-            NodeSlices slices =
-                    old != null && old.situation().equals(situation) ? old.slices() : NodeSlices.of(situation);
-            // Most allocations change a node's situation and none of its offers.
-            if (old == null || !old.slices().equals(slices)) {
-                changed.add(node);
-            }
-            next.put(node, new Published(situation, slices));
-        });
-        Set<String> failed = publisher.publish(
+            skipped.attempt(() -> reference(input), () -> Optional.of(slicesFor(input, unguarded, old)))
+                    .ifPresent(current -> {
+                        // Most allocations change a node's input and none of its devices.
+                        if (old == null || !old.slices().equals(current.slices())) {
+                            changed.add(node);
+                        }
+                        next.put(node, current);
+                    });
+        }
+        publisher.nodes().stream().filter(node -> !next.containsKey(node)).forEach(changed::add);
+        Map<String, RuntimeException> failures = publisher.publish(
                 changed,
                 node -> Optional.ofNullable(next.get(node))
                         .map(found -> found.slices().build())
-                        .orElse(List.of()));
+                        .orElse(List.of()),
+                onProgress);
+        failures.forEach((node, failure) -> {
+            Published attempted = next.remove(node);
+            if (attempted != null && !(failure instanceof KubernetesClientException e && e.getCode() != INVALID)) {
+                skipped.report(reference(attempted.input()), failure);
+            }
+        });
         published = next;
-        published.keySet().removeAll(failed);
-        return failed;
+        return failures.keySet();
     }
 
-    /** Most nodes are as they were in most rounds. */
-    private NodeDevices site(NodeState node, ClusterFeatures abilities) {
-        NodeDevices known = sites.get(node.name());
-        return known != null
-                        && known.node().equals(node)
-                        && known.layout().abilities().equals(abilities)
-                ? known
-                : NodeDevices.of(node, settings, abilities);
+    private static Published slicesFor(NodeSliceInput input, boolean unguarded, @Nullable Published old) {
+        if (old != null && old.input().equals(input) && old.unguarded() == unguarded) {
+            return old;
+        }
+        NodeSlices slices = NodeSlices.of(input);
+        return new Published(input, unguarded, unguarded ? slices.withholdingAll(UNGUARDED) : slices);
+    }
+
+    private static ObjectReference reference(NodeSliceInput input) {
+        return EventSpec.node(input.node().name(), input.node().state().uid());
     }
 }

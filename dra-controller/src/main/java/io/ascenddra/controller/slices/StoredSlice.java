@@ -1,6 +1,5 @@
 package io.ascenddra.controller.slices;
 
-import io.ascenddra.allocation.device.SliceDevices;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import java.util.Set;
 

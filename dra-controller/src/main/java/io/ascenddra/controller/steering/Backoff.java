@@ -22,7 +22,7 @@ record Backoff(Set<ChipRef> released, Instant until) {
         return new Backoff(released, now.plus(LENGTH));
     }
 
-    /** Its time starts to run only when the chips have closed. */
+    /** The pause starts only when the chips have closed. */
     Backoff next(Set<ChipRef> closing, Instant now) {
         return released.isEmpty()
                 ? this

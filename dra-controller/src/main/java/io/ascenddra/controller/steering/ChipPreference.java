@@ -17,35 +17,35 @@ import java.util.stream.Stream;
 /**
  * The order in which one pod tries nodes and chips.
  *
- * <p>Pods that spread may take each other's seats, so they hold on to no earlier choice: each round deals them the
- * emptiest places again, and among equals those that are open already.
+ * <p>Pods that spread may take each other's seats, so they keep no earlier choice. Each reconcile gives them the
+ * emptiest chips again, and among equals those that are open already.
  *
  * @param current the chips of its current attempt
  */
 record ChipPreference(Packing packing, Set<ChipRef> current, Set<ChipRef> tried, Set<ChipRef> wasOpen) {
     /** The node of the current attempt, then those tried least, then the fullest, which keeps idle nodes whole. */
-    List<NodeDevices> nodes(Stream<NodeDevices> sites, Function<NodeDevices, NodeAllocations> bookings) {
-        record Rank(NodeDevices site, boolean moves, long tries, double fullness, long open) {}
-        return sites.map(site -> new Rank(
-                        site,
-                        packing.spreads() || countOn(site, current) == 0,
-                        countOn(site, tried),
-                        packing.spreadsNodes() ? Load.ofNode(bookings.apply(site)) : -busyChips(bookings.apply(site)),
-                        packing.spreads() ? openChips(site) : 0))
+    List<NodeDevices> nodes(Stream<NodeDevices> nodes) {
+        record Rank(NodeDevices node, boolean moves, long tries, double fullness, long open) {}
+        return nodes.map(node -> new Rank(
+                        node,
+                        packing.spreads() || countOn(node, current) == 0,
+                        countOn(node, tried),
+                        packing.spreadsNodes() ? Load.ofNode(node.held()) : -busyChips(node.held()),
+                        packing.spreads() ? openChips(node) : 0))
                 .sorted(comparing(Rank::moves)
                         .thenComparingLong(Rank::tries)
                         .thenComparingDouble(Rank::fullness)
                         .thenComparingLong(rank -> -rank.open())
-                        .thenComparing(rank -> rank.site().name()))
-                .map(Rank::site)
+                        .thenComparing(rank -> rank.node().name()))
+                .map(Rank::node)
                 .toList();
     }
 
     /** {@code needed} are the chips that stay open whatever this pod does. */
-    Comparator<ChipLayout> chips(NodeDevices site, NodeAllocations bookings, Set<ChipRef> needed) {
-        Function<ChipLayout, ChipRef> ref = chip -> new ChipRef(site.name(), chip.index());
+    Comparator<ChipLayout> chips(NodeDevices node, Set<ChipRef> needed) {
+        Function<ChipLayout, ChipRef> ref = chip -> new ChipRef(node.name(), chip.index());
         return Comparator.<ChipLayout>comparingDouble(
-                        chip -> packing.spreadsChips() ? Load.ofChip(bookings, chip.chip()) : 0)
+                        chip -> packing.spreadsChips() ? Load.ofChip(node.held(), chip.chip()) : 0)
                 .thenComparing(
                         ref,
                         comparing((ChipRef chip) -> packing.spreads() || !current.contains(chip))
@@ -53,18 +53,18 @@ record ChipPreference(Packing packing, Set<ChipRef> current, Set<ChipRef> tried,
                                 .thenComparing(chip -> !wasOpen.contains(chip)));
     }
 
-    private long openChips(NodeDevices site) {
-        return site.gatedChips().stream()
-                .filter(chip -> wasOpen.contains(new ChipRef(site.name(), chip.index())))
+    private long openChips(NodeDevices node) {
+        return node.steeredChips().stream()
+                .filter(chip -> wasOpen.contains(new ChipRef(node.name(), chip.index())))
                 .count();
     }
 
-    private static long countOn(NodeDevices site, Set<ChipRef> chips) {
-        return chips.stream().filter(chip -> chip.node().equals(site.name())).count();
+    private static long countOn(NodeDevices node, Set<ChipRef> chips) {
+        return chips.stream().filter(chip -> chip.node().equals(node.name())).count();
     }
 
-    private static double busyChips(NodeAllocations bookings) {
-        return (double) bookings.held().stream()
+    private static double busyChips(NodeAllocations allocations) {
+        return (double) allocations.held().stream()
                 .mapToInt(ChipAllocation::chip)
                 .distinct()
                 .count();

@@ -1,5 +1,6 @@
 package io.ascenddra.controller.steering;
 
+import io.ascenddra.allocation.request.PodRef;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -10,17 +11,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * A chip whose share has been withheld.
  *
- * @param since null until that is published, as the wait means nothing before
- * @param awaited the pods for which the scheduler may have chosen it before it saw that
+ * @param since when the slice update succeeded, or null; the grace period starts then
+ * @param awaited the pods for which the scheduler may have chosen the chip before it saw the update
  */
-record PendingClose(@Nullable Instant since, Set<String> awaited) {
+record PendingClose(@Nullable Instant since, Set<PodRef> awaited) {
     static final PendingClose UNPUBLISHED = new PendingClose(null, Set.of());
 
     /** For the scheduler to see the slice, and for this controller to see the pods that it was working on. */
     private static final Duration GRACE = Duration.ofMillis(500);
 
-    /** Empty once it is safe to offer the chip's card again. */
-    Optional<PendingClose> next(Set<String> undecided, Instant now) {
+    /** Empty once it is safe to make the chip's card allocatable again. */
+    Optional<PendingClose> next(Set<PodRef> undecided, Instant now) {
         if (since == null) {
             return Optional.of(new PendingClose(now, undecided));
         }

@@ -8,8 +8,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * The chips that are kept open for one waiting pod. The scheduler may refuse the node for reasons that steering does
- * not see, so an attempt that leads nowhere is given up for other chips, on other nodes first.
+ * The chips that are kept open for one pending pod. The scheduler may refuse the node for reasons that steering does
+ * not see, so an attempt that fails is given up for other chips, on other nodes first.
  *
  * @param chips empty if it fits nowhere, or during a {@link Backoff}
  * @param lastGivenUp the epoch if it never was
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 record PlacementAttempt(Set<ChipRef> chips, Instant since, Set<ChipRef> tried, Instant lastGivenUp, int repeats) {
     static final PlacementAttempt FIRST = new PlacementAttempt(Set.of(), Instant.EPOCH, Set.of(), Instant.EPOCH, 0);
 
-    /** A decision has been seen to stay in flight for 11 s. */
+    /** A scheduling decision has been seen to stay in flight for 11 s. */
     static final Duration LONGEST_DECISION = Duration.ofSeconds(16);
 
     private static final Duration PATIENCE = Duration.ofSeconds(2);
@@ -36,11 +36,27 @@ record PlacementAttempt(Set<ChipRef> chips, Instant since, Set<ChipRef> tried, I
         return !chips.isEmpty() && !hasFailedBefore();
     }
 
-    /** A scheduler that is busy with other claims may just not have come to this one. */
+    /** The more often it has failed, the longer it waits, as the scheduler's own backoff grows too. */
     boolean isOverdue(boolean unschedulable, Instant lastAllocation, Instant now) {
-        boolean refused = unschedulable && now.isAfter(lastAllocation.plus(PATIENCE));
-        Duration patience = refused ? PATIENCE.multipliedBy(1L << Math.min(repeats, 3)) : LONGEST_DECISION;
-        return !chips.isEmpty() && now.isAfter(since.plus(patience));
+        return isOlderThan(
+                isRefused(unschedulable, lastAllocation, now)
+                        ? PATIENCE.multipliedBy(1L << Math.min(repeats, 3))
+                        : LONGEST_DECISION,
+                now);
+    }
+
+    /** Whether the scheduler has had time to use the chips, and has not. */
+    boolean isUnused(boolean unschedulable, Instant lastAllocation, Instant now) {
+        return isRefused(unschedulable, lastAllocation, now) && isOlderThan(PATIENCE, now);
+    }
+
+    /** A scheduler that is busy with other claims may not have reached this one yet. */
+    private static boolean isRefused(boolean unschedulable, Instant lastAllocation, Instant now) {
+        return unschedulable && now.isAfter(lastAllocation.plus(PATIENCE));
+    }
+
+    private boolean isOlderThan(Duration age, Instant now) {
+        return !chips.isEmpty() && now.isAfter(since.plus(age));
     }
 
     PlacementAttempt givenUp(Instant now) {

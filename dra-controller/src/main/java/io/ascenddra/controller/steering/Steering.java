@@ -6,28 +6,26 @@ import io.ascenddra.allocation.capacity.ChipAllocation;
 import io.ascenddra.allocation.device.ChipLayout;
 import io.ascenddra.allocation.device.ChipMode;
 import io.ascenddra.allocation.device.NodeDevices;
-import io.ascenddra.allocation.request.AllocatedDevice;
-import io.ascenddra.allocation.selector.SelectorEvaluator;
-import io.ascenddra.api.Quantities;
+import io.ascenddra.allocation.match.DeviceMatcher;
+import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.controller.cache.ClusterSnapshot;
-import io.fabric8.kubernetes.api.model.Quantity;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /**
- * Which chips are open to shares. Before Kubernetes 1.36.2 an allocated share does not keep the scheduler from giving
- * out the same chip's card, so a chip offers one kind at a time.
+ * Which chips are open to shares. Before Kubernetes 1.36.2 an allocated share does not keep the scheduler from
+ * allocating the same chip's card, so only one kind of a chip's devices is allocatable at a time.
  *
- * <p>Opening is one write: an exclusive allocation still in flight blocks the share through the counters. Closing is
- * the race. A share decision can be in flight for seconds with no trace in any claim, so a chip offers nothing until
- * every pod that could be behind such a decision has been heard from.
+ * <p>Opening is one write: an exclusive allocation that is still in flight blocks the share through the counters.
+ * Closing has a race. The decision for a share can be in flight for seconds with no trace in any claim, so a closing
+ * chip has no allocatable device until every pod that could be behind such a decision is placed or unschedulable.
  */
 public record Steering(Set<ChipRef> open, Map<ChipRef, PendingClose> closing, SteeringPlan plan) {
     public static final Steering START = new Steering(Set.of(), Map.of(), SteeringPlan.NONE);
@@ -40,18 +38,23 @@ public record Steering(Set<ChipRef> open, Map<ChipRef, PendingClose> closing, St
     }
 
     /** This state must be the published one. */
-    public Steering next(
-            Collection<NodeDevices> sites, ClusterSnapshot snapshot, SelectorEvaluator selectors, Instant now) {
+    public Steering next(ClusterSnapshot snapshot, DeviceMatcher matcher, Instant now) {
         Set<ChipRef> shared = new HashSet<>();
-        sites.forEach(site -> site.gatedChips().stream()
-                .filter(chip -> site.held().on(chip.index()).stream().anyMatch(ChipAllocation.Share.class::isInstance))
-                .forEach(chip -> shared.add(new ChipRef(site.name(), chip.index()))));
+        snapshot.nodes()
+                .forEach(node -> node.steeredChips().stream()
+                        .filter(chip ->
+                                node.held().on(chip.index()).stream().anyMatch(ChipAllocation.Share.class::isInstance))
+                        .forEach(chip -> shared.add(new ChipRef(node.name(), chip.index()))));
+        List<SteeredPod> pods = snapshot.pending().stream()
+                .filter(pod -> snapshot.schedulers().contains(pod.pod().scheduler()))
+                .flatMap(pod -> SteeredPod.of(pod).stream())
+                .toList();
         SteeringPlan nextPlan =
-                plan.next(snapshot, closing.keySet(), new SharePlanner(sites, shared, open, selectors), now);
-
+                plan.next(pods, snapshot, closing.keySet(), new SharePlanner(snapshot, shared, open, matcher), now);
         Set<ChipRef> nextOpen = new HashSet<>(shared);
         nextOpen.addAll(nextPlan.chips());
-        Set<String> undecided = nextPlan.undecided(snapshot);
+
+        Set<PodRef> undecided = nextPlan.undecided(pods);
         Map<ChipRef, PendingClose> nextClosing = new HashMap<>();
         closing.forEach((chip, state) -> state.next(undecided, now).ifPresent(still -> nextClosing.put(chip, still)));
         open.forEach(chip -> nextClosing.put(chip, PendingClose.UNPUBLISHED));
@@ -66,30 +69,34 @@ public record Steering(Set<ChipRef> open, Map<ChipRef, PendingClose> closing, St
         return new Steering(mayBeOpen, closing, plan);
     }
 
-    public Map<Integer, ChipMode> gatesOf(NodeDevices site) {
-        return site.gatedChips().stream().collect(toMap(ChipLayout::index, chip -> {
-            ChipRef ref = new ChipRef(site.name(), chip.index());
-            if (open.contains(ref)) {
-                return ChipMode.OPEN;
-            }
-            return closing.containsKey(ref) ? ChipMode.CLOSING : ChipMode.EXCLUSIVE;
-        }));
+    public Map<Integer, ChipMode> modesOf(NodeDevices node) {
+        return node.steeredChips().stream()
+                .collect(toMap(ChipLayout::index, chip -> modeOf(new ChipRef(node.name(), chip.index()))));
     }
 
-    /** The seats that shares have taken, and one for each waiting share or vNPU that is meant to go there. */
-    public Map<DeviceName, Integer> seatsOf(NodeDevices site) {
-        Map<DeviceName, Integer> seats = new HashMap<>(plan.seats().getOrDefault(site.name(), Map.of()));
-        for (AllocatedDevice allocation : site.node().allocations()) {
-            Quantity taken = allocation.consumed().get(Capacity.SEATS);
-            if (taken != null && Quantities.wholeNumber(taken) > 0) {
-                seats.merge(allocation.device(), 1, Integer::sum);
-            }
+    ChipMode modeOf(ChipRef chip) {
+        if (open.contains(chip)) {
+            return ChipMode.OPEN;
         }
+        return closing.containsKey(chip) ? ChipMode.CLOSING : ChipMode.EXCLUSIVE;
+    }
+
+    /** The seats that shares have taken, and one for each pending share or vNPU that is meant to go there. */
+    public Map<DeviceName, Integer> seatsOf(NodeDevices node) {
+        Map<DeviceName, Integer> seats = new HashMap<>(plan.seats().getOrDefault(node.name(), Map.of()));
+        node.state().allocations().stream()
+                .filter(allocated -> allocated.consumed().getOrDefault(Capacity.SEATS, 0L) > 0)
+                .forEach(allocated -> seats.merge(allocated.device(), 1, Integer::sum));
         return seats;
     }
 
+    /** The pods that could not be planned for, and why. */
+    public Map<PodRef, RuntimeException> failures() {
+        return plan.failures();
+    }
+
     /** How long until the passing of time alone could change something. */
-    public Duration nextLook() {
+    public Duration recheckAfter() {
         if (!closing.isEmpty()) {
             return Duration.ofMillis(100);
         }

@@ -1,60 +1,58 @@
 package io.ascenddra.controller.steering;
 
 import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.ascenddra.allocation.placement.Placement;
+import io.ascenddra.allocation.request.PodDemand;
+import io.ascenddra.allocation.request.PodRef;
+import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.controller.cache.ClusterSnapshot;
-import io.ascenddra.controller.cache.PendingPod;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Which chips are kept open for which waiting pods.
+ * Which chips are kept open for which pending pods.
  *
- * @param attempts by pod UID
- * @param seats how many are put out for waiting pods, by node and device
+ * @param seats how many are provided for pending pods, by node and device
+ * @param unfit why each pod that has no chips fits nowhere
+ * @param failures the pods that could not be planned for, which affects no other pod
  */
-record SteeringPlan(Map<String, PlacementAttempt> attempts, Backoff rest, Map<String, Map<DeviceName, Integer>> seats) {
-    static final SteeringPlan NONE = new SteeringPlan(Map.of(), Backoff.NONE, Map.of());
+record SteeringPlan(
+        Map<PodRef, PlacementAttempt> attempts,
+        Backoff backoff,
+        Map<String, Map<DeviceName, Integer>> seats,
+        Map<PodRef, Placement.Reason> unfit,
+        Map<PodRef, RuntimeException> failures) {
+    static final SteeringPlan NONE = new SteeringPlan(Map.of(), Backoff.NONE, Map.of(), Map.of(), Map.of());
 
-    SteeringPlan next(ClusterSnapshot snapshot, Set<ChipRef> closing, SharePlanner placer, Instant now) {
-        List<PendingPod> pods = snapshot.waiting().stream()
-                .filter(pod -> !pod.steered().isEmpty())
-                .toList();
-        Predicate<PendingPod> overdue =
-                pod -> attemptOf(pod).isOverdue(pod.unschedulable(), snapshot.lastAllocation(), now);
-        boolean contended = snapshot.waiting().stream()
-                .anyMatch(pod -> pod.wantsExclusive() && pod.steered().isEmpty());
-        Backoff nextRest = contended ? rest.next(closing, now) : Backoff.NONE;
-        if (contended
-                && pods.stream()
-                        .filter(overdue)
-                        .anyMatch(pod -> attemptOf(pod).givenUp(now).repeats() > 0)) {
-            nextRest = Backoff.begin(chips(), now);
-        }
-        boolean resting = nextRest.lasts(now);
-
-        Map<String, PlacementAttempt> next = new HashMap<>();
-        for (PendingPod pod : pods) {
+    /** {@code pods} are the snapshot's steered ones. */
+    SteeringPlan next(
+            List<SteeredPod> pods, ClusterSnapshot snapshot, Set<ChipRef> closing, SharePlanner planner, Instant now) {
+        Backoff nextBackoff = nextBackoff(pods, snapshot, closing, now);
+        SteeringPlan next =
+                new SteeringPlan(new HashMap<>(), nextBackoff, planner.seats(), new HashMap<>(), new HashMap<>());
+        Predicate<PlacementAttempt> paused = attempt -> nextBackoff.lasts(now) && attempt.hasFailedBefore();
+        for (SteeredPod pod : pods) {
             PlacementAttempt attempt = attemptOf(pod);
-            boolean ends = overdue.test(pod) || (resting && attempt.hasFailedBefore());
-            next.put(pod.ref().uid(), ends ? attempt.givenUp(now) : attempt);
+            boolean ends =
+                    attempt.isOverdue(pod.unschedulable(), snapshot.lastAllocation(), now) || paused.test(attempt);
+            next.attempts.put(pod.ref(), ends ? attempt.givenUp(now) : attempt);
         }
-        // The pod that failed last books last, so that one which cannot run holds no room against one which can.
+        // The pod that failed last is planned last, so that one which cannot run holds no room against one which can.
         pods.stream()
-                .sorted(comparing(
-                        pod -> requireNonNull(next.get(pod.ref().uid())).lastGivenUp()))
-                .forEach(pod -> next.computeIfPresent(
-                        pod.ref().uid(),
-                        (uid, attempt) ->
-                                resting && attempt.hasFailedBefore() ? attempt : place(pod, attempt, placer, now)));
-        return new SteeringPlan(next, nextRest, placer.seats());
+                .filter(pod -> !paused.test(next.attemptOf(pod)))
+                .sorted(comparing(pod -> next.attemptOf(pod).lastGivenUp()))
+                .toList()
+                .forEach(pod -> next.plan(pod, planner, now));
+        return next;
     }
 
     /** Those to open to shares. */
@@ -66,12 +64,51 @@ record SteeringPlan(Map<String, PlacementAttempt> attempts, Backoff rest, Map<St
     }
 
     /** The pods for which the scheduler may be choosing a share right now. */
-    Set<String> undecided(ClusterSnapshot snapshot) {
-        return snapshot.waiting().stream()
-                .filter(pod -> !pod.steered().isEmpty()
-                        && (!pod.unschedulable() || attemptOf(pod).isPromising()))
-                .map(pod -> pod.ref().uid())
+    Set<PodRef> undecided(List<SteeredPod> pods) {
+        return pods.stream()
+                .filter(pod -> !pod.unschedulable() || attemptOf(pod).isPromising())
+                .map(SteeredPod::ref)
                 .collect(toSet());
+    }
+
+    /**
+     * When a pod first finds no card or vNPU, the chips that failing pods hold are released at once. After that they are
+     * released whenever an attempt fails again on the same node.
+     */
+    private Backoff nextBackoff(List<SteeredPod> pods, ClusterSnapshot snapshot, Set<ChipRef> closing, Instant now) {
+        Set<PodRef> steered = pods.stream().map(SteeredPod::ref).collect(toSet());
+        List<PodDemand> contenders = snapshot.pending().stream()
+                .filter(pod -> !steered.contains(pod.ref()) && !pod.types().equals(Set.of(DeviceType.SHARE)))
+                .toList();
+        if (contenders.isEmpty()) {
+            return Backoff.NONE;
+        }
+        boolean first = backoff.equals(Backoff.NONE)
+                && contenders.stream().anyMatch(pod -> pod.pod().unschedulable());
+        boolean begins = pods.stream().anyMatch(pod -> {
+            PlacementAttempt attempt = attemptOf(pod);
+            return (first && attempt.isUnused(pod.unschedulable(), snapshot.lastAllocation(), now))
+                    || (attempt.isOverdue(pod.unschedulable(), snapshot.lastAllocation(), now)
+                            && attempt.givenUp(now).repeats() > 0);
+        });
+        return begins ? Backoff.begin(chips(), now) : backoff.next(closing, now);
+    }
+
+    private void plan(SteeredPod pod, SharePlanner planner, Instant now) {
+        PlacementAttempt attempt = attemptOf(pod);
+        CostBudget budget = new CostBudget();
+        try {
+            SharePlanner.Choice choice = planner.choose(pod, attempt.chips(), attempt.tried(), budget);
+            if (choice.chips().isEmpty() && !attempt.tried().isEmpty()) {
+                attempt = attempt.startingOver();
+                choice = planner.choose(pod, Set.of(), Set.of(), budget);
+            }
+            attempts.put(pod.ref(), attempt.on(choice.chips(), now));
+            Optional.ofNullable(choice.unfit()).ifPresent(reason -> unfit.put(pod.ref(), reason));
+        } catch (RuntimeException e) {
+            attempts.remove(pod.ref());
+            failures.put(pod.ref(), e);
+        }
     }
 
     private boolean seatsVnpuOn(ChipRef chip) {
@@ -79,14 +116,7 @@ record SteeringPlan(Map<String, PlacementAttempt> attempts, Backoff rest, Map<St
                 .anyMatch(device -> device instanceof DeviceName.Partition && device.chip() == chip.chip());
     }
 
-    private PlacementAttempt attemptOf(PendingPod pod) {
-        return attempts.getOrDefault(pod.ref().uid(), PlacementAttempt.FIRST);
-    }
-
-    private static PlacementAttempt place(PendingPod pod, PlacementAttempt attempt, SharePlanner placer, Instant now) {
-        Set<ChipRef> chips = placer.place(pod, attempt.chips(), attempt.tried());
-        return chips.isEmpty() && !attempt.tried().isEmpty()
-                ? attempt.startingOver().on(placer.place(pod, Set.of(), Set.of()), now)
-                : attempt.on(chips, now);
+    private PlacementAttempt attemptOf(SteeredPod pod) {
+        return attempts.getOrDefault(pod.ref(), PlacementAttempt.FIRST);
     }
 }

@@ -3,7 +3,9 @@ package io.ascenddra.controller.translation;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
-import io.ascenddra.daemon.Informers;
+import io.ascenddra.controller.cache.ObjectCache;
+import io.ascenddra.controller.cache.SkippedObjects;
+import io.ascenddra.daemon.RetryLaterException;
 import io.ascenddra.translation.pod.Translation;
 import io.ascenddra.translation.pod.TranslationMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -12,10 +14,10 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.format.DateTimeParseException;
+import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,73 +26,86 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The ResourceClaimTemplates that translated pods name. A pod is stored only after its admission, so a template that no
- * pod names may be about to be named: admission stamps it, and only one with an old stamp is deleted, at that version.
+ * pod names may be about to be named. Admission therefore writes the time on it, and only one with an old time is
+ * deleted, at that version.
  */
 public final class ClaimTemplates {
     private static final Logger LOG = LoggerFactory.getLogger(ClaimTemplates.class);
-    private static final String STAMP = Driver.NAME + "/last-admitted";
+    private static final String LAST_ADMITTED = Driver.NAME + "/last-admitted";
     private static final Duration FRESH = Duration.ofSeconds(20);
 
     /** {@link #FRESH}, and the minute for which the API server may hold a request, with room for clocks that differ. */
     private static final Duration GRACE = Duration.ofMinutes(2);
 
-    private static final int NOT_FOUND = 404;
-    private static final int CONFLICT = 409;
+    /** The statuses by which the API server refuses the template itself. Any other failure may pass. */
+    private static final Set<Integer> REFUSALS = Set.of(400, 403, 404, 413, 422);
 
     private final KubernetesClient client;
-    private final SharedIndexInformer<ResourceClaimTemplate> known;
+    private final ObjectCache<StoredTemplate> known = new ObjectCache<>();
 
-    public ClaimTemplates(KubernetesClient client) {
+    private record StoredTemplate(String namespace, String name, String version, Instant lastAdmitted) {
+        boolean isYoungerThan(Duration age) {
+            return lastAdmitted.isAfter(Instant.now().minus(age));
+        }
+    }
+
+    /** Returns after the first list. */
+    public ClaimTemplates(KubernetesClient client, SkippedObjects skipped) {
         this.client = client;
-        known = Informers.start(
+        known.watch(
                 client.resources(ResourceClaimTemplate.class).inAnyNamespace().withLabel(TranslationMetadata.LABEL),
-                (template, gone) -> {});
+                ClaimTemplates::stored,
+                skipped);
     }
 
     public void ensure(String namespace, String name, ObjectNode claim) {
-        ResourceClaimTemplate cached = known.getStore().getByKey(namespace + "/" + name);
-        if (cached != null && isYoungerThan(FRESH, cached)) {
+        if (known.get(namespace + "/" + name)
+                .filter(cached -> cached.isYoungerThan(FRESH))
+                .isPresent()) {
             return;
         }
         ObjectNode template = Translation.template(name, claim);
         ObjectNode metadata = template.withObjectProperty("metadata").put("namespace", namespace);
         metadata.putObject("labels").put(TranslationMetadata.LABEL, "true");
-        metadata.putObject("annotations").put(STAMP, Instant.now().toString());
+        metadata.putObject("annotations").put(LAST_ADMITTED, Instant.now().toString());
         try {
             store(client.getKubernetesSerialization().convertValue(template, ResourceClaimTemplate.class), metadata);
         } catch (KubernetesClientException e) {
-            throw e.getStatus() == null
-                    ? e
-                    : new RefusedException("the claim that this request becomes was refused: "
-                            + e.getStatus().getMessage());
+            if (REFUSALS.contains(e.getCode()) && e.getStatus() != null) {
+                throw new RefusedException("the claim that this request becomes was refused: "
+                        + e.getStatus().getMessage());
+            }
+            throw RetryLaterException.after("store the claim that this request becomes", e);
         }
     }
 
-    /** Deletes the old ones that are not among these keys. */
-    void collect(Set<String> inUse) {
-        for (ResourceClaimTemplate template : known.getStore().list()) {
-            ObjectMeta metadata = template.getMetadata();
-            if (metadata.getAnnotations().containsKey(STAMP)
-                    && !isYoungerThan(GRACE, template)
-                    && !inUse.contains(Claims.key(template))) {
+    /** Deletes the old ones whose {@code namespace/name} is not among these. */
+    void collect(Set<String> inUse, Runnable onProgress) {
+        known.asMap().forEach((key, template) -> {
+            if (!template.isYoungerThan(GRACE) && !inUse.contains(key)) {
                 try {
-                    client.resource(template)
-                            .lockResourceVersion(metadata.getResourceVersion())
+                    client.resources(ResourceClaimTemplate.class)
+                            .inNamespace(template.namespace())
+                            .withName(template.name())
+                            .lockResourceVersion(template.version())
                             .delete();
                 } catch (KubernetesClientException e) {
-                    LOG.info("keeping ResourceClaimTemplate {} for now: {}", Claims.key(template), e.getMessage());
+                    LOG.info("keeping ResourceClaimTemplate {} for now: {}", key, e.getMessage());
                 }
+                onProgress.run();
             }
-        }
+        });
     }
 
     /** A patch comes first, as a create would count against the namespace's quota even where the template exists. */
     private void store(ResourceClaimTemplate template, ObjectNode metadata) {
-        String stamp =
+        String patch =
                 JsonMapper.shared().createObjectNode().set("metadata", metadata).toString();
-        if (!succeeds(() -> client.resource(template).patch(PatchContext.of(PatchType.JSON_MERGE), stamp), NOT_FOUND)
-                && succeeds(() -> client.resource(template).create(), CONFLICT)) {
-            LOG.info("made ResourceClaimTemplate {}", Claims.key(template));
+        if (!succeeds(
+                        () -> client.resource(template).patch(PatchContext.of(PatchType.JSON_MERGE), patch),
+                        HttpURLConnection.HTTP_NOT_FOUND)
+                && succeeds(() -> client.resource(template).create(), HttpURLConnection.HTTP_CONFLICT)) {
+            LOG.info("created ResourceClaimTemplate {}", Claims.key(template));
         }
     }
 
@@ -106,12 +121,14 @@ public final class ClaimTemplates {
         }
     }
 
-    private static boolean isYoungerThan(Duration age, ResourceClaimTemplate template) {
-        try {
-            return Instant.parse(template.getMetadata().getAnnotations().getOrDefault(STAMP, ""))
-                    .isAfter(Instant.now().minus(age));
-        } catch (DateTimeParseException e) {
-            return false;
-        }
+    /** Empty for a template that admission did not write, which is never deleted. */
+    private static Optional<StoredTemplate> stored(ResourceClaimTemplate template) {
+        ObjectMeta metadata = template.getMetadata();
+        return Optional.ofNullable(metadata.getAnnotations().get(LAST_ADMITTED))
+                .map(time -> new StoredTemplate(
+                        metadata.getNamespace(),
+                        metadata.getName(),
+                        metadata.getResourceVersion(),
+                        Instant.parse(time)));
     }
 }

@@ -1,6 +1,9 @@
 package io.ascenddra.controller.webhook;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.Serialization;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimSpec;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
@@ -21,15 +24,32 @@ public record AdmissionRequest(
         JsonNode object,
         JsonNode oldObject,
         JsonNode userInfo) {
-    private static final Set<String> CLAIM_CONTROLLER =
-            Set.of("system:kube-controller-manager", "system:serviceaccount:kube-system:resource-claim-controller");
+    private static final KubernetesSerialization JSON = Serialization.create();
+    private static final Set<String> CLAIM_CONTROLLER = Set.of(
+            "system:kube-scheduler",
+            "system:kube-controller-manager",
+            "system:serviceaccount:kube-system:resource-claim-controller");
 
-    /** Whether it comes from the part of Kubernetes that makes pods' claims, or from someone who could act as that. */
+    /** Whether it comes from a part of Kubernetes that creates pods' claims, or from someone who could act as that. */
     public boolean isByClaimController() {
         return CLAIM_CONTROLLER.contains(userInfo.path("username").asString(""))
                 || userInfo.path("groups")
                         .valueStream()
                         .anyMatch(group -> group.asString("").equals("system:masters"));
+    }
+
+    boolean isUpdate() {
+        return operation.equals("UPDATE");
+    }
+
+    <T> T objectAs(Class<T> type) {
+        return JSON.convertValue(object, type);
+    }
+
+    /** The spec of the ResourceClaim, or of the claims of the ResourceClaimTemplate, that is being written. */
+    ResourceClaimSpec claimSpec() {
+        JsonNode spec = object.at(kind.equals("ResourceClaim") ? "/spec" : "/spec/spec");
+        return spec.isObject() ? JSON.convertValue(spec, ResourceClaimSpec.class) : new ResourceClaimSpec();
     }
 
     static AdmissionRequest of(JsonNode admissionReview) {

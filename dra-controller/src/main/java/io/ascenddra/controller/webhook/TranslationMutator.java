@@ -2,9 +2,6 @@ package io.ascenddra.controller.webhook;
 
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.settings.Settings;
-import io.ascenddra.controller.translation.ClaimTemplates;
-import io.ascenddra.controller.translation.FleetView;
-import io.ascenddra.controller.translation.Schedulers;
 import io.ascenddra.translation.PodTranslator;
 import io.ascenddra.translation.pod.PodTemplates;
 import io.ascenddra.translation.pod.Translation;
@@ -12,7 +9,6 @@ import io.ascenddra.translation.pod.TranslationMetadata;
 import io.ascenddra.translation.request.ClusterHardware;
 import io.ascenddra.translation.vendor.ResourceNames;
 import io.ascenddra.translation.vendor.VendorKeys;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,64 +21,58 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The rules for writes that name a legacy resource.
+ * Translates the pods and workloads that name another vendor's resources.
  *
- * @param fleet is asked once for each write
+ * @param hardware is read once for each request
  */
 public record TranslationMutator(
         Settings settings,
-        Supplier<ClusterHardware> fleet,
-        Predicate<String> schedulerIsThere,
+        Supplier<ClusterHardware> hardware,
+        Predicate<String> schedulerExists,
         TemplateStore templates) {
     /** Where the ResourceClaimTemplates go. */
     public interface TemplateStore {
         void ensure(String namespace, String name, ObjectNode claim);
     }
 
-    public static TranslationMutator of(
-            Settings settings, KubernetesClient client, FleetView view, ClaimTemplates templates) {
-        return new TranslationMutator(
-                settings, view::fleet, new Schedulers(client, settings.legacy().schedulers()), templates::ensure);
-    }
-
-    public AdmissionResult pod(AdmissionRequest review) {
-        ObjectNode undone = TranslationMetadata.undone((ObjectNode) review.object(), settings.legacy());
-        Translation translation = translator(schedulerIsThere).translate(undone).orElse(null);
+    public AdmissionResult pod(AdmissionRequest request) {
+        ObjectNode undone = TranslationMetadata.undone((ObjectNode) request.object(), settings.legacy());
+        Translation translation = translator(schedulerExists).translate(undone).orElse(null);
         if (translation == null) {
             return new AdmissionResult(undone, List.of());
         }
-        if (isUpdate(review)) {
-            return new AdmissionResult(TranslationMetadata.likeBefore(translation, review.oldObject()), List.of());
+        if (request.isUpdate()) {
+            return new AdmissionResult(TranslationMetadata.likeBefore(translation, request.oldObject()), List.of());
         }
-        if (!review.dryRun()) {
-            translation.claims().forEach((name, claim) -> templates.ensure(review.namespace(), name, claim));
+        if (!request.dryRun()) {
+            translation.claims().forEach((name, claim) -> templates.ensure(request.namespace(), name, claim));
         }
         return new AdmissionResult(TranslationMetadata.marked(translation), translation.warnings());
     }
 
     /**
      * Volcano sums a Job's templates, and makes no pod while no node has that sum. The pods come through {@link #pod}
-     * too, which makes their ResourceClaimTemplates and sees to their scheduler.
+     * too, which makes their ResourceClaimTemplates and checks their scheduler.
      */
-    public AdmissionResult volcanoJob(AdmissionRequest review) {
-        JsonNode job = review.object().deepCopy();
+    public AdmissionResult volcanoJob(AdmissionRequest request) {
+        JsonNode job = request.object().deepCopy();
         Set<String> warnings = new LinkedHashSet<>(VendorKeys.notHonoured(job.path("metadata")));
         templatesOf(job).forEach((pointer, template) -> {
-            JsonNode old = review.oldObject().at(pointer);
+            JsonNode old = request.oldObject().at(pointer);
             // Volcano lets no template change, so a Job from before this driver stays as it is.
-            if (!isUpdate(review) || TranslationMetadata.recordOf(old).isPresent()) {
+            if (!request.isUpdate() || TranslationMetadata.recordOf(old).isPresent()) {
                 translate(pointer, template, name -> true).ifPresent(translation -> {
                     template.removeAll().setAll(TranslationMetadata.likeBefore(translation, old));
                     warnings.addAll(translation.warnings());
                 });
             }
         });
-        return new AdmissionResult(job, isUpdate(review) ? List.of() : List.copyOf(warnings));
+        return new AdmissionResult(job, request.isUpdate() ? List.of() : List.copyOf(warnings));
     }
 
     /** Other operators write such a sum into a PodGroup themselves. */
-    public AdmissionResult podGroup(AdmissionRequest review) {
-        JsonNode group = review.object().deepCopy();
+    public AdmissionResult podGroup(AdmissionRequest request) {
+        JsonNode group = request.object().deepCopy();
         if (group.at("/spec/minResources") instanceof ObjectNode least) {
             least.remove(least.propertyNames().stream()
                     .filter(new ResourceNames(settings.legacy())::has)
@@ -92,11 +82,11 @@ public record TranslationMutator(
     }
 
     /** Changes nothing, but tells whoever applies a workload what its controller would otherwise be told later. */
-    public AdmissionResult workload(AdmissionRequest review) {
+    public AdmissionResult workload(AdmissionRequest request) {
         List<String> warnings = new ArrayList<>();
-        templatesOf(review.object()).forEach((pointer, template) -> {
-            if (!template.equals(review.oldObject().at(pointer))) {
-                translate(pointer, template, schedulerIsThere)
+        templatesOf(request.object()).forEach((pointer, template) -> {
+            if (!template.equals(request.oldObject().at(pointer))) {
+                translate(pointer, template, schedulerExists)
                         .ifPresent(translation -> warnings.addAll(translation.warnings()));
             }
         });
@@ -118,10 +108,6 @@ public record TranslationMutator(
     }
 
     private PodTranslator translator(Predicate<String> schedulers) {
-        return new PodTranslator(settings, fleet.get(), TranslationMetadata.TEMPLATE_PREFIX, schedulers);
-    }
-
-    private static boolean isUpdate(AdmissionRequest review) {
-        return review.operation().equals("UPDATE");
+        return new PodTranslator(settings, hardware.get(), TranslationMetadata.TEMPLATE_PREFIX, schedulers);
     }
 }

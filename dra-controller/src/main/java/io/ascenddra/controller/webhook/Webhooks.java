@@ -1,33 +1,55 @@
 package io.ascenddra.controller.webhook;
 
-import io.ascenddra.allocation.selector.SelectorEvaluator;
+import com.google.common.collect.Maps;
+import io.ascenddra.allocation.match.RequestResolver;
+import io.ascenddra.allocation.request.Demand;
 import io.ascenddra.api.settings.Settings;
-import io.ascenddra.controller.Teams;
+import io.ascenddra.controller.cache.ClusterCache;
+import io.ascenddra.controller.quota.QuotaAdmission;
 import io.ascenddra.controller.translation.ClaimTemplates;
-import io.ascenddra.controller.translation.FleetView;
+import io.ascenddra.controller.translation.Schedulers;
 import io.ascenddra.daemon.Route;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.Function;
 
-/** What every replica serves over HTTPS, leader or not. The chart's {@code admission/webhooks.yaml} names the paths. */
+/** Every webhook by its path, which the chart's {@code admission/webhooks.yaml} names. Every replica serves them. */
 public final class Webhooks {
     private Webhooks() {}
 
-    /** Returns once each route has what it needs to answer. */
-    public static Map<String, Route> start(
-            Settings settings, KubernetesClient client, FleetView view, SelectorEvaluator selectors, Teams teams) {
-        TranslationMutator legacy = TranslationMutator.of(settings, client, view, new ClaimTemplates(client));
-        ClaimValidator checks = new ClaimValidator(client, settings.catalog(), selectors, view);
-        Map<String, Route> routes = new HashMap<>(teams.routes());
-        Stream.of("/legacy-pods", "/translated-pods", "/misspelt-pods")
-                .forEach(path -> routes.put(path, new Webhook(legacy::pod)));
-        routes.put("/volcano-jobs", new Webhook(legacy::volcanoJob));
-        routes.put("/pod-groups", new Webhook(legacy::podGroup));
-        routes.put("/legacy-workloads", new Webhook(legacy::workload));
-        routes.put("/claim-sizes", new Webhook(checks::claim));
-        routes.put("/privileged-pods", new Webhook(checks::privilegedPod));
-        return routes;
+    public static Map<String, Route> routes(
+            Settings settings,
+            KubernetesClient client,
+            ClusterCache cache,
+            QuotaAdmission quotas,
+            ClaimTemplates templates) {
+        RequestResolver resolver = cache.resolver();
+        TranslationMutator translation = new TranslationMutator(
+                settings,
+                cache::hardware,
+                new Schedulers(client, settings.legacy().schedulers()),
+                templates::ensure);
+        ClaimValidator claims = new ClaimValidator(
+                new ClaimLimitsValidator(resolver, cache::knownDevices), new ClassRulesValidator(resolver), quotas);
+        Map<String, Function<AdmissionRequest, AdmissionResult>> webhooks = Map.ofEntries(
+                Map.entry("/legacy-pods", translation::pod),
+                Map.entry("/translated-pods", translation::pod),
+                Map.entry("/misspelt-pods", translation::pod),
+                Map.entry("/volcano-jobs", translation::volcanoJob),
+                Map.entry("/pod-groups", translation::podGroup),
+                Map.entry("/legacy-workloads", translation::workload),
+                Map.entry("/seats", new SpreadMutator(client, resolver)::claim),
+                Map.entry(
+                        "/claim-sizes",
+                        request -> new AdmissionResult(
+                                null,
+                                new ClaimSizeValidator(
+                                                resolver, settings.catalog(), cache.hardware(), cache.knownDevices())
+                                        .check(Demand.of(request.claimSpec())))),
+                Map.entry("/privileged-pods", new PrivilegedPodValidator(client, resolver, cache::hardware)::pod),
+                Map.entry("/class-rules", claims::validate),
+                Map.entry("/quotas", claims::validate),
+                Map.entry("/new-quotas", claims::validate));
+        return Map.copyOf(Maps.transformValues(webhooks, AdmissionRoute::new));
     }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.api.node.Vnpu;
 import io.ascenddra.controller.TestNode;
-import io.fabric8.kubernetes.api.model.Quantity;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,45 +12,45 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class CollisionTrackerTest {
-    private static TestNode site() {
+    private static TestNode node() {
         return TestNode.of(2, "910B4");
     }
 
     @Test
     void whatIsPreparedWinsAndOfTwoThatAreNotOnlyOneLoses() {
         assertThat(CollisionDetector.on(
-                        site().allocated("card-0", "card-0", "card-1").build()))
+                        node().allocated("card-0", "card-0", "card-1").build()))
                 .containsOnlyKeys("1");
-        assertThat(CollisionDetector.on(site().allocated("card-0", "card-0")
+        assertThat(CollisionDetector.on(node().allocated("card-0", "card-0")
                         .prepared("1", "card-0", null)
                         .build()))
                 .containsOnlyKeys("0");
         assertThat(CollisionDetector.on(
-                        site().allocated("share-0", "card-0", "share-0").build()))
+                        node().allocated("share-0", "card-0", "share-0").build()))
                 .containsOnlyKeys("1");
     }
 
     @Test
     void onlyTheSharesThatAreTooManyLose() {
-        NodeDevices site = site().allocated(Map.of("cores", new Quantity("40")), "share-0", "share-0", "share-0")
+        NodeDevices node = node().allocated(Map.of("cores", 40L), "share-0", "share-0", "share-0")
                 .allocated("share-0")
                 .build();
-        assertThat(CollisionDetector.on(site))
+        assertThat(CollisionDetector.on(node))
                 .containsExactly(
-                        Map.entry("2", "device share-0 cannot be had: chip 0 has only 20 cores and 26Gi left"));
+                        Map.entry("2", "device share-0 cannot be prepared: chip 0 has only 20 cores and 26Gi left"));
     }
 
     @Test
     void aClaimIsAlsoStrandedByOneThatIsGoneByAForeignVnpuAndByAFault() {
-        assertThat(CollisionDetector.on(site().allocated("card-0")
+        assertThat(CollisionDetector.on(node().allocated("card-0")
                         .prepared("gone", "card-0", null)
                         .build()))
                 .hasSize(1);
-        assertThat(CollisionDetector.on(site().allocated("card-0")
+        assertThat(CollisionDetector.on(node().allocated("card-0")
                         .with(new Vnpu(0, 100, "vir05_1c_8g", null, true))
                         .build()))
                 .hasSize(1);
-        assertThat(CollisionDetector.on(site().allocated("share-0", "share-0")
+        assertThat(CollisionDetector.on(node().allocated("share-0", "share-0")
                         .prepared("0", "share-0", null)
                         .broken(0)
                         .build()))
@@ -60,7 +59,7 @@ class CollisionTrackerTest {
 
     @Test
     void theReportOfAStoppedPluginIsNoGroundToAct() {
-        assertThat(CollisionDetector.on(site().allocated("card-0")
+        assertThat(CollisionDetector.on(node().allocated("card-0")
                         .prepared("gone", "card-0", null)
                         .stopped()
                         .build()))
@@ -74,7 +73,7 @@ class CollisionTrackerTest {
         for (int second = 0; second < 10; second++) {
             int now = second;
             repairs.update(
-                    site().allocated("card-0", second == 2 ? "card-1" : "card-0")
+                    node().allocated("card-0", second == 2 ? "card-1" : "card-0")
                             .build(),
                     Instant.ofEpochSecond(now));
             boolean comesBack =

@@ -10,27 +10,27 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class NodeEventsTest {
-    private static TestNode site() {
+    private static TestNode node() {
         return TestNode.of(2, "910B4");
     }
 
     private static List<String> told(TestNode before, TestNode after) {
-        return NodeEvents.between(before.build().node(), after.build().node()).stream()
+        return NodeEvents.between(before.build().state(), after.build().state()).stream()
                 .map(EventSpec::message)
                 .toList();
     }
 
     @Test
     void aFaultIsToldOnceAndSoIsItsEnd() {
-        assertThat(told(site(), site().broken(1))).containsExactly("chip 1 is withheld: alarm");
-        assertThat(told(site().broken(1), site().broken(1).allocated("card-0"))).isEmpty();
-        assertThat(told(site().broken(1), site())).containsExactly("chip 1 is well again");
+        assertThat(told(node(), node().broken(1))).containsExactly("chip 1 is withheld: alarm");
+        assertThat(told(node().broken(1), node().broken(1).allocated("card-0"))).isEmpty();
+        assertThat(told(node().broken(1), node())).containsExactly("chip 1 is healthy again");
     }
 
     @Test
     void everyPodOfAClaimHearsThatItsChipIsBroken() {
         NodeState after =
-                site().usedBy("card-1", "first", "second").broken(1).build().node();
+                node().usedBy("card-1", "first", "second").broken(1).build().state();
 
         assertThat(NodeEvents.between(null, after))
                 .extracting(notice -> notice.about().getName())
@@ -39,8 +39,8 @@ class NodeEventsTest {
 
     @Test
     void aLabelThatNamesNoChipIsNotIgnoredInSilence() {
-        assertThat(told(site(), site().labelled(ChipLabels.key(1), "rma"))).isEmpty();
-        assertThat(told(site(), site().labelled(ChipLabels.key(2), "").labelled("npu.ascend-dra.io/withhold-1", "")))
+        assertThat(told(node(), node().labelled(ChipLabels.key(1), "rma"))).isEmpty();
+        assertThat(told(node(), node().labelled(ChipLabels.key(2), "").labelled("npu.ascend-dra.io/withhold-1", "")))
                 .hasSize(2)
                 .allMatch(message -> message.contains("names no chip"));
     }

@@ -1,27 +1,36 @@
 package io.ascenddra.controller.quota;
 
-import static io.ascenddra.controller.TestClaims.CLASSES;
 import static io.ascenddra.controller.TestClaims.allocated;
 import static io.ascenddra.controller.TestClaims.ask;
 import static io.ascenddra.controller.TestClaims.claim;
 import static io.ascenddra.controller.TestClaims.claimOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.api.Bytes;
+import io.ascenddra.api.Fixtures;
+import io.ascenddra.controller.TestClaims;
 import io.ascenddra.controller.TestNode;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ClaimUsageCalculatorTest {
-    private static final NodeDevices SITE = TestNode.of(4, "910B4").build();
+    private final ClaimUsageCalculator calculator = calculator(List.of(TestNode.of(4, "910B4")));
 
-    private final ClaimUsageCalculator prices =
-            new ClaimUsageCalculator(CLASSES, node -> Optional.of(SITE), () -> List.of(SITE));
+    private static ClaimUsageCalculator calculator(List<TestNode> nodes) {
+        return new ClaimUsageCalculator(
+                TestClaims.RESOLVER,
+                Fixtures.DEFAULTS.catalog(),
+                name -> nodes.stream().map(TestNode::build).findFirst(),
+                () -> TestNode.known(nodes));
+    }
+
+    private QuotaAmounts charge(ResourceClaim claim) {
+        return calculator.of(NpuClaim.of(claim));
+    }
 
     private static QuotaAmounts amounts(long cards, long cores, String memory) {
         return QuotaAmounts.of(cards, cores, Bytes.parse(memory));
@@ -33,7 +42,13 @@ class ClaimUsageCalculatorTest {
             share     | 2 | cores: 30, memory: 1500Mi | true                           | 0 | 60  | 4Gi
             share     | 1 | memory: 8Gi               | true                           | 0 | 0   | 8Gi
             card      | 2 | cores: 1                  | true                           | 2 | 200 | 56Gi
-            card      | 1 | ""                        | npu.model == '310P3'           | 1 | 100 | 28Gi
+            card      | 1 | ""                        | npu.model == '910B3'           | 1 | 100 | 60Gi
+            card      | 4 | ""                        | has(npu.model)                 | 4 | 400 | 112Gi
+            card      | 1 | ""                        | !has(npu.template) && 'uuid' in device.attributes['npu.ascend-dra.io'] | 1 | 100 | 28Gi
+            card      | 1 | ""                        | npu.uuid == 'on another node'  | 1 | 100 | 28Gi
+            card      | 1 | ""                        | aFunctionOfTomorrow(npu.model) | 1 | 100 | 60Gi
+            card      | 1 | ""                        | npu.type.matches('(?i)[a-ᲀ]')  | 1 | 100 | 60Gi
+            share     | 1 | cores: -300, memory: -1Gi | true                           | 0 | 0   | 1Gi
             partition | 1 | ""                        | true                           | 0 | 50  | 14Gi
             partition | 1 | ""                        | npu.template == 'vir05_1c_8g'  | 0 | 25  | 7Gi
             partition | 1 | ""                        | npu.template == 'vir05_1c_8g' ? true : npu.uuid == 'elsewhere' | 0 | 50 | 14Gi
@@ -42,7 +57,7 @@ class ClaimUsageCalculatorTest {
             """)
     void aRequestCostsTheMostThatItCouldGet(
             String deviceClass, int count, String capacities, String condition, long cards, long cores, String memory) {
-        assertThat(prices.of(claim("c", ask(deviceClass, count, capacities, condition))))
+        assertThat(charge(claim("c", ask(deviceClass, count, capacities, condition))))
                 .isEqualTo(amounts(cards, cores, memory));
     }
 
@@ -55,12 +70,12 @@ class ClaimUsageCalculatorTest {
                   {name: b, exactly: {deviceClassName: card, adminAccess: true}}]
                 """.formatted(ask("card", 1, "", "true"), ask("share", 2, "cores: 60, memory: 1Gi", "true")));
 
-        assertThat(prices.of(claim)).isEqualTo(amounts(1, 120, "28Gi"));
+        assertThat(charge(claim)).isEqualTo(amounts(1, 120, "28Gi"));
     }
 
     @Test
     void allCostsTheLargestNode() {
-        assertThat(prices.of(claim("c", "deviceClassName: card, allocationMode: All")))
+        assertThat(charge(claim("c", "deviceClassName: card, allocationMode: All")))
                 .isEqualTo(amounts(4, 400, "112Gi"));
     }
 
@@ -71,20 +86,52 @@ class ClaimUsageCalculatorTest {
                 .editMetadata()
                 .addNewOwnerReference()
                 .withKind("Pod")
+                .withName("owner")
+                .withUid("owner")
                 .endOwnerReference()
                 .endMetadata()
                 .build();
 
-        assertThat(prices.of(lasting)).isEqualTo(amounts(0, 50, "14Gi"));
-        assertThat(prices.of(ofPod)).isEqualTo(amounts(0, 25, "7Gi"));
+        assertThat(charge(lasting)).isEqualTo(amounts(0, 50, "14Gi"));
+        assertThat(charge(reservedFor("owner", ofPod))).isEqualTo(amounts(0, 25, "7Gi"));
+        assertThat(charge(reservedFor("another", ofPod)))
+                .as("its owner is not the pod that it serves")
+                .isEqualTo(amounts(0, 50, "14Gi"));
+    }
+
+    @Test
+    void aNegativeAmountCancelsNoOtherRequest() {
+        ResourceClaim claim = claimOf(
+                "c",
+                "requests: [{name: a, exactly: {%s}}, {name: b, exactly: {%s}}]"
+                        .formatted(ask("card", 3, "", "true"), ask("share", 1, "cores: -300, memory: 1Gi", "true")));
+        assertThat(charge(claim)).isEqualTo(amounts(3, 300, "85Gi"));
+    }
+
+    @Test
+    void anAllocatedDeviceCountsWhateverItsClassHasBecome() {
+        assertThat(charge(allocated(claim("c", "deviceClassName: deleted"), "node-1", "card-0")))
+                .isEqualTo(amounts(1, 100, "28Gi"));
+        assertThat(charge(allocated(claim("c", "deviceClassName: gpu"), "node-1", "card-9")))
+                .as("a chip that is not reported")
+                .isEqualTo(amounts(1, 100, "60Gi"));
+    }
+
+    private static ResourceClaim reservedFor(String pod, ResourceClaim claim) {
+        return claim.edit()
+                .editStatus()
+                .addNewReservedFor(null, pod, "pods", pod)
+                .endStatus()
+                .build();
     }
 
     @Test
     void aClusterWithNoChipsYetStillChargesCardsAndShares() {
-        ClaimUsageCalculator blind = new ClaimUsageCalculator(CLASSES, node -> Optional.empty(), List::of);
+        ClaimUsageCalculator blind = calculator(List.of());
 
-        assertThat(blind.of(claim("c", ask("card", 2, "", "true")))).isEqualTo(amounts(2, 200, "2Gi"));
-        assertThat(blind.of(claim("c", ask("share", 1, "cores: 5, memory: 3Gi", "true"))))
+        assertThat(blind.of(NpuClaim.of(claim("c", ask("card", 2, "", "true")))))
+                .isEqualTo(amounts(2, 200, "120Gi"));
+        assertThat(blind.of(NpuClaim.of(claim("c", ask("share", 1, "cores: 5, memory: 3Gi", "true")))))
                 .isEqualTo(amounts(0, 5, "3Gi"));
     }
 }

@@ -25,29 +25,29 @@ class QuotaEvaluatorTest {
     private static final List<QuotaLimit> LIMITS =
             List.of(new QuotaLimit("team", QuotaAmounts.CORES, 150, new QuotaScopes(List.of())));
 
-    private final MemoryBooks books = new MemoryBooks();
+    private final MemoryStore store = new MemoryStore();
     private final Set<String> deleted = new HashSet<>();
     private Instant now = Instant.EPOCH;
-    private final QuotaEvaluator teller = replica();
+    private final QuotaEvaluator evaluator = replica();
 
     /** {@code afterList} runs once, between one replica's list and its write. */
-    private static final class MemoryBooks implements ReservationStore {
+    private static final class MemoryStore implements ReservationStore {
         final List<Charge> objects = new CopyOnWriteArrayList<>();
         Runnable afterList = () -> {};
         private int version;
         private String text = ReservationFormat.write(List.of());
 
         @Override
-        public synchronized Page read(String namespace) {
-            return new Page("" + version, ReservationFormat.read(text));
+        public synchronized Snapshot read(String namespace) {
+            return new Snapshot("" + version, ReservationFormat.read(text));
         }
 
         @Override
-        public synchronized boolean write(String namespace, Page page) {
-            if (!page.version().equals("" + version)) {
+        public synchronized boolean write(String namespace, Snapshot snapshot) {
+            if (!snapshot.version().equals("" + version)) {
                 return false;
             }
-            text = ReservationFormat.write(page.reservations());
+            text = ReservationFormat.write(snapshot.reservations());
             version++;
             return true;
         }
@@ -63,7 +63,7 @@ class QuotaEvaluatorTest {
     }
 
     private QuotaEvaluator replica() {
-        return new QuotaEvaluator("ml", books, deleted::contains, () -> now);
+        return new QuotaEvaluator("ml", store, deleted::contains, () -> now);
     }
 
     private static Charge cores(String name, long cores) {
@@ -79,17 +79,17 @@ class QuotaEvaluatorTest {
     }
 
     private long use() {
-        return teller.settle(LIMITS).use(LIMITS.get(0));
+        return evaluator.settle(LIMITS).use(LIMITS.get(0));
     }
 
     @Test
     void ofTwoHundredAtOnceOnTwoReplicasExactlyTheRoomIsAdmitted() throws Exception {
-        List<QuotaEvaluator> replicas = List.of(teller, replica());
+        List<QuotaEvaluator> replicas = List.of(evaluator, replica());
         ExecutorService threads = Executors.newFixedThreadPool(32);
         try {
             for (Future<Boolean> request : threads.invokeAll(IntStream.range(0, 200)
                     .mapToObj(i -> (Callable<Boolean>) () ->
-                            admits(replicas.get(i % 2), cores("c" + i, 1)) && books.objects.add(cores("c" + i, 1)))
+                            admits(replicas.get(i % 2), cores("c" + i, 1)) && store.objects.add(cores("c" + i, 1)))
                     .toList())) {
                 request.get();
             }
@@ -97,26 +97,26 @@ class QuotaEvaluatorTest {
             threads.shutdown();
         }
 
-        assertThat(books.objects).hasSize(150);
+        assertThat(store.objects).hasSize(150);
         assertThat(use()).isEqualTo(150);
     }
 
     @Test
     void whatAnotherReplicaAdmitsAndSettlesDuringATurnIsNotMissed() {
-        books.afterList = () -> {
+        store.afterList = () -> {
             QuotaEvaluator other = replica();
             admits(other, cores("theirs", 100));
-            books.objects.add(cores("theirs", 100));
+            store.objects.add(cores("theirs", 100));
             other.settle(LIMITS);
         };
 
-        assertThat(admits(teller, cores("mine", 100))).isFalse();
+        assertThat(admits(evaluator, cores("mine", 100))).isFalse();
     }
 
     @Test
     void aRefusalGivesTheLimitTheUseAndTheRequest() {
-        books.objects.add(cores("stored", 100));
-        admits(teller, cores("pending", 40));
+        store.objects.add(cores("stored", 100));
+        admits(evaluator, cores("pending", 40));
 
         assertThatThrownBy(() -> replica().admit(List.of(cores("more", 11)), false, LIMITS))
                 .hasMessageStartingWith("exceeded quota team: npu.ascend-dra.io/cores is limited to 150, with 140 used"
@@ -125,17 +125,17 @@ class QuotaEvaluatorTest {
 
     @Test
     void whatWasNeverStoredIsGivenBackOnceItCanNoLongerBe() {
-        admits(teller, cores("lost", 150));
+        admits(evaluator, cores("lost", 150));
 
         now = now.plusSeconds(35);
-        assertThat(admits(teller, cores("early", 1))).isFalse();
+        assertThat(admits(evaluator, cores("early", 1))).isFalse();
         now = now.plusSeconds(10);
-        assertThat(admits(teller, cores("late", 150))).isTrue();
+        assertThat(admits(evaluator, cores("late", 150))).isTrue();
     }
 
     @Test
     void whatCameAndWentUnseenIsGivenBackAtOnce() {
-        admits(teller, cores("brief", 150));
+        admits(evaluator, cores("brief", 150));
         deleted.add("brief");
 
         assertThat(use()).isZero();
@@ -145,13 +145,15 @@ class QuotaEvaluatorTest {
     void aPodAndTheClaimThatIsMadeForItCountOnceButASecondSuchClaimCountsAgain() {
         QuotaAmounts hundred = QuotaAmounts.of(0, 100, Bytes.ZERO);
         Charge claim = new Charge("uid-1", "claim/1", List.of("pod-uid/npu", "pod/npu"), hundred, Map.of());
-        admits(teller, cores("pod/npu", 100));
+        admits(evaluator, cores("pod/npu", 100));
 
-        assertThat(admits(teller, claim)).isTrue();
+        assertThat(admits(evaluator, claim)).isTrue();
         assertThat(use()).isEqualTo(100);
-        books.objects.add(claim);
+        store.objects.add(claim);
         assertThat(use()).isEqualTo(100);
-        assertThat(admits(teller, new Charge("uid-2", "claim/2", List.of("pod-uid/npu", "pod/npu"), hundred, Map.of())))
+        assertThat(admits(
+                        evaluator,
+                        new Charge("uid-2", "claim/2", List.of("pod-uid/npu", "pod/npu"), hundred, Map.of())))
                 .isFalse();
     }
 
@@ -159,18 +161,18 @@ class QuotaEvaluatorTest {
     void aPodsClaimThatKubernetesTriesTwiceCountsOnce() {
         QuotaAmounts all = QuotaAmounts.of(0, 150, Bytes.ZERO);
         Charge second = new Charge("uid-2", "claim/2", List.of("pod-uid/npu", "pod/npu"), all, Map.of());
-        admits(teller, cores("pod/npu", 150));
-        admits(teller, new Charge("uid-1", "claim/1", List.of("pod-uid/npu", "pod/npu"), all, Map.of()).asRenewal());
+        admits(evaluator, cores("pod/npu", 150));
+        admits(evaluator, new Charge("uid-1", "claim/1", List.of("pod-uid/npu", "pod/npu"), all, Map.of()).asRenewal());
 
         assertThat(admits(replica(), second.asRenewal())).isTrue();
-        books.objects.add(second);
+        store.objects.add(second);
         assertThat(use()).isEqualTo(150);
     }
 
     @Test
     void aRequestThatIsSentAgainCountsOnce() {
         Charge first = cores("claim", 150);
-        admits(teller, first);
+        admits(evaluator, first);
 
         assertThat(admits(replica(), new Charge("another-uid", first.slot(), List.of(), first.amounts(), Map.of())))
                 .isTrue();
@@ -179,9 +181,9 @@ class QuotaEvaluatorTest {
 
     @Test
     void aDryRunIsJudgedButReservesNothing() {
-        teller.admit(List.of(cores("fits", 150)), true, LIMITS);
+        evaluator.admit(List.of(cores("fits", 150)), true, LIMITS);
 
-        assertThatThrownBy(() -> teller.admit(List.of(cores("large", 151)), true, LIMITS))
+        assertThatThrownBy(() -> evaluator.admit(List.of(cores("large", 151)), true, LIMITS))
                 .hasMessageContaining("with 0 used");
     }
 

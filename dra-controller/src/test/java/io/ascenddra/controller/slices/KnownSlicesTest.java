@@ -30,18 +30,18 @@ class KnownSlicesTest {
         known.seen(slice("a", 1), false);
         known.seen(slice("a", 2), false);
         assertThat(known.of("n")).containsExactly(StoredSlice.of(slice("a", 2)));
-        assertThat(known.takeDisturbedNodes()).isEmpty();
+        assertThat(known.takeChangedNodes()).isEmpty();
     }
 
     @Test
     void aDeletionIsNewsOnceAndDoesNotHideTheSliceMadeAfterIt() {
         known.wrote(slice("a", 1));
         known.seen(slice("a", 2), true);
-        assertThat(known.takeDisturbedNodes()).containsExactly("n");
+        assertThat(known.takeChangedNodes()).containsExactly("n");
         known.wrote(slice("b", 3));
         known.seen(slice("a", 2), true);
         assertThat(known.of("n")).containsExactly(StoredSlice.of(slice("b", 3)));
-        assertThat(known.takeDisturbedNodes()).isEmpty();
+        assertThat(known.takeChangedNodes()).isEmpty();
     }
 
     @Test

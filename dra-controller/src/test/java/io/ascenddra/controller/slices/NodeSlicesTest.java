@@ -35,11 +35,11 @@ import org.junit.jupiter.api.Test;
 class NodeSlicesTest {
     @Test
     void anAllocationThatTheCountersExpressChangesNoSlice() {
-        NodeSlices idle = NodeSlices.of(TestNode.of(2, "910B4").situation());
+        NodeSlices idle = NodeSlices.of(TestNode.of(2, "910B4").input());
 
-        assertThat(NodeSlices.of(TestNode.of(2, "910B4").allocated("card-1").situation()))
+        assertThat(NodeSlices.of(TestNode.of(2, "910B4").allocated("card-1").input()))
                 .isEqualTo(idle);
-        assertThat(NodeSlices.of(TestNode.of(2, "910B4").broken(1).situation())).isNotEqualTo(idle);
+        assertThat(NodeSlices.of(TestNode.of(2, "910B4").broken(1).input())).isNotEqualTo(idle);
     }
 
     @Provide
@@ -59,8 +59,8 @@ class NodeSlicesTest {
     }
 
     @Property(tries = 120, seed = "1")
-    void slicesKeepTheLimitsOf134AndCannotPanicItsScheduler(@ForAll("sites") TestNode site) {
-        List<ResourceSlice> slices = site.on(TestNode.V1_34).slices();
+    void slicesKeepTheLimitsOf134AndCannotPanicItsScheduler(@ForAll("sites") TestNode node) {
+        List<ResourceSlice> slices = node.on(TestNode.V1_34).slices();
         assertValidPools(slices);
         assertThat(slices).extracting(ResourceSlice::getSpec).allSatisfy(spec -> {
             assertThat(spec.getPool().getResourceSliceCount()).isOne();
@@ -84,8 +84,8 @@ class NodeSlicesTest {
     }
 
     @Property(tries = 120, seed = "2")
-    void slicesKeepTheLimitsOf135AndNoDeviceChangesPoolOnTheWay(@ForAll("sites") TestNode site) {
-        List<ResourceSlice> slices = site.on(TestNode.V1_35).slices();
+    void slicesKeepTheLimitsOf135AndNoDeviceChangesPoolOnTheWay(@ForAll("sites") TestNode node) {
+        List<ResourceSlice> slices = node.on(TestNode.V1_35).slices();
         assertValidPools(slices);
         assertThat(slices).extracting(ResourceSlice::getSpec).allSatisfy(spec -> {
             assertThat(spec.getDevices().isEmpty())
@@ -96,7 +96,7 @@ class NodeSlicesTest {
             assertThat(spec.getSharedCounters()).hasSizeLessThanOrEqualTo(8);
         });
         assertThat(poolsByDevice(slices))
-                .isEqualTo(poolsByDevice(site.on(TestNode.V1_34).slices()));
+                .isEqualTo(poolsByDevice(node.on(TestNode.V1_34).slices()));
     }
 
     /** Plays the scheduler with the published counters, and holds each step against the plugin's rule. */

@@ -9,14 +9,14 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class SliceChangesTest {
-    private static TestNode site() {
+    private static TestNode node() {
         return TestNode.of(8, "910B4").on(TestNode.V1_35);
     }
 
     /** As the API server would return them, which may be in other units. */
-    private static List<StoredSlice> stored(TestNode site) {
+    private static List<StoredSlice> stored(TestNode node) {
         KubernetesSerialization json = new KubernetesSerialization();
-        return site.slices().stream()
+        return node.slices().stream()
                 .map(slice ->
                         json.unmarshal(json.asJson(slice).replace("\"28Gi\"", "\"28672Mi\""), ResourceSlice.class))
                 .map(slice -> StoredSlice.of(slice.edit()
@@ -29,14 +29,14 @@ class SliceChangesTest {
 
     @Test
     void nothingIsWrittenAtRest() {
-        assertThat(SliceChanges.between(stored(site()), site().slices()))
+        assertThat(SliceChanges.between(stored(node()), node().slices()))
                 .isEqualTo(new SliceChanges(List.of(), List.of()));
     }
 
     @Test
     void withholdingAChipIsOneWriteInTheSameGeneration() {
         assertThat(SliceChanges.between(
-                                stored(site()), site().faulty(7, "alarm").slices())
+                                stored(node()), node().faulty(7, "alarm").slices())
                         .writes())
                 .extracting(slice -> slice.getSpec().getPool().getGeneration())
                 .containsExactly(1L);
@@ -45,7 +45,7 @@ class SliceChangesTest {
     @Test
     void aNewShapeRewritesThePoolInANewGeneration() {
         SliceChanges changes = SliceChanges.between(
-                stored(site()), site().on(TestNode.GATES_OFF).slices());
+                stored(node()), node().on(TestNode.GATES_OFF).slices());
         assertThat(changes.deletions()).hasSize(2);
         assertThat(changes.writes())
                 .extracting(slice -> slice.getSpec().getPool().getGeneration())

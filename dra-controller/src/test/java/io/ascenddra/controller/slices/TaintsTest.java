@@ -10,8 +10,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class TaintsTest {
-    private static List<String> effects(TestNode site, String name) {
-        return site.slices().get(0).getSpec().getDevices().stream()
+    private static List<String> effects(TestNode node, String name) {
+        return node.slices().get(0).getSpec().getDevices().stream()
                 .filter(device -> device.getName().equals(name))
                 .flatMap(device -> device.getTaints().stream())
                 .map(DeviceTaint::getEffect)
@@ -20,11 +20,11 @@ class TaintsTest {
 
     @Test
     void onlyABrokenChipEvictsAndOnlyIfThatIsAskedFor() {
-        TestNode site = TestNode.of(4, "910B4").broken(0).faulty(1, "ailing").labelled(ChipLabels.key(2), "rma");
-        assertThat(effects(site, "card-0")).containsExactly("NoSchedule");
+        TestNode node = TestNode.of(4, "910B4").broken(0).faulty(1, "ailing").labelled(ChipLabels.key(2), "rma");
+        assertThat(effects(node, "card-0")).containsExactly("NoSchedule");
 
-        site.settings("health: {evict: true}");
-        assertThat(Stream.of("card-0", "share-0", "card-1", "card-2", "card-3").map(device -> effects(site, device)))
+        node.settings("health: {evict: true}");
+        assertThat(Stream.of("card-0", "share-0", "card-1", "card-2", "card-3").map(device -> effects(node, device)))
                 .containsExactly(
                         List.of("NoExecute"), List.of("NoExecute"), List.of("NoSchedule"), List.of(), List.of());
     }

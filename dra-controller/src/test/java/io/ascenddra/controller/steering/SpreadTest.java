@@ -1,22 +1,16 @@
 package io.ascenddra.controller.steering;
 
+import static io.ascenddra.controller.TestClaims.ask;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.allocation.device.ChipMode;
 import io.ascenddra.allocation.device.NodeDevices;
-import io.ascenddra.allocation.request.NodeConstraints;
-import io.ascenddra.allocation.request.PodRef;
-import io.ascenddra.allocation.selector.SelectorEvaluator;
-import io.ascenddra.api.Bytes;
-import io.ascenddra.api.claim.Packing;
-import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.allocation.request.PodDemand;
 import io.ascenddra.api.device.DeviceName;
-import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.controller.TestClaims;
 import io.ascenddra.controller.TestNode;
 import io.ascenddra.controller.cache.ClusterSnapshot;
-import io.ascenddra.controller.cache.PendingPod;
-import io.ascenddra.controller.cache.SteeredAsk;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import java.time.Instant;
 import java.util.List;
@@ -26,37 +20,38 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SpreadTest {
-    private static final SelectorEvaluator SELECTORS = new SelectorEvaluator();
-    private static final Packing CHIPS = new Packing(false, true);
-    private static final Packing NODES = new Packing(true, false);
+    private static final String CHIPS = "npu.ascend-dra.io/chip-packing: spread";
+    private static final String NODES = "npu.ascend-dra.io/node-packing: spread";
 
     private Steering steering = Steering.START;
 
-    private static PendingPod pod(String name, SteeredAsk ask) {
-        return new PendingPod(
-                new PodRef("ml", name, name),
-                new NodeConstraints(Map.of(), List.of(), List.of()),
-                List.of(List.of(ask)),
-                Set.of(DeviceType.SHARE),
-                false,
-                true);
-    }
-
-    /** Runs a round, and returns each node's seats by chip. */
-    private List<Map<Integer, Integer>> seats(List<TestNode> nodes, Packing seating, String... pods) {
-        return seatsByDevice(nodes, new SteeredAsk.Shares(List.of(), 1, new ShareSize(0, Bytes.GIB), seating), pods)
+    /** Reconciles once, and returns each node's seats by chip. A share that is not spread takes no seat. */
+    private List<Map<Integer, Integer>> seats(List<TestNode> nodes, String spread, String... pods) {
+        return seatsByDevice(
+                        nodes,
+                        ask("share", 1, spread.isEmpty() ? "memory: 1Gi" : "memory: 1Gi, seats: 1", "true"),
+                        spread,
+                        pods)
                 .stream()
                 .map(seats -> seats.entrySet().stream()
                         .collect(toMap(seat -> seat.getKey().chip(), Map.Entry::getValue)))
                 .toList();
     }
 
-    private List<Map<DeviceName, Integer>> seatsByDevice(List<TestNode> nodes, SteeredAsk ask, String... pods) {
-        List<NodeDevices> sites = nodes.stream().map(TestNode::build).toList();
-        List<PendingPod> waiting = Stream.of(pods).map(name -> pod(name, ask)).toList();
-        steering =
-                steering.next(sites, new ClusterSnapshot(List.of(), waiting, Instant.EPOCH), SELECTORS, Instant.EPOCH);
-        return sites.stream().map(steering::seatsOf).toList();
+    private List<Map<DeviceName, Integer>> seatsByDevice(
+            List<TestNode> nodes, String ask, String spread, String... pods) {
+        List<NodeDevices> built = nodes.stream().map(TestNode::build).toList();
+        List<PodDemand> pending = Stream.of(pods)
+                .map(name -> TestClaims.demand(
+                        TestClaims.pod(name, spread, "", TestClaims.UNSCHEDULABLE),
+                        TestClaims.claim(name, ask),
+                        TestClaims.RESOLVER))
+                .toList();
+        steering = steering.next(
+                new ClusterSnapshot(TestNode.V1_34, built, pending, Set.of("default-scheduler"), Instant.EPOCH),
+                TestClaims.MATCHER,
+                Instant.EPOCH);
+        return built.stream().map(steering::seatsOf).toList();
     }
 
     private static TestNode node(String name) {
@@ -85,19 +80,19 @@ class SpreadTest {
     @Test
     void vnpusThatSpreadAreEachGivenTheSmallestFreePlaceOnTheEmptiestChipAndOpenNone() {
         TestNode node = node("a").allocated("vnpu-0-vir10-3c-16g-0", "card-2");
-        SteeredAsk ask = new SteeredAsk.Vnpus(List.of(), 1, Map.of("memory", 10L << 30), CHIPS);
+        String ask = ask("partition", 1, "memory: 10Gi, seats: 1", "true");
 
-        assertThat(seatsByDevice(List.of(node), ask, "p", "q", "r", "too-many")
+        assertThat(seatsByDevice(List.of(node), ask, CHIPS, "p", "q", "r", "too-many")
                         .get(0)
                         .keySet())
                 .map(DeviceName::toString)
                 .containsExactlyInAnyOrder("vnpu-1-vir10-3c-16g-0", "vnpu-1-vir10-3c-16g-1", "vnpu-0-vir10-3c-16g-1");
-        assertThat(steering.gatesOf(node.build()).values()).containsOnly(ChipMode.EXCLUSIVE);
+        assertThat(steering.modesOf(node.build()).values()).containsOnly(ChipMode.EXCLUSIVE);
     }
 
     @Test
     void aShareThatTakesNoSeatIsGivenNone() {
-        assertThat(seats(List.of(node("a").allocated("share-1")), null, "p")).containsExactly(Map.of());
+        assertThat(seats(List.of(node("a").allocated("share-1")), "", "p")).containsExactly(Map.of());
     }
 
     @Test

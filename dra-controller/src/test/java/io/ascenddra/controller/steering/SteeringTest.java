@@ -1,23 +1,20 @@
 package io.ascenddra.controller.steering;
 
+import static io.ascenddra.controller.TestClaims.ask;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.allocation.device.ChipMode;
+import io.ascenddra.allocation.device.ClusterFeatures;
+import io.ascenddra.allocation.device.KubernetesVersion;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.device.NodeSliceInput;
-import io.ascenddra.allocation.device.SliceDevices;
-import io.ascenddra.allocation.request.NodeConstraints;
-import io.ascenddra.allocation.request.PodRef;
-import io.ascenddra.allocation.selector.SelectorEvaluator;
-import io.ascenddra.api.Bytes;
-import io.ascenddra.api.claim.ShareSize;
-import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.allocation.request.PodDemand;
+import io.ascenddra.controller.TestClaims;
 import io.ascenddra.controller.TestNode;
 import io.ascenddra.controller.cache.ClusterSnapshot;
-import io.ascenddra.controller.cache.PendingPod;
-import io.ascenddra.controller.cache.SteeredAsk;
 import io.ascenddra.controller.slices.NodeSlices;
+import io.ascenddra.controller.slices.SliceDevices;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,65 +26,77 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SteeringTest {
-    private static final SelectorEvaluator SELECTORS = new SelectorEvaluator();
-    private static final NodeConstraints ANYWHERE = new NodeConstraints(Map.of(), List.of(), List.of());
-    private static final PendingPod WANTS_CARDS =
-            new PendingPod(new PodRef("ml", "big", "big"), ANYWHERE, List.of(), Set.of(DeviceType.CARD), false, true);
+    private static final String ANYWHERE = "";
+    private static final PodDemand WANTS_CARDS =
+            podWith("big", true, ANYWHERE, "{name: npu, exactly: {deviceClassName: card}}");
 
+    private final List<String> log = new ArrayList<>();
+    private ClusterFeatures features = TestNode.V1_34;
     private Steering steering = Steering.START;
-    private List<NodeDevices> sites = List.of(TestNode.of(2, "910B4").build());
+    private List<NodeDevices> nodes = List.of(TestNode.of(2, "910B4").build());
     private Instant now = Instant.EPOCH.plusSeconds(100);
     private Instant lastAllocation = Instant.EPOCH;
 
-    private static PendingPod pod(
-            String name, boolean unschedulable, NodeConstraints reach, int count, String memory, String... selectors) {
-        SteeredAsk ask = new SteeredAsk.Shares(List.of(selectors), count, new ShareSize(0, Bytes.parse(memory)), null);
-        return new PendingPod(
-                new PodRef("ml", name, name),
-                reach,
-                List.of(List.of(ask)),
-                Set.of(DeviceType.SHARE),
-                false,
-                unschedulable);
+    private static PodDemand podWith(String name, boolean unschedulable, String spec, String requests) {
+        return TestClaims.demand(
+                TestClaims.pod(name, "", spec, unschedulable ? TestClaims.UNSCHEDULABLE : ""),
+                TestClaims.claimOf(name, "requests: [" + requests + "]"),
+                TestClaims.RESOLVER);
     }
 
-    private static PendingPod pod(String name, String memory, String... selectors) {
+    private static PodDemand pod(
+            String name, boolean unschedulable, String spec, int count, String memory, String... selectors) {
+        return podWith(
+                name,
+                unschedulable,
+                spec,
+                "{name: npu, exactly: {%s}}"
+                        .formatted(ask(
+                                "share", count, "memory: " + memory, selectors.length == 0 ? "true" : selectors[0])));
+    }
+
+    private static PodDemand pod(String name, String memory, String... selectors) {
         return pod(name, true, ANYWHERE, 1, memory, selectors);
     }
 
-    /** Lets time pass, runs a round, and returns each chip's gate by its first letter, with a space between nodes. */
-    private String after(int millis, PendingPod... waiting) {
+    /** Lets time pass, reconciles once, and returns each chip's mode by its first letter, with a space between nodes. */
+    private String after(int millis, PodDemand... pending) {
         now = now.plusMillis(millis);
-        steering =
-                steering.next(sites, new ClusterSnapshot(List.of(), List.of(waiting), lastAllocation), SELECTORS, now);
-        return sites.stream()
-                .map(site -> new TreeMap<>(steering.gatesOf(site))
+        Steering before = steering;
+        steering = steering.next(
+                new ClusterSnapshot(features, nodes, List.of(pending), Set.of("default-scheduler"), lastAllocation),
+                TestClaims.MATCHER,
+                now);
+        SteeringDecision.between(before, steering).forEach(decision -> log.add(decision.toString()));
+        return nodes.stream()
+                .map(node -> new TreeMap<>(steering.modesOf(node))
                         .values().stream()
-                                .map(gate -> gate.name().substring(0, 1))
+                                .map(mode -> mode.name().substring(0, 1))
                                 .collect(joining()))
                 .collect(joining(" "));
     }
 
-    private PendingPod closeBesideAnUndecidedPod() {
+    private PodDemand closeBesideAnUndecidedPod() {
         after(0, pod("gone", "1Gi"));
-        PendingPod undecided = pod("p", false, ANYWHERE, 1, "29Gi");
+        PodDemand undecided = pod("p", false, ANYWHERE, 1, "29Gi");
         after(0, undecided);
         after(0, undecided);
         return undecided;
     }
 
-    private List<String> during(int seconds, List<PendingPod> waiting) {
+    private List<String> during(int seconds, List<PodDemand> pending) {
         return IntStream.range(0, 4 * seconds)
-                .mapToObj(i -> after(250, waiting.toArray(PendingPod[]::new)))
+                .mapToObj(i -> after(250, pending.toArray(PodDemand[]::new)))
                 .toList();
     }
 
     @Test
     void aChipOpensOnlyForAShareThatFitsNoOpenChip() {
-        PendingPod[] pods =
-                IntStream.range(0, 21).mapToObj(i -> pod("p" + i, "1Gi")).toArray(PendingPod[]::new);
+        PodDemand[] pods =
+                IntStream.range(0, 21).mapToObj(i -> pod("p" + i, "1Gi")).toArray(PodDemand[]::new);
         assertThat(after(0)).isEqualTo("EE");
         assertThat(after(0, Arrays.copyOf(pods, 20))).isEqualTo("OE");
         assertThat(after(0, pods)).isEqualTo("OO");
@@ -104,7 +113,7 @@ class SteeringTest {
 
     @Test
     void theChipThatOpensIsIdleHealthyAndAcceptedByTheSelectors() {
-        sites = List.of(TestNode.of(5, "910B4")
+        nodes = List.of(TestNode.of(5, "910B4")
                 .allocated("card-0", "vnpu-1-vir05-1c-8g-0")
                 .faulty(2, "alarm")
                 .build());
@@ -114,14 +123,11 @@ class SteeringTest {
 
     @Test
     void theNodeIsOneThatThePodCanUseAndOtherwiseTheFullest() {
-        sites = List.of(
+        nodes = List.of(
                 TestNode.of(2, "910B4").named("a").build(),
                 TestNode.of(2, "910B4").named("b").allocated("card-1").build());
         assertThat(after(0, pod("p", "1Gi"))).isEqualTo("EE OE");
-        assertThat(after(
-                        0,
-                        pod("p", "1Gi"),
-                        pod("q", true, new NodeConstraints(Map.of("name", "a"), List.of(), List.of()), 1, "1Gi")))
+        assertThat(after(0, pod("p", "1Gi"), pod("q", true, "nodeSelector: {name: a}", 1, "1Gi")))
                 .isEqualTo("OE OE");
     }
 
@@ -132,9 +138,9 @@ class SteeringTest {
 
     @Test
     void aChipClosesHalfASecondAfterItsWithheldShareIsPublished() {
-        sites = List.of(TestNode.of(1, "910B4").allocated("share-0").build());
+        nodes = List.of(TestNode.of(1, "910B4").allocated("share-0").build());
         assertThat(after(0)).isEqualTo("O");
-        sites = List.of(TestNode.of(1, "910B4").build());
+        nodes = List.of(TestNode.of(1, "910B4").build());
         assertThat(after(0)).isEqualTo("C");
         assertThat(after(5000)).as("the write took 5 s").isEqualTo("C");
         assertThat(after(499)).isEqualTo("C");
@@ -143,15 +149,15 @@ class SteeringTest {
 
     @Test
     void aClosingChipWaitsForADecisionInFlightAndOpensAgainIfItLands() {
-        PendingPod undecided = closeBesideAnUndecidedPod();
+        PodDemand undecided = closeBesideAnUndecidedPod();
         assertThat(after(11_000, undecided)).isEqualTo("CE");
-        sites = List.of(TestNode.of(2, "910B4").allocated("share-0").build());
+        nodes = List.of(TestNode.of(2, "910B4").allocated("share-0").build());
         assertThat(after(0)).isEqualTo("OE");
     }
 
     @Test
     void aPodThatNoSchedulerAnswersDoesNotKeepAChipClosingForEver() {
-        PendingPod undecided = closeBesideAnUndecidedPod();
+        PodDemand undecided = closeBesideAnUndecidedPod();
         assertThat(after(16_000, undecided)).isEqualTo("EE");
     }
 
@@ -167,10 +173,10 @@ class SteeringTest {
 
     @Test
     void aPodThatKeepsWaitingIsTriedOnAnotherNodeUnlessTheSchedulerIsJustBusy() {
-        sites = List.of(
+        nodes = List.of(
                 TestNode.of(2, "910B4").named("a").build(),
                 TestNode.of(2, "910B4").named("b").build());
-        PendingPod pod = pod("p", "1Gi");
+        PodDemand pod = pod("p", "1Gi");
         assertThat(after(0, pod)).isEqualTo("OE EE");
         lastAllocation = now.plusMillis(2000);
         assertThat(after(3000, pod)).isEqualTo("OE EE");
@@ -180,31 +186,110 @@ class SteeringTest {
     @ParameterizedTest
     @CsvSource({"1, true", "2, true", "5, true", "1, false", "2, false"})
     void podsThatCanNeverRunStarveNeitherThemselvesNorAClaimForEveryCard(int stuck, boolean answered) {
-        sites = List.of(TestNode.of(8, "910B4").build());
-        List<PendingPod> waiting = new ArrayList<>(List.of(WANTS_CARDS));
+        nodes = List.of(TestNode.of(8, "910B4").build());
+        List<PodDemand> pending = new ArrayList<>(List.of(WANTS_CARDS));
         for (int i = 0; i < stuck; i++) {
-            waiting.add(pod("p" + i, answered, ANYWHERE, 1, "20Gi"));
-            during(7, waiting);
+            pending.add(pod("p" + i, answered, ANYWHERE, 1, "20Gi"));
+            during(7, pending);
         }
-        during(120, waiting);
-        assertThat(during(60, waiting)).contains("EEEEEEEE").anyMatch(gates -> gates.contains("O"));
+        during(120, pending);
+        assertThat(during(60, pending)).contains("EEEEEEEE").anyMatch(modes -> modes.contains("O"));
     }
 
     @Test
     void aPodThatCannotRunDoesNotHoldTheRoomThatALaterOneNeeds() {
-        PendingPod stuck = pod("old", "20Gi");
+        PodDemand stuck = pod("old", "20Gi");
         during(10, List.of(stuck));
         assertThat(after(0, stuck, pod("new", true, ANYWHERE, 2, "20Gi"))).isEqualTo("OO");
     }
 
     @Test
     void aNewLeaderClosesWhatTheOldOneLeftOpenOrClosing() {
-        sites = List.of(TestNode.of(3, "910B4").build());
+        nodes = List.of(TestNode.of(3, "910B4").build());
         NodeSliceInput left = new NodeSliceInput(
-                sites.get(0), Map.of(0, ChipMode.OPEN, 1, ChipMode.CLOSING, 2, ChipMode.EXCLUSIVE), Map.of(), false);
+                nodes.get(0), Map.of(0, ChipMode.OPEN, 1, ChipMode.CLOSING, 2, ChipMode.EXCLUSIVE), Map.of(), false);
         steering = Steering.resuming(Map.of(
-                sites.get(0).name(),
+                nodes.get(0).name(),
                 SliceDevices.chipsThatMayBeOpen(NodeSlices.of(left).build().get(0))));
         assertThat(after(0)).isEqualTo("CCE");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "schedulerName: absent",
+                "containers: [{resources: {requests: {cpu: 1000}}}]",
+                "resources: {requests: {cpu: 193}}"
+            })
+    void aPodThatNoSchedulerOrNodeCanRunOpensNothing(String spec) {
+        assertThat(after(0, pod("p", false, spec, 2, "1Gi"))).isEqualTo("EE");
+    }
+
+    @Test
+    void aPodThatTheSchedulerKeepsRefusingReleasesItsChipsAsSoonAsACardIsPending() {
+        PodDemand stuck = pod("p", true, ANYWHERE, 2, "1Gi");
+        during(20, List.of(stuck));
+
+        assertThat(during(3, List.of(stuck, WANTS_CARDS))).contains("EE");
+    }
+
+    @Test
+    void aPodsShareIsNotOpenedOnANodeOrAChipThatItsCardRequestRulesOut() {
+        nodes = List.of(
+                TestNode.of(2, "910B4").named("a").allocated("card-1").build(),
+                TestNode.of(2, "910B4").named("b").build());
+        String requests = "{name: s, exactly: {%s}}, {name: c, exactly: {%s}}"
+                .formatted(ask("share", 1, "memory: 1Gi", "true"), ask("card", 1, "", "npu.index == 0"));
+
+        assertThat(after(0, podWith("p", true, ANYWHERE, requests))).isEqualTo("EE EO");
+    }
+
+    @Test
+    void twoRequestsOfOnePodShareAChipOnlyWhereTheSchedulerCanDoThat() {
+        String requests = "{name: a, exactly: {%1$s}}, {name: b, exactly: {%1$s}}"
+                .formatted(ask("share", 1, "memory: 1Gi", "true"));
+        assertThat(after(0, podWith("p", true, ANYWHERE, requests))).isEqualTo("OO");
+
+        steering = Steering.START;
+        features = new ClusterFeatures(true, true, new KubernetesVersion("v1.37.2"));
+        assertThat(after(0, podWith("p", true, ANYWHERE, requests))).isEqualTo("OE");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "has(npu.model)",
+                "!has(npu.template)",
+                "npu.type.matches('(?i)[a-ᲀ]')",
+                "aFunctionOfTomorrow(npu.model)"
+            })
+    void aSelectorThatIsTrueOrCannotBeEvaluatedOpensAChip(String selector) {
+        assertThat(after(0, pod("p", "1Gi", selector))).isEqualTo("OE");
+    }
+
+    @Test
+    void aPodThatExhaustsItsBudgetAffectsNoOtherPod() {
+        nodes = List.of(TestNode.of(32, "910B4").build());
+        String numbers = IntStream.range(0, 70).boxed().toList().toString();
+        PodDemand costly = pod(
+                "costly", "1Gi", "npu.index >= 0 ? %1$s.exists(a, %1$s.exists(b, a < 0)) : false".formatted(numbers));
+
+        assertThat(after(0, costly, pod("plain", "1Gi"))).isEqualTo("O" + "E".repeat(31));
+        assertThat(steering.failures()).containsOnlyKeys(costly.ref());
+    }
+
+    @Test
+    void eachDecisionIsLoggedOnceWithItsReason() {
+        after(0, pod("p", "1Gi"), pod("huge", "29Gi"));
+        after(0, pod("p", "1Gi"), pod("huge", "29Gi"));
+        during(1, List.of());
+
+        assertThat(log)
+                .containsExactlyInAnyOrder(
+                        "pod ml/p: chose [chip 0 of node node-1] (BEST_FIT)",
+                        "pod ml/huge: chose no chip: NO_MATCHING_DEVICE (FITS_NOWHERE)",
+                        "chip 0 of node node-1: opened to shares for pod ml/p (SHARE_PENDING)",
+                        "chip 0 of node node-1: closing to shares (NO_SHARE_NEEDS_IT)",
+                        "chip 0 of node node-1: made its card and vNPUs allocatable (NO_DECISION_IN_FLIGHT)");
     }
 }

@@ -1,6 +1,5 @@
 package io.ascenddra.controller.webhook;
 
-import static io.ascenddra.controller.TestClaims.SELECTORS;
 import static io.ascenddra.controller.TestClaims.ask;
 import static io.ascenddra.controller.TestClaims.claimOf;
 import static io.ascenddra.controller.TestClaims.config;
@@ -8,8 +7,9 @@ import static io.ascenddra.controller.TestClaims.deviceClass;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.ascenddra.allocation.request.RequestResolver;
+import io.ascenddra.allocation.request.NpuClass;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.controller.TestClaims;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,8 +23,7 @@ class ClassRulesValidatorTest {
                             "kind: ClassRules, min: {memory: 2Gi}, max: {cores: 30, memory: 8Gi}, policies: [fixed-share, best-effort]"),
             "firm", deviceClass("share", "kind: ClassRules, min: {cores: 10}, policies: [elastic]"),
             "pairs", deviceClass("card", "kind: ClassRules, min: {devices: 2}, max: {devices: 4}"));
-    private static final ClassRulesValidator CHECK = new ClassRulesValidator(
-            new RequestResolver(SELECTORS, name -> RULED.getOrDefault(name, deviceClass(name))));
+    private static final ClassRulesValidator CHECK = new ClassRulesValidator(TestClaims.resolver(RULED));
 
     private static String verdict(Runnable check) {
         Throwable refusal = catchThrowable(check::run);
@@ -83,6 +82,6 @@ class ClassRulesValidatorTest {
     void aClassIsRefusedIfItsRulesCannotBeKept(String type, String rules, String verdict) {
         DeviceClass deviceClass = deviceClass(type, "kind: ClassRules, " + rules, "kind: ShareConfig, policy: elastic");
 
-        assertThat(verdict(() -> CHECK.checkClass(deviceClass))).contains(verdict);
+        assertThat(verdict(() -> CHECK.checkClass(NpuClass.of(deviceClass)))).contains(verdict);
     }
 }

@@ -1,6 +1,7 @@
 package io.ascenddra.plugin.claims;
 
-import io.ascenddra.allocation.request.Alternative;
+import io.ascenddra.allocation.request.Demand;
+import io.ascenddra.allocation.request.DeviceParameters;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.claim.Parameters;
@@ -27,7 +28,7 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
     }
 
     public List<Entry.Item> of(ResourceClaim claim) {
-        Configs configs = Configs.of(claim);
+        DeviceParameters configs = Configs.of(claim);
         return Claims.results(claim).stream()
                 .map(result -> new Entry.Item(
                         Claims.mainRequest(result),
@@ -38,7 +39,7 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
                 .toList();
     }
 
-    private Grant grant(ResourceClaim claim, DeviceRequestAllocationResult result, Configs configs) {
+    private Grant grant(ResourceClaim claim, DeviceRequestAllocationResult result, DeviceParameters configs) {
         DeviceName device = DeviceName.parse(result.getDevice()).orElseThrow(() -> notOnOffer(result));
         Chip chip = chips.get().stream()
                 .filter(found -> found.index() == device.chip())
@@ -60,16 +61,14 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
             return new Grant.Partition(chip.index(), partition.template(), null);
         }
         if (device instanceof DeviceName.Card) {
-            boolean shared = configs.find(result, Parameters.CardConfig.class)
+            boolean shared = configs.find(result.getRequest(), Parameters.CardConfig.class)
                     .map(Parameters.CardConfig::shared)
                     .orElse(false);
             requireAble(shared ? chip.cannotShare() : null);
             return new Grant.Card(chip.index(), shared);
         }
         requireAble(chip.cannotShare());
-        Policy chosen = configs.find(result, Parameters.ShareConfig.class)
-                .map(Parameters.ShareConfig::policy)
-                .orElse(null);
+        Policy chosen = configs.chosenPolicy(result.getRequest());
         return device instanceof DeviceName.FixedShare
                 ? fixedShare(chip, result, chosen, configs)
                 : share(chip, claim, result, chosen, configs);
@@ -77,7 +76,7 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
 
     /** Its cores come with the device, so best-effort is no contradiction here: it gives them up. */
     private Grant fixedShare(
-            Chip chip, DeviceRequestAllocationResult result, @Nullable Policy chosen, Configs configs) {
+            Chip chip, DeviceRequestAllocationResult result, @Nullable Policy chosen, DeviceParameters configs) {
         ShareSize quota = settings.fixed(node, chip.index())
                 .flatMap(fixed -> fixed.quotaOn(chip))
                 .orElseThrow(() -> notOnOffer(result));
@@ -90,15 +89,15 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
             ResourceClaim claim,
             DeviceRequestAllocationResult result,
             @Nullable Policy chosen,
-            Configs configs) {
-        boolean namesMemory = Alternative.all(claim).stream()
-                .anyMatch(ask -> ask.name().equals(result.getRequest())
-                        && ask.capacities().containsKey(Capacity.MEMORY));
+            DeviceParameters configs) {
+        boolean namesMemory = Demand.of(claim).alternatives().stream()
+                .anyMatch(ask ->
+                        ask.name().equals(result.getRequest()) && ask.capacity().containsKey(Capacity.MEMORY));
         if (!namesMemory) {
             throw new RefusedException("request %s is a share without memory; add capacity.requests.memory, such as 8Gi"
                     .formatted(result.getRequest()));
         }
-        ShareSize quota = ShareSize.of(result.getConsumedCapacity());
+        ShareSize quota = ShareSize.of(Capacity.amounts(result.getConsumedCapacity()));
         return new Grant.Share(chip.index(), quota, configs.policyFor(chosen, quota), null);
     }
 

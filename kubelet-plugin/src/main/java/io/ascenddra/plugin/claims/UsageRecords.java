@@ -1,6 +1,7 @@
 package io.ascenddra.plugin.claims;
 
 import io.ascenddra.allocation.request.Alternative;
+import io.ascenddra.allocation.request.Demand;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.node.Chip;
@@ -12,7 +13,6 @@ import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes down what a claim's grants amount to, since neither the claim nor the chip need be there to ask later. */
@@ -54,9 +54,9 @@ public record UsageRecords(AllocationResolver grants) {
     }
 
     private static String deviceClass(ResourceClaim claim, DeviceRequestAllocationResult result) {
-        return Alternative.all(claim).stream()
+        return Demand.of(claim).alternatives().stream()
                 .filter(ask -> ask.name().equals(result.getRequest()))
-                .flatMap(ask -> Stream.ofNullable(ask.deviceClass()))
+                .map(Alternative::deviceClass)
                 .findFirst()
                 .orElse("");
     }

@@ -35,7 +35,8 @@ public final class NodeWatch {
         try {
             Node found = Stored.require(client.nodes().withName(node), "the Node");
             labels = found.getMetadata().getLabels();
-            Optional<String> now = ConflictingPlugin.resourceOn(found).map(ConflictingPlugin::reason);
+            Optional<String> now = ConflictingPlugin.resourceOn(found)
+                    .map(resource -> ConflictingPlugin.reason(resource) + "; remove it from this node");
             if (!now.equals(complaint)) {
                 LOG.warn("{}", now.map(why -> "offering nothing: " + why).orElse("the other device plugin has gone"));
             }

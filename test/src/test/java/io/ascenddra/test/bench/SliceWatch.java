@@ -1,6 +1,6 @@
 package io.ascenddra.test.bench;
 
-import io.ascenddra.allocation.device.SliceDevices;
+import io.ascenddra.controller.slices.SliceDevices;
 import io.ascenddra.test.cluster.Cluster;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;

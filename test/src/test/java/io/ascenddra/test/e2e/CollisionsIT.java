@@ -70,8 +70,8 @@ class CollisionsIT {
 
         allocateAgain(cluster, test, "holder", "bare");
         allocateAgain(cluster, test, "holder", managed);
-        test.awaitEvent("bare", "is not free", "the pod waits; delete it");
-        test.awaitEvent(managed, "cannot be had", "the pod was evicted");
+        test.awaitEvent("bare", "is not free", "the pod stays Pending; delete it");
+        test.awaitEvent(managed, "cannot be prepared", "the pod was evicted");
         eventually()
                 .untilAsserted(() -> assertThat(test.podsIn("Pending"))
                         .hasSize(2)

@@ -63,7 +63,7 @@ class HealthIT {
 
         cluster.simulator("health", "--chip", "0", "--level", "0");
         cluster.simulator("health", "--chip", "1", "--level", "0");
-        node.awaitNodeEvent("chip 1 is well again");
+        node.awaitNodeEvent("chip 1 is healthy again");
         node.awaitCards(7);
         assertThat(device(cluster, "card-1").getTaints()).isEmpty();
     }

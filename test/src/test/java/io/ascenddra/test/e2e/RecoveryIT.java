@@ -4,7 +4,7 @@ import static io.ascenddra.test.cluster.Cluster.eventually;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ascenddra.allocation.device.SliceDevices;
+import io.ascenddra.controller.slices.SliceDevices;
 import io.ascenddra.daemon.Informers;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;

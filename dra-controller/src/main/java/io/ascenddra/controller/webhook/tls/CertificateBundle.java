@@ -2,17 +2,19 @@ package io.ascenddra.controller.webhook.tls;
 
 import static java.util.stream.Collectors.joining;
 
+import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import org.bouncycastle.util.encoders.DecoderException;
 
 /**
- * The identities that are trusted, oldest first. A new one is trusted for months before it is served, so replicas and
+ * The certificates that are trusted, oldest first. A new one is trusted for months before it is served, so replicas and
  * API servers need not learn of it at the same moment.
  */
-record CertificateBundle(List<ServingCertificate> identities) {
+record CertificateBundle(List<ServingCertificate> certificates) {
     private static final Duration LIFE = Duration.ofDays(365);
     private static final Duration SUCCESSOR_DUE = Duration.ofDays(120);
     private static final Duration HAND_OVER = Duration.ofDays(30);
@@ -22,32 +24,32 @@ record CertificateBundle(List<ServingCertificate> identities) {
     static CertificateBundle parse(String pem) {
         try {
             return new CertificateBundle(ServingCertificate.parseAll(pem));
-        } catch (GeneralSecurityException | IllegalArgumentException e) {
+        } catch (GeneralSecurityException | IOException | DecoderException | IllegalArgumentException e) {
             return new CertificateBundle(List.of());
         }
     }
 
     CertificateBundle renewed(String host, Instant now) {
-        List<ServingCertificate> kept = new ArrayList<>(identities);
-        kept.removeIf(identity -> identity.expiry().isBefore(now));
-        if (kept.stream().noneMatch(identity -> identity.expiry().isAfter(now.plus(SUCCESSOR_DUE)))) {
+        List<ServingCertificate> kept = new ArrayList<>(certificates);
+        kept.removeIf(certificate -> certificate.expiry().isBefore(now));
+        if (kept.stream().noneMatch(certificate -> certificate.expiry().isAfter(now.plus(SUCCESSOR_DUE)))) {
             kept.add(ServingCertificate.issue(host, now.minus(CLOCK_SKEW), now.plus(LIFE)));
         }
         return new CertificateBundle(List.copyOf(kept));
     }
 
     ServingCertificate serving(Instant now) {
-        return identities.stream()
-                .filter(identity -> identity.expiry().isAfter(now.plus(HAND_OVER)))
+        return certificates.stream()
+                .filter(certificate -> certificate.expiry().isAfter(now.plus(HAND_OVER)))
                 .findFirst()
-                .orElse(identities.get(identities.size() - 1));
+                .orElse(certificates.get(certificates.size() - 1));
     }
 
     String trusted() {
-        return identities.stream().map(ServingCertificate::certificatePem).collect(joining());
+        return certificates.stream().map(ServingCertificate::certificatePem).collect(joining());
     }
 
     String pem() {
-        return identities.stream().map(ServingCertificate::pem).collect(joining());
+        return certificates.stream().map(ServingCertificate::pem).collect(joining());
     }
 }

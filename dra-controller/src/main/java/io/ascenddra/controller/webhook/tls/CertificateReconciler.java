@@ -30,7 +30,7 @@ public final class CertificateReconciler implements Supplier<ServingCertificate>
     private static final Logger LOG = LoggerFactory.getLogger(CertificateReconciler.class);
     private static final String SERVICE = "ascend-dra-controller";
     private static final String SECRET = "ascend-dra-tls";
-    private static final String KEYRING = "keyring-v1.pem";
+    private static final String BUNDLE_KEY = "keyring-v1.pem";
     private static final String WEBHOOKS = "ascend-dra";
 
     private static final Duration RESYNC = Duration.ofHours(1);
@@ -39,9 +39,9 @@ public final class CertificateReconciler implements Supplier<ServingCertificate>
     private final String host;
     private final Resource<Secret> secret;
     private final List<Resource<? extends HasMetadata>> configurations;
-    private final ControlLoop wakeup = new ControlLoop("certificates");
+    private final ControlLoop loop = new ControlLoop("certificates");
     private final CountDownLatch trusted = new CountDownLatch(1);
-    private volatile CertificateBundle keyring = new CertificateBundle(List.of());
+    private volatile CertificateBundle bundle = new CertificateBundle(List.of());
 
     private CertificateReconciler(KubernetesClient client, String namespace) {
         this.client = client;
@@ -53,37 +53,37 @@ public final class CertificateReconciler implements Supplier<ServingCertificate>
                 admission.validatingWebhookConfigurations().withName(WEBHOOKS));
     }
 
-    /** Returns once there is an identity that the API server has been told to trust. */
+    /** Returns once there is a certificate that the API server has been told to trust. */
     public static CertificateReconciler keep(KubernetesClient client, String namespace) throws InterruptedException {
         CertificateReconciler certificates = new CertificateReconciler(client, namespace);
         certificates.watch(certificates.secret);
         certificates.configurations.forEach(certificates::watch);
-        certificates.wakeup.start(RESYNC, certificates::reconcile);
+        certificates.loop.start(RESYNC, certificates::reconcile);
         certificates.trusted.await();
         return certificates;
     }
 
     @Override
     public ServingCertificate get() {
-        return keyring.serving(Instant.now());
+        return bundle.serving(Instant.now());
     }
 
     private <T extends HasMetadata> void watch(Resource<T> resource) {
-        Informers.start(resource, (object, gone) -> wakeup.signal());
+        Informers.start(resource, loop::signal);
     }
 
     private void reconcile() {
-        keyring = renew(Stored.require(secret, "Secret " + SECRET));
-        configurations.forEach(this::announce);
+        bundle = renew(Stored.require(secret, "Secret " + SECRET));
+        configurations.forEach(this::injectCaBundle);
         trusted.countDown();
     }
 
     private CertificateBundle renew(Secret stored) {
         CertificateBundle old = CertificateBundle.parse(
-                new String(Base64.getDecoder().decode(stored.getData().getOrDefault(KEYRING, "")), UTF_8));
+                new String(Base64.getDecoder().decode(stored.getData().getOrDefault(BUNDLE_KEY, "")), UTF_8));
         CertificateBundle renewed = old.renewed(host, Instant.now());
         if (!renewed.equals(old)) {
-            stored.setData(Map.of(KEYRING, base64(renewed.pem()), "ca.crt", base64(renewed.trusted())));
+            stored.setData(Map.of(BUNDLE_KEY, base64(renewed.pem()), "ca.crt", base64(renewed.trusted())));
             client.resource(stored).update();
             LOG.info("renewed the certificates of {}", host);
         }
@@ -91,20 +91,20 @@ public final class CertificateReconciler implements Supplier<ServingCertificate>
     }
 
     /** Helm may create a configuration after this process starts; its watch then brings it here. */
-    private void announce(Resource<? extends HasMetadata> configuration) {
+    private void injectCaBundle(Resource<? extends HasMetadata> configuration) {
         HasMetadata stored = configuration.get();
         if (stored == null) {
             return;
         }
-        String bundle = base64(keyring.trusted());
+        String caBundle = base64(bundle.trusted());
         List<Map<String, Object>> stale = client.getKubernetesSerialization()
                 .convertValue(stored, JsonNode.class)
                 .path("webhooks")
                 .valueStream()
                 .filter(webhook ->
-                        !bundle.equals(webhook.at("/clientConfig/caBundle").asString("")))
+                        !caBundle.equals(webhook.at("/clientConfig/caBundle").asString("")))
                 .map(webhook -> Map.<String, Object>of(
-                        "name", webhook.path("name").asString(), "clientConfig", Map.of("caBundle", bundle)))
+                        "name", webhook.path("name").asString(), "clientConfig", Map.of("caBundle", caBundle)))
                 .toList();
         if (!stale.isEmpty()) {
             Map<String, String> unchanged =

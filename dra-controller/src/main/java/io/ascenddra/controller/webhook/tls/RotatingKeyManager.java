@@ -13,7 +13,7 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.X509ExtendedKeyManager;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each handshake the identity of the moment. The alias ties its key to its certificate across a renewal. */
+/** Gives each handshake the current certificate. The alias ties its key to its certificate across a renewal. */
 final class RotatingKeyManager extends X509ExtendedKeyManager {
     private final Supplier<ServingCertificate> current;
     private final Map<String, ServingCertificate> byAlias = new ConcurrentHashMap<>();
@@ -24,10 +24,10 @@ final class RotatingKeyManager extends X509ExtendedKeyManager {
 
     @Override
     public @Nullable String chooseEngineServerAlias(String keyType, Principal[] issuers, SSLEngine engine) {
-        ServingCertificate identity = current.get();
-        String alias = identity.certificate().getSerialNumber().toString();
-        byAlias.put(alias, identity);
-        return keyType.equals(identity.key().getAlgorithm()) ? alias : null;
+        ServingCertificate serving = current.get();
+        String alias = serving.certificate().getSerialNumber().toString();
+        byAlias.put(alias, serving);
+        return keyType.equals(serving.key().getAlgorithm()) ? alias : null;
     }
 
     @Override

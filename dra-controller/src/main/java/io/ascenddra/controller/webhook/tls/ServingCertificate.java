@@ -2,6 +2,9 @@ package io.ascenddra.controller.webhook.tls;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -15,26 +18,26 @@ import java.security.spec.ECGenParameterSpec;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.Date;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
+import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
+import org.bouncycastle.openssl.PEMParser;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.bouncycastle.util.io.pem.PemObject;
+import org.bouncycastle.util.io.pem.PemWriter;
 
 /** A self-signed certificate and its key. Clients trust the certificate itself, so there is no authority to guard. */
 public record ServingCertificate(X509Certificate certificate, PrivateKey key) {
     private static final SecureRandom RANDOM = new SecureRandom();
-    private static final Pattern PEM = Pattern.compile(
-            "-----BEGIN CERTIFICATE-----([^-]+)-----END CERTIFICATE-----\\s+-----BEGIN PRIVATE KEY-----([^-]+)-");
 
     static ServingCertificate issue(String host, Instant from, Instant until) {
         try {
@@ -59,14 +62,16 @@ public record ServingCertificate(X509Certificate certificate, PrivateKey key) {
         }
     }
 
-    /** The identities in a run of {@link #pem}s. */
-    static List<ServingCertificate> parseAll(String text) throws GeneralSecurityException {
-        List<ServingCertificate> identities = new ArrayList<>();
-        Base64.Decoder base64 = Base64.getMimeDecoder();
-        for (Matcher block = PEM.matcher(text); block.find(); ) {
-            identities.add(decode(base64.decode(block.group(1)), base64.decode(block.group(2))));
+    /** Reads what {@link #pem} wrote for any number of them: each certificate, followed by its key. */
+    static List<ServingCertificate> parseAll(String text) throws GeneralSecurityException, IOException {
+        List<ServingCertificate> all = new ArrayList<>();
+        try (PEMParser parser = new PEMParser(new StringReader(text))) {
+            while (parser.readObject() instanceof X509CertificateHolder certificate
+                    && parser.readObject() instanceof PrivateKeyInfo key) {
+                all.add(decode(certificate.getEncoded(), key.getEncoded()));
+            }
         }
-        return identities;
+        return all;
     }
 
     Instant expiry() {
@@ -93,7 +98,12 @@ public record ServingCertificate(X509Certificate certificate, PrivateKey key) {
     }
 
     private static String block(String label, byte[] content) {
-        String text = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(content);
-        return "-----BEGIN " + label + "-----\n" + text + "\n-----END " + label + "-----\n";
+        StringWriter text = new StringWriter();
+        try (PemWriter writer = new PemWriter(text)) {
+            writer.writeObject(new PemObject(label, content));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
     }
 }

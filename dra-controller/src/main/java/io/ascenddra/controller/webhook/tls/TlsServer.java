@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 
-/** The controller's HTTPS server. It asks for its identity at each handshake, so a renewal needs no restart. */
+/** The controller's HTTPS server. It asks for its certificate at each handshake, so a renewal needs no restart. */
 public final class TlsServer implements AutoCloseable {
     private static final int THREADS = 32;
     private static final int BACKLOG = 1024;
@@ -31,10 +31,10 @@ public final class TlsServer implements AutoCloseable {
 
     /** The routes are by path. */
     public static TlsServer start(
-            InetSocketAddress address, Supplier<ServingCertificate> identity, Map<String, Route> routes)
+            InetSocketAddress address, Supplier<ServingCertificate> certificate, Map<String, Route> routes)
             throws IOException, GeneralSecurityException {
         SSLContext tls = SSLContext.getInstance("TLS");
-        tls.init(new KeyManager[] {new RotatingKeyManager(identity)}, null, null);
+        tls.init(new KeyManager[] {new RotatingKeyManager(certificate)}, null, null);
         ThreadPoolExecutor threads =
                 new ThreadPoolExecutor(THREADS, THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>());
         threads.allowCoreThreadTimeOut(true);

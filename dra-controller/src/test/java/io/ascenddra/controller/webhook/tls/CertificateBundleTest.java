@@ -2,6 +2,9 @@ package io.ascenddra.controller.webhook.tls;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -13,35 +16,34 @@ class CertificateBundleTest {
 
     @Test
     void overYearsWhatIsServedIsValidAndWasTrustedLongBefore() {
-        CertificateBundle keyring = CertificateBundle.parse("").renewed("host", START);
+        CertificateBundle bundle = CertificateBundle.parse("").renewed("host", START);
         Set<ServingCertificate> served = new HashSet<>();
         for (int week = 1; week < 160; week++) {
             Instant now = START.plus(Duration.ofDays(7L * week));
-            CertificateBundle before = keyring;
-            keyring = CertificateBundle.parse(before.pem()).renewed("host", now);
-            ServingCertificate serving = keyring.serving(now);
+            CertificateBundle before = bundle;
+            bundle = CertificateBundle.parse(before.pem()).renewed("host", now);
+            ServingCertificate serving = bundle.serving(now);
 
             assertThat(before.trusted()).contains(serving.certificatePem());
-            assertThat(keyring.trusted())
+            assertThat(bundle.trusted())
                     .contains(before.serving(now).certificatePem())
                     .doesNotContain("PRIVATE");
             assertThat(serving.expiry()).isAfter(now.plus(Duration.ofDays(29)));
-            assertThat(keyring.identities()).hasSizeLessThan(3);
+            assertThat(bundle.certificates()).hasSizeLessThan(3);
             served.add(serving);
         }
         assertThat(served).hasSize(5);
     }
 
     @Test
-    void aFreshKeyringIsLeftAsItIs() {
-        CertificateBundle keyring = CertificateBundle.parse("").renewed("host", START);
+    void aFreshBundleIsLeftAsItIs() {
+        CertificateBundle bundle = CertificateBundle.parse("").renewed("host", START);
 
-        assertThat(CertificateBundle.parse(keyring.pem()).renewed("host", START))
-                .isEqualTo(keyring);
+        assertThat(CertificateBundle.parse(bundle.pem()).renewed("host", START)).isEqualTo(bundle);
     }
 
     @Test
-    void anExpiredOrDamagedKeyringIsReplaced() {
+    void anExpiredOrDamagedBundleIsReplaced() {
         String pem = CertificateBundle.parse("").renewed("host", START).pem();
         Instant later = START.plus(Duration.ofDays(1000));
 
@@ -50,7 +52,17 @@ class CertificateBundleTest {
                         .serving(later)
                         .expiry())
                 .isAfter(later);
-        assertThat(CertificateBundle.parse(pem.replace("\nMI", "\nAA")).identities())
+        assertThat(CertificateBundle.parse(pem.replace("\nMI", "\nAA")).certificates())
                 .isEmpty();
+    }
+
+    /** The sample was issued for a local test cluster, and protects nothing. */
+    @Test
+    void aBundleOfVersionOneIsReadAndWrittenBackUnchanged() throws IOException {
+        String sample = Files.readString(Path.of("src/test/resources/keyring-v1.pem"));
+        CertificateBundle bundle = CertificateBundle.parse(sample);
+
+        assertThat(bundle.certificates()).hasSize(1);
+        assertThat(bundle.pem()).isEqualTo(sample);
     }
 }

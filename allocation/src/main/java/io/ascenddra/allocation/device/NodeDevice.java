@@ -1,0 +1,129 @@
+package io.ascenddra.allocation.device;
+
+import com.github.zafarkhaja.semver.Version;
+import io.ascenddra.allocation.capacity.ChipAllocation;
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.catalog.Media;
+import io.ascenddra.api.catalog.Model;
+import io.ascenddra.api.catalog.Template;
+import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.api.device.Attribute;
+import io.ascenddra.api.device.Capacity;
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.DriverVersion;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * One device of one chip, whether or not it is allocatable now. It holds only references, so it is cheap to make.
+ *
+ * @param driverVersion as the node reports it
+ */
+public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion) {
+    public DeviceType type() {
+        return name.type();
+    }
+
+    /** Whether many claims can each take a part of it. */
+    public boolean isDivisible() {
+        return name instanceof DeviceName.Share;
+    }
+
+    /** A chip has several interchangeable devices for each vNPU template, and for its fixed shares. */
+    public boolean isFirstOfItsSize() {
+        return !(name instanceof DeviceName.Partition vnpu && vnpu.place() > 0)
+                && !(name instanceof DeviceName.FixedShare share && share.place() > 0);
+    }
+
+    /** Empty for any device but a vNPU. */
+    public Optional<Template> template() {
+        return chip.templateOf(name);
+    }
+
+    /** The same for devices that no selector or constraint can tell apart, such as the places of one template. */
+    public Object identity() {
+        return List.of(
+                chip.chip(),
+                driverVersion,
+                type(),
+                template().map(Template::name).orElse(""),
+                chip.fixedSize());
+    }
+
+    /** All of it. */
+    public ShareSize size() {
+        Chip hardware = chip.chip();
+        if (name instanceof DeviceName.FixedShare) {
+            return chip.fixedSize().orElseThrow();
+        }
+        return template()
+                .map(template -> new ShareSize(
+                        100 * template.aiCores() / hardware.aiCores(), template.memoryOf(hardware.memory())))
+                .orElseGet(() -> new ShareSize(
+                        100, isDivisible() ? hardware.memory().roundedDownTo(Bytes.GIB) : hardware.memory()));
+    }
+
+    /** What a request with these capacities gets of it. */
+    public ShareSize sizeFor(Map<String, Long> capacity) {
+        return isDivisible() ? ShareSize.of(capacity) : size();
+    }
+
+    public ChipAllocation allocationFor(Map<String, Long> capacity) {
+        return NodeDevices.chipAllocation(name, sizeFor(capacity));
+    }
+
+    /** By name. {@code seats} is the most that steering ever gives it. */
+    public Map<String, Long> capacities() {
+        ShareSize size = size();
+        long tenants = name instanceof DeviceName.FixedShare ? 1 : Capacity.TENANTS_PER_CHIP;
+        Map<String, Long> capacities = new TreeMap<>(Map.of(
+                Capacity.CORES,
+                (long) size.cores(),
+                Capacity.MEMORY,
+                size.memory().count(),
+                Capacity.SEATS,
+                tenants));
+        // A card has tenants and seats because Kubernetes 1.34 checks any request against the slice's first device.
+        if (type() != DeviceType.PARTITION) {
+            capacities.put(Capacity.TENANTS, tenants);
+        }
+        if (type() != DeviceType.SHARE) {
+            Model model = chip.splitting().model();
+            Optional<Template> template = template();
+            Media media = template.map(Template::media).orElse(model.media());
+            capacities.put(Capacity.AI_CORES, (long)
+                    template.map(Template::aiCores).orElse(chip.chip().aiCores()));
+            capacities.put(
+                    Capacity.AI_CPUS, (long) template.map(Template::aiCpus).orElse(model.aiCpus()));
+            capacities.put(Capacity.VIDEO_DECODERS, (long) media.vdec());
+            capacities.put(Capacity.VIDEO_ENCODERS, (long) media.venc());
+        }
+        return capacities;
+    }
+
+    /** By name, as they are while it is allocatable. Each is a String, a Long or a {@link Version}. */
+    public Map<String, Object> attributes() {
+        Chip hardware = chip.chip();
+        Map<String, Object> attributes = new TreeMap<>(Map.of(
+                Attribute.TYPE, type().toString(),
+                Attribute.MODEL, hardware.model(),
+                Attribute.INDEX, (long) hardware.index(),
+                Attribute.UUID, hardware.uuid(),
+                Attribute.CARD, (long) hardware.card(),
+                Attribute.LINK_GROUP, (long) hardware.linkGroup(),
+                Attribute.NUMA_NODE, (long) hardware.numaNode(),
+                Attribute.DRIVER_VERSION,
+                        Version.parse(DriverVersion.parse(driverVersion).semver()),
+                Attribute.PCI_BUS_ID, hardware.pciBusId()));
+        Optional.ofNullable(hardware.pcieRoot()).ifPresent(root -> attributes.put(Attribute.PCIE_ROOT, root));
+        template().ifPresent(template -> {
+            attributes.put(Attribute.TEMPLATE, template.name());
+            attributes.put(Attribute.AI_CPU_LEVEL, template.aiCpuLevel().toString());
+        });
+        return attributes;
+    }
+}

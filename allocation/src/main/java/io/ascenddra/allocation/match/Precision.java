@@ -1,0 +1,57 @@
+package io.ascenddra.allocation.match;
+
+import io.ascenddra.allocation.device.NodeDevice;
+import io.ascenddra.allocation.selector.SelectorInput;
+import io.ascenddra.api.device.Attribute;
+import io.ascenddra.api.device.Capacity;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** How much is known of the device that a selector is evaluated on. The rest may have any value. */
+public enum Precision {
+    /** A real device. Only its seats are unknown, since steering changes them. */
+    EXACT,
+    /** A device that stands for the same one on every node with the same hardware. */
+    NODE_KIND,
+    /** A device of the catalogue: its type, model and template are known. */
+    CATALOG,
+    /** Any device of one type. */
+    TYPE;
+
+    boolean knowsAttribute(String name) {
+        return switch (this) {
+            case EXACT -> true;
+            case NODE_KIND -> !name.equals(Attribute.UUID) && !name.equals(Attribute.PCI_BUS_ID);
+            case CATALOG ->
+                Set.of(Attribute.TYPE, Attribute.MODEL, Attribute.TEMPLATE, Attribute.AI_CPU_LEVEL)
+                        .contains(name);
+            case TYPE -> name.equals(Attribute.TYPE);
+        };
+    }
+
+    boolean knowsCapacity(String name) {
+        return isOfRealChip() && !name.equals(Capacity.SEATS);
+    }
+
+    boolean isOfRealChip() {
+        return this == EXACT || this == NODE_KIND;
+    }
+
+    /** One input, or two where the chip may or may not have a PCIe root. */
+    List<SelectorInput> inputs(NodeDevice device) {
+        Map<String, Object> attributes = device.attributes();
+        attributes.replaceAll((name, value) -> knowsAttribute(name) ? value : SelectorInput.UNKNOWN);
+        Map<String, Object> capacities = new HashMap<>(device.capacities());
+        capacities.replaceAll((name, value) -> knowsCapacity(name) ? value : SelectorInput.UNKNOWN);
+        // In the fixed layout, a share serves one claim.
+        Object divisible = isOfRealChip() || !device.isDivisible() ? device.isDivisible() : SelectorInput.UNKNOWN;
+        SelectorInput input = new SelectorInput(attributes, capacities, divisible);
+        if (isOfRealChip()) {
+            return List.of(input);
+        }
+        attributes.remove(Attribute.PCIE_ROOT);
+        return List.of(input, new SelectorInput(attributes, capacities, divisible));
+    }
+}

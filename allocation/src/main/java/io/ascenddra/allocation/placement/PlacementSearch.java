@@ -1,0 +1,182 @@
+package io.ascenddra.allocation.placement;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
+import io.ascenddra.allocation.device.NodeDevice;
+import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.request.Alternative;
+import io.ascenddra.allocation.request.Demand;
+import io.ascenddra.allocation.request.DeviceConstraint;
+import io.ascenddra.allocation.selector.CostBudget;
+import io.ascenddra.allocation.selector.Match;
+import io.ascenddra.api.Driver;
+import io.ascenddra.api.catalog.Model;
+import io.ascenddra.api.device.DeviceType;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A depth-first search in the scheduler's order: requests, then alternatives, then devices. The first fit wins. */
+final class PlacementSearch {
+    private static final int MAX_STEPS = 20_000;
+
+    private final Demand demand;
+    private final AllocatorProfile allocator;
+    private final Candidates candidates;
+    private final CostBudget budget;
+    private final List<Placement.Assignment> chosen = new ArrayList<>();
+    private final Set<DeadEnd> deadEnds = new HashSet<>();
+    private int steps;
+
+    /** The requests from this one on did not fit after these choices, in whichever order they were made. */
+    private record DeadEnd(int request, Multiset<Object> choices) {}
+
+    PlacementSearch(Demand demand, AllocatorProfile allocator, Candidates candidates, CostBudget budget) {
+        this.demand = demand;
+        this.allocator = allocator;
+        this.candidates = candidates;
+        this.budget = budget;
+    }
+
+    Placement run(NodeDevices node) {
+        return (hasEnoughDevices() ? placeRequest(0, node) : Optional.<Placement>empty())
+                .orElseGet(() -> new Placement.Unfit(
+                        demand.requests().stream().allMatch(candidates::anyMatches)
+                                ? Placement.Reason.NOT_ENOUGH_DEVICES
+                                : Placement.Reason.NO_MATCHING_DEVICE));
+    }
+
+    /** A node that is one device short is the commonest miss, and would otherwise cost the most combinations. */
+    private boolean hasEnoughDevices() {
+        List<Alternative> required = demand.requests().stream()
+                .filter(request -> request.alternatives().size() == 1)
+                .map(request -> request.alternatives().get(0))
+                .filter(only -> !allocator.reusesShareDevice() || !only.types().contains(DeviceType.SHARE))
+                .toList();
+        long needed =
+                required.stream().mapToLong(only -> only.count().orElse(1)).sum();
+        return needed <= 1
+                || required.stream()
+                                .flatMap(candidates::free)
+                                .map(NodeDevice::name)
+                                .distinct()
+                                .limit(needed)
+                                .count()
+                        == needed;
+    }
+
+    /** Empty to make the caller try its next choice. */
+    private Optional<Placement> placeRequest(int index, NodeDevices node) {
+        if (index == demand.requests().size()) {
+            return Optional.of(new Placement.Fits(List.copyOf(chosen), node));
+        }
+        if (index > 0 && !deadEnds.add(new DeadEnd(index, choices()))) {
+            return Optional.empty();
+        }
+        for (Alternative alternative : demand.requests().get(index).alternatives()) {
+            List<NodeDevice> devices = candidates.of(alternative);
+            if (alternative.count().isEmpty()) {
+                devices = devices.stream()
+                        .filter(device -> candidates.match(alternative, device) != Match.NO)
+                        .toList();
+            }
+            int count = alternative.count().orElse(Math.max(1, devices.size()));
+            Optional<Placement> result = count <= Model.LARGEST_SET - devicesOfClaim(index)
+                    ? placeDevices(index, alternative, devices, count, node)
+                    : Optional.empty();
+            if (result.isPresent()) {
+                return result;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Each device of a request is looked for after the one before, so no set is tried twice. */
+    private Optional<Placement> placeDevices(
+            int index, Alternative alternative, List<NodeDevice> devices, int count, NodeDevices node) {
+        if (count == 0) {
+            return placeRequest(index + 1, node);
+        }
+        Set<Object> tried = new HashSet<>();
+        for (int i = 0; i <= devices.size() - count; i++) {
+            NodeDevice device = devices.get(i);
+            if (node.taken().contains(device.name()) || !tried.add(device.identity())) {
+                continue;
+            }
+            budget.spend(1);
+            Match match = candidates.match(alternative, device);
+            if (match == Match.FAILS || ++steps > MAX_STEPS) {
+                return Optional.of(new Placement.Unfit(
+                        match == Match.FAILS ? Placement.Reason.SELECTOR_FAILS : Placement.Reason.SEARCH_LIMIT));
+            }
+            Placement.Assignment next =
+                    new Placement.Assignment(demand.requests().get(index), alternative, device);
+            if (match.isPossible() && node.hasRoomFor(device, alternative.capacity()) && goesWithChosen(next)) {
+                chosen.add(next);
+                Optional<Placement> result = placeDevices(
+                        index, alternative, devices.subList(i + 1, devices.size()), count - 1, next.applyTo(node));
+                if (result.isPresent()) {
+                    return result;
+                }
+                chosen.remove(chosen.size() - 1);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private boolean goesWithChosen(Placement.Assignment next) {
+        return (allocator.reusesShareDevice()
+                        || chosen.stream()
+                                .noneMatch(other -> other.device()
+                                        .name()
+                                        .equals(next.device().name())))
+                && constraintsOn(next).stream().allMatch(constraint -> holds(constraint, next));
+    }
+
+    /** A device that lacks the attribute meets neither kind of constraint. */
+    private boolean holds(DeviceConstraint constraint, Placement.Assignment next) {
+        budget.spend(chosen.size());
+        Object value = valueOf(constraint, next);
+        return value != null
+                && chosen.stream()
+                        .filter(other -> constraint.covers(other.request(), other.alternative()))
+                        .allMatch(other -> value.equals(valueOf(constraint, other)) != constraint.distinct());
+    }
+
+    private static @Nullable Object valueOf(DeviceConstraint constraint, Placement.Assignment assignment) {
+        String ownDomain = Driver.NAME + "/";
+        String name = constraint.attribute();
+        return assignment
+                .device()
+                .attributes()
+                .get(name.startsWith(ownDomain) ? name.substring(ownDomain.length()) : name);
+    }
+
+    private List<DeviceConstraint> constraintsOn(Placement.Assignment assignment) {
+        return demand.constraints().stream()
+                .filter(constraint -> constraint.covers(assignment.request(), assignment.alternative()))
+                .toList();
+    }
+
+    private long devicesOfClaim(int index) {
+        String claim = demand.requests().get(index).claim();
+        return chosen.stream()
+                .filter(assignment -> assignment.request().claim().equals(claim))
+                .count();
+    }
+
+    /** All about the choices so far that can matter to a later request. */
+    private Multiset<Object> choices() {
+        budget.spend(chosen.size());
+        return HashMultiset.create(Lists.transform(
+                chosen,
+                choice -> List.of(
+                        choice.device().allocationFor(choice.alternative().capacity()),
+                        choice.request().claim(),
+                        constraintsOn(choice))));
+    }
+}

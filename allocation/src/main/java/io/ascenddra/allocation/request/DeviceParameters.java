@@ -1,0 +1,79 @@
+package io.ascenddra.allocation.request;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNullElse;
+
+import io.ascenddra.api.Driver;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.claim.ClassRules;
+import io.ascenddra.api.claim.Parameters;
+import io.ascenddra.api.claim.Policy;
+import io.ascenddra.api.claim.ShareSize;
+import io.fabric8.kubernetes.api.model.resource.v1.OpaqueDeviceConfiguration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which opaque parameters apply to a request. A claim's beat its class's, a later one beats an earlier one, and
+ * the winner is taken whole. The class's rules hold whichever that is. The chart's admission policies repeat this in
+ * CEL, to work while the controller is down.
+ *
+ * @param all weakest first
+ */
+public record DeviceParameters(List<Scoped> all, Optional<ClassRules> rules) {
+    /** One entry of a {@code config} list, not yet parsed. No requests means all. */
+    public record Config(boolean fromClass, List<String> requests, Object parameters) {
+        /** Empty if it is for another driver. */
+        public static Optional<Config> of(
+                boolean fromClass, List<String> requests, @Nullable OpaqueDeviceConfiguration opaque) {
+            return Optional.ofNullable(opaque)
+                    .filter(found -> Driver.NAME.equals(found.getDriver()))
+                    .map(found -> new Config(fromClass, requests, requireNonNullElse(found.getParameters(), Map.of())));
+        }
+    }
+
+    public record Scoped(boolean fromClass, List<String> requests, Parameters parameters) {
+        /** The request is named as in an allocation result. {@code main} covers {@code main/alternative}. */
+        public boolean covers(String request) {
+            return requests.isEmpty() || requests.contains(request) || requests.contains(request.split("/", 2)[0]);
+        }
+    }
+
+    /** Throws a {@link RefusedException} if any of them is invalid. */
+    public static DeviceParameters of(List<Config> configs) {
+        Map<Boolean, List<Config>> byIsRules = configs.stream()
+                .collect(Collectors.partitioningBy(config -> config.fromClass && ClassRules.is(config.parameters)));
+        Optional<ClassRules> rules = ClassRules.among(byIsRules.getOrDefault(true, List.of()).stream()
+                .map(Config::parameters)
+                .toList());
+        return new DeviceParameters(
+                byIsRules.getOrDefault(false, List.of()).stream()
+                        .map(config ->
+                                new Scoped(config.fromClass, config.requests, Parameters.parse(config.parameters)))
+                        .sorted(comparing(scoped -> !scoped.fromClass))
+                        .toList(),
+                rules);
+    }
+
+    public <T extends Parameters> Optional<T> find(String request, Class<T> kind) {
+        return all.stream()
+                .filter(scoped -> scoped.covers(request) && kind.isInstance(scoped.parameters))
+                .map(scoped -> kind.cast(scoped.parameters))
+                .reduce((weaker, stronger) -> stronger);
+    }
+
+    /** Null if the winning ShareConfig names none, or there is none. */
+    public @Nullable Policy chosenPolicy(String request) {
+        return find(request, Parameters.ShareConfig.class)
+                .map(Parameters.ShareConfig::policy)
+                .orElse(null);
+    }
+
+    /** Throws a {@link RefusedException} if the policy does not suit the size, or the class's rules forbid either. */
+    public Policy policyFor(@Nullable Policy chosen, ShareSize size) {
+        return rules.map(found -> found.policyFor(chosen, size)).orElseGet(() -> Policy.resolve(chosen, size.cores()));
+    }
+}

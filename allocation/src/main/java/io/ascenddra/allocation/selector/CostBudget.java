@@ -1,0 +1,50 @@
+package io.ascenddra.allocation.selector;
+
+import io.ascenddra.api.RefusedException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.time.Duration;
+import java.util.function.LongSupplier;
+
+/**
+ * Limits the work that one object may cause in one decision, on one thread. A unit is about one CEL operation. The time
+ * limit is in CPU time, so that a busy machine does not get an ordinary claim refused.
+ */
+public final class CostBudget {
+    private static final long UNITS = 1_000_000;
+    private static final Duration CPU_TIME = Duration.ofSeconds(3);
+    private static final long UNITS_BETWEEN_TIME_CHECKS = 256;
+    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
+    private final LongSupplier cpuNanos;
+    private final long deadline;
+    private long spent;
+    private boolean late;
+
+    public CostBudget() {
+        this(THREADS::getCurrentThreadCpuTime);
+    }
+
+    CostBudget(LongSupplier cpuNanos) {
+        this.cpuNanos = cpuNanos;
+        deadline = cpuNanos.getAsLong() + CPU_TIME.toNanos();
+    }
+
+    /** Has no time limit, for a process that has only just started and is still loading classes. */
+    public static CostBudget untimed() {
+        return new CostBudget(() -> 0);
+    }
+
+    /** Throws a {@link RefusedException} once the budget is used up, and at every later call. */
+    public void spend(long units) {
+        if ((spent + units) / UNITS_BETWEEN_TIME_CHECKS != spent / UNITS_BETWEEN_TIME_CHECKS) {
+            late = cpuNanos.getAsLong() > deadline;
+        }
+        spent += units;
+        if (late || spent > UNITS) {
+            throw new RefusedException(
+                    "matching its requests to devices takes more than %d steps or %d s; use fewer or simpler selectors, alternatives and constraints"
+                            .formatted(UNITS, CPU_TIME.toSeconds()));
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package io.ascenddra.controller.cache;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ascenddra.allocation.device.ClusterFeatures;
+import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.device.NodeInfo;
+import io.ascenddra.allocation.device.NodeState;
+import io.ascenddra.allocation.request.AllocatedDevice;
+import io.ascenddra.api.Digest;
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.NpuNode;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.daemon.EventSpec;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.fabric8.kubernetes.client.readiness.Readiness;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** Joins each NpuNode with its Node and its plugin's pod, and keeps the devices that follow from them. */
+final class NodeCache {
+    private final Settings settings;
+    private final SkippedObjects skipped;
+    private final ObjectCache<Report> reports = new ObjectCache<>();
+    private final ObjectCache<NodeInfo> nodes = new ObjectCache<>();
+    private final ObjectCache<Boolean> readyPlugins = new ObjectCache<>();
+    private final String namespace;
+    private final Map<String, NodeDevices> devices = new ConcurrentHashMap<>();
+
+    /** {@code hardware} is equal for nodes whose devices differ only in their UUIDs and bus addresses. */
+    private record Report(ObjectReference npuNode, NodeReport status, String hardware) {}
+
+    /** Returns after the first lists. {@code namespace} is the driver's. */
+    NodeCache(KubernetesClient client, String namespace, Settings settings, SkippedObjects skipped) {
+        this.settings = settings;
+        this.skipped = skipped;
+        this.namespace = namespace;
+        reports.addListener(
+                (before, after) -> Stream.ofNullable(before).forEach(old -> devices.remove(old.npuNode.getName())));
+        // Untyped, since one NpuNode that cannot be read would fail the list of all.
+        reports.watch(
+                client.genericKubernetesResources(ResourceDefinitionContext.fromResourceType(NpuNode.class)),
+                npuNode -> Optional.ofNullable(npuNode.<Object>get("status"))
+                        .map(status -> report(
+                                npuNode, client.getKubernetesSerialization().convertValue(status, NodeReport.class))),
+                skipped);
+        nodes.watch(client.nodes(), node -> Optional.of(NodeInfo.of(node)), skipped);
+        readyPlugins.watch(
+                client.pods().inNamespace(namespace).withLabel("app.kubernetes.io/component", "kubelet-plugin"),
+                pod -> Readiness.isPodReady(pod) ? Optional.of(true) : Optional.empty(),
+                skipped);
+    }
+
+    void onChange(Runnable listener) {
+        List.of(reports, nodes, readyPlugins).forEach(cache -> cache.onChange(listener));
+    }
+
+    Set<String> names() {
+        return reports.asMap().keySet();
+    }
+
+    /** One node for each kind of hardware. */
+    List<String> oneOfEachKind() {
+        Set<String> seen = new HashSet<>();
+        return reports.values().stream()
+                .filter(report -> nodes.get(report.npuNode.getName()).isPresent() && seen.add(report.hardware))
+                .map(report -> report.npuNode.getName())
+                .toList();
+    }
+
+    /** Empty if the node lacks a Node or a usable NpuNode. Most nodes are unchanged at most calls. */
+    Optional<NodeDevices> devices(String name, Set<AllocatedDevice> allocations, ClusterFeatures features) {
+        return reports.get(name)
+                .flatMap(report -> skipped.attempt(
+                        report::npuNode,
+                        () -> nodes.get(name).map(node -> {
+                            NodeState state = NodeState.of(
+                                    node,
+                                    report.status,
+                                    pod -> readyPlugins
+                                            .get(namespace + "/" + pod)
+                                            .isPresent(),
+                                    allocations);
+                            NodeDevices known = devices.get(name);
+                            if (known == null
+                                    || !known.state().equals(state)
+                                    || !known.layout().features().equals(features)) {
+                                known = NodeDevices.of(state, settings, features);
+                                devices.put(name, known);
+                            }
+                            return known;
+                        })));
+    }
+
+    private Report report(HasMetadata npuNode, NodeReport status) {
+        List<?> chips = status.chips().stream()
+                .map(chip -> Arrays.asList(
+                        chip.index(),
+                        chip.model(),
+                        chip.aiCores(),
+                        chip.memory(),
+                        chip.card(),
+                        chip.linkGroup(),
+                        chip.numaNode(),
+                        chip.pcieRoot(),
+                        settings.fixed(npuNode.getMetadata().getName(), chip.index())))
+                .toList();
+        return new Report(
+                EventSpec.reference(npuNode), status, Digest.of((status.driverVersion() + chips).getBytes(UTF_8)));
+    }
+}

@@ -1,0 +1,4 @@
+/**
+ * The controller's Prometheus metrics.
+ */
+package io.ascenddra.controller.metrics;

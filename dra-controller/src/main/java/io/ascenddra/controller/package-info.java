@@ -1,0 +1,4 @@
+/**
+ * Starts the controller, elects its leader, and wires the packages below together.
+ */
+package io.ascenddra.controller;

@@ -1,0 +1,4 @@
+/**
+ * The admission webhooks, which every replica serves. {@code Webhooks} lists them by path.
+ */
+package io.ascenddra.controller.webhook;
