@@ -4,17 +4,18 @@
 #include <stdatomic.h>
 
 #include "holdings.h"
-#include "streams.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_flag watching_forks = ATOMIC_FLAG_INIT;
+static void (*fork_callback)(void);
 static _Thread_local int cancel_state __attribute__((tls_model("initial-exec")));
 
 /* A forked child holds nothing: it may neither refund its parent's memory nor keep it charged. */
 static void start_child(void) {
     holdings_forget_parent();
-    streams_forget_parent();
     container_forget_parent();
+    if (fork_callback)
+        fork_callback();
     process_unlock();
 }
 
@@ -24,6 +25,10 @@ void process_lock(void) {
     /* File calls are cancellation points, and a cancelled thread would keep the share locked. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_mutex_lock(&lock);
+}
+
+void process_set_fork_callback(void (*callback)(void)) {
+    fork_callback = callback;
 }
 
 void process_unlock(void) {

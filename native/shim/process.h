@@ -5,4 +5,7 @@
 void process_lock(void);
 void process_unlock(void);
 
+/* Sets the one function that a forked child calls before it unlocks. The caller holds the lock. */
+void process_set_fork_callback(void (*callback)(void));
+
 #endif

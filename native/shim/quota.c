@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "record.h"
-
 enum { QUOTA_VERSION = 1 };
 
 struct span {

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { CHIP_SLOTS = 20 }; /* a share occupies one slot of its chip */
+
 enum policy { FIXED_SHARE, ELASTIC, BEST_EFFORT };
 
 struct quota {

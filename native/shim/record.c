@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "quota.h"
-
 static uint64_t checksum_of(const struct record *record) {
     uint64_t words[offsetof(struct record, checksum) / sizeof(uint64_t)], sum = 0;
     memcpy(words, record, sizeof words);

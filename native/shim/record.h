@@ -6,12 +6,13 @@
 #include <stddef.h>
 
 #include "clock.h"
+#include "quota.h"
 
 #define LEASE (100 * MS)    /* a record that is older neither holds the chip nor waits for it */
 #define RECENT (1 * SECOND) /* and one that is older than this is not a neighbour any more */
 
 enum { RECORD_MAGIC = 0x4E525554 /* "TURN" */, RECORD_VERSION = 1 };
-enum { CHIP_SLOTS = 20, SLOT_RECORDS = 64, BOARD_SIZE = 128 };
+enum { SLOT_RECORDS = 64, BOARD_SIZE = 128 };
 
 enum activity { IDLE, WAITING, HOLDING, STALLED };
 

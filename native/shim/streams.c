@@ -23,6 +23,13 @@ static void close_gates(void) {
             gate_close(gates[device]);
 }
 
+/* A forked child has none of its parent's streams, and no watcher thread. */
+static void forget_parent(void) {
+    memset(stream_cache, 0, sizeof stream_cache);
+    memset(gates, 0, sizeof gates);
+    streams_capturing = 0;
+}
+
 static int open_gate(int32_t device) {
     static bool closes_at_exit;
     struct chip *chip;
@@ -34,6 +41,7 @@ static int open_gate(int32_t device) {
         return code;
     /* Registered after CANN has started, so that it runs before CANN's own destructors. */
     closes_at_exit = closes_at_exit || atexit(close_gates) == 0;
+    process_set_fork_callback(forget_parent);
     gates[device] = gate_new(chip);
     if (gates[device])
         return CANN_OK;
@@ -193,10 +201,4 @@ struct step resets(int32_t device) {
     if (device >= 0 && device < MAX_CHIPS)
         each_lane_of(gates[device], end_context, NULL);
     return untouched;
-}
-
-void streams_forget_parent(void) {
-    memset(stream_cache, 0, sizeof stream_cache);
-    memset(gates, 0, sizeof gates);
-    streams_capturing = 0;
 }

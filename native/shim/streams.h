@@ -27,7 +27,4 @@ void stream_refused(struct lane *lane);
 /* Must be asked each time: a stream joins a capture just by waiting for one of its events. */
 bool stream_is_captured(void *stream);
 
-/* A forked child has none of its parent's streams, and no watcher. */
-void streams_forget_parent(void);
-
 #endif

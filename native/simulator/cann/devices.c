@@ -19,6 +19,7 @@ static pthread_once_t started = PTHREAD_ONCE_INIT;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int device_count;
 static struct context contexts[MAX_DEVICES];
+static _Atomic unsigned resets[MAX_DEVICES]; /* by logic id */
 static _Atomic int default_device = NO_DEVICE;
 static _Thread_local int current_device = NO_DEVICE;
 
@@ -155,6 +156,10 @@ int rtCtxGetCurrent(void **context) {
     return CANN_OK;
 }
 
+unsigned device_generation(int logic_id) {
+    return resets[logic_id] + 1;
+}
+
 static int close_device(int32_t device, bool forced) {
     int logic_id, code = logic_id_of(device, &logic_id);
     if (code != CANN_OK)
@@ -162,7 +167,7 @@ static int close_device(int32_t device, bool forced) {
     pthread_mutex_lock(&lock);
     if (contexts[device].opens > 0 && (--contexts[device].opens == 0 || forced)) {
         contexts[device].opens = 0;
-        streams_end_with_device(logic_id);
+        resets[logic_id]++;
         hal->close(logic_id);
     }
     pthread_mutex_unlock(&lock);

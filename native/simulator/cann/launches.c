@@ -1,7 +1,7 @@
 /* Launches. No device code is loaded, so all that a kernel has is a length and a width. */
 #include <string.h>
 
-#include "streams.h"
+#include "capture.h"
 
 /* What a launch runs if its arguments are in a form that only the real runtime can read. */
 static const struct task opaque_kernel = {KERNEL, UINT32_MAX, 100 * 1000};
@@ -13,7 +13,7 @@ static int launch(void *handle, struct task kernel) {
     int code = stream_of(handle, &stream);
     if (code != CANN_OK)
         return code;
-    return stream->update ? graph_update(stream, kernel) : stream_submit(stream, &kernel, 1);
+    return stream->update ? capture_update_task(stream, kernel) : stream_submit(stream, &kernel, 1);
 }
 
 static int replay(const struct graph *graph, void *handle, bool waits, int32_t timeout_ms) {

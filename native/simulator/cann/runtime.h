@@ -14,7 +14,8 @@ extern const struct hal *hal;
 int logic_id_of(int32_t device, int *logic_id);
 int current_logic_id(int *logic_id);
 
-void streams_end_with_device(int logic_id);
+/* Starts at 1, and grows each time that this process closes the device. */
+unsigned device_generation(int logic_id);
 
 /* A piece of the card's memory, or of the host's if `logic_id` is negative. */
 struct block {

@@ -9,17 +9,16 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct stream *_Atomic streams; /* only grows, so it is read without the lock */
 static struct stream *_Atomic default_streams[MAX_DEVICES];
-static _Atomic unsigned resets[MAX_DEVICES];
 
 int life_begin(struct life *life) {
     int code = current_logic_id(&life->logic_id);
     if (code == CANN_OK)
-        life->era = resets[life->logic_id] + 1;
+        life->era = device_generation(life->logic_id);
     return code;
 }
 
 static bool lives(const struct life *life) {
-    return life->era == resets[life->logic_id] + 1;
+    return life->era == device_generation(life->logic_id);
 }
 
 void life_check(const struct life *life) {
@@ -27,11 +26,6 @@ void life_check(const struct life *life) {
         fputs("CANN: a stream or event was used after its end\n", stderr);
         abort();
     }
-}
-
-void streams_end_with_device(int logic_id) {
-    resets[logic_id]++;
-    default_streams[logic_id] = NULL;
 }
 
 static int create(struct stream **out) {
@@ -53,7 +47,7 @@ static int create(struct stream **out) {
 static int default_stream(int logic_id, struct stream **stream) {
     pthread_mutex_lock(&lock);
     *stream = default_streams[logic_id];
-    int code = *stream ? CANN_OK : create(stream);
+    int code = *stream && lives(&(*stream)->life) ? CANN_OK : create(stream);
     default_streams[logic_id] = *stream;
     pthread_mutex_unlock(&lock);
     return code;

@@ -1,31 +1,12 @@
-/*
- * Capture, task updates and replay. A graph is one list of tasks, so its branches run in the order
- * of their capture. Its record outlives it, since events and task groups may still point there.
- */
-#include <stdlib.h>
-#include <string.h>
+/* Stream capture, task groups and task updates. */
+#include "capture.h"
 
-#include "streams.h"
+#include <stdlib.h>
 
 struct task_group {
     struct graph *graph;
     unsigned first, end, next;
 };
-
-int graph_append(struct graph *graph, const struct task *tasks, unsigned count) {
-    struct task *all = realloc(graph->tasks, (graph->count + count) * sizeof *all);
-    if (!all)
-        return CANN_NO_MEMORY;
-    memcpy(all + graph->count, tasks, count * sizeof *all);
-    graph->tasks = all;
-    graph->count += count;
-    return CANN_OK;
-}
-
-int graph_invalidate(struct graph *graph, int code) {
-    graph->invalidated = true;
-    return code;
-}
 
 static int named_stream(void *handle, struct stream **stream) {
     return handle ? stream_of(handle, stream) : CANN_INVALID_PARAM;
@@ -125,7 +106,7 @@ int rtsStreamBeginTaskUpdate(void *handle, void *group) {
     return code;
 }
 
-int graph_update(struct stream *stream, struct task kernel) {
+int capture_update_task(struct stream *stream, struct task kernel) {
     struct task_group *group = stream->update;
     if (group->next == group->end || group->next >= group->graph->count)
         return CANN_INVALID_PARAM;
