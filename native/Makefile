@@ -29,7 +29,7 @@ objects = $(patsubst %.c,$(OUT)/obj/%.o,$(wildcard $(1)))
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all check lint format clean
+.PHONY: all check check-cycles lint format clean
 all:
 
 $(OUT)/obj/%.o: %.c
@@ -59,7 +59,15 @@ $(PROGRAMS):
 
 C_FILES = $(shell find . -name target -prune -o -name '*.[ch]' -print | sort)
 
-lint:
+# The shim and the simulator define the same vendor symbols, so each is checked separately.
+SHIM_MODULES := $(wildcard shim/*.[ch])
+SIMULATOR_MODULES := $(filter-out simulator/test/%,$(wildcard simulator/*/*.[ch]))
+
+check-cycles: $(call objects,$(filter %.c,$(SHIM_MODULES) $(SIMULATOR_MODULES)))
+	@./check-cycles.sh $(OUT)/obj $(SHIM_MODULES)
+	@./check-cycles.sh $(OUT)/obj $(SIMULATOR_MODULES)
+
+lint: check-cycles
 	clang-format --dry-run --Werror $(C_FILES)
 	cppcheck --quiet --error-exitcode=1 --std=c11 --library=posix --inline-suppr \
 	    --suppress=readdirCalled \
