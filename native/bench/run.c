@@ -21,9 +21,10 @@ static struct runner {
 static int runner_count;
 
 static void add_tenant(const struct group *group, bool with_shim, struct outcome *outcome) {
-    struct place place =
-        with_shim ? tenant("0", share_with((struct terms){0, GIB, 0, group->policy, group->cores}))
-                  : container_with("0");
+    struct place place = with_shim
+                             ? tenant("0", share_with((struct terms){0, GIB, 0, group->policy,
+                                                                     group->cores, MAX_PROCESSES}))
+                             : container_with("0");
     for (int i = 0; i == 0 || i < group->processes; i++)
         runners[runner_count++] = (struct runner){.tenant = outcome->tenants, .place = place};
     outcome->tenant[outcome->tenants++].group = group;

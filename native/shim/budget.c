@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "admission.h"
 #include "cann/types.h"
 #include "clock.h"
 #include "log.h"
@@ -43,7 +44,10 @@ static int lock_all(struct chip *chip) {
             return report(share, problem);
         }
     }
-    return CANN_OK;
+    int code = chip->uses > 0 ? admission_renew(chip) : CANN_OK;
+    if (code != CANN_OK)
+        unlock_all(chip);
+    return code;
 }
 
 static uint64_t room_in(const struct share *share) {
@@ -104,10 +108,12 @@ static int join_all(struct chip *chip) {
         if (share->quota.process_reserve > reserve)
             reserve = share->quota.process_reserve;
     }
-    return spend(chip, reserve, "the runtime of a new process");
+    int code = admission_request(chip);
+    return code == CANN_OK ? spend(chip, reserve, "the runtime of a new process") : code;
 }
 
 static void leave_all(struct chip *chip) {
+    admission_release(chip);
     for (EACH_SHARE(share, chip))
         account_leave(&share->account);
 }

@@ -49,7 +49,7 @@ static bool add_chip(const char *name) {
     unsigned rank = chip_count++;
     for (; rank > 0 && chips[rank - 1].physical_id > id; rank--)
         chips[rank] = chips[rank - 1];
-    chips[rank] = (struct chip){.physical_id = id};
+    chips[rank] = (struct chip){.physical_id = id, .registration.file.fd = -1};
     return true;
 }
 

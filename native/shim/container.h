@@ -4,6 +4,7 @@
 
 #include "account.h"
 #include "quota.h"
+#include "registration.h"
 #include "slots.h"
 
 enum { MAX_CHIPS = 64 };
@@ -17,9 +18,10 @@ struct share {
 
 struct chip {
     uint64_t physical_id;
-    struct share *shares; /* NULL for a whole card, which is not limited */
-    uint64_t uses;        /* by this process; the first pays the reserve */
-    struct slots slots;   /* through its first share; opened on first use */
+    struct share *shares;             /* NULL for a whole card, which is not limited */
+    uint64_t uses;                    /* by this process; the first pays the reserve */
+    struct slots slots;               /* through its first share; opened on first use */
+    struct registration registration; /* in the slot of its first share, while `uses` is not 0 */
 };
 
 /*

@@ -12,10 +12,13 @@ static bool identify(int fd, struct stat *file) {
 
 struct descriptor descriptor_open(const char *path, int access) {
     enum { PAST_STANDARD_STREAMS = 3 }; /* or the program's output could land in the file */
-    int first = open(path, access | O_CLOEXEC);
-    int fd = first < 0 ? -1 : fcntl(first, F_DUPFD_CLOEXEC, PAST_STANDARD_STREAMS);
-    if (first >= 0)
-        close(first);
+    int fd = open(path, access | O_CLOEXEC);
+    /* Moved only if necessary, because a close releases this process's locks on the file. */
+    if (fd >= 0 && fd < PAST_STANDARD_STREAMS) {
+        int standard_stream = fd;
+        fd = fcntl(standard_stream, F_DUPFD_CLOEXEC, PAST_STANDARD_STREAMS);
+        close(standard_stream);
+    }
     struct stat file;
     return identify(fd, &file) ? (struct descriptor){fd, file.st_dev, file.st_ino}
                                : (struct descriptor){.fd = -1};

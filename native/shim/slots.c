@@ -16,7 +16,7 @@
 
 #define SLOT_BYTES (SLOT_RECORDS * sizeof(struct record))
 
-static bool reopen_what_was_closed(struct slots *slots) {
+bool slots_reopen(struct slots *slots) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/slot", slots->folder);
     if (!descriptor_is_ours(&slots->own))
@@ -35,7 +35,7 @@ bool slots_open(struct slots *slots, const char *folder, unsigned slot) {
     *slots = (struct slots){.folder = folder, .own.fd = -1};
     for (unsigned i = 0; i < CHIP_SLOTS; i++)
         slots->all[i].fd = -1;
-    if (!reopen_what_was_closed(slots) || slots->own.inode != slots->all[slot].inode)
+    if (!slots_reopen(slots) || slots->own.inode != slots->all[slot].inode)
         return false;
     for (unsigned i = 0; i < CHIP_SLOTS; i++) {
         slots->mapped[i] = mmap(NULL, SLOT_BYTES, PROT_READ, MAP_SHARED, slots->all[i].fd, 0);
@@ -48,7 +48,7 @@ bool slots_open(struct slots *slots, const char *folder, unsigned slot) {
 /* If the write fails, the process goes unseen, and still keeps to its cap and gives way. */
 void slots_publish(struct slots *slots, struct seat seat, struct record record, uint64_t now) {
     if (!descriptor_is_ours(&slots->own))
-        reopen_what_was_closed(slots);
+        slots_reopen(slots);
     record = record_sealed(record, now);
     ssize_t written = pwrite(slots->own.fd, &record, sizeof record, seat.index * sizeof record);
     (void)written;

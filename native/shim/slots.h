@@ -13,6 +13,8 @@ struct slots {
 
 /* False if a file is missing, or `slot` is not the one that may be written. */
 bool slots_open(struct slots *slots, const char *folder, unsigned slot);
+/* Opens again each file that the program has closed. False if one cannot be opened. */
+bool slots_reopen(struct slots *slots);
 
 void slots_publish(struct slots *slots, struct seat seat, struct record record, uint64_t now);
 void slots_read(const struct slots *slots, struct board *board);

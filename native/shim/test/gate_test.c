@@ -33,8 +33,8 @@ TEST(a_fixed_share_takes_as_long_as_its_cap_demands_over_all_threads_and_process
 TEST(each_chip_is_counted_by_itself_and_a_whole_card_not_at_all) {
     sharing_host();
     struct place container =
-        tenant("0 1 2", share_with((struct terms){0, GIB, 0, "fixed-share", 5}));
-    give_share(container, share_with((struct terms){2, GIB, 0, "fixed-share", 5}));
+        tenant("0 1 2", share_with((struct terms){0, GIB, 0, "fixed-share", 5, MAX_PROCESSES}));
+    give_share(container, share_with((struct terms){2, GIB, 0, "fixed-share", 5, MAX_PROCESSES}));
     put_in_debt(0);
     struct puppet puppet = puppet_in(container);
     for (int device = 2; device > 0; device--) {

@@ -13,7 +13,7 @@ struct place sharing_host(void) {
 }
 
 const char *share_of(int chip, int64_t memory, int64_t reserve) {
-    return share_with((struct terms){chip, memory, reserve, "best-effort", 0});
+    return share_with((struct terms){chip, memory, reserve, "best-effort", 0, MAX_PROCESSES});
 }
 
 const char *slot_file(int chip, int slot) {
@@ -35,7 +35,7 @@ const char *share_with(struct terms terms) {
                text("version=1\nchip=%d\nslot=%d\nmemory=%" PRId64 "\ncores=%d\npolicy=%s\n"
                     "processReserve=%" PRId64 "\nmaxProcesses=%d\nend\n",
                     terms.chip, slot, terms.memory, terms.cores, terms.policy, terms.reserve,
-                    MAX_PROCESSES));
+                    terms.max_processes));
     return folder;
 }
 

@@ -15,7 +15,7 @@ struct terms {
     int chip;
     int64_t memory, reserve;
     const char *policy;
-    int cores;
+    int cores, max_processes;
 };
 
 /* Both return the share's folder. The shares of a chip take its slots in order. */

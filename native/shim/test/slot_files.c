@@ -10,7 +10,7 @@ static struct place host;
 struct place tenant_with(const char *policy, int cores) {
     if (!host.root)
         host = sharing_host();
-    return tenant("0", share_with((struct terms){0, GIB, 0, policy, cores}));
+    return tenant("0", share_with((struct terms){0, GIB, 0, policy, cores, MAX_PROCESSES}));
 }
 
 struct record record_of(int slot) {

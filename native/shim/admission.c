@@ -1,0 +1,53 @@
+#include "admission.h"
+
+#include <inttypes.h>
+
+#include "cann/types.h"
+#include "log.h"
+#include "process_limit.h"
+#include "tally.h"
+
+static bool hold_registration(struct chip *chip) {
+    const struct share *first = chip->shares;
+    return registration_hold(&chip->registration, first->folder, (unsigned)first->account.slot);
+}
+
+static int report_slot_files(const struct chip *chip) {
+    static bool reported;
+    if (!reported)
+        log_line("the slot files in %s cannot be opened or locked, so the processes of the chip "
+                 "cannot be counted and it may not be used; raise the limit on open files, or "
+                 "recreate the pod",
+                 chip->shares->folder);
+    reported = true;
+    return CANN_INTERNAL_ERROR;
+}
+
+/*
+ * The process registers before it counts, so concurrent starts cannot exceed the limit. A chip-wide
+ * lock would let a stopped neighbour block every start.
+ */
+int admission_request(struct chip *chip) {
+    const struct quota *quota = &chip->shares->quota;
+    unsigned running[CHIP_SLOTS];
+    if (!slots_reopen(&chip->slots) || !hold_registration(chip) ||
+        !registration_count(&chip->slots, running))
+        return report_slot_files(chip);
+    if (process_limit_admits(quota, running))
+        return CANN_OK;
+    log_line("chip %" PRIu64 " has no room for another process of this share, which runs %u and is "
+             "guaranteed %u: the rest of the chip's %d processes are in use or reserved for other "
+             "shares; stop a process of this share, retry later, or request a whole card",
+             chip->physical_id, running[quota->slot],
+             process_limit_guaranteed(quota, (unsigned)quota->slot), CHIP_PROCESSES);
+    tally_refusal(&chip->shares->account);
+    return CANN_NO_MEMORY;
+}
+
+int admission_renew(struct chip *chip) {
+    return hold_registration(chip) ? CANN_OK : report_slot_files(chip);
+}
+
+void admission_release(const struct chip *chip) {
+    registration_release(&chip->registration);
+}

@@ -1,0 +1,18 @@
+/*
+ * The rule that divides a chip's processes among its slots. Each slot has a guaranteed number,
+ * whether or not a share occupies it, because a share may be prepared at any time. The rest are
+ * spare, and go to the shares that ask first. This module does no I/O.
+ */
+#ifndef SHIM_PROCESS_LIMIT_H
+#define SHIM_PROCESS_LIMIT_H
+
+#include "quota.h"
+
+enum { CHIP_PROCESSES = 63 }; /* the most that the driver accepts on one chip */
+
+unsigned process_limit_guaranteed(const struct quota *quota, unsigned slot);
+
+/* Whether a new process of the quota's share may open the chip. `running` does not include it. */
+bool process_limit_admits(const struct quota *quota, const unsigned running[CHIP_SLOTS]);
+
+#endif

@@ -1,0 +1,23 @@
+/*
+ * Makes the processes of a chip countable across shares. Each holds a POSIX read lock on the first
+ * byte of its record in its share's slot file. The kernel releases the lock on exit, kill -9 and
+ * exec, and a forked child does not inherit it. The caller holds the process lock.
+ */
+#ifndef SHIM_REGISTRATION_H
+#define SHIM_REGISTRATION_H
+
+#include "slots.h"
+
+struct registration {
+    struct descriptor file; /* not that of struct slots, which another thread may reopen */
+    unsigned record;
+};
+
+/* Takes the lock, or takes it again: closing any descriptor of the file releases it. */
+bool registration_hold(struct registration *registration, const char *folder, unsigned record);
+void registration_release(const struct registration *registration);
+
+/* Counts the other registered processes of each slot. False if a file cannot be examined. */
+bool registration_count(const struct slots *slots, unsigned running[CHIP_SLOTS]);
+
+#endif
