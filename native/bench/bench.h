@@ -11,7 +11,7 @@ enum { MAX_TENANTS = 20, MAX_GROUPS = 6, MAX_SAMPLES = 64 };
 struct group {
     const char *policy;
     int cores;
-    const char *habit; /* options of tenant.c */
+    const char *options; /* options of tenant.c */
     int copies, processes;
     double expected;            /* percent of the chip, if not `cores` */
     double joins_at, leaves_at; /* seconds, if not from the start and to the end */

@@ -12,7 +12,7 @@ static void label(FILE *svg, double x, double y, const char *anchor, double valu
 }
 
 static void panel(FILE *svg, int top, const char *title, const struct outcome *outcome) {
-    double step = (double)WIDTH / outcome->samples;
+    double action = (double)WIDTH / outcome->samples;
     fprintf(svg, "<text x='%d' y='%d' font-weight='bold'>%s</text>\n", LEFT, top - 12, title);
     for (int percent = 0; percent <= 100; percent += 20) {
         double y = top + HEIGHT * (1 - percent / 100.0);
@@ -20,13 +20,13 @@ static void panel(FILE *svg, int top, const char *title, const struct outcome *o
         label(svg, LEFT - 8, y + 4, "end", percent, "%");
     }
     for (int second = 0; second <= outcome->samples * SAMPLE_SECONDS; second++)
-        label(svg, LEFT + second / SAMPLE_SECONDS * step, top + HEIGHT + 18, "middle", second,
+        label(svg, LEFT + second / SAMPLE_SECONDS * action, top + HEIGHT + 18, "middle", second,
               " s");
     for (int i = 0; i < outcome->tenants; i++) {
         fprintf(svg, "<path fill='none' stroke='%s' stroke-width='2' d='", colours[i % 3]);
         for (int sample = 0; sample < outcome->samples; sample++)
-            fprintf(svg, "%c%.1f %.1fh%.1f", sample ? 'L' : 'M', LEFT + sample * step,
-                    top + HEIGHT * (1 - outcome->tenant[i].history[sample] / 100), step);
+            fprintf(svg, "%c%.1f %.1fh%.1f", sample ? 'L' : 'M', LEFT + sample * action,
+                    top + HEIGHT * (1 - outcome->tenant[i].history[sample] / 100), action);
         fputs("'/>\n", svg);
     }
 }

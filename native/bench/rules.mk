@@ -8,5 +8,5 @@ $(TENANT): private LDFLAGS += -Wl,-rpath-link,$(CANN_92)
 PROGRAMS += $(BENCH) $(TENANT)
 
 .PHONY: bench
-bench: $(PRODUCTS) $(TEST_SHIM) $(PUPPET) $(BENCH) $(TENANT)
+bench: $(PRODUCTS) $(TEST_SHIM) $(WORKER) $(BENCH) $(TENANT)
 	@$(BENCH) $(OUT) $(ONLY)

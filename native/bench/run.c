@@ -13,7 +13,7 @@ enum { MAX_RUNNERS = 32 };
 
 static struct runner {
     int tenant;
-    struct place place;
+    struct environment environment;
     pid_t pid;
     bool ended;
     uint64_t served;
@@ -21,12 +21,13 @@ static struct runner {
 static int runner_count;
 
 static void add_tenant(const struct group *group, bool with_shim, struct outcome *outcome) {
-    struct place place = with_shim
-                             ? tenant("0", share_with((struct terms){0, GIB, 0, group->policy,
-                                                                     group->cores, MAX_PROCESSES}))
-                             : container_with("0");
+    struct environment environment =
+        with_shim ? tenant("0", share_with((struct share_spec){0, GIB, 0, group->policy,
+                                                               group->cores, MAX_PROCESSES}))
+                  : container_with("0");
     for (int i = 0; i == 0 || i < group->processes; i++)
-        runners[runner_count++] = (struct runner){.tenant = outcome->tenants, .place = place};
+        runners[runner_count++] =
+            (struct runner){.tenant = outcome->tenants, .environment = environment};
     outcome->tenant[outcome->tenants++].group = group;
 }
 
@@ -51,8 +52,8 @@ static void start_and_end(const struct outcome *outcome, double seconds, const c
         const struct group *group = outcome->tenant[runner->tenant].group;
         int output = runner == runners ? report : open("/dev/null", O_WRONLY | O_CLOEXEC);
         if (!runner->pid && (group->joins_at == 0 || seconds >= group->joins_at))
-            runner->pid = start_in(runner->place, text("%s/bench/tenant", build),
-                                   text("%s %s", group->habit, window), (int[]){0, output, 2});
+            runner->pid = start_in(runner->environment, text("%s/bench/tenant", build),
+                                   text("%s %s", group->options, window), (int[]){0, output, 2});
         if (output != report)
             close(output);
         if (group->leaves_at && seconds >= group->leaves_at)
@@ -94,15 +95,15 @@ static void read_report(int report, struct outcome *outcome) {
 }
 
 static bool times_something(const struct group *group) {
-    return strstr(group->habit, "calls=") || strstr(group->habit, "period=");
+    return strstr(group->options, "calls=") || strstr(group->options, "period=");
 }
 
 void run_scenario(const struct scenario *scenario, const char *model, bool with_shim,
                   struct outcome *outcome) {
-    struct place host = host_with("1x910B4");
-    struct puppet manager = manager_of(host);
+    struct environment host = host_with("1x910B4");
+    struct worker manager = manager_of(host);
     MUST(manager, "dcmi_set_device_share_enable", CARD(0), 0, 1);
-    puppet_kill(manager);
+    worker_kill(manager);
     CHECK_EQ(ascend_sim("mixing", text("--model %s", model)).status, 0);
     int groups = scenario->alone_in_baseline && !with_shim ? 1 : MAX_GROUPS, report[2];
     for (const struct group *group = scenario->groups;

@@ -61,7 +61,7 @@ static void note(struct series *series, uint64_t start, uint64_t expected) {
     uint64_t took = clock_now() - start;
     if (start >= from && series->count < MAX_SAMPLES)
         series->samples[series->count++] =
-            (uint32_t)least(took - least(took, expected), UINT32_MAX);
+            (uint32_t)min_u64(took - min_u64(took, expected), UINT32_MAX);
 }
 
 /*
@@ -107,14 +107,14 @@ static void saturate(void) {
     void *step_done[2][MAX_STREAMS];
     for (uint64_t i = 0; i < 2 * stream_count; i++)
         must(aclrtCreateEvent(&step_done[i % 2][i / 2]));
-    uint64_t launch_us = most(kernel_us * most(graph_kernels, 1), 1);
-    for (unsigned step = 0; clock_now() < until; step++) {
+    uint64_t launch_us = max_u64(kernel_us * max_u64(graph_kernels, 1), 1);
+    for (unsigned action = 0; clock_now() < until; action++) {
         for (uint64_t queued_us = 0; queued_us < STEP_US; queued_us += launch_us)
             launch();
         for (uint64_t i = 0; i < stream_count; i++)
-            must(aclrtRecordEvent(step_done[step % 2][i], streams[i]));
+            must(aclrtRecordEvent(step_done[action % 2][i], streams[i]));
         for (uint64_t i = 0; i < stream_count; i++)
-            must(aclrtSynchronizeEvent(step_done[(step + 1) % 2][i]));
+            must(aclrtSynchronizeEvent(step_done[(action + 1) % 2][i]));
     }
 }
 
@@ -126,7 +126,7 @@ static void serve_bursts(void) {
         if (!times_calls)
             note(&timed, start, burst * kernel_us * US);
         struct timespec next =
-            timespec_of(most(start + period_us * US, clock_now() + pause_us * US));
+            timespec_of(max_u64(start + period_us * US, clock_now() + pause_us * US));
         if (period_us || pause_us)
             clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &next, NULL);
     }
@@ -141,7 +141,7 @@ static double mean_of(const struct series *series) {
     double sum = 0;
     for (size_t i = 0; i < series->count; i++)
         sum += series->samples[i];
-    return sum / (double)most(series->count, 1);
+    return sum / (double)max_u64(series->count, 1);
 }
 
 static double excess_at(size_t percentile) {
@@ -160,7 +160,7 @@ int main(int argc, char **argv) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (int i = 1; i < argc; i++)
         set_option(argv[i]);
-    stream_count = most(1, least(stream_count, MAX_STREAMS));
+    stream_count = max_u64(1, min_u64(stream_count, MAX_STREAMS));
     if (times_calls) /* or page faults would be timed */
         memset(&timed, 0, sizeof timed), memset(&control, 0, sizeof control);
     must(aclrtSetDevice(0));

@@ -14,21 +14,21 @@
 struct layout {
     struct header {
         char magic[8];
-        uint32_t version, slots;
+        uint32_t version, entries;
     } header;
-    uint64_t bytes[ACCOUNT_SLOTS];
+    uint64_t bytes[ACCOUNT_ENTRIES];
 };
 _Static_assert(sizeof(struct layout) == 528, "old and new shims share this file");
 
-static const struct layout blank = {{{'A', 'D', 'R', 'A', 'A', 'C', 'C', 'T'}, 1, ACCOUNT_SLOTS},
-                                    {0}};
+static const struct layout empty_account = {
+    {{'A', 'D', 'R', 'A', 'A', 'C', 'C', 'T'}, 1, ACCOUNT_ENTRIES}, {0}};
 
 struct account account_at(char *path) {
-    return (struct account){.path = path, .file.fd = -1, .slot = NO_SLOT};
+    return (struct account){.path = path, .file.fd = -1, .entry = NO_ENTRY};
 }
 
-static off_t slot_offset(int slot) {
-    return (off_t)(offsetof(struct layout, bytes) + (size_t)slot * sizeof(uint64_t));
+static off_t entry_offset(int entry) {
+    return (off_t)(offsetof(struct layout, bytes) + (size_t)entry * sizeof(uint64_t));
 }
 
 static struct flock byte_at(off_t offset, short type) {
@@ -44,22 +44,22 @@ static bool set_lock(const struct account *account, int command, off_t offset, s
     return result == 0;
 }
 
-static bool held_by_another(const struct account *account, int slot) {
-    struct flock probe = byte_at(slot_offset(slot), F_WRLCK);
+static bool held_by_another(const struct account *account, int entry) {
+    struct flock probe = byte_at(entry_offset(entry), F_WRLCK);
     return fcntl(account->file.fd, F_GETLK, &probe) != 0 || probe.l_type != F_UNLCK;
 }
 
 static void count_others(struct account *account, const struct layout *file) {
     account->others = 0;
     account->others_bytes = 0;
-    account->free_slot = ACCOUNT_SLOTS;
-    for (int slot = ACCOUNT_SLOTS - 1; slot >= 0; slot--) {
-        if (!held_by_another(account, slot)) {
-            account->free_slot = (unsigned)slot;
+    account->free_entry = ACCOUNT_ENTRIES;
+    for (int entry = ACCOUNT_ENTRIES - 1; entry >= 0; entry--) {
+        if (!held_by_another(account, entry)) {
+            account->free_entry = (unsigned)entry;
             continue;
         }
         account->others++;
-        if (__builtin_add_overflow(account->others_bytes, file->bytes[slot],
+        if (__builtin_add_overflow(account->others_bytes, file->bytes[entry],
                                    &account->others_bytes))
             account->others_bytes = UINT64_MAX;
     }
@@ -69,21 +69,23 @@ static const char *read_file(struct account *account) {
     struct layout file = {0};
     ssize_t length = pread(account->file.fd, &file, sizeof file, 0);
     count_others(account, &file);
-    if (memcmp(file.header.magic, blank.header.magic, sizeof file.header.magic) == 0 &&
-        file.header.version > blank.header.version)
+    if (memcmp(file.header.magic, empty_account.header.magic, sizeof file.header.magic) == 0 &&
+        file.header.version > empty_account.header.version)
         return "has a newer version than this shim reads";
-    if (length != sizeof file || memcmp(&file.header, &blank.header, sizeof file.header) != 0) {
+    if (length != sizeof file ||
+        memcmp(&file.header, &empty_account.header, sizeof file.header) != 0) {
         /* Starting afresh would forget what the others hold. */
         if (account->others > 0)
             return "is damaged while other processes use it";
-        if (pwrite(account->file.fd, &blank, sizeof blank, 0) != sizeof blank)
+        if (pwrite(account->file.fd, &empty_account, sizeof empty_account, 0) !=
+            sizeof empty_account)
             return "cannot be written";
     }
     /* Closing any descriptor of the file drops our lock, so a member takes it again each time. */
-    bool member = account->slot != NO_SLOT;
-    if (member && !account_join(account))
-        return "has no slot left";
-    return member && !account_save(account) ? "cannot be written" : NULL;
+    bool joined = account->entry != NO_ENTRY;
+    if (joined && !account_join(account))
+        return "has no free entry";
+    return joined && !account_save(account) ? "cannot be written" : NULL;
 }
 
 const char *account_lock(struct account *account) {
@@ -103,30 +105,30 @@ void account_unlock(struct account *account) {
     set_lock(account, F_SETLK, 0, F_UNLCK);
 }
 
-static bool take_slot(struct account *account, int slot) {
-    if (slot == NO_SLOT || slot == ACCOUNT_SLOTS ||
-        !set_lock(account, F_SETLK, slot_offset(slot), F_WRLCK))
+static bool take_entry(struct account *account, int entry) {
+    if (entry == NO_ENTRY || entry == ACCOUNT_ENTRIES ||
+        !set_lock(account, F_SETLK, entry_offset(entry), F_WRLCK))
         return false;
-    account->slot = slot;
+    account->entry = entry;
     return true;
 }
 
 bool account_join(struct account *account) {
-    return take_slot(account, account->slot) || take_slot(account, (int)account->free_slot);
+    return take_entry(account, account->entry) || take_entry(account, (int)account->free_entry);
 }
 
 bool account_save(const struct account *account) {
     return pwrite(account->file.fd, &account->own_bytes, sizeof account->own_bytes,
-                  slot_offset(account->slot)) == sizeof account->own_bytes;
+                  entry_offset(account->entry)) == sizeof account->own_bytes;
 }
 
 void account_leave(struct account *account) {
-    if (account->slot != NO_SLOT && descriptor_is_ours(&account->file))
-        set_lock(account, F_SETLK, slot_offset(account->slot), F_UNLCK);
+    if (account->entry != NO_ENTRY && descriptor_is_ours(&account->file))
+        set_lock(account, F_SETLK, entry_offset(account->entry), F_UNLCK);
     account_forget(account);
 }
 
 void account_forget(struct account *account) {
-    account->slot = NO_SLOT;
+    account->entry = NO_ENTRY;
     account->own_bytes = 0;
 }

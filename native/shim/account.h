@@ -4,17 +4,17 @@
 
 #include "descriptor.h"
 
-enum { ACCOUNT_SLOTS = 64, NO_SLOT = -1 };
+enum { ACCOUNT_ENTRIES = 64, NO_ENTRY = -1 };
 
 /* This process's end of the file. Locks belong to the process, so its threads must take turns. */
 struct account {
     char *path;
     struct descriptor file;
-    int slot;
+    int entry;
     uint64_t own_bytes;
     /* As of account_lock: */
     uint64_t others_bytes;
-    unsigned others, free_slot;
+    unsigned others, free_entry;
 };
 
 struct account account_at(char *path);

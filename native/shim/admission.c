@@ -4,12 +4,12 @@
 
 #include "cann/types.h"
 #include "log.h"
+#include "metrics.h"
 #include "process_limit.h"
-#include "tally.h"
 
 static bool hold_registration(struct chip *chip) {
     const struct share *first = chip->shares;
-    return registration_hold(&chip->registration, first->folder, (unsigned)first->account.slot);
+    return registration_hold(&chip->registration, first->folder, (unsigned)first->account.entry);
 }
 
 static int report_slot_files(const struct chip *chip) {
@@ -40,7 +40,7 @@ int admission_request(struct chip *chip) {
              "shares; stop a process of this share, retry later, or request a whole card",
              chip->physical_id, running[quota->slot],
              process_limit_guaranteed(quota, (unsigned)quota->slot), CHIP_PROCESSES);
-    tally_refusal(&chip->shares->account);
+    metrics_count_refusal(&chip->shares->account);
     return CANN_NO_MEMORY;
 }
 

@@ -6,18 +6,18 @@
 #include "cann/types.h"
 #include "clock.h"
 #include "log.h"
-#include "tally.h"
+#include "metrics.h"
 
 #define EACH_SHARE(share, chip)           \
     struct share *share = (chip)->shares; \
     share;                                \
     share = share->next
 
-static uint64_t capped_sum(uint64_t one, uint64_t other) {
-    return one + least(other, UINT64_MAX - one);
+static uint64_t saturating_add(uint64_t one, uint64_t other) {
+    return one + min_u64(other, UINT64_MAX - one);
 }
 
-static int report(const struct share *share, const char *problem) {
+static int report_account(const struct share *share, const char *problem) {
     static bool reported;
     if (!reported)
         log_line("%s %s, so NPU memory is refused; stop every process of this share, or recreate "
@@ -41,7 +41,7 @@ static int lock_all(struct chip *chip) {
         const char *problem = account_lock(&share->account);
         if (problem) {
             unlock_before(chip, share);
-            return report(share, problem);
+            return report_account(share, problem);
         }
     }
     int code = chip->uses > 0 ? admission_renew(chip) : CANN_OK;
@@ -50,47 +50,47 @@ static int lock_all(struct chip *chip) {
     return code;
 }
 
-static uint64_t room_in(const struct share *share) {
-    uint64_t used = capped_sum(share->account.others_bytes, share->account.own_bytes);
-    return share->quota.memory - least(used, share->quota.memory);
+static uint64_t free_in_share(const struct share *share) {
+    uint64_t used = saturating_add(share->account.others_bytes, share->account.own_bytes);
+    return share->quota.memory - min_u64(used, share->quota.memory);
 }
 
-static uint64_t room_on(const struct chip *chip) {
-    uint64_t room = 0;
+static uint64_t free_on_chip(const struct chip *chip) {
+    uint64_t free_bytes = 0;
     for (EACH_SHARE(share, chip))
-        room = capped_sum(room, room_in(share));
-    return room;
+        free_bytes = saturating_add(free_bytes, free_in_share(share));
+    return free_bytes;
 }
 
 uint64_t budget_total(const struct chip *chip) {
     uint64_t total = 0;
     for (EACH_SHARE(share, chip))
-        total = capped_sum(total, share->quota.memory);
+        total = saturating_add(total, share->quota.memory);
     return total;
 }
 
 /* Frameworks flush a cache and retry after a refusal, so the log thins out as refusals repeat. */
-static int refuse(const struct chip *chip, uint64_t bytes, const char *purpose) {
+static int refuse_memory(const struct chip *chip, uint64_t bytes, const char *purpose) {
     static unsigned refusals;
     refusals++;
-    tally_refusal(&chip->shares->account);
+    metrics_count_refusal(&chip->shares->account);
     if ((refusals & (refusals - 1)) == 0)
         log_line("%s needs %" PRIu64 " bytes of chip %" PRIu64 ", but %" PRIu64
                  " of the share's %" PRIu64
                  " are free; free some, or request more memory in the claim",
-                 purpose, bytes, chip->physical_id, room_on(chip), budget_total(chip));
+                 purpose, bytes, chip->physical_id, free_on_chip(chip), budget_total(chip));
     return CANN_NO_MEMORY;
 }
 
-static int spend(struct chip *chip, uint64_t bytes, const char *purpose) {
-    if (bytes > room_on(chip))
-        return refuse(chip, bytes, purpose);
+static int charge_shares(struct chip *chip, uint64_t bytes, const char *purpose) {
+    if (bytes > free_on_chip(chip))
+        return refuse_memory(chip, bytes, purpose);
     for (EACH_SHARE(share, chip)) {
-        uint64_t part = least(bytes, room_in(share));
+        uint64_t part = min_u64(bytes, free_in_share(share));
         bytes -= part;
         share->account.own_bytes += part;
         if (!account_save(&share->account))
-            return report(share, "cannot be written");
+            return report_account(share, "cannot be written");
     }
     return CANN_OK;
 }
@@ -102,14 +102,14 @@ static int join_all(struct chip *chip) {
             log_line("%u processes already use this share of chip %" PRIu64 ", which is its limit; "
                      "stop one, or give this one a claim of its own",
                      share->account.others, chip->physical_id);
-            tally_refusal(&share->account);
+            metrics_count_refusal(&share->account);
             return CANN_NO_MEMORY;
         }
         if (share->quota.process_reserve > reserve)
             reserve = share->quota.process_reserve;
     }
     int code = admission_request(chip);
-    return code == CANN_OK ? spend(chip, reserve, "the runtime of a new process") : code;
+    return code == CANN_OK ? charge_shares(chip, reserve, "the runtime of a new process") : code;
 }
 
 static void leave_all(struct chip *chip) {
@@ -139,14 +139,14 @@ int budget_charge(struct chip *chip, uint64_t bytes) {
     int code = lock_all(chip);
     if (code != CANN_OK)
         return code;
-    code = spend(chip, bytes, "an allocation");
+    code = charge_shares(chip, bytes, "an allocation");
     unlock_all(chip);
     return code;
 }
 
 void budget_refund(struct chip *chip, uint64_t bytes) {
     for (EACH_SHARE(share, chip)) {
-        uint64_t part = least(bytes, share->account.own_bytes);
+        uint64_t part = min_u64(bytes, share->account.own_bytes);
         share->account.own_bytes -= part;
         bytes -= part;
     }
@@ -158,5 +158,5 @@ uint64_t budget_free(struct chip *chip) {
     if (lock_all(chip) != CANN_OK)
         return 0;
     unlock_all(chip);
-    return room_on(chip);
+    return free_on_chip(chip);
 }

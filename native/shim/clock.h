@@ -19,11 +19,11 @@ static inline struct timespec timespec_of(uint64_t time) {
     return (struct timespec){(time_t)(time / SECOND), (long)(time % SECOND)};
 }
 
-static inline uint64_t least(uint64_t one, uint64_t other) {
+static inline uint64_t min_u64(uint64_t one, uint64_t other) {
     return one < other ? one : other;
 }
 
-static inline uint64_t most(uint64_t one, uint64_t other) {
+static inline uint64_t max_u64(uint64_t one, uint64_t other) {
     return one > other ? one : other;
 }
 

@@ -28,7 +28,7 @@ static struct chip *devices[MAX_CHIPS]; /* by CANN's device id */
 static unsigned device_count;
 static char visible_devices[1024];
 
-static bool broken(const char *path, const char *problem) {
+static bool report_unusable(const char *path, const char *problem) {
     log_line(
         "%s %s, so no NPU may be used; recreate the pod, and check the kubelet plugin's log if "
         "it happens again",
@@ -45,11 +45,11 @@ static bool add_chip(const char *name) {
     if (!read_number(&digits, strchr(digits, '\0'), &id) || *digits)
         return true;
     if (chip_count == MAX_CHIPS)
-        return broken(DEVICES, "has too many chips");
-    unsigned rank = chip_count++;
-    for (; rank > 0 && chips[rank - 1].physical_id > id; rank--)
-        chips[rank] = chips[rank - 1];
-    chips[rank] = (struct chip){.physical_id = id, .registration.file.fd = -1};
+        return report_unusable(DEVICES, "has too many chips");
+    unsigned index = chip_count++;
+    for (; index > 0 && chips[index - 1].physical_id > id; index--)
+        chips[index] = chips[index - 1];
+    chips[index] = (struct chip){.physical_id = id, .registration.file.fd = -1};
     return true;
 }
 
@@ -73,23 +73,23 @@ static bool add_share(const char *name) {
     snprintf(path, sizeof path, SHARES "/%s/quota", name);
     const char *problem = read_quota(path, &quota);
     if (problem)
-        return broken(path, problem);
+        return report_unusable(path, problem);
 
     const char *digits = name;
     uint64_t id;
     if (!read_number(&digits, strchr(name, '\0'), &id) || id != quota.chip)
-        return broken(path, "names another chip than its folder does");
+        return report_unusable(path, "names another chip than its folder does");
     struct chip *chip = chips;
     while (chip < chips + chip_count && chip->physical_id != id)
         chip++;
     /* The chip may be here under another name, where it would pass for an unlimited card. */
     if (chip == chips + chip_count)
-        return broken(path, "names a chip that has no node in /dev");
+        return report_unusable(path, "names a chip that has no node in /dev");
 
     snprintf(path, sizeof path, SHARES "/%s/account", name);
     struct share *share = malloc(sizeof *share + 2 * sizeof path), **link = &chip->shares;
     if (!share)
-        return broken(path, "cannot be tracked for lack of host memory");
+        return report_unusable(path, "cannot be tracked for lack of host memory");
     while (*link && strcmp((*link)->account.path, path) < 0)
         link = &(*link)->next;
     char *account = strcpy((char *)(share + 1), path), *folder = account + sizeof path;
@@ -102,19 +102,19 @@ static bool add_share(const char *name) {
 static bool for_each_entry(const char *path, bool (*add)(const char *name)) {
     DIR *folder = opendir(path);
     if (!folder)
-        return broken(path, "is missing or unreadable");
-    bool fine = true;
-    for (const struct dirent *entry; fine && (entry = readdir(folder));)
-        fine = add(entry->d_name);
+        return report_unusable(path, "is missing or unreadable");
+    bool succeeded = true;
+    for (const struct dirent *entry; succeeded && (entry = readdir(folder));)
+        succeeded = add(entry->d_name);
     closedir(folder);
-    return fine;
+    return succeeded;
 }
 
 static bool has_a_share(void) {
     for (unsigned i = 0; i < chip_count; i++)
         if (chips[i].shares)
             return true;
-    return broken(SHARES, "holds no share");
+    return report_unusable(SHARES, "holds no share");
 }
 
 void container_read_visible_devices(void) {
@@ -147,7 +147,7 @@ static bool has_slots(struct chip *chip) {
     const struct share *share = chip->shares;
     return !share || chip->slots.folder ||
            slots_open(&chip->slots, share->folder, (unsigned)share->quota.slot) ||
-           broken(share->folder, "lacks its slot files, or they cannot be opened");
+           report_unusable(share->folder, "lacks its slot files, or they cannot be opened");
 }
 
 int container_chip(int32_t device, struct chip **chip) {

@@ -3,7 +3,7 @@
 enum { PADDING = 32, NORMAL = 4 << 10, HUGE_FROM = 1 << 20, HUGE = 2 << 20, GIANT = 1 << 30 };
 
 /* Also the cost of a call without properties, which the runtime itself refuses. */
-static const struct cost nothing = {.place = ON_HOST};
+static const struct cost no_cost = {.location = ON_HOST};
 
 static uint64_t round_up(uint64_t size, uint64_t unit) {
     return size > UINT64_MAX - unit ? UINT64_MAX : (size + unit - 1) / unit * unit;
@@ -13,9 +13,9 @@ static struct cost in_pages(uint64_t size, uint64_t page) {
     return (struct cost){ON_CURRENT_DEVICE, 0, round_up(size, page)};
 }
 
-static struct cost placed(struct cost cost, uint32_t side, uint32_t device) {
+static struct cost located(struct cost cost, uint32_t side, uint32_t device) {
     return side == SIDE_DEVICE ? (struct cost){ON_NAMED_DEVICE, (int32_t)device, cost.bytes}
-                               : nothing;
+                               : no_cost;
 }
 
 struct cost cost_by_type(uint64_t size, uint32_t type) {
@@ -47,7 +47,7 @@ struct cost cost_by_policy(uint64_t size, uint32_t policy, const struct malloc_c
     struct cost cost = cost_by_type(size, type_of(policy));
     for (size_t i = 0; config && config->attributes && i < config->count; i++)
         if (config->attributes[i].id == MALLOC_ATTRIBUTE_DEVICE)
-            cost = placed(cost, SIDE_DEVICE, config->attributes[i].value);
+            cost = located(cost, SIDE_DEVICE, config->attributes[i].value);
     return cost;
 }
 
@@ -62,28 +62,28 @@ struct cost cost_managed(uint64_t size, uint32_t flag) {
 
 struct cost cost_of_rt_physical(uint64_t size, const struct rt_physical_props *props) {
     if (!props)
-        return nothing;
+        return no_cost;
     uint64_t page = props->page_type == 0 ? NORMAL : props->page_type == 1 ? HUGE : GIANT;
-    return placed(in_pages(size, page), props->side, props->device);
+    return located(in_pages(size, page), props->side, props->device);
 }
 
 struct cost cost_of_acl_physical(uint64_t size, const struct acl_physical_props *props) {
     if (!props)
-        return nothing;
+        return no_cost;
     uint32_t kind = props->kind < KIND_COUNT ? 1U << props->kind : 0;
     uint64_t page = (kind & KINDS_NORMAL) ? NORMAL : (kind & KINDS_GIANT) ? GIANT : HUGE;
-    return placed(in_pages(size, page), props->side, props->device);
+    return located(in_pages(size, page), props->side, props->device);
 }
 
 /* A pool takes pages unseen, so it pays for its largest size at once; it must have one. */
 static struct cost of_pool(uint64_t max_size, uint32_t side, uint32_t device) {
-    return placed(in_pages(max_size ? max_size : UINT64_MAX, HUGE), side, device);
+    return located(in_pages(max_size ? max_size : UINT64_MAX, HUGE), side, device);
 }
 
 struct cost cost_of_rt_pool(const struct rt_pool_props *props) {
-    return props ? of_pool(props->max_size, props->side, props->device) : nothing;
+    return props ? of_pool(props->max_size, props->side, props->device) : no_cost;
 }
 
 struct cost cost_of_acl_pool(const struct acl_pool_props *props) {
-    return props ? of_pool(props->max_size, props->side, props->device) : nothing;
+    return props ? of_pool(props->max_size, props->side, props->device) : no_cost;
 }

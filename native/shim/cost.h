@@ -7,7 +7,7 @@
 #include "cann/types.h"
 
 struct cost {
-    enum { ON_CURRENT_DEVICE, ON_NAMED_DEVICE, ON_HOST } place;
+    enum { ON_CURRENT_DEVICE, ON_NAMED_DEVICE, ON_HOST } location;
     int32_t device;
     uint64_t bytes; /* UINT64_MAX if it has no bound */
 };

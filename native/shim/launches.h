@@ -5,54 +5,55 @@
 #ifndef SHIM_LAUNCHES_H
 #define SHIM_LAUNCHES_H
 
-#include "gate.h"
-#include "step.h"
+#include "hook_action.h"
 #include "streams.h"
+#include "throttle.h"
 
 /* The lane is flagged after the launch, so the event that clears the flag comes after it too. */
-static inline void leave(struct lane *lane, bool succeeded) {
+static inline void end_launch(struct tracker *tracker, bool succeeded) {
     if (!succeeded)
-        stream_refused(lane);
-    else if (!lane->unmarked)
-        lane->unmarked = true;
-    gate_leave(lane->gate);
+        stream_refused(tracker);
+    else if (!tracker->unmarked)
+        tracker->unmarked = true;
+    throttle_leave(tracker->throttle);
 }
 
 /* During a capture no event is left for later, when the stream may have joined it. */
-static inline void finish_launch(const struct step *step, bool succeeded) {
-    leave(step->lane, succeeded);
+static inline void finish_launch(const struct hook_action *action, bool succeeded) {
+    end_launch(action->tracker, succeeded);
     if (streams_capturing > 0)
-        gate_flush(step->lane->gate, false);
+        throttle_flush(action->tracker->throttle, false);
 }
 
 /* A graph may be a whole step of a model, so nothing more is added to its batch. */
-static inline void finish_replay(const struct step *step, bool succeeded) {
-    leave(step->lane, succeeded);
-    gate_flush(step->lane->gate, succeeded);
+static inline void finish_replay(const struct hook_action *action, bool succeeded) {
+    end_launch(action->tracker, succeeded);
+    throttle_flush(action->tracker->throttle, succeeded);
 }
 
-static inline struct step passes_gate(void *stream, void (*finish)(const struct step *, bool)) {
-    struct lane *lane;
-    int code = stream_lane(stream, &lane);
+static inline struct hook_action enter_throttle(void *stream,
+                                                void (*finish)(const struct hook_action *, bool)) {
+    struct tracker *tracker;
+    int code = stream_tracker(stream, &tracker);
     if (code != CANN_OK)
-        return (struct step){.refusal = code};
-    if (lane->gate->whole_card || lane->updating ||
+        return (struct hook_action){.refusal = code};
+    if (tracker->throttle->whole_card || tracker->updating ||
         (streams_capturing > 0 && stream_is_captured(stream)))
-        return (struct step){0};
-    gate_enter(lane->gate);
-    return (struct step){.finish = finish, .lane = lane};
+        return (struct hook_action){0};
+    throttle_enter(tracker->throttle);
+    return (struct hook_action){.finish = finish, .tracker = tracker};
 }
 
-static inline struct step launches(void *stream) {
-    return passes_gate(stream, finish_launch);
+static inline struct hook_action before_launch(void *stream) {
+    return enter_throttle(stream, finish_launch);
 }
 
-static inline struct step replays(void *stream) {
-    return passes_gate(stream, finish_replay);
+static inline struct hook_action before_replay(void *stream) {
+    return enter_throttle(stream, finish_replay);
 }
 
-struct step configures(void *stream);
-struct step launches_as_configured(void);
-struct step controls(const uintptr_t *words, uint32_t count, uint32_t type);
+struct hook_action before_configure(void *stream);
+struct hook_action before_configured_launch(void);
+struct hook_action before_general_ctrl(const uintptr_t *words, uint32_t count, uint32_t type);
 
 #endif

@@ -4,137 +4,140 @@
  * given the same address as soon as it is.
  */
 #include "budget.h"
+#include "hook_action.h"
 #include "process.h"
 #include "runtime.h"
-#include "step.h"
 
-static const struct step untouched = {0};
+static const struct hook_action pass_through = {0};
 
-struct step starts(void) {
+struct hook_action before_init(void) {
     process_lock();
     container_read_visible_devices();
     process_unlock();
-    return untouched;
+    return pass_through;
 }
 
 /* Leaves step->chip NULL for a whole card. */
-static void enter(struct step *step, int32_t device) {
+static void enter_chip(struct hook_action *action, int32_t device) {
     struct chip *chip;
-    step->refusal = container_chip(device, &chip);
-    if (step->refusal == CANN_OK && chip->shares)
-        step->refusal = budget_enter(chip);
-    if (step->refusal == CANN_OK && chip->shares)
-        step->chip = chip;
+    action->refusal = container_chip(device, &chip);
+    if (action->refusal == CANN_OK && chip->shares)
+        action->refusal = budget_enter(chip);
+    if (action->refusal == CANN_OK && chip->shares)
+        action->chip = chip;
 }
 
 /* A reset does not end a use: whether the runtime then frees anything is not documented. */
-static void finish_opening(const struct step *step, bool succeeded) {
-    if (succeeded || !step->chip)
+static void finish_opening(const struct hook_action *action, bool succeeded) {
+    if (succeeded || !action->chip)
         return;
     process_lock();
-    budget_exit(step->chip);
+    budget_exit(action->chip);
     process_unlock();
 }
 
-struct step opens(int32_t device) {
-    struct step step = {.finish = finish_opening, .device = device};
+struct hook_action before_open(int32_t device) {
+    struct hook_action action = {.finish = finish_opening, .device = device};
     process_lock();
-    enter(&step, device);
+    enter_chip(&action, device);
     process_unlock();
-    return step;
+    return action;
 }
 
-static void finish_making_default(const struct step *step, bool succeeded) {
+static void finish_making_default(const struct hook_action *action, bool succeeded) {
     if (succeeded)
-        runtime_note_default_device(step->device);
-    finish_opening(step, succeeded);
+        runtime_note_default_device(action->device);
+    finish_opening(action, succeeded);
 }
 
-struct step makes_default(int32_t device) {
-    struct step step = {.device = device};
+struct hook_action before_set_default(int32_t device) {
+    struct hook_action action = {.device = device};
     if (device >= 0) /* a negative id clears the default */
-        step = opens(device);
-    step.finish = finish_making_default;
-    return step;
+        action = before_open(device);
+    action.finish = finish_making_default;
+    return action;
 }
 
-static void settle(struct holding *holding, bool held) {
+static void keep_or_drop(struct reference *reference, bool keep) {
     process_lock();
-    if (held)
-        holdings_list(holding);
+    if (keep)
+        references_insert(reference);
     else
-        holding_drop(holding);
+        reference_drop(reference);
     process_unlock();
 }
 
-static void finish_acquiring(const struct step *step, bool succeeded) {
-    if (succeeded && step->out)
-        step->holding->name = (uintptr_t)((void **)step->out)[0];
-    settle(step->holding, succeeded);
-    finish_opening(step, succeeded);
+static void finish_acquiring(const struct hook_action *action, bool succeeded) {
+    if (succeeded && action->out)
+        action->reference->name = (uintptr_t)((void **)action->out)[0];
+    keep_or_drop(action->reference, succeeded);
+    finish_opening(action, succeeded);
 }
 
-static void charge(struct step *step, enum holding_kind kind, uint64_t bytes) {
-    step->refusal = budget_charge(step->chip, bytes);
-    if (step->refusal == CANN_OK) {
-        step->holding = holding_of_new_block(kind, step->chip, bytes);
-        step->finish = finish_acquiring;
-        if (step->holding)
+static void charge(struct hook_action *action, enum reference_kind kind, uint64_t bytes) {
+    action->refusal = budget_charge(action->chip, bytes);
+    if (action->refusal == CANN_OK) {
+        action->reference = reference_of_new_block(kind, action->chip, bytes);
+        action->finish = finish_acquiring;
+        if (action->reference)
             return;
-        budget_refund(step->chip, bytes);
-        step->refusal = CANN_NO_MEMORY;
+        budget_refund(action->chip, bytes);
+        action->refusal = CANN_NO_MEMORY;
     }
-    budget_exit(step->chip);
+    budget_exit(action->chip);
 }
 
-struct step allocates(enum holding_kind kind, void **out, struct cost cost) {
-    struct step step = {.out = out};
-    if (cost.place == ON_CURRENT_DEVICE)
-        step.refusal = runtime_current_device(&cost.device);
-    if (cost.place == ON_HOST || step.refusal != CANN_OK)
-        return step;
+struct hook_action before_allocate(enum reference_kind kind, void **out, struct cost cost) {
+    struct hook_action action = {.out = out};
+    if (cost.location == ON_CURRENT_DEVICE)
+        action.refusal = runtime_current_device(&cost.device);
+    if (cost.location == ON_HOST || action.refusal != CANN_OK)
+        return action;
     process_lock();
-    enter(&step, cost.device); /* the device may have been opened where no hook could see it */
-    if (step.chip)
-        charge(&step, kind, cost.bytes);
+    enter_chip(&action,
+               cost.device); /* the device may have been opened where no hook could see it */
+    if (action.chip)
+        charge(&action, kind, cost.bytes);
     process_unlock();
-    return step;
+    return action;
 }
 
-static void finish_releasing(const struct step *step, bool succeeded) {
-    settle(step->holding, !succeeded);
+static void finish_releasing(const struct hook_action *action, bool succeeded) {
+    keep_or_drop(action->reference, !succeeded);
 }
 
-struct step releases(enum holding_kind kind, const void *name) {
+struct hook_action before_release(enum reference_kind kind, const void *name) {
     process_lock();
-    struct holding *holding = holdings_unlist(kind, name);
+    struct reference *reference = references_remove(kind, name);
     process_unlock();
-    return holding ? (struct step){.finish = finish_releasing, .holding = holding} : untouched;
+    return reference ? (struct hook_action){.finish = finish_releasing, .reference = reference}
+                     : pass_through;
 }
 
-static struct step adds_holding(enum holding_kind kind, const struct holding *existing) {
+static struct hook_action add_reference(enum reference_kind kind,
+                                        const struct reference *existing) {
     if (!existing)
-        return untouched;
-    struct holding *holding = holding_of_same_block(kind, existing);
-    return holding ? (struct step){.finish = finish_acquiring, .holding = holding}
-                   : (struct step){.refusal = CANN_NO_MEMORY};
+        return pass_through;
+    struct reference *reference = reference_of_same_block(kind, existing);
+    return reference ? (struct hook_action){.finish = finish_acquiring, .reference = reference}
+                     : (struct hook_action){.refusal = CANN_NO_MEMORY};
 }
 
-struct step maps(const void *address, size_t size, const void *handle) {
+struct hook_action before_map(const void *address, size_t size, const void *handle) {
     process_lock();
-    struct step step = adds_holding(MAPPING, holdings_find(HANDLE, handle));
+    struct hook_action action = add_reference(MAPPING, references_find(HANDLE, handle));
     process_unlock();
-    if (step.holding) {
-        step.holding->name = (uintptr_t)address;
-        step.holding->span = size;
+    if (action.reference) {
+        action.reference->name = (uintptr_t)address;
+        action.reference->span = size;
     }
-    return step;
+    return action;
 }
 
-struct step retains(const void *address, void **out) {
+struct hook_action before_retain(const void *address, void **out) {
     process_lock();
-    struct step step = adds_holding(HANDLE, holdings_mapping_around(address));
+    struct hook_action action = add_reference(HANDLE, references_mapping_around(address));
     process_unlock();
-    step.out = out;
-    return step;
+    action.out = out;
+    return action;
 }

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "holdings.h"
+#include "references.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_flag watching_forks = ATOMIC_FLAG_INIT;
@@ -12,7 +12,7 @@ static _Thread_local int cancel_state __attribute__((tls_model("initial-exec")))
 
 /* A forked child holds nothing: it may neither refund its parent's memory nor keep it charged. */
 static void start_child(void) {
-    holdings_forget_parent();
+    references_forget_parent();
     container_forget_parent();
     if (fork_callback)
         fork_callback();

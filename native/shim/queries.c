@@ -3,9 +3,9 @@
  * its cache from the change in that figure, so neighbours must not move it.
  */
 #include "budget.h"
+#include "hook_action.h"
 #include "process.h"
 #include "runtime.h"
-#include "step.h"
 
 /* A query never fails for the shim's sake. Where no memory may be used, it reports none. */
 static void rewrite(int32_t device, size_t *free, size_t *total) {
@@ -22,35 +22,38 @@ static void rewrite(int32_t device, size_t *free, size_t *total) {
     process_unlock();
 }
 
-static void finish_memory(const struct step *step, bool succeeded) {
+static void finish_memory(const struct hook_action *action, bool succeeded) {
     int32_t device;
-    if (succeeded && step->free && step->total)
-        rewrite(runtime_current_device(&device) == CANN_OK ? device : -1, step->free, step->total);
+    if (succeeded && action->free && action->total)
+        rewrite(runtime_current_device(&device) == CANN_OK ? device : -1, action->free,
+                action->total);
 }
 
-struct step reports_memory(size_t *free, size_t *total) {
-    return (struct step){.finish = finish_memory, .free = free, .total = total};
+struct hook_action before_memory_query(size_t *free, size_t *total) {
+    return (struct hook_action){.finish = finish_memory, .free = free, .total = total};
 }
 
-static void finish_by_type(const struct step *step, bool succeeded) {
-    struct rt_memory_info *info = step->out;
+static void finish_by_type(const struct hook_action *action, bool succeeded) {
+    struct rt_memory_info *info = action->out;
     for (size_t i = 0; succeeded && i < sizeof info->sizes / sizeof *info->sizes; i++)
-        rewrite(step->device, &info->sizes[i].free, &info->sizes[i].total);
+        rewrite(action->device, &info->sizes[i].free, &info->sizes[i].total);
 }
 
-struct step reports_by_type(int32_t device, uint32_t type, struct rt_memory_info *info) {
+struct hook_action before_query_by_type(int32_t device, uint32_t type,
+                                        struct rt_memory_info *info) {
     bool sizes = info && type <= INFO_TYPE_LAST_SIZE;
-    return (struct step){.finish = sizes ? finish_by_type : NULL, .device = device, .out = info};
+    return (struct hook_action){
+        .finish = sizes ? finish_by_type : NULL, .device = device, .out = info};
 }
 
-static void finish_attribute(const struct step *step, bool succeeded) {
+static void finish_attribute(const struct hook_action *action, bool succeeded) {
     size_t free;
     if (succeeded)
-        rewrite(step->device, &free, step->out);
+        rewrite(action->device, &free, action->out);
 }
 
-struct step reports_attribute(uint32_t device, uint32_t attribute, int64_t *value) {
+struct hook_action before_attribute_query(uint32_t device, uint32_t attribute, int64_t *value) {
     bool total = value && attribute == DEVICE_ATTRIBUTE_TOTAL_MEMORY;
-    return (struct step){
+    return (struct hook_action){
         .finish = total ? finish_attribute : NULL, .device = (int32_t)device, .out = value};
 }

@@ -20,7 +20,7 @@ bool read_number(const char **cursor, const char *end, uint64_t *number) {
     return *cursor > start;
 }
 
-static bool spells(struct span span, const char *word) {
+static bool span_equals(struct span span, const char *word) {
     size_t length = strlen(word);
     return (size_t)(span.end - span.start) == length && memcmp(span.start, word, length) == 0;
 }
@@ -31,7 +31,7 @@ static bool find_value(struct span text, const char *key, struct span *value) {
     for (const char *line = text.start, *end; line < text.end; line = end + 1) {
         end = memchr(line, '\n', (size_t)(text.end - line));
         const char *equals = memchr(line, '=', (size_t)(end - line));
-        if (equals && spells((struct span){line, equals}, key)) {
+        if (equals && span_equals((struct span){line, equals}, key)) {
             *value = (struct span){equals + 1, end};
             found++;
         }
@@ -39,17 +39,17 @@ static bool find_value(struct span text, const char *key, struct span *value) {
     return found == 1;
 }
 
-static bool find_number(struct span text, const char *key, uint64_t least, uint64_t *number) {
+static bool find_number(struct span text, const char *key, uint64_t minimum, uint64_t *number) {
     struct span value;
     return find_value(text, key, &value) && read_number(&value.start, value.end, number) &&
-           value.start == value.end && *number >= least;
+           value.start == value.end && *number >= minimum;
 }
 
 static bool find_policy(struct span text, enum policy *policy) {
     static const char *const names[] = {"fixed-share", "elastic", "best-effort"};
     struct span value;
     for (*policy = FIXED_SHARE; *policy <= BEST_EFFORT; ++*policy)
-        if (find_value(text, "policy", &value) && spells(value, names[*policy]))
+        if (find_value(text, "policy", &value) && span_equals(value, names[*policy]))
             return true;
     return false;
 }
@@ -57,7 +57,7 @@ static bool find_policy(struct span text, enum policy *policy) {
 const char *quota_parse(const char *start, size_t length, struct quota *quota) {
     struct span text = {start, start + length};
     uint64_t version;
-    if (length < 5 || !spells((struct span){text.end - 5, text.end}, "\nend\n"))
+    if (length < 5 || !span_equals((struct span){text.end - 5, text.end}, "\nend\n"))
         return "is cut short";
     if (!find_number(text, "version", 1, &version))
         return "has no valid version";

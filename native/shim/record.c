@@ -12,44 +12,46 @@ static uint64_t checksum_of(const struct record *record) {
     return sum;
 }
 
-struct record record_sealed(struct record record, uint64_t now) {
+struct record record_finalized(struct record record, uint64_t now) {
     record.magic = RECORD_MAGIC;
     record.version = RECORD_VERSION;
-    record.stamp = now;
+    record.written_at = now;
     record.checksum = checksum_of(&record);
     return record;
 }
 
 /* A stamp in the future was written before a reboot. */
-static bool makes_sense(const struct record *record, uint64_t now) {
-    return record->activity <= STALLED && record->policy <= BEST_EFFORT && record->stamp <= now &&
-           record->since <= record->stamp && record->contended_until <= record->stamp + RECENT &&
-           record->due < INT64_MAX && record->borrowed < INT64_MAX;
+static bool is_plausible(const struct record *record, uint64_t now) {
+    return record->activity <= STALLED && record->policy <= BEST_EFFORT &&
+           record->written_at <= now && record->since <= record->written_at &&
+           record->contended_until <= record->written_at + RECENT &&
+           record->eligible_at < INT64_MAX && record->borrowed < INT64_MAX;
 }
 
-bool board_add(struct board *board, unsigned slot, const void *file, size_t length, uint64_t now) {
-    struct balance balance = {0};
-    unsigned first = board->count;
-    bool whole = true;
-    for (size_t index = 0; index < least(length / sizeof(struct record), SLOT_RECORDS); index++) {
+bool snapshot_add(struct snapshot *snapshot, unsigned slot, const void *file, size_t length,
+                  uint64_t now) {
+    struct share_totals totals = {0};
+    unsigned first = snapshot->count;
+    bool intact = true;
+    for (size_t index = 0; index < min_u64(length / sizeof(struct record), SLOT_RECORDS); index++) {
         struct record record;
         memcpy(&record, (const char *)file + index * sizeof record, sizeof record);
         if (record.magic != RECORD_MAGIC)
             continue;
         if (record.checksum != checksum_of(&record)) {
-            whole = false;
-        } else if (makes_sense(&record, now)) {
-            balance.due = most(balance.due, record.due);
-            balance.borrowed = most(balance.borrowed, record.borrowed);
-            if (now - record.stamp < RECENT && board->count < BOARD_SIZE)
-                board->contenders[board->count++] =
-                    (struct contender){{(uint8_t)slot, (uint8_t)index}, record};
+            intact = false;
+        } else if (is_plausible(&record, now)) {
+            totals.eligible_at = max_u64(totals.eligible_at, record.eligible_at);
+            totals.borrowed = max_u64(totals.borrowed, record.borrowed);
+            if (now - record.written_at < RECENT && snapshot->count < SNAPSHOT_SIZE)
+                snapshot->peers[snapshot->count++] =
+                    (struct peer){{(uint8_t)slot, (uint8_t)index}, record};
         }
     }
-    for (unsigned i = first; i < board->count; i++) {
-        board->contenders[i].record.due = balance.due;
-        board->contenders[i].record.borrowed = balance.borrowed;
+    for (unsigned i = first; i < snapshot->count; i++) {
+        snapshot->peers[i].record.eligible_at = totals.eligible_at;
+        snapshot->peers[i].record.borrowed = totals.borrowed;
     }
-    board->balances[slot] = balance;
-    return whole;
+    snapshot->totals[slot] = totals;
+    return intact;
 }

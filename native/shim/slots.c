@@ -46,45 +46,45 @@ bool slots_open(struct slots *slots, const char *folder, unsigned slot) {
 }
 
 /* If the write fails, the process goes unseen, and still keeps to its cap and gives way. */
-void slots_publish(struct slots *slots, struct seat seat, struct record record, uint64_t now) {
+void slots_publish(struct slots *slots, struct record_id id, struct record record, uint64_t now) {
     if (!descriptor_is_ours(&slots->own))
         slots_reopen(slots);
-    record = record_sealed(record, now);
-    ssize_t written = pwrite(slots->own.fd, &record, sizeof record, seat.index * sizeof record);
+    record = record_finalized(record, now);
+    ssize_t written = pwrite(slots->own.fd, &record, sizeof record, id.index * sizeof record);
     (void)written;
     /* Of two that claim the chip and then read, at least one must see the other. */
     atomic_thread_fence(memory_order_seq_cst);
 }
 
-static bool read_slot(const struct slots *slots, unsigned slot, struct board *board) {
+static bool read_slot(const struct slots *slots, unsigned slot, struct snapshot *snapshot) {
     char file[SLOT_BYTES];
     ssize_t length = pread(slots->all[slot].fd, file, sizeof file, 0);
-    return length <= 0 || board_add(board, slot, file, (size_t)length, clock_now());
+    return length <= 0 || snapshot_add(snapshot, slot, file, (size_t)length, clock_now());
 }
 
-void slots_read(const struct slots *slots, struct board *board) {
-    board->count = 0;
+void slots_read(const struct slots *slots, struct snapshot *snapshot) {
+    snapshot->count = 0;
     for (unsigned slot = 0; slot < CHIP_SLOTS; slot++) {
-        unsigned before = board->count;
-        if (!read_slot(slots, slot, board)) { /* a write is not atomic to a reader */
-            board->count = before;
-            read_slot(slots, slot, board);
+        unsigned before = snapshot->count;
+        if (!read_slot(slots, slot, snapshot)) { /* a write is not atomic to a reader */
+            snapshot->count = before;
+            read_slot(slots, slot, snapshot);
         }
     }
 }
 
-static long futex(const struct slots *slots, struct seat seat, int operation, uint32_t value,
+static long futex(const struct slots *slots, struct record_id id, int operation, uint32_t value,
                   const struct timespec *timeout) {
-    return syscall(SYS_futex, slots->mapped[seat.slot] + seat.index, operation, value, timeout);
+    return syscall(SYS_futex, slots->mapped[id.slot] + id.index, operation, value, timeout);
 }
 
-void slots_sleep(const struct slots *slots, struct seat seat, uint64_t length) {
-    struct timespec timeout = timespec_of(length), pause = timespec_of(least(length, 2 * MS));
-    if (futex(slots, seat, FUTEX_WAIT, RECORD_MAGIC, &timeout) != 0 && errno != ETIMEDOUT &&
+void slots_sleep(const struct slots *slots, struct record_id id, uint64_t length) {
+    struct timespec timeout = timespec_of(length), pause = timespec_of(min_u64(length, 2 * MS));
+    if (futex(slots, id, FUTEX_WAIT, RECORD_MAGIC, &timeout) != 0 && errno != ETIMEDOUT &&
         errno != EINTR)
         nanosleep(&pause, NULL); /* the file is damaged, so nobody can wake us */
 }
 
-bool slots_wake(const struct slots *slots, struct seat seat) {
-    return futex(slots, seat, FUTEX_WAKE, 1, NULL) > 0;
+bool slots_wake(const struct slots *slots, struct record_id id) {
+    return futex(slots, id, FUTEX_WAKE, 1, NULL) > 0;
 }

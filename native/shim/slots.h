@@ -16,11 +16,11 @@ bool slots_open(struct slots *slots, const char *folder, unsigned slot);
 /* Opens again each file that the program has closed. False if one cannot be opened. */
 bool slots_reopen(struct slots *slots);
 
-void slots_publish(struct slots *slots, struct seat seat, struct record record, uint64_t now);
-void slots_read(const struct slots *slots, struct board *board);
+void slots_publish(struct slots *slots, struct record_id id, struct record record, uint64_t now);
+void slots_read(const struct slots *slots, struct snapshot *snapshot);
 
-void slots_sleep(const struct slots *slots, struct seat seat, uint64_t length);
+void slots_sleep(const struct slots *slots, struct record_id id, uint64_t length);
 /* False if the process was not asleep; it may be about to be. */
-bool slots_wake(const struct slots *slots, struct seat seat);
+bool slots_wake(const struct slots *slots, struct record_id id);
 
 #endif

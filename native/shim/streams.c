@@ -5,52 +5,52 @@
 #include <string.h>
 
 #include "budget.h"
-#include "gate.h"
+#include "hook_action.h"
 #include "log.h"
 #include "process.h"
 #include "runtime.h"
-#include "step.h"
+#include "throttle.h"
 
 _Atomic unsigned streams_capturing;
-struct lane *_Atomic stream_cache[1 << STREAM_CACHE_BITS];
-static struct gate *_Atomic gates[MAX_CHIPS]; /* by CANN's device id */
+struct tracker *_Atomic stream_cache[1 << STREAM_CACHE_BITS];
+static struct throttle *_Atomic throttles[MAX_CHIPS]; /* by CANN's device id */
 
-static const struct step untouched = {0};
+static const struct hook_action pass_through = {0};
 
-static void close_gates(void) {
+static void close_throttles(void) {
     for (int device = 0; device < MAX_CHIPS; device++)
-        if (gates[device])
-            gate_close(gates[device]);
+        if (throttles[device])
+            throttle_close(throttles[device]);
 }
 
 /* A forked child has none of its parent's streams, and no watcher thread. */
 static void forget_parent(void) {
     memset(stream_cache, 0, sizeof stream_cache);
-    memset(gates, 0, sizeof gates);
+    memset(throttles, 0, sizeof throttles);
     streams_capturing = 0;
 }
 
-static int open_gate(int32_t device) {
+static int open_throttle(int32_t device) {
     static bool closes_at_exit;
     struct chip *chip;
     int code = container_chip(device, &chip);
-    if (code != CANN_OK || gates[device])
+    if (code != CANN_OK || throttles[device])
         return code;
     code = chip->shares ? budget_enter(chip) : CANN_OK;
     if (code != CANN_OK)
         return code;
     /* Registered after CANN has started, so that it runs before CANN's own destructors. */
-    closes_at_exit = closes_at_exit || atexit(close_gates) == 0;
+    closes_at_exit = closes_at_exit || atexit(close_throttles) == 0;
     process_set_fork_callback(forget_parent);
-    gates[device] = gate_new(chip);
-    if (gates[device])
+    throttles[device] = throttle_new(chip);
+    if (throttles[device])
         return CANN_OK;
     log_line("cannot start the thread that shares chip time, so launches are refused; raise the "
              "container's limits on processes and memory");
     return CANN_INTERNAL_ERROR;
 }
 
-static int add_lane(void *stream, struct lane **lane) {
+static int add_tracker(void *stream, struct tracker **tracker) {
     int32_t device;
     int code = runtime_current_device(&device);
     if (code != CANN_OK)
@@ -61,21 +61,21 @@ static int add_lane(void *stream, struct lane **lane) {
     if (!context)
         return CANN_NO_CONTEXT;
     process_lock();
-    code = open_gate(device);
+    code = open_throttle(device);
     process_unlock();
     if (code != CANN_OK)
         return code;
-    struct gate *gate = gates[device];
-    pthread_mutex_lock(&gate->lock);
-    *lane = lane_for(&gate->lanes, gate, stream, context);
-    pthread_mutex_unlock(&gate->lock);
-    return *lane ? CANN_OK : CANN_NO_MEMORY;
+    struct throttle *throttle = throttles[device];
+    pthread_mutex_lock(&throttle->lock);
+    *tracker = tracker_for(&throttle->trackers, throttle, stream, context);
+    pthread_mutex_unlock(&throttle->lock);
+    return *tracker ? CANN_OK : CANN_NO_MEMORY;
 }
 
-int stream_lane_uncached(void *stream, struct lane **lane) {
-    int code = add_lane(stream, lane);
+int stream_tracker_uncached(void *stream, struct tracker **tracker) {
+    int code = add_tracker(stream, tracker);
     if (code == CANN_OK)
-        *stream_cache_entry(stream ? stream : runtime_current_context()) = *lane;
+        *stream_cache_entry(stream ? stream : runtime_current_context()) = *tracker;
     return code;
 }
 
@@ -86,119 +86,122 @@ bool stream_is_captured(void *stream) {
            status != CAPTURE_NONE;
 }
 
-void stream_refused(struct lane *lane) {
-    pthread_mutex_lock(&lane->gate->lock);
-    if (!lane->proven && !lane->unmarked && !lane->capturing)
-        lane->key = NULL;
-    pthread_mutex_unlock(&lane->gate->lock);
+void stream_refused(struct tracker *tracker) {
+    pthread_mutex_lock(&tracker->throttle->lock);
+    if (!tracker->has_launched && !tracker->unmarked && !tracker->capturing)
+        tracker->key = NULL;
+    pthread_mutex_unlock(&tracker->throttle->lock);
 }
 
-static struct step on_lane(void *stream, void (*finish)(const struct step *, bool)) {
-    struct lane *lane;
-    return stream_lane(stream, &lane) == CANN_OK ? (struct step){.finish = finish, .lane = lane}
-                                                 : untouched;
+static struct hook_action on_tracker(void *stream,
+                                     void (*finish)(const struct hook_action *, bool)) {
+    struct tracker *tracker;
+    return stream_tracker(stream, &tracker) == CANN_OK
+               ? (struct hook_action){.finish = finish, .tracker = tracker}
+               : pass_through;
 }
 
-static void set_capturing(struct lane *lane, bool capturing) {
-    streams_capturing += (unsigned)capturing - (unsigned)lane->capturing;
-    lane->capturing = capturing;
+static void set_capturing(struct tracker *tracker, bool capturing) {
+    streams_capturing += (unsigned)capturing - (unsigned)tracker->capturing;
+    tracker->capturing = capturing;
 }
 
 /* An end that fails can still end the capture, and a second beginning does not. */
-static void follow_capture(const struct step *step, bool succeeded) {
+static void follow_capture(const struct hook_action *action, bool succeeded) {
     (void)succeeded;
-    pthread_mutex_lock(&step->lane->gate->lock);
-    set_capturing(step->lane, stream_is_captured(step->lane->stream));
-    pthread_mutex_unlock(&step->lane->gate->lock);
+    pthread_mutex_lock(&action->tracker->throttle->lock);
+    set_capturing(action->tracker, stream_is_captured(action->tracker->stream));
+    pthread_mutex_unlock(&action->tracker->throttle->lock);
 }
 
 /* The open batch ends first: its events would otherwise become part of the graph. */
-struct step begins_capture(void *stream) {
-    struct step step = on_lane(stream, follow_capture);
-    if (step.lane) {
-        pthread_mutex_lock(&step.lane->gate->lock);
-        set_capturing(step.lane, true);
-        gate_end_batch(step.lane->gate, false);
-        pthread_mutex_unlock(&step.lane->gate->lock);
+struct hook_action before_capture_begin(void *stream) {
+    struct hook_action action = on_tracker(stream, follow_capture);
+    if (action.tracker) {
+        pthread_mutex_lock(&action.tracker->throttle->lock);
+        set_capturing(action.tracker, true);
+        throttle_end_batch(action.tracker->throttle, false);
+        pthread_mutex_unlock(&action.tracker->throttle->lock);
     }
-    return step;
+    return action;
 }
 
-struct step ends_capture(void *stream) {
-    return on_lane(stream, follow_capture);
+struct hook_action before_capture_end(void *stream) {
+    return on_tracker(stream, follow_capture);
 }
 
-static void begin_update(const struct step *step, bool succeeded) {
+static void begin_update(const struct hook_action *action, bool succeeded) {
     if (succeeded)
-        step->lane->updating = true;
+        action->tracker->updating = true;
 }
 
 /* A running graph may be waiting for this update, so its launches are never held. */
-struct step begins_update(void *stream) {
-    struct step step = on_lane(stream, begin_update);
-    if (step.lane) { /* nor may an event of ours fall into it */
-        pthread_mutex_lock(&step.lane->gate->lock);
-        if (step.lane->unmarked)
-            gate_end_batch(step.lane->gate, false);
-        pthread_mutex_unlock(&step.lane->gate->lock);
+struct hook_action before_update_begin(void *stream) {
+    struct hook_action action = on_tracker(stream, begin_update);
+    if (action.tracker) { /* nor may an event of ours fall into it */
+        pthread_mutex_lock(&action.tracker->throttle->lock);
+        if (action.tracker->unmarked)
+            throttle_end_batch(action.tracker->throttle, false);
+        pthread_mutex_unlock(&action.tracker->throttle->lock);
     }
-    return step;
+    return action;
 }
 
-struct step ends_update(void *stream) {
-    struct step step = on_lane(stream, NULL);
-    if (step.lane)
-        step.lane->updating = false;
-    return step;
+struct hook_action before_update_end(void *stream) {
+    struct hook_action action = on_tracker(stream, NULL);
+    if (action.tracker)
+        action.tracker->updating = false;
+    return action;
 }
 
 /* The stream's last work gets its event now, and is still waited for. */
-static void end_stream(struct gate *gate, struct lane *lane, const void *stream) {
-    if (lane->key != stream)
+static void end_stream(struct throttle *throttle, struct tracker *tracker, const void *stream) {
+    if (tracker->key != stream)
         return;
-    if (lane->unmarked)
-        gate_end_batch(gate, false);
-    set_capturing(lane, false);
-    lane->key = NULL;
+    if (tracker->unmarked)
+        throttle_end_batch(throttle, false);
+    set_capturing(tracker, false);
+    tracker->key = NULL;
 }
 
-static void end_context(struct gate *gate, struct lane *lane, const void *context) {
-    if (context && lane->context != context)
+static void end_context(struct throttle *throttle, struct tracker *tracker, const void *context) {
+    if (context && tracker->context != context)
         return;
     /* Its capture may outlive a reset, so it stays counted: launches go on asking CANN. */
-    lane->capturing = false;
-    void *awaited = lane_clear(lane, gate->awaited);
+    tracker->capturing = false;
+    void *awaited = tracker_clear(tracker, throttle->awaited);
     if (awaited) {
-        gate_outwait(gate, awaited);
+        throttle_wait_until_unused(throttle, awaited);
         CANN(rtEventDestroy, awaited);
     }
 }
 
-static void each_lane_of(struct gate *gate, void (*end)(struct gate *, struct lane *, const void *),
-                         const void *name) {
-    if (!gate)
+static void each_tracker_of(struct throttle *throttle,
+                            void (*end)(struct throttle *, struct tracker *, const void *),
+                            const void *name) {
+    if (!throttle)
         return;
-    pthread_mutex_lock(&gate->lock);
-    for (struct lane *lane = gate->lanes; lane; lane = lane->next)
-        end(gate, lane, name);
-    pthread_mutex_unlock(&gate->lock);
+    pthread_mutex_lock(&throttle->lock);
+    for (struct tracker *tracker = throttle->trackers; tracker; tracker = tracker->next)
+        end(throttle, tracker, name);
+    pthread_mutex_unlock(&throttle->lock);
 }
 
-struct step ends_stream(void *stream) {
+struct hook_action before_stream_destroy(void *stream) {
     for (int device = 0; stream && device < MAX_CHIPS; device++)
-        each_lane_of(gates[device], end_stream, stream);
-    return untouched;
+        each_tracker_of(throttles[device], end_stream, stream);
+    return pass_through;
 }
 
-struct step ends_context(void *context) {
+struct hook_action before_context_destroy(void *context) {
     for (int device = 0; device < MAX_CHIPS; device++)
-        each_lane_of(gates[device], end_context, context);
-    return untouched;
+        each_tracker_of(throttles[device], end_context, context);
+    return pass_through;
 }
 
 /* Only the last reset ends the streams. After any other, their next launches add them again. */
-struct step resets(int32_t device) {
+struct hook_action before_reset(int32_t device) {
     if (device >= 0 && device < MAX_CHIPS)
-        each_lane_of(gates[device], end_context, NULL);
-    return untouched;
+        each_tracker_of(throttles[device], end_context, NULL);
+    return pass_through;
 }

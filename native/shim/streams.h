@@ -1,29 +1,30 @@
 #ifndef SHIM_STREAMS_H
 #define SHIM_STREAMS_H
 
-#include "lanes.h"
 #include "runtime.h"
+#include "trackers.h"
 
 enum { STREAM_CACHE_BITS = 11 };
 
 extern _Atomic unsigned streams_capturing;
-extern struct lane *_Atomic stream_cache[1 << STREAM_CACHE_BITS];
+extern struct tracker *_Atomic stream_cache[1 << STREAM_CACHE_BITS];
 
-static inline struct lane *_Atomic *stream_cache_entry(const void *key) {
+static inline struct tracker *_Atomic *stream_cache_entry(const void *key) {
     return &stream_cache[(uintptr_t)key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - STREAM_CACHE_BITS)];
 }
 
-int stream_lane_uncached(void *stream, struct lane **lane);
+int stream_tracker_uncached(void *stream, struct tracker **tracker);
 
 /* Takes no lock once the stream is known. Returns a CANN code. */
-static inline int stream_lane(void *stream, struct lane **lane) {
+static inline int stream_tracker(void *stream, struct tracker **tracker) {
     const void *key = stream ? stream : runtime_current_context();
-    *lane = *stream_cache_entry(key);
-    return key && *lane && (*lane)->key == key ? CANN_OK : stream_lane_uncached(stream, lane);
+    *tracker = *stream_cache_entry(key);
+    return key && *tracker && (*tracker)->key == key ? CANN_OK
+                                                     : stream_tracker_uncached(stream, tracker);
 }
 
 /* If no launch on it ever succeeded, the stream may be another device's, and loses its lane. */
-void stream_refused(struct lane *lane);
+void stream_refused(struct tracker *tracker);
 /* Must be asked each time: a stream joins a capture just by waiting for one of its events. */
 bool stream_is_captured(void *stream);
 

@@ -75,8 +75,8 @@ int occurrences(const char *haystack, const char *needle) {
     return count;
 }
 
-static int remove_entry(const char *path, const struct stat *file, int kind, struct FTW *place) {
-    (void)file, (void)kind, (void)place;
+static int remove_entry(const char *path, const struct stat *file, int kind, struct FTW *position) {
+    (void)file, (void)kind, (void)position;
     return remove(path);
 }
 

@@ -15,7 +15,7 @@ static struct test {
 } tests[MAX_TESTS];
 static int test_count;
 
-void enrol(const char *name, void (*body)(void)) {
+void register_test(const char *name, void (*body)(void)) {
     if (test_count == MAX_TESTS)
         abort();
     tests[test_count++] = (struct test){name, body};

@@ -15,8 +15,8 @@
 /* clang-format off */
 #define TEST(name)                                                 \
     static void name(void);                                        \
-    __attribute__((constructor)) static void enrol_##name(void) {  \
-        enrol(#name, name);                                        \
+    __attribute__((constructor)) static void register_##name(void) {  \
+        register_test(#name, name);                                        \
     }                                                              \
     static void name(void)
 /* clang-format on */
@@ -26,7 +26,7 @@
     check_equal((int64_t)(actual), (int64_t)(expected), #actual, __FILE__, __LINE__)
 #define CHECK_HAS(text, part) check_has(text, part, __FILE__, __LINE__)
 
-void enrol(const char *name, void (*body)(void));
+void register_test(const char *name, void (*body)(void));
 void check_equal(int64_t actual, int64_t expected, const char *what, const char *file, int line);
 void check_has(const char *text, const char *part, const char *file, int line);
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "shim/turns.h"
+#include "shim/scheduler.h"
 #include "test/harness.h"
 
 enum { MAX_INPUT = 5000, NOW_SECONDS = 1000 };
@@ -21,7 +21,7 @@ static uint64_t random_below(uint64_t bound) {
 static size_t mutate(char *bytes, size_t length) {
     static const char *const pieces[] = {
         "\n", "=", "0", "99999999999999999999", "\nend\n", "best-effort", "cores=0\n", "slot="};
-    size_t at = random_below(length + 1), count = random_below(least(length - at, 24) + 1);
+    size_t at = random_below(length + 1), count = random_below(min_u64(length - at, 24) + 1);
     const char *piece = pieces[random_below(COUNT(pieces))];
     switch (random_below(4)) {
     case 0:
@@ -76,57 +76,60 @@ static uint64_t some_time(uint64_t now) {
 }
 
 /* Sealed, since a damaged checksum would hide every other field from the parser. */
-static void add_a_slot(struct board *board, unsigned slot, uint64_t now) {
+static void add_a_slot(struct snapshot *snapshot, unsigned slot, uint64_t now) {
     struct record records[SLOT_RECORDS + 2] = {{0}};
     size_t count = random_below(random_below(50) ? 4 : COUNT(records) + 1);
     for (size_t i = 0; i < count; i++)
-        records[i] = record_sealed((struct record){.activity = (uint8_t)random_below(5),
-                                                   .policy = (uint8_t)random_below(4),
-                                                   .woken = (uint8_t)random_below(3),
-                                                   .since = some_time(now),
-                                                   .due = some_time(now),
-                                                   .borrowed = some_time(now),
-                                                   .contended_until = some_time(now)},
-                                   some_time(now));
+        records[i] = record_finalized((struct record){.activity = (uint8_t)random_below(5),
+                                                      .policy = (uint8_t)random_below(4),
+                                                      .woken = (uint8_t)random_below(3),
+                                                      .since = some_time(now),
+                                                      .eligible_at = some_time(now),
+                                                      .borrowed = some_time(now),
+                                                      .contended_until = some_time(now)},
+                                      some_time(now));
     size_t length = count * sizeof *records;
     char *input = mutant_of(records, &length);
-    board_add(board, slot, input, length, now);
+    snapshot_add(snapshot, slot, input, length, now);
     free(input);
 }
 
-static bool launches(struct turn *turn, const struct board *board, uint64_t now) {
-    struct verdict verdict;
+static bool launches(struct scheduler *scheduler, const struct snapshot *snapshot, uint64_t now) {
+    struct decision decision;
     int looks = 0;
     do
-        verdict = turn_step(turn, board, (struct demand){.wanted = true, .room = true}, now);
-    while (verdict.action == LOOK && ++looks < 4);
-    CHECK(verdict.action == LAUNCH || (verdict.action == SLEEP && verdict.until <= now + LEASE));
-    CHECK(!verdict.wake ||
-          (verdict.wake->seat.slot < CHIP_SLOTS && verdict.wake->seat.index < SLOT_RECORDS));
-    return verdict.action == LAUNCH;
+        decision = scheduler_step(scheduler, snapshot,
+                                  (struct demand){.wanted = true, .has_room = true}, now);
+    while (decision.action == REEVALUATE && ++looks < 4);
+    CHECK(decision.action == LAUNCH || (decision.action == SLEEP && decision.until <= now + LEASE));
+    CHECK(!decision.wake ||
+          (decision.wake->id.slot < CHIP_SLOTS && decision.wake->id.index < SLOT_RECORDS));
+    return decision.action == LAUNCH;
 }
 
 /* Whatever the neighbours have written once, it keeps nobody out for longer than the lease. */
-static bool try_a_board(void) {
-    static struct board board;
+static bool try_a_snapshot(void) {
+    static struct snapshot snapshot;
     uint64_t now = NOW_SECONDS * SECOND;
-    board.count = 0;
+    snapshot.count = 0;
     for (unsigned slot = 1; slot < CHIP_SLOTS; slot += 1 + (unsigned)random_below(8))
-        add_a_slot(&board, slot, now);
-    struct turn turn = turn_new((struct seat){0, 0}, (enum policy)random_below(3), 50);
-    bool held = !launches(&turn, &board, now);
-    CHECK(!held || launches(&turn, &board, now + LEASE));
-    return held;
+        add_a_slot(&snapshot, slot, now);
+    struct scheduler scheduler =
+        scheduler_new((struct record_id){0, 0}, (enum policy)random_below(3), 50);
+    bool throttled = !launches(&scheduler, &snapshot, now);
+    CHECK(!throttled || launches(&scheduler, &snapshot, now + LEASE));
+    return throttled;
 }
 
 int main(int argc, char **argv) {
     CHECK_EQ(argc, 2);
     const char *sample = read_file("shim/test/samples/quota-v1", NULL);
-    long runs = atol(argv[1]), accepted = 0, held = 0;
+    long runs = atol(argv[1]), accepted = 0, throttled = 0;
     for (long run = 0; run < runs; run++) {
         accepted += try_a_quota(sample);
-        held += try_a_board();
+        throttled += try_a_snapshot();
     }
-    printf("%ld runs: %ld quotas accepted, %ld boards held a launch\n", runs, accepted, held);
-    return accepted == 0 || held == 0; /* then the runs have shown nothing */
+    printf("%ld runs: %ld quotas accepted, %ld snapshots throttled a launch\n", runs, accepted,
+           throttled);
+    return accepted == 0 || throttled == 0; /* then the runs have shown nothing */
 }

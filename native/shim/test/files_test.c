@@ -59,19 +59,19 @@ TEST(a_quota_that_is_cut_short_or_has_a_garbled_byte_is_refused) {
     }
 }
 
-static void check_fails_closed(struct place container, const char *reason) {
-    struct puppet puppet = puppet_in(container);
+static void check_fails_closed(struct environment container, const char *reason) {
+    struct worker worker = worker_in(container);
     int64_t *total = SCRATCH(int64_t);
-    CHECK_EQ(CALL(puppet, "aclrtSetDevice", 0), CANN_INTERNAL_ERROR);
-    CHECK_EQ(CALL(puppet, "rtSetDevice", 0), CANN_INTERNAL_ERROR);
-    MUST(puppet, "aclrtGetDeviceInfo", 0, DEVICE_ATTRIBUTE_TOTAL_MEMORY, total);
-    CHECK_HAS(puppet_log(puppet), reason);
-    CHECK_EQ(occurrences(puppet_log(puppet), "\n"), 1);
+    CHECK_EQ(CALL(worker, "aclrtSetDevice", 0), CANN_INTERNAL_ERROR);
+    CHECK_EQ(CALL(worker, "rtSetDevice", 0), CANN_INTERNAL_ERROR);
+    MUST(worker, "aclrtGetDeviceInfo", 0, DEVICE_ATTRIBUTE_TOTAL_MEMORY, total);
+    CHECK_HAS(worker_log(worker), reason);
+    CHECK_EQ(occurrences(worker_log(worker), "\n"), 1);
 }
 
 TEST(without_usable_files_the_shim_fails_closed_in_one_line) {
     sharing_host();
-    struct place container = tenant("0", NULL);
+    struct environment container = tenant("0", NULL);
     check_fails_closed(container, "shares is missing");
     make_folders(text("%s/run/ascend-dra/shares", container.root));
     check_fails_closed(container, "holds no share");
@@ -96,20 +96,20 @@ TEST(without_usable_files_the_shim_fails_closed_in_one_line) {
 }
 
 TEST(a_damaged_account_is_rebuilt_only_when_no_other_charge_would_be_lost) {
-    struct place container = tenant_of_1_gib();
-    struct puppet first = puppet_on_device_0(container), second = puppet_on_device_0(container);
+    struct environment container = tenant_of_1_gib();
+    struct worker first = worker_on_device_0(container), second = worker_on_device_0(container);
     CHECK(allocate(first, 512 * MIB) == 0 && allocate(second, 256 * MIB) == 0);
     write_file("0-share0/account", "");
     CHECK_EQ(allocate(second, 1), CANN_INTERNAL_ERROR);
-    puppet_kill(first);
+    worker_kill(first);
     CHECK_EQ(free_memory(second), 768 * MIB);
 }
 
 TEST(the_account_is_written_as_its_sample_shows) {
     sharing_host();
-    struct place container = tenant("0", share_of(0, 8 * GIB, 128 * MIB));
-    CHECK_EQ(allocate(puppet_on_device_0(container), 4 * GIB), 0);
-    puppet_on_device_0(container);
+    struct environment container = tenant("0", share_of(0, 8 * GIB, 128 * MIB));
+    CHECK_EQ(allocate(worker_on_device_0(container), 4 * GIB), 0);
+    worker_on_device_0(container);
 
     unsigned char expected[528] = {0};
     read_hex_sample("account-v1", expected);
@@ -125,53 +125,53 @@ TEST(a_slot_record_is_written_and_read_as_its_sample_shows) {
                             .policy = ELASTIC,
                             .woken = true,
                             .since = 9 * SECOND,
-                            .due = 8 * SECOND,
+                            .eligible_at = 8 * SECOND,
                             .borrowed = 3 * SECOND,
                             .contended_until = 11 * SECOND};
-    record = record_sealed(record, 10 * SECOND);
+    record = record_finalized(record, 10 * SECOND);
     CHECK(memcmp(&record, expected, sizeof record) == 0);
 
-    static struct board board;
-    CHECK(board_add(&board, 4, expected, sizeof expected, 10 * SECOND));
-    CHECK(board.count == 1 && board.contenders[0].seat.slot == 4);
-    CHECK_EQ(board.balances[4].due, 8 * SECOND);
+    static struct snapshot snapshot;
+    CHECK(snapshot_add(&snapshot, 4, expected, sizeof expected, 10 * SECOND));
+    CHECK(snapshot.count == 1 && snapshot.peers[0].id.slot == 4);
+    CHECK_EQ(snapshot.totals[4].eligible_at, 8 * SECOND);
 }
 
 TEST(a_slot_record_that_is_cut_short_garbled_or_from_before_a_reboot_is_ignored) {
     unsigned char whole[sizeof(struct record)];
     read_hex_sample("slot-v1", whole);
-    static struct board board;
+    static struct snapshot snapshot;
     for (size_t i = 0; i < sizeof whole; i++) {
-        board_add(&board, 0, whole, i, 10 * SECOND);
+        snapshot_add(&snapshot, 0, whole, i, 10 * SECOND);
         whole[i] ^= 1;
-        board_add(&board, 1, whole, sizeof whole, 10 * SECOND + MS);
+        snapshot_add(&snapshot, 1, whole, sizeof whole, 10 * SECOND + MS);
         whole[i] ^= 1;
     }
-    board_add(&board, 2, whole, sizeof whole, 9 * SECOND);
-    CHECK(board.count == 0 && board.balances[2].due == 0);
+    snapshot_add(&snapshot, 2, whole, sizeof whole, 9 * SECOND);
+    CHECK(snapshot.count == 0 && snapshot.totals[2].eligible_at == 0);
 }
 
-static int entries_of(struct puppet puppet, const char *folder) {
+static int entries_of(struct worker worker, const char *folder) {
     glob_t entries;
-    CHECK_EQ(glob(text("/proc/%d/%s/*", puppet.pid, folder), 0, NULL, &entries), 0);
+    CHECK_EQ(glob(text("/proc/%d/%s/*", worker.pid, folder), 0, NULL, &entries), 0);
     return (int)entries.gl_pathc;
 }
 
 TEST(a_program_that_never_calls_cann_gets_no_thread_file_or_output) {
-    struct place container = tenant_of_1_gib();
-    struct puppet with = puppet_in(container);
+    struct environment container = tenant_of_1_gib();
+    struct worker with = worker_in(container);
     container.preload = NULL;
-    struct puppet without = puppet_in(container);
+    struct worker without = worker_in(container);
     MUST(with, "fork_an_idler");
     MUST(without, "fork_an_idler");
     CHECK_HAS(read_file(text("/proc/%d/maps", with.pid), NULL), "libascend_dra_shim.so");
     CHECK_EQ(entries_of(with, "task"), entries_of(without, "task"));
     CHECK_EQ(entries_of(with, "fd"), entries_of(without, "fd"));
-    CHECK_EQ(strlen(puppet_log(with)), 0);
+    CHECK_EQ(strlen(worker_log(with)), 0);
 }
 
 static const char *read_shipped_shim(const char *options) {
-    return run_in((struct place){.root = shipped_build}, "readelf",
+    return run_in((struct environment){.root = shipped_build}, "readelf",
                   text("%s lib/libascend_dra_shim.so", options))
         .output;
 }

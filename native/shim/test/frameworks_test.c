@@ -1,14 +1,14 @@
 /* The call patterns of torch_npu and vLLM-Ascend, which take their functions from a handle. */
 #include "slot_files.h"
 
-static struct puppet framework_in(struct place container) {
-    struct puppet puppet = puppet_bound(container, "handle");
-    MUST(puppet, "aclrtSetDevice", 0);
-    return puppet;
+static struct worker framework_in(struct environment container) {
+    struct worker worker = worker_bound(container, "handle");
+    MUST(worker, "aclrtSetDevice", 0);
+    return worker;
 }
 
 TEST(a_caching_allocator_that_is_refused_flushes_and_succeeds) {
-    struct puppet torch = framework_in(tenant_with("elastic", 50));
+    struct worker torch = framework_in(tenant_with("elastic", 50));
     void **segments = scratch(52 * sizeof *segments), *stream = new_stream(torch);
     int cached = 0;
     while (CALL(torch, "aclrtMallocAlign32", &segments[cached], 20 * MIB) == CANN_OK)
@@ -24,7 +24,7 @@ TEST(a_caching_allocator_that_is_refused_flushes_and_succeeds) {
 
 TEST(an_expandable_segment_grows_to_the_quota_sleeps_and_wakes) {
     const int64_t piece = 20 * MIB;
-    struct puppet vllm = framework_in(tenant_with("elastic", 50));
+    struct worker vllm = framework_in(tenant_with("elastic", 50));
     struct acl_physical_props *props = scratch(sizeof *props);
     *props = (struct acl_physical_props){.side = SIDE_DEVICE, .kind = 4};
     char **range = SCRATCH(char *), **handles = scratch(52 * sizeof *handles);
@@ -47,19 +47,19 @@ TEST(an_expandable_segment_grows_to_the_quota_sleeps_and_wakes) {
 }
 
 TEST(memory_profiling_sees_only_its_own_use_and_may_take_all_the_rest) {
-    struct puppet vllm = framework_in(tenant_with("elastic", 50));
-    struct puppet neighbour = framework_in(tenant_with("elastic", 50));
+    struct worker vllm = framework_in(tenant_with("elastic", 50));
+    struct worker neighbour = framework_in(tenant_with("elastic", 50));
     CHECK_EQ(allocate(neighbour, 500 * MIB), 0);
     int64_t before = free_memory(vllm);
     CHECK_EQ(before, total_memory(vllm));
     CHECK_EQ(allocate(vllm, 300 * MIB), 0);
-    puppet_kill(neighbour);
+    worker_kill(neighbour);
     CHECK_EQ(before - free_memory(vllm), 300 * MIB);
     CHECK_EQ(allocate(vllm, free_memory(vllm)), 0);
 }
 
 TEST(capture_survives_earlier_launches_a_joining_stream_and_an_empty_share) {
-    struct puppet vllm = framework_in(tenant_with("fixed-share", 50));
+    struct worker vllm = framework_in(tenant_with("fixed-share", 50));
     void *stream = new_stream(vllm), *side = new_stream(vllm), **event = SCRATCH(void *);
     void **graph = SCRATCH(void *);
     MUST(vllm, "aclrtCreateEvent", event);
@@ -74,13 +74,13 @@ TEST(capture_survives_earlier_launches_a_joining_stream_and_an_empty_share) {
         if (round > 0) /* the shim has then done all that it meant to */
             await_activity(0, IDLE);
         if (round == 20)
-            put_in_debt(0);
+            use_up_chip_time(0);
         run_kernel(vllm, stream, 10);
         run_kernel(vllm, side, 10);
         MUST(vllm, "aclmdlRICaptureEnd", stream, graph);
     }
     SEND(vllm, "aclmdlRIExecuteAsync", *graph, stream);
-    check_held(vllm, 0);
+    check_throttled(vllm, 0);
 }
 
 struct waiting_graph {
@@ -88,7 +88,7 @@ struct waiting_graph {
 };
 
 /* It waits for an external event before its one kernel. */
-static struct waiting_graph *replay_waiting_graph(struct puppet vllm) {
+static struct waiting_graph *replay_waiting_graph(struct worker vllm) {
     struct waiting_graph *it = scratch(sizeof *it);
     it->stream = new_stream(vllm);
     it->side = new_stream(vllm);
@@ -106,9 +106,9 @@ static struct waiting_graph *replay_waiting_graph(struct puppet vllm) {
 }
 
 TEST(a_running_graph_gets_the_updates_and_the_event_that_it_waits_for) {
-    struct puppet vllm = framework_in(tenant_with("fixed-share", 50));
+    struct worker vllm = framework_in(tenant_with("fixed-share", 50));
     const struct waiting_graph *it = replay_waiting_graph(vllm);
-    put_in_debt(0);
+    use_up_chip_time(0);
     for (int layer = 0; layer < 500; layer++) { /* were they held, each would take a second */
         MUST(vllm, "aclmdlRICaptureTaskUpdateBegin", it->side, it->group);
         run_kernel(vllm, it->side, 20);
@@ -119,7 +119,7 @@ TEST(a_running_graph_gets_the_updates_and_the_event_that_it_waits_for) {
 }
 
 TEST(a_waiting_graph_does_not_slow_the_other_streams_for_long) {
-    struct puppet vllm = framework_in(tenant_with("elastic", 50));
+    struct worker vllm = framework_in(tenant_with("elastic", 50));
     const struct waiting_graph *it = replay_waiting_graph(vllm);
     for (int i = 0; i < 1000; i++) /* behind the graph, each would take a second */
         run_kernel(vllm, it->side, 10);
@@ -128,9 +128,9 @@ TEST(a_waiting_graph_does_not_slow_the_other_streams_for_long) {
 }
 
 TEST(a_capture_outlives_a_reset_that_is_not_the_last) {
-    struct puppet torch = framework_in(tenant_with("fixed-share", 50));
+    struct worker torch = framework_in(tenant_with("fixed-share", 50));
     void *stream = new_stream(torch);
-    put_in_debt(0);
+    use_up_chip_time(0);
     MUST(torch, "aclmdlRICaptureBegin", stream);
     MUST(torch, "aclrtSetDevice", 0);
     MUST(torch, "aclrtResetDevice", 0);
@@ -140,9 +140,9 @@ TEST(a_capture_outlives_a_reset_that_is_not_the_last) {
 }
 
 TEST(a_launch_between_a_waiting_graph_and_its_event_is_not_held_for_ever) {
-    struct puppet vllm = framework_in(tenant_with("fixed-share", 1));
+    struct worker vllm = framework_in(tenant_with("fixed-share", 1));
     const struct waiting_graph *it = replay_waiting_graph(vllm);
-    put_in_debt(0);
+    use_up_chip_time(0);
     await_activity(0, STALLED);
     run_kernel(vllm, it->side, 10);
     MUST(vllm, "aclrtRecordEvent", it->event, it->side);
@@ -150,7 +150,7 @@ TEST(a_launch_between_a_waiting_graph_and_its_event_is_not_held_for_ever) {
 }
 
 TEST(a_forked_data_loader_that_exits_leaves_its_parents_turn_and_memory_alone) {
-    struct puppet torch = framework_in(tenant_with("elastic", 50));
+    struct worker torch = framework_in(tenant_with("elastic", 50));
     CHECK_EQ(allocate(torch, 512 * MIB), 0);
     run_kernel(torch, NULL, AN_HOUR / US);
     MUST(torch, "fork_and_wait");

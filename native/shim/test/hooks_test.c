@@ -1,23 +1,23 @@
 /* Each entry point, by each route on which a program can reach it. */
 #include "shares.h"
 
-static struct place host;
+static struct environment host;
 
-static void on_every_route(void (*body)(struct puppet puppet, bool rt_is_hooked)) {
+static void on_every_route(void (*body)(struct worker worker, bool rt_is_hooked)) {
     static const char *const bindings[] = {"linked", "local", "handle"};
     host = sharing_host();
-    struct place container = tenant("0", share_of(0, 4 * GIB, 0));
+    struct environment container = tenant("0", share_of(0, 4 * GIB, 0));
     for (size_t i = 0; i < 2 * COUNT(bindings); i++) {
         container.cann = i % 2 ? "9.1" : "9.2";
         now_testing(text("%s, %s", container.cann, bindings[i / 2]));
-        struct puppet puppet = puppet_bound(container, bindings[i / 2]);
-        MUST(puppet, "aclrtSetDevice", 0);
-        body(puppet, strcmp(bindings[i / 2], "handle") != 0);
-        puppet_kill(puppet);
+        struct worker worker = worker_bound(container, bindings[i / 2]);
+        MUST(worker, "aclrtSetDevice", 0);
+        body(worker, strcmp(bindings[i / 2], "handle") != 0);
+        worker_kill(worker);
     }
 }
 
-static void allocate_and_free(struct puppet puppet, bool rt_is_hooked) {
+static void allocate_and_free(struct worker worker, bool rt_is_hooked) {
     struct rt_physical_props *rt = scratch(sizeof *rt);
     struct acl_physical_props *acl = scratch(sizeof *acl);
     *rt = (struct rt_physical_props){.side = SIDE_DEVICE, .page_type = 1};
@@ -49,15 +49,15 @@ static void allocate_and_free(struct puppet puppet, bool rt_is_hooked) {
         {"rtMallocPhysical", "rtFreePhysical", 1, (uintptr_t)rt, 2 * MIB},
         {"rtsMemMallocPhysical", "rtsMemFreePhysical", 1, 0x1001, 2 * MIB},
     };
-    struct puppet card = puppet_on_device_0(host);
+    struct worker card = worker_on_device_0(host);
     void **out = SCRATCH(void *);
     for (size_t i = 0; i < COUNT(cases) && (rt_is_hooked || cases[i].allocate[0] == 'a'); i++) {
-        CHECK_EQ(CALL(puppet, cases[i].allocate, out, 5 * GIB, cases[i].third), CANN_NO_MEMORY);
-        MUST(puppet, cases[i].allocate, out, cases[i].size, cases[i].third);
-        CHECK_EQ(4 * GIB - free_memory(puppet), cases[i].cost);
+        CHECK_EQ(CALL(worker, cases[i].allocate, out, 5 * GIB, cases[i].third), CANN_NO_MEMORY);
+        MUST(worker, cases[i].allocate, out, cases[i].size, cases[i].third);
+        CHECK_EQ(4 * GIB - free_memory(worker), cases[i].cost);
         CHECK_EQ(28 * GIB - free_memory(card), cases[i].cost);
-        MUST(puppet, cases[i].free, strcmp(cases[i].free, "rtsMemFreePhysical") ? *out : out);
-        CHECK_EQ(free_memory(puppet), 4 * GIB);
+        MUST(worker, cases[i].free, strcmp(cases[i].free, "rtsMemFreePhysical") ? *out : out);
+        CHECK_EQ(free_memory(worker), 4 * GIB);
     }
 }
 
@@ -65,7 +65,7 @@ TEST(every_allocator_is_limited_charged_once_in_whole_pages_and_refunded) {
     on_every_route(allocate_and_free);
 }
 
-static void map_and_free(struct puppet puppet, bool rt_is_hooked) {
+static void map_and_free(struct worker worker, bool rt_is_hooked) {
     static const char *const cases[][3] = {
         {"aclrtMapMem", "aclrtUnmapMem", "aclrtMemRetainAllocationHandle"},
         {"aclrtMemMapNoAccess", "aclrtUnmapMem", "aclrtMemRetainAllocationHandle"},
@@ -76,40 +76,40 @@ static void map_and_free(struct puppet puppet, bool rt_is_hooked) {
     struct acl_physical_props *props = scratch(sizeof *props);
     props->side = SIDE_DEVICE;
     char **range = SCRATCH(char *), **handle = SCRATCH(char *);
-    MUST(puppet, "aclrtReserveMemAddress", range, 5 * GIB);
+    MUST(worker, "aclrtReserveMemAddress", range, 5 * GIB);
     for (size_t i = 0; i < COUNT(cases) && (rt_is_hooked || cases[i][0][0] == 'a'); i++) {
-        MUST(puppet, "aclrtMallocPhysical", handle, GIB, props);
-        MUST(puppet, cases[i][0], *range, GIB, 0, *handle);
-        CHECK(CALL(puppet, cases[i][0], *range, GIB, 0, *handle) != 0);
-        MUST(puppet, "aclrtFreePhysical", *handle);
-        CHECK_EQ(free_memory(puppet), 3 * GIB);
-        MUST(puppet, cases[i][2], *range + MIB, handle);
-        MUST(puppet, cases[i][1], *range);
-        CHECK_EQ(free_memory(puppet), 3 * GIB);
-        MUST(puppet, "aclrtFreePhysical", *handle);
-        CHECK_EQ(free_memory(puppet), 4 * GIB);
+        MUST(worker, "aclrtMallocPhysical", handle, GIB, props);
+        MUST(worker, cases[i][0], *range, GIB, 0, *handle);
+        CHECK(CALL(worker, cases[i][0], *range, GIB, 0, *handle) != 0);
+        MUST(worker, "aclrtFreePhysical", *handle);
+        CHECK_EQ(free_memory(worker), 3 * GIB);
+        MUST(worker, cases[i][2], *range + MIB, handle);
+        MUST(worker, cases[i][1], *range);
+        CHECK_EQ(free_memory(worker), 3 * GIB);
+        MUST(worker, "aclrtFreePhysical", *handle);
+        CHECK_EQ(free_memory(worker), 4 * GIB);
     }
     props->side = 0;
-    MUST(puppet, "aclrtMallocPhysical", handle, 5 * GIB, props); /* host memory is not counted */
+    MUST(worker, "aclrtMallocPhysical", handle, 5 * GIB, props); /* host memory is not counted */
 }
 
 TEST(physical_memory_stays_charged_until_its_last_handle_and_mapping_are_gone) {
     on_every_route(map_and_free);
 }
 
-static void make_pools(struct puppet puppet, bool rt_is_hooked) {
+static void make_pools(struct worker worker, bool rt_is_hooked) {
     struct acl_pool_props *acl = scratch(sizeof *acl);
     struct rt_pool_props *rt = scratch(sizeof *rt);
     void **pool = SCRATCH(void *);
     acl->side = rt->side = SIDE_DEVICE;
-    CHECK_EQ(CALL(puppet, "aclrtMemPoolCreate", pool, acl), CANN_NO_MEMORY);
+    CHECK_EQ(CALL(worker, "aclrtMemPoolCreate", pool, acl), CANN_NO_MEMORY);
     acl->max_size = rt->max_size = GIB;
     for (int layer = 0; layer < (rt_is_hooked ? 2 : 1); layer++) {
-        MUST(puppet, layer ? "rtMemPoolCreate" : "aclrtMemPoolCreate", pool,
+        MUST(worker, layer ? "rtMemPoolCreate" : "aclrtMemPoolCreate", pool,
              layer ? (void *)rt : acl);
-        CHECK_EQ(free_memory(puppet), 3 * GIB);
-        MUST(puppet, layer ? "rtMemPoolDestroy" : "aclrtMemPoolDestroy", *pool);
-        CHECK_EQ(free_memory(puppet), 4 * GIB);
+        CHECK_EQ(free_memory(worker), 3 * GIB);
+        MUST(worker, layer ? "rtMemPoolDestroy" : "aclrtMemPoolDestroy", *pool);
+        CHECK_EQ(free_memory(worker), 4 * GIB);
     }
 }
 
@@ -117,27 +117,27 @@ TEST(a_pool_pays_for_its_largest_size_and_must_have_one) {
     on_every_route(make_pools);
 }
 
-static void query(struct puppet puppet, bool rt_is_hooked) {
+static void query(struct worker worker, bool rt_is_hooked) {
     static struct rt_memory_info *info;
     info = info ? info : scratch(sizeof *info);
     size_t *free = &info->sizes[0].free, *total = &info->sizes[0].total;
-    CHECK_EQ(allocate(puppet, GIB), 0);
-    CHECK_EQ(total_memory(puppet), 4 * GIB);
-    MUST(puppet, "aclrtGetDeviceInfo", 0, DEVICE_ATTRIBUTE_TOTAL_MEMORY, total);
+    CHECK_EQ(allocate(worker, GIB), 0);
+    CHECK_EQ(total_memory(worker), 4 * GIB);
+    MUST(worker, "aclrtGetDeviceInfo", 0, DEVICE_ATTRIBUTE_TOTAL_MEMORY, total);
     CHECK_EQ(*total, 4 * GIB);
-    MUST(puppet, "aclrtGetMemInfo", 0, free, total); /* DDR, which a 910B lacks */
+    MUST(worker, "aclrtGetMemInfo", 0, free, total); /* DDR, which a 910B lacks */
     CHECK(*free == 0 && *total == 0);
     if (!rt_is_hooked)
         return;
-    MUST(puppet, "rtsDeviceGetInfo", 0, DEVICE_ATTRIBUTE_TOTAL_MEMORY, total);
+    MUST(worker, "rtsDeviceGetInfo", 0, DEVICE_ATTRIBUTE_TOTAL_MEMORY, total);
     CHECK_EQ(*total, 4 * GIB);
-    MUST(puppet, "rtMemGetInfo", free, total);
+    MUST(worker, "rtMemGetInfo", free, total);
     CHECK(*free == 3 * GIB && *total == 4 * GIB);
-    MUST(puppet, "rtMemGetInfoEx", KIND_HBM, free, total);
+    MUST(worker, "rtMemGetInfoEx", KIND_HBM, free, total);
     CHECK(*free == 3 * GIB && *total == 4 * GIB);
-    MUST(puppet, "rtsMemGetInfo", KIND_HBM, free, total);
+    MUST(worker, "rtsMemGetInfo", KIND_HBM, free, total);
     CHECK(*free == 3 * GIB && *total == 4 * GIB);
-    MUST(puppet, "rtMemGetInfoByType", 0, 2, info);
+    MUST(worker, "rtMemGetInfoByType", 0, 2, info);
     CHECK(*free == 3 * GIB && *total == 4 * GIB && info->sizes[1].total == 4 * GIB);
 }
 
@@ -152,26 +152,26 @@ TEST(every_way_of_opening_a_device_pays_the_reserve) {
     static const char *const by_context[] = {"aclrtCreateContext", "rtCtxCreate", "rtCtxCreateEx",
                                              "rtsCtxCreate"};
     sharing_host();
-    struct puppet puppet = puppet_in(tenant("0", share_of(0, GIB, 2 * GIB)));
+    struct worker worker = worker_in(tenant("0", share_of(0, GIB, 2 * GIB)));
     for (size_t i = 0; i < COUNT(by_id); i++)
-        CHECK_EQ(CALL(puppet, by_id[i], 0), CANN_NO_MEMORY);
+        CHECK_EQ(CALL(worker, by_id[i], 0), CANN_NO_MEMORY);
     for (size_t i = 0; i < COUNT(by_context); i++)
-        CHECK_EQ(CALL(puppet, by_context[i], SCRATCH(void *), 0, 0), CANN_NO_MEMORY);
+        CHECK_EQ(CALL(worker, by_context[i], SCRATCH(void *), 0, 0), CANN_NO_MEMORY);
 }
 
 TEST(a_default_device_is_charged_although_nobody_opened_it) {
-    struct puppet puppet = puppet_in(tenant_of_1_gib());
-    CHECK_EQ(allocate(puppet, 2 * MIB), CANN_NO_CONTEXT);
-    MUST(puppet, "rtSetDefaultDeviceId", 0);
-    CHECK_EQ(allocate(puppet, GIB), 0);
-    CHECK_EQ(free_memory(puppet), 0);
+    struct worker worker = worker_in(tenant_of_1_gib());
+    CHECK_EQ(allocate(worker, 2 * MIB), CANN_NO_CONTEXT);
+    MUST(worker, "rtSetDefaultDeviceId", 0);
+    CHECK_EQ(allocate(worker, GIB), 0);
+    CHECK_EQ(free_memory(worker), 0);
 }
 
 TEST(a_call_that_the_runtime_refuses_changes_no_charge) {
-    struct puppet puppet = puppet_on_device_0(tenant_of_1_gib());
-    CHECK_EQ(CALL(puppet, "aclrtMalloc", NULL, MIB), CANN_INVALID_PARAM);
-    CHECK_EQ(CALL(puppet, "aclrtMalloc", SCRATCH(void *), 0), CANN_ACL_INVALID_PARAM);
-    CHECK_EQ(CALL(puppet, "aclrtMalloc", SCRATCH(void *), SIZE_MAX), CANN_NO_MEMORY);
-    CHECK_EQ(CALL(puppet, "aclrtFree", 64), CANN_INVALID_PARAM);
-    CHECK_EQ(free_memory(puppet), GIB);
+    struct worker worker = worker_on_device_0(tenant_of_1_gib());
+    CHECK_EQ(CALL(worker, "aclrtMalloc", NULL, MIB), CANN_INVALID_PARAM);
+    CHECK_EQ(CALL(worker, "aclrtMalloc", SCRATCH(void *), 0), CANN_ACL_INVALID_PARAM);
+    CHECK_EQ(CALL(worker, "aclrtMalloc", SCRATCH(void *), SIZE_MAX), CANN_NO_MEMORY);
+    CHECK_EQ(CALL(worker, "aclrtFree", 64), CANN_INVALID_PARAM);
+    CHECK_EQ(free_memory(worker), GIB);
 }

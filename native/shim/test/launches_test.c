@@ -31,14 +31,14 @@ static const struct {
     /* clang-format on */
 };
 
-static void start_over_in_debt(void) {
+static void reset_and_use_up_chip_time(void) {
     write_file(slot_file(0, 0), "");
-    put_in_debt(0);
+    use_up_chip_time(0);
 }
 
 TEST(every_launch_by_every_route_waits_for_the_share) {
     static const char *const bindings[] = {"linked", "local", "handle"};
-    struct place container = tenant_with("fixed-share", 50);
+    struct environment container = tenant_with("fixed-share", 50);
     for (size_t i = 0; i < COUNT(entry_points); i++) {
         const char *name = entry_points[i].name;
         /* An rt function is tried where no nested hook can stand in, and not through a handle. */
@@ -46,24 +46,24 @@ TEST(every_launch_by_every_route_waits_for_the_share) {
         for (size_t route = first; route <= last; route++) {
             container.cann = route % 2 ? "9.1" : "9.2";
             now_testing(text("%s, %s, %s", name, container.cann, bindings[route / 2]));
-            start_over_in_debt();
-            struct puppet puppet = puppet_bound(container, bindings[route / 2]);
-            MUST(puppet, "aclrtSetDevice", 0);
-            SEND(puppet, name);
-            check_held(puppet, 0);
-            puppet_kill(puppet);
+            reset_and_use_up_chip_time();
+            struct worker worker = worker_bound(container, bindings[route / 2]);
+            MUST(worker, "aclrtSetDevice", 0);
+            SEND(worker, name);
+            check_throttled(worker, 0);
+            worker_kill(worker);
         }
     }
 }
 
 /* On a captured stream nothing is held, so a hook that took another word for it would hang. */
 TEST(every_kernel_launch_finds_its_stream_and_passes_freely_during_capture) {
-    struct puppet puppet = puppet_on_device_0(tenant_with("fixed-share", 50));
-    void *stream = new_stream(puppet);
+    struct worker worker = worker_on_device_0(tenant_with("fixed-share", 50));
+    void *stream = new_stream(worker);
     uintptr_t *words = scratch(3 * sizeof *words);
-    put_in_debt(0);
-    MUST(puppet, "aclmdlRICaptureBegin", stream);
-    MUST(puppet, "rtConfigureCall", 1, NULL, stream);
+    use_up_chip_time(0);
+    MUST(worker, "aclmdlRICaptureBegin", stream);
+    MUST(worker, "rtConfigureCall", 1, NULL, stream);
     for (size_t i = 0; i < COUNT(entry_points); i++) {
         uint64_t arguments[ARGUMENTS] = {0};
         if (strstr(entry_points[i].name, "Execute"))
@@ -71,17 +71,17 @@ TEST(every_kernel_launch_finds_its_stream_and_passes_freely_during_capture) {
         if (entry_points[i].stream >= 0)
             arguments[entry_points[i].stream] = (uintptr_t)stream;
         now_testing(entry_points[i].name);
-        puppet_send(puppet, entry_points[i].name, arguments);
-        int code = puppet_receive(puppet);
+        worker_send(worker, entry_points[i].name, arguments);
+        int code = worker_receive(worker);
         CHECK(code == CANN_OK || code == CANN_INVALID_PARAM); /* two of them want a real kernel */
     }
     static const int controls[][2] = {{2, 1}, {3, 1}, {11, 2}, {13, 1}, {6, 2}}; /* type, word */
     for (size_t i = 0; i < COUNT(controls); i++) {
         words[1] = words[2] = 0;
         words[controls[i][1]] = (uintptr_t)stream;
-        MUST(puppet, "rtGeneralCtrl", words, 3, controls[i][0]);
+        MUST(worker, "rtGeneralCtrl", words, 3, controls[i][0]);
     }
-    MUST(puppet, "aclmdlRICaptureEnd", stream, SCRATCH(void *));
-    SEND(puppet, "rtGeneralCtrl", words, 3, 6);
-    check_held(puppet, 0);
+    MUST(worker, "aclmdlRICaptureEnd", stream, SCRATCH(void *));
+    SEND(worker, "rtGeneralCtrl", words, 3, 6);
+    check_throttled(worker, 0);
 }

@@ -7,22 +7,22 @@ enum { DEFAULT_MAX_PROCESSES = 16, CHIP_LIMIT = 63 };
 
 struct started {
     int count;
-    struct puppet running[CHIP_LIMIT], refused;
+    struct worker running[CHIP_LIMIT], refused;
 };
 
 static const char *share_limited_to(int max_processes) {
-    return share_with((struct terms){0, GIB, 0, "best-effort", 0, max_processes});
+    return share_with((struct share_spec){0, GIB, 0, "best-effort", 0, max_processes});
 }
 
 /* A container with a new share of chip 0, which takes the next slot. */
-static struct place new_tenant(void) {
+static struct environment new_tenant(void) {
     return tenant("0", share_limited_to(DEFAULT_MAX_PROCESSES));
 }
 
 /* The refusal must be the shim's. The driver's has another code. */
-static struct started start_until_refused(struct place container) {
+static struct started start_until_refused(struct environment container) {
     for (struct started started = {0};; started.count++) {
-        started.refused = puppet_in(container);
+        started.refused = worker_in(container);
         int code = CALL(started.refused, "aclrtSetDevice", 0);
         if (code != CANN_OK) {
             CHECK_EQ(code, CANN_NO_MEMORY);
@@ -34,36 +34,36 @@ static struct started start_until_refused(struct place container) {
 
 TEST(neighbours_that_start_all_the_processes_they_can_do_not_lock_out_an_idle_share) {
     sharing_host();
-    struct place idle = tenant(
-        "0", share_with((struct terms){0, GIB, 0, "fixed-share", 50, DEFAULT_MAX_PROCESSES}));
+    struct environment idle = tenant(
+        "0", share_with((struct share_spec){0, GIB, 0, "fixed-share", 50, DEFAULT_MAX_PROCESSES}));
     for (int neighbour = 0; neighbour < 4; neighbour++) {
-        struct place container = new_tenant();
+        struct environment container = new_tenant();
         for (int i = 0; i < DEFAULT_MAX_PROCESSES; i++) {
-            struct puppet process = puppet_in(container);
+            struct worker process = worker_in(container);
             CALL(process, "aclrtSetDevice", 0);
         }
     }
-    run_kernel(puppet_on_device_0(idle), NULL, 10);
+    run_kernel(worker_on_device_0(idle), NULL, 10);
     CHECK_EQ(start_until_refused(idle).count, 2);
 }
 
 TEST(shares_prepared_after_the_spare_processes_are_taken_get_their_guarantee_and_fill_the_chip) {
     static const int expected[20] = {16, 4, 3, 3, 3, 3, 3, 3, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2};
-    struct place host = sharing_host();
+    struct environment host = sharing_host();
     for (size_t slot = 0; slot < COUNT(expected); slot++) {
         now_testing(text("slot %zu", slot));
         CHECK_EQ(start_until_refused(new_tenant()).count, expected[slot]);
     }
-    struct puppet on_the_host = puppet_in(host);
+    struct worker on_the_host = worker_in(host);
     CHECK_EQ(CALL(on_the_host, "aclrtSetDevice", 0), CANN_INTERNAL_ERROR);
 }
 
 TEST(the_share_in_the_last_slot_runs_16_processes_while_all_others_use_their_guarantee) {
     sharing_host();
     for (int slot = 0; slot < 19; slot++) {
-        struct place container = new_tenant();
+        struct environment container = new_tenant();
         for (int i = 0; i < (slot < 9 ? 3 : 2); i++)
-            puppet_on_device_0(container);
+            worker_on_device_0(container);
     }
     CHECK_EQ(start_until_refused(new_tenant()).count, 16);
 }
@@ -71,7 +71,7 @@ TEST(the_share_in_the_last_slot_runs_16_processes_while_all_others_use_their_gua
 TEST(a_process_refused_for_lack_of_spare_processes_is_told_the_cause_and_the_remedy) {
     sharing_host();
     start_until_refused(new_tenant());
-    const char *log = puppet_log(start_until_refused(new_tenant()).refused);
+    const char *log = worker_log(start_until_refused(new_tenant()).refused);
     CHECK_HAS(log, "chip 0 has no room for another process of this share, which runs 4 and is "
                    "guaranteed 3");
     CHECK_HAS(log, "stop a process");
@@ -81,38 +81,38 @@ TEST(a_process_refused_for_lack_of_spare_processes_is_told_the_cause_and_the_rem
 
 TEST(a_killed_process_frees_a_spare_process_for_any_share_but_a_guaranteed_one_for_its_own) {
     sharing_host();
-    struct place containers[] = {new_tenant(), new_tenant(), new_tenant()};
+    struct environment containers[] = {new_tenant(), new_tenant(), new_tenant()};
     struct started large = start_until_refused(containers[0]);
     struct started greedy = start_until_refused(containers[1]);
     struct started small = start_until_refused(containers[2]);
 
     for (int i = 0; i < small.count; i++)
-        puppet_kill(small.running[i]);
+        worker_kill(small.running[i]);
     CHECK_EQ(CALL(greedy.refused, "aclrtSetDevice", 0), CANN_NO_MEMORY);
     CHECK_EQ(start_until_refused(containers[2]).count, 3);
 
     MUST(large.running[0], "fork_an_idler"); /* a surviving child must not stay counted */
-    puppet_kill(large.running[0]);
+    worker_kill(large.running[0]);
     MUST(greedy.refused, "aclrtSetDevice", 0);
     CHECK_EQ(CALL(small.refused, "aclrtSetDevice", 0), CANN_NO_MEMORY);
 }
 
 TEST(processes_that_start_at_once_never_take_what_is_guaranteed_to_other_slots) {
     enum { SHARES = 4, EACH = 10 };
-    struct puppet racers[SHARES * EACH];
-    struct place containers[SHARES];
+    struct worker racers[SHARES * EACH];
+    struct environment containers[SHARES];
     sharing_host();
     for (int i = 0; i < SHARES; i++)
         containers[i] = new_tenant();
     for (size_t i = 0; i < COUNT(racers); i++) {
-        racers[i] = puppet_in(containers[i % SHARES]);
+        racers[i] = worker_in(containers[i % SHARES]);
         MUST(racers[i], "aclInit", NULL);
     }
     for (size_t i = 0; i < COUNT(racers); i++)
         SEND(racers[i], "aclrtSetDevice", 0);
     int running[SHARES] = {0}, total = 0;
     for (size_t i = 0; i < COUNT(racers); i++)
-        running[i % SHARES] += puppet_receive(racers[i]) == CANN_OK;
+        running[i % SHARES] += worker_receive(racers[i]) == CANN_OK;
     for (int i = 0; i < SHARES; i++) {
         CHECK(running[i] >= 3);
         total += running[i] + start_until_refused(containers[i]).count;
@@ -122,37 +122,38 @@ TEST(processes_that_start_at_once_never_take_what_is_guaranteed_to_other_slots) 
 
 TEST(a_process_that_closes_its_slot_file_counts_against_the_chip_again_at_its_next_memory_call) {
     sharing_host();
-    struct puppet careless = start_until_refused(new_tenant()).running[0];
-    MUST(careless, "close_the_rest");
-    CHECK_EQ(allocate(careless, 2 * GIB), CANN_NO_MEMORY);
+    struct worker closer = start_until_refused(new_tenant()).running[0];
+    MUST(closer, "close_the_rest");
+    CHECK_EQ(allocate(closer, 2 * GIB), CANN_NO_MEMORY);
     CHECK_EQ(start_until_refused(new_tenant()).count, 4);
 }
 
 TEST(a_process_that_is_refused_its_memory_reserve_does_not_count_against_the_chip) {
     sharing_host();
-    struct place too_small = tenant(
-        "0", share_with((struct terms){0, GIB, GIB / 3, "best-effort", 0, DEFAULT_MAX_PROCESSES}));
+    struct environment too_small = tenant(
+        "0",
+        share_with((struct share_spec){0, GIB, GIB / 3, "best-effort", 0, DEFAULT_MAX_PROCESSES}));
     struct started started = start_until_refused(too_small);
     CHECK_EQ(started.count, 3);
-    CHECK_HAS(puppet_log(started.refused), "request more memory");
+    CHECK_HAS(worker_log(started.refused), "request more memory");
     CHECK_EQ(start_until_refused(new_tenant()).count, 16);
     CHECK_EQ(start_until_refused(new_tenant()).count, 4);
 }
 
 TEST(a_process_that_cannot_count_the_others_is_refused) {
     sharing_host();
-    struct puppet process = puppet_in(new_tenant());
+    struct worker process = worker_in(new_tenant());
     MUST(process, "aclrtGetDeviceInfo", 0, DEVICE_ATTRIBUTE_TOTAL_MEMORY, SCRATCH(int64_t));
     MUST(process, "close_the_rest");
     CHECK_EQ(unlink(slot_file(0, 19)), 0);
     CHECK_EQ(CALL(process, "aclrtSetDevice", 0), CANN_INTERNAL_ERROR);
-    CHECK_HAS(puppet_log(process), "the processes of the chip cannot be counted");
+    CHECK_HAS(worker_log(process), "the processes of the chip cannot be counted");
 }
 
 TEST(a_forked_child_that_opens_the_chip_counts_as_another_process) {
     sharing_host();
-    struct puppet parent = puppet_on_device_0(new_tenant());
-    struct place neighbour = new_tenant();
+    struct worker parent = worker_on_device_0(new_tenant());
+    struct environment neighbour = new_tenant();
     start_until_refused(neighbour);
     start_until_refused(new_tenant());
     for (int generation = 2; generation <= 4; generation++) {
@@ -163,7 +164,7 @@ TEST(a_forked_child_that_opens_the_chip_counts_as_another_process) {
 
 TEST(a_process_with_two_shares_of_a_chip_counts_once) {
     sharing_host();
-    struct place both = new_tenant();
+    struct environment both = new_tenant();
     give_share(both, share_limited_to(DEFAULT_MAX_PROCESSES));
     CHECK_EQ(start_until_refused(both).count, 16);
     CHECK_EQ(start_until_refused(new_tenant()).count, 4);
@@ -181,6 +182,6 @@ TEST(with_max_processes_of_3_every_share_is_guaranteed_all_of_them) {
     for (int slot = 0; slot < 20; slot++) {
         struct started started = start_until_refused(tenant("0", share_limited_to(3)));
         CHECK_EQ(started.count, 3);
-        CHECK_HAS(puppet_log(started.refused), "3 processes already use this share");
+        CHECK_HAS(worker_log(started.refused), "3 processes already use this share");
     }
 }

@@ -4,14 +4,14 @@
 
 #include "cann/types.h"
 #include "shim/record.h"
-#include "test/puppet.h"
+#include "test/worker.h"
 
 enum { MAX_PROCESSES = 8, MAX_TEST_CHIPS = 4 };
 
 /* Four 910B4 chips with the share flag on. */
-struct place sharing_host(void);
+struct environment sharing_host(void);
 
-struct terms {
+struct share_spec {
     int chip;
     int64_t memory, reserve;
     const char *policy;
@@ -19,15 +19,15 @@ struct terms {
 };
 
 /* Both return the share's folder. The shares of a chip take its slots in order. */
-const char *share_with(struct terms terms);
+const char *share_with(struct share_spec spec);
 const char *share_of(int chip, int64_t memory, int64_t reserve);
 const char *slot_file(int chip, int slot);
 
 /* A container with the shim preloaded and one share, or none if that is NULL. */
-struct place tenant(const char *devices, const char *share);
-void give_share(struct place container, const char *share);
+struct environment tenant(const char *devices, const char *share);
+void give_share(struct environment container, const char *share);
 
 /* A host, and on it a container with 1 GiB of chip 0 and no reserve. */
-struct place tenant_of_1_gib(void);
+struct environment tenant_of_1_gib(void);
 
 #endif

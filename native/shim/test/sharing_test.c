@@ -8,12 +8,12 @@
 TEST(containers_of_one_share_draw_on_one_quota_and_neighbours_do_not) {
     sharing_host();
     const char *share = share_of(2, GIB, 128 * MIB);
-    struct puppet first = puppet_on_device_0(tenant("2", share));
-    struct puppet second = puppet_on_device_0(tenant("2", share));
-    struct puppet neighbour = puppet_on_device_0(tenant("2", share_of(2, GIB, 0)));
+    struct worker first = worker_on_device_0(tenant("2", share));
+    struct worker second = worker_on_device_0(tenant("2", share));
+    struct worker neighbour = worker_on_device_0(tenant("2", share_of(2, GIB, 0)));
     CHECK_EQ(allocate(first, 768 * MIB), 0);
     CHECK_EQ(allocate(second, 1), CANN_NO_MEMORY);
-    CHECK_HAS(puppet_log(second), "request more memory in the claim");
+    CHECK_HAS(worker_log(second), "request more memory in the claim");
     CHECK_EQ(free_memory(neighbour), GIB);
 }
 
@@ -51,175 +51,175 @@ TEST(processes_racing_through_every_allocator_get_exactly_the_quota) {
         {"rtsMemMallocPhysical", size, 0x1001},
         {"rtMemPoolCreate", (uintptr_t)rt_pool, 0},
     };
-    struct puppet card = puppet_on_device_0(sharing_host()), racers[MAX_PROCESSES];
+    struct worker card = worker_on_device_0(sharing_host()), racers[MAX_PROCESSES];
     const char *share = share_of(0, GIB / 2, 0);
     char *name = scratch(32);
     for (size_t first = 0; first < COUNT(calls); first += MAX_PROCESSES) {
-        struct place container = tenant("0", share); /* each round is a restarted container */
+        struct environment container = tenant("0", share); /* each round is a restarted container */
         int blocks = 0;
         for (int i = 0; i < MAX_PROCESSES; i++)
-            racers[i] = puppet_on_device_0(container);
+            racers[i] = worker_on_device_0(container);
         for (size_t i = 0, call = first; i < MAX_PROCESSES; i++, call = (call + 1) % COUNT(calls)) {
             strcpy(name, calls[call].name);
             SEND(racers[i], "repeat", name, -1, OWN_WORD, calls[call].second, calls[call].third);
         }
         for (int i = 0; i < MAX_PROCESSES; i++)
-            blocks += puppet_receive(racers[i]);
+            blocks += worker_receive(racers[i]);
         CHECK_EQ(blocks, GIB / 2 / (2 * MIB));
         CHECK_EQ(28 * GIB - free_memory(card), GIB / 2);
         for (int i = 0; i < MAX_PROCESSES; i++)
-            puppet_kill(racers[i]);
+            worker_kill(racers[i]);
     }
 }
 
 TEST(an_allocation_waits_for_another_process_to_finish_its_charge) {
-    struct puppet puppet = puppet_on_device_0(tenant_of_1_gib());
+    struct worker worker = worker_on_device_0(tenant_of_1_gib());
     int account = open("0-share0/account", O_RDWR | O_CLOEXEC);
     struct flock file = {.l_type = F_WRLCK, .l_start = 0, .l_len = 1};
-    struct flock second_slot = {.l_type = F_WRLCK, .l_start = 24, .l_len = 1};
+    struct flock second_entry = {.l_type = F_WRLCK, .l_start = 24, .l_len = 1};
     CHECK_EQ(fcntl(account, F_SETLK, &file), 0);
-    SEND(puppet, "aclrtMallocAlign32", SCRATCH(void *), GIB);
+    SEND(worker, "aclrtMallocAlign32", SCRATCH(void *), GIB);
     ascend_sim("status", ""); /* a shim that did not wait would be done by now */
-    CHECK_EQ(fcntl(account, F_SETLK, &second_slot), 0);
+    CHECK_EQ(fcntl(account, F_SETLK, &second_entry), 0);
     CHECK_EQ(pwrite(account, &(int64_t){MIB}, sizeof(int64_t), 24), sizeof(int64_t));
     file.l_type = F_UNLCK;
     CHECK_EQ(fcntl(account, F_SETLK, &file), 0);
-    CHECK_EQ(puppet_receive(puppet), CANN_NO_MEMORY);
+    CHECK_EQ(worker_receive(worker), CANN_NO_MEMORY);
     close(account);
 }
 
 TEST(memory_is_charged_before_the_runtime_is_asked) {
-    struct place container = tenant_of_1_gib();
-    struct puppet slow = puppet_on_device_0(container), other = puppet_on_device_0(container);
+    struct environment container = tenant_of_1_gib();
+    struct worker slow = worker_on_device_0(container), other = worker_on_device_0(container);
     int driver = open("host/var/lib/ascend-sim", O_RDONLY | O_CLOEXEC);
     CHECK_EQ(flock(driver, LOCK_EX), 0); /* every real allocation now waits */
     SEND(slow, "aclrtMallocAlign32", SCRATCH(void *), GIB);
     int account = open("0-share0/account", O_RDONLY);
-    for (int64_t first_slot = 0; first_slot != GIB;)
-        CHECK_EQ(pread(account, &first_slot, sizeof first_slot, 16), sizeof first_slot);
+    for (int64_t first_entry = 0; first_entry != GIB;)
+        CHECK_EQ(pread(account, &first_entry, sizeof first_entry, 16), sizeof first_entry);
     CHECK_EQ(allocate(other, 1), CANN_NO_MEMORY);
     close(account);
     close(driver);
-    CHECK_EQ(puppet_receive(slow), 0);
+    CHECK_EQ(worker_receive(slow), 0);
 }
 
 TEST(a_killed_process_returns_its_memory_although_its_child_lives) {
-    struct place container = tenant_of_1_gib();
-    struct puppet victim = puppet_on_device_0(container), heir = puppet_on_device_0(container);
+    struct environment container = tenant_of_1_gib();
+    struct worker victim = worker_on_device_0(container), survivor = worker_on_device_0(container);
     CHECK_EQ(allocate(victim, GIB), 0);
     MUST(victim, "fork_an_idler");
-    CHECK_EQ(free_memory(heir), 0);
-    puppet_kill(victim);
-    CHECK_EQ(allocate(heir, GIB), 0);
+    CHECK_EQ(free_memory(survivor), 0);
+    worker_kill(victim);
+    CHECK_EQ(allocate(survivor, GIB), 0);
 }
 
 TEST(exec_returns_the_memory) {
-    struct place container = tenant_of_1_gib();
-    struct puppet puppet = puppet_on_device_0(container);
-    CHECK_EQ(allocate(puppet, GIB), 0);
-    SEND(puppet, "become_cat");
-    MUST(puppet, "echoed by cat");
-    CHECK_EQ(free_memory(puppet_on_device_0(container)), GIB);
+    struct environment container = tenant_of_1_gib();
+    struct worker worker = worker_on_device_0(container);
+    CHECK_EQ(allocate(worker, GIB), 0);
+    SEND(worker, "become_cat");
+    MUST(worker, "echoed by cat");
+    CHECK_EQ(free_memory(worker_on_device_0(container)), GIB);
 }
 
 TEST(a_forked_child_has_its_own_charge_and_cannot_refund_its_parents) {
-    struct puppet puppet = puppet_on_device_0(tenant_of_1_gib());
+    struct worker worker = worker_on_device_0(tenant_of_1_gib());
     void **address = SCRATCH(void *);
-    MUST(puppet, "aclrtMallocAlign32", address, 512 * MIB);
-    MUST(puppet, "fork_and_wait");
-    MUST(puppet, "aclrtFree", *address);
-    CHECK_EQ(free_memory(puppet), 512 * MIB);
-    CHECK_EQ(allocate(puppet, 514 * MIB), CANN_NO_MEMORY);
-    MUST(puppet, "end");
-    CHECK_EQ(free_memory(puppet), 512 * MIB);
+    MUST(worker, "aclrtMallocAlign32", address, 512 * MIB);
+    MUST(worker, "fork_and_wait");
+    MUST(worker, "aclrtFree", *address);
+    CHECK_EQ(free_memory(worker), 512 * MIB);
+    CHECK_EQ(allocate(worker, 514 * MIB), CANN_NO_MEMORY);
+    MUST(worker, "end");
+    CHECK_EQ(free_memory(worker), 512 * MIB);
 }
 
 TEST(a_process_that_closes_the_account_is_counted_again_at_its_next_call) {
-    struct place container = tenant_of_1_gib();
-    struct puppet careless = puppet_on_device_0(container);
-    CHECK_EQ(allocate(careless, GIB), 0);
-    MUST(careless, "close_the_rest");
-    struct puppet other = puppet_on_device_0(container);
-    CHECK_EQ(allocate(careless, 1), CANN_NO_MEMORY);
+    struct environment container = tenant_of_1_gib();
+    struct worker closer = worker_on_device_0(container);
+    CHECK_EQ(allocate(closer, GIB), 0);
+    MUST(closer, "close_the_rest");
+    struct worker other = worker_on_device_0(container);
+    CHECK_EQ(allocate(closer, 1), CANN_NO_MEMORY);
     CHECK_EQ(free_memory(other), 0);
 }
 
 TEST(a_share_takes_only_so_many_processes) {
-    struct place container = tenant_of_1_gib();
-    struct puppet first = puppet_on_device_0(container), late = puppet_in(container);
+    struct environment container = tenant_of_1_gib();
+    struct worker first = worker_on_device_0(container), late = worker_in(container);
     for (int i = 1; i < MAX_PROCESSES; i++)
-        puppet_on_device_0(container);
+        worker_on_device_0(container);
     CHECK_EQ(CALL(late, "aclrtSetDevice", 0), CANN_NO_MEMORY);
-    CHECK_HAS(puppet_log(late), "8 processes already use this share");
-    puppet_kill(first);
+    CHECK_HAS(worker_log(late), "8 processes already use this share");
+    worker_kill(first);
     MUST(late, "aclrtSetDevice", 0);
 }
 
 TEST(two_shares_on_one_chip_add_up) {
     sharing_host();
     const char *small = share_of(1, GIB, 0);
-    struct place both = tenant("1", small);
+    struct environment both = tenant("1", small);
     give_share(both, share_of(1, 2 * GIB, 0));
-    struct puppet puppet = puppet_on_device_0(both);
+    struct worker worker = worker_on_device_0(both);
     void **address = SCRATCH(void *);
-    CHECK_EQ(total_memory(puppet), 3 * GIB);
-    MUST(puppet, "aclrtMallocAlign32", address, 3 * GIB);
-    struct puppet of_the_small = puppet_on_device_0(tenant("1", small));
+    CHECK_EQ(total_memory(worker), 3 * GIB);
+    MUST(worker, "aclrtMallocAlign32", address, 3 * GIB);
+    struct worker of_the_small = worker_on_device_0(tenant("1", small));
     CHECK_EQ(free_memory(of_the_small), 0);
-    MUST(puppet, "aclrtFree", *address);
+    MUST(worker, "aclrtFree", *address);
     CHECK_EQ(free_memory(of_the_small), GIB);
 }
 
-static struct place shares_around_a_card(void) {
+static struct environment shares_around_a_card(void) {
     sharing_host();
-    struct place container = tenant("3 0 2", share_of(0, GIB, 0));
+    struct environment container = tenant("3 0 2", share_of(0, GIB, 0));
     give_share(container, share_of(3, 3 * GIB, 0));
     return container;
 }
 
 TEST(each_chip_has_its_own_quota_and_a_whole_card_has_none) {
     static const int64_t totals[] = {GIB, 28 * GIB, 3 * GIB};
-    struct puppet puppet = puppet_in(shares_around_a_card());
+    struct worker worker = worker_in(shares_around_a_card());
     for (size_t device = 0; device < COUNT(totals); device++) {
-        MUST(puppet, "aclrtSetDevice", device);
-        CHECK_EQ(total_memory(puppet), totals[device]);
-        CHECK_EQ(allocate(puppet, totals[device]), 0);
+        MUST(worker, "aclrtSetDevice", device);
+        CHECK_EQ(total_memory(worker), totals[device]);
+        CHECK_EQ(allocate(worker, totals[device]), 0);
     }
 }
 
 TEST(quotas_follow_their_chips_when_devices_are_renumbered) {
-    struct place container = shares_around_a_card();
+    struct environment container = shares_around_a_card();
     container.visible_devices = "2,1";
-    struct puppet puppet = puppet_on_device_0(container);
-    CHECK_EQ(total_memory(puppet), 3 * GIB);
-    CHECK_EQ(CALL(puppet, "aclrtSetDevice", 2), CANN_INVALID_DEVICE);
+    struct worker worker = worker_on_device_0(container);
+    CHECK_EQ(total_memory(worker), 3 * GIB);
+    CHECK_EQ(CALL(worker, "aclrtSetDevice", 2), CANN_INVALID_DEVICE);
 }
 
 TEST(renumbering_counts_only_until_cann_starts) {
     static const char *const starts[] = {"aclInit", "aclrtGetDeviceCount", "rtGetDeviceCount"};
-    struct place container = shares_around_a_card();
+    struct environment container = shares_around_a_card();
     container.cann = "9.2";
     char *last = strcpy(scratch(2), "2"), *card = strcpy(scratch(2), "1");
     for (size_t i = 0; i < COUNT(starts); i++) {
         now_testing(starts[i]);
-        struct puppet puppet = puppet_in(container);
-        MUST(puppet, "show_devices", last);
-        MUST(puppet, starts[i], i ? SCRATCH(int32_t) : NULL);
-        MUST(puppet, "show_devices", card);
-        MUST(puppet, "aclrtSetDevice", 0);
-        CHECK_EQ(total_memory(puppet), 3 * GIB);
-        puppet_kill(puppet);
+        struct worker worker = worker_in(container);
+        MUST(worker, "show_devices", last);
+        MUST(worker, starts[i], i ? SCRATCH(int32_t) : NULL);
+        MUST(worker, "show_devices", card);
+        MUST(worker, "aclrtSetDevice", 0);
+        CHECK_EQ(total_memory(worker), 3 * GIB);
+        worker_kill(worker);
     }
 }
 
 TEST(an_allocation_for_another_device_is_charged_to_that_one) {
-    struct puppet puppet = puppet_in(shares_around_a_card());
-    MUST(puppet, "aclrtSetDevice", 0);
-    MUST(puppet, "aclrtSetDevice", 1);
+    struct worker worker = worker_in(shares_around_a_card());
+    MUST(worker, "aclrtSetDevice", 0);
+    MUST(worker, "aclrtSetDevice", 1);
     struct malloc_attribute *attribute = scratch(sizeof *attribute);
     struct malloc_config *config = scratch(sizeof *config);
     *attribute = (struct malloc_attribute){MALLOC_ATTRIBUTE_DEVICE, 0, 0};
     *config = (struct malloc_config){attribute, 1};
-    CHECK_EQ(CALL(puppet, "aclrtMallocWithCfg", SCRATCH(void *), 2 * GIB, 0, config),
+    CHECK_EQ(CALL(worker, "aclrtMallocWithCfg", SCRATCH(void *), 2 * GIB, 0, config),
              CANN_NO_MEMORY);
 }

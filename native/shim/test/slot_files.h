@@ -10,15 +10,15 @@
 #define AN_HOUR (3600 * SECOND)
 
 /* A container with a new share, which takes the next slot. The first call makes the host. */
-struct place tenant_with(const char *policy, int cores);
+struct environment tenant_with(const char *policy, int cores);
 
 /* Of the slot's first process; all zero while it is being written. */
 struct record record_of(int slot);
 void await_activity(int slot, enum activity activity);
 
 /* As if another process of the share had run for very long, and ended. */
-void put_in_debt(int slot);
+void use_up_chip_time(int slot);
 /* The call that was last sent waits for that debt to be paid. */
-void check_held(struct puppet puppet, int slot);
+void check_throttled(struct worker worker, int slot);
 
 #endif

@@ -1,10 +1,10 @@
 /* Each entry point that ends a stream, or begins or ends a capture or a task update. */
 #include "slot_files.h"
 
-static struct puppet puppet_without_nested_hooks(const char *policy) {
-    struct place container = tenant_with(policy, 50);
+static struct worker worker_without_nested_hooks(const char *policy) {
+    struct environment container = tenant_with(policy, 50);
     container.cann = "9.2";
-    return puppet_on_device_0(container);
+    return worker_on_device_0(container);
 }
 
 /* The simulator ends a program that uses a stream or an event after its end. */
@@ -22,36 +22,36 @@ TEST(the_shim_lets_go_of_streams_and_events_before_they_end) {
         {"rtDeviceResetWithoutTsd", DEVICE},
     };
     /* clang-format on */
-    struct puppet puppet = puppet_without_nested_hooks("elastic");
+    struct worker worker = worker_without_nested_hooks("elastic");
     void **context = SCRATCH(void *);
     for (size_t i = 0; i < COUNT(ends); i++) {
         now_testing(ends[i].name);
-        void *stream = new_stream(puppet);
+        void *stream = new_stream(worker);
         for (int kernel = 0; kernel < 10; kernel++)
-            run_kernel(puppet, stream, 1);
-        MUST(puppet, "rtCtxGetCurrent", context);
-        run_kernel(puppet, stream, 20 * 1000);
+            run_kernel(worker, stream, 1);
+        MUST(worker, "rtCtxGetCurrent", context);
+        run_kernel(worker, stream, 20 * 1000);
         void *names[] = {[STREAM] = stream, [CONTEXT] = *context, [DEVICE] = NULL};
-        MUST(puppet, ends[i].name, names[ends[i].takes]);
+        MUST(worker, ends[i].name, names[ends[i].takes]);
         if (ends[i].takes != STREAM)
-            MUST(puppet, "aclrtSetDevice", 0);
+            MUST(worker, "aclrtSetDevice", 0);
         await_activity(0, IDLE);
     }
-    CHECK_EQ(strlen(puppet_log(puppet)), 0);
+    CHECK_EQ(strlen(worker_log(worker)), 0);
 }
 
 TEST(the_rt_layer_captures_and_updates_freely_and_is_held_afterwards) {
-    struct puppet puppet = puppet_without_nested_hooks("fixed-share");
-    void *stream = new_stream(puppet), **group = SCRATCH(void *);
-    put_in_debt(0);
-    MUST(puppet, "rtStreamBeginCapture", stream);
-    MUST(puppet, "aclmdlRICaptureTaskGrpBegin", stream);
-    run_kernel(puppet, stream, 10);
-    MUST(puppet, "aclmdlRICaptureTaskGrpEnd", stream, group);
-    MUST(puppet, "rtStreamEndCapture", stream, SCRATCH(void *));
-    MUST(puppet, "rtsStreamBeginTaskUpdate", stream, *group);
-    run_kernel(puppet, stream, 20);
-    MUST(puppet, "rtsStreamEndTaskUpdate", stream);
-    send_kernel(puppet, stream, 10);
-    check_held(puppet, 0);
+    struct worker worker = worker_without_nested_hooks("fixed-share");
+    void *stream = new_stream(worker), **group = SCRATCH(void *);
+    use_up_chip_time(0);
+    MUST(worker, "rtStreamBeginCapture", stream);
+    MUST(worker, "aclmdlRICaptureTaskGrpBegin", stream);
+    run_kernel(worker, stream, 10);
+    MUST(worker, "aclmdlRICaptureTaskGrpEnd", stream, group);
+    MUST(worker, "rtStreamEndCapture", stream, SCRATCH(void *));
+    MUST(worker, "rtsStreamBeginTaskUpdate", stream, *group);
+    run_kernel(worker, stream, 20);
+    MUST(worker, "rtsStreamEndTaskUpdate", stream);
+    send_kernel(worker, stream, 10);
+    check_throttled(worker, 0);
 }

@@ -5,9 +5,9 @@
 #ifndef SHIM_TEST_VIRTUAL_CHIP_H
 #define SHIM_TEST_VIRTUAL_CHIP_H
 
-#include "shim/pace.h"
+#include "shim/batcher.h"
 
-struct actor {
+struct virtual_process {
     enum policy policy;
     uint64_t cores, kernel;
     uint64_t burst, pause; /* if not 0, it waits for that many kernels and then pauses */
@@ -16,15 +16,15 @@ struct actor {
 
     /* Since the start of the last `play`: */
     double busy; /* percent */
-    uint64_t longest_wait, turns;
+    uint64_t longest_wait, slices;
 
-    struct turn turn;
-    struct pace pace;
-    struct verdict verdict;
+    struct scheduler scheduler;
+    struct batcher batcher;
+    struct decision decision;
     uint64_t wakes_at, wants_at, launched, ends[MAX_BATCHES];
 };
 
 /* The actors end with one whose kernel is 0. Later calls go on from where the last stopped. */
-void play(struct actor *actors, uint64_t length);
+void simulate(struct virtual_process *processes, uint64_t length);
 
 #endif

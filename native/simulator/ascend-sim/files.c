@@ -30,28 +30,28 @@ void make_folder(const char *path) {
     check(access(path, F_OK) == 0 || mkdir(path, 0755) == 0, path);
 }
 
-static const char *draft_of(const char *path) {
-    static char draft[PATH_MAX + 16];
+static const char *temporary_path_for(const char *path) {
+    static char temporary[PATH_MAX + 16];
     make_parents(path);
-    snprintf(draft, sizeof draft, "%s.new", path);
-    unlink(draft);
-    return draft;
+    snprintf(temporary, sizeof temporary, "%s.new", path);
+    unlink(temporary);
+    return temporary;
 }
 
-static int open_draft(const char *draft, mode_t mode) {
-    int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL, mode);
-    check(fd >= 0, draft);
+static int create_temporary(const char *temporary, mode_t mode) {
+    int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL, mode);
+    check(fd >= 0, temporary);
     return fd;
 }
 
 void write_text(const char *path, const char *format, ...) {
-    const char *draft = draft_of(path);
-    int fd = open_draft(draft, 0644);
+    const char *temporary = temporary_path_for(path);
+    int fd = create_temporary(temporary, 0644);
     va_list arguments;
     va_start(arguments, format);
     int length = vdprintf(fd, format, arguments);
     va_end(arguments);
-    check(length >= 0 && close(fd) == 0 && rename(draft, path) == 0, path);
+    check(length >= 0 && close(fd) == 0 && rename(temporary, path) == 0, path);
 }
 
 void copy_file(const char *from, const char *path, mode_t mode) {
@@ -59,17 +59,17 @@ void copy_file(const char *from, const char *path, mode_t mode) {
     if (source < 0)
         die("cannot read %s: %s; keep bin/ and driver/ of the simulator side by side", from,
             strerror(errno));
-    const char *draft = draft_of(path);
-    int fd = open_draft(draft, mode);
+    const char *temporary = temporary_path_for(path);
+    int fd = create_temporary(temporary, mode);
     char block[1 << 16];
     ssize_t length;
     while ((length = read(source, block, sizeof block)) > 0)
         check(write(fd, block, (size_t)length) == length, path);
     close(source);
-    check(length == 0 && close(fd) == 0 && rename(draft, path) == 0, path);
+    check(length == 0 && close(fd) == 0 && rename(temporary, path) == 0, path);
 }
 
 void write_link(const char *path, const char *target) {
-    const char *draft = draft_of(path);
-    check(symlink(target, draft) == 0 && rename(draft, path) == 0, path);
+    const char *temporary = temporary_path_for(path);
+    check(symlink(target, temporary) == 0 && rename(temporary, path) == 0, path);
 }

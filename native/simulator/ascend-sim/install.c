@@ -58,11 +58,12 @@ struct pcie_paths {
     char target[64], link[PATH_MAX], numa_node[PATH_MAX];
 };
 
-static struct pcie_paths pcie_paths(const char *root, struct pcie_place place) {
+static struct pcie_paths pcie_paths(const char *root, struct pcie_location location) {
     struct pcie_paths paths;
     snprintf(paths.target, sizeof paths.target,
-             "../../../devices/pci0000:%02x/0000:%02x:%02x.0/0000:%02x:00.0", place.root_bus & 0xFF,
-             place.root_bus & 0xFF, place.port & 0xFF, place.bus & 0xFF);
+             "../../../devices/pci0000:%02x/0000:%02x:%02x.0/0000:%02x:00.0",
+             location.root_bus & 0xFF, location.root_bus & 0xFF, location.port & 0xFF,
+             location.bus & 0xFF);
     path_under(paths.link, root, "sys/bus/pci/devices%s", strrchr(paths.target, '/'));
     path_under(paths.numa_node, root, "sys/%s/numa_node", strstr(paths.target, "devices"));
     return paths;
@@ -72,7 +73,7 @@ static void remove_chips(const struct store *store) {
     for (int chip = 0; chip < (int)store->state->chip_count; chip++) {
         for (int slot = WHOLE_CHIP; slot < VNPU_SLOTS; slot++)
             device_node_remove(store->root, (struct device){chip, slot});
-        struct pcie_paths paths = pcie_paths(store->root, pcie_place_of(store->state, chip));
+        struct pcie_paths paths = pcie_paths(store->root, pcie_location_of(store->state, chip));
         unlink(paths.link);
         unlink(paths.numa_node);
     }
@@ -114,9 +115,9 @@ static void install_nodes(const struct store *store) {
 
 static void install_sysfs(const struct store *store) {
     for (int chip = 0; chip < (int)store->state->chip_count; chip++) {
-        struct pcie_place place = pcie_place_of(store->state, chip);
-        struct pcie_paths paths = pcie_paths(store->root, place);
-        write_text(paths.numa_node, "%u\n", place.numa_node);
+        struct pcie_location location = pcie_location_of(store->state, chip);
+        struct pcie_paths paths = pcie_paths(store->root, location);
+        write_text(paths.numa_node, "%u\n", location.numa_node);
         write_link(paths.link, paths.target);
     }
 }

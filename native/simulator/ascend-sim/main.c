@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "dcmi.h"
+#include "hardware_events.h"
 #include "install.h"
-#include "mishaps.h"
 #include "options.h"
 #include "simulator/model/engine.h"
 #include "simulator/model/usage.h"
@@ -22,11 +22,11 @@ static int chip_option(const struct store *store) {
 static void print_vnpus(const struct state *state, int chip) {
     const char *separator = "";
     for (struct device device = {chip, 0}; device.slot < VNPU_SLOTS; device.slot++) {
-        const struct vnpu_template *shape = template_of(state, device);
-        if (!shape)
+        const struct vnpu_template *template = template_of(state, device);
+        if (!template)
             continue;
         printf("%s{\"id\":%u,\"template\":\"%s\",\"group\":", separator, device_number(device),
-               shape->name);
+               template->name);
         uint32_t group = state->chips[chip].vnpus[device.slot].group;
         if (group == DCMI_VDEV_CHOOSE)
             printf("null}");
@@ -48,20 +48,20 @@ static void status(struct store *store) {
     puts("\n]}");
 }
 
-static void obey(struct verdict verdict) {
-    if (verdict.code != DCMI_OK)
-        die("refused with %d: %s; see 'ascend-sim status'", verdict.code, verdict.why);
+static void exit_if_refused(struct vnpu_result result) {
+    if (result.code != DCMI_OK)
+        die("refused with %d: %s; see 'ascend-sim status'", result.code, result.reason);
 }
 
 static void create_vnpu(struct store *store) {
     struct vnpu_request request = {option_text("--template"), DCMI_VDEV_CHOOSE, DCMI_VDEV_CHOOSE};
-    obey(vnpu_create(store, chip_option(store), &request));
+    exit_if_refused(vnpu_create(store, chip_option(store), &request));
     printf("%u\n", request.id);
 }
 
 static void destroy_vnpu(struct store *store) {
     uint32_t id = (uint32_t)option_number("--id", 0, DCMI_VDEV_ALL);
-    obey(vnpu_destroy(store, chip_option(store), id));
+    exit_if_refused(vnpu_destroy(store, chip_option(store), id));
 }
 
 static void set_if_given(const char *option, uint32_t *setting) {
@@ -86,32 +86,33 @@ static void mixing(struct store *store) {
     die("--model is '%s'; use one-queue, interleaved or overlapping", name);
 }
 
-static struct fault *fault_option(struct store *store) {
+static struct injection *injection_option(struct store *store) {
     enum { CALLS = sizeof dcmi_calls / sizeof *dcmi_calls };
-    _Static_assert((int)CALLS <= (int)MAX_FAULTS, "each call has a fault record");
+    _Static_assert((int)CALLS <= (int)MAX_INJECTIONS, "each call has a fault record");
     const char *name = option_text("--call");
     for (int i = 0; i < CALLS; i++) {
         if (strcmp(dcmi_calls[i], name) == 0) {
-            strcpy(store->state->faults[i].call, dcmi_calls[i]);
-            return &store->state->faults[i];
+            strcpy(store->state->injections[i].call, dcmi_calls[i]);
+            return &store->state->injections[i];
         }
     }
     die("--call is '%s'; name a function of dcmi.h, such as dcmi_create_vdevice", name);
 }
 
 static void fail(struct store *store) {
-    struct fault *fault = fault_option(store);
+    struct injection *injection = injection_option(store);
     int32_t code = (int32_t)option_number("--code", INT32_MIN, 0);
-    fault->times = option_given("--times") ? (uint32_t)option_number("--times", 0, INT32_MAX) : 1;
-    fault->skip = option_given("--skip") ? (uint32_t)option_number("--skip", 0, INT32_MAX) : 0;
-    fault->code = code;
-    fault->fail_after_effect = option_given("--after-effect");
+    injection->times =
+        option_given("--times") ? (uint32_t)option_number("--times", 0, INT32_MAX) : 1;
+    injection->skip = option_given("--skip") ? (uint32_t)option_number("--skip", 0, INT32_MAX) : 0;
+    injection->code = code;
+    injection->fail_after_effect = option_given("--after-effect");
 }
 
 static void delay(struct store *store) {
-    struct fault *fault = fault_option(store);
-    fault->delay_ms = (uint32_t)option_number("--ms", 0, 3600 * 1000);
-    fault->delay_after_effect = option_given("--after-effect");
+    struct injection *injection = injection_option(store);
+    injection->delay_ms = (uint32_t)option_number("--ms", 0, 3600 * 1000);
+    injection->delay_after_effect = option_given("--after-effect");
 }
 
 static const struct command {

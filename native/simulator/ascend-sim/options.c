@@ -62,12 +62,12 @@ const char *option_text(const char *name) {
     return line.words[position_of(name) + 1];
 }
 
-long option_number(const char *name, long least, long most) {
+long option_number(const char *name, long minimum, long maximum) {
     const char *text = option_text(name);
     char *end;
     errno = 0;
     long number = strtol(text, &end, strncmp(text, "0x", 2) == 0 ? 16 : 10);
-    if (errno || end == text || *end || number < least || number > most)
-        die("%s is '%s'; give a number from %ld to %ld", name, text, least, most);
+    if (errno || end == text || *end || number < minimum || number > maximum)
+        die("%s is '%s'; give a number from %ld to %ld", name, text, minimum, maximum);
     return number;
 }

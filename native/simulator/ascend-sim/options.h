@@ -9,7 +9,7 @@ void options_parse(const char *command, const char *synopsis, int count, char **
 
 bool option_given(const char *name);
 const char *option_text(const char *name);
-long option_number(const char *name, long least, long most);
+long option_number(const char *name, long minimum, long maximum);
 
 __attribute__((noreturn)) void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

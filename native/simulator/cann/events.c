@@ -7,7 +7,7 @@
 #include "streams.h"
 
 struct event {
-    struct life life;
+    struct lifetime lifetime;
     int flag; /* negative unless the event is external */
     uint32_t queue;
     uint64_t position;
@@ -18,9 +18,9 @@ int rtEventCreateExWithFlag(void **out, uint32_t flags) {
     if (!out)
         return CANN_INVALID_PARAM;
     struct event *event = calloc(1, sizeof *event);
-    int code = event ? life_begin(&event->life) : CANN_NO_MEMORY;
+    int code = event ? lifetime_begin(&event->lifetime) : CANN_NO_MEMORY;
     if (code == CANN_OK) {
-        event->flag = flags & EVENT_EXTERNAL ? hal->create_flag(event->life.logic_id) : -1;
+        event->flag = flags & EVENT_EXTERNAL ? hal->create_flag(event->lifetime.logic_id) : -1;
         if ((flags & EVENT_EXTERNAL) && event->flag < 0)
             code = CANN_NO_EVENTS_LEFT;
     }
@@ -39,10 +39,10 @@ int rtEventDestroy(void *handle) {
     struct event *event = handle;
     if (!event)
         return CANN_INVALID_PARAM;
-    life_check(&event->life);
-    event->life.era = 0;
+    lifetime_check(&event->lifetime);
+    event->lifetime.generation = 0;
     if (event->flag >= 0)
-        hal->destroy_flag(event->life.logic_id, (uint32_t)event->flag);
+        hal->destroy_flag(event->lifetime.logic_id, (uint32_t)event->flag);
     return CANN_OK;
 }
 
@@ -50,8 +50,8 @@ static int pair(const struct event *event, void *handle, struct stream **stream)
     int code = event ? stream_of(handle, stream) : CANN_INVALID_PARAM;
     if (code != CANN_OK)
         return code;
-    life_check(&event->life);
-    return event->life.logic_id == (*stream)->life.logic_id ? CANN_OK : CANN_WRONG_CONTEXT;
+    lifetime_check(&event->lifetime);
+    return event->lifetime.logic_id == (*stream)->lifetime.logic_id ? CANN_OK : CANN_WRONG_CONTEXT;
 }
 
 static int submit_for_flag(struct stream *stream, enum task_kind kind, const struct event *event) {
@@ -100,10 +100,10 @@ static int await(const struct event *event, int32_t timeout_ms) {
     int logic_id, code = current_logic_id(&logic_id);
     if (code != CANN_OK)
         return code;
-    life_check(&event->life);
+    lifetime_check(&event->lifetime);
     if (event->capture)
         return graph_invalidate(event->capture, CANN_EVENT_CAPTURED);
-    return hal->await(event->life.logic_id, event->queue, event->position,
+    return hal->await(event->lifetime.logic_id, event->queue, event->position,
                       timeout_ns_of(timeout_ms))
                ? CANN_OK
                : CANN_EVENT_TIMEOUT;

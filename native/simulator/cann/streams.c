@@ -10,19 +10,19 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct stream *_Atomic streams; /* only grows, so it is read without the lock */
 static struct stream *_Atomic default_streams[MAX_DEVICES];
 
-int life_begin(struct life *life) {
-    int code = current_logic_id(&life->logic_id);
+int lifetime_begin(struct lifetime *lifetime) {
+    int code = current_logic_id(&lifetime->logic_id);
     if (code == CANN_OK)
-        life->era = device_generation(life->logic_id);
+        lifetime->generation = device_generation(lifetime->logic_id);
     return code;
 }
 
-static bool lives(const struct life *life) {
-    return life->era == device_generation(life->logic_id);
+static bool is_alive(const struct lifetime *lifetime) {
+    return lifetime->generation == device_generation(lifetime->logic_id);
 }
 
-void life_check(const struct life *life) {
-    if (!lives(life)) {
+void lifetime_check(const struct lifetime *lifetime) {
+    if (!is_alive(lifetime)) {
         fputs("CANN: a stream or event was used after its end\n", stderr);
         abort();
     }
@@ -30,8 +30,8 @@ void life_check(const struct life *life) {
 
 static int create(struct stream **out) {
     struct stream *stream = calloc(1, sizeof *stream);
-    int code = stream ? life_begin(&stream->life) : CANN_NO_MEMORY;
-    int queue = code == CANN_OK ? hal->create_queue(stream->life.logic_id) : -1;
+    int code = stream ? lifetime_begin(&stream->lifetime) : CANN_NO_MEMORY;
+    int queue = code == CANN_OK ? hal->create_queue(stream->lifetime.logic_id) : -1;
     if (queue < 0) {
         free(stream);
         return code == CANN_OK ? CANN_NO_STREAMS_LEFT : code;
@@ -47,7 +47,7 @@ static int create(struct stream **out) {
 static int default_stream(int logic_id, struct stream **stream) {
     pthread_mutex_lock(&lock);
     *stream = default_streams[logic_id];
-    int code = *stream && lives(&(*stream)->life) ? CANN_OK : create(stream);
+    int code = *stream && is_alive(&(*stream)->lifetime) ? CANN_OK : create(stream);
     default_streams[logic_id] = *stream;
     pthread_mutex_unlock(&lock);
     return code;
@@ -60,14 +60,14 @@ int stream_of(void *handle, struct stream **stream) {
     if (!handle)
         return default_stream(logic_id, stream);
     *stream = handle;
-    life_check(&(*stream)->life);
-    return (*stream)->life.logic_id == logic_id ? CANN_OK : CANN_WRONG_CONTEXT;
+    lifetime_check(&(*stream)->lifetime);
+    return (*stream)->lifetime.logic_id == logic_id ? CANN_OK : CANN_WRONG_CONTEXT;
 }
 
 int stream_submit(struct stream *stream, const struct task *tasks, unsigned count) {
     if (stream->capture)
         return graph_append(stream->capture, tasks, count);
-    uint64_t position = hal->submit(stream->life.logic_id, stream->queue, tasks, count);
+    uint64_t position = hal->submit(stream->lifetime.logic_id, stream->queue, tasks, count);
     uint64_t known = stream->position;
     while (known < position && !atomic_compare_exchange_weak(&stream->position, &known, position))
         continue;
@@ -77,7 +77,7 @@ int stream_submit(struct stream *stream, const struct task *tasks, unsigned coun
 int stream_await(struct stream *stream, int32_t timeout_ms) {
     if (stream->capture)
         return graph_invalidate(stream->capture, CANN_STREAM_CAPTURED);
-    return hal->await(stream->life.logic_id, stream->queue, stream->position,
+    return hal->await(stream->lifetime.logic_id, stream->queue, stream->position,
                       timeout_ns_of(timeout_ms))
                ? CANN_OK
                : CANN_STREAM_TIMEOUT;
@@ -100,8 +100,8 @@ static int destroy(void *handle, bool forced) {
     if (code == CANN_OK && (!forced || stream->capture))
         code = stream_await(stream, -1);
     if (code == CANN_OK) {
-        stream->life.era = 0;
-        hal->destroy_queue(stream->life.logic_id, stream->queue);
+        stream->lifetime.generation = 0;
+        hal->destroy_queue(stream->lifetime.logic_id, stream->queue);
     }
     return code;
 }
@@ -134,7 +134,7 @@ int rtStreamQuery(void *handle) {
 int rtDeviceSynchronize(void) {
     int logic_id, code = current_logic_id(&logic_id);
     for (struct stream *stream = streams; stream && code == CANN_OK; stream = stream->next)
-        if (stream->life.logic_id == logic_id && lives(&stream->life))
+        if (stream->lifetime.logic_id == logic_id && is_alive(&stream->lifetime))
             code = stream_await(stream, -1);
     return code;
 }

@@ -5,13 +5,13 @@
 #include "graph.h"
 
 /* A stream or an event dies when it is destroyed, or its device is reset. */
-struct life {
+struct lifetime {
     int logic_id;
-    _Atomic unsigned era; /* of the device when it was made; 0 once destroyed */
+    _Atomic unsigned generation; /* of the device when it was made; 0 once destroyed */
 };
 
 struct stream {
-    struct life life;
+    struct lifetime lifetime;
     struct stream *next;
     uint32_t queue;
     _Atomic uint64_t position;
@@ -26,9 +26,9 @@ int stream_submit(struct stream *stream, const struct task *tasks, unsigned coun
 int stream_await(struct stream *stream, int32_t timeout_ms);
 void streams_leave_capture(const struct graph *graph);
 
-int life_begin(struct life *life);
+int lifetime_begin(struct lifetime *lifetime);
 /* Ends the program if the handle is dead, since the real runtime would use freed memory. */
-void life_check(const struct life *life);
+void lifetime_check(const struct lifetime *lifetime);
 
 static inline int64_t timeout_ns_of(int32_t timeout_ms) {
     return timeout_ms < 0 ? -1 : (int64_t)timeout_ms * 1000000;

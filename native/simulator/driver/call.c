@@ -15,20 +15,21 @@ static void pause_ms(uint32_t ms) {
         continue;
 }
 
-static struct fault draw_fault(struct state *state, const char *name) {
-    for (struct fault *fault = state->faults; fault < state->faults + MAX_FAULTS; fault++) {
-        if (strncmp(fault->call, name, sizeof fault->call) != 0)
+static struct injection next_injection(struct state *state, const char *name) {
+    for (struct injection *injection = state->injections;
+         injection < state->injections + MAX_INJECTIONS; injection++) {
+        if (strncmp(injection->call, name, sizeof injection->call) != 0)
             continue;
-        struct fault drawn = *fault;
-        if (fault->skip > 0 || fault->times == 0)
-            drawn.code = DCMI_OK;
-        if (fault->skip > 0)
-            fault->skip--;
-        else if (fault->times > 0)
-            fault->times--;
-        return drawn;
+        struct injection current = *injection;
+        if (injection->skip > 0 || injection->times == 0)
+            current.code = DCMI_OK;
+        if (injection->skip > 0)
+            injection->skip--;
+        else if (injection->times > 0)
+            injection->times--;
+        return current;
     }
-    return (struct fault){0};
+    return (struct injection){0};
 }
 
 bool call_require(struct call *call, bool condition, int code) {
@@ -55,16 +56,16 @@ bool call_begin_uninitialised(struct call *call, const char *name, bool valid) {
     *call = (struct call){.entered = !atomic_flag_test_and_set(&in_a_call)};
     if (!call_require(call, call->entered, DCMI_ERR_CODE_INNER_ERR) || !lock(call))
         return false;
-    call->fault = draw_fault(caller.store.state, name);
-    if (call->fault.delay_ms && !call->fault.delay_after_effect) {
+    call->injection = next_injection(caller.store.state, name);
+    if (call->injection.delay_ms && !call->injection.delay_after_effect) {
         caller_unlock();
-        pause_ms(call->fault.delay_ms);
+        pause_ms(call->injection.delay_ms);
         if (!lock(call))
             return false;
     }
     call->state = caller.store.state;
     call->model = model_of(call->state);
-    return (call->fault.code == DCMI_OK || call->fault.fail_after_effect) &&
+    return (call->injection.code == DCMI_OK || call->injection.fail_after_effect) &&
            call_require(call, valid, DCMI_ERR_CODE_INVALID_PARAMETER);
 }
 
@@ -94,9 +95,9 @@ bool call_begin_on(struct call *call, const char *name, bool valid, int card, in
 int call_end(struct call *call) {
     if (call->locked)
         caller_unlock();
-    if (call->fault.delay_after_effect)
-        pause_ms(call->fault.delay_ms);
+    if (call->injection.delay_after_effect)
+        pause_ms(call->injection.delay_ms);
     if (call->entered)
         atomic_flag_clear(&in_a_call);
-    return call->fault.code != DCMI_OK ? call->fault.code : call->code;
+    return call->injection.code != DCMI_OK ? call->injection.code : call->code;
 }

@@ -14,7 +14,7 @@ struct call {
     const struct model *model;
     int logic_id; /* this and `device` are set by call_begin_on */
     struct device device;
-    struct fault fault;
+    struct injection injection;
     bool entered, locked;
 };
 

@@ -22,23 +22,23 @@ static bool passes(const struct dcmi_dms_fault_event *fault) {
            (!(filter->filter_flag & 4) || fault->node_type == filter->node_type);
 }
 
-static void deliver(struct alarm alarm) {
+static void deliver(struct fault_event fault_event) {
     for (int logic_id = 0; logic_id < caller.device_count; logic_id++) {
-        struct dcmi_event event = {.event_t = {.event_id = alarm.code,
+        struct dcmi_event event = {.event_t = {.event_id = fault_event.code,
                                                .deviceid = (uint16_t)logic_id,
-                                               .severity = alarm.severity,
-                                               .assertion = alarm.assertion}};
-        if (caller.devices[logic_id].chip == alarm.chip && passes(&event.event_t))
+                                               .severity = fault_event.severity,
+                                               .assertion = fault_event.assertion}};
+        if (caller.devices[logic_id].chip == fault_event.chip && passes(&event.event_t))
             subscription.callback(&event);
     }
 }
 
-static _Noreturn void *listen_for_ever(__attribute__((unused)) void *unused) {
+static _Noreturn void *deliver_events(__attribute__((unused)) void *unused) {
     struct state *state = subscription.state;
     while (true) {
-        while (subscription.seen != __atomic_load_n(&state->alarm_count, __ATOMIC_ACQUIRE))
-            deliver(state->alarms[subscription.seen++ % MAX_ALARMS]);
-        syscall(SYS_futex, &state->alarm_count, FUTEX_WAIT, subscription.seen, NULL);
+        while (subscription.seen != __atomic_load_n(&state->fault_event_count, __ATOMIC_ACQUIRE))
+            deliver(state->fault_events[subscription.seen++ % MAX_FAULT_EVENTS]);
+        syscall(SYS_futex, &state->fault_event_count, FUTEX_WAIT, subscription.seen, NULL);
     }
 }
 
@@ -49,10 +49,10 @@ int dcmi_subscribe_fault_event(int card, int device, struct dcmi_event_filter fi
     if ((all ? call_begin(&call, __func__, callback)
              : call_begin_on(&call, __func__, callback, card, device)) &&
         call_require(&call, !subscription.callback, DCMI_ERR_CODE_INNER_ERR)) {
-        subscription = (struct subscription){call.state, call.state->alarm_count,
+        subscription = (struct subscription){call.state, call.state->fault_event_count,
                                              all ? -1 : call.logic_id, filter, callback};
         pthread_t thread;
-        call_require(&call, pthread_create(&thread, NULL, listen_for_ever, NULL) == 0,
+        call_require(&call, pthread_create(&thread, NULL, deliver_events, NULL) == 0,
                      DCMI_ERR_CODE_INNER_ERR);
     }
     return call_end(&call);

@@ -66,11 +66,11 @@ int dcmi_get_device_phyid_from_logicid(unsigned logic_id, unsigned *phy_id) {
 }
 
 static struct dcmi_chip_info_v2 describe(const struct call *call) {
-    const struct vnpu_template *shape = template_of(call->state, call->device);
+    const struct vnpu_template *template = template_of(call->state, call->device);
     struct dcmi_chip_info_v2 info = {.chip_type = "Ascend", .chip_ver = "V1"};
-    info.aicore_cnt = (uint32_t)(shape ? shape->units : call->model->units)[CORES];
+    info.aicore_cnt = (uint32_t)(template ? template->units : call->model->units)[CORES];
     snprintf((char *)info.chip_name, DCMI_NAME_LEN, "%s%.5s", call->model->chip_name,
-             shape ? shape->name : "");
+             template ? template->name : "");
     if (call->model->family == FAMILY_A3)
         strcpy((char *)info.npu_name, "9392");
     return info;
@@ -142,7 +142,7 @@ int dcmi_get_device_pcie_info_v2(int card, int device, struct dcmi_pcie_info_all
             .venderid = HUAWEI,
             .subvenderid = HUAWEI,
             .deviceid = call.model->family == FAMILY_310P ? 0xD500 : 0xD802,
-            .bdf_busid = pcie_place_of(call.state, call.device.chip).bus,
+            .bdf_busid = pcie_location_of(call.state, call.device.chip).bus,
         };
     return call_end(&call);
 }

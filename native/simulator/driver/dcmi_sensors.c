@@ -27,10 +27,10 @@ unsigned utilisation_of(const struct call *call, struct device device) {
     if (device.slot != WHOLE_CHIP)
         return (unsigned)percent;
     for (device.slot = 0; device.slot < VNPU_SLOTS; device.slot++) {
-        const struct vnpu_template *shape = template_of(call->state, device);
-        if (shape)
+        const struct vnpu_template *template = template_of(call->state, device);
+        if (template)
             percent +=
-                (float)busy_percent(device) * shape->units[CORES] / call->model->units[CORES];
+                (float)busy_percent(device) * template->units[CORES] / call->model->units[CORES];
     }
     return (unsigned)percent;
 }

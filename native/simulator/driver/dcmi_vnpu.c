@@ -50,17 +50,17 @@ static void fill_resources(const struct call *call, const float units[UNIT_KINDS
 static void query_one(struct call *call, struct dcmi_vdev_query_stru *reply) {
     int chip = call->device.chip;
     struct device vnpu = {chip, vnpu_slot(call->state, chip, reply->vdev_id)};
-    const struct vnpu_template *shape = vnpu.slot < 0 ? NULL : template_of(call->state, vnpu);
-    if (!call_require(call, shape, DCMI_ERR_CODE_INVALID_PARAMETER))
+    const struct vnpu_template *template = vnpu.slot < 0 ? NULL : template_of(call->state, vnpu);
+    if (!call_require(call, template, DCMI_ERR_CODE_INVALID_PARAMETER))
         return;
     struct dcmi_vdev_query_info *info = &reply->query_info;
     memset(info, 0xFF, sizeof *info);
-    snprintf(info->name, sizeof info->name, "%s", shape->name);
+    snprintf(info->name, sizeof info->name, "%s", template->name);
     info->container_id = usage_of(call->state, vnpu, 0).container;
     info->is_container_used = info->container_id != 0;
     info->vfid = (uint32_t)vnpu.slot + 1;
     info->base.vfg_id = call->state->chips[chip].vnpus[vnpu.slot].group;
-    fill_resources(call, shape->units, allocatable_mb(call->state, vnpu), &info->computing,
+    fill_resources(call, template->units, allocatable_mb(call->state, vnpu), &info->computing,
                    &info->media);
 }
 

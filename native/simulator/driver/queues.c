@@ -7,7 +7,7 @@
 #include "simulator/model/engine_file.h"
 
 /* A wait looks again at these intervals, since others can hasten or delay its end. */
-enum { SHORTEST_NAP_NS = 5 * 1000, LONGEST_NAP_NS = 20 * 1000 * 1000 };
+enum { MIN_SLEEP_NS = 5 * 1000, MAX_SLEEP_NS = 20 * 1000 * 1000 };
 
 static pthread_mutex_t threads = PTHREAD_MUTEX_INITIALIZER;
 static struct engine_file files[MAX_CHIPS];
@@ -87,19 +87,20 @@ uint64_t queue_submit(int device, uint32_t queue, const struct task *tasks, unsi
     return position;
 }
 
-static uint64_t least(uint64_t one, uint64_t other) {
+static uint64_t min_u64(uint64_t one, uint64_t other) {
     return one < other ? one : other;
 }
 
 bool queue_await(int device, uint32_t queue, uint64_t position, int64_t timeout_ns) {
     for (uint64_t start = 0;;) {
         const struct engine *engine = lock(device);
-        uint64_t now = engine->clock, nap = engine_time_until(engine, queue, position);
+        uint64_t now = engine->clock, sleep_ns = engine_time_until(engine, queue, position);
         unlock(device);
         start = start ? start : now;
-        if (nap == 0 || now - start >= (uint64_t)timeout_ns)
-            return nap == 0;
-        nap = least(least(nap, LONGEST_NAP_NS), (uint64_t)timeout_ns - (now - start));
-        nanosleep(&(struct timespec){0, nap < SHORTEST_NAP_NS ? SHORTEST_NAP_NS : (long)nap}, NULL);
+        if (sleep_ns == 0 || now - start >= (uint64_t)timeout_ns)
+            return sleep_ns == 0;
+        sleep_ns = min_u64(min_u64(sleep_ns, MAX_SLEEP_NS), (uint64_t)timeout_ns - (now - start));
+        nanosleep(&(struct timespec){0, sleep_ns < MIN_SLEEP_NS ? MIN_SLEEP_NS : (long)sleep_ns},
+                  NULL);
     }
 }

@@ -76,13 +76,13 @@ const struct model *model_named(const char *name) {
 }
 
 const struct vnpu_template *template_named(const struct model *model, const char *name) {
-    for (const struct vnpu_template *shape = model->templates; shape->name; shape++)
-        if (strcmp(shape->name, name) == 0)
-            return shape;
+    for (const struct vnpu_template *template = model->templates; template->name; template ++)
+        if (strcmp(template->name, name) == 0)
+            return template;
     return NULL;
 }
 
-uint32_t template_memory_mb(const struct model *model, const struct vnpu_template *shape) {
-    return model->memory->allocatable * (uint32_t)shape->units[CORES] /
+uint32_t template_memory_mb(const struct model *model, const struct vnpu_template *template) {
+    return model->memory->allocatable * (uint32_t) template->units[CORES] /
            (uint32_t)model->units[CORES];
 }

@@ -36,6 +36,6 @@ extern const struct model models[]; /* ends with a NULL name */
 const struct model *model_named(const char *name);
 const struct vnpu_template *template_named(const struct model *model, const char *name);
 
-uint32_t template_memory_mb(const struct model *model, const struct vnpu_template *shape);
+uint32_t template_memory_mb(const struct model *model, const struct vnpu_template *template);
 
 #endif

@@ -53,7 +53,7 @@ static bool completes(struct engine *engine, uint32_t queue) {
 }
 
 /* Afterwards the head of each occupied queue is a kernel or a wait. */
-static void settle(struct engine *engine) {
+static void retire_finished(struct engine *engine) {
     for (bool moved = true; moved;) {
         moved = false;
         for (EACH_OCCUPIED(queue, engine)) {
@@ -70,8 +70,8 @@ static bool is_ready(const struct engine *engine, uint32_t queue) {
     return head_of(engine, queue)->task.kind == KERNEL;
 }
 
-static uint64_t place_in_line(const struct engine *engine, uint32_t queue) {
-    return engine->mixing == ONE_QUEUE ? head_of(engine, queue)->ticket
+static uint64_t run_order(const struct engine *engine, uint32_t queue) {
+    return engine->mixing == ONE_QUEUE ? head_of(engine, queue)->sequence
                                        : (queue - engine->last_queue - 1) % ENGINE_QUEUES;
 }
 
@@ -86,7 +86,7 @@ static uint64_t run_one(struct engine *engine, uint64_t time) {
         uint32_t next = NONE;
         for (EACH_OCCUPIED(queue, engine))
             if (is_ready(engine, queue) &&
-                (next == NONE || place_in_line(engine, queue) < place_in_line(engine, next)))
+                (next == NONE || run_order(engine, queue) < run_order(engine, next)))
                 next = queue;
         if (next == NONE)
             return time;
@@ -125,7 +125,7 @@ static uint64_t run_all(struct engine *engine, uint64_t time) {
 }
 
 void engine_advance(struct engine *engine, uint64_t now) {
-    for (settle(engine); engine->clock < now; settle(engine))
+    for (retire_finished(engine); engine->clock < now; retire_finished(engine))
         engine->clock +=
             (engine->mixing == OVERLAPPING ? run_all : run_one)(engine, now - engine->clock);
     engine->clock = now; /* which is earlier after a reboot */
@@ -136,7 +136,7 @@ uint64_t engine_submit(struct engine *engine, uint32_t queue, struct task task) 
     if (state->submitted - state->done == QUEUE_DEPTH)
         return 0;
     engine->entries[queue][state->submitted % QUEUE_DEPTH] =
-        (struct entry){task, engine->tickets++};
+        (struct entry){task, engine->next_sequence++};
     engine->occupied[queue / 64] |= UINT64_C(1) << queue % 64;
     return ++state->submitted;
 }

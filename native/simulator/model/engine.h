@@ -37,7 +37,7 @@ struct queue {
 struct engine {
     uint32_t mixing, cores;
     uint32_t last_queue, running; /* whether that queue is in the middle of a kernel */
-    uint64_t clock, tickets, swept_at;
+    uint64_t clock, next_sequence, swept_at;
     struct owner {
         uint64_t pid; /* 0 if the place is free */
         uint64_t served;
@@ -49,7 +49,7 @@ struct engine {
     struct queue queues[ENGINE_QUEUES];
     struct entry {
         struct task task;
-        uint64_t ticket;
+        uint64_t sequence;
     } entries[ENGINE_QUEUES][QUEUE_DEPTH];
     struct load {
         uint64_t window_start, busy; /* the time since then for which a kernel ran */

@@ -46,7 +46,7 @@ static bool set_lock(int fd, int command, struct flock lock) {
     return result == 0;
 }
 
-static void drop_the_dead(const struct engine_file *file) {
+static void release_dead_owners(const struct engine_file *file) {
     for (uint32_t owner = 1; owner <= ENGINE_OWNERS; owner++) {
         struct flock probe = byte_at(owner, F_WRLCK);
         if (file->engine->owners[owner].pid && fcntl(file->fd, F_OFD_GETLK, &probe) == 0 &&
@@ -62,7 +62,7 @@ struct engine *engine_lock(const struct engine_file *file) {
     uint64_t now = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
     if (now - file->engine->swept_at > SWEEP_EVERY_NS) {
         file->engine->swept_at = now;
-        drop_the_dead(file);
+        release_dead_owners(file);
     }
     engine_advance(file->engine, now);
     return file->engine;
@@ -73,7 +73,7 @@ void engine_unlock(const struct engine_file *file) {
 }
 
 bool engine_join(struct engine_file *file) {
-    drop_the_dead(file);
+    release_dead_owners(file);
     for (uint32_t owner = 1; owner <= ENGINE_OWNERS; owner++) {
         if (!file->engine->owners[owner].pid &&
             set_lock(file->fd, F_SETLK, byte_at(owner, F_WRLCK))) {

@@ -15,13 +15,13 @@ int card_id_of(const struct state *state, int chip) {
 }
 
 /* Two endpoints to a root complex. The chips of a Duo card are one endpoint. */
-struct pcie_place pcie_place_of(const struct state *state, int chip) {
+struct pcie_location pcie_location_of(const struct state *state, int chip) {
     const struct model *model = model_of(state);
     unsigned chips_per_endpoint = model->family == FAMILY_310P ? model->chips_per_card : 1;
     unsigned endpoint = (unsigned)chip / chips_per_endpoint;
     unsigned roots = (state->chip_count / chips_per_endpoint + 1) / 2;
     unsigned root = endpoint / 2, port = endpoint % 2, root_bus = 0x10 * (root + 1);
-    return (struct pcie_place){root_bus, port, root_bus + 1 + port, 2 * root / roots};
+    return (struct pcie_location){root_bus, port, root_bus + 1 + port, 2 * root / roots};
 }
 
 bool node_create(const char *path) {

@@ -6,12 +6,12 @@
 
 #include "state.h"
 
-struct pcie_place {
+struct pcie_location {
     unsigned root_bus, port, bus, numa_node;
 };
 
 int card_id_of(const struct state *state, int chip);
-struct pcie_place pcie_place_of(const struct state *state, int chip);
+struct pcie_location pcie_location_of(const struct state *state, int chip);
 
 /* Both leave things as they are if that is already so. On false, errno says why. */
 bool node_create(const char *path);

@@ -15,15 +15,15 @@ enum {
     VNPU_SLOTS = 16,
     FIRST_VNPU_ID = 100,
     MAX_PROCESSES = 1024,
-    MAX_FAULTS = 48,
-    MAX_ALARMS = 64,
+    MAX_INJECTIONS = 48,
+    MAX_FAULT_EVENTS = 64,
     WHOLE_CHIP = -1, /* in place of a vNPU's slot */
 };
 
 struct vnpu {
     uint32_t exists;
-    uint32_t shape; /* index into the model's templates */
-    uint32_t group; /* all ones on a chip without vGroups */
+    uint32_t template; /* index into the model's templates */
+    uint32_t group;    /* all ones on a chip without vGroups */
 };
 
 struct chip {
@@ -46,14 +46,14 @@ struct process {
     struct hold holds[MAX_CHIPS];
 };
 
-struct fault {
+struct injection {
     char call[48];
     int32_t code;
     uint32_t skip, times, fail_after_effect;
     uint32_t delay_ms, delay_after_effect;
 };
 
-struct alarm {
+struct fault_event {
     uint32_t code;
     uint8_t chip, severity, assertion;
 };
@@ -64,9 +64,9 @@ struct state {
     uint32_t mixing;
     char driver_version[32];
     struct chip chips[MAX_CHIPS];
-    struct fault faults[MAX_FAULTS];
-    uint32_t alarm_count; /* ever raised; subscribers wait on it, without the lock */
-    struct alarm alarms[MAX_ALARMS];
+    struct injection injections[MAX_INJECTIONS];
+    uint32_t fault_event_count; /* ever raised; subscribers wait on it, without the lock */
+    struct fault_event fault_events[MAX_FAULT_EVENTS];
     struct process processes[MAX_PROCESSES];
 };
 

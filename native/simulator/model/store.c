@@ -26,7 +26,7 @@ const char *path_under(char path[PATH_MAX], const char *root, const char *format
     return path;
 }
 
-static struct flock life_lock(long record) {
+static struct flock liveness_lock(long record) {
     return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = record, .l_len = 1};
 }
 
@@ -57,10 +57,10 @@ static bool map_current_state(struct store *store) {
     return store->state->version == STATE_VERSION;
 }
 
-static void forget_the_dead(struct store *store) {
+static void release_dead_processes(struct store *store) {
     for (int i = 0; i < MAX_PROCESSES; i++) {
         struct process *process = &store->state->processes[i];
-        struct flock probe = life_lock(i);
+        struct flock probe = liveness_lock(i);
         /* Unlike F_GETLK, this also sees the locks of the calling process. */
         if (process->live && fcntl(store->state_fd, F_OFD_GETLK, &probe) == 0 &&
             probe.l_type == F_UNLCK)
@@ -82,7 +82,7 @@ bool store_lock(struct store *store) {
         return false;
     }
     store->lock_fd = fd;
-    forget_the_dead(store);
+    release_dead_processes(store);
     return true;
 }
 
@@ -93,14 +93,14 @@ void store_unlock(struct store *store) {
 }
 
 bool store_replace(const struct store *store, const struct state *state) {
-    char draft[PATH_MAX], path[PATH_MAX];
-    path_under(draft, store->root, STATE_FOLDER "/state.%d", getpid());
-    int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    char temporary[PATH_MAX], path[PATH_MAX];
+    path_under(temporary, store->root, STATE_FOLDER "/state.%d", getpid());
+    int fd = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (fd < 0)
         return false;
     bool written = write(fd, state, sizeof *state) == sizeof *state && fchmod(fd, 0666) == 0;
     close(fd);
-    return written && rename(draft, path_under(path, store->root, STATE_FOLDER "/state")) == 0;
+    return written && rename(temporary, path_under(path, store->root, STATE_FOLDER "/state")) == 0;
 }
 
 struct process *store_self(struct store *store, uint64_t container) {
@@ -108,7 +108,7 @@ struct process *store_self(struct store *store, uint64_t container) {
         return store->self;
     for (int i = 0; i < MAX_PROCESSES; i++) {
         struct process *process = &store->state->processes[i];
-        struct flock lock = life_lock(i);
+        struct flock lock = liveness_lock(i);
         if (!process->live && fcntl(store->state_fd, F_SETLK, &lock) == 0) {
             *process = (struct process){.live = 1, .container = container};
             store->self_pid = getpid();

@@ -30,11 +30,11 @@ const struct vnpu_template *template_of(const struct state *state, struct device
     if (device.slot == WHOLE_CHIP)
         return NULL;
     const struct vnpu *vnpu = &state->chips[device.chip].vnpus[device.slot];
-    return vnpu->exists ? &model_of(state)->templates[vnpu->shape] : NULL;
+    return vnpu->exists ? &model_of(state)->templates[vnpu->template] : NULL;
 }
 
 uint32_t allocatable_mb(const struct state *state, struct device device) {
-    const struct vnpu_template *shape = template_of(state, device);
+    const struct vnpu_template *template = template_of(state, device);
     const struct model *model = model_of(state);
-    return shape ? template_memory_mb(model, shape) : model->memory->allocatable;
+    return template ? template_memory_mb(model, template) : model->memory->allocatable;
 }

@@ -10,13 +10,13 @@ struct vnpu_request {
 };
 
 /* A DCMI code, and the reason that the real driver never gives. */
-struct verdict {
+struct vnpu_result {
     int code;
-    const char *why;
+    const char *reason;
 };
 
-struct verdict vnpu_create(struct store *store, int chip, struct vnpu_request *request);
-struct verdict vnpu_destroy(struct store *store, int chip, uint32_t id);
+struct vnpu_result vnpu_create(struct store *store, int chip, struct vnpu_request *request);
+struct vnpu_result vnpu_destroy(struct store *store, int chip, uint32_t id);
 
 /* The slot that the id names on this chip, taken or not; or -1. */
 int vnpu_slot(const struct state *state, int chip, uint32_t id);

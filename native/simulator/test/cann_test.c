@@ -5,40 +5,40 @@
 #include <unistd.h>
 
 #include "cann/types.h"
-#include "test/puppet.h"
+#include "test/worker.h"
 
 static const char *npu_burn(void) {
     return text("%s/workload/bin/npu-burn", build);
 }
 
 TEST(a_chip_gives_its_allocatable_memory_and_gets_it_back_from_the_dead) {
-    struct place host = host_with("1x910B4");
-    struct puppet first = puppet_on_device_0(host), second = puppet_on_device_0(host);
+    struct environment host = host_with("1x910B4");
+    struct worker first = worker_on_device_0(host), second = worker_on_device_0(host);
     CHECK_EQ(allocate(first, 28 * GIB), 0);
     CHECK_EQ(allocate(second, 1), CANN_NO_MEMORY);
-    puppet_kill(first);
+    worker_kill(first);
     CHECK_EQ(free_memory(second), 28 * GIB);
 }
 
 TEST(a_vnpu_has_its_fraction_of_the_memory) {
     host_with("1x910B3");
     ascend_sim("create-vnpu", "--chip 0 --template vir05_1c_16g");
-    CHECK_EQ(total_memory(puppet_on_device_0(container_with("100"))), 15 * GIB);
+    CHECK_EQ(total_memory(worker_on_device_0(container_with("100"))), 15 * GIB);
 }
 
 TEST(a_chip_takes_63_processes) {
-    struct place host = host_with("1x910B4");
-    struct puppet first = puppet_on_device_0(host), late = puppet_in(host);
+    struct environment host = host_with("1x910B4");
+    struct worker first = worker_on_device_0(host), late = worker_in(host);
     for (int i = 1; i < 63; i++)
-        puppet_on_device_0(host);
+        worker_on_device_0(host);
     CHECK(CALL(late, "aclrtSetDevice", 0) != 0);
-    puppet_kill(first);
+    worker_kill(first);
     MUST(late, "aclrtSetDevice", 0);
 }
 
 TEST(npu_burn_uses_every_visible_device_in_both_layouts) {
     host_with("4x910B4");
-    struct place container = container_with("1 2");
+    struct environment container = container_with("1 2");
     for (int minor = 1; minor <= 2; minor++) {
         container.cann = text("9.%d", minor);
         struct result result = run_in(container, npu_burn(), "--alloc 6Gi --seconds 0.02");
@@ -50,8 +50,8 @@ TEST(npu_burn_uses_every_visible_device_in_both_layouts) {
 }
 
 TEST(npu_burn_reports_a_missing_driver_missing_devices_and_missing_memory) {
-    struct place host = host_with("1x910B4");
-    struct result no_driver = run_in((struct place){0}, npu_burn(), "");
+    struct environment host = host_with("1x910B4");
+    struct result no_driver = run_in((struct environment){0}, npu_burn(), "");
     CHECK_HAS(no_driver.output, "{\"devices\":0,\"totalBytes\":0,\"error\":507000,");
     CHECK_EQ(no_driver.status, 1);
     CHECK_HAS(run_in(container_with(""), npu_burn(), "").output, "{\"devices\":0,");
@@ -60,7 +60,7 @@ TEST(npu_burn_reports_a_missing_driver_missing_devices_and_missing_memory) {
 }
 
 TEST(npu_burn_holds_its_memory_until_told_to_stop) {
-    struct place host = host_with("1x910B4");
+    struct environment host = host_with("1x910B4");
     int output[2], status;
     char line[128];
     CHECK_EQ(pipe2(output, O_CLOEXEC), 0);
@@ -68,7 +68,7 @@ TEST(npu_burn_holds_its_memory_until_told_to_stop) {
         start_in(host, npu_burn(), "--alloc 8Gi --seconds 0 --hold", (int[]){0, output[1], 2});
     close(output[1]);
     CHECK(read(output[0], line, sizeof line) > 0);
-    CHECK_EQ(free_memory(puppet_on_device_0(host)), 20 * GIB);
+    CHECK_EQ(free_memory(worker_on_device_0(host)), 20 * GIB);
     kill(pid, SIGTERM);
     CHECK(waitpid(pid, &status, 0) == pid && status == 0);
 }

@@ -1,11 +1,11 @@
 #include <unistd.h>
 
 #include "dcmi.h"
-#include "test/puppet.h"
+#include "test/worker.h"
 
 #define CHOOSE DCMI_VDEV_CHOOSE
 
-static int create_as(struct puppet manager, const char *name, uint32_t id, uint32_t group) {
+static int create_as(struct worker manager, const char *name, uint32_t id, uint32_t group) {
     static struct dcmi_create_vdev_res_stru *request;
     static struct dcmi_create_vdev_out *out;
     if (!request) {
@@ -17,13 +17,13 @@ static int create_as(struct puppet manager, const char *name, uint32_t id, uint3
     return CALL(manager, "dcmi_create_vdevice", CARD(0), 0, request, out);
 }
 
-static int create(struct puppet manager, const char *name) {
+static int create(struct worker manager, const char *name) {
     return create_as(manager, name, CHOOSE, CHOOSE);
 }
 
-static int init_in(struct place place) {
-    struct puppet puppet = puppet_in(place);
-    return CALL(puppet, "dcmi_init");
+static int init_in(struct environment environment) {
+    struct worker worker = worker_in(environment);
+    return CALL(worker, "dcmi_init");
 }
 
 TEST(templates_fit_together_only_as_on_hardware) {
@@ -46,7 +46,7 @@ TEST(templates_fit_together_only_as_on_hardware) {
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         now_testing(cases[i].fitting);
-        struct puppet manager = manager_of(host_with(cases[i].chips));
+        struct worker manager = manager_of(host_with(cases[i].chips));
         char *rest = text("%s", cases[i].fitting);
         while (rest)
             CHECK_EQ(create(manager, strsep(&rest, " ")), 0);
@@ -56,7 +56,7 @@ TEST(templates_fit_together_only_as_on_hardware) {
 }
 
 TEST(an_explicit_vgroup_avoids_stranding) {
-    struct puppet manager = manager_of(host_with("1x310P3"));
+    struct worker manager = manager_of(host_with("1x310P3"));
     for (uint32_t i = 0; i < 4; i++)
         CHECK_EQ(create_as(manager, "vir01", CHOOSE, i / 2), 0);
     CHECK_EQ(create_as(manager, "vir01", CHOOSE, 1), -8001);
@@ -65,7 +65,7 @@ TEST(an_explicit_vgroup_avoids_stranding) {
 }
 
 TEST(a_chosen_id_must_be_free_and_of_that_chip) {
-    struct puppet manager = manager_of(host_with("2x310P3"));
+    struct worker manager = manager_of(host_with("2x310P3"));
     CHECK_EQ(create_as(manager, "vir01", 105, CHOOSE), 0);
     CHECK_EQ(access("host/dev/vdavinci105", F_OK), 0);
     static const uint32_t wrong[] = {105, 108, 116, 0};
@@ -77,7 +77,7 @@ TEST(a_chosen_id_must_be_free_and_of_that_chip) {
 }
 
 TEST(vnpu_queries_leave_unfilled_fields_all_ones) {
-    struct puppet manager = manager_of(host_with("1x910B4"));
+    struct worker manager = manager_of(host_with("1x910B4"));
     CHECK_EQ(create(manager, "vir10_3c_16g_nm"), 0);
     struct dcmi_soc_total_resource *all = scratch(sizeof *all);
     struct dcmi_vdev_query_stru *one = scratch(sizeof *one);
@@ -94,14 +94,14 @@ TEST(vnpu_queries_leave_unfilled_fields_all_ones) {
 }
 
 TEST(calls_before_init_fail) {
-    struct puppet puppet = puppet_in(host_with("1x910B4"));
+    struct worker worker = worker_in(host_with("1x910B4"));
     int *out = SCRATCH(int);
-    CHECK_EQ(CALL(puppet, "dcmi_get_card_list", out, out, 1), -8005);
-    CHECK_EQ(CALL(puppet, "dcmi_get_device_logic_id", out, CARD(0), 0), -8012);
+    CHECK_EQ(CALL(worker, "dcmi_get_card_list", out, out, 1), -8005);
+    CHECK_EQ(CALL(worker, "dcmi_get_device_logic_id", out, CARD(0), 0), -8012);
 }
 
 TEST(a_box16_has_two_meshes) {
-    struct puppet manager = manager_of(host_with("16x910B2"));
+    struct worker manager = manager_of(host_with("16x910B2"));
     int *type = SCRATCH(int);
     MUST(manager, "dcmi_get_topo_info_by_device_id", CARD(0), 0, CARD(7), 0, type);
     CHECK_EQ(*type, DCMI_TOPO_TYPE_HCCS);
@@ -110,33 +110,33 @@ TEST(a_box16_has_two_meshes) {
 }
 
 TEST(a_second_container_needs_the_share_flag_which_cannot_change_under_the_first) {
-    struct puppet manager = manager_of(host_with("1x910B4"));
-    struct place first = container_with("0"), second = container_with("0");
-    struct puppet holder = manager_of(first);
+    struct worker manager = manager_of(host_with("1x910B4"));
+    struct environment first = container_with("0"), second = container_with("0");
+    struct worker holder = manager_of(first);
     CHECK_EQ(init_in(second), -8020);
     CHECK_EQ(CALL(manager, "dcmi_set_device_share_enable", CARD(0), 0, 1), -8013);
     CHECK_EQ(create(manager, "vir05_1c_8g"), -8013);
     CHECK_EQ(CALL(holder, "dcmi_set_device_share_enable", CARD(0), 0, 1), -8002);
-    puppet_kill(holder);
+    worker_kill(holder);
     MUST(manager, "dcmi_set_device_share_enable", CARD(0), 0, 1);
     CHECK_EQ(init_in(first), 0);
     CHECK_EQ(init_in(second), 0);
 }
 
 TEST(the_share_flag_needs_driver_25_5) {
-    struct puppet manager = manager_of(host_with("1x910B4 --driver-version 25.3.rc1"));
+    struct worker manager = manager_of(host_with("1x910B4 --driver-version 25.3.rc1"));
     CHECK_EQ(CALL(manager, "dcmi_set_device_share_enable", CARD(0), 0, 1), -8255);
 }
 
 TEST(a_vnpu_serves_one_container_and_outlasts_it) {
-    struct puppet manager = manager_of(host_with("1x910B4"));
+    struct worker manager = manager_of(host_with("1x910B4"));
     MUST(manager, "dcmi_set_device_share_enable", CARD(0), 0, 1);
     CHECK(create(manager, "vir05_1c_8g") == 0 && create(manager, "vir05_1c_8g") == 0);
     CHECK_EQ(init_in(container_with("100 101")), -8005);
-    struct puppet holder = manager_of(container_with("100"));
+    struct worker holder = manager_of(container_with("100"));
     CHECK_EQ(init_in(container_with("100")), -8020);
     CHECK_EQ(CALL(manager, "dcmi_set_destroy_vdevice", CARD(0), 0, 100), -8001);
-    puppet_kill(holder);
+    worker_kill(holder);
     MUST(manager, "dcmi_set_destroy_vdevice", CARD(0), 0, 100);
 }
 
@@ -155,7 +155,7 @@ TEST(a_lone_a3_chip_needs_the_multi_die_policy) {
 }
 
 TEST(an_injected_failure_strikes_as_often_as_asked_before_or_after_the_effect) {
-    struct puppet manager = manager_of(host_with("1x910B4"));
+    struct worker manager = manager_of(host_with("1x910B4"));
     ascend_sim("fail", "--call dcmi_create_vdevice --code -8006 --times 2");
     CHECK(create(manager, "vir05_1c_8g") == -8006 && create(manager, "vir05_1c_8g") == -8006);
     CHECK_EQ(occurrences(ascend_sim("status", "").output, "template"), 0);
@@ -166,7 +166,7 @@ TEST(an_injected_failure_strikes_as_often_as_asked_before_or_after_the_effect) {
 }
 
 TEST(a_delayed_call_holds_up_only_its_caller) {
-    struct puppet manager = manager_of(host_with("1x910B4"));
+    struct worker manager = manager_of(host_with("1x910B4"));
     CHECK_EQ(create(manager, "vir05_1c_8g"), 0);
     ascend_sim("delay", "--call dcmi_set_destroy_vdevice --ms 3600000");
     SEND(manager, "dcmi_set_destroy_vdevice", CARD(0), 0, 100);
@@ -174,7 +174,7 @@ TEST(a_delayed_call_holds_up_only_its_caller) {
 }
 
 TEST(a_health_level_comes_with_a_fault_code) {
-    struct puppet manager = manager_of(host_with("2x910B4"));
+    struct worker manager = manager_of(host_with("2x910B4"));
     ascend_sim("health", "--chip 1 --level 2");
     unsigned *count = SCRATCH(unsigned), *value = SCRATCH(unsigned);
     MUST(manager, "dcmi_get_device_health", CARD(1), 0, value);

@@ -29,7 +29,7 @@ static uint64_t end_of(struct engine *engine, uint32_t queue) {
 }
 
 /* Three kernels of 100 on one queue, then one on another. */
-static uint64_t latecomer_ends_at(enum mixing mixing, uint32_t blocks) {
+static uint64_t last_kernel_ends_at(enum mixing mixing, uint32_t blocks) {
     struct engine *engine = engine_with(mixing);
     for (int i = 0; i < 4; i++)
         submit(engine, i / 3, (struct task){KERNEL, blocks, 100});
@@ -37,7 +37,7 @@ static uint64_t latecomer_ends_at(enum mixing mixing, uint32_t blocks) {
 }
 
 TEST(one_queue_runs_kernels_in_the_order_of_their_launches) {
-    CHECK_EQ(latecomer_ends_at(ONE_QUEUE, 1), 400);
+    CHECK_EQ(last_kernel_ends_at(ONE_QUEUE, 1), 400);
 }
 
 TEST(interleaving_takes_a_kernel_from_each_stream_in_turn) {
@@ -51,7 +51,7 @@ TEST(interleaving_takes_a_kernel_from_each_stream_in_turn) {
 }
 
 TEST(overlapping_kernels_slow_each_other_only_when_cores_run_out) {
-    CHECK_EQ(latecomer_ends_at(OVERLAPPING, CORES / 2), 100);
+    CHECK_EQ(last_kernel_ends_at(OVERLAPPING, CORES / 2), 100);
     struct engine *engine = engine_with(OVERLAPPING);
     submit(engine, 0, (struct task){KERNEL, CORES, 100});
     submit(engine, 1, (struct task){KERNEL, 2 * CORES, 300});

@@ -1,12 +1,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "test/puppet.h"
+#include "test/worker.h"
 
 #define LIBDCMI "host/usr/local/Ascend/driver/lib64/driver/libdcmi.so"
 
-static const char *npu_smi(struct place place, const char *arguments) {
-    return run_in(place, text("%s/simulator/driver/tools/npu-smi", build), arguments).output;
+static const char *npu_smi(struct environment environment, const char *arguments) {
+    return run_in(environment, text("%s/simulator/driver/tools/npu-smi", build), arguments).output;
 }
 
 TEST(every_model_installs_and_is_listed) {
@@ -64,7 +64,7 @@ TEST(sysfs_gives_the_numa_node_of_each_address) {
 }
 
 TEST(libdcmi_does_not_load_without_its_siblings) {
-    struct place host = host_with("1x910B4");
+    struct environment host = host_with("1x910B4");
     host.driver = "usr/local/dcmi";
     CHECK_HAS(npu_smi(host, "info"), "libc_sec.so");
 }

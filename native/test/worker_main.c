@@ -80,26 +80,26 @@ static int close_the_rest(void) {
     return 0;
 }
 
-static bool asks(const char *name) {
+static bool is_command(const char *name) {
     return strcmp(message.function, name) == 0;
 }
 
-static int obey(void) {
-    if (asks("repeat"))
+static int dispatch(void) {
+    if (is_command("repeat"))
         return repeat();
-    if (asks("fork_and_wait"))
+    if (is_command("fork_and_wait"))
         return fork_and_wait();
-    if (asks("fork_an_idler"))
+    if (is_command("fork_an_idler"))
         return fork_an_idler();
-    if (asks("close_the_rest"))
+    if (is_command("close_the_rest"))
         return close_the_rest();
-    if (asks("become_cat"))
+    if (is_command("become_cat"))
         return execle("/bin/cat", "cat", NULL, (char *[]){NULL});
-    if (asks("show_devices"))
+    if (is_command("show_devices"))
         return setenv("ASCEND_RT_VISIBLE_DEVICES", (const char *)message.arguments[0], 1);
-    if (asks("end"))
+    if (is_command("end"))
         _exit(0);
-    if (asks("exit"))
+    if (is_command("exit"))
         exit(0);
     return call(bind_to(message.function), message.arguments);
 }
@@ -108,7 +108,7 @@ int main(int argc, char **argv) {
     binding = argv[argc - 1];
     while (read(STDIN_FILENO, &message, sizeof message) == sizeof message) {
         move_scratch(&message, message.scratch);
-        message.result = obey();
+        message.result = dispatch();
         if (write(STDOUT_FILENO, &message, sizeof message) != sizeof message)
             return 1;
     }

@@ -1,4 +1,4 @@
-#include "mishaps.h"
+#include "hardware_events.h"
 
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -8,12 +8,12 @@
 #include "options.h"
 #include "simulator/model/vnpu.h"
 
-static void announce(struct state *state, struct alarm alarm) {
-    if (alarm.code == 0 || option_given("--no-event"))
+static void publish_event(struct state *state, struct fault_event fault_event) {
+    if (fault_event.code == 0 || option_given("--no-event"))
         return;
-    state->alarms[state->alarm_count % MAX_ALARMS] = alarm;
-    __atomic_fetch_add(&state->alarm_count, 1, __ATOMIC_RELEASE);
-    syscall(SYS_futex, &state->alarm_count, FUTEX_WAKE, INT_MAX);
+    state->fault_events[state->fault_event_count % MAX_FAULT_EVENTS] = fault_event;
+    __atomic_fetch_add(&state->fault_event_count, 1, __ATOMIC_RELEASE);
+    syscall(SYS_futex, &state->fault_event_count, FUTEX_WAKE, INT_MAX);
 }
 
 void set_health(struct store *store) {
@@ -26,14 +26,14 @@ void set_health(struct store *store) {
                                            : typical_codes[level];
     struct chip *chip = &state->chips[index];
     if (option_given("--one-off")) {
-        announce(state, (struct alarm){code, index, level, DCMI_EVENT_ONE_OFF});
+        publish_event(state, (struct fault_event){code, index, level, DCMI_EVENT_ONE_OFF});
         return;
     }
-    announce(state,
-             (struct alarm){chip->error_code, index, (uint8_t)chip->health, DCMI_EVENT_RECOVERED});
+    publish_event(state, (struct fault_event){chip->error_code, index, (uint8_t)chip->health,
+                                              DCMI_EVENT_RECOVERED});
     chip->error_code = code;
     chip->health = level;
-    announce(state, (struct alarm){code, index, level, DCMI_EVENT_RAISED});
+    publish_event(state, (struct fault_event){code, index, level, DCMI_EVENT_RAISED});
 }
 
 void reboot_host(struct store *store) {

@@ -1,26 +1,26 @@
 /* What a share has used and been denied, for the plugin's metrics. Nothing is decided by it. */
-#ifndef SHIM_TALLY_H
-#define SHIM_TALLY_H
+#ifndef SHIM_METRICS_H
+#define SHIM_METRICS_H
 
 #include "account.h"
 #include "record.h"
 
 /* One process's time on one chip. The gate's lock guards it. */
-struct tally {
+struct metrics {
     struct descriptor file; /* the account's own: opening another would drop its locks */
-    int slot;
+    int entry;
     enum activity activity;
-    uint64_t noted_at, saved_at;
+    uint64_t updated_at, saved_at;
     uint64_t held, waited; /* not yet saved */
 };
 
-struct tally tally_new(const struct account *account);
+struct metrics metrics_new(const struct account *account);
 
 /* The process is in this state from now on. Saves only now and then. */
-void tally_note(struct tally *tally, enum activity activity, uint64_t now);
-void tally_save(struct tally *tally);
+void metrics_set_activity(struct metrics *metrics, enum activity activity, uint64_t now);
+void metrics_save(struct metrics *metrics);
 
 /* With the account's lock held. */
-void tally_refusal(const struct account *account);
+void metrics_count_refusal(const struct account *account);
 
 #endif

@@ -1,4 +1,4 @@
-#include "places.h"
+#include "environment.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,13 +28,14 @@ static char **split_into(char **words, const char *line) {
     return words;
 }
 
-pid_t start_in(struct place place, const char *program, const char *arguments,
+pid_t start_in(struct environment environment, const char *program, const char *arguments,
                const int streams[3]) {
     char *words[MAX_WORDS] = {0}, **word = words;
     char *variables[8] = {
         text("PATH=%s", getenv("PATH")),
-        text("LD_LIBRARY_PATH=%s:%s/workload/cann-%s/lib64", place.driver ? place.driver : build,
-             build, place.cann ? place.cann : "9.2"),
+        text("LD_LIBRARY_PATH=%s:%s/workload/cann-%s/lib64",
+             environment.driver ? environment.driver : build, build,
+             environment.cann ? environment.cann : "9.2"),
         /* The shim is preloaded ahead of the sanitizer, and leak checks need ptrace. */
         "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0",
         "TSAN_OPTIONS=halt_on_error=1",
@@ -42,11 +43,11 @@ pid_t start_in(struct place place, const char *program, const char *arguments,
     char **variable = variables + 4;
     bool emulated = EMULATOR[0] && program[0] == '/';
     if (emulated)
-        word = split_into(word, place.preload ? EMULATOR " -E" : EMULATOR);
-    if (place.preload)
-        *(emulated ? word++ : variable++) = text("LD_PRELOAD=%s", place.preload);
-    if (place.visible_devices)
-        *variable = text("ASCEND_RT_VISIBLE_DEVICES=%s", place.visible_devices);
+        word = split_into(word, environment.preload ? EMULATOR " -E" : EMULATOR);
+    if (environment.preload)
+        *(emulated ? word++ : variable++) = text("LD_PRELOAD=%s", environment.preload);
+    if (environment.visible_devices)
+        *variable = text("ASCEND_RT_VISIBLE_DEVICES=%s", environment.visible_devices);
     *word++ = text("%s", program);
     split_into(word, arguments);
 
@@ -55,33 +56,33 @@ pid_t start_in(struct place place, const char *program, const char *arguments,
     if (child == 0) {
         for (int i = 0; i < 3; i++)
             dup2(streams[i], i);
-        if (!place.root || chdir(place.root) == 0)
+        if (!environment.root || chdir(environment.root) == 0)
             execvpe(words[0], words, variables);
         _exit(127);
     }
     return child;
 }
 
-struct result run_in(struct place place, const char *program, const char *arguments) {
+struct result run_in(struct environment environment, const char *program, const char *arguments) {
     int fd = open("output", O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0644), status;
-    CHECK(waitpid(start_in(place, program, arguments, (int[]){0, fd, fd}), &status, 0) > 0);
+    CHECK(waitpid(start_in(environment, program, arguments, (int[]){0, fd, fd}), &status, 0) > 0);
     close(fd);
     return (struct result){WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file("output", NULL)};
 }
 
 struct result ascend_sim(const char *command, const char *options) {
-    return run_in((struct place){0}, text("%s/simulator/bin/ascend-sim", build),
+    return run_in((struct environment){0}, text("%s/simulator/bin/ascend-sim", build),
                   text("%s --root host %s", command, options));
 }
 
-struct place host_with(const char *chips) {
+struct environment host_with(const char *chips) {
     CHECK_EQ(ascend_sim("install", text("--chips %s", chips)).status, 0);
     const char *libraries = absolute("host/usr/local/Ascend/driver/lib64");
-    return (struct place){.root = absolute("host"),
-                          .driver = text("%s/driver:%s/common", libraries, libraries)};
+    return (struct environment){.root = absolute("host"),
+                                .driver = text("%s/driver:%s/common", libraries, libraries)};
 }
 
-struct place container_with(const char *devices) {
+struct environment container_with(const char *devices) {
     static int count;
     const char *root = text("container%d", count++);
     make_folders(text("%s/dev", root));
@@ -100,5 +101,6 @@ struct place container_with(const char *devices) {
     split_into(numbers, text("_manager %s", devices));
     for (char **number = numbers; *number; number++)
         write_file(text("%s/dev/davinci%s", root, *number), "");
-    return (struct place){.root = absolute(root), .driver = absolute(text("%s/usr/lib", root))};
+    return (struct environment){.root = absolute(root),
+                                .driver = absolute(text("%s/usr/lib", root))};
 }

@@ -23,8 +23,8 @@ static void await_at_least(size_t index, uint64_t amount) {
 }
 
 TEST(refused_allocations_are_counted_over_all_processes_of_a_share) {
-    struct place container = tenant_of_1_gib();
-    struct puppet first = puppet_on_device_0(container), second = puppet_on_device_0(container);
+    struct environment container = tenant_of_1_gib();
+    struct worker first = worker_on_device_0(container), second = worker_on_device_0(container);
     CHECK_EQ(allocate(first, 2 * GIB), CANN_NO_MEMORY);
     CHECK_EQ(allocate(second, GIB), 0);
     CHECK_EQ(allocate(second, GIB), CANN_NO_MEMORY);
@@ -32,21 +32,21 @@ TEST(refused_allocations_are_counted_over_all_processes_of_a_share) {
 }
 
 TEST(time_held_and_time_waited_are_counted_and_outlive_their_process) {
-    struct place container = tenant_with("fixed-share", 10);
+    struct environment container = tenant_with("fixed-share", 10);
     uint64_t start = clock_now();
     for (int round = 1; round <= 2; round++) {
-        struct puppet puppet = puppet_on_device_0(container);
-        run_kernel(puppet, NULL, 40 * 1000);
+        struct worker worker = worker_on_device_0(container);
+        run_kernel(worker, NULL, 40 * 1000);
         await_activity(0, IDLE);
         await_at_least(HELD_BY_FIRST, (uint64_t)round * 20 * MS);
-        puppet_kill(puppet);
+        worker_kill(worker);
     }
     CHECK(word_of_account(HELD_BY_FIRST) + word_of_account(WAITED_BY_FIRST) < clock_now() - start);
 }
 
 TEST(a_process_is_still_charged_for_its_memory_after_it_has_saved_its_times) {
-    struct place container = tenant_with("elastic", 50);
-    struct puppet worker = puppet_on_device_0(container), other = puppet_on_device_0(container);
+    struct environment container = tenant_with("elastic", 50);
+    struct worker worker = worker_on_device_0(container), other = worker_on_device_0(container);
     CHECK_EQ(allocate(worker, 768 * MIB), 0);
     run_kernel(worker, NULL, 1000);
     await_at_least(HELD_BY_FIRST, 1);
@@ -54,9 +54,9 @@ TEST(a_process_is_still_charged_for_its_memory_after_it_has_saved_its_times) {
 }
 
 TEST(a_share_in_debt_counts_the_time_for_which_it_is_held_back) {
-    struct place container = tenant_with("fixed-share", 5);
-    put_in_debt(0);
-    send_kernel(puppet_on_device_0(container), NULL, 10);
+    struct environment container = tenant_with("fixed-share", 5);
+    use_up_chip_time(0);
+    send_kernel(worker_on_device_0(container), NULL, 10);
     await_at_least(WAITED_BY_FIRST, 100 * MS);
     CHECK_EQ(word_of_account(HELD_BY_FIRST), 0);
 }

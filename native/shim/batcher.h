@@ -3,10 +3,10 @@
  * all of it; too little, and the chip runs dry. Launches go in batches, whose length is estimated
  * from those before. Nothing here reads a clock or calls CANN.
  */
-#ifndef SHIM_PACE_H
-#define SHIM_PACE_H
+#ifndef SHIM_BATCHER_H
+#define SHIM_BATCHER_H
 
-#include "turns.h"
+#include "scheduler.h"
 
 enum { MAX_BATCHES = 4 };
 
@@ -15,34 +15,35 @@ struct batch {
     bool graph; /* its last launch was one */
 };
 
-struct pace {
+struct batcher {
     uint64_t kernel_length, graph_length;
     unsigned oldest, next; /* batches are numbered, and kept at their number modulo MAX_BATCHES */
     struct batch batches[MAX_BATCHES];
-    uint64_t progressed_at, seen_running_at, excused_at;
+    uint64_t progressed_at, seen_running_at, last_opened_at;
     bool queued;
 };
 
-struct pace pace_new(void);
+struct batcher batcher_new(void);
 
-uint64_t pace_batch_length(enum setting setting);
+uint64_t batcher_batch_length(enum sharing_mode mode);
 /* Opens a batch, and returns how many launches it may take. */
-uint64_t pace_open(struct pace *pace, enum setting setting, uint64_t now);
-void pace_close(struct pace *pace, struct batch batch);
+uint64_t batcher_open(struct batcher *batcher, enum sharing_mode mode, uint64_t now);
+void batcher_close(struct batcher *batcher, struct batch batch);
 /* The oldest `finished` batches are done, and any others are not. */
-void pace_observe(struct pace *pace, unsigned finished, uint64_t now);
+void batcher_observe(struct batcher *batcher, unsigned finished, uint64_t now);
 /* The oldest batch was running until now. */
-void pace_awaited(struct pace *pace, uint64_t now);
+void batcher_awaited(struct batcher *batcher, uint64_t now);
 
-static inline unsigned pace_in_flight(const struct pace *pace) {
-    return pace->next - pace->oldest;
+static inline unsigned batcher_in_flight(const struct batcher *batcher) {
+    return batcher->next - batcher->oldest;
 }
 
 /* Whether no batch has ended for long. */
-bool pace_is_stuck(const struct pace *pace, uint64_t now);
+bool batcher_is_stuck(const struct batcher *batcher, uint64_t now);
 /* When the work in flight should end. */
-uint64_t pace_expected_end(const struct pace *pace);
+uint64_t batcher_expected_end(const struct batcher *batcher);
 /* Fills in all but `wanted`. `launching` says that there is work outside the closed batches. */
-struct demand pace_demand(struct pace *pace, bool launching, enum setting setting, uint64_t now);
+struct demand batcher_demand(struct batcher *batcher, bool launching, enum sharing_mode mode,
+                             uint64_t now);
 
 #endif

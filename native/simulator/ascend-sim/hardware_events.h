@@ -1,6 +1,6 @@
 /* The commands that stand for what befalls the hardware. */
-#ifndef SIM_MISHAPS_H
-#define SIM_MISHAPS_H
+#ifndef SIM_HARDWARE_EVENTS_H
+#define SIM_HARDWARE_EVENTS_H
 
 #include "simulator/model/store.h"
 

@@ -1,12 +1,12 @@
 /* A simulated host in the test's folder, and folders that play its containers. */
-#ifndef TEST_PLACES_H
-#define TEST_PLACES_H
+#ifndef TEST_ENVIRONMENT_H
+#define TEST_ENVIRONMENT_H
 
 #include <sys/types.h>
 
 #include "harness.h"
 
-struct place {
+struct environment {
     const char *root; /* a program's working folder */
     const char *driver, *cann, *preload, *visible_devices;
 };
@@ -16,17 +16,17 @@ struct result {
     const char *output; /* both streams */
 };
 
-struct place host_with(const char *chips);
+struct environment host_with(const char *chips);
 /* `devices` are the N of its /dev/davinciN, such as "0 3". */
-struct place container_with(const char *devices);
+struct environment container_with(const char *devices);
 
 /* Runs `ascend-sim COMMAND --root HOST OPTIONS`. */
 struct result ascend_sim(const char *command, const char *options);
 
 /* A command line is split at spaces. Programs of the build run emulated if they must. */
-pid_t start_in(struct place place, const char *program, const char *arguments,
+pid_t start_in(struct environment environment, const char *program, const char *arguments,
                const int streams[3]);
-struct result run_in(struct place place, const char *program, const char *arguments);
+struct result run_in(struct environment environment, const char *program, const char *arguments);
 
 void make_folders(const char *path);
 

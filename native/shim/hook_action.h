@@ -1,0 +1,42 @@
+/* What a hook does around the real call. Each function here does the part before it. */
+#ifndef SHIM_HOOK_ACTION_H
+#define SHIM_HOOK_ACTION_H
+
+#include "cost.h"
+#include "references.h"
+
+struct hook_action {
+    int refusal; /* if not CANN_OK, it is the hook's result and nothing is called */
+    void (*finish)(const struct hook_action *action, bool succeeded); /* may be NULL */
+    struct chip *chip;
+    struct reference *reference;
+    struct tracker *tracker;
+    int32_t device;
+    void *out;
+    size_t *free, *total;
+};
+
+/* memory.c */
+struct hook_action before_init(void);
+struct hook_action before_open(int32_t device);
+struct hook_action before_set_default(int32_t device);
+struct hook_action before_allocate(enum reference_kind kind, void **out, struct cost cost);
+struct hook_action before_release(enum reference_kind kind, const void *name);
+struct hook_action before_map(const void *address, size_t size, const void *handle);
+struct hook_action before_retain(const void *address, void **out);
+
+/* queries.c */
+struct hook_action before_memory_query(size_t *free, size_t *total);
+struct hook_action before_query_by_type(int32_t device, uint32_t type, struct rt_memory_info *info);
+struct hook_action before_attribute_query(uint32_t device, uint32_t attribute, int64_t *value);
+
+/* streams.c */
+struct hook_action before_capture_begin(void *stream);
+struct hook_action before_capture_end(void *stream);
+struct hook_action before_update_begin(void *stream);
+struct hook_action before_update_end(void *stream);
+struct hook_action before_stream_destroy(void *stream);
+struct hook_action before_context_destroy(void *context); /* NULL for all */
+struct hook_action before_reset(int32_t device);
+
+#endif

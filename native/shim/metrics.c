@@ -1,0 +1,54 @@
+/*
+ * The figures follow the account in its file, and only grow: a process adds to what the earlier
+ * holders of its slot left there. A failed write loses a figure and nothing else.
+ */
+#include "metrics.h"
+
+#include <unistd.h>
+
+#define SAVE_EVERY (100 * MS)
+
+struct times {
+    uint64_t held, waited;
+};
+
+enum { REFUSALS_AT = 528, TIMES_AT = 536 };
+
+struct metrics metrics_new(const struct account *account) {
+    return (struct metrics){.file = account->file, .entry = account->entry};
+}
+
+void metrics_set_activity(struct metrics *metrics, enum activity activity, uint64_t now) {
+    uint64_t passed = now - min_u64(now, metrics->updated_at);
+    if (metrics->activity == WAITING)
+        metrics->waited += passed;
+    else if (metrics->activity != IDLE)
+        metrics->held += passed;
+    metrics->activity = activity;
+    metrics->updated_at = now;
+    if (now - metrics->saved_at >= SAVE_EVERY)
+        metrics_save(metrics);
+}
+
+void metrics_save(struct metrics *metrics) {
+    metrics->saved_at = metrics->updated_at;
+    if ((metrics->held == 0 && metrics->waited == 0) || !descriptor_is_ours(&metrics->file))
+        return;
+    off_t offset = TIMES_AT + metrics->entry * (off_t)sizeof(struct times);
+    struct times times = {0};
+    if (pread(metrics->file.fd, &times, sizeof times, offset) < 0)
+        return;
+    times.held += metrics->held;
+    times.waited += metrics->waited;
+    if (pwrite(metrics->file.fd, &times, sizeof times, offset) == sizeof times)
+        metrics->held = metrics->waited = 0;
+}
+
+void metrics_count_refusal(const struct account *account) {
+    uint64_t refusals = 0;
+    if (pread(account->file.fd, &refusals, sizeof refusals, REFUSALS_AT) < 0)
+        return;
+    refusals++;
+    ssize_t written = pwrite(account->file.fd, &refusals, sizeof refusals, REFUSALS_AT);
+    (void)written;
+}

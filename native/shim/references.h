@@ -1,0 +1,41 @@
+/*
+ * The names by which this process holds charged memory. A physical block can have several: its
+ * handle, retained copies of that, and mappings. It is in use until the last one is gone.
+ * The caller holds the process lock.
+ */
+#ifndef SHIM_REFERENCES_H
+#define SHIM_REFERENCES_H
+
+#include "container.h"
+
+enum reference_kind { ADDRESS, HANDLE, MAPPING, POOL };
+
+struct block {
+    struct chip *chip;
+    uint64_t bytes;
+    unsigned references;
+};
+
+struct reference {
+    struct reference *next;
+    enum reference_kind kind;
+    uintptr_t name, span;
+    struct block *block;
+};
+
+/* Both return a holding that is not listed yet, or NULL for lack of host memory. */
+struct reference *reference_of_new_block(enum reference_kind kind, struct chip *chip,
+                                         uint64_t bytes);
+struct reference *reference_of_same_block(enum reference_kind kind, const struct reference *other);
+/* Ends an unlisted holding, and refunds the block if it was the last. */
+void reference_drop(struct reference *reference);
+
+void references_insert(struct reference *reference);
+/* These return NULL for a name that was never charged, such as an imported handle. */
+struct reference *references_remove(enum reference_kind kind, const void *name);
+const struct reference *references_find(enum reference_kind kind, const void *name);
+const struct reference *references_mapping_around(const void *address);
+
+void references_forget_parent(void);
+
+#endif
