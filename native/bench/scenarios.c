@@ -101,7 +101,7 @@ const struct scenario scenarios[] = {
       {ELASTIC, 60, "kernel=200"}}},
     {"shares-cap", "fixed-share 30 with 4 processes, alone", SHARES,
      {{FIXED, 30, "kernel=200", .processes = 4}}},
-    {"shares-mixed", "fixed-share 20, elastic 40 and best-effort, owed 20/60/20", SHARES,
+    {"shares-mixed", "fixed-share 20, elastic 40 and best-effort, entitled to 20/60/20", SHARES,
      {{FIXED, 20, "kernel=200"}, {ELASTIC, 40, "kernel=50", .expected = 60},
       {BEST_EFFORT, 0, "kernel=5000", .expected = 20}}},
 
@@ -112,7 +112,7 @@ const struct scenario scenarios[] = {
 
     {"greedy-fixed", "fixed-share 50 beside ten best-effort", GUARANTEE,
      {{FIXED, 50, "kernel=200"}, TEN_GREEDY}},
-    {"greedy-elastic", "elastic 89 beside ten best-effort, owed 90", GUARANTEE,
+    {"greedy-elastic", "elastic 89 beside ten best-effort, entitled to 90", GUARANTEE,
      {{ELASTIC, 89, "kernel=200", .expected = 90}, TEN_GREEDY}},
     {"greedy-long-kernels", "elastic 95 beside ten best-effort with 20 ms kernels",
      {{"its % busy", first_busy, ITSELF, AT_LEAST, 93}},
@@ -142,7 +142,7 @@ const struct scenario scenarios[] = {
     {"cpu-blocked", "a fixed-share 1 that has spent 10 s of its share, beside 19 others", CPU,
      {{FIXED, 1, "kernel=100000"}, {ELASTIC, 5, "kernel=2000", 19}}, .seconds = 2},
 
-    {"cost-cpu", "a saturating tenant that takes turns, 200 us kernels", {{"% of a core", first_cpu}},
+    {"cost-cpu", "a saturating tenant under time slicing, 200 us kernels", {{"% of a core", first_cpu}},
      {{ELASTIC, 50, "kernel=200", 2}}, .seconds = 2},
     {"cost-narrow", "four elastic 25 whose kernels each need a quarter of the cores",
      {{"% busy", chip_busy}}, {{ELASTIC, 25, "kernel=200 blocks=5", 4}}, .seconds = 2},

@@ -1,5 +1,5 @@
 /*
- * tenant NAME=NUMBER...: a CANN program with one of the benchmark's habits. At `until` it prints
+ * tenant NAME=NUMBER...: a CANN program with a configurable launch pattern. At `until` it prints
  * the median, mean and 99th percentile of what it has timed since `from`, in nanoseconds.
  */
 #include <dlfcn.h>

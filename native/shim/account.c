@@ -1,7 +1,7 @@
 /*
- * A slot counts only while a POSIX lock covers it. Such locks work across PID namespaces, end on
- * kill -9 and exec, and stay behind in a fork, so nobody has to clean up after the dead. The file
- * is never mapped: truncating it would then kill its readers.
+ * An entry counts only while a POSIX lock covers it. Such locks work across PID namespaces, are
+ * released on kill -9 and exec, and are not inherited by a forked child, so dead processes need no
+ * cleanup. The file is never mapped, because truncating it would then crash its readers.
  */
 #include "account.h"
 
@@ -74,14 +74,14 @@ static const char *read_file(struct account *account) {
         return "has a newer version than this shim reads";
     if (length != sizeof file ||
         memcmp(&file.header, &empty_account.header, sizeof file.header) != 0) {
-        /* Starting afresh would forget what the others hold. */
+        /* Rebuilding the file would lose the charges of the other processes. */
         if (account->others > 0)
             return "is damaged while other processes use it";
         if (pwrite(account->file.fd, &empty_account, sizeof empty_account, 0) !=
             sizeof empty_account)
             return "cannot be written";
     }
-    /* Closing any descriptor of the file drops our lock, so a member takes it again each time. */
+    /* Closing any descriptor of the file releases the entry's lock, so it is taken again. */
     bool joined = account->entry != NO_ENTRY;
     if (joined && !account_join(account))
         return "has no free entry";

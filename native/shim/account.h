@@ -6,7 +6,10 @@
 
 enum { ACCOUNT_ENTRIES = 64, NO_ENTRY = -1 };
 
-/* This process's end of the file. Locks belong to the process, so its threads must take turns. */
+/*
+ * This process's view of the file. POSIX locks are per process, so only one thread may use it at a
+ * time.
+ */
 struct account {
     char *path;
     struct descriptor file;
@@ -19,17 +22,20 @@ struct account {
 
 struct account account_at(char *path);
 
-/* Locks the file and counts the living. Returns NULL; or what is wrong, with no lock held. */
+/*
+ * Locks the file and sums the entries of live processes. Returns NULL on success; otherwise a
+ * description of the problem, with no lock held.
+ */
 const char *account_lock(struct account *account);
 void account_unlock(struct account *account);
 
-/* With the lock held. Joining fails if every slot is taken. */
+/* Both need the file's lock. Joining fails if every entry is taken. */
 bool account_join(struct account *account);
 bool account_save(const struct account *account);
 
 void account_leave(struct account *account);
 
-/* In a forked child, which has none of its parent's locks and must not write its slot. */
+/* For a forked child, which has none of its parent's locks and must not write its entry. */
 void account_forget(struct account *account);
 
 #endif

@@ -4,8 +4,8 @@
 #define STALL_TIMEOUT (1 * SECOND)
 
 /*
- * `launches` bounds the harm when kernels suddenly get longer. No batch is added to `ahead` of
- * work, nor a third to half of that.
+ * `launches` bounds the overrun when kernels suddenly get longer. A second batch needs less than
+ * `max_in_flight` of work in flight, and a third or fourth less than half of that.
  */
 static const struct limits {
     uint64_t length, launches, max_in_flight;
@@ -16,7 +16,7 @@ static const struct limits {
     [SHORT_BATCHES] = {500 * US, 32, 1500 * US},
 };
 
-/* Until one has been seen to end, a launch counts as long. */
+/* Launches are assumed to be long until one has been measured. */
 struct batcher batcher_new(void) {
     return (struct batcher){.kernel_length = 5 * MS, .graph_length = 5 * MS};
 }
@@ -42,7 +42,7 @@ uint64_t batcher_open(struct batcher *batcher, enum sharing_mode mode, uint64_t 
 }
 
 void batcher_close(struct batcher *batcher, struct batch batch) {
-    /* Only stalled work fills the ring, and the newer batches will show when it has ended. */
+    /* Only stalled work fills the ring. The newer batches will show when it has finished. */
     if (batcher_in_flight(batcher) == MAX_BATCHES)
         batcher->oldest++;
     batch.launches = max_u64(batch.launches, 1);
@@ -53,15 +53,16 @@ void batcher_awaited(struct batcher *batcher, uint64_t now) {
     const struct batch *oldest = batch_at(batcher, batcher->oldest);
     batcher->seen_running_at = now;
     batcher->queued |= now - oldest->closed_at > QUEUEING_THRESHOLD;
-    /* At once, or a batch that takes seconds would be followed by another as large. */
+    /* Raise the estimate now, or a batch that takes seconds is followed by another as large. */
     uint64_t so_far = (now - oldest_started_at(batcher)) / oldest->launches;
     if (!oldest->graph)
         batcher->kernel_length = max_u64(batcher->kernel_length, so_far);
 }
 
 /*
- * The work ended at some time since it was last seen running. An estimate moves only as far as that
- * proves it wrong, and falls by half at most: too high costs an event, too low a neighbour's time.
+ * The work finished between the last two observations, which bounds its length. The estimate moves
+ * only into those bounds, and falls by half at most: a high estimate costs only extra events, but a
+ * low one delays neighbours.
  */
 static void update_estimate(struct batcher *batcher, unsigned finished, uint64_t now) {
     uint64_t start = oldest_started_at(batcher), kernels = 0, graphs = 0;
@@ -104,8 +105,8 @@ uint64_t batcher_expected_end(const struct batcher *batcher) {
 }
 
 /*
- * A second batch hides the host's wake-up, but behind a long one it would double a neighbour's
- * wait. Batches of tiny kernels end too soon for that, so a few more may follow.
+ * A second batch hides the host's wake-up latency, but behind a long batch it would double a
+ * neighbour's wait. Batches of very short kernels finish too soon to hide it, so more may follow.
  */
 static bool has_room(const struct batcher *batcher, enum sharing_mode mode) {
     unsigned batches = batcher_in_flight(batcher);

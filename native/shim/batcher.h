@@ -1,7 +1,7 @@
 /*
- * How much work a process may have on the chip. Nothing takes back a launch, so neighbours wait for
- * all of it; too little, and the chip runs dry. Launches go in batches, whose length is estimated
- * from those before. Nothing here reads a clock or calls CANN.
+ * Limits the work that a process has in flight. A launch cannot be preempted, so too much work
+ * delays the neighbours, and too little leaves the chip idle. Launches are grouped into batches,
+ * whose length is estimated from earlier ones. This module reads no clock and does not call CANN.
  */
 #ifndef SHIM_BATCHER_H
 #define SHIM_BATCHER_H
@@ -12,7 +12,7 @@ enum { MAX_BATCHES = 4 };
 
 struct batch {
     uint64_t opened_at, closed_at, launches;
-    bool graph; /* its last launch was one */
+    bool graph; /* the last launch was a graph */
 };
 
 struct batcher {
@@ -38,7 +38,7 @@ static inline unsigned batcher_in_flight(const struct batcher *batcher) {
     return batcher->next - batcher->oldest;
 }
 
-/* Whether no batch has ended for long. */
+/* Whether no batch has finished within the stall timeout. */
 bool batcher_is_stuck(const struct batcher *batcher, uint64_t now);
 /* When the work in flight should end. */
 uint64_t batcher_expected_end(const struct batcher *batcher);

@@ -69,7 +69,7 @@ uint64_t budget_total(const struct chip *chip) {
     return total;
 }
 
-/* Frameworks flush a cache and retry after a refusal, so the log thins out as refusals repeat. */
+/* Frameworks flush a cache and retry, so only the 1st, 2nd, 4th, 8th... refusal is logged. */
 static int refuse_memory(const struct chip *chip, uint64_t bytes, const char *purpose) {
     static unsigned refusals;
     refusals++;
@@ -100,7 +100,7 @@ static int join_all(struct chip *chip) {
     for (EACH_SHARE(share, chip)) {
         if (share->account.others >= share->quota.max_processes || !account_join(&share->account)) {
             log_line("%u processes already use this share of chip %" PRIu64 ", which is its limit; "
-                     "stop one, or give this one a claim of its own",
+                     "stop one of them, or give this process a claim of its own",
                      share->account.others, chip->physical_id);
             metrics_count_refusal(&share->account);
             return CANN_NO_MEMORY;
@@ -150,7 +150,7 @@ void budget_refund(struct chip *chip, uint64_t bytes) {
         share->account.own_bytes -= part;
         bytes -= part;
     }
-    if (lock_all(chip) == CANN_OK) /* which saves the new figures */
+    if (lock_all(chip) == CANN_OK) /* locking saves the new figures */
         unlock_all(chip);
 }
 

@@ -1,13 +1,13 @@
 /*
- * The memory of all shares on a chip, spent as one sum. The caller holds the process lock, and
- * the chip has at least one share. Results are CANN codes.
+ * Enforces the memory quota. The container's shares on one chip count as one sum. The caller holds
+ * the process lock, and the chip has at least one share. Results are CANN codes.
  */
 #ifndef SHIM_BUDGET_H
 #define SHIM_BUDGET_H
 
 #include "container.h"
 
-/* A process's first use of a chip takes a place in each share and pays the reserve. */
+/* On a process's first use of a chip, checks the process limits and charges processReserve. */
 int budget_enter(struct chip *chip);
 /* Undoes budget_enter. */
 void budget_exit(struct chip *chip);

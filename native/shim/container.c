@@ -11,8 +11,7 @@
 #include "cann/types.h"
 #include "log.h"
 
-/* Fixed when compiling: the shim also runs in setuid programs, and workloads own their variables.
- */
+/* Set at compile time: workloads control their environment, and setuid programs load the shim. */
 #ifndef SHIM_ROOT
 #define SHIM_ROOT ""
 #endif
@@ -78,11 +77,11 @@ static bool add_share(const char *name) {
     const char *digits = name;
     uint64_t id;
     if (!read_number(&digits, strchr(name, '\0'), &id) || id != quota.chip)
-        return report_unusable(path, "names another chip than its folder does");
+        return report_unusable(path, "names a different chip from its folder");
     struct chip *chip = chips;
     while (chip < chips + chip_count && chip->physical_id != id)
         chip++;
-    /* The chip may be here under another name, where it would pass for an unlimited card. */
+    /* The chip may be mounted under another name, and would then count as an unlimited card. */
     if (chip == chips + chip_count)
         return report_unusable(path, "names a chip that has no node in /dev");
 

@@ -1,4 +1,4 @@
-/* What this container was given: its chips, and the shares on each. */
+/* The chips that are mounted in this container, and its shares on each. */
 #ifndef SHIM_CONTAINER_H
 #define SHIM_CONTAINER_H
 
@@ -19,8 +19,8 @@ struct share {
 struct chip {
     uint64_t physical_id;
     struct share *shares;             /* NULL for a whole card, which is not limited */
-    uint64_t uses;                    /* by this process; the first pays the reserve */
-    struct slots slots;               /* through its first share; opened on first use */
+    uint64_t uses;                    /* by this process; the first is charged processReserve */
+    struct slots slots;               /* of its first share; opened on first use */
     struct registration registration; /* in the slot of its first share, while `uses` is not 0 */
 };
 

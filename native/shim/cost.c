@@ -23,7 +23,7 @@ struct cost cost_by_type(uint64_t size, uint32_t type) {
         return in_pages(size, GIANT);
     if (type & TYPE_HUGE_ONLY)
         return in_pages(size, HUGE);
-    /* Huge-first may fall back to normal pages unseen, so it pays the higher price. */
+    /* Huge-first may silently fall back to normal pages, so it is charged for the larger size. */
     return in_pages(size, (type & TYPE_NORMAL_ONLY) || size <= HUGE_FROM ? NORMAL : HUGE);
 }
 
@@ -75,7 +75,7 @@ struct cost cost_of_acl_physical(uint64_t size, const struct acl_physical_props 
     return located(in_pages(size, page), props->side, props->device);
 }
 
-/* A pool takes pages unseen, so it pays for its largest size at once; it must have one. */
+/* The hooks cannot see a pool grow, so it is charged its maximum size, which it must have. */
 static struct cost of_pool(uint64_t max_size, uint32_t side, uint32_t device) {
     return located(in_pages(max_size ? max_size : UINT64_MAX, HUGE), side, device);
 }

@@ -1,4 +1,4 @@
-/* What a request takes from the card: its size in whole pages, and the device it is for. */
+/* The device memory that an allocation uses: its size in whole pages, and its device. */
 #ifndef SHIM_COST_H
 #define SHIM_COST_H
 

@@ -1,4 +1,4 @@
-/* A program may close descriptors that it does not know, and reuse the numbers for itself. */
+/* A file descriptor that can be validated: the program may close it and reuse its number. */
 #ifndef SHIM_DESCRIPTOR_H
 #define SHIM_DESCRIPTOR_H
 
@@ -11,7 +11,7 @@ struct descriptor {
 };
 
 struct descriptor descriptor_open(const char *path, int access);
-/* Whether the number still stands for the file that was opened. */
+/* Whether the descriptor still refers to the file that was opened. */
 bool descriptor_is_ours(const struct descriptor *descriptor);
 
 #endif

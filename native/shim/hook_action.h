@@ -1,4 +1,4 @@
-/* What a hook does around the real call. Each function here does the part before it. */
+/* What a hook does around the real call. Each before_ function returns what is left to do. */
 #ifndef SHIM_HOOK_ACTION_H
 #define SHIM_HOOK_ACTION_H
 
@@ -6,7 +6,7 @@
 #include "references.h"
 
 struct hook_action {
-    int refusal; /* if not CANN_OK, it is the hook's result and nothing is called */
+    int refusal; /* unless CANN_OK, the hook returns it and skips the real call */
     void (*finish)(const struct hook_action *action, bool succeeded); /* may be NULL */
     struct chip *chip;
     struct reference *reference;

@@ -1,12 +1,11 @@
-/* Turns each row of hooks.def into an exported function. */
+/* Generates an exported function from each row of hooks.def. */
 #include "cann/acl.h"
 #include "cann/rt.h"
 #include "hook_action.h"
 #include "launches.h"
 #include "runtime.h"
 
-/* One request can pass several hooks, by a route that depends on the CANN version. The outermost
- * acts. */
+/* One call can pass several hooks, depending on the CANN version. Only the outermost acts. */
 static _Thread_local bool in_hook __attribute__((tls_model("initial-exec")));
 
 /* clang-format off */

@@ -14,7 +14,7 @@ struct hook_action before_configured_launch(void) {
     return before_launch(configured_stream);
 }
 
-/* rtGeneralCtrl stands for many calls. These types launch, with their stream in this word. */
+/* rtGeneralCtrl multiplexes many calls. The table gives each launch type's stream argument. */
 struct hook_action before_general_ctrl(const uintptr_t *words, uint32_t count, uint32_t type) {
     static const uint8_t stream_words[] = {[2] = 1, [3] = 1, [6] = 2, [11] = 2, [13] = 1};
     uint32_t word = type < sizeof stream_words ? stream_words[type] : 0;

@@ -1,6 +1,6 @@
 /*
- * Sends each launch through the gate of its stream's chip. This is inline, so that a launch that
- * need not wait calls nothing but CANN.
+ * Passes each launch through the throttle of its stream's chip. The functions are inline, so that a
+ * launch that is not blocked calls nothing but CANN.
  */
 #ifndef SHIM_LAUNCHES_H
 #define SHIM_LAUNCHES_H
@@ -9,7 +9,7 @@
 #include "streams.h"
 #include "throttle.h"
 
-/* The lane is flagged after the launch, so the event that clears the flag comes after it too. */
+/* `unmarked` is set after the launch, so the event that clears it also follows the launch. */
 static inline void end_launch(struct tracker *tracker, bool succeeded) {
     if (!succeeded)
         stream_refused(tracker);
@@ -18,7 +18,7 @@ static inline void end_launch(struct tracker *tracker, bool succeeded) {
     throttle_leave(tracker->throttle);
 }
 
-/* During a capture no event is left for later, when the stream may have joined it. */
+/* During a capture the batch ends at once, because the stream may join the capture later. */
 static inline void finish_launch(const struct hook_action *action, bool succeeded) {
     end_launch(action->tracker, succeeded);
     if (streams_capturing > 0)

@@ -1,7 +1,7 @@
 /*
- * Memory is charged before the real call and refunded after it, so at no moment does a share hold
- * more than its account shows. A name is unlisted before it is freed, since another thread may be
- * given the same address as soon as it is.
+ * Memory is charged before the real call and refunded after it, so a share never holds more than
+ * its account shows. A reference leaves the index before the real free, because another thread may
+ * receive the same address immediately afterwards.
  */
 #include "budget.h"
 #include "hook_action.h"
@@ -17,7 +17,7 @@ struct hook_action before_init(void) {
     return pass_through;
 }
 
-/* Leaves step->chip NULL for a whole card. */
+/* Leaves action->chip NULL for a whole card. */
 static void enter_chip(struct hook_action *action, int32_t device) {
     struct chip *chip;
     action->refusal = container_chip(device, &chip);
@@ -27,7 +27,7 @@ static void enter_chip(struct hook_action *action, int32_t device) {
         action->chip = chip;
 }
 
-/* A reset does not end a use: whether the runtime then frees anything is not documented. */
+/* Only a failed open is undone. Whether a device reset frees anything is not documented. */
 static void finish_opening(const struct hook_action *action, bool succeeded) {
     if (succeeded || !action->chip)
         return;
@@ -94,8 +94,7 @@ struct hook_action before_allocate(enum reference_kind kind, void **out, struct 
     if (cost.location == ON_HOST || action.refusal != CANN_OK)
         return action;
     process_lock();
-    enter_chip(&action,
-               cost.device); /* the device may have been opened where no hook could see it */
+    enter_chip(&action, cost.device); /* the device may have been opened without a hook */
     if (action.chip)
         charge(&action, kind, cost.bytes);
     process_unlock();

@@ -1,6 +1,6 @@
 /*
- * The figures follow the account in its file, and only grow: a process adds to what the earlier
- * holders of its slot left there. A failed write loses a figure and nothing else.
+ * The counters follow the entries in the account file, and only grow: a process adds to the values
+ * that earlier users of its entry left. A failed write affects only the metrics.
  */
 #include "metrics.h"
 

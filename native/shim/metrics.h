@@ -1,13 +1,13 @@
-/* What a share has used and been denied, for the plugin's metrics. Nothing is decided by it. */
+/* A share's chip time and refusals, which the plugin exports. Enforcement does not use them. */
 #ifndef SHIM_METRICS_H
 #define SHIM_METRICS_H
 
 #include "account.h"
 #include "record.h"
 
-/* One process's time on one chip. The gate's lock guards it. */
+/* One process's time on one chip. The throttle's lock guards it. */
 struct metrics {
-    struct descriptor file; /* the account's own: opening another would drop its locks */
+    struct descriptor file; /* shared with the account; closing another would release its locks */
     int entry;
     enum activity activity;
     uint64_t updated_at, saved_at;
@@ -16,7 +16,7 @@ struct metrics {
 
 struct metrics metrics_new(const struct account *account);
 
-/* The process is in this state from now on. Saves only now and then. */
+/* Records a change of state. Saves the counters at most once in 100 ms. */
 void metrics_set_activity(struct metrics *metrics, enum activity activity, uint64_t now);
 void metrics_save(struct metrics *metrics);
 

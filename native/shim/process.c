@@ -10,7 +10,9 @@ static atomic_flag watching_forks = ATOMIC_FLAG_INIT;
 static void (*fork_callback)(void);
 static _Thread_local int cancel_state __attribute__((tls_model("initial-exec")));
 
-/* A forked child holds nothing: it may neither refund its parent's memory nor keep it charged. */
+/*
+ * A forked child starts with no charge. It must not refund its parent's memory or keep it charged.
+ */
 static void start_child(void) {
     references_forget_parent();
     container_forget_parent();

@@ -1,4 +1,4 @@
-/* The one lock over this process's state. It is never held across a call into CANN. */
+/* The process lock guards the shim's state. It is never held across a call into CANN. */
 #ifndef SHIM_PROCESS_H
 #define SHIM_PROCESS_H
 

@@ -1,13 +1,13 @@
 /*
- * Queries report the quota as the total, and as free what the share itself has not used: vLLM sizes
- * its cache from the change in that figure, so neighbours must not move it.
+ * Memory queries report the quota as the total, and the share's unused quota as free. vLLM sizes
+ * its cache from the change in free memory, so neighbours must not affect that figure.
  */
 #include "budget.h"
 #include "hook_action.h"
 #include "process.h"
 #include "runtime.h"
 
-/* A query never fails for the shim's sake. Where no memory may be used, it reports none. */
+/* The shim never fails a query. If the quota is unusable, the query reports 0 bytes. */
 static void rewrite(int32_t device, size_t *free, size_t *total) {
     if (*total == 0) /* a kind of memory that the chip lacks */
         return;

@@ -58,7 +58,7 @@ const char *quota_parse(const char *start, size_t length, struct quota *quota) {
     struct span text = {start, start + length};
     uint64_t version;
     if (length < 5 || !span_equals((struct span){text.end - 5, text.end}, "\nend\n"))
-        return "is cut short";
+        return "is truncated";
     if (!find_number(text, "version", 1, &version))
         return "has no valid version";
     if (version > QUOTA_VERSION)
@@ -73,7 +73,7 @@ const char *quota_parse(const char *start, size_t length, struct quota *quota) {
         return "has no valid policy";
     if (!find_number(text, "cores", 0, &quota->cores) || quota->cores > 100 ||
         (quota->cores == 0) != (quota->policy == BEST_EFFORT))
-        return "has no cores that suit its policy";
+        return "has no valid cores for its policy";
     if (!find_number(text, "processReserve", 0, &quota->process_reserve))
         return "has no valid processReserve";
     if (!find_number(text, "maxProcesses", 1, &quota->max_processes))

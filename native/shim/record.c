@@ -20,7 +20,7 @@ struct record record_finalized(struct record record, uint64_t now) {
     return record;
 }
 
-/* A stamp in the future was written before a reboot. */
+/* A record with a time in the future was written before a reboot. */
 static bool is_plausible(const struct record *record, uint64_t now) {
     return record->activity <= STALLED && record->policy <= BEST_EFFORT &&
            record->written_at <= now && record->since <= record->written_at &&

@@ -81,7 +81,7 @@ const struct reference *references_mapping_around(const void *address) {
     return NULL;
 }
 
-/* Not freed: that would only make the child copy its parent's pages. */
+/* The references are not freed, because that would make the child copy its parent's pages. */
 void references_forget_parent(void) {
     memset(buckets, 0, sizeof buckets);
 }

@@ -1,7 +1,7 @@
 /*
- * The names by which this process holds charged memory. A physical block can have several: its
- * handle, retained copies of that, and mappings. It is in use until the last one is gone.
- * The caller holds the process lock.
+ * The references through which this process holds charged memory, indexed by address or handle. A
+ * physical block can have several: its handle, retained copies of the handle, and mappings. It
+ * stays charged until the last is dropped. The caller holds the process lock.
  */
 #ifndef SHIM_REFERENCES_H
 #define SHIM_REFERENCES_H
@@ -23,11 +23,11 @@ struct reference {
     struct block *block;
 };
 
-/* Both return a holding that is not listed yet, or NULL for lack of host memory. */
+/* Both return a reference that is not in the index yet, or NULL for lack of host memory. */
 struct reference *reference_of_new_block(enum reference_kind kind, struct chip *chip,
                                          uint64_t bytes);
 struct reference *reference_of_same_block(enum reference_kind kind, const struct reference *other);
-/* Ends an unlisted holding, and refunds the block if it was the last. */
+/* Frees a reference that is not in the index, and refunds the block if it was the last. */
 void reference_drop(struct reference *reference);
 
 void references_insert(struct reference *reference);

@@ -5,9 +5,9 @@
 static _Atomic int32_t default_device = -1;
 
 /*
- * RTLD_NEXT comes first, so that another preloaded library keeps its turn. It finds nothing when
- * CANN came in by a local dlopen, as it does under Python. The handles are never closed, which
- * keeps the cached addresses valid.
+ * RTLD_NEXT is tried first, so that other preloaded libraries are still called. It finds nothing if
+ * CANN was loaded with RTLD_LOCAL, as under Python. The handles are never closed, which keeps the
+ * cached addresses valid.
  */
 void *runtime_look_up(const char *name) {
     static const char *const libraries[] = {"libacl_rt_impl.so", "libruntime.so"};
@@ -28,7 +28,7 @@ void *runtime_current_context(void) {
 int runtime_current_device(int32_t *device) {
     int code = CANN(rtGetDevice, device);
     if (code == CANN_NO_CONTEXT && default_device >= 0) {
-        *device = default_device; /* which the runtime is about to open by itself */
+        *device = default_device; /* the runtime will open it implicitly */
         return CANN_OK;
     }
     return code;

@@ -8,7 +8,7 @@
 
 void *runtime_look_up(const char *name);
 
-/* The function that a hook stands in for, or NULL if this CANN has none. */
+/* The real function behind a hook, or NULL if this CANN version has none. */
 static inline void *runtime_function(void *_Atomic *cache, const char *name) {
     void *function = atomic_load_explicit(cache, memory_order_acquire);
     if (!function) {
@@ -18,7 +18,7 @@ static inline void *runtime_function(void *_Atomic *cache, const char *name) {
     return function;
 }
 
-/* Calls a function of rt.h for the shim's own sake, and gives its code. */
+/* Calls a real function of rt.h, bypassing the shim's hook, and yields its result. */
 #define CANN(name, ...)                                                   \
     __extension__({                                                       \
         static void *_Atomic cached_##name;                               \

@@ -1,22 +1,21 @@
 #include "scheduler.h"
 
-#define SLICE (20 * MS)      /* a hand-over leaves the chip idle for about 1% of this */
-#define WOKEN_SLICE (5 * MS) /* before one woken tenant gives way to another */
-#define MAX_BURST (100 * MS) /* how far a share may fall behind by idling, or get ahead in a turn \
-                              */
-#define MAX_LAG (1 * SECOND) /* how far it may fall behind by waiting */
+#define SLICE (20 * MS)      /* a handover idles the chip for about 1% of this */
+#define WOKEN_SLICE (5 * MS) /* the slice of a woken process while another waits */
+#define MAX_BURST (100 * MS) /* the most that idling saves up or a slice overdraws */
+#define MAX_LAG (1 * SECOND) /* the most that waiting saves up */
 #define STARVED_AFTER (800 * MS)
-#define STARVATION_CORES 1 /* the most that all starved shares together take from the others */
+#define STARVATION_CORES 1 /* the percent that all starved shares may take from guarantees */
 #define GRACE_PERIOD (300 * US)
 #define BRIEF_PAUSE (2 * MS)
-#define MAX_HANDOVER_CHARGE (1 * MS) /* the most that one is charged as */
+#define MAX_HANDOVER_CHARGE (1 * MS) /* the longest handover that is charged */
 #define LONGEST_SLEEP (25 * MS)
 
 enum priority { STARVED, WOKEN, ELIGIBLE, BORROWER, THROTTLED };
 
-/* What the board says about the others. */
+/* A summary of the other processes in the snapshot. */
 struct view {
-    struct peer next; /* the waiter with the best claim, if `waiter` is set */
+    struct peer next; /* the highest-ranked waiter, if `waiter` is set */
     const struct peer *waiter, *holder;
     bool other_shares, contended, guaranteed_share_paused;
     uint32_t best_effort_slots; /* a bit for each */
@@ -24,7 +23,7 @@ struct view {
 };
 
 struct scheduler scheduler_new(struct record_id id, enum policy policy, uint64_t cores) {
-    /* A cap of the whole chip is no cap. */
+    /* A cap of 100% limits nothing. */
     policy = policy == FIXED_SHARE && cores >= 100 ? ELASTIC : policy;
     return (struct scheduler){
         .id = id, .cores = min_u64(cores, 100), .own.policy = (uint8_t)policy};
@@ -61,7 +60,7 @@ static bool goes_before(const struct peer *one, const struct peer *other, uint64
 static void add_to_view(struct view *view, const struct scheduler *scheduler,
                         const struct peer *entry, uint64_t now) {
     struct peer other = *entry;
-    if (other.id.slot == scheduler->id.slot) { /* our own figures are the share's latest */
+    if (other.id.slot == scheduler->id.slot) { /* this process has the share's latest totals */
         other.record.eligible_at = scheduler->own.eligible_at;
         other.record.borrowed = scheduler->own.borrowed;
     }
@@ -96,13 +95,13 @@ static struct view view_of(const struct scheduler *scheduler, const struct snaps
          entry++)
         if (entry->id.slot != scheduler->id.slot || entry->id.index != scheduler->id.index)
             add_to_view(&view, scheduler, entry, now);
-    /* Of absent shares too, or one that returns would rank last for as long as it once borrowed. */
+    /* Includes inactive shares, or one that returns would rank last until the others catch up. */
     for (unsigned slot = 0; slot < CHIP_SLOTS; slot++)
         view.most_borrowed = max_u64(view.most_borrowed, snapshot->totals[slot].borrowed);
     return view;
 }
 
-/* Light tenants run side by side: a turn would keep the chip idle while their host code runs. */
+/* Without contention tenants run concurrently: a slice would idle the chip during host code. */
 static bool slicing_applies(const struct scheduler *scheduler, const struct view *view) {
     return scheduler->own.policy == FIXED_SHARE || (view->other_shares && view->contended);
 }
@@ -118,11 +117,11 @@ static void charge_elapsed_time(struct scheduler *scheduler, struct share_totals
     own->borrowed = max_u64(own->borrowed, share.borrowed);
     if (own->eligible_at + MAX_LAG < now)
         own->eligible_at = now - MAX_LAG;
-    /* Neither stalled work nor a process that was stopped beyond its lease kept anybody out. */
+    /* Stalled work and time beyond the lease blocked no neighbour, so they are not charged. */
     uint64_t held = own->activity == HOLDING ? min_u64(now - scheduler->charged_at, LEASE) : 0;
     uint64_t charge =
         scheduler->guaranteed ? held * 100 / scheduler->cores : held * scheduler->starvation_factor;
-    /* Beside another holder the time may have gone on queueing, so it makes no debt. */
+    /* Time beside another holder may be queueing, so it never moves eligible_at past now. */
     own->eligible_at += scheduler->overlaps
                             ? min_u64(charge, max_u64(own->eligible_at, now) - own->eligible_at)
                             : charge;
@@ -157,7 +156,7 @@ static bool is_next(const struct scheduler *scheduler, struct record record,
 static bool must_yield(const struct scheduler *scheduler, const struct view *view, uint64_t now) {
     if (!slicing_applies(scheduler, view))
         return false;
-    if (view->holder) /* they ran side by side until now */
+    if (view->holder) /* they ran concurrently until slicing began */
         return true;
     enum priority priority = view->waiter ? priority_of(&view->next.record, now) : THROTTLED;
     if (priority == WOKEN && scheduler->own.woken)
@@ -170,7 +169,7 @@ static bool slice_has_expired(const struct scheduler *scheduler, uint64_t now) {
            (scheduler->guaranteed && scheduler->own.eligible_at > now + MAX_BURST);
 }
 
-/* A holder that would be chosen again starts its next turn without draining the chip. */
+/* A holder that would be chosen again starts its next slice without draining the chip. */
 static bool keeps_chip(struct scheduler *scheduler, const struct view *view, uint64_t now) {
     if (must_yield(scheduler, view, now))
         return false;
@@ -186,7 +185,7 @@ static bool keeps_chip(struct scheduler *scheduler, const struct view *view, uin
     return true;
 }
 
-/* Whoever lets go between two bursts must then wait for a neighbour to drain the chip. */
+/* A process that releases the chip between two bursts must wait for a neighbour's work to drain. */
 static bool in_grace_period(const struct scheduler *scheduler, const struct view *view,
                             uint64_t now) {
     bool expects_more =
@@ -197,13 +196,12 @@ static bool in_grace_period(const struct scheduler *scheduler, const struct view
 static struct decision confirm_acquisition(struct scheduler *scheduler, const struct view *view,
                                            uint64_t now) {
     scheduler->acquiring = false;
-    if (view->holder) { /* both may back off; the better one then claims again */
+    if (view->holder) { /* both may back off; the higher-ranked one then retries */
         scheduler->own.activity = WAITING;
         return (struct decision){.action = REEVALUATE};
     }
     scheduler->drained_at = 0;
-    set_activity(scheduler, HOLDING,
-                 now); /* still paid, although the hand-over may have used up the credit */
+    set_activity(scheduler, HOLDING, now); /* `guaranteed` stays as it was before the handover */
     return (struct decision){.action = LAUNCH};
 }
 
@@ -229,7 +227,9 @@ static void start_waiting(struct scheduler *scheduler, const struct view *view, 
     struct record *own = &scheduler->own;
     scheduler->brief_pauses = now - scheduler->drained_at < BRIEF_PAUSE;
     own->woken = !scheduler->brief_pauses;
-    /* If the others have fallen further behind, it joins them, or it would wait for them all. */
+    /*
+     * Idling saves up MAX_BURST, or as much as an active share has, so that it does not rank last.
+     */
     own->eligible_at =
         max_u64(own->eligible_at, min_u64(now - min_u64(now, MAX_BURST), view->earliest_eligible));
     if (own->borrowed + MAX_BURST < view->most_borrowed)
@@ -237,7 +237,10 @@ static void start_waiting(struct scheduler *scheduler, const struct view *view, 
     set_activity(scheduler, WAITING, now);
 }
 
-/* Unpaid, the turns of a few starved tenants with long launches would add up to the whole chip. */
+/*
+ * The factor at which a starved share is charged for overtaking an eligible one. Without a charge,
+ * a few starved shares with long launches could take the whole chip.
+ */
 static uint64_t starvation_factor(const struct scheduler *scheduler, const struct view *view,
                                   uint64_t now) {
     if (priority_of(&scheduler->own, now) != STARVED || view->earliest_eligible > now)
@@ -254,7 +257,10 @@ static struct decision decide_as_waiter(struct scheduler *scheduler, const struc
         return (struct decision){.action = LAUNCH};
     }
     if (!view->holder && is_next(scheduler, *own, view, now)) {
-        /* Somebody must pay for the hand-over, or more time would be sold than there is. */
+        /*
+         * The new holder is charged for the handover, or the guarantees would exceed the chip's
+         * time.
+         */
         uint64_t free_since =
             max_u64(max_u64(view->last_change, own->since), min_u64(own->eligible_at, now));
         scheduler->charged_at = now - min_u64(now - free_since, MAX_HANDOVER_CHARGE);
@@ -284,7 +290,7 @@ static struct decision decide(struct scheduler *scheduler, const struct view *vi
     if (scheduler->own.activity == WAITING)
         return decide_as_waiter(scheduler, view, now);
     start_waiting(scheduler, view, now);
-    /* It may sleep only once it has been seen to wait: a holder might leave without waking it. */
+    /* Publish WAITING before sleeping, or the holder might release the chip without a wake-up. */
     struct decision decision = decide_as_waiter(scheduler, view, now);
     if (decision.action == SLEEP)
         decision.action = REEVALUATE;
@@ -302,7 +308,7 @@ static enum sharing_mode mode_of(const struct scheduler *scheduler, const struct
 struct decision scheduler_step(struct scheduler *scheduler, const struct snapshot *snapshot,
                                struct demand demand, uint64_t now) {
     charge_elapsed_time(scheduler, snapshot->totals[scheduler->id.slot], now);
-    /* Wall time measures a cap only while nobody else runs. */
+    /* A cap needs slicing, because wall time equals chip time only for a sole holder. */
     if (demand.queued || (demand.wanted && scheduler->own.policy == FIXED_SHARE))
         scheduler->own.contended_until = now + RECENT;
     struct view view = view_of(scheduler, snapshot, now);

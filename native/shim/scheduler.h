@@ -1,7 +1,8 @@
 /*
- * The rules by which the processes on a chip take turns. Device time cannot be seen from user
- * space, so one process holds the chip at a time and its share pays for the wall time. There is no
- * arbiter: each applies these rules to the same records. Nothing here reads a clock or a file.
+ * Time slicing among the processes of a chip. Device time is not visible from user space, so one
+ * process holds the chip at a time and its share is charged the wall time. There is no central
+ * scheduler: every process applies these rules to the same records. This module reads no clock and
+ * no file. docs/shim.md has a worked example.
  */
 #ifndef SHIM_SCHEDULER_H
 #define SHIM_SCHEDULER_H
@@ -9,47 +10,46 @@
 #include "quota.h"
 #include "record.h"
 
-/* One process's part in them. */
+/* The scheduling state of one process. */
 struct scheduler {
     struct record_id id;
     uint64_t cores;
     struct record own;
-    bool acquiring;  /* it has published HOLDING, but not yet seen that nobody else has */
-    bool guaranteed; /* the turn comes out of the share, and is not borrowed */
-    bool overlaps;   /* another process held the chip too, when it last looked */
+    bool acquiring;  /* it has published HOLDING, and must still check for another holder */
+    bool guaranteed; /* the slice is charged to the share's `cores`, and is not borrowed */
+    bool overlaps;   /* another process also held the chip at the last step */
     bool brief_pauses;
-    uint64_t
-        starvation_factor; /* not 0 in a turn that starving has taken from a guaranteed tenant */
-    uint64_t charged_at, drained_at; /* the latter is 0 while the chip has its work */
+    uint64_t starvation_factor;      /* not 0 in a slice that overtook an eligible share */
+    uint64_t charged_at, drained_at; /* the latter is 0 while work is in flight */
 };
 
-/* What the process has for the chip. */
+/* The process's demand for the chip. */
 struct demand {
     bool wanted;    /* a launch is waiting */
-    bool has_room;  /* for another batch */
+    bool has_room;  /* another batch may be added */
     bool busy;      /* it has work on the chip */
-    bool queued;    /* that work was kept waiting, by the process's own or a neighbour's */
-    bool stalled;   /* none of it has finished for long */
-    bool probe_due; /* nor has a batch been let through for that reason */
+    bool queued;    /* that work queued behind other work, its own or a neighbour's */
+    bool stalled;   /* none of that work has finished within the stall timeout */
+    bool probe_due; /* stalled, and no batch was opened within that timeout */
 };
 
 enum sharing_mode {
     ALONE,      /* no other share has used the chip lately */
-    CONCURRENT, /* others have, but all are light */
+    CONCURRENT, /* others have, but there is no contention */
     TIME_SLICED,
-    SHORT_BATCHES, /* for a guaranteed tenant, who waits or may be back at any moment */
+    SHORT_BATCHES, /* sliced, while a guaranteed share waits or may resume at any time */
 };
 
 struct decision {
     enum {
         LAUNCH,     /* a batch may start */
-        HOLD,       /* watch the work */
-        REEVALUATE, /* publish the record, read the others again, and ask again */
+        HOLD,       /* keep the chip, and poll the work in flight */
+        REEVALUATE, /* publish the record, take a new snapshot, and step again */
         SLEEP,      /* until woken, or `until` */
         STAY_IDLE,  /* until the next launch */
     } action;
     uint64_t until;
-    const struct peer *wake; /* on SLEEP and REST: whose turn it is, if nobody has the chip */
+    const struct peer *wake; /* on SLEEP and STAY_IDLE: the next process, if the chip is free */
     enum sharing_mode mode;
 };
 

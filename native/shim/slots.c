@@ -1,6 +1,6 @@
 /*
- * The files are read and written by system calls. Their owners can truncate them, which would kill
- * whoever touched a mapping; a futex call on the same address only fails.
+ * The files are accessed only through system calls. Their owners can truncate them, which would
+ * crash a process that reads a mapping. A futex call on the same address only fails.
  */
 #include "slots.h"
 
@@ -45,14 +45,14 @@ bool slots_open(struct slots *slots, const char *folder, unsigned slot) {
     return true;
 }
 
-/* If the write fails, the process goes unseen, and still keeps to its cap and gives way. */
+/* If the write fails, neighbours do not see this process, but it still obeys its cap and yields. */
 void slots_publish(struct slots *slots, struct record_id id, struct record record, uint64_t now) {
     if (!descriptor_is_ours(&slots->own))
         slots_reopen(slots);
     record = record_finalized(record, now);
     ssize_t written = pwrite(slots->own.fd, &record, sizeof record, id.index * sizeof record);
     (void)written;
-    /* Of two that claim the chip and then read, at least one must see the other. */
+    /* If two processes acquire the chip and then read, at least one must see the other. */
     atomic_thread_fence(memory_order_seq_cst);
 }
 
@@ -82,7 +82,7 @@ void slots_sleep(const struct slots *slots, struct record_id id, uint64_t length
     struct timespec timeout = timespec_of(length), pause = timespec_of(min_u64(length, 2 * MS));
     if (futex(slots, id, FUTEX_WAIT, RECORD_MAGIC, &timeout) != 0 && errno != ETIMEDOUT &&
         errno != EINTR)
-        nanosleep(&pause, NULL); /* the file is damaged, so nobody can wake us */
+        nanosleep(&pause, NULL); /* the file is damaged, so no wake-up can arrive */
 }
 
 bool slots_wake(const struct slots *slots, struct record_id id) {

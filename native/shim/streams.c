@@ -1,4 +1,4 @@
-/* Finds the lane of each stream, and follows the stream through captures and updates to its end. */
+/* Maps streams to trackers, and follows their captures, task updates and destruction. */
 #include "streams.h"
 
 #include <stdlib.h>
@@ -45,7 +45,7 @@ static int open_throttle(int32_t device) {
     throttles[device] = throttle_new(chip);
     if (throttles[device])
         return CANN_OK;
-    log_line("cannot start the thread that shares chip time, so launches are refused; raise the "
+    log_line("cannot start the time-slicing thread, so launches are refused; raise the "
              "container's limits on processes and memory");
     return CANN_INTERNAL_ERROR;
 }
@@ -106,7 +106,7 @@ static void set_capturing(struct tracker *tracker, bool capturing) {
     tracker->capturing = capturing;
 }
 
-/* An end that fails can still end the capture, and a second beginning does not. */
+/* CANN is asked, because a failed end can still end the capture, and a failed begin does not. */
 static void follow_capture(const struct hook_action *action, bool succeeded) {
     (void)succeeded;
     pthread_mutex_lock(&action->tracker->throttle->lock);
@@ -135,10 +135,10 @@ static void begin_update(const struct hook_action *action, bool succeeded) {
         action->tracker->updating = true;
 }
 
-/* A running graph may be waiting for this update, so its launches are never held. */
+/* A running graph may be waiting for this update, so its launches are never throttled. */
 struct hook_action before_update_begin(void *stream) {
     struct hook_action action = on_tracker(stream, begin_update);
-    if (action.tracker) { /* nor may an event of ours fall into it */
+    if (action.tracker) { /* the shim must not record an event during the update */
         pthread_mutex_lock(&action.tracker->throttle->lock);
         if (action.tracker->unmarked)
             throttle_end_batch(action.tracker->throttle, false);
@@ -154,7 +154,7 @@ struct hook_action before_update_end(void *stream) {
     return action;
 }
 
-/* The stream's last work gets its event now, and is still waited for. */
+/* The stream's last launches get their event now, so that their time is still charged. */
 static void end_stream(struct throttle *throttle, struct tracker *tracker, const void *stream) {
     if (tracker->key != stream)
         return;
@@ -167,7 +167,7 @@ static void end_stream(struct throttle *throttle, struct tracker *tracker, const
 static void end_context(struct throttle *throttle, struct tracker *tracker, const void *context) {
     if (context && tracker->context != context)
         return;
-    /* Its capture may outlive a reset, so it stays counted: launches go on asking CANN. */
+    /* The capture may survive a reset, so streams_capturing stays raised. */
     tracker->capturing = false;
     void *awaited = tracker_clear(tracker, throttle->awaited);
     if (awaited) {
@@ -199,7 +199,7 @@ struct hook_action before_context_destroy(void *context) {
     return pass_through;
 }
 
-/* Only the last reset ends the streams. After any other, their next launches add them again. */
+/* Only the last reset destroys the streams. After any other, a launch adds its tracker again. */
 struct hook_action before_reset(int32_t device) {
     if (device >= 0 && device < MAX_CHIPS)
         each_tracker_of(throttles[device], end_context, NULL);

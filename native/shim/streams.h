@@ -23,9 +23,9 @@ static inline int stream_tracker(void *stream, struct tracker **tracker) {
                                                      : stream_tracker_uncached(stream, tracker);
 }
 
-/* If no launch on it ever succeeded, the stream may be another device's, and loses its lane. */
+/* Releases the tracker if no launch on it has succeeded: the stream may be another device's. */
 void stream_refused(struct tracker *tracker);
-/* Must be asked each time: a stream joins a capture just by waiting for one of its events. */
+/* Not cacheable: a stream joins a capture by waiting for one of the capture's events. */
 bool stream_is_captured(void *stream);
 
 #endif

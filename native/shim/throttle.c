@@ -1,7 +1,7 @@
 /*
- * Carries out what turns.c and pace.c decide. A launch that has to wait does that itself, so a
- * hand-over wakes one thread. At other times a watcher thread renews the lease and notices when the
- * work has ended.
+ * Carries out the decisions of scheduler.c and batcher.c. A blocked launch runs the scheduler in
+ * its own thread, so a handover wakes only one thread. While no launch is blocked, a watcher thread
+ * renews the lease and detects the end of the work.
  */
 #include "throttle.h"
 
@@ -15,7 +15,7 @@
 #define SLOW_POLL (1 * MS)
 #define FIRST_WAKE_RETRY (100 * US)
 
-/* The launches that have taken a number below `end` become a batch. */
+/* The launches whose sequence number is below `end` become a batch. */
 static void close_batch(struct throttle *throttle, uint64_t end, bool graph) {
     uint64_t launches = max_u64(end, throttle->first_number) - throttle->first_number;
     throttle->first_number += launches;
@@ -43,7 +43,7 @@ static void open_batch(struct throttle *throttle, uint64_t first_number) {
 }
 
 static void observe_work(struct throttle *throttle) {
-    /* A stream that waits for the host must not hold back the others, on which the host works. */
+    /* A stream that waits for the host must not block the streams that the host still uses. */
     if (batcher_in_flight(&throttle->batcher) > 1 &&
         batcher_is_stuck(&throttle->batcher, clock_now()) &&
         !trackers_running(throttle->trackers, throttle->batcher.next - 1, true))
@@ -66,7 +66,7 @@ static void publish(struct throttle *throttle, uint64_t now) {
     }
 }
 
-/* A launch that is waiting has given its number back, so `launching` is about other threads. */
+/* A blocked launch already counts as ended, so `launching` refers to other threads. */
 static void decide(struct throttle *throttle, bool wanted) {
     observe_work(throttle);
     bool may_reuse_snapshot = throttle->scheduler.own.activity == HOLDING;
@@ -90,8 +90,8 @@ static void decide(struct throttle *throttle, bool wanted) {
 }
 
 /*
- * Wakes whoever is next. We cannot write to its file, so nothing stops it from falling asleep just
- * afterwards: if it was awake, this returns how soon to look again, and otherwise UINT64_MAX.
+ * Wakes the next process. Its slot file is read-only here, so the wake-up is lost if it is about to
+ * sleep. Returns the delay before a retry if it was awake, and otherwise UINT64_MAX.
  */
 static uint64_t wake_next(struct throttle *throttle) {
     if (!throttle->decision.wake || slots_wake(throttle->slots, throttle->decision.wake->id)) {
@@ -115,7 +115,7 @@ static void await_work(struct throttle *throttle) {
     const struct tracker *tracker =
         batcher_in_flight(batcher) ? trackers_running(throttle->trackers, batcher->oldest, false)
                                    : NULL;
-    if (!tracker) { /* another thread is in the middle of a launch, which may be a blocking one */
+    if (!tracker) { /* another thread is inside a launch, which may block */
         pause_unlocked(throttle,
                        min_u64(FAST_POLL + (clock_now() - throttle->opened_at) / 16, SLOW_POLL));
         return;
@@ -157,7 +157,7 @@ static void wait_until_allowed(struct throttle *throttle) {
         pthread_cond_signal(&throttle->watch);
 }
 
-/* The thread that was ahead of us may have opened a batch with room to spare. */
+/* The previous thread in the queue may have opened a batch that is not full yet. */
 static bool joins_open_batch(struct throttle *throttle) {
     uint64_t number = atomic_fetch_add(&throttle->begun, 1);
     if (number < throttle->limit)
@@ -180,7 +180,7 @@ void throttle_wait(struct throttle *throttle) {
     pthread_setcancelstate(cancel_state, NULL);
 }
 
-/* The watcher looks often only when the work is about to end and that moment matters. */
+/* The watcher polls fast only under time slicing, and when the work is about to end. */
 static uint64_t poll_interval(const struct throttle *throttle) {
     if (throttle->decision.mode < TIME_SLICED)
         return SLOW_POLL;
@@ -196,7 +196,7 @@ static bool batch_is_half_spent(const struct throttle *throttle) {
                throttle->limit - throttle->first_number;
 }
 
-/* Starts the next batch while launches keep passing, so that none of them pays for it. */
+/* Opens the next batch in the watcher thread, so that no launch takes the slow path. */
 static bool renew_batch(struct throttle *throttle) {
     close_batch(throttle, min_u64(throttle->begun, throttle->limit), false);
     decide(throttle, true);
@@ -205,7 +205,7 @@ static bool renew_batch(struct throttle *throttle) {
     return throttle->decision.action == LAUNCH;
 }
 
-/* Returns when to look again, or UINT64_MAX if not before the next launch. */
+/* Returns the delay until the next poll, or UINT64_MAX to sleep until the next launch. */
 static uint64_t poll_work(struct throttle *throttle, bool quiet) {
     bool launching = !quiet && throttle->begun < throttle->limit;
     if (launching && (!batch_is_half_spent(throttle) || renew_batch(throttle)))
@@ -238,7 +238,7 @@ static void *watch(void *argument) {
     return NULL;
 }
 
-/* The program's signals must go to threads that it knows of. */
+/* The watcher blocks all signals, so that they reach only the program's own threads. */
 static bool start_watcher(struct throttle *throttle) {
     sigset_t all, before;
     sigfillset(&all);
@@ -283,7 +283,10 @@ struct throttle *throttle_new(struct chip *chip) {
     return NULL;
 }
 
-/* A signal handler that exits may have interrupted the lock's holder. The lease then runs out. */
+/*
+ * The wait for the lock is bounded, because a signal handler that calls exit may have interrupted
+ * the thread that holds it. The process's lease then expires instead.
+ */
 void throttle_close(struct throttle *throttle) {
     for (uint64_t limit = clock_now() + SECOND; pthread_mutex_trylock(&throttle->lock) != 0;) {
         struct timespec pause = timespec_of(FAST_POLL);

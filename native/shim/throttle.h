@@ -1,4 +1,4 @@
-/* Where a process's launches for one chip wait for its turn. */
+/* Blocks a process's launches on one chip until the scheduler allows them. */
 #ifndef SHIM_THROTTLE_H
 #define SHIM_THROTTLE_H
 
@@ -10,14 +10,14 @@
 #include "trackers.h"
 
 struct throttle {
-    /* A launch takes a number, and passes with no lock if that is below the limit. */
+    /* A launch takes a sequence number, and proceeds without a lock if it is below `limit`. */
     _Atomic uint64_t begun, ended, limit;
-    bool whole_card; /* then no launch is counted or held */
+    bool whole_card; /* if set, launches are neither counted nor blocked */
 
-    pthread_mutex_t waiter_lock; /* held by the one launch that waits; others queue behind it */
-    pthread_mutex_t lock;        /* over the rest; never held while waiting */
+    pthread_mutex_t waiter_lock; /* held by the one blocked launch; others queue on it */
+    pthread_mutex_t lock;        /* guards the fields below; never held while waiting */
     pthread_cond_t watch;
-    bool launch_waiting; /* a launch is waiting, and looks after the turn */
+    bool launch_waiting; /* a blocked launch runs the scheduler, not the watcher */
     bool watcher_asleep, closed;
     struct tracker *trackers;
     void *awaited;
@@ -38,7 +38,7 @@ struct throttle *throttle_new(struct chip *chip);
 
 void throttle_wait(struct throttle *throttle);
 
-/* Returns when one launch may be made. `gate_leave` must follow that launch. */
+/* Blocks until one launch is allowed. `throttle_leave` must follow that launch. */
 static inline void throttle_enter(struct throttle *throttle) {
     uint64_t number = atomic_fetch_add(&throttle->begun, 1);
     if (number >= throttle->limit)
@@ -49,14 +49,17 @@ static inline void throttle_leave(struct throttle *throttle) {
     atomic_fetch_add(&throttle->ended, 1);
 }
 
-/* Both end the open batch, which `graph` says ended in one. The first needs the gate's lock. */
+/*
+ * Both end the open batch. `graph` says that its last launch was a graph. The first needs the
+ * throttle's lock, and the second takes it.
+ */
 void throttle_end_batch(struct throttle *throttle, bool graph);
 void throttle_flush(struct throttle *throttle, bool graph);
 
-/* Returns once no thread waits for that event. Needs the gate's lock, and drops it meanwhile. */
+/* Returns once no thread waits for the event. Needs the lock, and releases it while waiting. */
 void throttle_wait_until_unused(struct throttle *throttle, const void *event);
 
-/* At exit: CANN is about to be torn down, so the gate must stop calling it. */
+/* Called at exit: CANN is about to shut down, so the throttle must stop calling it. */
 void throttle_close(struct throttle *throttle);
 
 #endif

@@ -37,7 +37,7 @@ struct tracker *tracker_for(struct tracker **trackers, struct throttle *throttle
     return reusable;
 }
 
-/* Returns the context to go back to. The shim's own thread starts with none, and keeps the last. */
+/* Returns the context to restore. The watcher thread starts with none, and keeps the last. */
 static void *enter_context(void *context) {
     void *current = runtime_current_context();
     if (current == context)
@@ -76,7 +76,7 @@ bool trackers_unmarked(const struct tracker *trackers) {
 static bool mark(struct tracker *tracker, void **event) {
     static atomic_flag reported = ATOMIC_FLAG_INIT;
     void *previous = enter_context(tracker->context);
-    /* Events of this kind do not come out of the card's pool, which is 1023 on a 310P. */
+    /* Events with this flag do not count against the chip's limit, which is 1023 on a 310P. */
     int code = *event ? CANN_OK : CANN(rtEventCreateExWithFlag, event, EVENT_PROGRESS);
     if (code == CANN_OK)
         code = CANN(rtEventRecord, *event, tracker->stream);
@@ -100,7 +100,7 @@ bool trackers_mark(struct tracker *trackers, unsigned batch) {
     return used;
 }
 
-/* An error counts as the end: the stream has failed, and the program will hear of it. */
+/* An error counts as completion: the stream has failed, and CANN reports that to the program. */
 static bool has_reached(const struct tracker *tracker, void *event) {
     uint32_t done = false;
     void *previous = enter_context(tracker->context);

@@ -1,4 +1,4 @@
-/* A simulated host in the test's folder, and folders that play its containers. */
+/* Where a test runs programs: a simulated host, and folders that act as its containers. */
 #ifndef TEST_ENVIRONMENT_H
 #define TEST_ENVIRONMENT_H
 

@@ -1,4 +1,4 @@
-/* tests BUILD SHIPPED_BUILD TALLY_FILE [PART_OF_A_NAME], run from native/ */
+/* tests BUILD SHIPPED_BUILD RESULTS_FILE [PART_OF_A_NAME], run from native/ */
 #include "harness.h"
 
 #include <signal.h>

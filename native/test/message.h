@@ -1,4 +1,4 @@
-/* One call that a test asks of a puppet. The reply is the same message, with the results. */
+/* One call that a test sends to a worker. The reply is the same message, with the results. */
 #ifndef TEST_MESSAGE_H
 #define TEST_MESSAGE_H
 

@@ -1,4 +1,4 @@
-/* Drives another process call by call, so that a test decides the order of all events. */
+/* A worker is a process that a test drives call by call, which fixes the order of all events. */
 #ifndef TEST_WORKER_H
 #define TEST_WORKER_H
 
@@ -16,11 +16,11 @@ struct worker worker_bound(struct environment environment, const char *binding);
 void worker_kill(struct worker worker);
 const char *worker_log(struct worker worker);
 
-/* Zeroed memory that travels with each call. Pointer arguments must point into it. */
+/* Zeroed memory that is copied to the worker and back. Pointer arguments must point into it. */
 #define SCRATCH(type) ((type *)scratch(sizeof(type)))
 void *scratch(size_t size);
 
-/* CALL(puppet, "function", arguments...) gives the function's result. SEND does not wait for it. */
+/* CALL(worker, "function", arguments...) gives the function's result. SEND does not wait for it. */
 #define CALL(worker, ...) (SEND(worker, __VA_ARGS__), worker_receive(worker))
 #define SEND(worker, ...) SEND_SEVEN(worker, __VA_ARGS__, 0, 0, 0, 0, 0, 0, 0, 0)
 #define SEND_SEVEN(worker, function, a, b, c, d, e, f, g, ...)                                    \
@@ -37,7 +37,7 @@ struct worker manager_of(struct environment host);
 struct worker worker_on_device_0(struct environment environment);
 int allocate(struct worker worker, int64_t bytes);
 void *new_stream(struct worker worker);
-/* The simulator's kernel, which takes that long. */
+/* Both launch the simulator's kernel with that length. The first does not wait for the reply. */
 void send_kernel(struct worker worker, void *stream, uint64_t length_us);
 void run_kernel(struct worker worker, void *stream, uint64_t length_us);
 int64_t total_memory(struct worker worker);

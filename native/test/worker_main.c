@@ -1,7 +1,7 @@
 /*
- * puppet linked|local|handle: a process that makes whatever DCMI or CANN call it is sent. The
- * argument says how it binds them: as a linked program, as a library that was opened locally (a
- * Python extension), or through a dlopen handle.
+ * worker linked|local|handle: a process that makes each DCMI or CANN call that it is sent. The
+ * argument says how it binds the functions: as a linked program, as a library that was opened
+ * locally (a Python extension), or through a dlopen handle.
  */
 #include <dlfcn.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 /*
- * fuzz RUNS, run from native/: feeds mutated quota and slot files to their parsers, and what those
- * accept to the rules of turns. The seed is fixed, so a failure repeats.
+ * fuzz RUNS, run from native/: feeds mutated quota and slot files to their parsers, and the
+ * accepted ones to the scheduler. The seed is fixed, so a failure is reproducible.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,7 +75,7 @@ static uint64_t some_time(uint64_t now) {
     return times[random_below(COUNT(times))];
 }
 
-/* Sealed, since a damaged checksum would hide every other field from the parser. */
+/* The checksums are valid, or the parser would reject the records before reading any field. */
 static void add_a_slot(struct snapshot *snapshot, unsigned slot, uint64_t now) {
     struct record records[SLOT_RECORDS + 2] = {{0}};
     size_t count = random_below(random_below(50) ? 4 : COUNT(records) + 1);
@@ -107,7 +107,7 @@ static bool launches(struct scheduler *scheduler, const struct snapshot *snapsho
     return decision.action == LAUNCH;
 }
 
-/* Whatever the neighbours have written once, it keeps nobody out for longer than the lease. */
+/* Whatever the neighbours have written once, it blocks a launch for one lease at most. */
 static bool try_a_snapshot(void) {
     static struct snapshot snapshot;
     uint64_t now = NOW_SECONDS * SECOND;
@@ -131,5 +131,5 @@ int main(int argc, char **argv) {
     }
     printf("%ld runs: %ld quotas accepted, %ld snapshots throttled a launch\n", runs, accepted,
            throttled);
-    return accepted == 0 || throttled == 0; /* then the runs have shown nothing */
+    return accepted == 0 || throttled == 0; /* the runs must have covered both paths */
 }

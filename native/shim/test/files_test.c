@@ -48,7 +48,7 @@ TEST(a_quota_may_have_unknown_keys_but_no_bad_values) {
     CHECK_HAS(problem_with("maxProcesses=16\n", ""), "maxProcesses");
 }
 
-TEST(a_quota_that_is_cut_short_or_has_a_garbled_byte_is_refused) {
+TEST(a_truncated_or_corrupted_quota_is_refused) {
     const char *whole = sample("quota-v1");
     size_t length = strlen(whole);
     for (size_t i = 0; i < length; i++) {
@@ -88,9 +88,9 @@ TEST(without_usable_files_the_shim_fails_closed_in_one_line) {
     write_file(text("%s/slot", share), ""); /* not the one that its neighbours read */
     check_fails_closed(container, "lacks its slot files");
     write_file(quota, sample("quota-v1"));
-    check_fails_closed(container, "another chip than its folder");
+    check_fails_closed(container, "a different chip from its folder");
     write_file(quota, "version=1\n");
-    check_fails_closed(container, "quota is cut short");
+    check_fails_closed(container, "quota is truncated");
     unlink(quota);
     check_fails_closed(container, "quota is missing");
 }
@@ -137,7 +137,7 @@ TEST(a_slot_record_is_written_and_read_as_its_sample_shows) {
     CHECK_EQ(snapshot.totals[4].eligible_at, 8 * SECOND);
 }
 
-TEST(a_slot_record_that_is_cut_short_garbled_or_from_before_a_reboot_is_ignored) {
+TEST(a_slot_record_that_is_truncated_corrupted_or_from_before_a_reboot_is_ignored) {
     unsigned char whole[sizeof(struct record)];
     read_hex_sample("slot-v1", whole);
     static struct snapshot snapshot;

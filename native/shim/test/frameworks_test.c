@@ -58,7 +58,7 @@ TEST(memory_profiling_sees_only_its_own_use_and_may_take_all_the_rest) {
     CHECK_EQ(allocate(vllm, free_memory(vllm)), 0);
 }
 
-TEST(capture_survives_earlier_launches_a_joining_stream_and_an_empty_share) {
+TEST(capture_survives_earlier_launches_a_joining_stream_and_a_throttled_share) {
     struct worker vllm = framework_in(tenant_with("fixed-share", 50));
     void *stream = new_stream(vllm), *side = new_stream(vllm), **event = SCRATCH(void *);
     void **graph = SCRATCH(void *);
@@ -71,7 +71,7 @@ TEST(capture_survives_earlier_launches_a_joining_stream_and_an_empty_share) {
             run_kernel(vllm, side, 1);
         MUST(vllm, "aclrtRecordEvent", *event, stream);
         MUST(vllm, "aclrtStreamWaitEvent", side, *event);
-        if (round > 0) /* the shim has then done all that it meant to */
+        if (round > 0) /* the shim has then recorded all its events */
             await_activity(0, IDLE);
         if (round == 20)
             use_up_chip_time(0);
@@ -109,7 +109,7 @@ TEST(a_running_graph_gets_the_updates_and_the_event_that_it_waits_for) {
     struct worker vllm = framework_in(tenant_with("fixed-share", 50));
     const struct waiting_graph *it = replay_waiting_graph(vllm);
     use_up_chip_time(0);
-    for (int layer = 0; layer < 500; layer++) { /* were they held, each would take a second */
+    for (int layer = 0; layer < 500; layer++) { /* if throttled, each would take a second */
         MUST(vllm, "aclmdlRICaptureTaskUpdateBegin", it->side, it->group);
         run_kernel(vllm, it->side, 20);
         MUST(vllm, "aclmdlRICaptureTaskUpdateEnd", it->side);
@@ -139,7 +139,7 @@ TEST(a_capture_outlives_a_reset_that_is_not_the_last) {
     MUST(torch, "aclmdlRICaptureEnd", stream, SCRATCH(void *));
 }
 
-TEST(a_launch_between_a_waiting_graph_and_its_event_is_not_held_for_ever) {
+TEST(a_launch_between_a_waiting_graph_and_its_event_is_not_blocked_for_ever) {
     struct worker vllm = framework_in(tenant_with("fixed-share", 1));
     const struct waiting_graph *it = replay_waiting_graph(vllm);
     use_up_chip_time(0);
@@ -149,7 +149,7 @@ TEST(a_launch_between_a_waiting_graph_and_its_event_is_not_held_for_ever) {
     MUST(vllm, "aclrtSynchronizeStream", it->stream);
 }
 
-TEST(a_forked_data_loader_that_exits_leaves_its_parents_turn_and_memory_alone) {
+TEST(a_forked_data_loader_that_exits_leaves_its_parents_time_slice_and_memory_alone) {
     struct worker torch = framework_in(tenant_with("elastic", 50));
     CHECK_EQ(allocate(torch, 512 * MIB), 0);
     run_kernel(torch, NULL, AN_HOUR / US);

@@ -113,7 +113,7 @@ static void make_pools(struct worker worker, bool rt_is_hooked) {
     }
 }
 
-TEST(a_pool_pays_for_its_largest_size_and_must_have_one) {
+TEST(a_pool_is_charged_its_maximum_size_and_must_have_one) {
     on_every_route(make_pools);
 }
 
@@ -145,7 +145,7 @@ TEST(every_query_reports_the_quota) {
     on_every_route(query);
 }
 
-TEST(every_way_of_opening_a_device_pays_the_reserve) {
+TEST(every_way_of_opening_a_device_is_charged_the_process_reserve) {
     static const char *const by_id[] = {
         "aclrtSetDevice",        "rtSetDevice",  "rtSetDeviceEx",       "rtSetDeviceWithFlags",
         "rtSetDeviceWithoutTsd", "rtsSetDevice", "rtSetDefaultDeviceId"};

@@ -1,7 +1,7 @@
 /* Each entry point that starts work. */
 #include "slot_files.h"
 
-/* The stream's place among the argument words, in which a dim3 takes two. */
+/* The stream's index among the argument words, of which a dim3 takes two. */
 static const struct {
     const char *name;
     int stream;
@@ -36,12 +36,14 @@ static void reset_and_use_up_chip_time(void) {
     use_up_chip_time(0);
 }
 
-TEST(every_launch_by_every_route_waits_for_the_share) {
+TEST(every_launch_by_every_route_is_throttled) {
     static const char *const bindings[] = {"linked", "local", "handle"};
     struct environment container = tenant_with("fixed-share", 50);
     for (size_t i = 0; i < COUNT(entry_points); i++) {
         const char *name = entry_points[i].name;
-        /* An rt function is tried where no nested hook can stand in, and not through a handle. */
+        /*
+         * An rt function is tested where no nested hook can hide a missing one, and not by handle.
+         */
         size_t first = name[0] == 'a' ? 0 : i % 2 * 2, last = name[0] == 'a' ? 5 : first;
         for (size_t route = first; route <= last; route++) {
             container.cann = route % 2 ? "9.1" : "9.2";
@@ -56,8 +58,8 @@ TEST(every_launch_by_every_route_waits_for_the_share) {
     }
 }
 
-/* On a captured stream nothing is held, so a hook that took another word for it would hang. */
-TEST(every_kernel_launch_finds_its_stream_and_passes_freely_during_capture) {
+/* A captured stream is not throttled, so a hook that reads the wrong argument would hang. */
+TEST(every_kernel_launch_finds_its_stream_and_is_not_throttled_during_capture) {
     struct worker worker = worker_on_device_0(tenant_with("fixed-share", 50));
     void *stream = new_stream(worker);
     uintptr_t *words = scratch(3 * sizeof *words);

@@ -1,4 +1,4 @@
-/* The figures that a share leaves for the plugin's metrics. */
+/* The counters that a share writes for the plugin's metrics. */
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,7 +53,7 @@ TEST(a_process_is_still_charged_for_its_memory_after_it_has_saved_its_times) {
     CHECK_EQ(free_memory(other), 256 * MIB);
 }
 
-TEST(a_share_in_debt_counts_the_time_for_which_it_is_held_back) {
+TEST(a_throttled_share_counts_the_time_that_it_waits) {
     struct environment container = tenant_with("fixed-share", 5);
     use_up_chip_time(0);
     send_kernel(worker_on_device_0(container), NULL, 10);

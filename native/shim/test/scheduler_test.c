@@ -1,4 +1,4 @@
-/* The rules of turns.c and pace.c, on a virtual clock. */
+/* The rules of scheduler.c and batcher.c, on a virtual clock. */
 #include "test/harness.h"
 #include "virtual_chip.h"
 
@@ -14,7 +14,7 @@ static void warm_up_and_simulate(struct virtual_process *processes) {
     simulate(processes, 5 * SECOND);
 }
 
-TEST(saturating_tenants_get_what_they_bought_whatever_their_kernels) {
+TEST(saturating_tenants_get_their_requested_cores_whatever_their_kernels) {
     struct virtual_process processes[5] = {
         PROCESS(ELASTIC, 1, 20 * MS), PROCESS(FIXED_SHARE, 9, 2 * MS),
         PROCESS(ELASTIC, 30, 200 * US), PROCESS(FIXED_SHARE, 60, 20 * US)};
@@ -38,7 +38,7 @@ TEST(the_processes_of_a_share_divide_it) {
         CHECK_NEAR(processes[i].busy, 10, 1);
 }
 
-TEST(a_lone_elastic_tenant_has_the_whole_chip_and_never_lets_go) {
+TEST(a_lone_elastic_tenant_has_the_whole_chip_and_never_releases_it) {
     struct virtual_process processes[2] = {PROCESS(ELASTIC, 1, 20 * US)};
     warm_up_and_simulate(processes);
     CHECK(processes[0].busy > 99.8 && processes[0].slices == 0);
@@ -56,7 +56,7 @@ TEST(spare_time_is_divided_evenly_by_share_not_by_kernel_or_process) {
     CHECK_NEAR(processes[3].busy + processes[4].busy, 20, 1.5);
 }
 
-TEST(best_effort_gets_a_turn_each_second_on_a_chip_that_is_sold_out) {
+TEST(best_effort_gets_a_slice_each_second_on_a_fully_allocated_chip) {
     struct virtual_process processes[4] = {PROCESS(ELASTIC, 50, 200 * US),
                                            PROCESS(ELASTIC, 50, 200 * US),
                                            PROCESS(BEST_EFFORT, 0, 200 * US)};
@@ -108,21 +108,21 @@ TEST(a_light_tenant_waits_for_little_more_than_its_neighbours_launch) {
     CHECK(processes[0].longest_wait < 21 * MS);
 }
 
-TEST(a_light_tenant_owes_nothing_for_queueing_behind_a_neighbour_before_turns_began) {
+TEST(a_light_tenant_is_not_throttled_for_queueing_behind_a_neighbour_before_slicing_began) {
     struct virtual_process processes[3] = {PROCESS(ELASTIC, 90, 200 * MS),
                                            PROCESS(ELASTIC, 10, MS, .burst = 1, .pause = 47 * MS)};
     simulate(processes, 4 * SECOND);
     CHECK(processes[1].longest_wait < 500 * MS);
 }
 
-TEST(a_tenant_in_credit_keeps_the_chip_through_brief_pauses) {
+TEST(an_eligible_tenant_keeps_the_chip_through_brief_pauses) {
     struct virtual_process processes[3] = {PROCESS(ELASTIC, 90, 200 * US, .burst = 10, .pause = MS),
                                            PROCESS(BEST_EFFORT, 0, 200 * US)};
     warm_up_and_simulate(processes);
     CHECK(processes[0].busy > 0.95 * 90 * 2 / 3);
 }
 
-TEST(a_borrower_is_quick_to_give_back_the_pause_of_a_guaranteed_tenant) {
+TEST(a_borrower_yields_quickly_when_a_guaranteed_tenant_resumes) {
     struct virtual_process processes[3] = {
         PROCESS(ELASTIC, 90, 200 * US, .burst = 25, .pause = 5 * MS),
         PROCESS(BEST_EFFORT, 0, 200 * US)};
@@ -130,7 +130,7 @@ TEST(a_borrower_is_quick_to_give_back_the_pause_of_a_guaranteed_tenant) {
     CHECK(processes[0].busy > 0.95 * 90 / 2 && processes[1].busy > 40);
 }
 
-TEST(light_tenants_run_side_by_side) {
+TEST(light_tenants_run_concurrently) {
     struct virtual_process processes[3] = {
         PROCESS(ELASTIC, 50, 30 * US, .burst = 1, .pause = 100 * US),
         PROCESS(ELASTIC, 50, 30 * US, .burst = 1, .pause = 100 * US)};
@@ -148,7 +148,7 @@ TEST(idle_time_is_not_saved_up) {
     CHECK(processes[0].busy < 24 && processes[2].busy > 30);
 }
 
-TEST(a_frozen_holder_or_waiter_keeps_a_neighbour_out_for_one_lease_at_most) {
+TEST(a_frozen_holder_or_waiter_blocks_a_neighbour_for_one_lease_at_most) {
     struct virtual_process processes[3] = {PROCESS(ELASTIC, 50, 200 * US),
                                            PROCESS(ELASTIC, 50, 200 * US)};
     for (enum activity activity = WAITING; activity <= HOLDING; activity++) {
@@ -164,13 +164,13 @@ TEST(a_frozen_holder_or_waiter_keeps_a_neighbour_out_for_one_lease_at_most) {
     }
 }
 
-TEST(of_two_that_claim_the_chip_at_once_only_one_launches) {
+TEST(of_two_processes_that_acquire_the_chip_at_once_only_one_launches) {
     static struct snapshot snapshots[2];
     struct scheduler schedulers[] = {scheduler_new((struct record_id){0, 0}, FIXED_SHARE, 50),
                                      scheduler_new((struct record_id){1, 0}, FIXED_SHARE, 50)};
     struct demand demand = {.wanted = true, .has_room = true};
     int launches = 0;
-    for (int round = 0; round < 4; round++) { /* in step, so each sees the other's last record */
+    for (int round = 0; round < 4; round++) { /* in lockstep: each sees the other's last record */
         for (int i = 0; i < 2; i++)
             launches +=
                 scheduler_step(&schedulers[i], &snapshots[i], demand, 9 * SECOND).action == LAUNCH;

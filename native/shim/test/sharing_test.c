@@ -144,7 +144,7 @@ TEST(a_process_that_closes_the_account_is_counted_again_at_its_next_call) {
     CHECK_EQ(free_memory(other), 0);
 }
 
-TEST(a_share_takes_only_so_many_processes) {
+TEST(a_share_is_limited_to_max_processes) {
     struct environment container = tenant_of_1_gib();
     struct worker first = worker_on_device_0(container), late = worker_in(container);
     for (int i = 1; i < MAX_PROCESSES; i++)

@@ -1,6 +1,6 @@
 /*
- * Tests of launches in real processes do not depend on speed: one that must not be held would hang
- * for good, and one that must be is seen to wait in its slot file. All is on chip 0.
+ * Helpers that make launch tests independent of speed. A launch that is wrongly throttled hangs,
+ * and one that is rightly throttled shows as WAITING in its slot file. All use chip 0.
  */
 #ifndef SHIM_TEST_SLOT_FILES_H
 #define SHIM_TEST_SLOT_FILES_H
@@ -16,9 +16,9 @@ struct environment tenant_with(const char *policy, int cores);
 struct record record_of(int slot);
 void await_activity(int slot, enum activity activity);
 
-/* As if another process of the share had run for very long, and ended. */
+/* Makes the share ineligible for an hour, as if another of its processes had overrun. */
 void use_up_chip_time(int slot);
-/* The call that was last sent waits for that debt to be paid. */
+/* Checks that the last call sent is blocked until the share is eligible again. */
 void check_throttled(struct worker worker, int slot);
 
 #endif

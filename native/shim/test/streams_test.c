@@ -7,8 +7,8 @@ static struct worker worker_without_nested_hooks(const char *policy) {
     return worker_on_device_0(container);
 }
 
-/* The simulator ends a program that uses a stream or an event after its end. */
-TEST(the_shim_lets_go_of_streams_and_events_before_they_end) {
+/* The simulator aborts a program that uses a destroyed stream or event. */
+TEST(the_shim_stops_using_streams_and_events_before_they_are_destroyed) {
     /* clang-format off */
     static const struct {
         const char *name;
@@ -40,7 +40,7 @@ TEST(the_shim_lets_go_of_streams_and_events_before_they_end) {
     CHECK_EQ(strlen(worker_log(worker)), 0);
 }
 
-TEST(the_rt_layer_captures_and_updates_freely_and_is_held_afterwards) {
+TEST(the_rt_layer_is_throttled_after_but_not_during_captures_and_updates) {
     struct worker worker = worker_without_nested_hooks("fixed-share");
     void *stream = new_stream(worker), **group = SCRATCH(void *);
     use_up_chip_time(0);

@@ -1,4 +1,4 @@
-/* What real processes pay for, and what they survive. */
+/* Time slicing in real processes: what a share is charged, and which faults it survives. */
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -7,7 +7,7 @@
 
 #include "slot_files.h"
 
-TEST(a_share_pays_for_its_kernels_although_the_program_never_waits_for_them) {
+TEST(a_share_is_charged_for_its_kernels_although_the_program_never_waits_for_them) {
     struct worker worker = worker_on_device_0(tenant_with("fixed-share", 1));
     uint64_t start = clock_now();
     run_kernel(worker, new_stream(worker), 50 * 1000);
@@ -26,7 +26,7 @@ TEST(a_fixed_share_takes_as_long_as_its_cap_demands_over_all_threads_and_process
         SEND(workers[i], "repeat", name, 2 * KERNELS, name, 1, length, 8);
     for (size_t i = 0; i < COUNT(workers); i++)
         CHECK_EQ(worker_receive(workers[i]), 4 * KERNELS);
-    /* 80 ms of work takes 800 ms, less the first credit and the last turn's debt. */
+    /* 80 ms of work takes 800 ms, less the initial burst and the last slice's overdraft. */
     CHECK(clock_now() - start > 400 * MS);
 }
 
@@ -59,7 +59,10 @@ static void check_gets_work_done(struct worker worker) {
     MUST(worker, "aclrtSynchronizeDevice");
 }
 
-/* Not while it has the simulated chip locked: a real one has no such lock. */
+/*
+ * Takes the engine's lock first, so the process does not stop while holding it. Hardware has no
+ * such lock.
+ */
 static void stop(struct worker worker) {
     int engine = open("host/var/lib/ascend-sim/engine-v2-0", O_RDWR | O_CLOEXEC);
     CHECK_EQ(fcntl(engine, F_SETLKW, &(struct flock){.l_type = F_WRLCK, .l_len = 1}), 0);
@@ -68,7 +71,7 @@ static void stop(struct worker worker) {
     close(engine);
 }
 
-TEST(a_neighbour_outlives_a_holder_that_is_stopped_or_killed) {
+TEST(a_neighbour_keeps_running_beside_a_holder_that_is_stopped_or_killed) {
     struct worker victim = worker_on_device_0(tenant_with("elastic", 90));
     struct worker neighbour = worker_on_device_0(tenant_with("fixed-share", 10));
     keep_launching(victim, -1);
@@ -81,7 +84,7 @@ TEST(a_neighbour_outlives_a_holder_that_is_stopped_or_killed) {
     check_gets_work_done(neighbour);
 }
 
-TEST(a_neighbour_outlives_a_tenant_that_keeps_wrecking_its_files) {
+TEST(a_neighbour_keeps_running_beside_a_tenant_that_keeps_corrupting_its_files) {
     struct worker corrupter = worker_on_device_0(tenant_with("elastic", 50));
     struct worker neighbour = worker_on_device_0(tenant_with("fixed-share", 50));
     keep_launching(corrupter, -1);
@@ -99,7 +102,7 @@ TEST(a_neighbour_outlives_a_tenant_that_keeps_wrecking_its_files) {
     CHECK_EQ(waitpid(corrupter.pid, NULL, WNOHANG), 0);
 }
 
-TEST(a_process_that_exits_lets_go_of_the_chip_at_once) {
+TEST(a_process_that_exits_releases_the_chip_at_once) {
     struct worker worker = worker_on_device_0(tenant_with("elastic", 50));
     int status;
     run_kernel(worker, NULL, AN_HOUR / US);
@@ -108,7 +111,7 @@ TEST(a_process_that_exits_lets_go_of_the_chip_at_once) {
     CHECK_EQ(((struct record *)read_file(slot_file(0, 0), NULL))->activity, IDLE);
 }
 
-TEST(work_that_never_ends_stops_keeping_neighbours_out) {
+TEST(work_that_never_ends_stops_blocking_neighbours) {
     struct worker stuck = worker_on_device_0(tenant_with("elastic", 50));
     struct worker neighbour = worker_on_device_0(tenant_with("fixed-share", 50));
     void **event = SCRATCH(void *);

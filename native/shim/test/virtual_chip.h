@@ -11,10 +11,10 @@ struct virtual_process {
     enum policy policy;
     uint64_t cores, kernel;
     uint64_t burst, pause; /* if not 0, it waits for that many kernels and then pauses */
-    bool sibling;          /* another process of the share before it */
+    bool sibling;          /* belongs to the same share as the previous process */
     bool frozen;           /* it does nothing, as if stopped or killed */
 
-    /* Since the start of the last `play`: */
+    /* Since the start of the last `simulate`: */
     double busy; /* percent */
     uint64_t longest_wait, slices;
 
@@ -24,7 +24,7 @@ struct virtual_process {
     uint64_t wakes_at, wants_at, launched, ends[MAX_BATCHES];
 };
 
-/* The actors end with one whose kernel is 0. Later calls go on from where the last stopped. */
+/* The array ends with a process whose `kernel` is 0. Each call continues from the previous one. */
 void simulate(struct virtual_process *processes, uint64_t length);
 
 #endif

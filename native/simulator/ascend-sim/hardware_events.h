@@ -1,4 +1,4 @@
-/* The commands that stand for what befalls the hardware. */
+/* The commands that simulate hardware faults and reboots. */
 #ifndef SIM_HARDWARE_EVENTS_H
 #define SIM_HARDWARE_EVENTS_H
 

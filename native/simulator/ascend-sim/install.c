@@ -138,7 +138,7 @@ static void install_settings(const struct store *store) {
 static void install_driver(const char *root) {
     char bin[PATH_MAX], from[PATH_MAX], to[PATH_MAX];
     if (!realpath("/proc/self/exe", bin))
-        die("cannot find my own file: %s; mount /proc", strerror(errno));
+        die("cannot find the ascend-sim executable: %s; mount /proc", strerror(errno));
     *strrchr(bin, '/') = '\0';
     for (size_t i = 0; i < sizeof driver_files / sizeof *driver_files; i++) {
         const char *source = driver_files[i].source;

@@ -1,4 +1,4 @@
-/* The command line of ascend-sim. A mistake ends the program with the remedy. */
+/* The command line of ascend-sim. Invalid input exits with a message that gives the remedy. */
 #ifndef SIM_OPTIONS_H
 #define SIM_OPTIONS_H
 

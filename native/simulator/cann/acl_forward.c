@@ -1,5 +1,4 @@
-/* libacl_rt_impl.so from CANN 9.2 on: it reaches the bodies by a handle, out of any hook's sight.
- */
+/* libacl_rt_impl.so from CANN 9.2 on. It calls the bodies by handle, which bypasses all hooks. */
 #include <dlfcn.h>
 
 #include "cann/acl.h"

@@ -119,9 +119,9 @@ int aclrtLaunchKernelWithConfigImpl(void *function, uint32_t blocks, void *strea
 }
 
 int aclrtLaunchKernelWithHostArgsImpl(void *function, uint32_t blocks, void *stream, void *config,
-                                      void *args, size_t size, void *places, size_t count) {
+                                      void *args, size_t size, void *placeholders, size_t count) {
     return rtsLaunchKernelWithHostArgs(function, blocks, stream, config, args, (uint32_t)size,
-                                       places, (uint32_t)count);
+                                       placeholders, (uint32_t)count);
 }
 
 int aclrtLaunchKernelWithArgsArrayImpl(void *function, uint32_t blocks, void *stream, void *config,
@@ -136,9 +136,9 @@ int aclrtLaunchSIMTKernelWithArgsArrayImpl(void *function, struct dim3 grid, str
 
 int aclrtLaunchSIMTKernelWithHostArgsImpl(void *function, struct dim3 grid, struct dim3 block,
                                           size_t shared, void *stream, void *config, void *args,
-                                          size_t size, void *places, size_t count) {
+                                          size_t size, void *placeholders, size_t count) {
     return rtLaunchSIMTKernelWithHostArgs(function, grid, block, shared, stream, config, args,
-                                          (uint32_t)size, places, (uint32_t)count);
+                                          (uint32_t)size, placeholders, (uint32_t)count);
 }
 
 int aclrtRandomNumAsyncImpl(const void *task, void *stream, void *reserved) {

@@ -1,6 +1,7 @@
 /*
- * Device memory and the names by which a program holds it. An address is real but inaccessible
- * address space, so it is reused after a free and faults if the host touches it, as on hardware.
+ * Device memory, and the addresses and handles that refer to it. An address is real but
+ * inaccessible address space, so it is reused after a free and faults on host access, as on
+ * hardware.
  */
 #include <pthread.h>
 #include <stdlib.h>

@@ -90,7 +90,7 @@ int rtStreamWaitEvent(void *stream_handle, void *handle) {
         return stream_submit(stream, &(struct task){AWAIT_QUEUE, event->queue, event->position}, 1);
     if (!event->capture->origin)
         return CANN_EVENT_CAPTURED;
-    stream->capture = event->capture; /* it joins, with no call that says so */
+    stream->capture = event->capture; /* the stream joins the capture implicitly */
     return CANN_OK;
 }
 

@@ -10,7 +10,7 @@ enum { MAX_DEVICES = 16 };
 /* Set once a call has found the driver. */
 extern const struct hal *hal;
 
-/* Both give the driver's logic id, which ASCEND_RT_VISIBLE_DEVICES sets apart from the user's. */
+/* Both give the driver's logic id. ASCEND_RT_VISIBLE_DEVICES maps device ids to logic ids. */
 int logic_id_of(int32_t device, int *logic_id);
 int current_logic_id(int *logic_id);
 
@@ -26,9 +26,9 @@ struct block {
 
 enum name_kind { ADDRESS, HANDLE, MAPPING, POOL, RESERVATION };
 
-/* Takes memory under a new name, which is stored in *out. */
+/* Allocates a block, and stores its address or handle in *out. */
 int block_create(enum name_kind kind, int logic_id, uint64_t bytes, void **out);
-/* Each name holds one reference, and the memory returns with the last. */
+/* Each address or handle holds one reference, and the memory is freed with the last. */
 int block_release(enum name_kind kind, void *name);
 int block_map(void *address, size_t size, void *handle);
 int block_retain(void *address, void **handle);

@@ -1,4 +1,4 @@
-/* Streams. Their records are never freed, so that a use after the end can be caught. */
+/* Streams. Their structs are never freed, so that a use after destruction can be detected. */
 #include "streams.h"
 
 #include <pthread.h>
@@ -23,7 +23,7 @@ static bool is_alive(const struct lifetime *lifetime) {
 
 void lifetime_check(const struct lifetime *lifetime) {
     if (!is_alive(lifetime)) {
-        fputs("CANN: a stream or event was used after its end\n", stderr);
+        fputs("CANN: a stream or event was used after it was destroyed\n", stderr);
         abort();
     }
 }

@@ -4,10 +4,10 @@
 
 #include "graph.h"
 
-/* A stream or an event dies when it is destroyed, or its device is reset. */
+/* A stream or event is valid until it is destroyed or its device is reset. */
 struct lifetime {
     int logic_id;
-    _Atomic unsigned generation; /* of the device when it was made; 0 once destroyed */
+    _Atomic unsigned generation; /* of the device at creation; 0 once destroyed */
 };
 
 struct stream {
@@ -27,7 +27,7 @@ int stream_await(struct stream *stream, int32_t timeout_ms);
 void streams_leave_capture(const struct graph *graph);
 
 int lifetime_begin(struct lifetime *lifetime);
-/* Ends the program if the handle is dead, since the real runtime would use freed memory. */
+/* Aborts if the handle is no longer valid, where the real runtime would use freed memory. */
 void lifetime_check(const struct lifetime *lifetime);
 
 static inline int64_t timeout_ns_of(int32_t timeout_ms) {

@@ -52,7 +52,9 @@ static bool lock(struct call *call) {
 }
 
 bool call_begin_uninitialised(struct call *call, const char *name, bool valid) {
-    /* The real library is not thread-safe. Here an overlap fails, so that it gets noticed. */
+    /*
+     * The real library is not thread-safe. Here concurrent calls fail, so that tests detect them.
+     */
     *call = (struct call){.entered = !atomic_flag_test_and_set(&in_a_call)};
     if (!call_require(call, call->entered, DCMI_ERR_CODE_INNER_ERR) || !lock(call))
         return false;

@@ -18,7 +18,7 @@ struct call {
     bool entered, locked;
 };
 
-/* `valid` says whether the arguments are. */
+/* `valid` is the result of the function's own argument checks. */
 bool call_begin_uninitialised(struct call *call, const char *name, bool valid);
 bool call_begin(struct call *call, const char *name, bool valid);
 bool call_begin_on(struct call *call, const char *name, bool valid, int card, int device);

@@ -17,7 +17,7 @@ struct caller caller;
 
 static pthread_once_t root_search = PTHREAD_ONCE_INIT;
 static bool root_found;
-/* The store's lock would do, but the thread sanitizer cannot see it. */
+/* The store's lock would be enough, but the thread sanitizer cannot see it. */
 static pthread_mutex_t threads = PTHREAD_MUTEX_INITIALIZER;
 
 static bool exists_under(const char *root, const char *name) {
@@ -57,7 +57,7 @@ static bool has_sys_admin(void) {
            (sets[0].effective & CAP_TO_MASK(CAP_SYS_ADMIN));
 }
 
-/* The real driver goes by the mount namespace. Failing that, each container has its own dev/. */
+/* The real driver identifies a container by its mount namespace. The fallback is its dev/. */
 static uint64_t identify_container(const char *root) {
     bool at_top = root[0] == '\0';
     if (at_top ? has_sys_admin() : !exists_under(root, CONTAINER_MARK))

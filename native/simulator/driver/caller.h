@@ -4,7 +4,7 @@
 
 #include "simulator/model/store.h"
 
-/* A root that has this file counts as a container, which lets tests play one unprivileged. */
+/* A root that has this file counts as a container, so tests can simulate one unprivileged. */
 #define CONTAINER_MARK ".ascend-sim-container"
 
 struct caller {

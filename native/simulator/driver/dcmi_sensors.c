@@ -1,4 +1,4 @@
-/* DCMI: utilisation, and the heat and power that follow it. Their scales are made up. */
+/* DCMI: utilisation, temperature and power. The last two follow it on an arbitrary scale. */
 #include "call.h"
 #include "simulator/model/engine_file.h"
 #include "simulator/model/usage.h"

@@ -30,7 +30,7 @@ int dcmi_get_device_hbm_info(int card, int device, struct dcmi_hbm_info *info) {
 }
 
 int dcmi_get_device_memory_info_v3(int card, int device, struct dcmi_get_memory_info_stru *info) {
-    /* A 910A has DDR beside the HBM that workloads use; it is the wrong figure to offer. */
+    /* A 910A also has DDR. Workloads use the HBM, so the plugin must not publish this figure. */
     static const struct memory_use ddr_of_910a = {15038, 2200};
     struct call call;
     if (call_begin_on(&call, __func__, info, card, device) &&

@@ -34,7 +34,7 @@ static void fill_resources(const struct call *call, const float units[UNIT_KINDS
                            struct dcmi_media_resource *media) {
     computing->aic = units[CORES];
     computing->aiv = -1;
-    /* 910A stands for the driver builds that leave these two unfilled. */
+    /* The simulated 910A represents the driver builds that leave these two unfilled. */
     if (call->model->family != FAMILY_910A) {
         computing->memory_size = memory_mb;
         computing->device_aicpu = (uint16_t)units[AI_CPUS];

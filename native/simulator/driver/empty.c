@@ -1,5 +1,5 @@
 /*
- * The body of libraries that matter only by being needed: whoever loads the simulated driver or
- * CANN must make them findable, exactly as on hardware.
+ * The body of libraries that exist only as dependencies: a program that loads the simulated driver
+ * or CANN must have them on the loader's path, as on hardware.
  */
 typedef int a_translation_unit_needs_a_declaration;

@@ -31,7 +31,7 @@ struct hal {
     void (*destroy_flag)(int device, uint32_t flag);
     /* Waits while the queue is full. Returns the position that it reaches after the tasks. */
     uint64_t (*submit)(int device, uint32_t queue, const struct task *tasks, unsigned count);
-    /* False if the time runs out first, which a negative one never does. */
+    /* False on timeout. A negative timeout never expires. */
     bool (*await)(int device, uint32_t queue, uint64_t position, int64_t timeout_ns);
 };
 

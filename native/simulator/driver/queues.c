@@ -6,7 +6,7 @@
 #include "caller.h"
 #include "simulator/model/engine_file.h"
 
-/* A wait looks again at these intervals, since others can hasten or delay its end. */
+/* Bounds of the polling interval. Other processes can make the work end earlier or later. */
 enum { MIN_SLEEP_NS = 5 * 1000, MAX_SLEEP_NS = 20 * 1000 * 1000 };
 
 static pthread_mutex_t threads = PTHREAD_MUTEX_INITIALIZER;

@@ -1,4 +1,7 @@
-/* The chips that can be simulated. Kept apart from the product's catalogue, so it can check it. */
+/*
+ * The chips that can be simulated. Independent of the product's catalogue, so that tests can
+ * compare the two.
+ */
 #ifndef SIM_CATALOGUE_H
 #define SIM_CATALOGUE_H
 
@@ -20,7 +23,7 @@ struct memory_mb {
 };
 
 struct model {
-    const char *name; /* as written in a SPEC */
+    const char *name; /* as written in --chips */
     const char *chip_name;
     enum family family;
     int chips_per_card;

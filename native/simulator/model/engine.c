@@ -128,7 +128,7 @@ void engine_advance(struct engine *engine, uint64_t now) {
     for (retire_finished(engine); engine->clock < now; retire_finished(engine))
         engine->clock +=
             (engine->mixing == OVERLAPPING ? run_all : run_one)(engine, now - engine->clock);
-    engine->clock = now; /* which is earlier after a reboot */
+    engine->clock = now; /* `now` is earlier than the clock after a reboot */
 }
 
 uint64_t engine_submit(struct engine *engine, uint32_t queue, struct task task) {

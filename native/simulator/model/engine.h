@@ -1,6 +1,6 @@
 /*
- * What runs on one device, for all its processes. Nothing runs by itself: whoever looks at the
- * engine first advances it to the present, so a busy chip costs no CPU. Times are nanoseconds.
+ * Executes the tasks of one device, for all its processes. It has no thread: each caller first
+ * advances it to the current time, so a busy chip uses no CPU. Times are nanoseconds.
  */
 #ifndef SIM_ENGINE_H
 #define SIM_ENGINE_H
@@ -13,7 +13,7 @@ enum { ENGINE_OWNERS = 64, ENGINE_QUEUES = 1024, ENGINE_FLAGS = 1023, QUEUE_DEPT
 /* How a real chip mixes the kernels of several streams is not documented, so there are three. */
 enum mixing {
     ONE_QUEUE,   /* one kernel at a time, in the order of their launches */
-    INTERLEAVED, /* one kernel at a time, from each stream in turn */
+    INTERLEAVED, /* one kernel at a time, round-robin over the streams */
     OVERLAPPING, /* all streams at once, slowed evenly when they want more cores than there are */
     MIXINGS
 };
@@ -39,7 +39,7 @@ struct engine {
     uint32_t last_queue, running; /* whether that queue is in the middle of a kernel */
     uint64_t clock, next_sequence, swept_at;
     struct owner {
-        uint64_t pid; /* 0 if the place is free */
+        uint64_t pid; /* 0 if the entry is free */
         uint64_t served;
     } owners[1 + ENGINE_OWNERS];
     struct flag {
@@ -67,7 +67,7 @@ uint64_t engine_time_until(const struct engine *engine, uint32_t queue, uint64_t
 
 /* Drops the queue's tasks and frees it. */
 void engine_free_queue(struct engine *engine, uint32_t queue);
-/* The same for all that a process has. */
+/* Frees all queues and flags of a process. */
 void engine_free_owner(struct engine *engine, uint32_t owner);
 
 #endif

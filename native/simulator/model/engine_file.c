@@ -18,7 +18,7 @@ bool engine_open(struct engine_file *file, const char *root, unsigned number) {
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (fd < 0)
         return false;
-    fchmod(fd, 0666); /* which only its maker may, and needs to */
+    fchmod(fd, 0666); /* succeeds only for the file's creator, which is enough */
     void *engine = MAP_FAILED;
     if (ftruncate(fd, sizeof(struct engine)) == 0)
         engine = mmap(NULL, sizeof(struct engine), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);

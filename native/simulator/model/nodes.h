@@ -13,7 +13,7 @@ struct pcie_location {
 int card_id_of(const struct state *state, int chip);
 struct pcie_location pcie_location_of(const struct state *state, int chip);
 
-/* Both leave things as they are if that is already so. On false, errno says why. */
+/* Both are idempotent. On false, errno says why. */
 bool node_create(const char *path);
 bool device_node_create(const char *root, struct device device);
 

@@ -31,7 +31,7 @@ struct chip {
     struct vnpu vnpus[VNPU_SLOTS];
 };
 
-/* What one process has of one chip. */
+/* One process's use of one chip. */
 struct hold {
     uint8_t held;    /* bound to the process's container, or open on the host */
     uint8_t running; /* opened by the CANN runtime, so counted against the process limit */
@@ -65,12 +65,12 @@ struct state {
     char driver_version[32];
     struct chip chips[MAX_CHIPS];
     struct injection injections[MAX_INJECTIONS];
-    uint32_t fault_event_count; /* ever raised; subscribers wait on it, without the lock */
+    uint32_t fault_event_count; /* total so far; subscribers wait on it without the lock */
     struct fault_event fault_events[MAX_FAULT_EVENTS];
     struct process processes[MAX_PROCESSES];
 };
 
-/* What a /dev/davinciN stands for. */
+/* The chip or vNPU behind a /dev/davinciN. */
 struct device {
     int chip;
     int slot;

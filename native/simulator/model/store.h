@@ -24,7 +24,7 @@ struct store {
 bool store_lock(struct store *store);
 void store_unlock(struct store *store);
 
-/* Atomically puts another state in place. The state folder must exist. */
+/* Atomically replaces the state. The state folder must exist. */
 bool store_replace(const struct store *store, const struct state *state);
 
 /* The calling process's record, made on first use. NULL if the table is full. */

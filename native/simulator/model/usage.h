@@ -1,4 +1,4 @@
-/* Questions about who has what. The caller holds the store's lock. */
+/* Queries of which processes use a device. The caller holds the store's lock. */
 #ifndef SIM_USAGE_H
 #define SIM_USAGE_H
 

@@ -9,7 +9,7 @@ struct vnpu_request {
     uint32_t id, group; /* each may be DCMI_VDEV_CHOOSE; a create fills in what it chose */
 };
 
-/* A DCMI code, and the reason that the real driver never gives. */
+/* A DCMI code, and a reason for ascend-sim to print. The real driver gives only the code. */
 struct vnpu_result {
     int code;
     const char *reason;

@@ -11,7 +11,7 @@ static const char *npu_burn(void) {
     return text("%s/workload/bin/npu-burn", build);
 }
 
-TEST(a_chip_gives_its_allocatable_memory_and_gets_it_back_from_the_dead) {
+TEST(a_chip_gives_its_allocatable_memory_and_reclaims_it_from_dead_processes) {
     struct environment host = host_with("1x910B4");
     struct worker first = worker_on_device_0(host), second = worker_on_device_0(host);
     CHECK_EQ(allocate(first, 28 * GIB), 0);

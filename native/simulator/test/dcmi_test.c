@@ -154,7 +154,7 @@ TEST(a_lone_a3_chip_needs_the_multi_die_policy) {
     CHECK_EQ(init_in(container_with("0")), 0);
 }
 
-TEST(an_injected_failure_strikes_as_often_as_asked_before_or_after_the_effect) {
+TEST(an_injected_failure_occurs_as_often_as_asked_before_or_after_the_effect) {
     struct worker manager = manager_of(host_with("1x910B4"));
     ascend_sim("fail", "--call dcmi_create_vdevice --code -8006 --times 2");
     CHECK(create(manager, "vir05_1c_8g") == -8006 && create(manager, "vir05_1c_8g") == -8006);
@@ -165,7 +165,7 @@ TEST(an_injected_failure_strikes_as_often_as_asked_before_or_after_the_effect) {
     CHECK_EQ(occurrences(ascend_sim("status", "").output, "template"), 2);
 }
 
-TEST(a_delayed_call_holds_up_only_its_caller) {
+TEST(a_delayed_call_blocks_only_its_caller) {
     struct worker manager = manager_of(host_with("1x910B4"));
     CHECK_EQ(create(manager, "vir05_1c_8g"), 0);
     ascend_sim("delay", "--call dcmi_set_destroy_vdevice --ms 3600000");

@@ -40,7 +40,7 @@ TEST(one_queue_runs_kernels_in_the_order_of_their_launches) {
     CHECK_EQ(last_kernel_ends_at(ONE_QUEUE, 1), 400);
 }
 
-TEST(interleaving_takes_a_kernel_from_each_stream_in_turn) {
+TEST(interleaving_takes_a_kernel_from_each_stream_round_robin) {
     struct engine *engine = engine_with(INTERLEAVED);
     for (int i = 0; i < 3; i++)
         submit(engine, 0, (struct task){KERNEL, 1, 100});

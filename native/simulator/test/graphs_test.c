@@ -1,4 +1,4 @@
-/* The traps of capture, into which a shim that knew nothing of them would fall. */
+/* The rules of stream capture that the shim must respect. */
 #include "cann/types.h"
 #include "test/worker.h"
 
@@ -15,7 +15,7 @@ TEST(a_captured_kernel_runs_only_when_its_graph_does) {
     CHECK_EQ(CALL(worker, "rtStreamQuery", stream), CANN_STREAM_BUSY);
 }
 
-TEST(waiting_for_a_captured_stream_or_event_spoils_the_capture) {
+TEST(waiting_for_a_captured_stream_or_event_invalidates_the_capture) {
     struct worker worker = worker_on_device_0(host_with("1x910B4"));
     void *stream = new_stream(worker), *joiner = new_stream(worker), **event = SCRATCH(void *);
     MUST(worker, "aclrtCreateEvent", event);

@@ -33,7 +33,7 @@ TEST(installing_again_keeps_vnpus_and_replaces_libraries_by_renaming) {
     CHECK(stat("loaded", &loaded) == 0 && loaded.st_nlink == 1);
 }
 
-TEST(installing_other_chips_starts_afresh) {
+TEST(installing_other_chips_resets_the_state) {
     host_with("2x910B4");
     ascend_sim("create-vnpu", "--chip 0 --template vir05_1c_8g");
     host_with("1x910B4");
