@@ -1,4 +1,4 @@
-/* What a request takes from the card: its size in whole pages, and the device it is for. */
+/* The device memory that an allocation uses: its size in whole pages, and its device. */
 #ifndef SHIM_COST_H
 #define SHIM_COST_H
 
@@ -7,7 +7,7 @@
 #include "cann/types.h"
 
 struct cost {
-    enum { ON_CURRENT_DEVICE, ON_NAMED_DEVICE, ON_HOST } place;
+    enum { ON_CURRENT_DEVICE, ON_NAMED_DEVICE, ON_HOST } location;
     int32_t device;
     uint64_t bytes; /* UINT64_MAX if it has no bound */
 };

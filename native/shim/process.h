@@ -1,8 +1,11 @@
-/* The one lock over this process's state. It is never held across a call into CANN. */
+/* The process lock guards the shim's state. It is never held across a call into CANN. */
 #ifndef SHIM_PROCESS_H
 #define SHIM_PROCESS_H
 
 void process_lock(void);
 void process_unlock(void);
+
+/* Sets the one function that a forked child calls before it unlocks. The caller holds the lock. */
+void process_set_fork_callback(void (*callback)(void));
 
 #endif

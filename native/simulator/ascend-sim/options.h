@@ -1,4 +1,4 @@
-/* The command line of ascend-sim. A mistake ends the program with the remedy. */
+/* The command line of ascend-sim. Invalid input exits with a message that gives the remedy. */
 #ifndef SIM_OPTIONS_H
 #define SIM_OPTIONS_H
 
@@ -9,7 +9,7 @@ void options_parse(const char *command, const char *synopsis, int count, char **
 
 bool option_given(const char *name);
 const char *option_text(const char *name);
-long option_number(const char *name, long least, long most);
+long option_number(const char *name, long minimum, long maximum);
 
 __attribute__((noreturn)) void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

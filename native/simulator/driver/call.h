@@ -14,11 +14,11 @@ struct call {
     const struct model *model;
     int logic_id; /* this and `device` are set by call_begin_on */
     struct device device;
-    struct fault fault;
+    struct injection injection;
     bool entered, locked;
 };
 
-/* `valid` says whether the arguments are. */
+/* `valid` is the result of the function's own argument checks. */
 bool call_begin_uninitialised(struct call *call, const char *name, bool valid);
 bool call_begin(struct call *call, const char *name, bool valid);
 bool call_begin_on(struct call *call, const char *name, bool valid, int card, int device);

@@ -1,12 +1,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "test/puppet.h"
+#include "test/worker.h"
 
 #define LIBDCMI "host/usr/local/Ascend/driver/lib64/driver/libdcmi.so"
 
-static const char *npu_smi(struct place place, const char *arguments) {
-    return run_in(place, text("%s/simulator/driver/tools/npu-smi", build), arguments).output;
+static const char *npu_smi(struct environment environment, const char *arguments) {
+    return run_in(environment, text("%s/simulator/driver/tools/npu-smi", build), arguments).output;
 }
 
 TEST(every_model_installs_and_is_listed) {
@@ -33,7 +33,7 @@ TEST(installing_again_keeps_vnpus_and_replaces_libraries_by_renaming) {
     CHECK(stat("loaded", &loaded) == 0 && loaded.st_nlink == 1);
 }
 
-TEST(installing_other_chips_starts_afresh) {
+TEST(installing_other_chips_resets_the_state) {
     host_with("2x910B4");
     ascend_sim("create-vnpu", "--chip 0 --template vir05_1c_8g");
     host_with("1x910B4");
@@ -64,7 +64,7 @@ TEST(sysfs_gives_the_numa_node_of_each_address) {
 }
 
 TEST(libdcmi_does_not_load_without_its_siblings) {
-    struct place host = host_with("1x910B4");
+    struct environment host = host_with("1x910B4");
     host.driver = "usr/local/dcmi";
     CHECK_HAS(npu_smi(host, "info"), "libc_sec.so");
 }
