@@ -3,7 +3,7 @@ package io.ascenddra.cdi;
 /** A device node of the host, made again in the container at {@code path}. */
 public record DeviceNode(String path, String hostPath, int fileMode) {
     public DeviceNode {
-        Rules.requireAbsolute(path);
-        Rules.requireAbsolute(hostPath);
+        SpecValidation.requireAbsolute(path);
+        SpecValidation.requireAbsolute(hostPath);
     }
 }

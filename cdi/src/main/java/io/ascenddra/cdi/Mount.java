@@ -5,8 +5,8 @@ import java.util.List;
 /** A bind mount. */
 public record Mount(String hostPath, String containerPath, List<String> options) {
     public Mount {
-        Rules.requireAbsolute(hostPath);
-        Rules.requireAbsolute(containerPath);
+        SpecValidation.requireAbsolute(hostPath);
+        SpecValidation.requireAbsolute(containerPath);
     }
 
     public static Mount readOnly(String hostPath, String containerPath) {

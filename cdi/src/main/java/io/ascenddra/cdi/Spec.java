@@ -17,16 +17,16 @@ public record Spec(String kind, List<Device> devices, Edits containerEdits) {
     private static final Pattern DEVICE_NAME = Pattern.compile("[A-Za-z0-9]([\\w.:-]*[A-Za-z0-9])?");
 
     public Spec {
-        Rules.require(KIND.matcher(kind).matches(), "kind is not vendor/class", kind);
+        SpecValidation.require(KIND.matcher(kind).matches(), "kind is not vendor/class", kind);
         List<String> names = devices.stream().map(Device::name).toList();
-        Rules.require(!names.isEmpty(), "a spec has no devices", kind);
-        Rules.require(Set.copyOf(names).size() == names.size(), "two devices have one name", names);
+        SpecValidation.require(!names.isEmpty(), "a spec has no devices", kind);
+        SpecValidation.require(Set.copyOf(names).size() == names.size(), "two devices have one name", names);
     }
 
     public record Device(String name, Edits containerEdits) {
         public Device {
-            Rules.require(DEVICE_NAME.matcher(name).matches(), "not a device name", name);
-            Rules.require(!containerEdits.equals(Edits.NONE), "a device has no edits", name);
+            SpecValidation.require(DEVICE_NAME.matcher(name).matches(), "not a device name", name);
+            SpecValidation.require(!containerEdits.equals(Edits.NONE), "a device has no edits", name);
         }
     }
 

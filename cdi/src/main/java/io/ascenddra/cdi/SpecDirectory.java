@@ -50,7 +50,7 @@ public final class SpecDirectory {
     }
 
     private Path file(String name, String extension) {
-        Rules.require(FILE_NAME.matcher(name).matches(), "not a file name", name);
+        SpecValidation.require(FILE_NAME.matcher(name).matches(), "not a file name", name);
         return folder.resolve(name + extension);
     }
 }

@@ -1,7 +1,5 @@
 package io.ascenddra.plugin;
 
-import static java.util.Objects.requireNonNull;
-
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.settings.Settings;
@@ -14,9 +12,12 @@ import io.ascenddra.plugin.health.Watchdog;
 import io.ascenddra.plugin.host.DriverFiles;
 import io.ascenddra.plugin.host.HostRoot;
 import io.ascenddra.plugin.ledger.Ledger;
-import io.ascenddra.plugin.report.NodeWatch;
+import io.ascenddra.plugin.report.NodePoller;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
+
+import static java.util.Objects.requireNonNull;
+
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.nio.file.FileSystemException;
@@ -42,14 +43,14 @@ public final class Main extends Daemon {
     @Option(names = "--native-dir", paramLabel = "DIR", description = "Where the JNI library and the shim are.")
     private Path nativeDir = Path.of("/opt/ascend-dra/native");
 
-    private String lastComplaint = "";
+    private String lastStandbyReason = "";
 
     public static void main(String[] arguments) {
         new Main().launch(arguments);
     }
 
     @Override
-    protected int serve(Settings settings, KubernetesClient client, HealthServer probes) throws Exception {
+    protected int serve(Settings settings, KubernetesClient client, HealthServer healthServer) throws Exception {
         HostRoot host = new HostRoot(hostMount, settings.hostRoot());
         NpuNodeWriter writer = new NpuNodeWriter(client, node);
         Reporter reporter = new Reporter(writer, pod);
@@ -57,18 +58,18 @@ public final class Main extends Daemon {
                 Duration.ofSeconds(settings.health().hangSeconds()),
                 reporter::refresh,
                 () -> Runtime.getRuntime().halt(1));
-        NodeWatch nodeWatch = new NodeWatch(client, node);
+        NodePoller nodePoller = new NodePoller(client, node);
         // Nothing is offered before the first look, but the kubelet need not wait for the API server.
         new Thread(() -> {
-                    nodeWatch.look();
-                    reporter.start(() -> watchdog.complaint().or(nodeWatch::complaint));
-                    new ControlLoop("node").start(NodeWatch.PERIOD, nodeWatch::look);
+                    nodePoller.poll();
+                    reporter.start(() -> watchdog.stopReason().or(nodePoller::stopReason));
+                    new ControlLoop("node").start(NodePoller.PERIOD, nodePoller::poll);
                 })
                 .start();
         new ControlLoop("watchdog").start(Watchdog.PERIOD, () -> watchdog.check(Hdk.timeInCall()));
         if (DriverFiles.find(host).isEmpty()) {
             while (DriverFiles.find(host).isEmpty()) {
-                standBy("no Ascend driver is installed on this node", reporter, probes);
+                standBy("no Ascend driver is installed on this node", reporter, healthServer);
             }
             LOG.info("the Ascend driver has been installed; restarting, so that the loader finds its libraries");
             return 0;
@@ -79,25 +80,25 @@ public final class Main extends Daemon {
                 try {
                     hardware = hardware == null ? Hardware.discover(host, nativeDir, settings.catalog()) : hardware;
                     new Plugin(node, pod, settings, hardware, ledger, nativeDir)
-                            .serve(client, nodeWatch, writer, reporter, probes);
+                            .serve(client, nodePoller, writer, reporter, healthServer);
                     return 0;
                 } catch (RefusedException e) {
-                    standBy(requireNonNull(e.getMessage()), reporter, probes);
+                    standBy(requireNonNull(e.getMessage()), reporter, healthServer);
                 } catch (KubernetesClientException | FileSystemException e) {
-                    standBy("cannot start, and will try again: " + e.getMessage(), reporter, probes);
+                    standBy("cannot start, and will try again: " + e.getMessage(), reporter, healthServer);
                 }
             }
         }
     }
 
     /** The pod is ready meanwhile, so that a node without NPUs holds up no rollout. */
-    private void standBy(String why, Reporter reporter, HealthServer probes) throws InterruptedException {
-        if (!why.equals(lastComplaint)) {
+    private void standBy(String why, Reporter reporter, HealthServer healthServer) throws InterruptedException {
+        if (!why.equals(lastStandbyReason)) {
             LOG.warn("offering nothing: {}", why);
-            lastComplaint = why;
+            lastStandbyReason = why;
         }
-        reporter.show(() -> NodeReport.unavailable(why, pod));
-        probes.markReady();
+        reporter.setSource(() -> NodeReport.unavailable(why, pod));
+        healthServer.markReady();
         Thread.sleep(RETRY.toMillis());
     }
 }

@@ -4,7 +4,7 @@ import io.ascenddra.api.settings.Settings;
 import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.HealthServer;
 import io.ascenddra.plugin.claims.AllocationResolver;
-import io.ascenddra.plugin.claims.ApiServer;
+import io.ascenddra.plugin.claims.ApiClaimSource;
 import io.ascenddra.plugin.claims.ClaimReader;
 import io.ascenddra.plugin.claims.ClaimSource;
 import io.ascenddra.plugin.hardware.Hardware;
@@ -19,11 +19,12 @@ import io.ascenddra.plugin.prepare.Preparer;
 import io.ascenddra.plugin.prepare.Rehearsal;
 import io.ascenddra.plugin.recovery.ClaimReconciler;
 import io.ascenddra.plugin.recovery.LedgerRecovery;
+import io.ascenddra.plugin.report.NodePoller;
 import io.ascenddra.plugin.report.NodeStatusBuilder;
-import io.ascenddra.plugin.report.NodeWatch;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
 import io.ascenddra.plugin.shares.ShareFiles;
+
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,48 +44,48 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
     private static final Duration LATE_CHIP_POLL = Duration.ofSeconds(5);
 
     /** A report that began at once would compete for the CPU with the answer that is on its way to the kubelet. */
-    private static final Executor AFTER_THE_ANSWER =
+    private static final Executor AFTER_RESPONSE =
             CompletableFuture.delayedExecutor(15, TimeUnit.MILLISECONDS, Runnable::run);
 
     /** Returns when the process should start again. */
     void serve(
-            KubernetesClient client, NodeWatch nodeWatch, NpuNodeWriter writer, Reporter reporter, HealthServer probes)
+            KubernetesClient client, NodePoller nodePoller, NpuNodeWriter writer, Reporter reporter, HealthServer healthServer)
             throws IOException, InterruptedException {
-        ClaimSource lookup = new ApiServer(client);
-        new LedgerRecovery(ledger, hardware, lookup, new AllocationResolver(node, hardware::chips, settings))
-                .loadLedger(writer::lastPrepared);
+        ClaimSource claimSource = new ApiClaimSource(client);
+        new LedgerRecovery(ledger, hardware, claimSource, new AllocationResolver(node, hardware::chips, settings))
+                .loadLedger(writer::readPrepared);
 
         Path stateDir = Path.of(settings.stateDir());
         Meter meter = Meter.on(ledger, stateDir, InstantSource.system());
-        ControlLoop healthNews = new ControlLoop("health");
-        Runnable tell = () -> {
+        ControlLoop healthLoop = new ControlLoop("health");
+        Runnable onChange = () -> {
             reporter.refresh();
-            healthNews.signal();
+            healthLoop.signal();
         };
-        Monitor monitor = new Monitor(hardware, ledger, settings.health(), tell);
+        Monitor monitor = new Monitor(hardware, ledger, settings.health(), onChange);
         monitor.listen();
         monitor.poll();
         Preparer preparer = new Preparer(hardware, ledger, settings, nativeDir.resolve(ShareFiles.SHIM));
-        ClaimReconciler janitor = new ClaimReconciler(ledger, preparer, lookup, tell);
-        NodeStatusBuilder survey =
-                new NodeStatusBuilder(hardware, monitor, ledger, preparer::troubles, nodeWatch::withholds, pod);
+        ClaimReconciler reconciler = new ClaimReconciler(ledger, preparer, claimSource, onChange);
+        NodeStatusBuilder statusBuilder =
+                new NodeStatusBuilder(hardware, monitor, ledger, preparer::releaseFailures, nodePoller::withholds, pod);
         HealthService health = new HealthService(ledger, monitor);
         DraService dra = new DraService(
-                new ClaimReader(lookup, new AllocationResolver(node, monitor::chips, settings)),
+                new ClaimReader(claimSource, new AllocationResolver(node, monitor::chips, settings)),
                 preparer,
-                () -> AFTER_THE_ANSWER.execute(tell));
+                () -> AFTER_RESPONSE.execute(onChange));
 
         AtomicBoolean registered = new AtomicBoolean();
         KubeletSockets sockets = KubeletSockets.open(Path.of(settings.kubeletDir()), dra, health, () -> {
-            writer.distrust();
+            writer.invalidateCache();
             registered.set(true);
             reporter.refresh();
-            janitor.audit();
-            probes.markReady();
+            reconciler.audit();
+            healthServer.markReady();
         });
-        reporter.show(() -> registered.get()
-                ? survey.take()
-                : survey.take().stopped("the plugin is waiting for the kubelet; check settings.kubeletDir"));
+        reporter.setSource(() -> registered.get()
+                ? statusBuilder.build()
+                : statusBuilder.build().stopped("the plugin is waiting for the kubelet; check settings.kubeletDir"));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             reporter.stop();
             sockets.close();
@@ -92,10 +93,10 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         LOG.info("serving {} chips, driver {}", hardware.chips().size(), hardware.driverVersion());
 
         new ControlLoop("poll").start(Monitor.PERIOD, monitor::poll);
-        new ControlLoop("claims").start(ClaimReconciler.PERIOD, () -> janitor.round(Instant.now()));
-        healthNews.start(HealthService.HEARTBEAT, health::send);
+        new ControlLoop("claims").start(ClaimReconciler.PERIOD, () -> reconciler.reconcile(Instant.now()));
+        healthLoop.start(HealthService.HEARTBEAT, health::send);
         boolean warm = new Rehearsal(client, node, pod, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
-        new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips).start(probes);
+        new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips).start(healthServer);
         LOG.info(warm ? "warmed up" : "going on cold");
         do {
             Thread.sleep(LATE_CHIP_POLL.toMillis());

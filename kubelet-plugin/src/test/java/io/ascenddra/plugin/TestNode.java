@@ -64,7 +64,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     private Pod pod;
     private DraService service;
     private Preparer preparer;
-    private ClaimReconciler janitor;
+    private ClaimReconciler reconciler;
     private Monitor monitor;
     private List<PreparedDevice> reported = List.of();
 
@@ -98,7 +98,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
                 .loadLedger(() -> reported);
         monitor = new Monitor(hardware, ledger, settings.health(), () -> {});
         preparer = new Preparer(hardware, ledger, settings, shim);
-        janitor = new ClaimReconciler(ledger, preparer, this, () -> {});
+        reconciler = new ClaimReconciler(ledger, preparer, this, () -> {});
         service = new DraService(
                 new ClaimReader(this, new AllocationResolver("node-1", monitor::chips, settings)), preparer, () -> {});
     }
@@ -106,7 +106,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     /** A start, with the first round of the work that it does in the background. */
     public void recover() throws IOException {
         restart();
-        janitor.round(Instant.EPOCH);
+        reconciler.reconcile(Instant.EPOCH);
     }
 
     /** Empties the CDI folder, as its tmpfs is, and resets the chips. */
@@ -119,8 +119,8 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         host.run(hdkRestoresVnpus ? "reboot --keep-vnpus" : "reboot");
     }
 
-    public ClaimReconciler janitor() {
-        return janitor;
+    public ClaimReconciler reconciler() {
+        return reconciler;
     }
 
     public Monitor monitor() {
@@ -159,7 +159,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         NodePrepareResourcesRequest request = NodePrepareResourcesRequest.newBuilder()
                 .addAllClaims(Stream.of(names).map(TestNode::reference).toList())
                 .build();
-        return TestNode.<NodePrepareResourcesResponse>call(answer -> service.nodePrepareResources(request, answer))
+        return TestNode.<NodePrepareResourcesResponse>call(observer -> service.nodePrepareResources(request, observer))
                 .getClaimsMap();
     }
 
@@ -167,7 +167,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         NodeUnprepareResourcesRequest request = NodeUnprepareResourcesRequest.newBuilder()
                 .addClaims(reference(name))
                 .build();
-        return TestNode.<NodeUnprepareResourcesResponse>call(answer -> service.nodeUnprepareResources(request, answer))
+        return TestNode.<NodeUnprepareResourcesResponse>call(observer -> service.nodeUnprepareResources(request, observer))
                 .getClaimsOrThrow(name)
                 .getError();
     }
@@ -192,7 +192,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     public NodeReport report() {
         monitor.poll();
         NodeReport report =
-                new NodeStatusBuilder(hardware, monitor, ledger, preparer::troubles, withheld::contains, "pod").take();
+                new NodeStatusBuilder(hardware, monitor, ledger, preparer::releaseFailures, withheld::contains, "pod").build();
         reported = report.prepared();
         return report;
     }

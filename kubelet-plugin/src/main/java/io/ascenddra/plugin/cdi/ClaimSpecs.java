@@ -24,7 +24,7 @@ import java.util.List;
 public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles) {
     private static final String KIND = Driver.NAME + "/claim";
     /** Bounds the spec of a claim that is asked for again and again beside one that fails. */
-    public static final int MOST_NAMES = 32;
+    public static final int MAX_NAMES = 32;
 
     public static String fileName(String uid) {
         return Driver.NAME + "-" + uid;
@@ -41,23 +41,23 @@ public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles) {
 
     /** For the latest answer. */
     public static String deviceId(Entry entry, int item) {
-        return Spec.id(KIND, deviceName(entry, item, (entry.answers() - 1) % MOST_NAMES));
+        return Spec.id(KIND, deviceName(entry, item, (entry.prepareCount() - 1) % MAX_NAMES));
     }
 
     public Spec of(Entry entry) {
         List<Spec.Device> devices = new ArrayList<>();
         for (int item = 0; item < entry.items().size(); item++) {
             Edits edits = edits(entry, item);
-            for (int answer = 0; answer < Math.min(entry.answers(), MOST_NAMES); answer++) {
-                devices.add(new Spec.Device(deviceName(entry, item, answer), edits));
+            for (int response = 0; response < Math.min(entry.prepareCount(), MAX_NAMES); response++) {
+                devices.add(new Spec.Device(deviceName(entry, item, response), edits));
             }
         }
         return new Spec(KIND, devices, driver.common());
     }
 
     /** Runtimes cache devices by name, so no two claims have one. */
-    private static String deviceName(Entry entry, int item, int answer) {
-        return entry.uid() + "-" + item + "." + answer;
+    private static String deviceName(Entry entry, int item, int response) {
+        return entry.uid() + "-" + item + "." + response;
     }
 
     private Edits edits(Entry entry, int item) {

@@ -39,34 +39,34 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
     }
 
     private Grant grant(ResourceClaim claim, DeviceRequestAllocationResult result, Configs configs) {
-        DeviceName device = DeviceName.parse(result.getDevice()).orElseThrow(() -> notOnOffer(result));
+        DeviceName device = DeviceName.parse(result.getDevice()).orElseThrow(() -> notAllocatable(result));
         Chip chip = chips.get().stream()
                 .filter(found -> found.index() == device.chip())
                 .findFirst()
-                .orElseThrow(() -> notOnOffer(result));
+                .orElseThrow(() -> notAllocatable(result));
         if (Claims.isAdminAccess(result)) {
             if (device instanceof DeviceName.Partition) {
                 throw new RefusedException(
                         "a vNPU serves one container, so it allows no adminAccess; ask for class ascend-npu");
             }
-            return new Grant.Observer(chip.index());
+            return new Grant.AdminAccess(chip.index());
         }
         if (chip.fault() != null) {
             throw new RefusedException("chip %d is not well (%s); wait, or delete the pod to have it placed again"
                     .formatted(chip.index(), chip.fault()));
         }
         if (device instanceof DeviceName.Partition partition) {
-            requireAble(chip.cannotSplit());
+            refuseIfPresent(chip.cannotSplit());
             return new Grant.Partition(chip.index(), partition.template(), null);
         }
         if (device instanceof DeviceName.Card) {
             boolean shared = configs.find(result, Parameters.CardConfig.class)
                     .map(Parameters.CardConfig::shared)
                     .orElse(false);
-            requireAble(shared ? chip.cannotShare() : null);
+            refuseIfPresent(shared ? chip.cannotShare() : null);
             return new Grant.Card(chip.index(), shared);
         }
-        requireAble(chip.cannotShare());
+        refuseIfPresent(chip.cannotShare());
         Policy chosen = configs.find(result, Parameters.ShareConfig.class)
                 .map(Parameters.ShareConfig::policy)
                 .orElse(null);
@@ -78,11 +78,11 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
     /** Its cores come with the device, so best-effort is no contradiction here: it gives them up. */
     private Grant fixedShare(
             Chip chip, DeviceRequestAllocationResult result, @Nullable Policy chosen, Configs configs) {
-        ShareSize quota = settings.fixed(node, chip.index())
+        ShareSize size = settings.fixed(node, chip.index())
                 .flatMap(fixed -> fixed.quotaOn(chip))
-                .orElseThrow(() -> notOnOffer(result));
-        ShareSize taken = chosen == Policy.BEST_EFFORT ? new ShareSize(0, quota.memory()) : quota;
-        return new Grant.Share(chip.index(), taken, configs.policyFor(chosen, taken), null);
+                .orElseThrow(() -> notAllocatable(result));
+        ShareSize effective = chosen == Policy.BEST_EFFORT ? new ShareSize(0, size.memory()) : size;
+        return new Grant.Share(chip.index(), effective, configs.policyFor(chosen, effective), null);
     }
 
     private static Grant share(
@@ -98,17 +98,17 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
             throw new RefusedException("request %s is a share without memory; add capacity.requests.memory, such as 8Gi"
                     .formatted(result.getRequest()));
         }
-        ShareSize quota = ShareSize.of(result.getConsumedCapacity());
-        return new Grant.Share(chip.index(), quota, configs.policyFor(chosen, quota), null);
+        ShareSize size = ShareSize.of(result.getConsumedCapacity());
+        return new Grant.Share(chip.index(), size, configs.policyFor(chosen, size), null);
     }
 
-    private static void requireAble(@Nullable String obstacle) {
-        if (obstacle != null) {
-            throw new RefusedException(obstacle);
+    private static void refuseIfPresent(@Nullable String reason) {
+        if (reason != null) {
+            throw new RefusedException(reason);
         }
     }
 
-    private static RefusedException notOnOffer(DeviceRequestAllocationResult result) {
+    private static RefusedException notAllocatable(DeviceRequestAllocationResult result) {
         return new RefusedException(
                 "device %s is not on offer on this node; use a class that selects by the attribute type, and create the pod again"
                         .formatted(result.getDevice()));

@@ -5,26 +5,27 @@ import io.ascenddra.api.claim.Claims;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.UsageRecord;
+
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
 
 /** Finds out what a claim asks of this node, and whether its pod uses it in a way that the hardware allows. */
-public record ClaimReader(ClaimSource lookup, AllocationResolver grants) {
+public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) {
     /**
      * A claim's intent.
      *
-     * @param unprivilegedObserver whether a container will use admin access without the privilege that lets it look
+     * @param unprivilegedAdminAccess whether a container will use admin access without the privilege that lets it look
      *     at a chip that another container holds
      */
-    public record Wanted(Entry entry, boolean unprivilegedObserver) {}
+    public record PrepareRequest(Entry entry, boolean unprivilegedAdminAccess) {}
 
-    public Wanted read(String namespace, String name, String uid) {
-        LikelyPod likelyPod = new LikelyPod(lookup, namespace, name);
-        ResourceClaim claim = lookup.claim(namespace, name)
+    public PrepareRequest read(String namespace, String name, String uid) {
+        LikelyPod likelyPod = new LikelyPod(claimSource, namespace, name);
+        ResourceClaim claim = claimSource.claim(namespace, name)
                 .filter(found -> uid.equals(found.getMetadata().getUid()) && Claims.isAllocated(found))
                 .orElseThrow(() -> new RefusedException("it was deleted or is no longer allocated; delete the pod"));
-        Entry entry = Entry.intent(uid, Claims.key(claim), grants.of(claim));
+        Entry entry = Entry.intent(uid, Claims.key(claim), resolver.of(claim));
         // Only the first pod: the kubelet prepares once, and a later pod's mistake must not stop this one.
         List<ContainerUse> uses = claim.getStatus().getReservedFor().stream()
                 .filter(consumer -> "pods".equals(consumer.getResource()))
@@ -33,13 +34,13 @@ public record ClaimReader(ClaimSource lookup, AllocationResolver grants) {
                 .map(pod -> ContainerUse.of(pod, name, entry.items(), other -> results(namespace, other)))
                 .orElse(List.of());
         ContainerRules.check(uses);
-        UsageRecord receipt = new UsageRecords(grants).of(claim, entry.items(), uses, System.currentTimeMillis());
-        return new Wanted(
-                entry.withReceipt(receipt),
-                uses.stream().anyMatch(use -> !use.privileged() && use.has(Grant.Observer.class)));
+        UsageRecord usage = new UsageRecordBuilder(resolver).of(claim, entry.items(), uses, System.currentTimeMillis());
+        return new PrepareRequest(
+                entry.withUsage(usage),
+                uses.stream().anyMatch(use -> !use.privileged() && use.has(Grant.AdminAccess.class)));
     }
 
     private List<DeviceRequestAllocationResult> results(String namespace, String name) {
-        return lookup.claim(namespace, name).map(Claims::results).orElse(List.of());
+        return claimSource.claim(namespace, name).map(Claims::results).orElse(List.of());
     }
 }

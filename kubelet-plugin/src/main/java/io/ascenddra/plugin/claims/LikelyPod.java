@@ -19,24 +19,24 @@ final class LikelyPod {
 
     private static final Executor READERS = Executors.newCachedThreadPool(new DefaultThreadFactory("pod-reader", true));
 
-    private final ClaimSource lookup;
+    private final ClaimSource claimSource;
     private final String namespace;
     private final String guess;
     private final CompletableFuture<Optional<Pod>> answer;
 
-    LikelyPod(ClaimSource lookup, String namespace, String claim) {
-        this.lookup = lookup;
+    LikelyPod(ClaimSource claimSource, String namespace, String claim) {
+        this.claimSource = claimSource;
         this.namespace = namespace;
         Matcher parts = GENERATED.matcher(claim);
         guess = parts.matches() ? parts.group(1) : "";
         answer = guess.isEmpty()
                 ? CompletableFuture.completedFuture(Optional.empty())
-                : CompletableFuture.supplyAsync(() -> lookup.pod(namespace, guess), READERS)
+                : CompletableFuture.supplyAsync(() -> claimSource.pod(namespace, guess), READERS)
                         .exceptionally(failure -> Optional.empty());
     }
 
     /** The pod of that name, whether or not it was the guess. */
     Optional<Pod> orRead(String name) {
-        return (name.equals(guess) ? answer.join() : Optional.<Pod>empty()).or(() -> lookup.pod(namespace, name));
+        return (name.equals(guess) ? answer.join() : Optional.<Pod>empty()).or(() -> claimSource.pod(namespace, name));
     }
 }

@@ -76,6 +76,6 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
             }
             LOG.warn("chip {} did not list its vNPUs: {}", index, e.getMessage());
         }
-        return hdk.obstacleToVnpus(index);
+        return hdk.whyCannotSplit(index);
     }
 }

@@ -39,7 +39,7 @@ public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalo
     }
 
     /** The chips that the HDK lists, but that did not answer at start. */
-    public List<Integer> silentChips() {
+    public List<Integer> unresponsiveChips() {
         return hdk.chips().stream()
                 .filter(index -> chips.stream().noneMatch(chip -> chip.index() == index))
                 .toList();
@@ -48,7 +48,7 @@ public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalo
     /** Whether a new start would find more: after a boot, a chip can take longer than the plugin. */
     public boolean hasLateChip() {
         return hdk.hasLateCard()
-                || silentChips().stream()
+                || unresponsiveChips().stream()
                         .anyMatch(
                                 index -> Discovery.describe(hdk, index, e -> {}).isPresent());
     }
@@ -65,7 +65,7 @@ public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalo
         return Discovery.NO_VNPU_ACCESS.equals(chip.cannotSplit()) ? List.of() : hdk.vnpus(chip.index());
     }
 
-    public Optional<List<Hdk.VirtualNpu>> vnpusIfItAnswers(int index) {
+    public Optional<List<Hdk.VirtualNpu>> tryListVnpus(int index) {
         try {
             return chips.stream()
                     .filter(chip -> chip.index() == index)
@@ -76,7 +76,7 @@ public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalo
         }
     }
 
-    public NodeAllocations book(List<ChipAllocation> held) {
+    public NodeAllocations allocations(List<ChipAllocation> held) {
         return new NodeAllocations(catalog, chips, held);
     }
 }

@@ -21,94 +21,94 @@ import org.jspecify.annotations.Nullable;
 /** How one chip is. A fault counts at once, and goes only when the chip has since been seen well for a while. */
 final class ChipHealth {
     private static final int LINK_DOWN = 0x81078603;
-    private static final Duration LINK_PATIENCE = Duration.ofSeconds(20);
+    private static final Duration LINK_GRACE_PERIOD = Duration.ofSeconds(20);
 
     /** A reset clears it, but a chip that has it this often will have it again. */
-    private static final int RECURRING = 0x80E18005;
+    private static final int RECURRING_CODE = 0x80E18005;
 
-    private static final int TOO_OFTEN = 3;
+    private static final int MAX_RECURRENCES = 3;
     private static final Duration RECURRENCE_WINDOW = Duration.ofDays(1);
 
     private final Settings.Health settings;
-    private final Map<FaultImpact, Spell> spells = new EnumMap<>(FaultImpact.class);
+    private final Map<FaultImpact, ActiveFault> activeFaults = new EnumMap<>(FaultImpact.class);
     private final Deque<Instant> recurrences = new ArrayDeque<>();
-    private final Set<Integer> heardAsMild = new HashSet<>();
+    private final Set<Integer> minorCodes = new HashSet<>();
 
     /** Null while it never was: many servers have ports with no cable. */
     private @Nullable Instant linkLastUp;
 
-    private record Spell(String reason, Instant since, Instant lastSeen) {}
+    private record ActiveFault(String reason, Instant since, Instant lastSeen) {}
 
     ChipHealth(Settings.Health settings) {
         this.settings = settings;
     }
 
-    synchronized void polled(Hdk.Health level, List<Integer> codes, Instant now) {
-        Instant longAgo = now.minusSeconds(settings.recoverySeconds());
-        spells.values().removeIf(spell -> !spell.lastSeen().isAfter(longAgo));
+    synchronized void recordPoll(Hdk.Health level, List<Integer> codes, Instant now) {
+        Instant recoveredBefore = now.minusSeconds(settings.recoverySeconds());
+        activeFaults.values().removeIf(fault -> !fault.lastSeen().isAfter(recoveredBefore));
         // A poll gives only the chip's worst alarm, which may be another code's.
-        IntPredicate severe = code -> level.isSevere() && (codes.size() == 1 || !heardAsMild.contains(code));
+        IntPredicate severe = code -> level.isSevere() && (codes.size() == 1 || !minorCodes.contains(code));
         codes.stream()
                 .sorted(comparing(code -> FaultClass.of(code, severe.test(code))))
-                .forEach(code -> saw(code, severe.test(code), now));
+                .forEach(code -> recordCode(code, severe.test(code), now));
         if (level == Hdk.Health.ABSENT) {
-            note(FaultImpact.BROKEN, "the chip is gone", now);
+            recordFault(FaultImpact.BROKEN, "the chip is gone", now);
         } else if (level.isSevere() && codes.isEmpty()) {
-            note(FaultImpact.BROKEN, "the chip has a major or critical alarm", now);
+            recordFault(FaultImpact.BROKEN, "the chip has a major or critical alarm", now);
         }
-        watchLink(codes.contains(LINK_DOWN) && !settings.ignores(LINK_DOWN), now);
-        if (recurrences.size() >= TOO_OFTEN) {
-            note(
+        checkLink(codes.contains(LINK_DOWN) && !settings.ignores(LINK_DOWN), now);
+        if (recurrences.size() >= MAX_RECURRENCES) {
+            recordFault(
                     FaultImpact.NO_NEW_WORK,
-                    "fault %08X keeps coming; restart the plugin to clear".formatted(RECURRING),
+                    "fault %08X keeps coming; restart the plugin to clear".formatted(RECURRING_CODE),
                     now);
         }
     }
 
-    synchronized void didNotAnswer(String reason, Instant now) {
-        note(FaultImpact.NO_NEW_WORK, reason, now);
+    synchronized void recordPollFailure(String reason, Instant now) {
+        recordFault(FaultImpact.NO_NEW_WORK, reason, now);
     }
 
-    synchronized void heard(Hdk.Fault fault, Instant now) {
-        saw(fault.code(), fault.severe(), now);
+    synchronized void recordEvent(Hdk.Fault fault, Instant now) {
+        recordCode(fault.code(), fault.severe(), now);
         if (fault.severe()) {
-            heardAsMild.remove(fault.code());
+            minorCodes.remove(fault.code());
         } else {
-            heardAsMild.add(fault.code());
+            minorCodes.add(fault.code());
         }
-        if (fault.code() == RECURRING && !settings.ignores(RECURRING) && recurrences.size() < TOO_OFTEN) {
+        if (fault.code() == RECURRING_CODE && !settings.ignores(RECURRING_CODE) && recurrences.size() < MAX_RECURRENCES) {
             recurrences.removeIf(earlier -> earlier.isBefore(now.minus(RECURRENCE_WINDOW)));
             recurrences.add(now);
         }
     }
 
     synchronized Chip applyTo(Chip chip) {
-        Spell broken = spells.get(FaultImpact.BROKEN);
+        ActiveFault broken = activeFaults.get(FaultImpact.BROKEN);
         if (broken != null) {
             return chip.withFault(
                     broken.reason(),
                     broken.since().truncatedTo(ChronoUnit.SECONDS).toString());
         }
-        Spell ailing = spells.get(FaultImpact.NO_NEW_WORK);
-        return ailing == null ? chip : chip.withFault(ailing.reason());
+        ActiveFault noNewWork = activeFaults.get(FaultImpact.NO_NEW_WORK);
+        return noNewWork == null ? chip : chip.withFault(noNewWork.reason());
     }
 
-    private void watchLink(boolean down, Instant now) {
+    private void checkLink(boolean down, Instant now) {
         if (!down) {
             linkLastUp = now;
-        } else if (linkLastUp != null && now.isAfter(linkLastUp.plus(LINK_PATIENCE))) {
-            note(FaultImpact.NO_NEW_WORK, "fault %08X: its network link is down".formatted(LINK_DOWN), now);
+        } else if (linkLastUp != null && now.isAfter(linkLastUp.plus(LINK_GRACE_PERIOD))) {
+            recordFault(FaultImpact.NO_NEW_WORK, "fault %08X: its network link is down".formatted(LINK_DOWN), now);
         }
     }
 
-    private void saw(int code, boolean severe, Instant now) {
-        FaultClass rating = FaultClass.of(code, severe);
-        if (rating.harm != FaultImpact.NONE && !settings.ignores(code)) {
-            note(rating.harm, rating.describe(code), now);
+    private void recordCode(int code, boolean severe, Instant now) {
+        FaultClass faultClass = FaultClass.of(code, severe);
+        if (faultClass.impact != FaultImpact.NONE && !settings.ignores(code)) {
+            recordFault(faultClass.impact, faultClass.describe(code), now);
         }
     }
 
-    private void note(FaultImpact harm, String reason, Instant now) {
-        spells.merge(harm, new Spell(reason, now, now), (old, next) -> new Spell(reason, old.since(), now));
+    private void recordFault(FaultImpact impact, String reason, Instant now) {
+        activeFaults.merge(impact, new ActiveFault(reason, now, now), (old, next) -> new ActiveFault(reason, old.since(), now));
     }
 }

@@ -23,11 +23,11 @@ enum FaultClass {
 
     private static final Map<Integer, FaultClass> LISTED = load();
 
-    final FaultImpact harm;
+    final FaultImpact impact;
     private final String advice;
 
-    FaultClass(FaultImpact harm, String advice) {
-        this.harm = harm;
+    FaultClass(FaultImpact impact, String advice) {
+        this.impact = impact;
         this.advice = advice;
     }
 

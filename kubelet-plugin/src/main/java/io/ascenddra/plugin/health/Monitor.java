@@ -34,24 +34,24 @@ public final class Monitor {
     private final Hardware hardware;
     private final Ledger ledger;
     private final Runnable onChange;
-    private final Map<Integer, ChipHealth> conditions;
+    private final Map<Integer, ChipHealth> healthByChip;
     private final Map<Integer, List<Vnpu>> vnpus = new ConcurrentHashMap<>();
-    private List<?> announced = List.of();
+    private List<?> lastNotified = List.of();
 
     public Monitor(Hardware hardware, Ledger ledger, Settings.Health settings, Runnable onChange) {
         this.hardware = hardware;
         this.ledger = ledger;
         this.onChange = onChange;
-        conditions = hardware.chips().stream().collect(toMap(Chip::index, chip -> new ChipHealth(settings)));
+        healthByChip = hardware.chips().stream().collect(toMap(Chip::index, chip -> new ChipHealth(settings)));
     }
 
     /** Events matter when polling cannot see a fault: it is over at once, or a slow call holds the HDK. */
     public void listen() {
         try {
             hardware.hdk().onFault(fault -> {
-                Optional.ofNullable(conditions.get(fault.chip()))
-                        .ifPresent(condition -> condition.heard(fault, Instant.now()));
-                announce();
+                Optional.ofNullable(healthByChip.get(fault.chip()))
+                        .ifPresent(health -> health.recordEvent(fault, Instant.now()));
+                notifyIfChanged();
             });
         } catch (HdkException e) {
             LOG.warn("only polling for faults, which misses brief ones: {}", e.getMessage());
@@ -60,19 +60,19 @@ public final class Monitor {
 
     public void poll() {
         for (Chip chip : hardware.chips()) {
-            ChipHealth condition = requireNonNull(conditions.get(chip.index()));
+            ChipHealth health = requireNonNull(healthByChip.get(chip.index()));
             // One lost message is no reason to withhold a chip.
-            look(chip, condition)
-                    .flatMap(failure -> look(chip, condition))
-                    .ifPresent(failure -> condition.didNotAnswer(failure, Instant.now()));
+            pollChip(chip, health)
+                    .flatMap(failure -> pollChip(chip, health))
+                    .ifPresent(failure -> health.recordPollFailure(failure, Instant.now()));
         }
-        announce();
+        notifyIfChanged();
     }
 
     /** With their faults. */
     public List<Chip> chips() {
         return hardware.chips().stream()
-                .map(chip -> requireNonNull(conditions.get(chip.index())).applyTo(chip))
+                .map(chip -> requireNonNull(healthByChip.get(chip.index())).applyTo(chip))
                 .toList();
     }
 
@@ -82,7 +82,7 @@ public final class Monitor {
     }
 
     /** Returns what failed. */
-    private Optional<String> look(Chip chip, ChipHealth condition) {
+    private Optional<String> pollChip(Chip chip, ChipHealth health) {
         try {
             Hdk.Health level = hardware.hdk().health(chip.index());
             List<Integer> codes = codes(chip, level);
@@ -90,7 +90,7 @@ public final class Monitor {
             if (level.isSevere()) {
                 level = Collections.min(List.of(level, hardware.hdk().health(chip.index())));
             }
-            condition.polled(level, codes, Instant.now());
+            health.recordPoll(level, codes, Instant.now());
             vnpus.put(chip.index(), listVnpus(chip));
             return Optional.empty();
         } catch (HdkException e) {
@@ -126,14 +126,14 @@ public final class Monitor {
                 .toList();
     }
 
-    private synchronized void announce() {
+    private synchronized void notifyIfChanged() {
         List<?> state = Stream.concat(chips().stream(), vnpus().stream()).toList();
-        if (!state.equals(announced)) {
+        if (!state.equals(lastNotified)) {
             chips().stream()
-                    .filter(chip -> !announced.contains(chip) && (chip.fault() != null || !announced.isEmpty()))
+                    .filter(chip -> !lastNotified.contains(chip) && (chip.fault() != null || !lastNotified.isEmpty()))
                     .forEach(chip ->
                             LOG.warn("chip {}: {}", chip.index(), requireNonNullElse(chip.fault(), "well again")));
-            announced = state;
+            lastNotified = state;
             onChange.run();
         }
     }

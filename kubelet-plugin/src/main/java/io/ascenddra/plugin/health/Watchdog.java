@@ -25,7 +25,7 @@ public final class Watchdog {
     public void check(Duration timeInCall) {
         if (hanging != (timeInCall.compareTo(limit) >= 0)) {
             hanging = !hanging;
-            LOG.warn("{}", complaint().orElse("the call to the Ascend driver has returned"));
+            LOG.warn("{}", stopReason().orElse("the call to the Ascend driver has returned"));
             onChange.run();
         }
         if (timeInCall.compareTo(limit.multipliedBy(2)) >= 0) {
@@ -34,7 +34,7 @@ public final class Watchdog {
         }
     }
 
-    public Optional<String> complaint() {
+    public Optional<String> stopReason() {
         return hanging
                 ? Optional.of(
                         "a call to the Ascend driver has hung for over %d s; the plugin restarts unless it returns"

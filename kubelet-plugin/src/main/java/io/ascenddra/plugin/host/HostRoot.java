@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  */
 public record HostRoot(Path mount, String onHost) {
     private static final Path ROOT = Path.of("/");
-    private static final int MOST_LINKS = 40;
+    private static final int MAX_LINKS = 40;
 
     /** The file's own name with every symbolic link followed inside the host's root; empty if there is no such file. */
     public Optional<Path> find(String path) {
@@ -31,7 +31,7 @@ public record HostRoot(Path mount, String onHost) {
                 found = next;
                 continue;
             }
-            if (++links > MOST_LINKS) {
+            if (++links > MAX_LINKS) {
                 return Optional.empty();
             }
             Path target = linkTarget(next);

@@ -39,22 +39,22 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
 
     @Override
     public void nodePrepareResources(
-            NodePrepareResourcesRequest request, StreamObserver<NodePrepareResourcesResponse> answer) {
+            NodePrepareResourcesRequest request, StreamObserver<NodePrepareResourcesResponse> observer) {
         long started = System.nanoTime();
         NodePrepareResourcesResponse.Builder response = NodePrepareResourcesResponse.newBuilder();
         request.getClaimsList().forEach(claim -> response.putClaims(claim.getUid(), prepare(claim)));
-        Replies.send(answer, response.build());
+        Replies.send(observer, response.build());
         afterChange.run();
         CallMetrics.answered("prepare", System.nanoTime() - started);
     }
 
     @Override
     public void nodeUnprepareResources(
-            NodeUnprepareResourcesRequest request, StreamObserver<NodeUnprepareResourcesResponse> answer) {
+            NodeUnprepareResourcesRequest request, StreamObserver<NodeUnprepareResourcesResponse> observer) {
         long started = System.nanoTime();
         NodeUnprepareResourcesResponse.Builder response = NodeUnprepareResourcesResponse.newBuilder();
         request.getClaimsList().forEach(claim -> response.putClaims(claim.getUid(), unprepare(claim)));
-        Replies.send(answer, response.build());
+        Replies.send(observer, response.build());
         afterChange.run();
         CallMetrics.answered("unprepare", System.nanoTime() - started);
     }
@@ -62,7 +62,7 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
     private NodePrepareResourceResponse prepare(Claim claim) {
         NodePrepareResourceResponse.Builder response = NodePrepareResourceResponse.newBuilder();
         try {
-            Entry entry = prepared(claim);
+            Entry entry = prepareOrRepeat(claim);
             IntStream.range(0, entry.items().size()).forEach(item -> response.addDevices(device(entry, item)));
             LOG.info(
                     "{}: prepared {}",
@@ -75,16 +75,16 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
     }
 
     /** What was granted once is not judged again: its pod may be running, on a chip that has fallen ill since. */
-    private Entry prepared(Claim claim) throws IOException {
-        boolean granted = preparer.find(claim.getUid())
-                .filter(claims.lookup()::stillAllocates)
+    private Entry prepareOrRepeat(Claim claim) throws IOException {
+        boolean stillAllocated = preparer.find(claim.getUid())
+                .filter(claims.claimSource()::stillAllocates)
                 .isPresent();
-        Optional<Entry> again = granted ? preparer.prepareAgain(claim.getUid()) : Optional.empty();
+        Optional<Entry> again = stillAllocated ? preparer.prepareAgain(claim.getUid()) : Optional.empty();
         if (again.isPresent()) {
             return again.get();
         }
-        ClaimReader.Wanted wanted = claims.read(claim.getNamespace(), claim.getName(), claim.getUid());
-        return preparer.prepare(wanted.entry(), wanted.unprivilegedObserver());
+        ClaimReader.PrepareRequest wanted = claims.read(claim.getNamespace(), claim.getName(), claim.getUid());
+        return preparer.prepare(wanted.entry(), wanted.unprivilegedAdminAccess());
     }
 
     private NodeUnprepareResourceResponse unprepare(Claim claim) {

@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 
 /** The two Unix sockets on which the kubelet calls the plugin. */
 public final class KubeletSockets implements AutoCloseable {
-    private static final int LONGEST_PATH = 106;
+    private static final int MAX_SOCKET_PATH = 106;
     private static final EventLoopGroup LOOP =
             new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("grpc", true), NioIoHandler.newFactory());
 
@@ -49,7 +49,7 @@ public final class KubeletSockets implements AutoCloseable {
             throws IOException {
         Path dra = kubeletDir.resolve("plugins").resolve(Driver.NAME).resolve("dra.sock");
         Path registration = kubeletDir.resolve("plugins_registry").resolve(Driver.NAME + "-reg.sock");
-        if (registration.toString().getBytes(UTF_8).length > LONGEST_PATH) {
+        if (registration.toString().getBytes(UTF_8).length > MAX_SOCKET_PATH) {
             throw new RefusedException(
                     "the socket path %s is too long; give the kubelet a shorter root".formatted(registration));
         }

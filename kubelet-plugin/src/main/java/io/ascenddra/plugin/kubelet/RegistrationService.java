@@ -30,18 +30,18 @@ final class RegistrationService extends RegistrationGrpc.RegistrationImplBase {
     }
 
     @Override
-    public void getInfo(InfoRequest request, StreamObserver<PluginInfo> answer) {
-        Replies.send(answer, info);
+    public void getInfo(InfoRequest request, StreamObserver<PluginInfo> observer) {
+        Replies.send(observer, info);
     }
 
     @Override
-    public void notifyRegistrationStatus(RegistrationStatus status, StreamObserver<RegistrationStatusResponse> answer) {
+    public void notifyRegistrationStatus(RegistrationStatus status, StreamObserver<RegistrationStatusResponse> observer) {
         if (status.getPluginRegistered()) {
             LOG.info("registered with the kubelet");
             onRegistered.run();
         } else {
             LOG.error("the kubelet refused the plugin: {}", status.getError());
         }
-        Replies.send(answer, RegistrationStatusResponse.getDefaultInstance());
+        Replies.send(observer, RegistrationStatusResponse.getDefaultInstance());
     }
 }

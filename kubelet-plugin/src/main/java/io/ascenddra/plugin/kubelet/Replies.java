@@ -5,8 +5,8 @@ import io.grpc.stub.StreamObserver;
 final class Replies {
     private Replies() {}
 
-    static <T> void send(StreamObserver<T> answer, T response) {
-        answer.onNext(response);
-        answer.onCompleted();
+    static <T> void send(StreamObserver<T> observer, T response) {
+        observer.onNext(response);
+        observer.onCompleted();
     }
 }

@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -9,12 +11,12 @@ import org.jspecify.annotations.Nullable;
  * One claim in the ledger.
  *
  * @param claim {@code namespace/name}
- * @param answers how often the kubelet has been told that it is prepared. At 0 this is only an intent, of which any
+ * @param prepareCount how often the kubelet has been told that it is prepared. At 0 this is only an intent, of which any
  *     part may or may not have been carried out
  * @param shim the content hash of the shim that its shares load
  */
 public record Entry(
-        String uid, String claim, int answers, @Nullable String shim, List<Item> items, UsageRecord receipt) {
+        String uid, String claim, @JsonProperty("answers") int prepareCount, @Nullable String shim, List<Item> items, @JsonProperty("receipt") UsageRecord usage) {
     /** One result of the claim's allocation, and what it stands for. */
     public record Item(
             String request,
@@ -36,9 +38,9 @@ public record Entry(
             String pool, String device, @Nullable String shareId) {}
 
     public Entry {
-        Stream.of(uid, claim, items, receipt).forEach(Objects::requireNonNull);
+        Stream.of(uid, claim, items, usage).forEach(Objects::requireNonNull);
         items = List.copyOf(items);
-        Objects.checkFromToIndex(0, receipt.purchases().size(), items.size());
+        Objects.checkFromToIndex(0, usage.resources().size(), items.size());
     }
 
     public static Entry intent(String uid, String claim, List<Item> items) {
@@ -46,24 +48,24 @@ public record Entry(
     }
 
     public Entry withItems(List<Item> other) {
-        return new Entry(uid, claim, answers, shim, other, receipt);
+        return new Entry(uid, claim, prepareCount, shim, other, usage);
     }
 
-    public Entry withReceipt(UsageRecord other) {
-        return new Entry(uid, claim, answers, shim, items, other);
+    public Entry withUsage(UsageRecord other) {
+        return new Entry(uid, claim, prepareCount, shim, items, other);
     }
 
     public Entry withShim(String hash) {
-        return new Entry(uid, claim, answers, hash, items, receipt);
+        return new Entry(uid, claim, prepareCount, hash, items, usage);
     }
 
-    public Entry answered() {
-        return new Entry(uid, claim, answers + 1, shim, items, receipt);
+    public Entry prepared() {
+        return new Entry(uid, claim, prepareCount + 1, shim, items, usage);
     }
 
     /** An intent again, which a start undoes. */
-    public Entry abandoned() {
-        return new Entry(uid, claim, 0, shim, items, receipt);
+    public Entry markedForRelease() {
+        return new Entry(uid, claim, 0, shim, items, usage);
     }
 
     public List<Allocated> allocation() {

@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.ascenddra.allocation.capacity.ChipAllocation;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = Grant.Card.class, name = "card"),
     @JsonSubTypes.Type(value = Grant.Partition.class, name = "partition"),
     @JsonSubTypes.Type(value = Grant.Share.class, name = "share"),
-    @JsonSubTypes.Type(value = Grant.Observer.class, name = "observer")
+    @JsonSubTypes.Type(value = Grant.AdminAccess.class, name = "observer")
 })
 public sealed interface Grant {
     int chip();
@@ -56,16 +58,16 @@ public sealed interface Grant {
     /** The slot is null until one is chosen, which is before the intent is written. */
     record Share(
             int chip,
-            ShareSize quota,
+            @JsonProperty("quota") ShareSize size,
             Policy policy,
             @Nullable Integer slot) implements Grant {
         public Share inSlot(int number) {
-            return new Share(chip, quota, policy, number);
+            return new Share(chip, size, policy, number);
         }
 
         @Override
         public Optional<ChipAllocation> booking(String holder) {
-            return Optional.of(new ChipAllocation.Share(chip, holder, quota));
+            return Optional.of(new ChipAllocation.Share(chip, holder, size));
         }
 
         @Override
@@ -75,7 +77,7 @@ public sealed interface Grant {
     }
 
     /** Admin access: the chip's device node, with nothing reserved, set up or torn down. */
-    record Observer(int chip) implements Grant {
+    record AdminAccess(int chip) implements Grant {
         @Override
         public Optional<ChipAllocation> booking(String holder) {
             return Optional.empty();

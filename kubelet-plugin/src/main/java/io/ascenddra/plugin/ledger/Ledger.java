@@ -98,7 +98,7 @@ public final class Ledger implements AutoCloseable {
                 .toList();
     }
 
-    public List<Entry> entriesBut(Entry entry) {
+    public List<Entry> entriesExcept(Entry entry) {
         return entries.values().stream()
                 .filter(other -> !other.uid().equals(entry.uid()))
                 .toList();

@@ -9,7 +9,7 @@ import java.util.Optional;
 
 /** The ledger beside the vNPUs that really exist, by chip: together they are all that is held on those chips. */
 public record NodeHoldings(List<Entry> entries, Map<Integer, List<Hdk.VirtualNpu>> vnpus) {
-    public List<ChipAllocation> bookings() {
+    public List<ChipAllocation> allocations() {
         List<ChipAllocation> held = new ArrayList<>();
         for (Entry entry : entries) {
             entry.grants().stream()

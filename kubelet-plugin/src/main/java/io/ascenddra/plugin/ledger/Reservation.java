@@ -9,9 +9,9 @@ public record Reservation(Entry entry, int index) {
     public static List<Reservation> of(Entry entry) {
         return IntStream.range(
                         0,
-                        entry.answers() == 0 ? 0 : entry.receipt().purchases().size())
+                        entry.prepareCount() == 0 ? 0 : entry.usage().resources().size())
                 .mapToObj(index -> new Reservation(entry, index))
-                .filter(reservation -> !(reservation.item().grant() instanceof Grant.Observer))
+                .filter(reservation -> !(reservation.item().grant() instanceof Grant.AdminAccess))
                 .toList();
     }
 
@@ -19,8 +19,8 @@ public record Reservation(Entry entry, int index) {
         return entry.items().get(index);
     }
 
-    public ReservedResources purchase() {
-        return entry.receipt().purchases().get(index);
+    public ReservedResources resources() {
+        return entry.usage().resources().get(index);
     }
 
     public String namespace() {

@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+
 import io.ascenddra.api.usage.ReservedResources;
 import java.util.List;
 import java.util.Objects;
@@ -11,13 +13,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param since in Unix milliseconds; null in an entry that was rebuilt
  * @param pod the first that the claim was prepared for
- * @param purchases one for each of the entry's items
+ * @param resources one for each of the entry's items
  */
-public record UsageRecord(@Nullable Long since, String pod, String podUid, List<ReservedResources> purchases) {
+public record UsageRecord(@Nullable Long since, String pod, String podUid, @JsonProperty("purchases") List<ReservedResources> resources) {
     public static final UsageRecord NONE = new UsageRecord(null, "", "", List.of());
 
     public UsageRecord {
         Stream.of(pod, podUid).forEach(Objects::requireNonNull);
-        purchases = List.copyOf(purchases);
+        resources = List.copyOf(resources);
     }
 }

@@ -90,8 +90,8 @@ public final class Meter {
                 || !counted.series().stream().allMatch(series -> has(stored, series));
     }
 
-    private synchronized Totals count(Totals atFirst) {
-        totals = requireNonNullElse(totals, atFirst).countedTo(clock.millis(), ledger.entries());
+    private synchronized Totals count(Totals initial) {
+        totals = requireNonNullElse(totals, initial).countedTo(clock.millis(), ledger.entries());
         return totals;
     }
 

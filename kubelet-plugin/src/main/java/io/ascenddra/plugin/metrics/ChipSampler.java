@@ -19,15 +19,15 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Keeps the HDK's last readings, so that nobody else waits for it. While it hangs they run out, and do not go stale. */
 final class ChipSampler {
-    private static final Duration LIFE = Duration.ofSeconds(30);
+    private static final Duration MAX_AGE = Duration.ofSeconds(30);
     private static final Sensors.Readings NONE = new Sensors.Readings(null, null, null, null);
 
     private final Sensors sensors;
     private final InstantSource clock;
     private final Map<Integer, Long> leastUsed = new ConcurrentHashMap<>();
-    private volatile Look last = new Look(Instant.EPOCH, Map.of(), Map.of());
+    private volatile Sample last = new Sample(Instant.EPOCH, Map.of(), Map.of());
 
-    private record Look(Instant at, Map<Integer, Sensors.Readings> chips, Map<Grant, Sensors.VnpuLoad> vnpus) {}
+    private record Sample(Instant at, Map<Integer, Sensors.Readings> chips, Map<Grant, Sensors.VnpuLoad> vnpus) {}
 
     ChipSampler(Sensors sensors, InstantSource clock) {
         this.sensors = sensors;
@@ -45,12 +45,12 @@ final class ChipSampler {
                 chips.stream().collect(toMap(Chip::index, chip -> sensors.read(chip.index())));
         readings.forEach((chip, found) -> Optional.ofNullable(found.memory())
                 .ifPresent(raw -> leastUsed.merge(chip, raw.usedBytes(), Math::min)));
-        last = new Look(clock.instant(), readings, vnpus);
+        last = new Sample(clock.instant(), readings, vnpus);
     }
 
     ChipLoad loadOf(Chip chip) {
         Sensors.Readings readings =
-                fresh().map(look -> look.chips.get(chip.index())).orElse(NONE);
+                fresh().map(sample -> sample.chips.get(chip.index())).orElse(NONE);
         Optional<Sensors.Memory> memory = Optional.ofNullable(readings.memory());
         Use use = new Use(
                 readings.busyPercent() == null ? null : readings.busyPercent().doubleValue(),
@@ -66,18 +66,18 @@ final class ChipSampler {
 
     /** The catalogue's reserve is cautious, so the least that the chip was seen to use is nearer to what it keeps. */
     private long usedByWorkloads(Chip chip, Sensors.Memory raw) {
-        long kept = Math.min(
+        long idleUse = Math.min(
                 raw.totalBytes() - chip.memory().count(), leastUsed.getOrDefault(chip.index(), Long.MAX_VALUE));
-        return Math.max(0, raw.usedBytes() - kept);
+        return Math.max(0, raw.usedBytes() - idleUse);
     }
 
     Use useOf(Reservation vnpu) {
-        return fresh().map(look -> look.vnpus.get(vnpu.item().grant()))
-                .map(load -> new Use(load.busyPercent() * vnpu.purchase().cores() / 100.0, load.usedBytes()))
+        return fresh().map(sample -> sample.vnpus.get(vnpu.item().grant()))
+                .map(load -> new Use(load.busyPercent() * vnpu.resources().cores() / 100.0, load.usedBytes()))
                 .orElse(Use.UNKNOWN);
     }
 
-    private Optional<Look> fresh() {
-        return Optional.of(last).filter(look -> clock.instant().isBefore(look.at.plus(LIFE)));
+    private Optional<Sample> fresh() {
+        return Optional.of(last).filter(sample -> clock.instant().isBefore(sample.at.plus(MAX_AGE)));
     }
 }

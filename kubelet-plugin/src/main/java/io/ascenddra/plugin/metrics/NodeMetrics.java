@@ -19,14 +19,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The series of a node's chips, claims and meter. {@code docs/metrics.md} explains each. */
-record NodeMetrics(String node, Supplier<NodeUse> census, Supplier<List<Totals.Series>> meter)
+record NodeMetrics(String node, Supplier<NodeUse> usage, Supplier<List<Totals.Series>> meter)
         implements MultiCollector {
     @Override
     public MetricSnapshots collect() {
-        NodeUse use = census.get();
+        NodeUse use = usage.get();
         MetricSnapshots.Builder all = MetricSnapshots.builder();
         chips(new MetricFamilies<>(all, use.chips(), load -> labels(load.chip())));
-        claims(new MetricFamilies<>(all, use.tenants(), tenant -> labels(tenant, use)));
+        claims(new MetricFamilies<>(all, use.tenants(), device -> labels(device, use)));
         new MetricFamilies<>(all, meter.get(), this::labels)
                 .counter(
                         Metering.CORE_SECONDS,
@@ -62,19 +62,19 @@ record NodeMetrics(String node, Supplier<NodeUse> census, Supplier<List<Totals.S
         claims.gauge(
                         "ascend_dra_claim_cores_bought",
                         "In percent of the chip.",
-                        tenant -> tenant.purchase().cores())
+                        device -> device.purchase().cores())
                 .gauge(
                         "ascend_dra_claim_cores_used",
                         "In percent of the chip, lately.",
-                        tenant -> tenant.use().cores())
+                        device -> device.use().cores())
                 .gauge(
                         "ascend_dra_claim_memory_bought_bytes",
                         "What it may allocate.",
-                        tenant -> tenant.purchase().memory().count())
+                        device -> device.purchase().memory().count())
                 .gauge(
                         "ascend_dra_claim_memory_used_bytes",
                         "What it has allocated.",
-                        tenant -> tenant.use().memory())
+                        device -> device.use().memory())
                 .counter(
                         "ascend_dra_claim_busy_seconds_total",
                         "For which a share's processes held the chip.",
@@ -90,7 +90,7 @@ record NodeMetrics(String node, Supplier<NodeUse> census, Supplier<List<Totals.S
     }
 
     private static Function<DeviceUsage, @Nullable Number> tally(Function<DeviceUsage.Tally, Number> figure) {
-        return tenant -> tenant.tally() == null ? null : figure.apply(tenant.tally());
+        return device -> device.tally() == null ? null : figure.apply(device.tally());
     }
 
     private Labels labels(Chip chip) {
@@ -107,41 +107,41 @@ record NodeMetrics(String node, Supplier<NodeUse> census, Supplier<List<Totals.S
                 chip.pciBusId());
     }
 
-    private Labels labels(DeviceUsage tenant, NodeUse use) {
-        ReservedResources bought = tenant.purchase();
+    private Labels labels(DeviceUsage device, NodeUse use) {
+        ReservedResources reserved = device.purchase();
         Labels ofChip = use.chips().stream()
-                .filter(load -> load.chip().index() == tenant.chip())
+                .filter(load -> load.chip().index() == device.chip())
                 .map(load -> labels(load.chip()))
                 .findFirst()
-                .orElse(Labels.of("node", node, "chip", Integer.toString(tenant.chip()), "model", bought.model()));
+                .orElse(Labels.of("node", node, "chip", Integer.toString(device.chip()), "model", reserved.model()));
         return ofChip.merge(Labels.builder()
-                .label("namespace", tenant.namespace())
-                .label("pod", tenant.pod())
-                .label("pod_uid", tenant.podUid())
-                .label("container", String.join(",", bought.containers()))
-                .label("claim", tenant.claim())
-                .label("request", tenant.request())
-                .label("device", tenant.device())
+                .label("namespace", device.namespace())
+                .label("pod", device.pod())
+                .label("pod_uid", device.podUid())
+                .label("container", String.join(",", reserved.containers()))
+                .label("claim", device.claim())
+                .label("request", device.request())
+                .label("device", device.device())
                 .label(
                         "type",
-                        DeviceName.parse(tenant.device())
+                        DeviceName.parse(device.device())
                                 .map(name -> name.type().toString())
                                 .orElse(""))
-                .label("class", bought.deviceClass())
-                .label("policy", bought.policy())
+                .label("class", reserved.deviceClass())
+                .label("policy", reserved.policy())
                 .build());
     }
 
     private Labels labels(Totals.Series sum) {
-        BillingKey item = sum.item();
+        BillingKey key = sum.key();
         return Labels.of(
                 Metering.LABELS,
                 List.of(
                         node,
-                        item.namespace(),
-                        item.deviceClass(),
-                        item.model(),
-                        item.policy(),
+                        key.namespace(),
+                        key.deviceClass(),
+                        key.model(),
+                        key.policy(),
                         Long.toString(sum.since() / 1000)));
     }
 }

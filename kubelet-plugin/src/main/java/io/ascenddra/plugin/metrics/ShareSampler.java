@@ -43,7 +43,7 @@ final class ShareSampler {
                             file,
                             next(
                                     samples.get(file),
-                                    Account.read(file, share.quota().memory()),
+                                    Account.read(file, share.size().memory()),
                                     System.nanoTime()));
                 } catch (IOException e) {
                     LOG.debug("its share is coming or going", e);

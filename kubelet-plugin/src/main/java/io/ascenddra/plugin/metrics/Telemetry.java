@@ -20,15 +20,15 @@ public record Telemetry(
     private static final Duration PERIOD = Duration.ofSeconds(5);
 
     /** The HDK has a thread to itself, so that a call that hangs stops no other figure. */
-    public void start(HealthServer probes) {
-        UsageCollector census = new UsageCollector(
+    public void start(HealthServer healthServer) {
+        UsageCollector collector = new UsageCollector(
                 ledger, chips, new ChipSampler(sensors, InstantSource.system()), new ShareSampler(stateDir));
-        new ControlLoop("sensors").start(PERIOD, census::sampleChips);
-        new ControlLoop("accounts").start(PERIOD, census::sampleShares);
+        new ControlLoop("sensors").start(PERIOD, collector::sampleChips);
+        new ControlLoop("accounts").start(PERIOD, collector::sampleShares);
         new ControlLoop("meter").start(PERIOD, meter::saveIfDue);
         CallMetrics.register();
-        PrometheusRegistry.defaultRegistry.register(new NodeMetrics(node, census::take, meter::read));
+        PrometheusRegistry.defaultRegistry.register(new NodeMetrics(node, collector::collect, meter::read));
 
-        probes.serveJson(NodeUse.PATH, census::take);
+        healthServer.serveJson(NodeUse.PATH, collector::collect);
     }
 }

@@ -36,12 +36,12 @@ final class UsageCollector {
         shareSampler.sample(reservations());
     }
 
-    NodeUse take() {
+    NodeUse collect() {
         List<ChipLoad> loads = chips.get().stream().map(chipSampler::loadOf).toList();
         return new NodeUse(
                 loads,
                 reservations().stream()
-                        .map(reservation -> tenant(reservation, loads))
+                        .map(reservation -> usageOf(reservation, loads))
                         .toList());
     }
 
@@ -51,7 +51,7 @@ final class UsageCollector {
                 .toList();
     }
 
-    private DeviceUsage tenant(Reservation reservation, List<ChipLoad> loads) {
+    private DeviceUsage usageOf(Reservation reservation, List<ChipLoad> loads) {
         Entry.Item item = reservation.item();
         Optional<ShareSampler.Sample> share = shareSampler.of(reservation);
         Use use = item.grant() instanceof Grant.Card card
@@ -61,16 +61,16 @@ final class UsageCollector {
                         .findFirst()
                         .orElse(Use.UNKNOWN)
                 : share.map(ShareSampler.Sample::use).orElseGet(() -> chipSampler.useOf(reservation));
-        UsageRecord receipt = reservation.entry().receipt();
+        UsageRecord usage = reservation.entry().usage();
         return new DeviceUsage(
                 reservation.namespace(),
                 reservation.claim(),
                 item.request(),
                 item.device(),
                 item.grant().chip(),
-                receipt.pod(),
-                receipt.podUid(),
-                reservation.purchase(),
+                usage.pod(),
+                usage.podUid(),
+                reservation.resources(),
                 use,
                 share.map(ShareSampler.Sample::tally).orElse(null));
     }

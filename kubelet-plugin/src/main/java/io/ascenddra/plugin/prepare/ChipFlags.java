@@ -24,11 +24,11 @@ record ChipFlags(Hardware hardware, Ledger ledger) {
     /** The entry is in the ledger already. */
     void ensure(Entry entry) {
         for (Grant grant : entry.grants()) {
-            if (grant instanceof Grant.Observer) {
+            if (grant instanceof Grant.AdminAccess) {
                 continue;
             }
             Chip chip = hardware.chip(grant.chip());
-            if (!twins(chip).isEmpty() && !takesWholeCard(entry, chip)) {
+            if (!siblings(chip).isEmpty() && !takesWholeCard(entry, chip)) {
                 hardware.hdk().allowSeparateDies();
             }
             boolean wanted = isNeeded(chip, ledger.entries());
@@ -40,7 +40,7 @@ record ChipFlags(Hardware hardware, Ledger ledger) {
 
     /** A flag that stays on harms no one, and the chip's next prepare puts it right, so this never fails. */
     void release(Entry entry) {
-        List<Entry> others = ledger.entriesBut(entry);
+        List<Entry> others = ledger.entriesExcept(entry);
         for (Grant grant : entry.grants()) {
             try {
                 if (grant.needsShareFlag() && !isNeeded(hardware.chip(grant.chip()), others)) {
@@ -54,7 +54,7 @@ record ChipFlags(Hardware hardware, Ledger ledger) {
 
     private boolean isNeeded(Chip chip, List<Entry> entries) {
         List<Integer> sameFlag =
-                Stream.concat(Stream.of(chip.index()), twins(chip).stream()).toList();
+                Stream.concat(Stream.of(chip.index()), siblings(chip).stream()).toList();
         return entries.stream()
                 .flatMap(entry -> entry.grants().stream())
                 .anyMatch(grant -> grant.needsShareFlag() && sameFlag.contains(grant.chip()));
@@ -68,10 +68,10 @@ record ChipFlags(Hardware hardware, Ledger ledger) {
                         Collectors.mapping(item -> item.grant().chip(), toSet())))
                 .values()
                 .stream()
-                .anyMatch(chips -> chips.contains(chip.index()) && chips.containsAll(twins(chip)));
+                .anyMatch(chips -> chips.contains(chip.index()) && chips.containsAll(siblings(chip)));
     }
 
-    private List<Integer> twins(Chip chip) {
+    private List<Integer> siblings(Chip chip) {
         return chip.tiedBy(Model.Trait.PAIRED_DIES, hardware.chips(), hardware.catalog()).stream()
                 .map(Chip::index)
                 .toList();

@@ -33,7 +33,7 @@ public final class Preparer {
     private final ShareFiles shareFiles;
     private final ClaimSpecs specs;
     private final SpecDirectory specDirectory;
-    private final Map<String, String> stuck = new ConcurrentHashMap<>();
+    private final Map<String, String> failedReleases = new ConcurrentHashMap<>();
 
     public Preparer(Hardware hardware, Ledger ledger, Settings settings, Path shim) throws IOException {
         this.hardware = hardware;
@@ -50,10 +50,10 @@ public final class Preparer {
     }
 
     /** {@code wanted} is as the claim has just been read. */
-    public synchronized Entry prepare(Entry wanted, boolean unprivilegedObserver) throws IOException {
+    public synchronized Entry prepare(Entry wanted, boolean unprivilegedAdminAccess) throws IOException {
         Entry known = ledger.find(wanted.uid()).orElse(null);
         if (known != null && known.allocation().equals(wanted.allocation())) {
-            return carryOut(known);
+            return apply(known);
         }
         // A claim that outlives its pods can be allocated anew before the kubelet has unprepared it.
         if (known != null) {
@@ -61,27 +61,27 @@ public final class Preparer {
         }
         Overbooking.refuse(
                 wanted,
-                unprivilegedObserver,
-                hardware.book(vnpus.holdings(wanted).bookings()));
-        return carryOut(wanted);
+                unprivilegedAdminAccess,
+                hardware.allocations(vnpus.holdings(wanted).allocations()));
+        return apply(wanted);
     }
 
     /** Every step again, since a reboot undoes everything but the ledger. Empty if the entry has gone meanwhile. */
     public synchronized Optional<Entry> prepareAgain(String uid) throws IOException {
         Optional<Entry> known = ledger.find(uid);
-        return known.isEmpty() ? known : Optional.of(carryOut(known.get()));
+        return known.isEmpty() ? known : Optional.of(apply(known.get()));
     }
 
-    private Entry carryOut(Entry intent) throws IOException {
-        stuck.remove(intent.uid());
+    private Entry apply(Entry intent) throws IOException {
+        failedReleases.remove(intent.uid());
         Entry entry = recordIntent(intent);
         try {
-            Entry answered = entry.answered();
-            setUp(answered);
-            ledger.put(answered);
-            return answered;
+            Entry prepared = entry.prepared();
+            setUp(prepared);
+            ledger.put(prepared);
+            return prepared;
         } catch (IOException | RuntimeException e) {
-            if (entry.answers() == 0) {
+            if (entry.prepareCount() == 0) {
                 tryRelease(entry);
             }
             throw e;
@@ -97,18 +97,18 @@ public final class Preparer {
         try {
             release(entry);
         } catch (HdkException e) {
-            if (vnpus.chipsAnswer(entry)) {
+            if (vnpus.chipsRespond(entry)) {
                 throw e;
             }
             // A chip that has dropped off the bus must not keep its pod from ending. Its vNPU goes if it returns.
-            ledger.put(entry.abandoned());
+            ledger.put(entry.markedForRelease());
         }
     }
 
     /** After a start: sets up again what the kubelet was promised, and undoes what it never heard of. */
     public synchronized void restore(String uid) throws IOException {
-        Entry entry = ledger.find(uid).filter(found -> !stuck.containsKey(uid)).orElse(null);
-        if (entry != null && entry.answers() == 0) {
+        Entry entry = ledger.find(uid).filter(found -> !failedReleases.containsKey(uid)).orElse(null);
+        if (entry != null && entry.prepareCount() == 0) {
             tryRelease(entry);
         } else if (entry != null) {
             setUp(recordIntent(entry));
@@ -126,12 +126,12 @@ public final class Preparer {
     }
 
     public synchronized void retryReleases() {
-        List.copyOf(stuck.keySet()).forEach(uid -> ledger.find(uid).ifPresent(this::tryRelease));
+        List.copyOf(failedReleases.keySet()).forEach(uid -> ledger.find(uid).ifPresent(this::tryRelease));
     }
 
     /** The releases that have failed. Their devices stay in the ledger, and so are withheld. */
-    public List<String> troubles() {
-        return stuck.values().stream().sorted().toList();
+    public List<String> releaseFailures() {
+        return failedReleases.values().stream().sorted().toList();
     }
 
     private Entry recordIntent(Entry entry) throws IOException {
@@ -151,14 +151,14 @@ public final class Preparer {
         try {
             specDirectory.delete(ClaimSpecs.fileName(entry.uid()));
             vnpus.destroy(entry);
-            shareFiles.keepOnly(ledger.entriesBut(entry));
+            shareFiles.keepOnly(ledger.entriesExcept(entry));
             flags.release(entry);
             ledger.remove(entry.uid());
-            stuck.remove(entry.uid());
+            failedReleases.remove(entry.uid());
         } catch (IOException | RuntimeException e) {
-            String trouble = "cannot yet free the devices of %s: %s".formatted(entry.holder(), e.getMessage());
-            if (!trouble.equals(stuck.put(entry.uid(), trouble))) {
-                LOG.warn("{}", trouble);
+            String message = "cannot yet free the devices of %s: %s".formatted(entry.holder(), e.getMessage());
+            if (!message.equals(failedReleases.put(entry.uid(), message))) {
+                LOG.warn("{}", message);
             }
             throw e;
         }

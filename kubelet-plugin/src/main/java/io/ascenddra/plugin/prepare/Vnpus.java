@@ -37,13 +37,13 @@ record Vnpus(Hardware hardware, Ledger ledger) {
                                 // A dead chip must not take its twin out of service.
                                 chip -> own.contains(chip)
                                         ? hardware.vnpus(chip)
-                                        : hardware.vnpusIfItAnswers(chip.index())
+                                        : hardware.tryListVnpus(chip.index())
                                                 .orElse(List.of()))));
     }
 
-    boolean chipsAnswer(Entry entry) {
+    boolean chipsRespond(Entry entry) {
         return entry.grants().stream()
-                .allMatch(grant -> hardware.vnpusIfItAnswers(grant.chip()).isPresent());
+                .allMatch(grant -> hardware.tryListVnpus(grant.chip()).isPresent());
     }
 
     /** Gives an id to each partition that has none, or whose id a foreign vNPU took after a reboot. */
@@ -81,7 +81,7 @@ record Vnpus(Hardware hardware, Ledger ledger) {
             NodeHoldings holdings = holdings(entry);
             if (!holdings.exists(partition)) {
                 Optional<Integer> group =
-                        hardware.book(holdings.bookings()).groupFor(partition.chip(), partition.template());
+                        hardware.allocations(holdings.allocations()).groupFor(partition.chip(), partition.template());
                 hardware.hdk()
                         .createVnpu(partition.chip(), requireNonNull(partition.vnpuId()), partition.template(), group);
             }

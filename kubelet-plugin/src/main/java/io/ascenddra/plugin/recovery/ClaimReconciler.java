@@ -28,7 +28,7 @@ public final class ClaimReconciler {
 
     private final Ledger ledger;
     private final Preparer preparer;
-    private final ClaimSource lookup;
+    private final ClaimSource claimSource;
     private final Runnable afterChange;
     private final Map<String, Chore> chores = new ConcurrentHashMap<>();
     private final AtomicBoolean auditDue = new AtomicBoolean();
@@ -39,10 +39,10 @@ public final class ClaimReconciler {
         void run() throws IOException;
     }
 
-    public ClaimReconciler(Ledger ledger, Preparer preparer, ClaimSource lookup, Runnable afterChange) {
+    public ClaimReconciler(Ledger ledger, Preparer preparer, ClaimSource claimSource, Runnable afterChange) {
         this.ledger = ledger;
         this.preparer = preparer;
-        this.lookup = lookup;
+        this.claimSource = claimSource;
         this.afterChange = afterChange;
         // The kubelet repeats no prepare for a plugin that restarts, and a container can restart without one.
         ledger.entries()
@@ -56,10 +56,10 @@ public final class ClaimReconciler {
         auditDue.set(true);
     }
 
-    public void round(Instant now) {
+    public void reconcile(Instant now) {
         boolean busy = !chores.isEmpty()
                 || !claimsGone.isEmpty()
-                || !preparer.troubles().isEmpty();
+                || !preparer.releaseFailures().isEmpty();
         chores.entrySet().removeIf(chore -> succeeds(chore.getKey(), chore.getValue()));
         boolean audits = auditDue.getAndSet(false) || now.isAfter(auditedAt.plus(AUDIT_PERIOD));
         if (audits && !succeeds("check the ledger against the claims", () -> findClaimsGone(now))) {
@@ -89,7 +89,7 @@ public final class ClaimReconciler {
     }
 
     private boolean isGone(Entry entry) {
-        return !lookup.stillAllocates(entry);
+        return !claimSource.stillAllocates(entry);
     }
 
     private static boolean succeeds(String what, Chore chore) {

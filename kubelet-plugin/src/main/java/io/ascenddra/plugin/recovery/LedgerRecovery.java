@@ -1,7 +1,5 @@
 package io.ascenddra.plugin.recovery;
 
-import static java.util.stream.Collectors.toMap;
-
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.device.DeviceName;
@@ -11,13 +9,16 @@ import io.ascenddra.hdk.Hdk;
 import io.ascenddra.plugin.cdi.ClaimSpecs;
 import io.ascenddra.plugin.claims.AllocationResolver;
 import io.ascenddra.plugin.claims.ClaimSource;
-import io.ascenddra.plugin.claims.UsageRecords;
+import io.ascenddra.plugin.claims.UsageRecordBuilder;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.ledger.NodeHoldings;
 import io.ascenddra.plugin.shares.ShareFiles;
+
+import static java.util.stream.Collectors.toMap;
+
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,40 +37,40 @@ import org.slf4j.LoggerFactory;
  * Makes lost ledger entries again, from their claims. A vNPU carries no owner, so it is taken back only where the
  * node's last report gives it to that claim. Any other counts as foreign, and is left alone.
  */
-public record LedgerRecovery(Ledger ledger, Hardware hardware, ClaimSource lookup, AllocationResolver grants) {
+public record LedgerRecovery(Ledger ledger, Hardware hardware, ClaimSource claimSource, AllocationResolver resolver) {
     private static final Logger LOG = LoggerFactory.getLogger(LedgerRecovery.class);
 
     /** Loads the ledger. An entry is lost if its file is damaged, or is missing although its CDI spec or vNPU is there. */
     public void loadLedger(Supplier<List<PreparedDevice>> lastReported) throws IOException {
         Set<String> lost = new TreeSet<>(ledger.load());
-        ClaimSpecs.claimsIn(new SpecDirectory(Path.of(grants.settings().cdiDir()))).stream()
+        ClaimSpecs.claimsIn(new SpecDirectory(Path.of(resolver.settings().cdiDir()))).stream()
                 .filter(uid -> ledger.find(uid).isEmpty())
                 .forEach(lost::add);
-        List<Hdk.VirtualNpu> ownerless = ownerlessVnpus();
-        if (lost.isEmpty() && ownerless.isEmpty()) {
+        List<Hdk.VirtualNpu> unowned = unownedVnpus();
+        if (lost.isEmpty() && unowned.isEmpty()) {
             return;
         }
         List<PreparedDevice> reported = lastReported.get();
         reported.stream()
                 .filter(device -> ledger.find(device.claimUid()).isEmpty()
                         && partition(device)
-                                .anyMatch(grant -> ownerless.stream().anyMatch(grant::is)))
+                                .anyMatch(grant -> unowned.stream().anyMatch(grant::is)))
                 .forEach(device -> lost.add(device.claimUid()));
         if (!lost.isEmpty()) {
             rebuild(lost, reported);
         }
     }
 
-    private List<Hdk.VirtualNpu> ownerlessVnpus() {
+    private List<Hdk.VirtualNpu> unownedVnpus() {
         NodeHoldings holdings = new NodeHoldings(ledger.entries(), Map.of());
         return hardware.chips().stream()
-                .flatMap(chip -> hardware.vnpusIfItAnswers(chip.index()).orElse(List.of()).stream())
+                .flatMap(chip -> hardware.tryListVnpus(chip.index()).orElse(List.of()).stream())
                 .filter(vnpu -> holdings.owner(vnpu).isEmpty())
                 .toList();
     }
 
     private void rebuild(Set<String> lost, List<PreparedDevice> reported) throws IOException {
-        Map<String, ResourceClaim> claims = lookup.claims(lost).stream()
+        Map<String, ResourceClaim> claims = claimSource.claims(lost).stream()
                 .collect(toMap(claim -> claim.getMetadata().getUid(), claim -> claim));
         for (String uid : lost) {
             List<PreparedDevice> devices = reported.stream()
@@ -87,33 +88,33 @@ public record LedgerRecovery(Ledger ledger, Hardware hardware, ClaimSource looku
     }
 
     private Optional<Entry> fromClaim(ResourceClaim claim, List<PreparedDevice> reported) {
-        if (!grants.isOnThisNode(claim)) {
+        if (!resolver.isOnThisNode(claim)) {
             return Optional.empty();
         }
         String uid = claim.getMetadata().getUid();
         try {
             List<Entry.Item> items = new ArrayList<>();
-            for (Entry.Item item : grants.of(claim)) {
-                items.add(item.with(recall(
+            for (Entry.Item item : resolver.of(claim)) {
+                items.add(item.with(recoverGrant(
                         item,
                         reported,
-                        ShareFiles.slotOf(Path.of(grants.settings().stateDir()), uid, items.size()))));
+                        ShareFiles.slotOf(Path.of(resolver.settings().stateDir()), uid, items.size()))));
             }
             // The kubelet may hold any of the names that the lost entry answered with.
             return Optional.of(new Entry(
                     uid,
                     Claims.key(claim),
-                    ClaimSpecs.MOST_NAMES,
+                    ClaimSpecs.MAX_NAMES,
                     null,
                     items,
-                    new UsageRecords(grants).rebuilt(claim, items)));
+                    new UsageRecordBuilder(resolver).rebuilt(claim, items)));
         } catch (RefusedException e) {
             LOG.warn("claim {} could not be prepared now: {}", Claims.key(claim), e.getMessage());
             return Optional.empty();
         }
     }
 
-    private static Grant recall(Entry.Item item, List<PreparedDevice> reported, Optional<Integer> slot) {
+    private static Grant recoverGrant(Entry.Item item, List<PreparedDevice> reported, Optional<Integer> slot) {
         if (item.grant() instanceof Grant.Share share) {
             return slot.map(share::inSlot).orElse(share);
         }

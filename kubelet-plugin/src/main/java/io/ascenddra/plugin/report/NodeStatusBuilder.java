@@ -30,19 +30,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * Says how the node stands, from the ledger and from what was last seen of the chips.
  *
- * @param troubles what the plugin has failed to undo
+ * @param releaseFailures what the plugin has failed to undo
  * @param withheld whether an operator has taken a chip out of service
  */
 public record NodeStatusBuilder(
         Hardware hardware,
         Monitor monitor,
         Ledger ledger,
-        Supplier<List<String>> troubles,
+        Supplier<List<String>> releaseFailures,
         IntPredicate withheld,
         String pod) {
-    private static final int MOST_TROUBLES = 5;
+    private static final int MAX_MESSAGES = 5;
 
-    public NodeReport take() {
+    public NodeReport build() {
         List<Entry> entries = ledger.entries();
         List<Chip> chips = monitor.chips();
         List<PreparedDevice> prepared =
@@ -57,24 +57,24 @@ public record NodeStatusBuilder(
                 message(),
                 pod,
                 hardware.driverVersion(),
-                summary(chips, bookings(entries, vnpus)),
+                summary(chips, allocations(entries, vnpus)),
                 chips,
                 prepared,
                 vnpus);
     }
 
     private @Nullable String message() {
-        List<Integer> silent = hardware.silentChips();
+        List<Integer> unresponsive = hardware.unresponsiveChips();
         String all = Stream.concat(
-                        silent.isEmpty() ? Stream.empty() : Stream.of("chips " + silent + " do not answer"),
-                        troubles.get().stream())
-                .limit(MOST_TROUBLES)
+                        unresponsive.isEmpty() ? Stream.empty() : Stream.of("chips " + unresponsive + " do not answer"),
+                        releaseFailures.get().stream())
+                .limit(MAX_MESSAGES)
                 .collect(joining("; "));
         return all.isEmpty() ? null : all;
     }
 
-    private NodeAllocations bookings(List<Entry> entries, List<Vnpu> vnpus) {
-        return hardware.book(new NodeHoldings(
+    private NodeAllocations allocations(List<Entry> entries, List<Vnpu> vnpus) {
+        return hardware.allocations(new NodeHoldings(
                         entries,
                         vnpus.stream()
                                 .collect(groupingBy(
@@ -83,16 +83,16 @@ public record NodeStatusBuilder(
                                                 vnpu -> new Hdk.VirtualNpu(
                                                         vnpu.id(), vnpu.template(), Optional.ofNullable(vnpu.group())),
                                                 Collectors.toList()))))
-                .bookings());
+                .allocations());
     }
 
-    private NodeReport.Summary summary(List<Chip> chips, NodeAllocations bookings) {
+    private NodeReport.Summary summary(List<Chip> chips, NodeAllocations allocations) {
         List<ChipUse> uses =
-                chips.stream().map(chip -> bookings.useOf(chip.index())).toList();
+                chips.stream().map(chip -> allocations.useOf(chip.index())).toList();
         List<Chip> healthy = chips.stream().filter(chip -> chip.fault() == null).toList();
         List<ChipUse> inService = healthy.stream()
                 .filter(chip -> !withheld.test(chip.index()))
-                .map(chip -> bookings.useOf(chip.index()))
+                .map(chip -> allocations.useOf(chip.index()))
                 .toList();
         return new NodeReport.Summary(
                 chips.stream().map(Chip::model).distinct().collect(joining(",")),
@@ -106,17 +106,17 @@ public record NodeStatusBuilder(
 
     private static Stream<PreparedDevice> prepared(Entry entry) {
         return entry.items().stream()
-                .filter(item -> !(item.grant() instanceof Grant.Observer))
+                .filter(item -> !(item.grant() instanceof Grant.AdminAccess))
                 .map(item -> {
                     if (item.grant() instanceof Grant.Share share) {
-                        ShareSize quota = share.quota();
+                        ShareSize size = share.size();
                         return new PreparedDevice(
                                 entry.claim(),
                                 entry.uid(),
                                 item.device(),
                                 null,
-                                quota.cores(),
-                                quota.memory(),
+                                size.cores(),
+                                size.memory(),
                                 share.policy());
                     }
                     Integer vnpuId = item.grant() instanceof Grant.Partition partition ? partition.vnpuId() : null;

@@ -20,13 +20,13 @@ import org.slf4j.LoggerFactory;
 /** Writes this node's NpuNode when it changes, and once a minute makes sure that it is still there. */
 public final class NpuNodeWriter {
     private static final Logger LOG = LoggerFactory.getLogger(NpuNodeWriter.class);
-    private static final Duration TRUST = Duration.ofMinutes(1);
+    private static final Duration CACHE_TTL = Duration.ofMinutes(1);
 
     private final KubernetesClient client;
     private final String node;
     private @Nullable NpuNode stored;
     private long readAt;
-    private final AtomicBoolean distrusted = new AtomicBoolean();
+    private final AtomicBoolean cacheInvalidated = new AtomicBoolean();
 
     public NpuNodeWriter(KubernetesClient client, String node) {
         this.client = client;
@@ -34,19 +34,19 @@ public final class NpuNodeWriter {
     }
 
     /** What the stored object lists, for rebuilding a damaged ledger. */
-    public List<PreparedDevice> lastPrepared() {
+    public List<PreparedDevice> readPrepared() {
         return preparedIn(client.resources(NpuNode.class).withName(node).get());
     }
 
     /** Has the next write check first: a kubelet that starts may have made its Node anew. */
-    public void distrust() {
-        distrusted.set(true);
+    public void invalidateCache() {
+        cacheInvalidated.set(true);
     }
 
     /** A failure is logged, and made good by the next call. */
     public void write(NodeReport wanted) {
         try {
-            if (distrusted.getAndSet(false) || stored == null || System.nanoTime() - readAt > TRUST.toNanos()) {
+            if (cacheInvalidated.getAndSet(false) || stored == null || System.nanoTime() - readAt > CACHE_TTL.toNanos()) {
                 stored = read();
                 readAt = System.nanoTime();
             }

@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 /** Keeps the NpuNode true, on a thread that never waits for the HDK. */
 public final class Reporter {
     /** How soon a failed write is made good. */
-    private static final Duration RETRY = Duration.ofSeconds(2);
+    private static final Duration PERIOD = Duration.ofSeconds(2);
 
     private final NpuNodeWriter writer;
     private final String pod;
-    private final ControlLoop wakeup = new ControlLoop("report");
+    private final ControlLoop loop = new ControlLoop("report");
     private volatile @Nullable Supplier<NodeReport> source;
     private boolean stopped;
 
@@ -24,17 +24,17 @@ public final class Reporter {
     }
 
     /** While {@code obstacle} gives a reason, the node is shown as stopped, whatever the source says. */
-    public void start(Supplier<Optional<String>> obstacle) {
-        wakeup.start(RETRY, () -> publish(obstacle.get()));
+    public void start(Supplier<Optional<String>> stopReason) {
+        loop.start(PERIOD, () -> publish(stopReason.get()));
     }
 
-    public void show(Supplier<NodeReport> newSource) {
+    public void setSource(Supplier<NodeReport> newSource) {
         source = newSource;
         refresh();
     }
 
     public void refresh() {
-        wakeup.signal();
+        loop.signal();
     }
 
     /** Has the node's devices withheld, so that no pod is sent to a plugin that is going away. */
@@ -43,12 +43,12 @@ public final class Reporter {
         stopped = true;
     }
 
-    private synchronized void publish(Optional<String> obstacle) {
+    private synchronized void publish(Optional<String> stopReason) {
         if (!stopped) {
             Optional.ofNullable(source)
                     .map(Supplier::get)
-                    .map(report -> obstacle.map(report::stopped).orElse(report))
-                    .or(() -> obstacle.map(why -> NodeReport.unavailable(why, pod)))
+                    .map(report -> stopReason.map(report::stopped).orElse(report))
+                    .or(() -> stopReason.map(why -> NodeReport.unavailable(why, pod)))
                     .ifPresent(writer::write);
         }
     }

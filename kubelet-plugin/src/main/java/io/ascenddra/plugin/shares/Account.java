@@ -25,7 +25,7 @@ public record Account(@Nullable Long memory, DeviceUsage.Tally tally) {
     private static final int TIMES_AT = 536;
 
     /** Only one thread may call, since file locks belong to the process. */
-    public static Account read(Path file, Bytes quota) throws IOException {
+    public static Account read(Path file, Bytes limit) throws IOException {
         ByteBuffer content =
                 ByteBuffer.allocate(TIMES_AT + 2 * Long.BYTES * SLOTS).order(ByteOrder.LITTLE_ENDIAN);
         Long memory;
@@ -36,7 +36,7 @@ public record Account(@Nullable Long memory, DeviceUsage.Tally tally) {
             if (!Arrays.equals(content.array(), 0, HEADER.length, HEADER, 0, HEADER.length)) {
                 return new Account(0L, new DeviceUsage.Tally(0, 0, 0));
             }
-            memory = guard == null ? null : heldByTheLiving(channel, content, quota.count());
+            memory = guard == null ? null : memoryOfLiveProcesses(channel, content, limit.count());
         }
         return new Account(
                 memory,
@@ -46,17 +46,17 @@ public record Account(@Nullable Long memory, DeviceUsage.Tally tally) {
                         amount(content, REFUSALS_AT)));
     }
 
-    private static long heldByTheLiving(FileChannel channel, ByteBuffer content, long quota) throws IOException {
+    private static long memoryOfLiveProcesses(FileChannel channel, ByteBuffer content, long limit) throws IOException {
         long held = 0;
         for (int at = HEADER.length; at < REFUSALS_AT; at += Long.BYTES) {
-            long bytes = Math.min(quota, amount(content, at));
+            long bytes = Math.min(limit, amount(content, at));
             if (bytes > 0) {
                 try (FileLock vacant = channel.tryLock(at, 1, true)) {
                     held += vacant == null ? bytes : 0;
                 }
             }
         }
-        return Math.min(quota, held);
+        return Math.min(limit, held);
     }
 
     private static double seconds(ByteBuffer content, int first) {

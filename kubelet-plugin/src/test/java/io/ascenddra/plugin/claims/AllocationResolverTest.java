@@ -72,7 +72,7 @@ class AllocationResolverTest {
         SimulatedHost host = SimulatedHost.install(folder.resolve("host"), "1x910B4");
         try (TestNode node = new TestNode(folder, host, "fixedChips: [{shares: 10}]")) {
             assertThat(grant(node, TestClaim.of("a", "share-0-3")))
-                    .extracting("quota", "policy")
+                    .extracting("size", "policy")
                     .containsExactly(new ShareSize(10, Bytes.mib(2867)), Policy.ELASTIC);
         }
     }

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LikelyPodTest {
-    private final ClaimSource lookup = mock(ClaimSource.class);
+    private final ClaimSource claimSource = mock(ClaimSource.class);
 
     private static Optional<Pod> pod(String name) {
         return Optional.of(
@@ -24,27 +24,27 @@ class LikelyPodTest {
 
     @Test
     void thePodOfAGeneratedClaimIsReadOnceAndBeforeItIsAskedFor() {
-        when(lookup.pod("ml", "serve-0")).thenReturn(pod("serve-0"));
+        when(claimSource.pod("ml", "serve-0")).thenReturn(pod("serve-0"));
 
-        LikelyPod likely = new LikelyPod(lookup, "ml", "serve-0-npu-x7k2p");
+        LikelyPod likely = new LikelyPod(claimSource, "ml", "serve-0-npu-x7k2p");
 
-        verify(lookup, timeout(60_000)).pod("ml", "serve-0");
+        verify(claimSource, timeout(60_000)).pod("ml", "serve-0");
         assertThat(likely.orRead("serve-0")).isEqualTo(pod("serve-0"));
-        verify(lookup).pod("ml", "serve-0");
+        verify(claimSource).pod("ml", "serve-0");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"named", "serve-0-my-npu-x7k2p", "team-a-cards"})
     void aWrongGuessOrNoneStillGivesTheRightPod(String claim) {
-        when(lookup.pod(any(), any())).thenAnswer(call -> pod(call.getArgument(1)));
+        when(claimSource.pod(any(), any())).thenAnswer(call -> pod(call.getArgument(1)));
 
-        assertThat(new LikelyPod(lookup, "ml", claim).orRead("serve-0")).isEqualTo(pod("serve-0"));
+        assertThat(new LikelyPod(claimSource, "ml", claim).orRead("serve-0")).isEqualTo(pod("serve-0"));
     }
 
     @Test
     void aGuessThatFailsIsReadAgain() {
-        when(lookup.pod("ml", "p")).thenThrow(new IllegalStateException()).thenReturn(pod("p"));
+        when(claimSource.pod("ml", "p")).thenThrow(new IllegalStateException()).thenReturn(pod("p"));
 
-        assertThat(new LikelyPod(lookup, "ml", "p-npu-x7k2p").orRead("p")).isEqualTo(pod("p"));
+        assertThat(new LikelyPod(claimSource, "ml", "p-npu-x7k2p").orRead("p")).isEqualTo(pod("p"));
     }
 }

@@ -15,11 +15,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ChipHealthTest {
     private static final int LINK_DOWN = 0x81078603;
 
-    private ChipHealth condition = new ChipHealth(Fixtures.DEFAULTS.health());
+    private ChipHealth health = new ChipHealth(Fixtures.DEFAULTS.health());
 
     private Chip poll(int second, Hdk.Health level, Integer... codes) {
-        condition.polled(level, List.of(codes), Instant.ofEpochSecond(second));
-        return condition.applyTo(Fixtures.chips(1, "910B4", 1).get(0));
+        health.recordPoll(level, List.of(codes), Instant.ofEpochSecond(second));
+        return health.applyTo(Fixtures.chips(1, "910B4", 1).get(0));
     }
 
     @ParameterizedTest
@@ -50,7 +50,7 @@ class ChipHealthTest {
 
     @Test
     void anUnlistedMinorCodeIsNotBlamedForTheAlarmOfAHarmlessMajorOne() {
-        condition.heard(new Hdk.Fault(0, 0x12345678, false), Instant.EPOCH);
+        health.recordEvent(new Hdk.Fault(0, 0x12345678, false), Instant.EPOCH);
 
         assertThat(poll(0, Hdk.Health.MAJOR, 0x12345678, 0x80E21007).fault()).isNull();
         assertThat(poll(1, Hdk.Health.MAJOR, 0x12345678).fault()).contains("12345678");
@@ -80,14 +80,14 @@ class ChipHealthTest {
     void aFaultThatComesThreeTimesInADayKeepsTheChipWithheld() {
         for (int hour : List.of(0, 20, 30, 40)) {
             assertThat(poll(hour * 3600, Hdk.Health.NORMAL).fault()).isNull();
-            condition.heard(new Hdk.Fault(0, 0x80E18005, true), Instant.ofEpochSecond(hour * 3600L));
+            health.recordEvent(new Hdk.Fault(0, 0x80E18005, true), Instant.ofEpochSecond(hour * 3600L));
         }
         assertThat(poll(500 * 3600, Hdk.Health.NORMAL).fault()).contains("keeps coming");
     }
 
     @Test
     void anIgnoredCodeDisturbsNothing() {
-        condition = new ChipHealth(
+        health = new ChipHealth(
                 Fixtures.settings("health: {ignoredCodes: ['0x80e3a201']}").health());
         assertThat(poll(0, Hdk.Health.CRITICAL, 0x80E3A201).fault()).isNull();
         assertThatThrownBy(() -> Fixtures.settings("health: {ignoredCodes: [link]}"))

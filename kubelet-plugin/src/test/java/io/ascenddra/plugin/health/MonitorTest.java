@@ -101,13 +101,13 @@ class MonitorTest {
     void aHangIsReportedAtTheLimitAndEndsInARestartAtTwiceThat() {
         AtomicBoolean restarted = new AtomicBoolean();
         Watchdog watchdog = new Watchdog(Duration.ofSeconds(20), () -> {}, () -> restarted.set(true));
-        List<Boolean> complaints = IntStream.of(19, 20, 0, 39)
+        List<Boolean> stopReasons = IntStream.of(19, 20, 0, 39)
                 .mapToObj(seconds -> {
                     watchdog.check(Duration.ofSeconds(seconds));
-                    return watchdog.complaint().isPresent();
+                    return watchdog.stopReason().isPresent();
                 })
                 .toList();
-        assertThat(complaints).containsExactly(false, true, false, true);
+        assertThat(stopReasons).containsExactly(false, true, false, true);
         assertThat(restarted).isFalse();
         watchdog.check(Duration.ofSeconds(40));
         assertThat(restarted).isTrue();

@@ -52,7 +52,7 @@ class MeterTest {
 
     @Test
     void aClaimBetweenTwoScrapesIsCounted() throws IOException {
-        ledger.put(share("a", now).answered());
+        ledger.put(share("a", now).prepared());
         now += 250;
         ledger.remove("a");
         now += 30_000;
@@ -77,7 +77,7 @@ class MeterTest {
 
     @Test
     void aClockThatIsSetBackCountsNoTimeTwice() throws IOException {
-        ledger.put(share("a", now).answered());
+        ledger.put(share("a", now).prepared());
         for (long offset : List.of(5000L, 1000L, 6000L)) {
             now = START + offset;
             meter.saveIfDue();
@@ -88,10 +88,10 @@ class MeterTest {
 
     @Test
     void aRebuiltEntryGoesOnFromWhereItWasCounted() throws IOException {
-        ledger.put(share("a", now).answered());
+        ledger.put(share("a", now).prepared());
         now += 1000;
         meter.saveIfDue();
-        ledger.put(share("a", null).answered());
+        ledger.put(share("a", null).prepared());
         crash(4000);
 
         assertThat(reservedMillis()).isEqualTo(5000);
@@ -100,7 +100,7 @@ class MeterTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "null", "{\"version\": 1", "{\"version\": 1, \"totals\": {}}", "{\"version\": 2}"})
     void totalsThatCannotBeReadAreKeptAndNothingIsCountedTwice(String content) throws IOException {
-        ledger.put(share("a", now).answered());
+        ledger.put(share("a", now).prepared());
         Files.writeString(state.resolve("meter.json"), content);
         crash(60_000);
         now += 1000;
@@ -112,7 +112,7 @@ class MeterTest {
     @Test
     void aDiskThatTakesNoWriteHoldsUpNoReleaseAndLosesNothing() throws IOException {
         Path obstacle = Files.createDirectories(state.resolve("meter.json.draft/obstacle"));
-        ledger.put(share("a", now).answered());
+        ledger.put(share("a", now).prepared());
         now += 2000;
         ledger.remove("a");
         Files.delete(obstacle);
@@ -152,7 +152,7 @@ class MeterTest {
             if (ledger.find(uid).isPresent()) {
                 ledger.remove(uid);
             } else {
-                ledger.put(share(uid, now).answered());
+                ledger.put(share(uid, now).prepared());
             }
             if (random.nextInt(3) == 0) {
                 meter.saveIfDue();
@@ -174,11 +174,11 @@ class MeterTest {
     }
 
     private static Entry share(String uid, Long since) {
-        ShareSize quota = new ShareSize(30, Bytes.parse("8Gi"));
-        ReservedResources bought =
-                new ReservedResources("ascend-share", "910B4", "elastic", quota.cores(), quota.memory(), List.of());
-        Entry.Item item = new Entry.Item("npu", "pool", "share-0", null, new Grant.Share(0, quota, Policy.ELASTIC, 0));
+        ShareSize size = new ShareSize(30, Bytes.parse("8Gi"));
+        ReservedResources reserved =
+                new ReservedResources("ascend-share", "910B4", "elastic", size.cores(), size.memory(), List.of());
+        Entry.Item item = new Entry.Item("npu", "pool", "share-0", null, new Grant.Share(0, size, Policy.ELASTIC, 0));
         return Entry.intent(uid, "ml/" + uid, List.of(item))
-                .withReceipt(new UsageRecord(since, "p", "p", List.of(bought)));
+                .withUsage(new UsageRecord(since, "p", "p", List.of(reserved)));
     }
 }

@@ -29,13 +29,13 @@ class UsageCollectorTest {
     Path folder;
 
     private TestNode node;
-    private UsageCollector census;
+    private UsageCollector collector;
     private Instant now = Instant.now();
 
     @BeforeEach
     void start() throws IOException {
         node = new TestNode(folder, "3x310P3");
-        census = new UsageCollector(
+        collector = new UsageCollector(
                 node.ledger,
                 node.hardware::chips,
                 new ChipSampler(node.hardware.hdk().sensors(), () -> now),
@@ -52,18 +52,18 @@ class UsageCollectorTest {
         node.prepare(TestClaim.of("card", "card-0"));
         node.prepare(TestClaim.of("vnpu", "vnpu-1-vir02-0"));
         node.prepare(TestClaim.of("watch", "card-0, adminAccess: true"));
-        census.sampleChips();
-        assertThat(census.take().tenants())
-                .map(tenant -> List.of(
-                                tenant.claim(),
-                                tenant.pod(),
-                                tenant.purchase().cores(),
-                                tenant.use().cores())
+        collector.sampleChips();
+        assertThat(collector.collect().tenants())
+                .map(device -> List.of(
+                                device.claim(),
+                                device.pod(),
+                                device.purchase().cores(),
+                                device.use().cores())
                         .toString())
                 .containsExactly("[card, p, 100, 0.0]", "[vnpu, p, 25, 0.0]");
 
         node.unprepare("vnpu");
-        assertThat(census.take().tenants()).extracting("claim").containsExactly("card");
+        assertThat(collector.collect().tenants()).extracting("claim").containsExactly("card");
     }
 
     @Test
@@ -71,7 +71,7 @@ class UsageCollectorTest {
         node.prepare(TestClaim.of("card", "card-0"));
         node.host.run("fail --call dcmi_get_device_temperature --code -8006");
 
-        assertThat(census.take().tenants()).hasSize(1);
+        assertThat(collector.collect().tenants()).hasSize(1);
 
         assertThat(node.hardware.hdk().sensors().read(0).celsius())
                 .as("the fault, which no call has used up")
@@ -80,11 +80,11 @@ class UsageCollectorTest {
 
     @Test
     void readingsRunOutWhileTheHdkGivesNoNewOnes() {
-        census.sampleChips();
-        assertThat(census.take().chips()).extracting("celsius").containsOnly(40);
+        collector.sampleChips();
+        assertThat(collector.collect().chips()).extracting("celsius").containsOnly(40);
 
         now = now.plusSeconds(31);
-        assertThat(census.take().chips()).hasSize(3).extracting("celsius").containsOnlyNulls();
+        assertThat(collector.collect().chips()).hasSize(3).extracting("celsius").containsOnlyNulls();
     }
 
     @Test
@@ -98,10 +98,10 @@ class UsageCollectorTest {
                 .putLong(544, 250_000_000L)
                 .putLong(552, 500_000_000L);
 
-        DeviceUsage tenant = sampleWith(account);
+        DeviceUsage device = sampleWith(account);
 
-        assertThat(tenant.tally()).isEqualTo(new DeviceUsage.Tally(1.5, 0.25, 3));
-        assertThat(tenant.use().memory()).isZero();
+        assertThat(device.tally()).isEqualTo(new DeviceUsage.Tally(1.5, 0.25, 3));
+        assertThat(device.use().memory()).isZero();
     }
 
     @Test
@@ -112,10 +112,10 @@ class UsageCollectorTest {
             random.nextBytes(noise);
             System.arraycopy(account(), 0, noise, 0, Math.min(noise.length, round % 5 * 4));
 
-            DeviceUsage tenant = sampleWith(noise);
+            DeviceUsage device = sampleWith(noise);
 
-            assertThat(requireNonNullElse(tenant.use().cores(), 0.0)).isBetween(0.0, 100.0);
-            assertThat(new NodeMetrics("node-1", census::take, List::of)
+            assertThat(requireNonNullElse(device.use().cores(), 0.0)).isBetween(0.0, 100.0);
+            assertThat(new NodeMetrics("node-1", collector::collect, List::of)
                             .collect().stream()
                                     .filter(family ->
                                             family.getMetadata().getName().startsWith("ascend_dra_claim_throttled"))
@@ -138,8 +138,8 @@ class UsageCollectorTest {
             node.prepare(TestClaim.share("s", 2, "cores: 30, memory: 8Gi"));
         }
         Files.write(ShareFiles.accountOf(node.state, "s", 0), account);
-        census.sampleShares();
-        return census.take().tenants().get(0);
+        collector.sampleShares();
+        return collector.collect().tenants().get(0);
     }
 
     private static byte[] account() {

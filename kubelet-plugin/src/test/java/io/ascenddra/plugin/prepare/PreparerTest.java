@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 class PreparerTest {
-    private static final List<TestClaim> WAYS = List.of(
+    private static final List<TestClaim> ONE_CLAIM_PER_TYPE = List.of(
             TestClaim.of("card", "card-0"),
             TestClaim.of("vnpu", "vnpu-0-vir05-1c-8g-0"),
             TestClaim.share("share", 0, "memory: 1Gi"));
@@ -26,9 +26,9 @@ class PreparerTest {
     @Test
     void aChipIsNeverPreparedInTwoWays() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
-            for (TestClaim first : WAYS) {
+            for (TestClaim first : ONE_CLAIM_PER_TYPE) {
                 node.prepare(first);
-                WAYS.stream()
+                ONE_CLAIM_PER_TYPE.stream()
                         .filter(second -> !second.equals(first))
                         .forEach(second -> assertThat(node.tryPrepare(second))
                                 .contains("is not free", "by claim ml/" + first.name()));
@@ -82,12 +82,12 @@ class PreparerTest {
     @Test
     void aRepeatedPrepareRestoresWhatARebootUndid() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
-            node.prepare(WAYS.get(2));
+            node.prepare(ONE_CLAIM_PER_TYPE.get(2));
             JsonNode device = node.spec("share").at("/devices/0");
             Files.delete(node.cdi.resolve("npu.ascend-dra.io-share.json"));
             node.hardware.hdk().setShareFlag(0, false);
             node.restart();
-            node.prepare(WAYS.get(2));
+            node.prepare(ONE_CLAIM_PER_TYPE.get(2));
             assertThat(node.spec("share").get("devices")).contains(device);
             assertThat(node.hardware.hdk().shareFlag(0)).isTrue();
         }
@@ -96,7 +96,7 @@ class PreparerTest {
     @Test
     void aRepeatedAnswerHasNewCdiNamesAndTheOldOnesStayValid() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
-            node.with(WAYS.get(0));
+            node.with(ONE_CLAIM_PER_TYPE.get(0));
             String first = node.prepareAll("card").get("card").getDevices(0).getCdiDeviceIds(0);
             node.restart();
             String second = node.prepareAll("card").get("card").getDevices(0).getCdiDeviceIds(0);

@@ -35,8 +35,8 @@ final class Invariants {
                         .flatMap(entry -> entry.grants(Grant.Share.class).stream())
                         .map(share -> List.of(share.chip(), share.slot())))
                 .doesNotHaveDuplicates();
-        NodeAllocations held = node.hardware.book(List.of());
-        for (ChipAllocation booking : new NodeHoldings(node.ledger.entries(), Map.of()).bookings()) {
+        NodeAllocations held = node.hardware.allocations(List.of());
+        for (ChipAllocation booking : new NodeHoldings(node.ledger.entries(), Map.of()).allocations()) {
             assertThat(held.obstacleTo(booking)).isEmpty();
             held = held.with(booking);
         }

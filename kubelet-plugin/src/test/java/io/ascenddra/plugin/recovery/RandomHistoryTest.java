@@ -23,10 +23,10 @@ class RandomHistoryTest {
     private static final int STEPS = 150;
 
     private final KillSwitch killSwitch = new KillSwitch();
-    private final Map<String, TestClaim> asked = new TreeMap<>();
+    private final Map<String, TestClaim> requested = new TreeMap<>();
 
     /** What the kubelet was told is prepared, and has not asked to have unprepared. */
-    private final Set<String> promised = new TreeSet<>();
+    private final Set<String> prepared = new TreeSet<>();
 
     private final Set<Integer> foreign = new HashSet<>();
     private Random random;
@@ -41,15 +41,15 @@ class RandomHistoryTest {
             node = opened;
             foreign.add(Integer.valueOf(
                     node.host.run("create-vnpu --chip 2 --template vir05_1c_8g").strip()));
-            Set<String> everPromised = new HashSet<>();
+            Set<String> everPrepared = new HashSet<>();
             for (int step = 0; step < STEPS; step++) {
-                suffer(request("c" + step));
+                runWithRandomFailure(request("c" + step));
                 Invariants.assertNoOrphan(node, foreign);
-                promised.forEach(claim -> Invariants.assertUsable(node, claim));
-                everPromised.addAll(promised);
+                prepared.forEach(claim -> Invariants.assertUsable(node, claim));
+                everPrepared.addAll(prepared);
             }
-            assertThat(everPromised).hasSizeGreaterThan(10);
-            asked.keySet().forEach(node::unprepare);
+            assertThat(everPrepared).hasSizeGreaterThan(10);
+            requested.keySet().forEach(node::unprepare);
             node.recover();
             assertThat(node.ledger.entries()).isEmpty();
             Invariants.assertNoOrphan(node, foreign);
@@ -57,9 +57,9 @@ class RandomHistoryTest {
     }
 
     private Runnable request(String name) {
-        if (asked.size() > random.nextInt(8)) {
-            String old = pick(List.copyOf(asked.keySet()));
-            return random.nextInt(4) == 0 ? () -> prepare(asked.get(old)) : () -> unprepare(old);
+        if (requested.size() > random.nextInt(8)) {
+            String old = pick(List.copyOf(requested.keySet()));
+            return random.nextInt(4) == 0 ? () -> prepare(requested.get(old)) : () -> unprepare(old);
         }
         int chip = random.nextInt(3);
         TestClaim claim = pick(List.of(
@@ -67,11 +67,11 @@ class RandomHistoryTest {
                 TestClaim.of(name, "vnpu-" + chip + "-vir05-1c-8g-0"),
                 TestClaim.of(name, "vnpu-" + chip + "-vir10-3c-16g-0"),
                 TestClaim.share(name, chip, "cores: 40, memory: 8Gi")));
-        asked.put(name, claim);
+        requested.put(name, claim);
         return () -> prepare(claim);
     }
 
-    private void suffer(Runnable request) throws IOException {
+    private void runWithRandomFailure(Runnable request) throws IOException {
         switch (random.nextInt(8)) {
             case 0, 1 -> {
                 killSwitch.killAfter(random.nextInt(20), request);
@@ -97,14 +97,14 @@ class RandomHistoryTest {
 
     private void prepare(TestClaim claim) {
         if (node.tryPrepare(claim).isEmpty()) {
-            promised.add(claim.name());
+            prepared.add(claim.name());
         }
     }
 
     private void unprepare(String claim) {
-        promised.remove(claim);
+        prepared.remove(claim);
         if (node.tryUnprepare(claim).isEmpty()) {
-            asked.remove(claim);
+            requested.remove(claim);
         }
     }
 

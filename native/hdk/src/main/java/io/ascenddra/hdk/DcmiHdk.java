@@ -25,7 +25,7 @@ final class DcmiHdk implements Hdk {
     private static final int SMP_MODE = 1;
 
     private final DcmiThread thread = new DcmiThread();
-    private final List<Integer> silentCards = new ArrayList<>();
+    private final List<Integer> unresponsiveCards = new ArrayList<>();
     private final long library;
     private final Map<Integer, Address> addresses;
 
@@ -51,7 +51,7 @@ final class DcmiHdk implements Hdk {
                 found.putAll(chipsOf(loaded, card));
             } catch (HdkException e) {
                 LOG.log(System.Logger.Level.WARNING, "leaving out card " + card + " for now: " + e.getMessage());
-                silentCards.add(card);
+                unresponsiveCards.add(card);
             }
         }
         return found;
@@ -69,8 +69,8 @@ final class DcmiHdk implements Hdk {
 
     @Override
     public boolean hasLateCard() {
-        return thread.call(() -> silentCards.stream()
-                .anyMatch(card -> ifAnswered(() -> chipsOf(library, card)).isPresent()));
+        return thread.call(() -> unresponsiveCards.stream()
+                .anyMatch(card -> ifSuccessful(() -> chipsOf(library, card)).isPresent()));
     }
 
     @Override
@@ -195,14 +195,14 @@ final class DcmiHdk implements Hdk {
     }
 
     @Override
-    public Optional<String> obstacleToVnpus(int chip) {
+    public Optional<String> whyCannotSplit(int chip) {
         Address at = address(chip);
         return thread.call(() -> {
             // On some models only the host's root may ask, and not knowing is no reason to withhold.
-            if (ifAnswered(() -> Dcmi.vnpuMode(library)).equals(Optional.of(VM_MODE))) {
+            if (ifSuccessful(() -> Dcmi.vnpuMode(library)).equals(Optional.of(VM_MODE))) {
                 return Optional.of("the node's vNPU mode is VM; set it to container");
             }
-            return ifAnswered(() -> Dcmi.workMode(library, at.card))
+            return ifSuccessful(() -> Dcmi.workMode(library, at.card))
                     .filter(mode -> mode == SMP_MODE)
                     .map(mode -> "the server is in SMP mode; set AMP in its BMC");
         });
@@ -263,7 +263,7 @@ final class DcmiHdk implements Hdk {
         }
     }
 
-    private static <T> Optional<T> ifAnswered(Supplier<T> call) {
+    private static <T> Optional<T> ifSuccessful(Supplier<T> call) {
         try {
             return Optional.of(call.get());
         } catch (HdkException e) {

@@ -12,24 +12,24 @@ record DcmiSensors(DcmiThread thread, long library, IntFunction<DcmiHdk.Address>
     @Override
     public Readings read(int chip) {
         DcmiHdk.Address at = addresses.apply(chip);
-        Optional<long[]> memory = ask(() -> Dcmi.hbmUse(library, at.card(), at.device()))
+        Optional<long[]> memory = tryRead(() -> Dcmi.hbmUse(library, at.card(), at.device()))
                 .filter(hbm -> hbm[0] > 0)
-                .or(() -> ask(() -> Dcmi.ddrUse(library, at.card(), at.device())));
-        Optional<Integer> deciwatts = ask(() -> Dcmi.chipPower(library, at.card(), at.device()))
-                .or(() -> ask(() -> Dcmi.cardPower(library, at.card())));
+                .or(() -> tryRead(() -> Dcmi.ddrUse(library, at.card(), at.device())));
+        Optional<Integer> deciwatts = tryRead(() -> Dcmi.chipPower(library, at.card(), at.device()))
+                .or(() -> tryRead(() -> Dcmi.cardPower(library, at.card())));
         return new Readings(
-                ask(() -> Dcmi.utilisation(library, at.card(), at.device()))
+                tryRead(() -> Dcmi.utilisation(library, at.card(), at.device()))
                         .filter(DcmiSensors::isPercent)
                         .orElse(null),
                 memory.map(mib -> new Memory(mib[0] << MIB, mib[1] << MIB)).orElse(null),
-                ask(() -> Dcmi.temperature(library, at.card(), at.device())).orElse(null),
+                tryRead(() -> Dcmi.temperature(library, at.card(), at.device())).orElse(null),
                 deciwatts.map(power -> power / 10.0).orElse(null));
     }
 
     @Override
     public Optional<VnpuLoad> readVnpu(int chip, int id) {
         DcmiHdk.Address at = addresses.apply(chip);
-        return ask(() -> Dcmi.vnpuActivity(library, at.card(), at.device(), id))
+        return tryRead(() -> Dcmi.vnpuActivity(library, at.card(), at.device(), id))
                 .filter(reply -> isPercent(reply[0]) && reply[1] >= 0)
                 .map(reply -> new VnpuLoad((int) reply[0], reply[1] << KIB));
     }
@@ -39,7 +39,7 @@ record DcmiSensors(DcmiThread thread, long library, IntFunction<DcmiHdk.Address>
         return value >= 0 && value <= 100;
     }
 
-    private <T> Optional<T> ask(Supplier<T> call) {
+    private <T> Optional<T> tryRead(Supplier<T> call) {
         try {
             return Optional.of(thread.call(call));
         } catch (HdkException e) {

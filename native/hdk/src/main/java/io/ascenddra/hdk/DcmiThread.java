@@ -15,7 +15,7 @@ final class DcmiThread {
     /** The vendor's code keeps large buffers on the stack, and expects a C program's. */
     private static final long STACK_BYTES = 8 << 20;
 
-    private static final Map<Thread, Long> CALLS_BEGUN = new ConcurrentHashMap<>();
+    private static final Map<Thread, Long> CALL_STARTS = new ConcurrentHashMap<>();
 
     private final ExecutorService executor = Executors.newSingleThreadExecutor(work -> {
         Thread thread = new Thread(null, work, "dcmi", STACK_BYTES);
@@ -33,18 +33,18 @@ final class DcmiThread {
     }
 
     static Duration timeInCall() {
-        return CALLS_BEGUN.values().stream()
-                .map(begun -> Duration.ofNanos(System.nanoTime() - begun))
+        return CALL_STARTS.values().stream()
+                .map(start -> Duration.ofNanos(System.nanoTime() - start))
                 .max(Comparator.naturalOrder())
                 .orElse(Duration.ZERO);
     }
 
     private static <T> T timed(Supplier<T> work) {
-        CALLS_BEGUN.put(Thread.currentThread(), System.nanoTime());
+        CALL_STARTS.put(Thread.currentThread(), System.nanoTime());
         try {
             return work.get();
         } finally {
-            CALLS_BEGUN.remove(Thread.currentThread());
+            CALL_STARTS.remove(Thread.currentThread());
         }
     }
 

@@ -61,7 +61,7 @@ public interface Hdk {
     void allowSeparateDies();
 
     /** What in the node's set-up rules out vNPUs for containers on this chip. */
-    Optional<String> obstacleToVnpus(int chip);
+    Optional<String> whyCannotSplit(int chip);
 
     /** Empty on chips that cannot be split. */
     List<VirtualNpu> vnpus(int chip);

@@ -94,14 +94,14 @@ public final class Burst implements AutoCloseable {
 
     /** Deletes a random third of the pods, and waits as above for their replacements. */
     public void churn(Random random) {
-        List<Pod> doomed = pods.getStore().list().stream()
+        List<Pod> deleted = pods.getStore().list().stream()
                 .sorted(comparing(Claims::key))
                 .filter(pod -> random.nextInt(3) == 0)
                 .toList();
-        doomed.parallelStream().forEach(pod -> client.resource(pod).delete());
+        deleted.parallelStream().forEach(pod -> client.resource(pod).delete());
         awaitPlaced(
                 test.cluster().report().chips(),
-                doomed.stream().map(Claims::key).collect(toSet()));
+                deleted.stream().map(Claims::key).collect(toSet()));
     }
 
     @Override
@@ -138,7 +138,7 @@ public final class Burst implements AutoCloseable {
     }
 
     private static List<String> overbooking(List<Chip> chips, List<ResourceClaim> held) {
-        NodeAllocations bookings = new NodeAllocations(CATALOG, chips, List.of());
+        NodeAllocations allocations = new NodeAllocations(CATALOG, chips, List.of());
         List<String> obstacles = new ArrayList<>();
         for (DeviceRequestAllocationResult result :
                 held.stream().flatMap(claim -> Claims.results(claim).stream()).toList()) {
@@ -153,8 +153,8 @@ public final class Burst implements AutoCloseable {
                                     device.chip(), "another", ShareSize.of(result.getConsumedCapacity()));
                         default -> new ChipAllocation.Whole(device.chip(), "another");
                     };
-            bookings.obstacleTo(booking).ifPresent(obstacles::add);
-            bookings = bookings.with(booking);
+            allocations.obstacleTo(booking).ifPresent(obstacles::add);
+            allocations = allocations.with(booking);
         }
         return obstacles;
     }

@@ -8,6 +8,7 @@ import io.ascenddra.api.usage.ReservedResources;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.UsageRecord;
+
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
@@ -16,34 +17,34 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes down what a claim's grants amount to, since neither the claim nor the chip need be there to ask later. */
-public record UsageRecords(AllocationResolver grants) {
+public record UsageRecordBuilder(AllocationResolver resolver) {
     public UsageRecord rebuilt(ResourceClaim claim, List<Entry.Item> items) {
         return of(claim, items, List.of(), null);
     }
 
     UsageRecord of(ResourceClaim claim, List<Entry.Item> items, List<ContainerUse> uses, @Nullable Long since) {
         List<DeviceRequestAllocationResult> results = Claims.results(claim);
-        List<ReservedResources> purchases = IntStream.range(0, items.size())
-                .mapToObj(i -> purchase(deviceClass(claim, results.get(i)), items.get(i), uses))
+        List<ReservedResources> resources = IntStream.range(0, items.size())
+                .mapToObj(i -> resources(deviceClass(claim, results.get(i)), items.get(i), uses))
                 .toList();
         return claim.getStatus().getReservedFor().stream()
                 .filter(consumer -> "pods".equals(consumer.getResource()))
                 .findFirst()
-                .map(pod -> new UsageRecord(since, pod.getName(), pod.getUid(), purchases))
-                .orElse(new UsageRecord(since, "", "", purchases));
+                .map(pod -> new UsageRecord(since, pod.getName(), pod.getUid(), resources))
+                .orElse(new UsageRecord(since, "", "", resources));
     }
 
-    private ReservedResources purchase(String deviceClass, Entry.Item item, List<ContainerUse> uses) {
-        Chip chip = grants.chips().get().stream()
+    private ReservedResources resources(String deviceClass, Entry.Item item, List<ContainerUse> uses) {
+        Chip chip = resolver.chips().get().stream()
                 .filter(found -> found.index() == item.grant().chip())
                 .findFirst()
                 .orElseThrow();
         ShareSize size = new ShareSize(100, chip.memory());
         String policy = "";
         if (item.grant() instanceof Grant.Partition partition) {
-            size = chip.sizeOf(partition.template(), grants.settings().catalog());
+            size = chip.sizeOf(partition.template(), resolver.settings().catalog());
         } else if (item.grant() instanceof Grant.Share share) {
-            size = share.quota();
+            size = share.size();
             policy = share.policy().toString();
         }
         List<String> containers = uses.stream()

@@ -3,6 +3,7 @@ package io.ascenddra.plugin.report;
 import io.ascenddra.api.node.ChipLabels;
 import io.ascenddra.api.node.ConflictingPlugin;
 import io.ascenddra.daemon.Stored;
+
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -16,37 +17,37 @@ import org.slf4j.LoggerFactory;
  * Looks at the Node for a {@link ConflictingPlugin} and for {@link ChipLabels}. It polls, since a watch would need the right
  * to read every node at once.
  */
-public final class NodeWatch {
+public final class NodePoller {
     public static final Duration PERIOD = Duration.ofSeconds(10);
-    private static final Logger LOG = LoggerFactory.getLogger(NodeWatch.class);
+    private static final Logger LOG = LoggerFactory.getLogger(NodePoller.class);
 
     private final KubernetesClient client;
     private final String node;
-    private volatile Optional<String> complaint = Optional.empty();
+    private volatile Optional<String> stopReason = Optional.empty();
     private volatile Map<String, String> labels = Map.of();
 
-    public NodeWatch(KubernetesClient client, String node) {
+    public NodePoller(KubernetesClient client, String node) {
         this.client = client;
         this.node = node;
     }
 
     /** Keeps what it knew if the API server does not answer. */
-    public void look() {
+    public void poll() {
         try {
             Node found = Stored.require(client.nodes().withName(node), "the Node");
             labels = found.getMetadata().getLabels();
             Optional<String> now = ConflictingPlugin.resourceOn(found).map(ConflictingPlugin::reason);
-            if (!now.equals(complaint)) {
+            if (!now.equals(stopReason)) {
                 LOG.warn("{}", now.map(why -> "offering nothing: " + why).orElse("the other device plugin has gone"));
             }
-            complaint = now;
+            stopReason = now;
         } catch (KubernetesClientException e) {
             LOG.debug("cannot read node {}: {}", node, e.getMessage());
         }
     }
 
-    public Optional<String> complaint() {
-        return complaint;
+    public Optional<String> stopReason() {
+        return stopReason;
     }
 
     public boolean withholds(int chip) {

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Reads live, because a cache could lack an allocation that the kubelet has already seen. */
-public record ApiServer(KubernetesClient client) implements ClaimSource {
+public record ApiClaimSource(KubernetesClient client) implements ClaimSource {
     private static final long PAGE = 200;
 
     @Override

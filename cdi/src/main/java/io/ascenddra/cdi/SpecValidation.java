@@ -1,7 +1,7 @@
 package io.ascenddra.cdi;
 
-final class Rules {
-    private Rules() {}
+final class SpecValidation {
+    private SpecValidation() {}
 
     static void require(boolean holds, String problem, Object subject) {
         if (!holds) {
