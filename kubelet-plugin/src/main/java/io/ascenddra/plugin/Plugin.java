@@ -66,7 +66,8 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         monitor.listen();
         monitor.poll();
         Preparer preparer = new Preparer(hardware, ledger, settings, nativeDir.resolve(ShareFiles.SHIM));
-        ClaimReconciler reconciler = new ClaimReconciler(ledger, preparer, claimSource, onChange);
+        ControlLoop claimsLoop = new ControlLoop("claims");
+ClaimReconciler reconciler = new ClaimReconciler(ledger, preparer, claimSource, onChange, claimsLoop::reportProgress);
         NodeStatusBuilder statusBuilder =
                 new NodeStatusBuilder(hardware, monitor, ledger, preparer::releaseFailures, nodePoller::withholds, pod);
         HealthService health = new HealthService(ledger, monitor);
@@ -80,7 +81,7 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
             writer.invalidateCache();
             registered.set(true);
             reporter.refresh();
-            reconciler.audit();
+            reconciler.requestAudit();
             healthServer.markReady();
         });
         reporter.setSource(() -> registered.get()
@@ -93,7 +94,7 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         LOG.info("serving {} chips, driver {}", hardware.chips().size(), hardware.driverVersion());
 
         new ControlLoop("poll").start(Monitor.PERIOD, monitor::poll);
-        new ControlLoop("claims").start(ClaimReconciler.PERIOD, () -> reconciler.reconcile(Instant.now()));
+        claimsLoop.start(ClaimReconciler.PERIOD, () -> reconciler.reconcile(InstantSource.system()));
         healthLoop.start(HealthService.HEARTBEAT, health::send);
         boolean warm = new Rehearsal(client, node, pod, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
         new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips).start(healthServer);

@@ -1,5 +1,8 @@
 package io.ascenddra.plugin;
 
+import java.time.InstantSource;
+import java.util.concurrent.atomic.AtomicInteger;
+
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -59,9 +62,11 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     public final Ledger ledger;
     public final Set<Integer> withheld = new HashSet<>();
 
-    private final Settings settings;
+    public final AtomicInteger progress = new AtomicInteger();
+ private final Settings settings;
     private final Map<String, ResourceClaim> claims = new HashMap<>();
-    private Pod pod;
+    private final Map<String, Runnable> afterClaimRead = new HashMap<>();
+ private Pod pod;
     private DraService service;
     private Preparer preparer;
     private ClaimReconciler reconciler;
@@ -98,7 +103,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
                 .loadLedger(() -> reported);
         monitor = new Monitor(hardware, ledger, settings.health(), () -> {});
         preparer = new Preparer(hardware, ledger, settings, shim);
-        reconciler = new ClaimReconciler(ledger, preparer, this, () -> {});
+        reconciler = new ClaimReconciler(ledger, preparer, this, () -> {}, progress::incrementAndGet);
         service = new DraService(
                 new ClaimReader(this, new AllocationResolver("node-1", monitor::chips, settings)), preparer, () -> {});
     }
@@ -106,7 +111,16 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     /** A start, with the first round of the work that it does in the background. */
     public void recover() throws IOException {
         restart();
-        reconciler.reconcile(Instant.EPOCH);
+        reconcile(Instant.EPOCH);
+    }
+
+    public void reconcile(Instant now) {
+        reconciler.reconcile(InstantSource.fixed(now));
+    }
+
+    /** Runs the action once, after the plugin next reads the claim and before it gets the result. */
+    public void afterNextRead(String claim, Runnable action) {
+        afterClaimRead.put(claim, action);
     }
 
     /** Empties the CDI folder, as its tmpfs is, and resets the chips. */
@@ -208,7 +222,9 @@ public final class TestNode implements ClaimSource, AutoCloseable {
 
     @Override
     public Optional<ResourceClaim> claim(String namespace, String name) {
-        return Optional.ofNullable(claims.get(name));
+        Optional<ResourceClaim> claim = Optional.ofNullable(claims.get(name));
+        Optional.ofNullable(afterClaimRead.remove(name)).ifPresent(Runnable::run);
+        return claim;
     }
 
     @Override

@@ -76,15 +76,15 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
 
     /** What was granted once is not judged again: its pod may be running, on a chip that has fallen ill since. */
     private Entry prepareOrRepeat(Claim claim) throws IOException {
-        boolean stillAllocated = preparer.find(claim.getUid())
-                .filter(claims.claimSource()::stillAllocates)
-                .isPresent();
-        Optional<Entry> again = stillAllocated ? preparer.prepareAgain(claim.getUid()) : Optional.empty();
-        if (again.isPresent()) {
-            return again.get();
+        Optional<Entry> known = preparer.find(claim.getUid());
+        if (known.isPresent() && claims.claimSource().stillAllocates(known.get())) {
+            Optional<Entry> repeated = preparer.prepareAgain(known.get());
+            if (repeated.isPresent()) {
+                return repeated.get();
+            }
         }
-        ClaimReader.PrepareRequest wanted = claims.read(claim.getNamespace(), claim.getName(), claim.getUid());
-        return preparer.prepare(wanted.entry(), wanted.unprivilegedAdminAccess());
+        ClaimReader.PrepareRequest request = claims.read(claim.getNamespace(), claim.getName(), claim.getUid());
+        return preparer.prepare(request.entry(), request.unprivilegedAdminAccess(), known);
     }
 
     private NodeUnprepareResourceResponse unprepare(Claim claim) {

@@ -92,6 +92,11 @@ public final class Ledger implements AutoCloseable {
         return Optional.ofNullable(entries.get(uid));
     }
 
+    /** False once the entry has been removed or replaced. Every successful prepare replaces it. */
+    public boolean contains(Entry entry) {
+        return entry.equals(entries.get(entry.uid()));
+    }
+
     public List<Entry> entries() {
         return entries.values().stream()
                 .sorted(comparing(Entry::claim).thenComparing(Entry::uid))
@@ -105,7 +110,7 @@ public final class Ledger implements AutoCloseable {
     }
 
     public void put(Entry entry) throws IOException {
-        if (entry.equals(entries.get(entry.uid()))) {
+        if (contains(entry)) {
             return;
         }
         Path draft = folder.resolve(DRAFT);

@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.prepare;
 
+import io.ascenddra.api.RefusedException;
+
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cdi.SpecDirectory;
 import io.ascenddra.hdk.HdkException;
@@ -49,14 +51,24 @@ public final class Preparer {
         return ledger.find(uid);
     }
 
-    /** {@code wanted} is as the claim has just been read. */
-    public synchronized Entry prepare(Entry wanted, boolean unprivilegedAdminAccess) throws IOException {
+    /**
+     * Prepares a claim, and first releases an earlier allocation of it.
+     *
+     * @param wanted built from the claim
+     * @param beforeRead the claim's ledger entry from before the claim was read. Only that entry is known to be older
+     *     than {@code wanted}
+     */
+    public synchronized Entry prepare(Entry wanted, boolean unprivilegedAdminAccess, Optional<Entry> beforeRead)
+            throws IOException {
         Entry known = ledger.find(wanted.uid()).orElse(null);
         if (known != null && known.allocation().equals(wanted.allocation())) {
             return apply(known);
         }
-        // A claim that outlives its pods can be allocated anew before the kubelet has unprepared it.
+        // A claim that outlives its pods can be reallocated before the kubelet has unprepared it.
         if (known != null) {
+            if (!beforeRead.equals(Optional.of(known))) {
+                throw new RefusedException("another call prepared it with other devices; the kubelet will retry");
+            }
             release(known);
         }
         Overbooking.refuse(
@@ -66,9 +78,9 @@ public final class Preparer {
         return apply(wanted);
     }
 
-    /** Every step again, since a reboot undoes everything but the ledger. Empty if the entry has gone meanwhile. */
-    public synchronized Optional<Entry> prepareAgain(String uid) throws IOException {
-        Optional<Entry> known = ledger.find(uid);
+    /** Repeats every step, because only the ledger survives a reboot. Empty if the ledger no longer has this allocation. */
+    public synchronized Optional<Entry> prepareAgain(Entry checked) throws IOException {
+        Optional<Entry> known = ledger.find(checked.uid()).filter(entry -> entry.allocation().equals(checked.allocation()));
         return known.isEmpty() ? known : Optional.of(apply(known.get()));
     }
 
@@ -105,6 +117,15 @@ public final class Preparer {
         }
     }
 
+    /** For a caller that checked the entry without holding the lock. Returns false if it has changed since. */
+    public synchronized boolean unprepareIfUnchanged(Entry checked) throws IOException {
+        boolean unchanged = ledger.contains(checked);
+        if (unchanged) {
+            unprepare(checked.uid());
+        }
+        return unchanged;
+    }
+
     /** After a start: sets up again what the kubelet was promised, and undoes what it never heard of. */
     public synchronized void restore(String uid) throws IOException {
         Entry entry = ledger.find(uid).filter(found -> !failedReleases.containsKey(uid)).orElse(null);
@@ -116,7 +137,7 @@ public final class Preparer {
     }
 
     /** Removes the files that no entry names. */
-    public synchronized void sweep() throws IOException {
+    public synchronized void removeOrphanedFiles() throws IOException {
         for (String uid : ClaimSpecs.claimsIn(specDirectory)) {
             if (ledger.find(uid).isEmpty()) {
                 specDirectory.delete(ClaimSpecs.fileName(uid));

@@ -47,7 +47,7 @@ public record Rehearsal(KubernetesClient client, String node, String pod, Hardwa
                 ClaimReader reader = new ClaimReader(this, new AllocationResolver(node, hardware::chips, settings));
                 for (int round = 0; round < ROUNDS; round++) {
                     preparer.prepare(
-                            reader.read(NAME, NAME + "-npu-00000", NAME).entry(), false);
+                            reader.read(NAME, NAME + "-npu-00000", NAME).entry(), false, Optional.empty());
                     preparer.unprepare(NAME);
                 }
             } finally {

@@ -6,99 +6,70 @@ import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.prepare.Preparer;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finishes, in the background, what a crash, a reboot or a failing chip left undone. */
+/** Restores prepared claims after a start, retries failed releases, and unprepares stale claims. */
 public final class ClaimReconciler {
     public static final Duration PERIOD = Duration.ofSeconds(5);
 
-    /** For a kubelet to stop the containers of a pod that was deleted by force, and to unprepare its claim itself. */
-    private static final Duration KUBELET_FIRST = Duration.ofMinutes(2);
-
-    /** The kubelet never unprepares a claim that it has forgotten, or whose prepare outlasted both its call and its pod. */
-    private static final Duration AUDIT_PERIOD = Duration.ofMinutes(10);
-
     private static final Logger LOG = LoggerFactory.getLogger(ClaimReconciler.class);
 
-    private final Ledger ledger;
     private final Preparer preparer;
-    private final ClaimSource claimSource;
+    private final StaleClaimCollector staleClaims;
     private final Runnable afterChange;
-    private final Map<String, Chore> chores = new ConcurrentHashMap<>();
-    private final AtomicBoolean auditDue = new AtomicBoolean();
-    private final Map<String, Instant> claimsGone = new HashMap<>();
-    private Instant auditedAt = Instant.EPOCH;
+    private final Runnable onProgress;
+    private final List<StartupTask> startupTasks = new ArrayList<>();
 
-    private interface Chore {
+    private record StartupTask(String description, Action action) {}
+
+    private interface Action {
         void run() throws IOException;
     }
 
-    public ClaimReconciler(Ledger ledger, Preparer preparer, ClaimSource claimSource, Runnable afterChange) {
-        this.ledger = ledger;
+    /** {@code onProgress} runs after each claim, whether or not the work on it succeeded. */
+    public ClaimReconciler(
+            Ledger ledger, Preparer preparer, ClaimSource claimSource, Runnable afterChange, Runnable onProgress) {
         this.preparer = preparer;
-        this.claimSource = claimSource;
         this.afterChange = afterChange;
-        // The kubelet repeats no prepare for a plugin that restarts, and a container can restart without one.
-        ledger.entries()
-                .forEach(entry -> chores.put(
-                        "restore " + entry.holder() + " (" + entry.uid() + ")", () -> preparer.restore(entry.uid())));
-        chores.put("remove stray files", preparer::sweep);
-    }
-
-    /** A kubelet that has just started may have lost its own record, and would then never unprepare. */
-    public void audit() {
-        auditDue.set(true);
-    }
-
-    public void reconcile(Instant now) {
-        boolean busy = !chores.isEmpty()
-                || !claimsGone.isEmpty()
-                || !preparer.releaseFailures().isEmpty();
-        chores.entrySet().removeIf(chore -> succeeds(chore.getKey(), chore.getValue()));
-        boolean audits = auditDue.getAndSet(false) || now.isAfter(auditedAt.plus(AUDIT_PERIOD));
-        if (audits && !succeeds("check the ledger against the claims", () -> findClaimsGone(now))) {
-            audit();
+        this.onProgress = onProgress;
+        staleClaims = new StaleClaimCollector(ledger, preparer, claimSource, onProgress);
+        // The kubelet does not repeat a prepare when the plugin restarts, nor when a container restarts.
+        for (Entry entry : ledger.entries()) {
+            startupTasks.add(new StartupTask("restore " + entry.holder(), () -> preparer.restore(entry.uid())));
         }
-        claimsGone
-                .entrySet()
-                .removeIf(gone -> now.isAfter(gone.getValue().plus(KUBELET_FIRST))
-                        && succeeds("unprepare claim " + gone.getKey(), () -> unprepareIfGone(gone.getKey())));
+        startupTasks.add(new StartupTask("remove orphaned files", preparer::removeOrphanedFiles));
+    }
+
+    /** Has the next reconcile look for stale claims. A restarted kubelet may have lost its checkpoint. */
+    public void requestAudit() {
+        staleClaims.requestAudit();
+    }
+
+    public void reconcile(InstantSource clock) {
+        boolean hasWork = !startupTasks.isEmpty()
+                || staleClaims.hasStaleEntries()
+                || !preparer.releaseFailures().isEmpty();
+        startupTasks.removeIf(this::tryRun);
         preparer.retryReleases();
-        if (busy) {
+        staleClaims.collect(clock);
+        if (hasWork) {
             afterChange.run();
         }
     }
 
-    private void findClaimsGone(Instant now) {
-        ledger.entries().stream().filter(this::isGone).forEach(entry -> claimsGone.putIfAbsent(entry.uid(), now));
-        auditedAt = now;
-    }
-
-    private void unprepareIfGone(String uid) throws IOException {
-        Entry entry = ledger.find(uid).filter(this::isGone).orElse(null);
-        if (entry != null) {
-            LOG.warn("{} is gone, and the kubelet has not unprepared it; doing so now", entry.holder());
-            preparer.unprepare(uid);
-        }
-    }
-
-    private boolean isGone(Entry entry) {
-        return !claimSource.stillAllocates(entry);
-    }
-
-    private static boolean succeeds(String what, Chore chore) {
+    private boolean tryRun(StartupTask task) {
         try {
-            chore.run();
+            task.action().run();
             return true;
         } catch (IOException | RuntimeException e) {
-            LOG.warn("cannot {}, and will try again: {}", what, e.toString());
+            LOG.warn("cannot {}, will retry: {}", task.description(), e.toString());
             return false;
+        } finally {
+            onProgress.run();
         }
     }
 }

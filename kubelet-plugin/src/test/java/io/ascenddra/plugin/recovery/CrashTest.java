@@ -115,7 +115,7 @@ class CrashTest {
                             refusals++;
                         }
                         node.host.run("fail --call %s --code 0 --times 0".formatted(call));
-                        node.reconciler().reconcile(Instant.EPOCH);
+                        node.reconcile(Instant.EPOCH);
                         assertCleanWithout(node);
                         node.recover();
                         assertCleanWithout(node);
@@ -170,7 +170,7 @@ class CrashTest {
 
         try (TestNode node = new TestNode(folder, host, "")) {
             node.monitor().listen();
-            node.reconciler().reconcile(Instant.EPOCH);
+            node.reconcile(Instant.EPOCH);
             node.report();
         } catch (RefusedException e) {
             assertThat(e).hasMessageContaining(call);

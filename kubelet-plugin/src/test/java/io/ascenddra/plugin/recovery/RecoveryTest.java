@@ -118,11 +118,11 @@ class RecoveryTest {
     @Test
     void aClaimThatIsNeverUnpreparedIsFoundWithoutARestart() throws IOException {
         try (TestNode node = busyNode()) {
-            node.reconciler().audit();
-            node.reconciler().reconcile(Instant.EPOCH);
+            node.reconciler().requestAudit();
+            node.reconcile(Instant.EPOCH);
             node.deleteClaim("card");
 
-            Stream.of(11, 14).forEach(minutes -> node.reconciler().reconcile(Instant.EPOCH.plusSeconds(60L * minutes)));
+            Stream.of(11, 14).forEach(minutes -> node.reconcile(Instant.EPOCH.plusSeconds(60L * minutes)));
 
             assertThat(node.ledger.entries()).extracting(Entry::uid).containsExactly("first", "second", "vnpu");
         }
@@ -161,13 +161,13 @@ class RecoveryTest {
         try (TestNode node = busyNode()) {
             node.host.run("fail --call dcmi_set_destroy_vdevice --code -8001 --times 2");
             assertThat(node.tryUnprepare("vnpu")).isNotEmpty();
-            node.reconciler().reconcile(Instant.EPOCH);
+            node.reconcile(Instant.EPOCH);
             assertThat(node.report().message()).contains("cannot yet free", "claim ml/vnpu", "still in use");
             assertThat(node.report().prepared())
                     .extracting(PreparedDevice::vnpuId)
                     .contains(117);
 
-            node.reconciler().reconcile(Instant.EPOCH);
+            node.reconcile(Instant.EPOCH);
             assertThat(node.report().message()).isNull();
             assertThat(node.report().vnpus()).extracting(Vnpu::id).containsExactly(116);
         }
@@ -177,12 +177,12 @@ class RecoveryTest {
     void aClaimThatTheKubeletForgotIsUnpreparedOnceTheKubeletHasHadItsChance() throws IOException {
         try (TestNode node = busyNode()) {
             node.deleteClaim("vnpu");
-            node.reconciler().audit();
-            node.reconciler().reconcile(Instant.EPOCH);
-            node.reconciler().reconcile(Instant.EPOCH.plusSeconds(100));
+            node.reconciler().requestAudit();
+            node.reconcile(Instant.EPOCH);
+            node.reconcile(Instant.EPOCH.plusSeconds(100));
             Invariants.assertUsable(node, "vnpu");
 
-            node.reconciler().reconcile(Instant.EPOCH.plusSeconds(130));
+            node.reconcile(Instant.EPOCH.plusSeconds(130));
             assertThat(node.ledger.entries()).extracting(Entry::uid).containsExactly("card", "first", "second");
             Invariants.assertNoOrphan(node, FOREIGN);
         }
