@@ -61,9 +61,8 @@ class CrashTest {
                 assertCleanWithout(node);
                 assertThat(node.host.run("status")).doesNotContain("true");
 
-                killSwitch.killAfter(step, () -> node.prepare(claim));
-                node.restart();
-                node.prepare(claim);
+                assertThat(killSwitch.killAfter(step, () -> node.prepare(claim))).as("killed again at step %d", step).isTrue();
+ node.restart(); node.prepare(claim);
                 Invariants.assertUsable(node, claim.name());
                 node.unprepare(claim.name());
             }
@@ -93,10 +92,9 @@ class CrashTest {
     void aRepeatedPrepareThatIsKilledAtAnyStepLosesNothing(TestClaim claim) throws IOException {
         try (TestNode node = node()) {
             node.prepare(claim);
-            for (int step = 0; killSwitch.killAfter(step, () -> node.prepare(claim)); step++) {
-                node.restart();
-                Invariants.assertUsable(node, claim.name());
-            }
+            int step = 0;
+for (; killSwitch.killAfter(step, () -> node.prepare(claim)); step++) { node.restart(); Invariants.assertUsable(node, claim.name()); }
+assertThat(step).as("kills").isGreaterThan(5);
         }
     }
 

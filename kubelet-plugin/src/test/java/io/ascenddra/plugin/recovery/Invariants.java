@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.recovery;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.allocation.capacity.ChipAllocation;
@@ -21,25 +23,48 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** What must hold between the ledger, the simulated hardware and the files. */
 final class Invariants {
-    private Invariants() {}
+    private static final Map<String, Integer> AI_CORES = Map.of("vir05_1c_8g", 5, "vir10_3c_16g", 10);
+
+ private Invariants() {}
 
     /** At any moment: the ledger names every vNPU but the foreign ones and every spec, and overbooks no chip. */
     static void assertNoOrphan(TestNode node, Set<Integer> foreign) throws IOException {
         assertThat(existing(node))
                 .containsAll(foreign)
                 .allMatch(id -> foreign.contains(id) || named(node).contains(id));
-        assertThat(ClaimSpecs.claimsIn(new SpecDirectory(node.cdi)))
-                .allMatch(uid -> node.ledger.find(uid).isPresent());
+        assertThat(Files.createDirectories(node.cdi).toFile().list())
+ .allMatch(file -> node.ledger.entries().stream().anyMatch(entry -> file.startsWith("npu.ascend-dra.io-" + entry.uid() + ".")));
         assertThat(named(node)).doesNotHaveDuplicates();
         assertThat(node.ledger.entries().stream()
                         .flatMap(entry -> entry.grants(Grant.Share.class).stream())
                         .map(share -> List.of(share.chip(), share.slot())))
                 .doesNotHaveDuplicates();
-        NodeAllocations held = node.hardware.allocations(List.of());
-        for (ChipAllocation booking : new NodeHoldings(node.ledger.entries(), Map.of()).allocations()) {
-            assertThat(held.obstacleTo(booking)).isEmpty();
-            held = held.with(booking);
+        node.ledger.entries().stream()
+                .flatMap(entry -> entry.grants().stream())
+                .filter(grant -> !(grant instanceof Grant.AdminAccess))
+                .collect(groupingBy(Grant::chip))
+                .forEach(Invariants::assertFitsA910B4);
+    }
+
+    /** The limits are written out here, so that a bug in the product's capacity rule cannot hide itself. */
+    private static void assertFitsA910B4(int chip, List<Grant> grants) {
+        String description = "chip " + chip + " with " + grants;
+        int aiCores = 0;
+        int corePercent = 0;
+        long memory = 0;
+        for (Grant grant : grants) {
+            assertThat(grant).as(description).hasSameClassAs(grants.get(0));
+            if (grant instanceof Grant.Partition partition) {
+                aiCores += AI_CORES.get(partition.template());
+            } else if (grant instanceof Grant.Share share) {
+                corePercent += share.size().cores();
+                memory += share.size().memory().count();
+            }
         }
+        assertThat(grants).as(description).hasSizeLessThanOrEqualTo(grants.get(0) instanceof Grant.Card ? 1 : 20);
+        assertThat(aiCores).as(description).isLessThanOrEqualTo(20);
+        assertThat(corePercent).as(description).isLessThanOrEqualTo(100);
+        assertThat(memory).as(description).isLessThanOrEqualTo(28L << 30);
     }
 
     /** The claim has its entry, its vNPUs, its share flags and every file that its spec mounts from the state folder. */
@@ -49,7 +74,7 @@ final class Invariants {
         assertThat(entry.grants(Grant.Partition.class))
                 .allMatch(partition -> existing(node).contains(partition.vnpuId()));
         assertThat(entry.grants())
-                .allMatch(grant -> chips.get(grant.chip()).get("shareFlag").asBoolean() == grant.needsShareFlag());
+                .allMatch(grant -> chips.get(grant.chip()).get("shareFlag").asBoolean() == (grant instanceof Grant.Share || (grant instanceof Grant.Card card && card.shared())));
         assertThat(node.spec(claim).findValuesAsString("hostPath"))
                 .filteredOn(path -> path.startsWith(node.state.toString()))
                 .allMatch(path -> Files.exists(Path.of(path)));

@@ -31,6 +31,7 @@ class RandomHistoryTest {
     private final Set<Integer> foreign = new HashSet<>();
     private Random random;
     private TestNode node;
+private int kills;
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 4})
@@ -49,6 +50,7 @@ class RandomHistoryTest {
                 everPrepared.addAll(prepared);
             }
             assertThat(everPrepared).hasSizeGreaterThan(10);
+assertThat(kills).isGreaterThan(5);
             requested.keySet().forEach(node::unprepare);
             node.recover();
             assertThat(node.ledger.entries()).isEmpty();
@@ -74,7 +76,7 @@ class RandomHistoryTest {
     private void runWithRandomFailure(Runnable request) throws IOException {
         switch (random.nextInt(8)) {
             case 0, 1 -> {
-                killSwitch.killAfter(random.nextInt(20), request);
+                kills += killSwitch.killAfter(random.nextInt(20), request) ? 1 : 0;
                 node.recover();
             }
             case 2, 3 -> {

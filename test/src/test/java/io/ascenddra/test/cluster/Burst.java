@@ -1,5 +1,7 @@
 package io.ascenddra.test.cluster;
 
+import io.ascenddra.api.device.Capacity;
+
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
@@ -44,7 +46,7 @@ public final class Burst implements AutoCloseable {
             Claim.share("cores: 10, memory: 2Gi"),
             100);
 
-    private static final Catalog CATALOG = SettingsFile.parse(new byte[0]).catalog();
+    
 
     private final KubernetesClient client;
     private final Namespace test;
@@ -133,29 +135,51 @@ public final class Burst implements AutoCloseable {
                             .as("claims allocated")
                             .isEqualTo(wanted);
                     byNode.forEach((node, held) ->
-                            assertThat(overbooking(chips, held)).as(node).isEmpty());
+                            assertNotOverbooked(node, chips, held));
                 });
     }
 
-    private static List<String> overbooking(List<Chip> chips, List<ResourceClaim> held) {
-        NodeAllocations allocations = new NodeAllocations(CATALOG, chips, List.of());
-        List<String> obstacles = new ArrayList<>();
-        for (DeviceRequestAllocationResult result :
-                held.stream().flatMap(claim -> Claims.results(claim).stream()).toList()) {
-            DeviceName device = DeviceName.parse(result.getDevice()).orElseThrow();
-            ChipAllocation booking =
-                    switch (device.type()) {
-                        case PARTITION ->
-                            new ChipAllocation.Partition(
-                                    device.chip(), "another", ((DeviceName.Partition) device).template(), null);
-                        case SHARE ->
-                            new ChipAllocation.Share(
-                                    device.chip(), "another", ShareSize.of(result.getConsumedCapacity()));
-                        default -> new ChipAllocation.Whole(device.chip(), "another");
-                    };
-            allocations.obstacleTo(booking).ifPresent(obstacles::add);
-            allocations = allocations.with(booking);
+    private static void assertNotOverbooked(String node, List<Chip> chips, List<ResourceClaim> held) {
+        Map<String, List<DeviceRequestAllocationResult>> byChip = held.stream()
+                .flatMap(claim -> Claims.results(claim).stream())
+                .collect(groupingBy(result -> nameParts(result)[1]));
+        Map<String, Chip> known = chips.stream().collect(toMap(chip -> Integer.toString(chip.index()), chip -> chip));
+        assertThat(byChip.keySet()).as(node).isSubsetOf(known.keySet());
+        byChip.forEach((index, results) -> assertFits(node + ", chip " + index, known.get(index), results));
+    }
+
+    /** Sums the allocation results, so that a bug in the product's capacity rule cannot hide itself. */
+    private static void assertFits(String where, Chip chip, List<DeviceRequestAllocationResult> results) {
+        List<String> devices = results.stream().map(DeviceRequestAllocationResult::getDevice).toList();
+        String description = where + " with " + devices;
+        String type = nameParts(results.get(0))[0];
+        assertThat(devices).as(description).allMatch(device -> device.startsWith(type + "-"));
+        switch (type) {
+            case "card" -> assertThat(devices).as(description).hasSize(1);
+            case "vnpu" -> {
+                assertThat(devices).as(description).doesNotHaveDuplicates();
+                // A template's name starts with its AI cores, as in vir05. The mixes used here run out of those first.
+                int aiCores = results.stream()
+                        .mapToInt(result -> Integer.parseInt(nameParts(result)[2].substring("vir".length())))
+                        .sum();
+                assertThat(aiCores).as(description).isLessThanOrEqualTo(chip.aiCores());
+            }
+            default -> {
+                assertThat(devices).as(description).hasSizeLessThanOrEqualTo(20);
+                assertThat(consumed(results, Capacity.CORES)).as(description).isLessThanOrEqualTo(100);
+                assertThat(consumed(results, Capacity.MEMORY)).as(description).isLessThanOrEqualTo(chip.memory().count());
+            }
         }
-        return obstacles;
+    }
+
+    private static long consumed(List<DeviceRequestAllocationResult> results, String capacity) {
+        return results.stream()
+                .mapToLong(result -> result.getConsumedCapacity().get(capacity).getNumericalAmount().longValueExact())
+                .sum();
+    }
+
+    /** The type, the chip, and for a vNPU the parts of its template. */
+    private static String[] nameParts(DeviceRequestAllocationResult result) {
+        return result.getDevice().split("-", -1);
     }
 }
