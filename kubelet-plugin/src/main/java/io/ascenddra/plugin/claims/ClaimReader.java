@@ -21,7 +21,7 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
     public record PrepareRequest(Entry entry, boolean unprivilegedAdminAccess) {}
 
     public PrepareRequest read(String namespace, String name, String uid) {
-        LikelyPod likelyPod = new LikelyPod(claimSource, namespace, name);
+        
         ResourceClaim claim = claimSource.claim(namespace, name)
                 .filter(found -> uid.equals(found.getMetadata().getUid()) && Claims.isAllocated(found))
                 .orElseThrow(() -> new RefusedException("it was deleted or is no longer allocated; delete the pod"));
@@ -29,7 +29,7 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
         // Only the first pod: the kubelet prepares once, and a later pod's mistake must not stop this one.
         List<ContainerUse> uses = claim.getStatus().getReservedFor().stream()
                 .filter(consumer -> "pods".equals(consumer.getResource()))
-                .flatMap(consumer -> likelyPod.orRead(consumer.getName()).stream())
+                .flatMap(consumer -> claimSource.pod(namespace, consumer.getName()).stream())
                 .findFirst()
                 .map(pod -> ContainerUse.of(pod, name, entry.items(), other -> results(namespace, other)))
                 .orElse(List.of());
