@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>cdi</artifactId>
-  <description>Container Device Interface specs: model, validation and atomic write</description>
+  <description>Container Device Interface specs: model, validation and JSON encoding</description>
 
   <dependencies>
     <dependency>

@@ -1,5 +1,7 @@
 package io.ascenddra.cdi;
 
+import tools.jackson.databind.json.JsonMapper;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Set;
@@ -36,7 +38,11 @@ public record Spec(String kind, List<Device> devices, Edits containerEdits) {
         return "0.5.0";
     }
 
-    /** The name by which a runtime is asked for the device. */
+    public byte[] toJson() {
+ return JsonMapper.shared().writeValueAsBytes(this);
+}
+
+/** The name by which a runtime is asked for the device. */
     public static String id(String kind, String deviceName) {
         return kind + "=" + deviceName;
     }

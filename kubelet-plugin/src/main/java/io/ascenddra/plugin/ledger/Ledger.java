@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.ledger;
 
+import io.ascenddra.plugin.host.AtomicFiles;
+
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -113,19 +115,12 @@ public final class Ledger implements AutoCloseable {
         if (contains(entry)) {
             return;
         }
-        Path draft = folder.resolve(DRAFT);
-        try {
-            Files.write(draft, LedgerFormat.write(entry), CREATE, TRUNCATE_EXISTING, WRITE, StandardOpenOption.DSYNC);
-        } catch (IOException e) {
-            Files.deleteIfExists(draft);
-            throw e;
-        }
-        Files.move(draft, file(entry.uid()), StandardCopyOption.ATOMIC_MOVE);
+        AtomicFiles.writeSynced(file(entry.uid()), folder.resolve(DRAFT), LedgerFormat.write(entry));
         Entry replaced = entries.put(entry.uid(), entry);
         // If a power cut brings back a version that names the same devices, the prepare after the reboot redoes the
         // rest.
         if (replaced == null || !replaced.items().equals(entry.items())) {
-            syncFolder();
+            AtomicFiles.syncFolder(folder);
         }
     }
 
@@ -136,7 +131,7 @@ public final class Ledger implements AutoCloseable {
     public void remove(String uid) throws IOException {
         beforeRemoval.run();
         Files.deleteIfExists(file(uid));
-        syncFolder();
+        AtomicFiles.syncFolder(folder);
         entries.remove(uid);
     }
 
@@ -149,9 +144,4 @@ public final class Ledger implements AutoCloseable {
         return folder.resolve(uid + EXTENSION);
     }
 
-    private void syncFolder() throws IOException {
-        try (FileChannel channel = FileChannel.open(folder)) {
-            channel.force(true);
-        }
-    }
 }

@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.metering;
 
+import io.ascenddra.plugin.host.AtomicFiles;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -42,20 +44,8 @@ record TotalsFile(Path file) {
 
     void write(Totals totals) throws IOException {
         Path draft = file.resolveSibling(file.getFileName() + ".draft");
-        try {
-            Files.write(
-                    draft,
-                    JSON.writeValueAsBytes(new Versioned(VERSION, totals)),
-                    StandardOpenOption.CREATE,
-                    StandardOpenOption.TRUNCATE_EXISTING,
-                    StandardOpenOption.DSYNC);
-            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(draft);
-        }
-        try (FileChannel folder = FileChannel.open(requireNonNull(file.getParent()))) {
-            folder.force(true);
-        }
+        AtomicFiles.writeSynced(file, draft, JSON.writeValueAsBytes(new Versioned(VERSION, totals)));
+        AtomicFiles.syncFolder(requireNonNull(file.getParent()));
     }
 
     private static Optional<Totals> parse(byte[] content) {

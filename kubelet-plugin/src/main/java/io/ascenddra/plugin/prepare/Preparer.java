@@ -1,17 +1,18 @@
 package io.ascenddra.plugin.prepare;
 
 import io.ascenddra.api.RefusedException;
-
 import io.ascenddra.api.settings.Settings;
-import io.ascenddra.cdi.SpecDirectory;
 import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.cdi.ClaimSpecs;
 import io.ascenddra.plugin.cdi.DriverEdits;
+import io.ascenddra.plugin.cdi.SpecDirectory;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.shares.ShareFiles;
 import io.ascenddra.plugin.shares.Slots;
+
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -4,9 +4,9 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.PreparedDevice;
-import io.ascenddra.cdi.SpecDirectory;
 import io.ascenddra.hdk.Hdk;
 import io.ascenddra.plugin.cdi.ClaimSpecs;
+import io.ascenddra.plugin.cdi.SpecDirectory;
 import io.ascenddra.plugin.claims.AllocationResolver;
 import io.ascenddra.plugin.claims.ClaimSource;
 import io.ascenddra.plugin.claims.UsageRecordBuilder;
@@ -16,6 +16,7 @@ import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.ledger.NodeHoldings;
 import io.ascenddra.plugin.shares.ShareFiles;
+
 
 import static java.util.stream.Collectors.toMap;
 

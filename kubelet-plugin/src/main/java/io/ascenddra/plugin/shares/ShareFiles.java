@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.shares;
 
+import io.ascenddra.plugin.host.AtomicFiles;
+
 import static io.ascenddra.api.device.Capacity.TENANTS_PER_CHIP;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -169,9 +171,6 @@ public final class ShareFiles {
             return;
         }
         Path draft = Files.createDirectories(requireNonNull(file.getParent())).resolve("draft");
-        Files.deleteIfExists(draft);
-        Files.write(draft, content, StandardOpenOption.CREATE_NEW, StandardOpenOption.DSYNC);
-        Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString(mode));
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        AtomicFiles.writeSynced(file, draft, content, mode);
     }
 }

@@ -1,17 +1,13 @@
 package io.ascenddra.plugin.recovery;
 
+import io.ascenddra.plugin.TestNode;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
+
 import static java.util.stream.Collectors.groupingBy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ascenddra.allocation.capacity.ChipAllocation;
-import io.ascenddra.allocation.capacity.NodeAllocations;
-import io.ascenddra.cdi.SpecDirectory;
-import io.ascenddra.plugin.TestNode;
-import io.ascenddra.plugin.cdi.ClaimSpecs;
-import io.ascenddra.plugin.ledger.Entry;
-import io.ascenddra.plugin.ledger.Grant;
-import io.ascenddra.plugin.ledger.NodeHoldings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,9 @@
 package io.ascenddra.test.cluster;
 
+import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.device.Capacity;
+import io.ascenddra.api.node.Chip;
+
 
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.groupingBy;
@@ -8,14 +11,6 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ascenddra.allocation.capacity.ChipAllocation;
-import io.ascenddra.allocation.capacity.NodeAllocations;
-import io.ascenddra.api.catalog.Catalog;
-import io.ascenddra.api.claim.Claims;
-import io.ascenddra.api.claim.ShareSize;
-import io.ascenddra.api.device.DeviceName;
-import io.ascenddra.api.node.Chip;
-import io.ascenddra.api.settings.SettingsFile;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.ReplicaSetBuilder;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;

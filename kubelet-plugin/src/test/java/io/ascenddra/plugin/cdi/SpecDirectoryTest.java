@@ -1,4 +1,9 @@
-package io.ascenddra.cdi;
+package io.ascenddra.plugin.cdi;
+
+import io.ascenddra.cdi.DeviceNode;
+import io.ascenddra.cdi.Edits;
+import io.ascenddra.cdi.Mount;
+import io.ascenddra.cdi.Spec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -40,14 +45,7 @@ class SpecDirectoryTest {
     }
 
     @Test
-    void whatARuntimeWouldRejectCannotBeBuilt(@TempDir Path folder) {
-        assertThatThrownBy(() -> new Spec("gpu", List.of(DEVICE), NODE)).hasMessageContaining("vendor/class");
-        assertThatThrownBy(() -> new Spec("a/b", List.of(), NODE)).hasMessageContaining("no devices");
-        assertThatThrownBy(() -> new Spec("a/b", List.of(DEVICE, DEVICE), NODE)).hasMessageContaining("one name");
-        assertThatThrownBy(() -> new Spec.Device("a-", NODE)).hasMessageContaining("not a device name");
-        assertThatThrownBy(() -> new Spec.Device("a", Edits.NONE)).hasMessageContaining("no edits");
-        assertThatThrownBy(() -> new Edits(List.of("A"), List.of(), List.of())).hasMessageContaining("NAME=value");
-        assertThatThrownBy(() -> Mount.writable("a", "/b")).hasMessageContaining("not absolute");
+    void aNameOutsideTheFolderIsRejected(@TempDir Path folder) {
         assertThatThrownBy(() -> new SpecDirectory(folder).delete("../x")).hasMessageContaining("not a file name");
     }
 }

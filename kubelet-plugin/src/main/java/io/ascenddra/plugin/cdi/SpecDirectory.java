@@ -1,4 +1,11 @@
-package io.ascenddra.cdi;
+package io.ascenddra.plugin.cdi;
+
+import io.ascenddra.plugin.host.AtomicFiles;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.ascenddra.cdi.Spec;
+import io.ascenddra.cdi.SpecValidation;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -15,7 +22,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The folder from which the container runtime reads specs, at every container start. */
 public final class SpecDirectory {
-    private static final ObjectMapper JSON = new JsonMapper();
+    
     private static final Pattern FILE_NAME = Pattern.compile("\\w[\\w.-]*");
 
     private static final Pattern FILE = Pattern.compile("(" + FILE_NAME + ")\\.(json|draft)");
@@ -28,10 +35,8 @@ public final class SpecDirectory {
 
     /** The runtime sees the old spec or the new one, never a part. It ignores the draft, which is no {@code .json}. */
     public void write(String name, Spec spec) throws IOException {
-        Path draft = file(name, ".draft");
         Files.createDirectories(folder);
-        Files.write(draft, JSON.writeValueAsBytes(spec));
-        Files.move(draft, file(name, ".json"), StandardCopyOption.ATOMIC_MOVE);
+        AtomicFiles.write(file(name, ".json"), file(name, ".draft"), spec.toJson());
     }
 
     public void delete(String name) throws IOException {
@@ -50,7 +55,7 @@ public final class SpecDirectory {
     }
 
     private Path file(String name, String extension) {
-        SpecValidation.require(FILE_NAME.matcher(name).matches(), "not a file name", name);
+        checkArgument(FILE_NAME.matcher(name).matches(), "not a file name: %s", name);
         return folder.resolve(name + extension);
     }
 }
