@@ -48,14 +48,17 @@ static bool succeeded(JNIEnv *env, const char *function, int code) {
     return false;
 }
 
-/* The vendor's strings need not end in a NUL. */
-static jbyteArray text(JNIEnv *env, const void *field, size_t size) {
-    jsize length = (jsize)strnlen(field, size);
-    jbyteArray array = (*env)->NewByteArray(env, length);
+static jbyteArray bytes(JNIEnv *env, const void *values, size_t count) {
+    jbyteArray array = (*env)->NewByteArray(env, (jsize)count);
     if (array) {
-        (*env)->SetByteArrayRegion(env, array, 0, length, field);
+        (*env)->SetByteArrayRegion(env, array, 0, (jsize)count, values);
     }
     return array;
+}
+
+/* DCMI's strings are not always NUL-terminated. */
+static jbyteArray text(JNIEnv *env, const void *field, size_t size) {
+    return bytes(env, field, strnlen(field, size));
 }
 
 static jintArray integers(JNIEnv *env, const void *values, uint32_t count, uint32_t capacity) {
@@ -165,17 +168,13 @@ METHOD(jintArray, dieId, jlong library, jint card, jint device) {
     return integers(env, id.soc_die, words, words);
 }
 
-METHOD(jintArray, roceAddress, jlong library, jint card, jint device, jboolean version6) {
+METHOD(jbyteArray, roceAddress, jlong library, jint card, jint device, jboolean version6) {
     struct dcmi_ip_addr ip = {.ip_type = version6 ? DCMI_IPADDR_TYPE_V6 : DCMI_IPADDR_TYPE_V4};
     struct dcmi_ip_addr mask = {0};
     if (!CALL(dcmi_get_device_ip, card, device, DCMI_ROCE_PORT, 0, &ip, &mask)) {
         return NULL;
     }
-    uint32_t octets[sizeof ip.address];
-    for (size_t i = 0; i < sizeof ip.address; i++) {
-        octets[i] = ip.address[i];
-    }
-    return integers(env, octets, version6 ? sizeof ip.address : 4, sizeof ip.address);
+    return bytes(env, ip.address, version6 ? sizeof ip.address : 4);
 }
 
 METHOD(jintArray, pciAddress, jlong library, jint card, jint device) {

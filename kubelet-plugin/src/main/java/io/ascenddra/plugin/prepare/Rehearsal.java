@@ -1,5 +1,8 @@
 package io.ascenddra.plugin.prepare;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ascenddra.api.Driver;
@@ -10,7 +13,6 @@ import io.ascenddra.plugin.claims.AllocationResolver;
 import io.ascenddra.plugin.claims.ClaimReader;
 import io.ascenddra.plugin.claims.ClaimSource;
 import io.ascenddra.plugin.hardware.Hardware;
-import io.ascenddra.plugin.host.Folders;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
@@ -51,7 +53,7 @@ public record Rehearsal(KubernetesClient client, String node, String pod, Hardwa
                     preparer.unprepare(NAME);
                 }
             } finally {
-                Folders.delete(scratch);
+                MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
             }
             return true;
         } catch (IOException | RuntimeException e) {

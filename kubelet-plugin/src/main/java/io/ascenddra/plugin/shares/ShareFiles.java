@@ -1,5 +1,8 @@
 package io.ascenddra.plugin.shares;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+
 import io.ascenddra.plugin.host.AtomicFiles;
 
 import static io.ascenddra.api.device.Capacity.TENANTS_PER_CHIP;
@@ -9,7 +12,6 @@ import static java.util.Objects.requireNonNull;
 import io.ascenddra.api.Digest;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cdi.Mount;
-import io.ascenddra.plugin.host.Folders;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import java.io.IOException;
@@ -133,7 +135,7 @@ public final class ShareFiles {
             try (Stream<Path> children = Files.list(parent)) {
                 for (Path child :
                         children.filter(path -> !needed.contains(path)).toList()) {
-                    Folders.delete(child);
+                    MoreFiles.deleteRecursively(child, RecursiveDeleteOption.ALLOW_INSECURE);
                 }
             }
         }

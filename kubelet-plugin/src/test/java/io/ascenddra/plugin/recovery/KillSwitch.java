@@ -1,5 +1,10 @@
 package io.ascenddra.plugin.recovery;
 
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.SecureDirectoryStream;
+import java.util.Iterator;
+
 import io.ascenddra.hdk.Hdk;
 import java.io.FileOutputStream;
 import java.io.OutputStream;
@@ -64,7 +69,23 @@ final class KillSwitch {
             }
             step();
         }
-        return call.callRealMethod();
+        Object result = call.callRealMethod();
+        return result instanceof SecureDirectoryStream<?> stream ? plain(stream) : result;
+    }
+
+    /** A secure stream deletes files itself, which would hide the steps of a recursive delete from this class. */
+    private static <T> DirectoryStream<T> plain(DirectoryStream<T> stream) {
+        return new DirectoryStream<>() {
+            @Override
+            public Iterator<T> iterator() {
+                return stream.iterator();
+            }
+
+            @Override
+            public void close() throws IOException {
+                stream.close();
+            }
+        };
     }
 
     private void step() {

@@ -30,7 +30,7 @@ final class Dcmi {
     static native int[] dieId(long library, int card, int device);
 
     /** Its 4 or 16 octets. */
-    static native int[] roceAddress(long library, int card, int device, boolean version6);
+    static native byte[] roceAddress(long library, int card, int device, boolean version6);
 
     /** Domain, bus, device and function. */
     static native int[] pciAddress(long library, int card, int device);

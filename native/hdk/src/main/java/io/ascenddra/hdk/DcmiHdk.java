@@ -1,5 +1,8 @@
 package io.ascenddra.hdk;
 
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -114,15 +117,13 @@ final class DcmiHdk implements Hdk {
     /** Drivers differ in the error by which they say that there is none. */
     private Optional<String> roceAddress(Address at, boolean version6) {
         try {
-            int[] octets = Dcmi.roceAddress(library, at.card, at.device, version6);
-            String text = version6
-                    ? IntStream.range(0, 8)
-                            .mapToObj(i -> Integer.toHexString(octets[2 * i] * 256 + octets[2 * i + 1]))
-                            .collect(joining(":"))
-                    : Arrays.stream(octets).mapToObj(Integer::toString).collect(joining("."));
-            return Arrays.stream(octets).sum() == 0 ? Optional.empty() : Optional.of(text);
+            return Optional.of(InetAddress.getByAddress(Dcmi.roceAddress(library, at.card, at.device, version6)))
+                    .filter(address -> !address.isAnyLocalAddress())
+                    .map(InetAddress::getHostAddress);
         } catch (HdkException e) {
             return Optional.empty();
+        } catch (UnknownHostException e) {
+            throw new IllegalStateException("the JNI library returned neither 4 nor 16 bytes", e);
         }
     }
 
