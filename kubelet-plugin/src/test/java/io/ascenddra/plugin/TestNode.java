@@ -89,7 +89,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         Hardware found = Hardware.discover(
                 new HostRoot(host.root(), "/"), SimulatedHost.NATIVE.resolve("lib"), settings.catalog());
         hardware = new Hardware(
-                wrap.apply(found.hdk()), found.driver(), found.driverVersion(), found.catalog(), found.chips());
+                wrap.apply(found.hdk()), found.driver(), found.driverVersion(), found.catalog(), found.chips(), found.vnpusNotPermitted());
         ledger = Ledger.lock(state);
         restart();
     }

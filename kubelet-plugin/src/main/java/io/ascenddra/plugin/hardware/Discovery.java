@@ -1,5 +1,8 @@
 package io.ascenddra.plugin.hardware;
 
+import java.util.Set;
+import static java.util.stream.Collectors.toSet;
+
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.catalog.Model;
@@ -18,19 +21,23 @@ import org.slf4j.LoggerFactory;
 
 /** Describes each chip from the HDK, sysfs and the catalogue. A chip that does not answer is left out. */
 record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
-    static final String NO_VNPU_ACCESS = "the HDK does not permit vNPUs here";
     private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
 
-    List<Chip> chips() {
+    /** {@code vnpusNotPermitted} has the chips on which the HDK refuses even to list vNPUs. */
+    record Result(List<Chip> chips, Set<Integer> vnpusNotPermitted) {}
+
+    Result run() {
         Map<Integer, Hdk.Description> found = new TreeMap<>();
         for (int index : hdk.chips()) {
-            describe(hdk, index, e -> LOG.warn("leaving out chip {} for now: {}", index, e.getMessage()))
+            describe(hdk, index, e -> LOG.warn("skipping chip {} until it responds: {}", index, e.getMessage()))
                     .ifPresent(description -> found.put(index, description));
         }
         Map<Integer, Integer> groups = LinkGroups.of(List.copyOf(found.keySet()), hdk::linked);
-        return found.entrySet().stream()
-                .map(entry -> chip(entry.getKey(), entry.getValue(), groups))
+        Set<Integer> notPermitted = found.keySet().stream().filter(index -> !permitsVnpus(index)).collect(toSet());
+        List<Chip> chips = found.entrySet().stream()
+                .map(entry -> chip(entry.getKey(), entry.getValue(), groups, !notPermitted.contains(entry.getKey())))
                 .toList();
+        return new Result(chips, notPermitted);
     }
 
     static Optional<Hdk.Description> describe(Hdk hdk, int index, Consumer<HdkException> onFailure) {
@@ -42,7 +49,7 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
         }
     }
 
-    private Chip chip(int index, Hdk.Description found, Map<Integer, Integer> groups) {
+    private Chip chip(int index, Hdk.Description found, Map<Integer, Integer> groups, boolean permitsVnpus) {
         String name = catalog.nameOf(found.name());
         Model model = catalog.model(name);
         if (!catalog.models().containsKey(name)) {
@@ -63,19 +70,19 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
                 Bytes.mib(found.memoryMib()).minus(model.reservedMemory()).roundedDownTo(Bytes.MIB),
                 null,
                 null,
-                cannotSplit(index).orElse(null),
+                permitsVnpus ? hdk.whyCannotSplit(index).orElse(null) : "the HDK does not permit vNPUs here",
                 version.hasShareFlag() ? null : "sharing a chip needs driver 25.5.0 or later");
     }
 
-    private Optional<String> cannotSplit(int index) {
+    private boolean permitsVnpus(int index) {
         try {
             hdk.vnpus(index);
         } catch (HdkException e) {
             if (e.code() == HdkException.NOT_PERMITTED) {
-                return Optional.of(NO_VNPU_ACCESS);
+                return false;
             }
-            LOG.warn("chip {} did not list its vNPUs: {}", index, e.getMessage());
+            LOG.warn("cannot list the vNPUs of chip {}: {}", index, e.getMessage());
         }
-        return hdk.whyCannotSplit(index);
+        return true;
     }
 }

@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.hardware;
 
+import java.util.Set;
+
 import io.ascenddra.allocation.capacity.ChipAllocation;
 import io.ascenddra.allocation.capacity.NodeAllocations;
 import io.ascenddra.api.RefusedException;
@@ -16,7 +18,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The node's NPUs, as they were found at start. The HDK itself lists chips only once. */
-public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalog catalog, List<Chip> chips) {
+public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalog catalog, List<Chip> chips, Set<Integer> vnpusNotPermitted) {
     /** Refuses a node on which no chip can be used. */
     public static Hardware discover(HostRoot host, Path nativeDir, Catalog catalog) {
         DriverFiles driver = DriverFiles.find(host)
@@ -27,11 +29,11 @@ public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalo
         try {
             Hdk hdk = Hdk.open(nativeDir.resolve("libascend_dra_hdk.so"), driver.libdcmi());
             String version = hdk.driverVersion();
-            List<Chip> chips = new Discovery(hdk, new PciBus(host), catalog, DriverVersion.parse(version)).chips();
-            if (chips.isEmpty()) {
+            Discovery.Result found = new Discovery(hdk, new PciBus(host), catalog, DriverVersion.parse(version)).run();
+            if (found.chips().isEmpty()) {
                 throw new RefusedException("the Ascend driver finds no NPUs on this node");
             }
-            return new Hardware(hdk, driver, version, catalog, chips);
+            return new Hardware(hdk, driver, version, catalog, found.chips(), found.vnpusNotPermitted());
         } catch (HdkException e) {
             throw new RefusedException(
                     "the Ascend driver does not work: %s; try npu-smi info on the node".formatted(e.getMessage()));
@@ -62,7 +64,7 @@ public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalo
 
     /** Empty, without asking, on a chip whose vNPUs this node cannot manage. */
     public List<Hdk.VirtualNpu> vnpus(Chip chip) {
-        return Discovery.NO_VNPU_ACCESS.equals(chip.cannotSplit()) ? List.of() : hdk.vnpus(chip.index());
+        return vnpusNotPermitted.contains(chip.index()) ? List.of() : hdk.vnpus(chip.index());
     }
 
     public Optional<List<Hdk.VirtualNpu>> tryListVnpus(int index) {

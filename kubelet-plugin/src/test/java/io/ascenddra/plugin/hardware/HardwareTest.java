@@ -90,6 +90,16 @@ class HardwareTest {
     }
 
     @Test
+    void aChipOnWhichVnpusAreNotPermittedSaysSoAndListsNone() {
+        SimulatedHost.install(root, "1x910B4").run("fail --call dcmi_get_device_info --code -8002 --times 9999");
+
+        Hardware hardware = discover();
+
+        assertThat(hardware.chip(0).cannotSplit()).isEqualTo("the HDK does not permit vNPUs here");
+        assertThat(hardware.vnpus(hardware.chip(0))).isEmpty();
+    }
+
+    @Test
     void aServerThatCannotSplitItsChipsSaysWhy() {
         SimulatedHost.install(root, "1x910A").run("mode --work-mode 1");
         assertThat(discover().chip(0).cannotSplit()).contains("set AMP");
