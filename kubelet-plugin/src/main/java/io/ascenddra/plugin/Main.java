@@ -1,5 +1,7 @@
 package io.ascenddra.plugin;
 
+import java.util.List;
+
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.settings.Settings;
@@ -40,6 +42,9 @@ public final class Main extends Daemon {
     @Option(names = "--host-mount", paramLabel = "DIR", description = "Where hostRoot is mounted (default /host).")
     private Path hostMount = Path.of("/host");
 
+    @Option(names = "--driver-dir", paramLabel = "DIR", description = "The Ascend driver's folder on the host. The image's launcher sets it.")
+    private Path driverDir = Path.of(DriverFiles.DEFAULT_FOLDER);
+
     @Option(names = "--native-dir", paramLabel = "DIR", description = "Where the JNI library and the shim are.")
     private Path nativeDir = Path.of("/opt/ascend-dra/native");
 
@@ -67,10 +72,12 @@ public final class Main extends Daemon {
                 })
                 .start();
         new ControlLoop("watchdog").start(Watchdog.PERIOD, () -> watchdog.check(Hdk.timeInCall()));
-        if (DriverFiles.find(host).isEmpty()) {
-            while (DriverFiles.find(host).isEmpty()) {
+        if (DriverFiles.find(host, driverDir).isEmpty()) {
+            // An installer that uses another folder shows only in this file, which the launcher reads at each start.
+            List<String> installInfo = host.lines(DriverFiles.INSTALL_INFO);
+            do {
                 standBy("no Ascend driver is installed on this node", reporter, healthServer);
-            }
+            } while (DriverFiles.find(host, driverDir).isEmpty() && host.lines(DriverFiles.INSTALL_INFO).equals(installInfo));
             LOG.info("the Ascend driver has been installed; restarting, so that the loader finds its libraries");
             return 0;
         }
@@ -78,7 +85,7 @@ public final class Main extends Daemon {
             Hardware hardware = null;
             while (true) {
                 try {
-                    hardware = hardware == null ? Hardware.discover(host, nativeDir, settings.catalog()) : hardware;
+                    hardware = hardware == null ? Hardware.discover(host, driverDir, nativeDir, settings.catalog()) : hardware;
                     new Plugin(node, pod, settings, hardware, ledger, nativeDir)
                             .serve(client, nodePoller, writer, reporter, healthServer);
                     return 0;

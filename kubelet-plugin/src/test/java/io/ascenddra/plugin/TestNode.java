@@ -1,5 +1,7 @@
 package io.ascenddra.plugin;
 
+import io.ascenddra.plugin.host.DriverFiles;
+
 import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -82,12 +84,16 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     }
 
     public TestNode(Path folder, SimulatedHost host, String moreSettings, UnaryOperator<Hdk> wrap) throws IOException {
+ this(folder, host, moreSettings, wrap, Path.of(DriverFiles.DEFAULT_FOLDER));
+}
+
+public TestNode(Path folder, SimulatedHost host, String moreSettings, UnaryOperator<Hdk> wrap, Path driverDir) throws IOException {
         this.host = host;
         state = folder.resolve("state");
         cdi = folder.resolve("cdi");
         settings = Fixtures.settings("stateDir: %s\ncdiDir: %s\n%s".formatted(state, cdi, moreSettings));
         Hardware found = Hardware.discover(
-                new HostRoot(host.root(), "/"), SimulatedHost.NATIVE.resolve("lib"), settings.catalog());
+                new HostRoot(host.root(), "/"), driverDir, SimulatedHost.NATIVE.resolve("lib"), settings.catalog());
         hardware = new Hardware(
                 wrap.apply(found.hdk()), found.driver(), found.driverVersion(), found.catalog(), found.chips(), found.vnpusNotPermitted());
         ledger = Ledger.lock(state);

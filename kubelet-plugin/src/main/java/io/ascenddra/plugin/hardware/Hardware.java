@@ -20,8 +20,8 @@ import java.util.Optional;
 /** The node's NPUs, as they were found at start. The HDK itself lists chips only once. */
 public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalog catalog, List<Chip> chips, Set<Integer> vnpusNotPermitted) {
     /** Refuses a node on which no chip can be used. */
-    public static Hardware discover(HostRoot host, Path nativeDir, Catalog catalog) {
-        DriverFiles driver = DriverFiles.find(host)
+    public static Hardware discover(HostRoot host, Path driverDir, Path nativeDir, Catalog catalog) {
+        DriverFiles driver = DriverFiles.find(host, driverDir)
                 .orElseThrow(() -> new RefusedException("no Ascend driver is installed on this node"));
         if (host.find("/dev/davinci_manager").isEmpty()) {
             throw new RefusedException("this node has no NPUs, or the driver's kernel modules are not loaded");

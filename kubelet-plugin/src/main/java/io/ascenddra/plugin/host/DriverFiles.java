@@ -13,15 +13,11 @@ import java.util.stream.Stream;
  */
 public record DriverFiles(HostRoot host, String folder, Path libdcmi) {
     public static final String INSTALL_INFO = "/etc/ascend_install.info";
-    private static final String PREFIX_KEY = "Driver_Install_Path_Param=";
+    public static final String DEFAULT_FOLDER = "/usr/local/Ascend/driver";
 
-    public static Optional<DriverFiles> find(HostRoot host) {
-        String prefix = host.lines(INSTALL_INFO).stream()
-                .filter(line -> line.startsWith(PREFIX_KEY + "/"))
-                .map(line -> line.substring(PREFIX_KEY.length()).strip())
-                .findFirst()
-                .orElse("/usr/local/Ascend");
-        String folder = Path.of(prefix, "driver").toString();
+    /** Empty if the host has no {@code libdcmi.so}. */
+    public static Optional<DriverFiles> find(HostRoot host, Path driverDir) {
+        String folder = driverDir.toString();
         return host.find(folder + "/lib64/driver/libdcmi.so")
                 .or(() -> host.find("/usr/local/dcmi/libdcmi.so"))
                 .map(libdcmi -> new DriverFiles(host, folder, host.local(libdcmi)));

@@ -54,10 +54,8 @@ class ClaimSpecsTest {
                 Files.createDirectories(host.root().resolve("data")).resolve("ascend 25"));
         Files.createSymbolicLink(
                 Files.createDirectories(host.root().resolve("opt")).resolve("Ascend"), Path.of("/data/ascend 25"));
-        Files.delete(host.root().resolve("etc/ascend_install.info"));
-        Files.writeString(host.root().resolve("etc/ascend_install.info"), "Driver_Install_Path_Param=/opt/Ascend\r\n");
         Files.createFile(host.root().resolve("data/ascend 25/driver/lib64/common/libcrypto.so.1.1"));
-        try (TestNode node = new TestNode(folder, host, "")) {
+        try (TestNode node = new TestNode(folder, host, "", hdk -> hdk, Path.of("/opt/Ascend/driver"))) {
             node.prepare(TestClaim.of("a", "card-0"));
             assertThat(node.mounts("a"))
                     .containsEntry("/opt/Ascend/driver/lib64", "/data/ascend 25/driver/lib64")

@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.hardware;
 
+import io.ascenddra.plugin.host.DriverFiles;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -25,7 +27,7 @@ class HardwareTest {
 
     private Hardware discover() {
         return Hardware.discover(
-                new HostRoot(root, "/"), SimulatedHost.NATIVE.resolve("lib"), Fixtures.DEFAULTS.catalog());
+                new HostRoot(root, "/"), Path.of(DriverFiles.DEFAULT_FOLDER), SimulatedHost.NATIVE.resolve("lib"), Fixtures.DEFAULTS.catalog());
     }
 
     /** Runs npu-burn on the simulated host itself. */
