@@ -1,5 +1,7 @@
 package io.ascenddra.plugin;
 
+import io.ascenddra.plugin.shares.ShareFiles;
+
 import java.util.List;
 
 import io.ascenddra.api.RefusedException;
@@ -35,6 +37,7 @@ import picocli.CommandLine.Option;
 public final class Main extends Daemon {
     private static final Logger LOG = LoggerFactory.getLogger(Main.class);
     private static final Duration RETRY = Duration.ofSeconds(15);
+private static final Duration LATE_CHIP_POLL = Duration.ofSeconds(5);
 
     @Option(names = "--node", required = true, paramLabel = "NAME", description = "The name of this node.")
     private String node;
@@ -48,7 +51,11 @@ public final class Main extends Daemon {
     @Option(names = "--native-dir", paramLabel = "DIR", description = "Where the JNI library and the shim are.")
     private Path nativeDir = Path.of("/opt/ascend-dra/native");
 
-    private String lastStandbyReason = "";
+    /** For the image build, which records the classes that this run loads. */
+@Option(names = "--warm-up-and-exit", hidden = true)
+private boolean warmUpAndExit;
+
+private String lastStandbyReason = "";
 
     public static void main(String[] arguments) {
         new Main().launch(arguments);
@@ -87,8 +94,13 @@ public final class Main extends Daemon {
                 try {
                     hardware = hardware == null ? Hardware.discover(host, driverDir, nativeDir, settings.catalog()) : hardware;
                     new Plugin(node, pod, settings, hardware, ledger, nativeDir)
-                            .serve(client, nodePoller, writer, reporter, healthServer);
-                    return 0;
+                            .start(client, nodePoller, writer, reporter, healthServer);
+if (warmUpAndExit) {
+ new WarmUp(client, node, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
+} else {
+ awaitLateChip(hardware);
+}
+return 0;
                 } catch (RefusedException e) {
                     standBy(requireNonNull(e.getMessage()), reporter, healthServer);
                 } catch (KubernetesClientException | FileSystemException e) {
@@ -98,9 +110,19 @@ public final class Main extends Daemon {
         }
     }
 
+    private static void awaitLateChip(Hardware hardware) throws InterruptedException {
+        do {
+            Thread.sleep(LATE_CHIP_POLL.toMillis());
+        } while (!hardware.hasLateChip());
+        LOG.info("a chip that did not respond at start responds now; restarting to serve it");
+    }
+
     /** The pod is ready meanwhile, so that a node without NPUs holds up no rollout. */
     private void standBy(String why, Reporter reporter, HealthServer healthServer) throws InterruptedException {
-        if (!why.equals(lastStandbyReason)) {
+        if (warmUpAndExit) {
+ throw new RefusedException("cannot warm up: " + why);
+}
+if (!why.equals(lastStandbyReason)) {
             LOG.warn("offering nothing: {}", why);
             lastStandbyReason = why;
         }

@@ -16,7 +16,6 @@ import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.metering.Meter;
 import io.ascenddra.plugin.metrics.Telemetry;
 import io.ascenddra.plugin.prepare.Preparer;
-import io.ascenddra.plugin.prepare.Rehearsal;
 import io.ascenddra.plugin.recovery.ClaimReconciler;
 import io.ascenddra.plugin.recovery.LedgerRecovery;
 import io.ascenddra.plugin.report.NodePoller;
@@ -24,6 +23,7 @@ import io.ascenddra.plugin.report.NodeStatusBuilder;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
 import io.ascenddra.plugin.shares.ShareFiles;
+
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
@@ -41,16 +41,16 @@ import org.slf4j.LoggerFactory;
 /** The parts of a plugin that has hardware to serve, wired together. */
 record Plugin(String node, String pod, Settings settings, Hardware hardware, Ledger ledger, Path nativeDir) {
     private static final Logger LOG = LoggerFactory.getLogger(Plugin.class);
-    private static final Duration LATE_CHIP_POLL = Duration.ofSeconds(5);
+    
 
     /** A report that began at once would compete for the CPU with the answer that is on its way to the kubelet. */
     private static final Executor AFTER_RESPONSE =
             CompletableFuture.delayedExecutor(15, TimeUnit.MILLISECONDS, Runnable::run);
 
-    /** Returns when the process should start again. */
-    void serve(
+    /** Returns once the plugin listens for the kubelet and its control loops run. */
+ void start(
             KubernetesClient client, NodePoller nodePoller, NpuNodeWriter writer, Reporter reporter, HealthServer healthServer)
-            throws IOException, InterruptedException {
+            throws IOException {
         ClaimSource claimSource = new ApiClaimSource(client);
         new LedgerRecovery(ledger, hardware, claimSource, new AllocationResolver(node, hardware::chips, settings))
                 .loadLedger(writer::readPrepared);
@@ -96,12 +96,6 @@ ClaimReconciler reconciler = new ClaimReconciler(ledger, preparer, claimSource, 
         new ControlLoop("poll").start(Monitor.PERIOD, monitor::poll);
         claimsLoop.start(ClaimReconciler.PERIOD, () -> reconciler.reconcile(InstantSource.system()));
         healthLoop.start(HealthService.HEARTBEAT, health::send);
-        boolean warm = new Rehearsal(client, node, pod, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
         new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips).start(healthServer);
-        LOG.info(warm ? "warmed up" : "going on cold");
-        do {
-            Thread.sleep(LATE_CHIP_POLL.toMillis());
-        } while (!hardware.hasLateChip());
-        LOG.info("stopping; the next start serves every chip that answers then");
     }
 }

@@ -1,11 +1,11 @@
 package io.ascenddra.plugin.cdi;
 
+import io.ascenddra.cdi.Spec;
 import io.ascenddra.plugin.host.AtomicFiles;
+
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import io.ascenddra.cdi.Spec;
-import io.ascenddra.cdi.SpecValidation;
 
 import static java.util.stream.Collectors.toSet;
 
