@@ -64,8 +64,10 @@ private String lastStandbyReason = "";
     @Override
     protected int serve(Settings settings, KubernetesClient client, HealthServer healthServer) throws Exception {
         HostRoot host = new HostRoot(hostMount, settings.hostRoot());
-        NpuNodeWriter writer = new NpuNodeWriter(client, node);
-        Reporter reporter = new Reporter(writer, pod);
+        ControlLoops loops = new ControlLoops(settings.health());
+ControlLoop reportLoop = loops.create("report");
+NpuNodeWriter writer = new NpuNodeWriter(client, node, reportLoop::reportProgress);
+Reporter reporter = new Reporter(writer, pod, reportLoop);
         Watchdog watchdog = new Watchdog(
                 Duration.ofSeconds(settings.health().hangSeconds()),
                 reporter::refresh,
@@ -75,10 +77,10 @@ private String lastStandbyReason = "";
         new Thread(() -> {
                     nodePoller.poll();
                     reporter.start(() -> watchdog.stopReason().or(nodePoller::stopReason));
-                    new ControlLoop("node").start(NodePoller.PERIOD, nodePoller::poll);
+                    loops.create("node").start(NodePoller.PERIOD, nodePoller::poll);
                 })
                 .start();
-        new ControlLoop("watchdog").start(Watchdog.PERIOD, () -> watchdog.check(Hdk.timeInCall()));
+        loops.create("watchdog").start(Watchdog.PERIOD, () -> watchdog.check(Hdk.timeInCall()));
         if (DriverFiles.find(host, driverDir).isEmpty()) {
             // An installer that uses another folder shows only in this file, which the launcher reads at each start.
             List<String> installInfo = host.lines(DriverFiles.INSTALL_INFO);

@@ -51,22 +51,26 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
  void start(
             KubernetesClient client, NodePoller nodePoller, NpuNodeWriter writer, Reporter reporter, HealthServer healthServer)
             throws IOException {
-        ClaimSource claimSource = new ApiClaimSource(client);
+        ControlLoops loops = new ControlLoops(settings.health());
+ClaimSource claimSource = new ApiClaimSource(client);
         new LedgerRecovery(ledger, hardware, claimSource, new AllocationResolver(node, hardware::chips, settings))
                 .loadLedger(writer::readPrepared);
 
         Path stateDir = Path.of(settings.stateDir());
         Meter meter = Meter.on(ledger, stateDir, InstantSource.system());
-        ControlLoop healthLoop = new ControlLoop("health");
+        ControlLoop healthLoop = loops.create("health");
         Runnable onChange = () -> {
             reporter.refresh();
             healthLoop.signal();
         };
-        Monitor monitor = new Monitor(hardware, ledger, settings.health(), onChange);
+        ControlLoop pollLoop = loops.create("poll");
+Monitor monitor = new Monitor(hardware, ledger, settings.health(), onChange, pollLoop::reportProgress);
         monitor.listen();
         monitor.poll();
-        Preparer preparer = new Preparer(hardware, ledger, settings, nativeDir.resolve(ShareFiles.SHIM));
-        ControlLoop claimsLoop = new ControlLoop("claims");
+        ControlLoop claimsLoop = loops.create("claims");
+// The reconciler can wait for the preparer's lock behind many of the kubelet's calls, so those count as progress.
+Preparer preparer = new Preparer(hardware, ledger, settings, nativeDir.resolve(ShareFiles.SHIM), claimsLoop::reportProgress);
+        
 ClaimReconciler reconciler = new ClaimReconciler(ledger, preparer, claimSource, onChange, claimsLoop::reportProgress);
         NodeStatusBuilder statusBuilder =
                 new NodeStatusBuilder(hardware, monitor, ledger, preparer::releaseFailures, nodePoller::withholds, pod);
@@ -93,9 +97,9 @@ ClaimReconciler reconciler = new ClaimReconciler(ledger, preparer, claimSource, 
         }));
         LOG.info("serving {} chips, driver {}", hardware.chips().size(), hardware.driverVersion());
 
-        new ControlLoop("poll").start(Monitor.PERIOD, monitor::poll);
+        pollLoop.start(Monitor.PERIOD, monitor::poll);
         claimsLoop.start(ClaimReconciler.PERIOD, () -> reconciler.reconcile(InstantSource.system()));
         healthLoop.start(HealthService.HEARTBEAT, health::send);
-        new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips).start(healthServer);
+        new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips).start(healthServer, loops::create);
     }
 }

@@ -42,7 +42,7 @@ record WarmUp(KubernetesClient client, String node, Hardware hardware, Path shim
         Path folder = Files.createTempDirectory(NAME);
         Settings settings = SettingsFile.parse("{stateDir: '%1$s', cdiDir: '%1$s'}".formatted(folder).getBytes(UTF_8));
         try (Ledger ledger = Ledger.lock(folder)) {
-            Preparer preparer = new Preparer(hardware, ledger, settings, shim);
+            Preparer preparer = new Preparer(hardware, ledger, settings, shim, () -> {});
             ClaimReader reader = new ClaimReader(this, new AllocationResolver(node, hardware::chips, settings));
             preparer.prepare(reader.read(NAME, NAME, NAME).entry(), false, Optional.empty());
             preparer.unprepare(NAME);

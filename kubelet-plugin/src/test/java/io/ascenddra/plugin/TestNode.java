@@ -107,8 +107,8 @@ public TestNode(Path folder, SimulatedHost host, String moreSettings, UnaryOpera
     public void restartWithShim(Path shim) throws IOException {
         new LedgerRecovery(ledger, hardware, this, new AllocationResolver("node-1", hardware::chips, settings))
                 .loadLedger(() -> reported);
-        monitor = new Monitor(hardware, ledger, settings.health(), () -> {});
-        preparer = new Preparer(hardware, ledger, settings, shim);
+        monitor = new Monitor(hardware, ledger, settings.health(), () -> {}, progress::incrementAndGet);
+        preparer = new Preparer(hardware, ledger, settings, shim, progress::incrementAndGet);
         reconciler = new ClaimReconciler(ledger, preparer, this, () -> {}, progress::incrementAndGet);
         service = new DraService(
                 new ClaimReader(this, new AllocationResolver("node-1", monitor::chips, settings)), preparer, () -> {});

@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.ledger;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 
 import java.util.List;
@@ -39,7 +41,8 @@ public record Entry(
 
     public Entry {
         Stream.of(uid, claim, items, usage).forEach(Objects::requireNonNull);
-        items = List.copyOf(items);
+        checkArgument(claim.contains("/"), "not namespace/name: %s", claim);
+items = List.copyOf(items);
         Objects.checkFromToIndex(0, usage.resources().size(), items.size());
     }
 

@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
@@ -44,6 +46,10 @@ public sealed interface Grant {
 
     /** The id is null until one is chosen, which is before the vNPU is created. */
     record Partition(int chip, String template, @Nullable Integer vnpuId) implements Grant {
+public Partition {
+requireNonNull(template);
+}
+
         @Override
         public Optional<ChipAllocation> booking(String holder) {
             return Optional.of(new ChipAllocation.Partition(chip, holder, template, null));
@@ -61,6 +67,11 @@ public sealed interface Grant {
             @JsonProperty("quota") ShareSize size,
             Policy policy,
             @Nullable Integer slot) implements Grant {
+public Share {
+requireNonNull(size.memory());
+requireNonNull(policy);
+}
+
         public Share inSlot(int number) {
             return new Share(chip, size, policy, number);
         }

@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.metrics;
 
+import java.util.function.Function;
+
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.usage.NodeUse;
 import io.ascenddra.daemon.ControlLoop;
@@ -20,12 +22,13 @@ public record Telemetry(
     private static final Duration PERIOD = Duration.ofSeconds(5);
 
     /** The HDK has a thread to itself, so that a call that hangs stops no other figure. */
-    public void start(HealthServer healthServer) {
+    public void start(HealthServer healthServer, Function<String, ControlLoop> newLoop) {
+ControlLoop sensorsLoop = newLoop.apply("sensors");
         UsageCollector collector = new UsageCollector(
-                ledger, chips, new ChipSampler(sensors, InstantSource.system()), new ShareSampler(stateDir));
-        new ControlLoop("sensors").start(PERIOD, collector::sampleChips);
-        new ControlLoop("accounts").start(PERIOD, collector::sampleShares);
-        new ControlLoop("meter").start(PERIOD, meter::saveIfDue);
+                ledger, chips, new ChipSampler(sensors, InstantSource.system(), sensorsLoop::reportProgress), new ShareSampler(stateDir));
+        sensorsLoop.start(PERIOD, collector::sampleChips);
+        newLoop.apply("accounts").start(PERIOD, collector::sampleShares);
+        newLoop.apply("meter").start(PERIOD, meter::saveIfDue);
         CallMetrics.register();
         PrometheusRegistry.defaultRegistry.register(new NodeMetrics(node, collector::collect, meter::read));
 

@@ -36,9 +36,12 @@ public final class Preparer {
     private final ShareFiles shareFiles;
     private final ClaimSpecs specs;
     private final SpecDirectory specDirectory;
+private final Runnable onProgress;
     private final Map<String, String> failedReleases = new ConcurrentHashMap<>();
 
-    public Preparer(Hardware hardware, Ledger ledger, Settings settings, Path shim) throws IOException {
+    /** {@code onProgress} runs each time the preparer starts work on a claim. */
+public Preparer(Hardware hardware, Ledger ledger, Settings settings, Path shim, Runnable onProgress) throws IOException {
+this.onProgress = onProgress;
         this.hardware = hardware;
         this.ledger = ledger;
         vnpus = new Vnpus(hardware, ledger);
@@ -147,9 +150,14 @@ public final class Preparer {
         shareFiles.keepOnly(ledger.entries());
     }
 
-    public synchronized void retryReleases() {
-        List.copyOf(failedReleases.keySet()).forEach(uid -> ledger.find(uid).ifPresent(this::tryRelease));
-    }
+    /** Takes the lock once for each claim, so that the kubelet's calls can run in between. */
+public void retryReleases() {
+ List.copyOf(failedReleases.keySet()).forEach(this::retryRelease);
+}
+
+private synchronized void retryRelease(String uid) {
+ ledger.find(uid).filter(entry -> failedReleases.containsKey(uid)).ifPresent(this::tryRelease);
+}
 
     /** The releases that have failed. Their devices stay in the ledger, and so are withheld. */
     public List<String> releaseFailures() {
@@ -157,6 +165,7 @@ public final class Preparer {
     }
 
     private Entry recordIntent(Entry entry) throws IOException {
+onProgress.run();
         Entry complete = shareFiles.assignShim(Slots.assign(vnpus.assignIds(entry), ledger.entries()));
         ledger.put(complete);
         return complete;
@@ -170,6 +179,7 @@ public final class Preparer {
     }
 
     private void release(Entry entry) throws IOException {
+onProgress.run();
         try {
             specDirectory.delete(ClaimSpecs.fileName(entry.uid()));
             vnpus.destroy(entry);

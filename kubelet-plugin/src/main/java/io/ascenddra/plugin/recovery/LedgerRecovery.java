@@ -109,8 +109,9 @@ public record LedgerRecovery(Ledger ledger, Hardware hardware, ClaimSource claim
                     null,
                     items,
                     new UsageRecordBuilder(resolver).rebuilt(claim, items)));
-        } catch (RefusedException e) {
-            LOG.warn("claim {} could not be prepared now: {}", Claims.key(claim), e.getMessage());
+        } catch (RuntimeException e) {
+// One claim must not keep the plugin from starting.
+LOG.warn("cannot rebuild the ledger entry of claim {}: {}", Claims.key(claim), e.toString());
             return Optional.empty();
         }
     }

@@ -24,13 +24,16 @@ public final class NpuNodeWriter {
 
     private final KubernetesClient client;
     private final String node;
+private final Runnable onProgress;
     private @Nullable NpuNode stored;
     private long readAt;
     private final AtomicBoolean cacheInvalidated = new AtomicBoolean();
 
-    public NpuNodeWriter(KubernetesClient client, String node) {
+    /** {@code onProgress} runs between the API calls of one write. */
+public NpuNodeWriter(KubernetesClient client, String node, Runnable onProgress) {
         this.client = client;
         this.node = node;
+this.onProgress = onProgress;
     }
 
     /** What the stored object lists, for rebuilding a damaged ledger. */
@@ -48,6 +51,7 @@ public final class NpuNodeWriter {
         try {
             if (cacheInvalidated.getAndSet(false) || stored == null || System.nanoTime() - readAt > CACHE_TTL.toNanos()) {
                 stored = read();
+onProgress.run();
                 readAt = System.nanoTime();
             }
             // A plugin that cannot serve has not read its ledger, and must not erase the only other record of it.
@@ -70,7 +74,8 @@ public final class NpuNodeWriter {
         String uid = Stored.require(client.nodes().withName(node), "its Node")
                 .getMetadata()
                 .getUid();
-        List<OwnerReference> owners = List.of(Owners.node(node, uid));
+        onProgress.run();
+List<OwnerReference> owners = List.of(Owners.node(node, uid));
         NpuNode found = requireNonNullElse(
                 client.resources(NpuNode.class).withName(node).get(), new NpuNode());
         if (!owners.equals(found.getMetadata().getOwnerReferences())) {

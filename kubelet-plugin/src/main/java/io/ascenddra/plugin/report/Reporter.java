@@ -1,5 +1,8 @@
 package io.ascenddra.plugin.report;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.daemon.ControlLoop;
 import java.time.Duration;
@@ -12,15 +15,18 @@ public final class Reporter {
     /** How soon a failed write is made good. */
     private static final Duration PERIOD = Duration.ofSeconds(2);
 
-    private final NpuNodeWriter writer;
+    private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
+
+private final NpuNodeWriter writer;
     private final String pod;
-    private final ControlLoop loop = new ControlLoop("report");
+    private final ControlLoop loop;
     private volatile @Nullable Supplier<NodeReport> source;
     private boolean stopped;
 
-    public Reporter(NpuNodeWriter writer, String pod) {
+    public Reporter(NpuNodeWriter writer, String pod, ControlLoop loop) {
         this.writer = writer;
         this.pod = pod;
+this.loop = loop;
     }
 
     /** While {@code obstacle} gives a reason, the node is shown as stopped, whatever the source says. */
@@ -46,10 +52,20 @@ public final class Reporter {
     private synchronized void publish(Optional<String> stopReason) {
         if (!stopped) {
             Optional.ofNullable(source)
-                    .map(Supplier::get)
+                    .map(this::build)
                     .map(report -> stopReason.map(report::stopped).orElse(report))
                     .or(() -> stopReason.map(why -> NodeReport.unavailable(why, pod)))
                     .ifPresent(writer::write);
+        }
+    }
+
+    /** Without this, a failure would leave the last status in place, and a chip that fails later would stay allocatable. */
+    private NodeReport build(Supplier<NodeReport> builder) {
+        try {
+            return builder.get();
+        } catch (RuntimeException e) {
+            LOG.error("cannot build the NpuNode status", e);
+            return NodeReport.unavailable("the plugin cannot build this node's status; see its log", pod);
         }
     }
 }

@@ -88,6 +88,24 @@ class MonitorTest {
     }
 
     @Test
+    void anUnexpectedFailureWithholdsItsChipAndTheOthersAreStillPolled() throws IOException {
+        SimulatedHost host = SimulatedHost.install(folder.resolve("host"), "3x910B4");
+        UnaryOperator<Hdk> failing = hdk -> {
+            Hdk wrapped = Mockito.mock(Hdk.class, AdditionalAnswers.delegatesTo(hdk));
+            Mockito.doThrow(new IllegalStateException("a bug")).when(wrapped).health(0);
+            return wrapped;
+        };
+        try (TestNode node = new TestNode(folder, host, "", failing)) {
+            host.run("health --chip 2 --level 2 --no-event");
+
+            assertThat(node.report().chips())
+                    .extracting(Chip::fault)
+                    .containsExactly("the plugin cannot poll the chip; see its log", null, "fault 8C204E00: restart its workloads");
+            assertThat(node.progress).hasValue(3);
+        }
+    }
+
+    @Test
     void aCriticalChipThatCannotListItsCodesIsBroken() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
             node.host.run("health --chip 0 --level 3 --no-event");

@@ -1,5 +1,8 @@
 package io.ascenddra.plugin.metrics;
 
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -38,7 +41,7 @@ class UsageCollectorTest {
         collector = new UsageCollector(
                 node.ledger,
                 node.hardware::chips,
-                new ChipSampler(node.hardware.hdk().sensors(), () -> now),
+                new ChipSampler(node.hardware.hdk().sensors(), () -> now, node.progress::incrementAndGet),
                 new ShareSampler(node.state));
     }
 
@@ -64,6 +67,19 @@ class UsageCollectorTest {
 
         node.unprepare("vnpu");
         assertThat(collector.collect().tenants()).extracting("claim").containsExactly("card");
+    }
+
+    @Test
+    void aVnpuOnAChipThatIsMissingDoesNotStopSampling() throws IOException {
+        node.prepare(TestClaim.of("vnpu", "vnpu-1-vir02-0"));
+        Entry entry = node.ledger.find("vnpu").orElseThrow();
+        node.ledger.put(entry.withItems(List.of(entry.items().get(0).with(new Grant.Partition(7, "vir02", 212)))));
+        node.progress.set(0);
+
+        collector.sampleChips();
+
+        assertThat(collector.collect().chips()).extracting("celsius").containsExactly(40, 40, 40);
+        assertThat(node.progress).hasValue(3);
     }
 
     @Test

@@ -28,7 +28,11 @@ final class DcmiThread {
         try {
             return CompletableFuture.supplyAsync(() -> timed(work), executor).join();
         } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+            // Wrapped, an Error would be retried like any failed call instead of ending the process.
+if (e.getCause() instanceof Error error) {
+throw error;
+}
+throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
     }
 

@@ -1,0 +1,29 @@
+package io.ascenddra.plugin.report;
+
+import static org.mockito.ArgumentMatchers.argThat;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.timeout;
+import static org.mockito.Mockito.verify;
+
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.daemon.ControlLoop;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class ReporterTest {
+    @Test
+    void aStatusThatCannotBeBuiltMakesTheNodeUnavailable() {
+        NpuNodeWriter writer = mock(NpuNodeWriter.class);
+        try (ControlLoop loop = new ControlLoop("report")) {
+            Reporter reporter = new Reporter(writer, "pod", loop);
+            reporter.setSource(() -> {
+                throw new IllegalStateException("a bug");
+            });
+
+            reporter.start(Optional::empty);
+
+            verify(writer, timeout(60_000).atLeastOnce())
+                    .write(argThat(report -> report.phase() == NodeReport.Phase.UNAVAILABLE));
+        }
+    }
+}
