@@ -9,6 +9,7 @@ public record Edits(List<String> env, List<DeviceNode> deviceNodes, List<Mount> 
     public static final Edits NONE = new Edits(List.of(), List.of(), List.of());
 
     public Edits {
-        env.forEach(variable -> SpecValidation.require(variable.indexOf('=') > 0, "a variable is not NAME=value", variable));
+        env.forEach(variable ->
+                SpecValidation.require(variable.indexOf('=') > 0, "a variable is not NAME=value", variable));
     }
 }

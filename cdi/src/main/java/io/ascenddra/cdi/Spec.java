@@ -1,11 +1,10 @@
 package io.ascenddra.cdi;
 
-import tools.jackson.databind.json.JsonMapper;
-
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * A CDI spec file. A runtime drops an invalid one whole and tells the pod only "unresolvable CDI devices", so the
@@ -39,10 +38,10 @@ public record Spec(String kind, List<Device> devices, Edits containerEdits) {
     }
 
     public byte[] toJson() {
- return JsonMapper.shared().writeValueAsBytes(this);
-}
+        return JsonMapper.shared().writeValueAsBytes(this);
+    }
 
-/** The name by which a runtime is asked for the device. */
+    /** The name by which a runtime is asked for the device. */
     public static String id(String kind, String deviceName) {
         return kind + "=" + deviceName;
     }

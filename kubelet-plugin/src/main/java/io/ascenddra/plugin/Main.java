@@ -1,8 +1,6 @@
 package io.ascenddra.plugin;
 
-import io.ascenddra.plugin.shares.ShareFiles;
-
-import java.util.List;
+import static java.util.Objects.requireNonNull;
 
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.node.NodeReport;
@@ -19,14 +17,13 @@ import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.report.NodePoller;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
-
-import static java.util.Objects.requireNonNull;
-
+import io.ascenddra.plugin.shares.ShareFiles;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -37,7 +34,7 @@ import picocli.CommandLine.Option;
 public final class Main extends Daemon {
     private static final Logger LOG = LoggerFactory.getLogger(Main.class);
     private static final Duration RETRY = Duration.ofSeconds(15);
-private static final Duration LATE_CHIP_POLL = Duration.ofSeconds(5);
+    private static final Duration LATE_CHIP_POLL = Duration.ofSeconds(5);
 
     @Option(names = "--node", required = true, paramLabel = "NAME", description = "The name of this node.")
     private String node;
@@ -45,17 +42,20 @@ private static final Duration LATE_CHIP_POLL = Duration.ofSeconds(5);
     @Option(names = "--host-mount", paramLabel = "DIR", description = "Where hostRoot is mounted (default /host).")
     private Path hostMount = Path.of("/host");
 
-    @Option(names = "--driver-dir", paramLabel = "DIR", description = "The Ascend driver's folder on the host. The image's launcher sets it.")
+    @Option(
+            names = "--driver-dir",
+            paramLabel = "DIR",
+            description = "The Ascend driver's folder on the host. The image's launcher sets it.")
     private Path driverDir = Path.of(DriverFiles.DEFAULT_FOLDER);
 
     @Option(names = "--native-dir", paramLabel = "DIR", description = "Where the JNI library and the shim are.")
     private Path nativeDir = Path.of("/opt/ascend-dra/native");
 
     /** For the image build, which records the classes that this run loads. */
-@Option(names = "--warm-up-and-exit", hidden = true)
-private boolean warmUpAndExit;
+    @Option(names = "--warm-up-and-exit", hidden = true)
+    private boolean warmUpAndExit;
 
-private String lastStandbyReason = "";
+    private String lastStandbyReason = "";
 
     public static void main(String[] arguments) {
         new Main().launch(arguments);
@@ -65,9 +65,9 @@ private String lastStandbyReason = "";
     protected int serve(Settings settings, KubernetesClient client, HealthServer healthServer) throws Exception {
         HostRoot host = new HostRoot(hostMount, settings.hostRoot());
         ControlLoops loops = new ControlLoops(settings.health());
-ControlLoop reportLoop = loops.create("report");
-NpuNodeWriter writer = new NpuNodeWriter(client, node, reportLoop::reportProgress);
-Reporter reporter = new Reporter(writer, pod, reportLoop);
+        ControlLoop reportLoop = loops.create("report");
+        NpuNodeWriter writer = new NpuNodeWriter(client, node, reportLoop::reportProgress);
+        Reporter reporter = new Reporter(writer, pod, reportLoop);
         Watchdog watchdog = new Watchdog(
                 Duration.ofSeconds(settings.health().hangSeconds()),
                 reporter::refresh,
@@ -86,7 +86,8 @@ Reporter reporter = new Reporter(writer, pod, reportLoop);
             List<String> installInfo = host.lines(DriverFiles.INSTALL_INFO);
             do {
                 standBy("no Ascend driver is installed on this node", reporter, healthServer);
-            } while (DriverFiles.find(host, driverDir).isEmpty() && host.lines(DriverFiles.INSTALL_INFO).equals(installInfo));
+            } while (DriverFiles.find(host, driverDir).isEmpty()
+                    && host.lines(DriverFiles.INSTALL_INFO).equals(installInfo));
             LOG.info("the Ascend driver has been installed; restarting, so that the loader finds its libraries");
             return 0;
         }
@@ -94,15 +95,17 @@ Reporter reporter = new Reporter(writer, pod, reportLoop);
             Hardware hardware = null;
             while (true) {
                 try {
-                    hardware = hardware == null ? Hardware.discover(host, driverDir, nativeDir, settings.catalog()) : hardware;
+                    hardware = hardware == null
+                            ? Hardware.discover(host, driverDir, nativeDir, settings.catalog())
+                            : hardware;
                     new Plugin(node, pod, settings, hardware, ledger, nativeDir)
                             .start(client, nodePoller, writer, reporter, healthServer);
-if (warmUpAndExit) {
- new WarmUp(client, node, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
-} else {
- awaitLateChip(hardware);
-}
-return 0;
+                    if (warmUpAndExit) {
+                        new WarmUp(client, node, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
+                    } else {
+                        awaitLateChip(hardware);
+                    }
+                    return 0;
                 } catch (RefusedException e) {
                     standBy(requireNonNull(e.getMessage()), reporter, healthServer);
                 } catch (KubernetesClientException | FileSystemException e) {
@@ -122,9 +125,9 @@ return 0;
     /** The pod is ready meanwhile, so that a node without NPUs holds up no rollout. */
     private void standBy(String why, Reporter reporter, HealthServer healthServer) throws InterruptedException {
         if (warmUpAndExit) {
- throw new RefusedException("cannot warm up: " + why);
-}
-if (!why.equals(lastStandbyReason)) {
+            throw new RefusedException("cannot warm up: " + why);
+        }
+        if (!why.equals(lastStandbyReason)) {
             LOG.warn("offering nothing: {}", why);
             lastStandbyReason = why;
         }

@@ -23,13 +23,9 @@ import io.ascenddra.plugin.report.NodeStatusBuilder;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
 import io.ascenddra.plugin.shares.ShareFiles;
-
-
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -41,18 +37,21 @@ import org.slf4j.LoggerFactory;
 /** The parts of a plugin that has hardware to serve, wired together. */
 record Plugin(String node, String pod, Settings settings, Hardware hardware, Ledger ledger, Path nativeDir) {
     private static final Logger LOG = LoggerFactory.getLogger(Plugin.class);
-    
 
     /** A report that began at once would compete for the CPU with the answer that is on its way to the kubelet. */
     private static final Executor AFTER_RESPONSE =
             CompletableFuture.delayedExecutor(15, TimeUnit.MILLISECONDS, Runnable::run);
 
     /** Returns once the plugin listens for the kubelet and its control loops run. */
- void start(
-            KubernetesClient client, NodePoller nodePoller, NpuNodeWriter writer, Reporter reporter, HealthServer healthServer)
+    void start(
+            KubernetesClient client,
+            NodePoller nodePoller,
+            NpuNodeWriter writer,
+            Reporter reporter,
+            HealthServer healthServer)
             throws IOException {
         ControlLoops loops = new ControlLoops(settings.health());
-ClaimSource claimSource = new ApiClaimSource(client);
+        ClaimSource claimSource = new ApiClaimSource(client);
         new LedgerRecovery(ledger, hardware, claimSource, new AllocationResolver(node, hardware::chips, settings))
                 .loadLedger(writer::readPrepared);
 
@@ -64,14 +63,17 @@ ClaimSource claimSource = new ApiClaimSource(client);
             healthLoop.signal();
         };
         ControlLoop pollLoop = loops.create("poll");
-Monitor monitor = new Monitor(hardware, ledger, settings.health(), onChange, pollLoop::reportProgress);
+        Monitor monitor = new Monitor(hardware, ledger, settings.health(), onChange, pollLoop::reportProgress);
         monitor.listen();
         monitor.poll();
         ControlLoop claimsLoop = loops.create("claims");
-// The reconciler can wait for the preparer's lock behind many of the kubelet's calls, so those count as progress.
-Preparer preparer = new Preparer(hardware, ledger, settings, nativeDir.resolve(ShareFiles.SHIM), claimsLoop::reportProgress);
-        
-ClaimReconciler reconciler = new ClaimReconciler(ledger, preparer, claimSource, onChange, claimsLoop::reportProgress);
+        // The reconciler can wait for the preparer's lock behind many of the kubelet's calls, so those count as
+        // progress.
+        Preparer preparer = new Preparer(
+                hardware, ledger, settings, nativeDir.resolve(ShareFiles.SHIM), claimsLoop::reportProgress);
+
+        ClaimReconciler reconciler =
+                new ClaimReconciler(ledger, preparer, claimSource, onChange, claimsLoop::reportProgress);
         NodeStatusBuilder statusBuilder =
                 new NodeStatusBuilder(hardware, monitor, ledger, preparer::releaseFailures, nodePoller::withholds, pod);
         HealthService health = new HealthService(ledger, monitor);
@@ -100,6 +102,7 @@ ClaimReconciler reconciler = new ClaimReconciler(ledger, preparer, claimSource, 
         pollLoop.start(Monitor.PERIOD, monitor::poll);
         claimsLoop.start(ClaimReconciler.PERIOD, () -> reconciler.reconcile(InstantSource.system()));
         healthLoop.start(HealthService.HEARTBEAT, health::send);
-        new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips).start(healthServer, loops::create);
+        new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips)
+                .start(healthServer, loops::create);
     }
 }

@@ -1,5 +1,9 @@
 package io.ascenddra.plugin;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.settings.Settings;
@@ -10,12 +14,6 @@ import io.ascenddra.plugin.claims.ClaimSource;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.prepare.Preparer;
-
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -25,8 +23,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Prepares a fake claim in a temporary folder during the image build, so that the JVM's class cache includes the classes
@@ -40,7 +36,8 @@ record WarmUp(KubernetesClient client, String node, Hardware hardware, Path shim
         client.resources(ResourceClaim.class).inNamespace(NAME).withName(NAME);
         client.pods().inNamespace(NAME).withName(NAME);
         Path folder = Files.createTempDirectory(NAME);
-        Settings settings = SettingsFile.parse("{stateDir: '%1$s', cdiDir: '%1$s'}".formatted(folder).getBytes(UTF_8));
+        Settings settings = SettingsFile.parse(
+                "{stateDir: '%1$s', cdiDir: '%1$s'}".formatted(folder).getBytes(UTF_8));
         try (Ledger ledger = Ledger.lock(folder)) {
             Preparer preparer = new Preparer(hardware, ledger, settings, shim, () -> {});
             ClaimReader reader = new ClaimReader(this, new AllocationResolver(node, hardware::chips, settings));

@@ -1,10 +1,5 @@
 package io.ascenddra.plugin;
 
-import io.ascenddra.plugin.host.DriverFiles;
-
-import java.time.InstantSource;
-import java.util.concurrent.atomic.AtomicInteger;
-
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,6 +15,7 @@ import io.ascenddra.plugin.claims.ClaimReader;
 import io.ascenddra.plugin.claims.ClaimSource;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.health.Monitor;
+import io.ascenddra.plugin.host.DriverFiles;
 import io.ascenddra.plugin.host.HostRoot;
 import io.ascenddra.plugin.kubelet.DraService;
 import io.ascenddra.plugin.ledger.Ledger;
@@ -42,6 +38,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -49,6 +46,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -65,10 +63,10 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     public final Set<Integer> withheld = new HashSet<>();
 
     public final AtomicInteger progress = new AtomicInteger();
- private final Settings settings;
+    private final Settings settings;
     private final Map<String, ResourceClaim> claims = new HashMap<>();
     private final Map<String, Runnable> afterClaimRead = new HashMap<>();
- private Pod pod;
+    private Pod pod;
     private DraService service;
     private Preparer preparer;
     private ClaimReconciler reconciler;
@@ -84,10 +82,11 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     }
 
     public TestNode(Path folder, SimulatedHost host, String moreSettings, UnaryOperator<Hdk> wrap) throws IOException {
- this(folder, host, moreSettings, wrap, Path.of(DriverFiles.DEFAULT_FOLDER));
-}
+        this(folder, host, moreSettings, wrap, Path.of(DriverFiles.DEFAULT_FOLDER));
+    }
 
-public TestNode(Path folder, SimulatedHost host, String moreSettings, UnaryOperator<Hdk> wrap, Path driverDir) throws IOException {
+    public TestNode(Path folder, SimulatedHost host, String moreSettings, UnaryOperator<Hdk> wrap, Path driverDir)
+            throws IOException {
         this.host = host;
         state = folder.resolve("state");
         cdi = folder.resolve("cdi");
@@ -95,7 +94,12 @@ public TestNode(Path folder, SimulatedHost host, String moreSettings, UnaryOpera
         Hardware found = Hardware.discover(
                 new HostRoot(host.root(), "/"), driverDir, SimulatedHost.NATIVE.resolve("lib"), settings.catalog());
         hardware = new Hardware(
-                wrap.apply(found.hdk()), found.driver(), found.driverVersion(), found.catalog(), found.chips(), found.vnpusNotPermitted());
+                wrap.apply(found.hdk()),
+                found.driver(),
+                found.driverVersion(),
+                found.catalog(),
+                found.chips(),
+                found.vnpusNotPermitted());
         ledger = Ledger.lock(state);
         restart();
     }
@@ -187,7 +191,8 @@ public TestNode(Path folder, SimulatedHost host, String moreSettings, UnaryOpera
         NodeUnprepareResourcesRequest request = NodeUnprepareResourcesRequest.newBuilder()
                 .addClaims(reference(name))
                 .build();
-        return TestNode.<NodeUnprepareResourcesResponse>call(observer -> service.nodeUnprepareResources(request, observer))
+        return TestNode.<NodeUnprepareResourcesResponse>call(
+                        observer -> service.nodeUnprepareResources(request, observer))
                 .getClaimsOrThrow(name)
                 .getError();
     }
@@ -211,8 +216,9 @@ public TestNode(Path folder, SimulatedHost host, String moreSettings, UnaryOpera
 
     public NodeReport report() {
         monitor.poll();
-        NodeReport report =
-                new NodeStatusBuilder(hardware, monitor, ledger, preparer::releaseFailures, withheld::contains, "pod").build();
+        NodeReport report = new NodeStatusBuilder(
+                        hardware, monitor, ledger, preparer::releaseFailures, withheld::contains, "pod")
+                .build();
         reported = report.prepared();
         return report;
     }

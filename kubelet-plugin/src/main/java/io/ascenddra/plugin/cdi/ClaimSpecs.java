@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.cdi;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ascenddra.api.Driver;
 import io.ascenddra.cdi.Edits;
 import io.ascenddra.cdi.Mount;
@@ -7,9 +9,6 @@ import io.ascenddra.cdi.Spec;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.shares.ShareFiles;
-
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,28 +1,21 @@
 package io.ascenddra.plugin.cdi;
 
-import io.ascenddra.cdi.Spec;
-import io.ascenddra.plugin.host.AtomicFiles;
-
-
 import static com.google.common.base.Preconditions.checkArgument;
-
-
 import static java.util.stream.Collectors.toSet;
 
+import io.ascenddra.cdi.Spec;
+import io.ascenddra.plugin.host.AtomicFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import tools.jackson.databind.ObjectMapper;
-import tools.jackson.databind.json.JsonMapper;
 
 /** The folder from which the container runtime reads specs, at every container start. */
 public final class SpecDirectory {
-    
+
     private static final Pattern FILE_NAME = Pattern.compile("\\w[\\w.-]*");
 
     private static final Pattern FILE = Pattern.compile("(" + FILE_NAME + ")\\.(json|draft)");

@@ -5,7 +5,6 @@ import io.ascenddra.api.claim.Claims;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.UsageRecord;
-
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
@@ -21,8 +20,9 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
     public record PrepareRequest(Entry entry, boolean unprivilegedAdminAccess) {}
 
     public PrepareRequest read(String namespace, String name, String uid) {
-        
-        ResourceClaim claim = claimSource.claim(namespace, name)
+
+        ResourceClaim claim = claimSource
+                .claim(namespace, name)
                 .filter(found -> uid.equals(found.getMetadata().getUid()) && Claims.isAllocated(found))
                 .orElseThrow(() -> new RefusedException("it was deleted or is no longer allocated; delete the pod"));
         Entry entry = Entry.intent(uid, Claims.key(claim), resolver.of(claim));

@@ -1,6 +1,5 @@
 package io.ascenddra.plugin.hardware;
 
-import java.util.Set;
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.Bytes;
@@ -14,6 +13,7 @@ import io.ascenddra.plugin.host.PciBus;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -33,7 +33,8 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
                     .ifPresent(description -> found.put(index, description));
         }
         Map<Integer, Integer> groups = LinkGroups.of(List.copyOf(found.keySet()), hdk::linked);
-        Set<Integer> notPermitted = found.keySet().stream().filter(index -> !permitsVnpus(index)).collect(toSet());
+        Set<Integer> notPermitted =
+                found.keySet().stream().filter(index -> !permitsVnpus(index)).collect(toSet());
         List<Chip> chips = found.entrySet().stream()
                 .map(entry -> chip(entry.getKey(), entry.getValue(), groups, !notPermitted.contains(entry.getKey())))
                 .toList();

@@ -1,7 +1,5 @@
 package io.ascenddra.plugin.hardware;
 
-import java.util.Set;
-
 import io.ascenddra.allocation.capacity.ChipAllocation;
 import io.ascenddra.allocation.capacity.NodeAllocations;
 import io.ascenddra.api.RefusedException;
@@ -16,9 +14,16 @@ import io.ascenddra.plugin.host.PciBus;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The node's NPUs, as they were found at start. The HDK itself lists chips only once. */
-public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalog catalog, List<Chip> chips, Set<Integer> vnpusNotPermitted) {
+public record Hardware(
+        Hdk hdk,
+        DriverFiles driver,
+        String driverVersion,
+        Catalog catalog,
+        List<Chip> chips,
+        Set<Integer> vnpusNotPermitted) {
     /** Refuses a node on which no chip can be used. */
     public static Hardware discover(HostRoot host, Path driverDir, Path nativeDir, Catalog catalog) {
         DriverFiles driver = DriverFiles.find(host, driverDir)

@@ -76,7 +76,9 @@ final class ChipHealth {
         } else {
             minorCodes.add(fault.code());
         }
-        if (fault.code() == RECURRING_CODE && !settings.ignores(RECURRING_CODE) && recurrences.size() < MAX_RECURRENCES) {
+        if (fault.code() == RECURRING_CODE
+                && !settings.ignores(RECURRING_CODE)
+                && recurrences.size() < MAX_RECURRENCES) {
             recurrences.removeIf(earlier -> earlier.isBefore(now.minus(RECURRENCE_WINDOW)));
             recurrences.add(now);
         }
@@ -109,6 +111,7 @@ final class ChipHealth {
     }
 
     private void recordFault(FaultImpact impact, String reason, Instant now) {
-        activeFaults.merge(impact, new ActiveFault(reason, now, now), (old, next) -> new ActiveFault(reason, old.since(), now));
+        activeFaults.merge(
+                impact, new ActiveFault(reason, now, now), (old, next) -> new ActiveFault(reason, old.since(), now));
     }
 }

@@ -34,17 +34,17 @@ public final class Monitor {
     private final Hardware hardware;
     private final Ledger ledger;
     private final Runnable onChange;
-private final Runnable onProgress;
+    private final Runnable onProgress;
     private final Map<Integer, ChipHealth> healthByChip;
     private final Map<Integer, List<Vnpu>> vnpus = new ConcurrentHashMap<>();
     private List<?> lastNotified = List.of();
 
     /** {@code onProgress} runs after each chip of a poll. */
-public Monitor(Hardware hardware, Ledger ledger, Settings.Health settings, Runnable onChange, Runnable onProgress) {
+    public Monitor(Hardware hardware, Ledger ledger, Settings.Health settings, Runnable onChange, Runnable onProgress) {
         this.hardware = hardware;
         this.ledger = ledger;
         this.onChange = onChange;
-this.onProgress = onProgress;
+        this.onProgress = onProgress;
         healthByChip = hardware.chips().stream().collect(toMap(Chip::index, chip -> new ChipHealth(settings)));
     }
 
@@ -68,7 +68,7 @@ this.onProgress = onProgress;
             pollChip(chip, health)
                     .flatMap(failure -> pollChip(chip, health))
                     .ifPresent(failure -> health.recordPollFailure(failure, Instant.now()));
-onProgress.run();
+            onProgress.run();
         }
         notifyIfChanged();
     }
@@ -99,11 +99,11 @@ onProgress.run();
             return Optional.empty();
         } catch (HdkException e) {
             return Optional.of(requireNonNull(e.getMessage()));
-} catch (RuntimeException e) {
- // The chip's health is unknown, so it must not stay allocatable, and the other chips must still be polled.
- LOG.error("cannot poll chip {}", chip.index(), e);
- return Optional.of("the plugin cannot poll the chip; see its log");
-}
+        } catch (RuntimeException e) {
+            // The chip's health is unknown, so it must not stay allocatable, and the other chips must still be polled.
+            LOG.error("cannot poll chip {}", chip.index(), e);
+            return Optional.of("the plugin cannot poll the chip; see its log");
+        }
     }
 
     /** A chip in a critical state may be past listing them, and its pods must still hear of it. */

@@ -35,7 +35,8 @@ final class RegistrationService extends RegistrationGrpc.RegistrationImplBase {
     }
 
     @Override
-    public void notifyRegistrationStatus(RegistrationStatus status, StreamObserver<RegistrationStatusResponse> observer) {
+    public void notifyRegistrationStatus(
+            RegistrationStatus status, StreamObserver<RegistrationStatusResponse> observer) {
         if (status.getPluginRegistered()) {
             LOG.info("registered with the kubelet");
             onRegistered.run();

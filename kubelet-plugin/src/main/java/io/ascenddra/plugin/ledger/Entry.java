@@ -3,7 +3,6 @@ package io.ascenddra.plugin.ledger;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -18,7 +17,12 @@ import org.jspecify.annotations.Nullable;
  * @param shim the content hash of the shim that its shares load
  */
 public record Entry(
-        String uid, String claim, @JsonProperty("answers") int prepareCount, @Nullable String shim, List<Item> items, @JsonProperty("receipt") UsageRecord usage) {
+        String uid,
+        String claim,
+        @JsonProperty("answers") int prepareCount,
+        @Nullable String shim,
+        List<Item> items,
+        @JsonProperty("receipt") UsageRecord usage) {
     /** One result of the claim's allocation, and what it stands for. */
     public record Item(
             String request,
@@ -42,7 +46,7 @@ public record Entry(
     public Entry {
         Stream.of(uid, claim, items, usage).forEach(Objects::requireNonNull);
         checkArgument(claim.contains("/"), "not namespace/name: %s", claim);
-items = List.copyOf(items);
+        items = List.copyOf(items);
         Objects.checkFromToIndex(0, usage.resources().size(), items.size());
     }
 

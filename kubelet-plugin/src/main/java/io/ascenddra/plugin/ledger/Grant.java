@@ -3,7 +3,6 @@ package io.ascenddra.plugin.ledger;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.ascenddra.allocation.capacity.ChipAllocation;
@@ -46,9 +45,9 @@ public sealed interface Grant {
 
     /** The id is null until one is chosen, which is before the vNPU is created. */
     record Partition(int chip, String template, @Nullable Integer vnpuId) implements Grant {
-public Partition {
-requireNonNull(template);
-}
+        public Partition {
+            requireNonNull(template);
+        }
 
         @Override
         public Optional<ChipAllocation> booking(String holder) {
@@ -67,10 +66,10 @@ requireNonNull(template);
             @JsonProperty("quota") ShareSize size,
             Policy policy,
             @Nullable Integer slot) implements Grant {
-public Share {
-requireNonNull(size.memory());
-requireNonNull(policy);
-}
+        public Share {
+            requireNonNull(size.memory());
+            requireNonNull(policy);
+        }
 
         public Share inSlot(int number) {
             return new Share(chip, size, policy, number);

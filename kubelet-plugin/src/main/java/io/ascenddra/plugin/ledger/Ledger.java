@@ -1,19 +1,15 @@
 package io.ascenddra.plugin.ledger;
 
-import io.ascenddra.plugin.host.AtomicFiles;
-
 import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Comparator.comparing;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.plugin.host.AtomicFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -143,5 +139,4 @@ public final class Ledger implements AutoCloseable {
     private Path file(String uid) {
         return folder.resolve(uid + EXTENSION);
     }
-
 }

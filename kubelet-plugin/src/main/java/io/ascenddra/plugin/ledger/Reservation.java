@@ -9,7 +9,9 @@ public record Reservation(Entry entry, int index) {
     public static List<Reservation> of(Entry entry) {
         return IntStream.range(
                         0,
-                        entry.prepareCount() == 0 ? 0 : entry.usage().resources().size())
+                        entry.prepareCount() == 0
+                                ? 0
+                                : entry.usage().resources().size())
                 .mapToObj(index -> new Reservation(entry, index))
                 .filter(reservation -> !(reservation.item().grant() instanceof Grant.AdminAccess))
                 .toList();

@@ -1,7 +1,6 @@
 package io.ascenddra.plugin.ledger;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-
 import io.ascenddra.api.usage.ReservedResources;
 import java.util.List;
 import java.util.Objects;
@@ -15,7 +14,11 @@ import org.jspecify.annotations.Nullable;
  * @param pod the first that the claim was prepared for
  * @param resources one for each of the entry's items
  */
-public record UsageRecord(@Nullable Long since, String pod, String podUid, @JsonProperty("purchases") List<ReservedResources> resources) {
+public record UsageRecord(
+        @Nullable Long since,
+        String pod,
+        String podUid,
+        @JsonProperty("purchases") List<ReservedResources> resources) {
     public static final UsageRecord NONE = new UsageRecord(null, "", "", List.of());
 
     public UsageRecord {

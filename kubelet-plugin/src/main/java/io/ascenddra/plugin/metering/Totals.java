@@ -1,7 +1,6 @@
 package io.ascenddra.plugin.metering;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.usage.BillingKey;
 import io.ascenddra.api.usage.Metering;
@@ -29,7 +28,8 @@ public record Totals(@JsonProperty("begun") long startedAt, Map<String, Long> co
     }
 
     /** Whole numbers, so that the sum does not depend on how often it is taken. */
-    public record Series(@JsonProperty("item") BillingKey key, long since, long lastUsed, long coreMillis, long mibMillis) {
+    public record Series(
+            @JsonProperty("item") BillingKey key, long since, long lastUsed, long coreMillis, long mibMillis) {
         public Series {
             Stream.of(key.namespace(), key.deviceClass(), key.model(), key.policy())
                     .forEach(Objects::requireNonNull);
@@ -58,8 +58,8 @@ public record Totals(@JsonProperty("begun") long startedAt, Map<String, Long> co
             long to = Math.max(from, now);
             for (Reservation reservation : Reservation.of(entry)) {
                 ReservedResources reserved = reservation.resources();
-                BillingKey key =
-                        new BillingKey(reservation.namespace(), reserved.deviceClass(), reserved.model(), reserved.policy());
+                BillingKey key = new BillingKey(
+                        reservation.namespace(), reserved.deviceClass(), reserved.model(), reserved.policy());
                 long mib = reserved.memory().count() / Bytes.MIB.count();
                 sums.merge(
                         key,
@@ -73,8 +73,7 @@ public record Totals(@JsonProperty("begun") long startedAt, Map<String, Long> co
     }
 
     private long countFrom(Entry entry, long now) {
-        return Stream.concat(
-                        Stream.ofNullable(entry.usage().since()), Stream.ofNullable(countedUntil.get(entry.uid())))
+        return Stream.concat(Stream.ofNullable(entry.usage().since()), Stream.ofNullable(countedUntil.get(entry.uid())))
                 .reduce(Math::max)
                 .map(from -> Math.max(from, startedAt))
                 .orElse(now);

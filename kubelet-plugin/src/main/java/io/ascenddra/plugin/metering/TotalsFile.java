@@ -1,15 +1,11 @@
 package io.ascenddra.plugin.metering;
 
-import io.ascenddra.plugin.host.AtomicFiles;
-
 import static java.util.Objects.requireNonNull;
 
+import io.ascenddra.plugin.host.AtomicFiles;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -1,7 +1,5 @@
 package io.ascenddra.plugin.metrics;
 
-import static java.util.stream.Collectors.toMap;
-
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.usage.ChipLoad;
 import io.ascenddra.api.usage.Use;
@@ -24,32 +22,34 @@ final class ChipSampler {
 
     private final Sensors sensors;
     private final InstantSource clock;
-private final Runnable onProgress;
+    private final Runnable onProgress;
     private final Map<Integer, Long> leastUsed = new ConcurrentHashMap<>();
     private volatile Sample last = new Sample(Instant.EPOCH, Map.of(), Map.of());
 
     private record Sample(Instant at, Map<Integer, Sensors.Readings> chips, Map<Grant, Sensors.VnpuLoad> vnpus) {}
 
     /** {@code onProgress} runs after each chip and vNPU, because each reading can queue behind a slow prepare. */
-ChipSampler(Sensors sensors, InstantSource clock, Runnable onProgress) {
+    ChipSampler(Sensors sensors, InstantSource clock, Runnable onProgress) {
         this.sensors = sensors;
         this.clock = clock;
-this.onProgress = onProgress;
+        this.onProgress = onProgress;
     }
 
     void sample(List<Chip> chips, List<Reservation> reservations) {
         Map<Grant, Sensors.VnpuLoad> vnpus = new HashMap<>();
         for (Reservation reservation : reservations) {
-            if (reservation.item().grant() instanceof Grant.Partition vnpu && vnpu.vnpuId() != null && chips.stream().anyMatch(chip -> chip.index() == vnpu.chip())) {
+            if (reservation.item().grant() instanceof Grant.Partition vnpu
+                    && vnpu.vnpuId() != null
+                    && chips.stream().anyMatch(chip -> chip.index() == vnpu.chip())) {
                 sensors.readVnpu(vnpu.chip(), vnpu.vnpuId()).ifPresent(load -> vnpus.put(vnpu, load));
-onProgress.run();
+                onProgress.run();
             }
         }
         Map<Integer, Sensors.Readings> readings = new HashMap<>();
-for (Chip chip : chips) {
-readings.put(chip.index(), sensors.read(chip.index()));
-onProgress.run();
-}
+        for (Chip chip : chips) {
+            readings.put(chip.index(), sensors.read(chip.index()));
+            onProgress.run();
+        }
         readings.forEach((chip, found) -> Optional.ofNullable(found.memory())
                 .ifPresent(raw -> leastUsed.merge(chip, raw.usedBytes(), Math::min)));
         last = new Sample(clock.instant(), readings, vnpus);

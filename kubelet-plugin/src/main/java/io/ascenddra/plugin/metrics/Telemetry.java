@@ -1,7 +1,5 @@
 package io.ascenddra.plugin.metrics;
 
-import java.util.function.Function;
-
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.usage.NodeUse;
 import io.ascenddra.daemon.ControlLoop;
@@ -14,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Samples the node in the background, and serves the result. */
@@ -23,9 +22,12 @@ public record Telemetry(
 
     /** The HDK has a thread to itself, so that a call that hangs stops no other figure. */
     public void start(HealthServer healthServer, Function<String, ControlLoop> newLoop) {
-ControlLoop sensorsLoop = newLoop.apply("sensors");
+        ControlLoop sensorsLoop = newLoop.apply("sensors");
         UsageCollector collector = new UsageCollector(
-                ledger, chips, new ChipSampler(sensors, InstantSource.system(), sensorsLoop::reportProgress), new ShareSampler(stateDir));
+                ledger,
+                chips,
+                new ChipSampler(sensors, InstantSource.system(), sensorsLoop::reportProgress),
+                new ShareSampler(stateDir));
         sensorsLoop.start(PERIOD, collector::sampleChips);
         newLoop.apply("accounts").start(PERIOD, collector::sampleShares);
         newLoop.apply("meter").start(PERIOD, meter::saveIfDue);

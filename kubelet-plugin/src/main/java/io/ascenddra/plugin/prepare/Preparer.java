@@ -11,8 +11,6 @@ import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.shares.ShareFiles;
 import io.ascenddra.plugin.shares.Slots;
-
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -36,12 +34,13 @@ public final class Preparer {
     private final ShareFiles shareFiles;
     private final ClaimSpecs specs;
     private final SpecDirectory specDirectory;
-private final Runnable onProgress;
+    private final Runnable onProgress;
     private final Map<String, String> failedReleases = new ConcurrentHashMap<>();
 
     /** {@code onProgress} runs each time the preparer starts work on a claim. */
-public Preparer(Hardware hardware, Ledger ledger, Settings settings, Path shim, Runnable onProgress) throws IOException {
-this.onProgress = onProgress;
+    public Preparer(Hardware hardware, Ledger ledger, Settings settings, Path shim, Runnable onProgress)
+            throws IOException {
+        this.onProgress = onProgress;
         this.hardware = hardware;
         this.ledger = ledger;
         vnpus = new Vnpus(hardware, ledger);
@@ -84,7 +83,8 @@ this.onProgress = onProgress;
 
     /** Repeats every step, because only the ledger survives a reboot. Empty if the ledger no longer has this allocation. */
     public synchronized Optional<Entry> prepareAgain(Entry checked) throws IOException {
-        Optional<Entry> known = ledger.find(checked.uid()).filter(entry -> entry.allocation().equals(checked.allocation()));
+        Optional<Entry> known =
+                ledger.find(checked.uid()).filter(entry -> entry.allocation().equals(checked.allocation()));
         return known.isEmpty() ? known : Optional.of(apply(known.get()));
     }
 
@@ -132,7 +132,9 @@ this.onProgress = onProgress;
 
     /** After a start: sets up again what the kubelet was promised, and undoes what it never heard of. */
     public synchronized void restore(String uid) throws IOException {
-        Entry entry = ledger.find(uid).filter(found -> !failedReleases.containsKey(uid)).orElse(null);
+        Entry entry = ledger.find(uid)
+                .filter(found -> !failedReleases.containsKey(uid))
+                .orElse(null);
         if (entry != null && entry.prepareCount() == 0) {
             tryRelease(entry);
         } else if (entry != null) {
@@ -151,13 +153,13 @@ this.onProgress = onProgress;
     }
 
     /** Takes the lock once for each claim, so that the kubelet's calls can run in between. */
-public void retryReleases() {
- List.copyOf(failedReleases.keySet()).forEach(this::retryRelease);
-}
+    public void retryReleases() {
+        List.copyOf(failedReleases.keySet()).forEach(this::retryRelease);
+    }
 
-private synchronized void retryRelease(String uid) {
- ledger.find(uid).filter(entry -> failedReleases.containsKey(uid)).ifPresent(this::tryRelease);
-}
+    private synchronized void retryRelease(String uid) {
+        ledger.find(uid).filter(entry -> failedReleases.containsKey(uid)).ifPresent(this::tryRelease);
+    }
 
     /** The releases that have failed. Their devices stay in the ledger, and so are withheld. */
     public List<String> releaseFailures() {
@@ -165,7 +167,7 @@ private synchronized void retryRelease(String uid) {
     }
 
     private Entry recordIntent(Entry entry) throws IOException {
-onProgress.run();
+        onProgress.run();
         Entry complete = shareFiles.assignShim(Slots.assign(vnpus.assignIds(entry), ledger.entries()));
         ledger.put(complete);
         return complete;
@@ -179,7 +181,7 @@ onProgress.run();
     }
 
     private void release(Entry entry) throws IOException {
-onProgress.run();
+        onProgress.run();
         try {
             specDirectory.delete(ClaimSpecs.fileName(entry.uid()));
             vnpus.destroy(entry);

@@ -37,8 +37,7 @@ record Vnpus(Hardware hardware, Ledger ledger) {
                                 // A dead chip must not take its twin out of service.
                                 chip -> own.contains(chip)
                                         ? hardware.vnpus(chip)
-                                        : hardware.tryListVnpus(chip.index())
-                                                .orElse(List.of()))));
+                                        : hardware.tryListVnpus(chip.index()).orElse(List.of()))));
     }
 
     boolean chipsRespond(Entry entry) {

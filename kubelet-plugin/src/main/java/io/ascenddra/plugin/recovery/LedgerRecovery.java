@@ -1,6 +1,7 @@
 package io.ascenddra.plugin.recovery;
 
-import io.ascenddra.api.RefusedException;
+import static java.util.stream.Collectors.toMap;
+
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.PreparedDevice;
@@ -16,10 +17,6 @@ import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.ledger.NodeHoldings;
 import io.ascenddra.plugin.shares.ShareFiles;
-
-
-import static java.util.stream.Collectors.toMap;
-
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -54,8 +51,7 @@ public record LedgerRecovery(Ledger ledger, Hardware hardware, ClaimSource claim
         List<PreparedDevice> reported = lastReported.get();
         reported.stream()
                 .filter(device -> ledger.find(device.claimUid()).isEmpty()
-                        && partition(device)
-                                .anyMatch(grant -> unowned.stream().anyMatch(grant::is)))
+                        && partition(device).anyMatch(grant -> unowned.stream().anyMatch(grant::is)))
                 .forEach(device -> lost.add(device.claimUid()));
         if (!lost.isEmpty()) {
             rebuild(lost, reported);
@@ -110,8 +106,8 @@ public record LedgerRecovery(Ledger ledger, Hardware hardware, ClaimSource claim
                     items,
                     new UsageRecordBuilder(resolver).rebuilt(claim, items)));
         } catch (RuntimeException e) {
-// One claim must not keep the plugin from starting.
-LOG.warn("cannot rebuild the ledger entry of claim {}: {}", Claims.key(claim), e.toString());
+            // One claim must not keep the plugin from starting.
+            LOG.warn("cannot rebuild the ledger entry of claim {}: {}", Claims.key(claim), e.toString());
             return Optional.empty();
         }
     }

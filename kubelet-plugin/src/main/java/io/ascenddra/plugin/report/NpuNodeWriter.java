@@ -24,16 +24,16 @@ public final class NpuNodeWriter {
 
     private final KubernetesClient client;
     private final String node;
-private final Runnable onProgress;
+    private final Runnable onProgress;
     private @Nullable NpuNode stored;
     private long readAt;
     private final AtomicBoolean cacheInvalidated = new AtomicBoolean();
 
     /** {@code onProgress} runs between the API calls of one write. */
-public NpuNodeWriter(KubernetesClient client, String node, Runnable onProgress) {
+    public NpuNodeWriter(KubernetesClient client, String node, Runnable onProgress) {
         this.client = client;
         this.node = node;
-this.onProgress = onProgress;
+        this.onProgress = onProgress;
     }
 
     /** What the stored object lists, for rebuilding a damaged ledger. */
@@ -49,9 +49,11 @@ this.onProgress = onProgress;
     /** A failure is logged, and made good by the next call. */
     public void write(NodeReport wanted) {
         try {
-            if (cacheInvalidated.getAndSet(false) || stored == null || System.nanoTime() - readAt > CACHE_TTL.toNanos()) {
+            if (cacheInvalidated.getAndSet(false)
+                    || stored == null
+                    || System.nanoTime() - readAt > CACHE_TTL.toNanos()) {
                 stored = read();
-onProgress.run();
+                onProgress.run();
                 readAt = System.nanoTime();
             }
             // A plugin that cannot serve has not read its ledger, and must not erase the only other record of it.
@@ -75,7 +77,7 @@ onProgress.run();
                 .getMetadata()
                 .getUid();
         onProgress.run();
-List<OwnerReference> owners = List.of(Owners.node(node, uid));
+        List<OwnerReference> owners = List.of(Owners.node(node, uid));
         NpuNode found = requireNonNullElse(
                 client.resources(NpuNode.class).withName(node).get(), new NpuNode());
         if (!owners.equals(found.getMetadata().getOwnerReferences())) {

@@ -1,14 +1,13 @@
 package io.ascenddra.plugin.report;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.daemon.ControlLoop;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Keeps the NpuNode true, on a thread that never waits for the HDK. */
 public final class Reporter {
@@ -17,7 +16,7 @@ public final class Reporter {
 
     private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
 
-private final NpuNodeWriter writer;
+    private final NpuNodeWriter writer;
     private final String pod;
     private final ControlLoop loop;
     private volatile @Nullable Supplier<NodeReport> source;
@@ -26,7 +25,7 @@ private final NpuNodeWriter writer;
     public Reporter(NpuNodeWriter writer, String pod, ControlLoop loop) {
         this.writer = writer;
         this.pod = pod;
-this.loop = loop;
+        this.loop = loop;
     }
 
     /** While {@code obstacle} gives a reason, the node is shown as stopped, whatever the source says. */

@@ -1,23 +1,20 @@
 package io.ascenddra.plugin.shares;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
-
-import io.ascenddra.plugin.host.AtomicFiles;
-
 import static io.ascenddra.api.device.Capacity.TENANTS_PER_CHIP;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import io.ascenddra.api.Digest;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cdi.Mount;
+import io.ascenddra.plugin.host.AtomicFiles;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashSet;

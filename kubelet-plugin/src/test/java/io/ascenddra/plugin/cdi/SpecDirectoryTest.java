@@ -1,13 +1,12 @@
 package io.ascenddra.plugin.cdi;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.ascenddra.cdi.DeviceNode;
 import io.ascenddra.cdi.Edits;
 import io.ascenddra.cdi.Mount;
 import io.ascenddra.cdi.Spec;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,5 @@
 package io.ascenddra.plugin.hardware;
 
-import io.ascenddra.plugin.host.DriverFiles;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,6 +9,7 @@ import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.hdk.SimulatedHost;
+import io.ascenddra.plugin.host.DriverFiles;
 import io.ascenddra.plugin.host.HostRoot;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,7 +26,10 @@ class HardwareTest {
 
     private Hardware discover() {
         return Hardware.discover(
-                new HostRoot(root, "/"), Path.of(DriverFiles.DEFAULT_FOLDER), SimulatedHost.NATIVE.resolve("lib"), Fixtures.DEFAULTS.catalog());
+                new HostRoot(root, "/"),
+                Path.of(DriverFiles.DEFAULT_FOLDER),
+                SimulatedHost.NATIVE.resolve("lib"),
+                Fixtures.DEFAULTS.catalog());
     }
 
     /** Runs npu-burn on the simulated host itself. */

@@ -100,7 +100,10 @@ class MonitorTest {
 
             assertThat(node.report().chips())
                     .extracting(Chip::fault)
-                    .containsExactly("the plugin cannot poll the chip; see its log", null, "fault 8C204E00: restart its workloads");
+                    .containsExactly(
+                            "the plugin cannot poll the chip; see its log",
+                            null,
+                            "fault 8C204E00: restart its workloads");
             assertThat(node.progress).hasValue(3);
         }
     }

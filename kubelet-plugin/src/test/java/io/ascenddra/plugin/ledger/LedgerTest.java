@@ -55,10 +55,10 @@ class LedgerTest {
                 "{\"version\": 1, \"entry\": {}}",
                 "\0".repeat(512),
                 whole.replace("7c1e", "other"),
-whole.replace("ml/serve", "serve"),
-whole.replace("\"vir05_1c_8g\"", "null"),
-whole.replace("{\"cores\": 30, \"memory\": \"8Gi\"}", "null"),
-whole.replace("\"elastic\", \"slot\"", "null, \"slot\""),
+                whole.replace("ml/serve", "serve"),
+                whole.replace("\"vir05_1c_8g\"", "null"),
+                whole.replace("{\"cores\": 30, \"memory\": \"8Gi\"}", "null"),
+                whole.replace("\"elastic\", \"slot\"", "null, \"slot\""),
                 whole.replace("\"ml/serve\"", "null"),
                 whole.replace("\"card-7\"", "null"));
         try (Ledger ledger = Ledger.lock(state)) {

@@ -1,8 +1,5 @@
 package io.ascenddra.plugin.metrics;
 
-import io.ascenddra.plugin.ledger.Entry;
-import io.ascenddra.plugin.ledger.Grant;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +8,8 @@ import io.ascenddra.api.usage.DeviceUsage;
 import io.ascenddra.api.usage.Use;
 import io.ascenddra.plugin.TestClaim;
 import io.ascenddra.plugin.TestNode;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.shares.Account;
 import io.ascenddra.plugin.shares.ShareFiles;
 import java.io.IOException;

@@ -61,8 +61,11 @@ class CrashTest {
                 assertCleanWithout(node);
                 assertThat(node.host.run("status")).doesNotContain("true");
 
-                assertThat(killSwitch.killAfter(step, () -> node.prepare(claim))).as("killed again at step %d", step).isTrue();
- node.restart(); node.prepare(claim);
+                assertThat(killSwitch.killAfter(step, () -> node.prepare(claim)))
+                        .as("killed again at step %d", step)
+                        .isTrue();
+                node.restart();
+                node.prepare(claim);
                 Invariants.assertUsable(node, claim.name());
                 node.unprepare(claim.name());
             }
@@ -93,8 +96,11 @@ class CrashTest {
         try (TestNode node = node()) {
             node.prepare(claim);
             int step = 0;
-for (; killSwitch.killAfter(step, () -> node.prepare(claim)); step++) { node.restart(); Invariants.assertUsable(node, claim.name()); }
-assertThat(step).as("kills").isGreaterThan(5);
+            for (; killSwitch.killAfter(step, () -> node.prepare(claim)); step++) {
+                node.restart();
+                Invariants.assertUsable(node, claim.name());
+            }
+            assertThat(step).as("kills").isGreaterThan(5);
         }
     }
 

@@ -1,13 +1,11 @@
 package io.ascenddra.plugin.recovery;
 
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.ascenddra.plugin.TestNode;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
-
-import static java.util.stream.Collectors.groupingBy;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +19,7 @@ import tools.jackson.databind.json.JsonMapper;
 final class Invariants {
     private static final Map<String, Integer> AI_CORES = Map.of("vir05_1c_8g", 5, "vir10_3c_16g", 10);
 
- private Invariants() {}
+    private Invariants() {}
 
     /** At any moment: the ledger names every vNPU but the foreign ones and every spec, and overbooks no chip. */
     static void assertNoOrphan(TestNode node, Set<Integer> foreign) throws IOException {
@@ -29,7 +27,8 @@ final class Invariants {
                 .containsAll(foreign)
                 .allMatch(id -> foreign.contains(id) || named(node).contains(id));
         assertThat(Files.createDirectories(node.cdi).toFile().list())
- .allMatch(file -> node.ledger.entries().stream().anyMatch(entry -> file.startsWith("npu.ascend-dra.io-" + entry.uid() + ".")));
+                .allMatch(file -> node.ledger.entries().stream()
+                        .anyMatch(entry -> file.startsWith("npu.ascend-dra.io-" + entry.uid() + ".")));
         assertThat(named(node)).doesNotHaveDuplicates();
         assertThat(node.ledger.entries().stream()
                         .flatMap(entry -> entry.grants(Grant.Share.class).stream())
@@ -70,7 +69,8 @@ final class Invariants {
         assertThat(entry.grants(Grant.Partition.class))
                 .allMatch(partition -> existing(node).contains(partition.vnpuId()));
         assertThat(entry.grants())
-                .allMatch(grant -> chips.get(grant.chip()).get("shareFlag").asBoolean() == (grant instanceof Grant.Share || (grant instanceof Grant.Card card && card.shared())));
+                .allMatch(grant -> chips.get(grant.chip()).get("shareFlag").asBoolean()
+                        == (grant instanceof Grant.Share || (grant instanceof Grant.Card card && card.shared())));
         assertThat(node.spec(claim).findValuesAsString("hostPath"))
                 .filteredOn(path -> path.startsWith(node.state.toString()))
                 .allMatch(path -> Files.exists(Path.of(path)));

@@ -1,17 +1,16 @@
 package io.ascenddra.plugin.recovery;
 
-import java.io.IOException;
-import java.nio.file.DirectoryStream;
-import java.nio.file.SecureDirectoryStream;
-import java.util.Iterator;
-
 import io.ascenddra.hdk.Hdk;
 import java.io.FileOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.SecureDirectoryStream;
+import java.util.Iterator;
 import java.util.regex.Pattern;
 import org.mockito.MockedStatic;
 import org.mockito.Mockito;

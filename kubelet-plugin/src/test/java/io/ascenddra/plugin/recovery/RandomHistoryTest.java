@@ -31,7 +31,7 @@ class RandomHistoryTest {
     private final Set<Integer> foreign = new HashSet<>();
     private Random random;
     private TestNode node;
-private int kills;
+    private int kills;
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 4})
@@ -50,7 +50,7 @@ private int kills;
                 everPrepared.addAll(prepared);
             }
             assertThat(everPrepared).hasSizeGreaterThan(10);
-assertThat(kills).isGreaterThan(5);
+            assertThat(kills).isGreaterThan(5);
             requested.keySet().forEach(node::unprepare);
             node.recover();
             assertThat(node.ledger.entries()).isEmpty();

@@ -1,11 +1,10 @@
 package io.ascenddra.hdk;
 
-import java.net.InetAddress;
-import java.net.UnknownHostException;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +15,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /** {@link Hdk} over DCMI, which names a chip by its card and its place in the card. */
 final class DcmiHdk implements Hdk {

@@ -29,10 +29,10 @@ final class DcmiThread {
             return CompletableFuture.supplyAsync(() -> timed(work), executor).join();
         } catch (CompletionException e) {
             // Wrapped, an Error would be retried like any failed call instead of ending the process.
-if (e.getCause() instanceof Error error) {
-throw error;
-}
-throw e.getCause() instanceof RuntimeException cause ? cause : e;
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
     }
 

@@ -1,16 +1,14 @@
 package io.ascenddra.test.cluster;
 
-import io.ascenddra.api.claim.Claims;
-import io.ascenddra.api.device.Capacity;
-import io.ascenddra.api.node.Chip;
-
-
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.device.Capacity;
+import io.ascenddra.api.node.Chip;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.ReplicaSetBuilder;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
@@ -18,7 +16,6 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -40,8 +37,6 @@ public final class Burst implements AutoCloseable {
             100,
             Claim.share("cores: 10, memory: 2Gi"),
             100);
-
-    
 
     private final KubernetesClient client;
     private final Namespace test;
@@ -129,8 +124,7 @@ public final class Burst implements AutoCloseable {
                     assertThat(byNode.values().stream().mapToInt(List::size).sum())
                             .as("claims allocated")
                             .isEqualTo(wanted);
-                    byNode.forEach((node, held) ->
-                            assertNotOverbooked(node, chips, held));
+                    byNode.forEach((node, held) -> assertNotOverbooked(node, chips, held));
                 });
     }
 
@@ -145,7 +139,8 @@ public final class Burst implements AutoCloseable {
 
     /** Sums the allocation results, so that a bug in the product's capacity rule cannot hide itself. */
     private static void assertFits(String where, Chip chip, List<DeviceRequestAllocationResult> results) {
-        List<String> devices = results.stream().map(DeviceRequestAllocationResult::getDevice).toList();
+        List<String> devices =
+                results.stream().map(DeviceRequestAllocationResult::getDevice).toList();
         String description = where + " with " + devices;
         String type = nameParts(results.get(0))[0];
         assertThat(devices).as(description).allMatch(device -> device.startsWith(type + "-"));
@@ -162,14 +157,19 @@ public final class Burst implements AutoCloseable {
             default -> {
                 assertThat(devices).as(description).hasSizeLessThanOrEqualTo(20);
                 assertThat(consumed(results, Capacity.CORES)).as(description).isLessThanOrEqualTo(100);
-                assertThat(consumed(results, Capacity.MEMORY)).as(description).isLessThanOrEqualTo(chip.memory().count());
+                assertThat(consumed(results, Capacity.MEMORY))
+                        .as(description)
+                        .isLessThanOrEqualTo(chip.memory().count());
             }
         }
     }
 
     private static long consumed(List<DeviceRequestAllocationResult> results, String capacity) {
         return results.stream()
-                .mapToLong(result -> result.getConsumedCapacity().get(capacity).getNumericalAmount().longValueExact())
+                .mapToLong(result -> result.getConsumedCapacity()
+                        .get(capacity)
+                        .getNumericalAmount()
+                        .longValueExact())
                 .sum();
     }
 
