@@ -1,4 +1,4 @@
-/* The native methods of io.ascenddra.hdk.Dcmi: each unpacks one DCMI reply, and decides nothing. */
+/* The native methods of io.ascenddra.hdk.Dcmi: each makes one DCMI call and unpacks the reply. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -17,7 +17,7 @@
     JNIEXPORT type JNICALL Java_io_ascenddra_hdk_Dcmi_##name( \
         JNIEnv *env, __attribute__((unused)) jclass owner, __VA_ARGS__)
 
-/* Calls a function by its declared type. One that an older driver lacks is "not supported". */
+/* Calls a function by its declared type. Returns "not supported" if the driver lacks it. */
 #define TRY(function, ...)                                                             \
     __extension__({                                                                    \
         __typeof__(&function) found = (__typeof__(&function))find(library, #function); \
@@ -89,8 +89,7 @@ METHOD(jlong, load, jstring path) {
     if (!file) {
         return 0;
     }
-    /* Lazy, as for a linked program: the vendor's libraries may name symbols that they never use.
-     */
+    /* Lazy binding, because Huawei's libraries may have undefined symbols that they never use. */
     void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
     (*env)->ReleaseStringUTFChars(env, path, file);
     if (!library) {
@@ -262,7 +261,7 @@ METHOD(jintArray, faultCodes, jlong library, jint card, jint device) {
 enum { FAULT_WORDS = 4 };
 static int fault_pipe = -1;
 
-/* It never holds up the library's thread. If the pipe is full, polling still finds the fault. */
+/* Never blocks the library's thread. If the pipe is full, polling still finds the fault. */
 static void on_fault(struct dcmi_event *event) {
     const struct dcmi_dms_fault_event *fault = &event->event_t;
     uint32_t words[FAULT_WORDS] = {fault->deviceid, fault->event_id, fault->severity,

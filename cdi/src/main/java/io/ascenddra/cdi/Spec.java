@@ -7,8 +7,8 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * A CDI spec file. A runtime drops an invalid one whole and tells the pod only "unresolvable CDI devices", so the
- * records of this package refuse to be invalid.
+ * A CDI spec file. The runtime ignores an invalid spec and reports only "unresolvable CDI devices" on the pod, so the
+ * constructors in this package validate their arguments.
  *
  * @param containerEdits applied once to a container that has any of the devices
  */
@@ -41,7 +41,7 @@ public record Spec(String kind, List<Device> devices, Edits containerEdits) {
         return JsonMapper.shared().writeValueAsBytes(this);
     }
 
-    /** The name by which a runtime is asked for the device. */
+    /** The fully qualified device name that the kubelet passes to the runtime. */
     public static String id(String kind, String deviceName) {
         return kind + "=" + deviceName;
     }

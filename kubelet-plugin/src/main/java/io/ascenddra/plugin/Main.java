@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Starts the plugin. On a node that it cannot serve, it says why and waits. */
+/** Starts the plugin. If it cannot serve the node, it reports the reason in the NpuNode and retries. */
 @Command(name = "kubelet-plugin", description = "Discovers, reports, prepares and unprepares the NPUs of one node.")
 public final class Main extends Daemon {
     private static final Logger LOG = LoggerFactory.getLogger(Main.class);
@@ -39,7 +39,7 @@ public final class Main extends Daemon {
     @Option(names = "--node", required = true, paramLabel = "NAME", description = "The name of this node.")
     private String node;
 
-    @Option(names = "--host-mount", paramLabel = "DIR", description = "Where hostRoot is mounted (default /host).")
+    @Option(names = "--host-mount", paramLabel = "DIR", description = "The mount point of hostRoot (default /host).")
     private Path hostMount = Path.of("/host");
 
     @Option(
@@ -48,7 +48,7 @@ public final class Main extends Daemon {
             description = "The Ascend driver's folder on the host. The image's launcher sets it.")
     private Path driverDir = Path.of(DriverFiles.DEFAULT_FOLDER);
 
-    @Option(names = "--native-dir", paramLabel = "DIR", description = "Where the JNI library and the shim are.")
+    @Option(names = "--native-dir", paramLabel = "DIR", description = "The folder with the JNI library and the shim.")
     private Path nativeDir = Path.of("/opt/ascend-dra/native");
 
     /** For the image build, which records the classes that this run loads. */
@@ -73,7 +73,7 @@ public final class Main extends Daemon {
                 reporter::refresh,
                 () -> Runtime.getRuntime().halt(1));
         NodePoller nodePoller = new NodePoller(client, node);
-        // Nothing is offered before the first look, but the kubelet need not wait for the API server.
+        // No device is allocatable before the Node has been read, but registration need not wait for the API server.
         new Thread(() -> {
                     nodePoller.poll();
                     reporter.start(() -> watchdog.stopReason().or(nodePoller::stopReason));
@@ -82,7 +82,7 @@ public final class Main extends Daemon {
                 .start();
         loops.create("watchdog").start(Watchdog.PERIOD, () -> watchdog.check(Hdk.timeInCall()));
         if (DriverFiles.find(host, driverDir).isEmpty()) {
-            // An installer that uses another folder shows only in this file, which the launcher reads at each start.
+            // The driver may be installed into another folder. The launcher finds that in this file at the next start.
             List<String> installInfo = host.lines(DriverFiles.INSTALL_INFO);
             do {
                 standBy("no Ascend driver is installed on this node", reporter, healthServer);
@@ -109,7 +109,7 @@ public final class Main extends Daemon {
                 } catch (RefusedException e) {
                     standBy(requireNonNull(e.getMessage()), reporter, healthServer);
                 } catch (KubernetesClientException | FileSystemException e) {
-                    standBy("cannot start, and will try again: " + e.getMessage(), reporter, healthServer);
+                    standBy("cannot start, will retry: " + e.getMessage(), reporter, healthServer);
                 }
             }
         }
@@ -122,7 +122,7 @@ public final class Main extends Daemon {
         LOG.info("a chip that did not respond at start responds now; restarting to serve it");
     }
 
-    /** The pod is ready meanwhile, so that a node without NPUs holds up no rollout. */
+    /** Reports the reason and waits. The pod stays ready, so that a node without NPUs does not block a rollout. */
     private void standBy(String why, Reporter reporter, HealthServer healthServer) throws InterruptedException {
         if (warmUpAndExit) {
             throw new RefusedException("cannot warm up: " + why);

@@ -34,11 +34,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The parts of a plugin that has hardware to serve, wired together. */
+/** Wires the plugin's components together once the hardware has been discovered. */
 record Plugin(String node, String pod, Settings settings, Hardware hardware, Ledger ledger, Path nativeDir) {
     private static final Logger LOG = LoggerFactory.getLogger(Plugin.class);
 
-    /** A report that began at once would compete for the CPU with the answer that is on its way to the kubelet. */
+    /** Delays the NpuNode update, so that it does not compete for CPU with the response to the kubelet. */
     private static final Executor AFTER_RESPONSE =
             CompletableFuture.delayedExecutor(15, TimeUnit.MILLISECONDS, Runnable::run);
 

@@ -53,7 +53,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The whole plugin over the real JNI module and simulated chips, with maps for the API server. */
+/** The whole plugin on the real JNI library and simulated chips, with an in-memory fake of the API server. */
 public final class TestNode implements ClaimSource, AutoCloseable {
     public final SimulatedHost host;
     public final Path state;
@@ -118,7 +118,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
                 new ClaimReader(this, new AllocationResolver("node-1", monitor::chips, settings)), preparer, () -> {});
     }
 
-    /** A start, with the first round of the work that it does in the background. */
+    /** Restarts the plugin and runs the first reconcile. */
     public void recover() throws IOException {
         restart();
         reconcile(Instant.EPOCH);
@@ -133,7 +133,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         afterClaimRead.put(claim, action);
     }
 
-    /** Empties the CDI folder, as its tmpfs is, and resets the chips. */
+    /** Simulates a reboot: empties the CDI folder, which is a tmpfs, and resets the chips. */
     public void reboot(boolean hdkRestoresVnpus) throws IOException {
         try (Stream<Path> specs = Files.list(cdi)) {
             for (Path spec : specs.toList()) {
@@ -205,7 +205,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         return new JsonMapper().readTree(cdi.resolve(Driver.NAME + "-" + claim + ".json"));
     }
 
-    /** Where the spec's mounts come from, by their path in the container. */
+    /** The host path of each mount in the claim's spec, by container path. */
     public Map<String, String> mounts(String claim) {
         return spec(claim).findParents("containerPath").stream()
                 .collect(toMap(

@@ -14,22 +14,22 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The CDI spec of a claim: a CDI device for each item, so that a container can take a single request.
+ * Builds a claim's CDI spec. Each allocated device is its own CDI device, so that a container can use a single request.
  *
- * <p>Each answer to the kubelet names the items anew. The kubelet adds up the answers for a claim, as when two of its
- * pods start at once. With {@code ResourceHealthStatus} on, 1.34 then lists a repeated name twice in the pod's status,
- * the API server refuses that, and the pod never shows as running.
+ * <p>Each prepare response uses new CDI device names. The kubelet accumulates the responses for a claim, for example
+ * when two of its pods start at once. With {@code ResourceHealthStatus} enabled, 1.34 then lists a repeated name twice
+ * in the pod's status, the API server rejects the status, and the pod never becomes Running.
  */
 public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles) {
     private static final String KIND = Driver.NAME + "/claim";
-    /** Bounds the spec of a claim that is asked for again and again beside one that fails. */
+    /** Limits the spec's size when the kubelet keeps repeating a prepare because another claim of the pod fails. */
     public static final int MAX_NAMES = 32;
 
     public static String fileName(String uid) {
         return Driver.NAME + "-" + uid;
     }
 
-    /** The UIDs of the claims that have a spec there. */
+    /** The UIDs of the claims that have a spec in the directory. */
     public static List<String> claimsIn(SpecDirectory directory) throws IOException {
         String prefix = fileName("");
         return directory.names().stream()
@@ -38,7 +38,7 @@ public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles) {
                 .toList();
     }
 
-    /** For the latest answer. */
+    /** The CDI device ID for the latest prepare response. */
     public static String deviceId(Entry entry, int item) {
         return Spec.id(KIND, deviceName(entry, item, (entry.prepareCount() - 1) % MAX_NAMES));
     }
@@ -54,7 +54,7 @@ public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles) {
         return new Spec(KIND, devices, driver.common());
     }
 
-    /** Runtimes cache devices by name, so no two claims have one. */
+    /** Includes the claim's UID, because runtimes cache CDI devices by name. */
     private static String deviceName(Entry entry, int item, int response) {
         return entry.uid() + "-" + item + "." + response;
     }

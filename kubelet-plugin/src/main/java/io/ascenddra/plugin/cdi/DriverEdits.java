@@ -14,14 +14,14 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The parts of the host's driver that make a device usable in a container that brings only CANN. */
+/** The host driver's device nodes, libraries and tools that a container needs if its image has only CANN. */
 public final class DriverEdits {
-    /** The container's nodes are its own, so opening them to every user gives nothing to the host's. */
+    /** The mode applies only to the container's copy of a device node, so host users gain no access. */
     private static final int ANY_USER = 0666;
 
     private static final List<String> CONTROL_NODES =
             List.of("/dev/davinci_manager", "/dev/devmm_svm", "/dev/hisi_hdc", "/dev/dvpp_cmdlist");
-    /** Searched by the loader with no variable and no cache: the first on Debian and Ubuntu, the second on openEuler. */
+    /** The loader's default search paths: the first on Debian and Ubuntu, the second on openEuler. */
     private static final List<String> LIBRARY_FOLDERS = List.of("/usr/lib/", "/usr/lib64/");
     /** A driver's private copy of one of these must not replace the image's. */
     private static final Pattern SYSTEM_LIBRARY =
@@ -59,11 +59,11 @@ public final class DriverEdits {
                 .flatMap(path ->
                         host.find(path).map(found -> new DeviceNode(path, host.forRuntime(found), ANY_USER)).stream())
                 .toList();
-        // Where the vendor's runtime is installed too, it would add the chips that an image names in this variable.
+        // If Ascend Docker Runtime is also installed, it would add the chips that an image names in this variable.
         common = new Edits(List.of("ASCEND_VISIBLE_DEVICES=void"), nodes, List.copyOf(mounts));
     }
 
-    /** For any device. It is the same for every claim, so a container may have several. */
+    /** The edits that every device needs. They are identical for all claims, so a container can use several claims. */
     Edits common() {
         return common;
     }
@@ -72,12 +72,15 @@ public final class DriverEdits {
         return node("/dev/davinci" + index, "/dev/davinci" + index);
     }
 
-    /** The runtime looks for no other name than {@code davinci}. */
+    /** CANN opens only {@code /dev/davinciN}, so the vNPU's node gets that name in the container. */
     DeviceNode vnpu(int id) {
         return node("/dev/vdavinci" + id, "/dev/davinci" + id);
     }
 
-    /** What a job over several nodes needs. Looked up each time, as the network is often set up after the driver. */
+    /**
+     * The mounts for multi-node jobs. Resolved at each prepare, because the network is often configured after the
+     * driver.
+     */
     List<Mount> network() {
         return Stream.concat(
                         mount(host, "/etc/hccn.conf", "/etc/hccn.conf").stream(),
@@ -93,7 +96,7 @@ public final class DriverEdits {
     }
 
     /**
-     * At each place where the host has it, and on every PATH. Never at a place where the host lacks it: in a pod that
+     * Mounts a program at each path where the host has it, and in /usr/bin. Other paths are skipped: in a pod that
      * mounts the host's /usr/local, the runtime would create the mount point on the host.
      */
     private static List<Mount> program(HostRoot host, String... places) {

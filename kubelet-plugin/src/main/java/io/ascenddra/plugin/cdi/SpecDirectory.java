@@ -26,7 +26,7 @@ public final class SpecDirectory {
         this.folder = folder;
     }
 
-    /** The runtime sees the old spec or the new one, never a part. It ignores the draft, which is no {@code .json}. */
+    /** Replaces the spec atomically. The runtime ignores the draft, whose name does not end in {@code .json}. */
     public void write(String name, Spec spec) throws IOException {
         Files.createDirectories(folder);
         AtomicFiles.write(file(name, ".json"), file(name, ".draft"), spec.toJson());
@@ -37,7 +37,7 @@ public final class SpecDirectory {
         Files.deleteIfExists(file(name, ".draft"));
     }
 
-    /** With those of which only a draft was written. */
+    /** Includes specs of which only a draft exists. */
     public Set<String> names() throws IOException {
         try (Stream<Path> files = Files.list(Files.createDirectories(folder))) {
             return files.map(file -> FILE.matcher(file.getFileName().toString()))

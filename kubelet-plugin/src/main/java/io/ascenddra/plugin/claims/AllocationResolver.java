@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a claim's allocation and parameters into grants, or refuses it. */
+/** Converts a claim's allocation results and parameters into grants, or refuses the claim. */
 public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settings settings) {
     public boolean isOnThisNode(ResourceClaim claim) {
         return Claims.node(claim).equals(Optional.of(node))
@@ -47,12 +47,12 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
         if (Claims.isAdminAccess(result)) {
             if (device instanceof DeviceName.Partition) {
                 throw new RefusedException(
-                        "a vNPU serves one container, so it allows no adminAccess; ask for class ascend-npu");
+                        "a vNPU serves one container, so it allows no adminAccess; request class ascend-npu");
             }
             return new Grant.AdminAccess(chip.index());
         }
         if (chip.fault() != null) {
-            throw new RefusedException("chip %d is not well (%s); wait, or delete the pod to have it placed again"
+            throw new RefusedException("chip %d is unhealthy (%s); wait, or delete the pod to reschedule it"
                     .formatted(chip.index(), chip.fault()));
         }
         if (device instanceof DeviceName.Partition partition) {
@@ -75,7 +75,7 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
                 : share(chip, claim, result, chosen, configs);
     }
 
-    /** Its cores come with the device, so best-effort is no contradiction here: it gives them up. */
+    /** A fixed share always comes with cores. Policy best-effort is still allowed, and gives up the guarantee. */
     private Grant fixedShare(
             Chip chip, DeviceRequestAllocationResult result, @Nullable Policy chosen, Configs configs) {
         ShareSize size = settings.fixed(node, chip.index())
@@ -110,7 +110,7 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
 
     private static RefusedException notAllocatable(DeviceRequestAllocationResult result) {
         return new RefusedException(
-                "device %s is not on offer on this node; use a class that selects by the attribute type, and create the pod again"
+                "device %s is not allocatable on this node; use a class that selects by the attribute type, and create the pod again"
                         .formatted(result.getDevice()));
     }
 }

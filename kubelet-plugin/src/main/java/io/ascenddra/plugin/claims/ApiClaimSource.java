@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Reads live, because a cache could lack an allocation that the kubelet has already seen. */
+/** Reads from the API server, because a cache could lack an allocation that the kubelet has already seen. */
 public record ApiClaimSource(KubernetesClient client) implements ClaimSource {
     private static final long PAGE = 200;
 

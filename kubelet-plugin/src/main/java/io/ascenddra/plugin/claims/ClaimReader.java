@@ -9,13 +9,13 @@ import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
 
-/** Finds out what a claim asks of this node, and whether its pod uses it in a way that the hardware allows. */
+/** Reads a claim and its pod, checks them against the hardware's limits, and builds the claim's ledger entry. */
 public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) {
     /**
-     * A claim's intent.
+     * The input of a prepare.
      *
-     * @param unprivilegedAdminAccess whether a container will use admin access without the privilege that lets it look
-     *     at a chip that another container holds
+     * @param unprivilegedAdminAccess whether an unprivileged container uses admin access. Such a container cannot open
+     *     a chip that another container holds
      */
     public record PrepareRequest(Entry entry, boolean unprivilegedAdminAccess) {}
 
@@ -24,9 +24,9 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
         ResourceClaim claim = claimSource
                 .claim(namespace, name)
                 .filter(found -> uid.equals(found.getMetadata().getUid()) && Claims.isAllocated(found))
-                .orElseThrow(() -> new RefusedException("it was deleted or is no longer allocated; delete the pod"));
+                .orElseThrow(() -> new RefusedException("the claim was deleted or is no longer allocated; delete the pod"));
         Entry entry = Entry.intent(uid, Claims.key(claim), resolver.of(claim));
-        // Only the first pod: the kubelet prepares once, and a later pod's mistake must not stop this one.
+        // Checks only the first pod. The kubelet prepares a claim once, and an invalid later pod must not block it.
         List<ContainerUse> uses = claim.getStatus().getReservedFor().stream()
                 .filter(consumer -> "pods".equals(consumer.getResource()))
                 .flatMap(consumer -> claimSource.pod(namespace, consumer.getName()).stream())

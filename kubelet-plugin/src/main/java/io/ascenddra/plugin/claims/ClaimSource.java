@@ -8,16 +8,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The objects that the kubelet names but does not send. */
+/** Reads claims and pods. The kubelet's requests contain only a claim's name and UID. */
 public interface ClaimSource {
     Optional<ResourceClaim> claim(String namespace, String name);
 
     Optional<Pod> pod(String namespace, String name);
 
-    /** Those that still exist. It goes through every claim of the cluster. */
+    /** The claims with these UIDs that still exist. Lists every claim in the cluster. */
     List<ResourceClaim> claims(Set<String> uids);
 
-    /** False once its claim is gone, has been deallocated, or has been given other devices. */
+    /** False if the entry's claim was deleted, deallocated, or reallocated with other devices. */
     default boolean stillAllocates(Entry entry) {
         String[] name = entry.claim().split("/", 2);
         return claim(name[0], name[1])

@@ -5,7 +5,10 @@ import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import java.util.List;
 
-/** The hardware's limits on who may open what. Past them a pod would start, and then fail with a bare error code. */
+/**
+ * Refuses pods whose containers use NPUs in a way that the hardware forbids. Such a pod would otherwise start, and then
+ * fail with only an error code.
+ */
 final class ContainerRules {
     private ContainerRules() {}
 
@@ -23,12 +26,12 @@ final class ContainerRules {
     private static void checkAlone(ContainerUse use) {
         if (use.has(Grant.Partition.class) && use.items().size() + use.otherNpus() > 1) {
             throw new RefusedException(
-                    "container %s gets a vNPU and another NPU, but a container with a vNPU can have no other; give each to its own container, or ask for cards or shares"
+                    "container %s gets a vNPU and another NPU, but a container with a vNPU can have no other; give each to its own container, or request cards or shares"
                             .formatted(use.name()));
         }
         if (use.privileged() && (use.has(Grant.Partition.class) || use.has(Grant.Share.class))) {
             throw new RefusedException(
-                    "container %s is privileged, so it would see every chip whole and not its vNPU or share; remove privileged, or ask for cards"
+                    "container %s is privileged, so it would see all of the node's chips instead of its vNPU or share; remove privileged, or request cards"
                             .formatted(use.name()));
         }
     }
@@ -42,9 +45,9 @@ final class ContainerRules {
                     "containers %s and %s both use request %s".formatted(one.name(), other.name(), item.request());
             if (item.grant() instanceof Grant.Partition) {
                 throw new RefusedException(
-                        both + ", but a vNPU serves one container; give each its own, or ask for a share");
+                        both + ", but a vNPU serves one container; give each its own, or request a share");
             }
-            // A privileged container occupies no chip.
+            // A privileged container does not hold a chip exclusively.
             if (item.grant() instanceof Grant.Card card && !card.shared() && !one.privileged() && !other.privileged()) {
                 throw new RefusedException(both
                         + ", but a card serves one container; add parameters of kind CardConfig with shared: true");

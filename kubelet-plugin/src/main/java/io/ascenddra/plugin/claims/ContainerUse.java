@@ -13,10 +13,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one container takes from the claim that is being prepared.
+ * The devices that one container uses from the claim that is being prepared.
  *
- * @param finishesFirst true of an init container that is no sidecar: it ends before the next container starts
- * @param otherNpus how many NPUs it takes from its other claims; counted only where that matters, beside a vNPU
+ * @param finishesFirst true for an init container that is not a sidecar: it exits before the next container starts
+ * @param otherNpus how many NPUs it uses from other claims; counted only if it also uses a vNPU
  */
 record ContainerUse(String name, boolean finishesFirst, boolean privileged, List<Entry.Item> items, long otherNpus) {
     /** For each of the pod's containers, in the order in which they start. */

@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes down what a claim's grants amount to, since neither the claim nor the chip need be there to ask later. */
+/** Builds a claim's usage record. Metering cannot look the data up later, when the claim or the chip may be gone. */
 public record UsageRecordBuilder(AllocationResolver resolver) {
     public UsageRecord rebuilt(ResourceClaim claim, List<Entry.Item> items) {
         return of(claim, items, List.of(), null);

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Describes each chip from the HDK, sysfs and the catalogue. A chip that does not answer is left out. */
+/** Describes each chip from the HDK, sysfs and the catalogue. A chip that does not respond is skipped. */
 record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
     private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
 
@@ -54,7 +54,7 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
         String name = catalog.nameOf(found.name());
         Model model = catalog.model(name);
         if (!catalog.models().containsKey(name)) {
-            LOG.info("chip {} is a {}, which is not in the catalogue: offering it only whole", index, name);
+            LOG.info("chip {} is a {}, which is not in the catalogue; it is allocatable only as a card", index, name);
         }
         int linkGroup = groups.getOrDefault(index, model.linkGroupSize() == null ? 0 : index / model.linkGroupSize());
         return new Chip(

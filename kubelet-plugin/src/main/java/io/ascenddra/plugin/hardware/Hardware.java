@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The node's NPUs, as they were found at start. The HDK itself lists chips only once. */
+/** The node's NPUs as discovered at start. The HDK enumerates chips only once per process. */
 public record Hardware(
         Hdk hdk,
         DriverFiles driver,
@@ -24,7 +24,7 @@ public record Hardware(
         Catalog catalog,
         List<Chip> chips,
         Set<Integer> vnpusNotPermitted) {
-    /** Refuses a node on which no chip can be used. */
+    /** Throws {@link RefusedException} if the node has no usable chip. */
     public static Hardware discover(HostRoot host, Path driverDir, Path nativeDir, Catalog catalog) {
         DriverFiles driver = DriverFiles.find(host, driverDir)
                 .orElseThrow(() -> new RefusedException("no Ascend driver is installed on this node"));
@@ -45,14 +45,14 @@ public record Hardware(
         }
     }
 
-    /** The chips that the HDK lists, but that did not answer at start. */
+    /** The chips that the HDK lists, but that did not respond at start. */
     public List<Integer> unresponsiveChips() {
         return hdk.chips().stream()
                 .filter(index -> chips.stream().noneMatch(chip -> chip.index() == index))
                 .toList();
     }
 
-    /** Whether a new start would find more: after a boot, a chip can take longer than the plugin. */
+    /** Whether a restart would find more chips. After a boot, a chip can become ready later than the plugin. */
     public boolean hasLateChip() {
         return hdk.hasLateCard()
                 || unresponsiveChips().stream()
@@ -67,7 +67,7 @@ public record Hardware(
                 .orElseThrow(() -> new RefusedException("this node has no chip " + index + " now; delete the pod"));
     }
 
-    /** Empty, without asking, on a chip whose vNPUs this node cannot manage. */
+    /** Empty, without an HDK call, for a chip on which the HDK does not permit vNPUs. */
     public List<Hdk.VirtualNpu> vnpus(Chip chip) {
         return vnpusNotPermitted.contains(chip.index()) ? List.of() : hdk.vnpus(chip.index());
     }

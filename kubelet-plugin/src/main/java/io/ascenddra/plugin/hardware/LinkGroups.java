@@ -7,17 +7,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 
-/** Numbers the sets of chips that HCCS joins, from 0. */
+/** Groups the chips that are connected by HCCS, and numbers the groups from 0. */
 final class LinkGroups {
     private LinkGroups() {}
 
-    /** Each chip's group; empty where the HDK knows of no link, and the catalogue must decide. */
+    /** Each chip's group. Empty if the HDK reports no link; the catalogue then defines the groups. */
     static Map<Integer, Integer> of(List<Integer> chips, BiFunction<Integer, Integer, Optional<Boolean>> linked) {
         List<List<Integer>> groups = new ArrayList<>();
         Map<Integer, Integer> numbers = new HashMap<>();
         for (int chip : chips) {
             int number = 0;
-            // Linked to every member, not just to one: a Box16 joins its two meshes by single links.
+            // A chip must be linked to every member, because a Box16 also has single links between its two meshes.
             while (number < groups.size()
                     && !groups.get(number).stream()
                             .allMatch(other -> linked.apply(chip, other).orElse(false))) {

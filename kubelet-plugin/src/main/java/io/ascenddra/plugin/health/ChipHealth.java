@@ -18,12 +18,15 @@ import java.util.Set;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** How one chip is. A fault counts at once, and goes only when the chip has since been seen well for a while. */
+/**
+ * Tracks one chip's health. A fault makes the chip unhealthy at once. The chip recovers when the fault has not been
+ * seen for {@code recoverySeconds}.
+ */
 final class ChipHealth {
     private static final int LINK_DOWN = 0x81078603;
     private static final Duration LINK_GRACE_PERIOD = Duration.ofSeconds(20);
 
-    /** A reset clears it, but a chip that has it this often will have it again. */
+    /** A reset clears this fault, but a chip on which it recurs is likely to fail again. */
     private static final int RECURRING_CODE = 0x80E18005;
 
     private static final int MAX_RECURRENCES = 3;
@@ -34,7 +37,7 @@ final class ChipHealth {
     private final Deque<Instant> recurrences = new ArrayDeque<>();
     private final Set<Integer> minorCodes = new HashSet<>();
 
-    /** Null while it never was: many servers have ports with no cable. */
+    /** Null if the link has never been up. That is not a fault, because many servers have uncabled ports. */
     private @Nullable Instant linkLastUp;
 
     private record ActiveFault(String reason, Instant since, Instant lastSeen) {}
@@ -46,7 +49,7 @@ final class ChipHealth {
     synchronized void recordPoll(Hdk.Health level, List<Integer> codes, Instant now) {
         Instant recoveredBefore = now.minusSeconds(settings.recoverySeconds());
         activeFaults.values().removeIf(fault -> !fault.lastSeen().isAfter(recoveredBefore));
-        // A poll gives only the chip's worst alarm, which may be another code's.
+        // A poll returns only the chip's highest alarm level, which may belong to another code.
         IntPredicate severe = code -> level.isSevere() && (codes.size() == 1 || !minorCodes.contains(code));
         codes.stream()
                 .sorted(comparing(code -> FaultClass.of(code, severe.test(code))))

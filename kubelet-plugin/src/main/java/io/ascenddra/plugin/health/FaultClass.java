@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The vendor's rating of a fault code. The level of a chip's alarm is a poor guide: some harmless faults are major. */
+/** Huawei's class of a fault code. The alarm level alone is not enough, because some harmless faults are major. */
 enum FaultClass {
     HARMLESS(FaultImpact.NONE, "no effect on work"),
     DEGRADED(FaultImpact.NONE, "degraded"),
@@ -31,7 +31,7 @@ enum FaultClass {
         this.advice = advice;
     }
 
-    /** An unlisted code is judged by whether its alarm is major or worse. */
+    /** An unlisted code is {@code ISOLATE} if its alarm is major or critical, and otherwise harmless. */
     static FaultClass of(int code, boolean severe) {
         return LISTED.getOrDefault(code, severe ? ISOLATE : HARMLESS);
     }

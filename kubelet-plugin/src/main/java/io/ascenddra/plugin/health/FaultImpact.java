@@ -1,9 +1,9 @@
 package io.ascenddra.plugin.health;
 
-/** What a fault means for the chip's work, mildest first. */
+/** How a fault affects the chip's workloads, from least to most severe. */
 enum FaultImpact {
     NONE,
-    /** What runs may go on. */
+    /** Running workloads can continue. */
     NO_NEW_WORK,
     BROKEN
 }

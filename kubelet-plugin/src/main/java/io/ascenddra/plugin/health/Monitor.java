@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The latest word on each chip, from fault events and from polling. Reading it never waits for the HDK. */
+/** Tracks each chip's health and vNPUs from fault events and polling. Readers never wait for the HDK. */
 public final class Monitor {
     public static final Duration PERIOD = Duration.ofSeconds(1);
 
@@ -48,7 +48,7 @@ public final class Monitor {
         healthByChip = hardware.chips().stream().collect(toMap(Chip::index, chip -> new ChipHealth(settings)));
     }
 
-    /** Events matter when polling cannot see a fault: it is over at once, or a slow call holds the HDK. */
+    /** Subscribes to fault events. Polling misses a fault that clears at once, and is delayed by slow HDK calls. */
     public void listen() {
         try {
             hardware.hdk().onFault(fault -> {
@@ -57,14 +57,14 @@ public final class Monitor {
                 notifyIfChanged();
             });
         } catch (HdkException e) {
-            LOG.warn("only polling for faults, which misses brief ones: {}", e.getMessage());
+            LOG.warn("cannot subscribe to fault events; polling may miss brief faults: {}", e.getMessage());
         }
     }
 
     public void poll() {
         for (Chip chip : hardware.chips()) {
             ChipHealth health = requireNonNull(healthByChip.get(chip.index()));
-            // One lost message is no reason to withhold a chip.
+            // Retries once, so that a single failed call does not withhold a chip.
             pollChip(chip, health)
                     .flatMap(failure -> pollChip(chip, health))
                     .ifPresent(failure -> health.recordPollFailure(failure, Instant.now()));
@@ -73,7 +73,7 @@ public final class Monitor {
         notifyIfChanged();
     }
 
-    /** With their faults. */
+    /** The chips, with their current faults. */
     public List<Chip> chips() {
         return hardware.chips().stream()
                 .map(chip -> requireNonNull(healthByChip.get(chip.index())).applyTo(chip))
@@ -85,12 +85,13 @@ public final class Monitor {
         return new TreeMap<>(vnpus).values().stream().flatMap(List::stream).toList();
     }
 
-    /** Returns what failed. */
+    /** Returns the failure's message, or empty on success. */
     private Optional<String> pollChip(Chip chip, ChipHealth health) {
         try {
             Hdk.Health level = hardware.hdk().health(chip.index());
             List<Integer> codes = codes(chip, level);
-            // A harmless alarm that clears between the two calls would look like a grave one without a code.
+            // Reads the level again. A harmless alarm that cleared between the two calls would look like a severe alarm
+            // without a code.
             if (level.isSevere()) {
                 level = Collections.min(List.of(level, hardware.hdk().health(chip.index())));
             }
@@ -106,7 +107,7 @@ public final class Monitor {
         }
     }
 
-    /** A chip in a critical state may be past listing them, and its pods must still hear of it. */
+    /** A critical chip may fail to list its codes, and must still be reported as unhealthy. */
     private List<Integer> codes(Chip chip, Hdk.Health level) {
         try {
             return level == Hdk.Health.ABSENT ? List.of() : hardware.hdk().faultCodes(chip.index());
@@ -118,7 +119,9 @@ public final class Monitor {
         }
     }
 
-    /** A vNPU that came or went during the look is in the ledger before or after, and must not be called foreign. */
+    /**
+     * Reads the ledger before and after listing, so that a vNPU created or destroyed meanwhile is not seen as foreign.
+     */
     private List<Vnpu> listVnpus(Chip chip) {
         List<Entry> before = ledger.entries();
         List<Hdk.VirtualNpu> found = hardware.vnpus(chip);
@@ -140,7 +143,7 @@ public final class Monitor {
             chips().stream()
                     .filter(chip -> !lastNotified.contains(chip) && (chip.fault() != null || !lastNotified.isEmpty()))
                     .forEach(chip ->
-                            LOG.warn("chip {}: {}", chip.index(), requireNonNullElse(chip.fault(), "well again")));
+                            LOG.warn("chip {}: {}", chip.index(), requireNonNullElse(chip.fault(), "healthy again")));
             lastNotified = state;
             onChange.run();
         }

@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Notices an HDK call that hangs. Nothing can cancel one, and every later call waits behind it, so only a restart helps. */
+/** Restarts the plugin when an HDK call hangs. A call cannot be cancelled, and it blocks all later calls. */
 public final class Watchdog {
     public static final Duration PERIOD = Duration.ofMillis(500);
 

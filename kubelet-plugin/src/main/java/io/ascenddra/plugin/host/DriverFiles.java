@@ -6,10 +6,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The vendor's driver as it is installed on the host.
+ * The Ascend driver's installation on the host.
  *
  * @param folder usually {@code /usr/local/Ascend/driver}
- * @param libdcmi as the plugin opens it
+ * @param libdcmi the path in the plugin's container
  */
 public record DriverFiles(HostRoot host, String folder, Path libdcmi) {
     public static final String INSTALL_INFO = "/etc/ascend_install.info";

@@ -13,14 +13,14 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The host's files, each of which has three names: its own ({@code /dev/davinci0}), the one that the plugin opens, and
- * the one that the container runtime opens.
+ * Reads the host's file system. A file has three paths: on the host ({@code /dev/davinci0}), in the plugin's container
+ * ({@link #local}), and for the container runtime ({@link #forRuntime}).
  */
 public record HostRoot(Path mount, String onHost) {
     private static final Path ROOT = Path.of("/");
     private static final int MAX_LINKS = 40;
 
-    /** The file's own name with every symbolic link followed inside the host's root; empty if there is no such file. */
+    /** Resolves symbolic links within the host's root, and returns the host path. Empty if there is no such file. */
     public Optional<Path> find(String path) {
         Deque<Path> ahead = new ArrayDeque<>();
         Path.of(path).forEach(ahead::add);

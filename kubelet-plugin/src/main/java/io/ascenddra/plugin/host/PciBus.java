@@ -2,7 +2,7 @@ package io.ascenddra.plugin.host;
 
 import java.util.Optional;
 
-/** What sysfs knows about a PCI device and the HDK does not. */
+/** Reads the PCI topology from sysfs, because the HDK does not report it. */
 public record PciBus(HostRoot host) {
     private static final String DEVICES = "/sys/bus/pci/devices/";
 
@@ -15,7 +15,7 @@ public record PciBus(HostRoot host) {
                 .orElse(-1);
     }
 
-    /** Like {@code pci0000:00}. */
+    /** The PCIe root complex, such as {@code pci0000:00}. */
     public Optional<String> root(String busId) {
         return host.find(DEVICES + busId)
                 .filter(path -> path.startsWith("/sys/devices") && path.getNameCount() > 2)

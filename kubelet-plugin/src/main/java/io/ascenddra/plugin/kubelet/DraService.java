@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The kubelet's calls. Each claim gets its own answer, so that one bad claim never fails another. */
+/** The kubelet's DRA gRPC service. Each claim gets its own result, so that one bad claim never fails another. */
 public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
     private static final Logger LOG = LoggerFactory.getLogger(DraService.class);
 
@@ -74,7 +74,9 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
         return response.build();
     }
 
-    /** What was granted once is not judged again: its pod may be running, on a chip that has fallen ill since. */
+    /**
+     * A prepared allocation is not validated again: its pod may be running on a chip that has since become unhealthy.
+     */
     private Entry prepareOrRepeat(Claim claim) throws IOException {
         Optional<Entry> known = preparer.find(claim.getUid());
         if (known.isPresent() && claims.claimSource().stillAllocates(known.get())) {
@@ -117,7 +119,7 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
             LOG.warn("{}", message);
             return message;
         }
-        String message = "%s: cannot %s it, and the kubelet will try again: %s"
+        String message = "%s: %s failed; the kubelet will retry: %s"
                 .formatted(describe(claim), operation, e instanceof HdkException ? e.getMessage() : e);
         LOG.error("{}", message, e);
         return message;

@@ -28,10 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Streams the health of every prepared device to the kubelet, which shows it in the status of the pods. */
 public final class HealthService {
-    /** The kubelet forgets a device that it has not heard of for 30 s. */
+    /** The kubelet marks a device's health as Unknown after 30 s without an update. */
     public static final Duration HEARTBEAT = Duration.ofSeconds(10);
 
-    /** They differ only in name: the first is the kubelet's from 1.37. */
+    /** The two versions differ only in name. The kubelet uses v1 from 1.37. */
     static final List<String> SERVICES = List.of("v1.DRAResourceHealth", "v1alpha1.DRAResourceHealth");
 
     private final Ledger ledger;
@@ -95,13 +95,13 @@ public final class HealthService {
                 .build();
     }
 
-    /** A chip that only takes no new work is healthy for the pods that it has. */
+    /** A chip whose fault only forbids new work is still reported as healthy to its running pods. */
     private static DeviceHealth.Builder health(Entry.Item item, @Nullable Chip chip) {
         DeviceHealth.Builder health = DeviceHealth.newBuilder()
                 .setDevice(
                         DeviceIdentifier.newBuilder().setPoolName(item.pool()).setDeviceName(item.device()));
         return chip == null
-                ? health.setHealth(HealthStatus.UNHEALTHY).setMessage("the chip does not answer")
+                ? health.setHealth(HealthStatus.UNHEALTHY).setMessage("the chip does not respond")
                 : health.setHealth(chip.brokenSince() == null ? HealthStatus.HEALTHY : HealthStatus.UNHEALTHY)
                         .setMessage(requireNonNullElse(chip.fault(), ""));
     }

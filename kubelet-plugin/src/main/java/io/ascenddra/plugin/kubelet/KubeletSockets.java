@@ -51,7 +51,7 @@ public final class KubeletSockets implements AutoCloseable {
         Path registration = kubeletDir.resolve("plugins_registry").resolve(Driver.NAME + "-reg.sock");
         if (registration.toString().getBytes(UTF_8).length > MAX_SOCKET_PATH) {
             throw new RefusedException(
-                    "the socket path %s is too long; give the kubelet a shorter root".formatted(registration));
+                    "the socket path %s is too long; use a shorter --root-dir for the kubelet".formatted(registration));
         }
         KubeletSockets sockets = new KubeletSockets(health);
         sockets.listen(
@@ -72,7 +72,7 @@ public final class KubeletSockets implements AutoCloseable {
                 .usePlaintext();
     }
 
-    /** The kubelet gives its first call one second, which a cold JVM on a busy node can spend loading classes. */
+    /** The kubelet's first call times out after 1 s. A cold JVM on a busy node can need that long to load classes. */
     private static void warmUp(Path dra) {
         ManagedChannel channel = dial(dra).build();
         try {
@@ -96,7 +96,7 @@ public final class KubeletSockets implements AutoCloseable {
         servers.put(socket, server.start());
     }
 
-    /** Lets calls under way finish: a vNPU can take 9 s to create. */
+    /** Waits for calls in progress, because creating a vNPU can take 9 s. */
     @Override
     public void close() {
         try {

@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells the kubelet where the DRA service is, and hears whether it was accepted. */
+/** The kubelet's plugin registration service: advertises the DRA socket, and receives the registration result. */
 final class RegistrationService extends RegistrationGrpc.RegistrationImplBase {
     private static final Logger LOG = LoggerFactory.getLogger(RegistrationService.class);
 

@@ -9,12 +9,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One claim in the ledger.
+ * One claim in the ledger. The JSON property names belong to the stored format.
  *
  * @param claim {@code namespace/name}
- * @param prepareCount how often the kubelet has been told that it is prepared. At 0 this is only an intent, of which any
- *     part may or may not have been carried out
- * @param shim the content hash of the shim that its shares load
+ * @param prepareCount how many prepares have succeeded. At 0 the entry is only an intent, and any of its steps may or
+ *     may not have run
+ * @param shim the content hash of the shim that the claim's shares load
  */
 public record Entry(
         String uid,
@@ -23,7 +23,7 @@ public record Entry(
         @Nullable String shim,
         List<Item> items,
         @JsonProperty("receipt") UsageRecord usage) {
-    /** One result of the claim's allocation, and what it stands for. */
+    /** One allocation result of the claim, with its grant. */
     public record Item(
             String request,
             String pool,
@@ -39,7 +39,7 @@ public record Entry(
         }
     }
 
-    /** What tells one allocation of a device from another. */
+    /** Identifies one allocation of a device. */
     public record Allocated(
             String pool, String device, @Nullable String shareId) {}
 
@@ -70,7 +70,7 @@ public record Entry(
         return new Entry(uid, claim, prepareCount + 1, shim, items, usage);
     }
 
-    /** An intent again, which a start undoes. */
+    /** Turns the entry back into an intent, so that the next start releases it. */
     public Entry markedForRelease() {
         return new Entry(uid, claim, 0, shim, items, usage);
     }

@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Grant {
     int chip();
 
-    /** Empty if it takes nothing from the chip. */
+    /** Empty if the grant consumes none of the chip's capacity. */
     Optional<ChipAllocation> booking(String holder);
 
-    /** Whether several containers may open it at once, for which the chip needs its share flag. */
+    /** Whether several containers may open the chip at once, which requires its share flag. */
     default boolean needsShareFlag() {
         return false;
     }
@@ -43,7 +43,7 @@ public sealed interface Grant {
         }
     }
 
-    /** The id is null until one is chosen, which is before the vNPU is created. */
+    /** A vNPU. Its id is null until assigned, which happens before the vNPU is created. */
     record Partition(int chip, String template, @Nullable Integer vnpuId) implements Grant {
         public Partition {
             requireNonNull(template);
@@ -54,13 +54,13 @@ public sealed interface Grant {
             return Optional.of(new ChipAllocation.Partition(chip, holder, template, null));
         }
 
-        /** A vNPU carries no owner, so its id and template are the only proof that it is this one. */
+        /** A vNPU carries no owner, so only its id and template identify it. */
         public boolean is(Hdk.VirtualNpu vnpu) {
             return vnpuId != null && vnpuId == vnpu.id() && template.equals(vnpu.template());
         }
     }
 
-    /** The slot is null until one is chosen, which is before the intent is written. */
+    /** A share. Its slot is null until assigned, which happens before the intent is written. */
     record Share(
             int chip,
             @JsonProperty("quota") ShareSize size,
@@ -86,7 +86,7 @@ public sealed interface Grant {
         }
     }
 
-    /** Admin access: the chip's device node, with nothing reserved, set up or torn down. */
+    /** Access to the chip's device node. It reserves nothing and does not change the chip. */
     record AdminAccess(int chip) implements Grant {
         @Override
         public Optional<ChipAllocation> booking(String holder) {

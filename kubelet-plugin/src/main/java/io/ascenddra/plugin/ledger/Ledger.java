@@ -19,8 +19,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
- * The last word on what is prepared on this node: one file a claim, on disk before a change returns. One thread
- * writes at a time; any may read.
+ * The authoritative record of the claims that are prepared on this node, with one file for each claim. A change is on
+ * disk before its method returns. Only one thread may write at a time; any thread may read.
  */
 public final class Ledger implements AutoCloseable {
     private static final String EXTENSION = ".json";
@@ -36,7 +36,7 @@ public final class Ledger implements AutoCloseable {
         this.lock = lock;
     }
 
-    /** Waits for the plugin before this one to end: after a forced delete, two can overlap. */
+    /** Blocks until the previous plugin process has exited. Two can overlap after a pod is force-deleted. */
     public static Ledger lock(Path stateDir) throws IOException {
         Path folder = Files.createDirectories(stateDir.resolve("ledger"));
         FileChannel lock = FileChannel.open(stateDir.resolve("ledger.lock"), CREATE, WRITE);
@@ -62,7 +62,7 @@ public final class Ledger implements AutoCloseable {
         return damaged;
     }
 
-    /** Keeps what is left of its file in the folder {@code damaged}, for people to look at. */
+    /** Replaces or removes a lost entry, and keeps its old file in the folder {@code damaged} for inspection. */
     public void replaceLost(String uid, Optional<Entry> rebuilt) throws IOException {
         if (Files.exists(file(uid))) {
             Path kept = Files.createDirectories(folder.resolveSibling("damaged"))
@@ -113,8 +113,8 @@ public final class Ledger implements AutoCloseable {
         }
         AtomicFiles.writeSynced(file(entry.uid()), folder.resolve(DRAFT), LedgerFormat.write(entry));
         Entry replaced = entries.put(entry.uid(), entry);
-        // If a power cut brings back a version that names the same devices, the prepare after the reboot redoes the
-        // rest.
+        // The folder needs no sync if the devices are unchanged. A power loss may then bring back the previous version,
+        // and the prepare after the reboot repeats the remaining steps.
         if (replaced == null || !replaced.items().equals(entry.items())) {
             AtomicFiles.syncFolder(folder);
         }

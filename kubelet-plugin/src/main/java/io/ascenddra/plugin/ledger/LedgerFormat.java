@@ -8,7 +8,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.json.JsonMapper;
 
-/** An entry as a file. A release must open what every earlier one wrote, so a change here needs a new version. */
+/** The file format of an entry. Every release must read what earlier ones wrote, so a change needs a new version. */
 final class LedgerFormat {
     private static final int VERSION = 1;
     private static final ObjectMapper JSON = JsonMapper.builder()
@@ -24,7 +24,7 @@ final class LedgerFormat {
         return JSON.writeValueAsBytes(new Versioned(VERSION, entry));
     }
 
-    /** Empty if it is damaged. */
+    /** Empty if the content is damaged. */
     static Optional<Entry> read(byte[] content) {
         try {
             JsonNode tree = JSON.readTree(content);

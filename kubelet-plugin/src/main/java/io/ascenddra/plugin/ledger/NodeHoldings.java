@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The ledger beside the vNPUs that really exist, by chip: together they are all that is held on those chips. */
+/** Combines ledger entries with the vNPUs that exist on each chip, to list everything allocated on those chips. */
 public record NodeHoldings(List<Entry> entries, Map<Integer, List<Hdk.VirtualNpu>> vnpus) {
     public List<ChipAllocation> allocations() {
         List<ChipAllocation> held = new ArrayList<>();
@@ -18,7 +18,7 @@ public record NodeHoldings(List<Entry> entries, Map<Integer, List<Hdk.VirtualNpu
         }
         vnpus.forEach((chip, found) -> found.forEach(vnpu -> {
             String holder =
-                    owner(vnpu).map(Entry::holder).orElse("vNPU " + vnpu.id() + ", which this driver did not make");
+                    owner(vnpu).map(Entry::holder).orElse("vNPU " + vnpu.id() + ", which this driver did not create");
             held.add(new ChipAllocation.Partition(
                     chip, holder, vnpu.template(), vnpu.group().orElse(null)));
         }));

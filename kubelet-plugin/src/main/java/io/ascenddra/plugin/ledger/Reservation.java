@@ -4,7 +4,7 @@ import io.ascenddra.api.usage.ReservedResources;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** A part of a chip that a claim has been given. Admin access reserves nothing, nor does a prepare that failed. */
+/** One device that a prepared claim reserves. Admin access and failed prepares reserve nothing. */
 public record Reservation(Entry entry, int index) {
     public static List<Reservation> of(Entry entry) {
         return IntStream.range(

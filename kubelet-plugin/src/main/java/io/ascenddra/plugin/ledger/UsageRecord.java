@@ -8,10 +8,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who reserved what, and when. It is part of the intent, so metering costs a prepare no write.
+ * What a claim reserves, for which pod, and since when. It is stored with the intent, so metering adds no write to a
+ * prepare.
  *
- * @param since in Unix milliseconds; null in an entry that was rebuilt
- * @param pod the first that the claim was prepared for
+ * @param since in Unix milliseconds; null in a rebuilt entry
+ * @param pod the first pod that the claim was prepared for
  * @param resources one for each of the entry's items
  */
 public record UsageRecord(

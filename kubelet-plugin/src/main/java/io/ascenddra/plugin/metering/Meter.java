@@ -13,13 +13,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Counts what the ledger reserves. The totals are saved before an entry leaves the ledger, and all else can be counted
- * again from the entries, so a crash at any point loses nothing. The disk is never touched under the lock that a scrape
- * takes.
+ * Accumulates the cores and memory that the ledger's claims reserve over time. The totals are saved before an entry is
+ * removed, and the rest can be recomputed from the entries, so a crash loses nothing. Scrapes never wait for the disk.
  */
 public final class Meter {
     private static final Logger LOG = LoggerFactory.getLogger(Meter.class);
-    /** Only an entry that has to be rebuilt depends on this. */
+    /** Periodic saves matter only for a rebuilt entry, which has lost its start time. */
     private static final Duration SAVE_EVERY = Duration.ofMinutes(1);
 
     private final Ledger ledger;
@@ -39,14 +38,14 @@ public final class Meter {
         started = clock.millis();
     }
 
-    /** Reads nothing yet, so that a start does not wait for it. */
+    /** Does not read the file yet, so that it does not delay the plugin's start. */
     public static Meter on(Ledger ledger, Path stateDir, InstantSource clock) {
         Meter meter = new Meter(ledger, stateDir, clock);
         ledger.beforeEachRemoval(() -> meter.save(true));
         return meter;
     }
 
-    /** Only series that are on disk: after a crash, another could come back under a new name and count twice. */
+    /** Returns only saved series. After a crash, an unsaved series could get a new start time and be counted twice. */
     public List<Totals.Series> read() {
         Totals stored = saved;
         return stored == null
@@ -60,7 +59,7 @@ public final class Meter {
         save(false);
     }
 
-    /** A full disk must not keep a device from being freed: the totals then wait in memory. */
+    /** Never fails for a write error, so that a full disk cannot block an unprepare. The totals then stay in memory. */
     private void save(boolean now) {
         synchronized (saving) {
             try {
@@ -77,7 +76,7 @@ public final class Meter {
                 failing = false;
             } catch (IOException e) {
                 if (!failing) {
-                    LOG.warn("cannot save the metering totals, and will try again: {}", e.toString());
+                    LOG.warn("cannot save the metering totals, will retry: {}", e.toString());
                 }
                 failing = true;
             }

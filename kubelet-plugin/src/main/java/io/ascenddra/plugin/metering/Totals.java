@@ -15,10 +15,10 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * All that has been reserved on this node. Each claim is counted on from where it was left, so counting again from any
- * stored state gives the same totals. Times are Unix milliseconds.
+ * The accumulated reservations of this node. Counting resumes for each claim where it stopped, so recomputing from any
+ * stored state gives the same totals. Times are Unix milliseconds. The JSON property names belong to the stored format.
  *
- * @param startedAt nothing before this is counted: it may be in totals that were lost
+ * @param startedAt earlier time is not counted, because totals that were lost may have included it
  * @param countedUntil by the UID of each claim in the ledger
  */
 public record Totals(@JsonProperty("begun") long startedAt, Map<String, Long> countedUntil, List<Series> series) {
@@ -27,7 +27,7 @@ public record Totals(@JsonProperty("begun") long startedAt, Map<String, Long> co
         series = List.copyOf(series);
     }
 
-    /** Whole numbers, so that the sum does not depend on how often it is taken. */
+    /** The sums are integers, so that they do not depend on how often they are updated. */
     public record Series(
             @JsonProperty("item") BillingKey key, long since, long lastUsed, long coreMillis, long mibMillis) {
         public Series {
@@ -54,7 +54,7 @@ public record Totals(@JsonProperty("begun") long startedAt, Map<String, Long> co
         Map<String, Long> counted = new HashMap<>();
         for (Entry entry : entries) {
             long from = countFrom(entry, now);
-            // A clock that is set back must not count the same time again.
+            // If the clock is set back, the same interval must not be counted twice.
             long to = Math.max(from, now);
             for (Reservation reservation : Reservation.of(entry)) {
                 ReservedResources reserved = reservation.resources();

@@ -14,7 +14,7 @@ import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The totals on disk. A release must open what every earlier one wrote, so a change here needs a new version. */
+/** Stores the totals. Every release must read what earlier ones wrote, so a format change needs a new version. */
 record TotalsFile(Path file) {
     private static final Logger LOG = LoggerFactory.getLogger(TotalsFile.class);
     private static final int VERSION = 1;
@@ -25,7 +25,7 @@ record TotalsFile(Path file) {
 
     record Versioned(int version, Totals totals) {}
 
-    /** Empty if there is none. One that cannot be used, such as a newer release's, is kept under another name. */
+    /** Empty if the file is missing, damaged or from a newer release. An unusable file is renamed and kept. */
     Optional<Totals> read() throws IOException {
         if (!Files.exists(file)) {
             return Optional.empty();

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Keeps the HDK's last readings, so that nobody else waits for it. While it hangs they run out, and do not go stale. */
+/** Caches the HDK's sensor readings, so that scrapes never wait for it. The readings expire if the HDK hangs. */
 final class ChipSampler {
     private static final Duration MAX_AGE = Duration.ofSeconds(30);
     private static final Sensors.Readings NONE = new Sensors.Readings(null, null, null, null);
@@ -71,7 +71,10 @@ final class ChipSampler {
                 readings.watts());
     }
 
-    /** The catalogue's reserve is cautious, so the least that the chip was seen to use is nearer to what it keeps. */
+    /**
+     * Subtracts the chip's idle memory use. The catalogue overestimates it, so the lowest observed use counts if
+     * smaller.
+     */
     private long usedByWorkloads(Chip chip, Sensors.Memory raw) {
         long idleUse = Math.min(
                 raw.totalBytes() - chip.memory().count(), leastUsed.getOrDefault(chip.index(), Long.MAX_VALUE));

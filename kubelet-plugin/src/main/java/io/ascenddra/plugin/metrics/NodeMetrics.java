@@ -18,7 +18,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The series of a node's chips, claims and meter. {@code docs/metrics.md} explains each. */
+/** The Prometheus series for a node's chips, claims and meter. {@code docs/metrics.md} explains each. */
 record NodeMetrics(String node, Supplier<NodeUse> usage, Supplier<List<Totals.Series>> meter)
         implements MultiCollector {
     @Override
@@ -39,53 +39,53 @@ record NodeMetrics(String node, Supplier<NodeUse> usage, Supplier<List<Totals.Se
     private static void chips(MetricFamilies<ChipLoad> chips) {
         chips.gauge(
                         "ascend_dra_chip_healthy",
-                        "0 while a fault keeps the chip from being offered.",
+                        "1 if the chip is healthy, 0 if a fault keeps it from being allocatable.",
                         load -> load.chip().fault() == null ? 1 : 0)
                 .gauge(
                         "ascend_dra_chip_utilization_ratio",
-                        "How busy the AI cores are.",
+                        "Utilization of the chip's AI cores, from 0 to 1.",
                         load -> load.use().cores() == null ? null : load.use().cores() / 100)
                 .gauge(
                         "ascend_dra_chip_memory_used_bytes",
-                        "With what the chip keeps for itself.",
+                        "Used memory, including what the chip reserves for itself.",
                         ChipLoad::rawMemoryUsed)
-                .gauge("ascend_dra_chip_memory_size_bytes", "As the HDK reports it.", ChipLoad::rawMemoryTotal)
+                .gauge("ascend_dra_chip_memory_size_bytes", "Total memory, as the HDK reports it.", ChipLoad::rawMemoryTotal)
                 .gauge(
                         "ascend_dra_chip_memory_allocatable_bytes",
-                        "What claims can have.",
+                        "Memory that claims can request.",
                         load -> load.chip().memory().count())
-                .gauge("ascend_dra_chip_temperature_celsius", "Of the chip.", ChipLoad::celsius)
-                .gauge("ascend_dra_chip_power_watts", "Of the chip; on a 310P, of its card.", ChipLoad::watts);
+                .gauge("ascend_dra_chip_temperature_celsius", "Temperature of the chip.", ChipLoad::celsius)
+                .gauge("ascend_dra_chip_power_watts", "Power draw of the chip; on a 310P, of its card.", ChipLoad::watts);
     }
 
     private static void claims(MetricFamilies<DeviceUsage> claims) {
         claims.gauge(
                         "ascend_dra_claim_cores_bought",
-                        "In percent of the chip.",
+                        "Cores that the claim requested, in percent of the chip.",
                         device -> device.purchase().cores())
                 .gauge(
                         "ascend_dra_claim_cores_used",
-                        "In percent of the chip, lately.",
+                        "Cores that the claim used in the latest sample, in percent of the chip.",
                         device -> device.use().cores())
                 .gauge(
                         "ascend_dra_claim_memory_bought_bytes",
-                        "What it may allocate.",
+                        "Memory that the claim requested.",
                         device -> device.purchase().memory().count())
                 .gauge(
                         "ascend_dra_claim_memory_used_bytes",
-                        "What it has allocated.",
+                        "Memory that the claim's processes use.",
                         device -> device.use().memory())
                 .counter(
                         "ascend_dra_claim_busy_seconds_total",
-                        "For which a share's processes held the chip.",
+                        "Time that a share's processes held the chip.",
                         tally(DeviceUsage.Tally::heldSeconds))
                 .counter(
                         "ascend_dra_claim_throttled_seconds_total",
-                        "For which a share's processes waited for a turn.",
+                        "Time that a share's processes waited for the chip.",
                         tally(DeviceUsage.Tally::throttledSeconds))
                 .counter(
                         "ascend_dra_claim_refused_allocations_total",
-                        "Beyond a share's quota.",
+                        "Allocations and processes refused because they exceeded a share's limits.",
                         tally(DeviceUsage.Tally::refusals));
     }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the last look at each share's account. */
+/** Reads each share's account file, and caches the latest sample. */
 final class ShareSampler {
     private static final Logger LOG = LoggerFactory.getLogger(ShareSampler.class);
 
@@ -46,7 +46,7 @@ final class ShareSampler {
                                     Account.read(file, share.size().memory()),
                                     System.nanoTime()));
                 } catch (IOException e) {
-                    LOG.debug("its share is coming or going", e);
+                    LOG.debug("cannot read {}; the share may be in a prepare or an unprepare", file, e);
                 }
             }
         }

@@ -20,7 +20,7 @@ public record Telemetry(
         String node, Path stateDir, Ledger ledger, Meter meter, Sensors sensors, Supplier<List<Chip>> chips) {
     private static final Duration PERIOD = Duration.ofSeconds(5);
 
-    /** The HDK has a thread to itself, so that a call that hangs stops no other figure. */
+    /** The sensors have their own loop, so that a hung HDK call does not stop the other metrics. */
     public void start(HealthServer healthServer, Function<String, ControlLoop> newLoop) {
         ControlLoop sensorsLoop = newLoop.apply("sensors");
         UsageCollector collector = new UsageCollector(

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Joins the ledger as it is now to the last samples, so a tenant appears and disappears with its claim. */
+/** Joins the current ledger with the latest samples, so that a device's usage appears and disappears with its claim. */
 final class UsageCollector {
     private final Ledger ledger;
     private final Supplier<List<Chip>> chips;

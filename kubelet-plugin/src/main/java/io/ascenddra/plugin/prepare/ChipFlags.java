@@ -17,11 +17,14 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps each chip's share flag on exactly while the ledger has a grant that needs it, and lets A3 dies go singly. */
+/**
+ * Keeps a chip's share flag on exactly while a grant in the ledger needs it. Also sets the multi-die policy when a
+ * claim uses a single die of an A3 card.
+ */
 record ChipFlags(Hardware hardware, Ledger ledger) {
     private static final Logger LOG = LoggerFactory.getLogger(ChipFlags.class);
 
-    /** The entry is in the ledger already. */
+    /** The entry must already be in the ledger. */
     void ensure(Entry entry) {
         for (Grant grant : entry.grants()) {
             if (grant instanceof Grant.AdminAccess) {
@@ -38,7 +41,7 @@ record ChipFlags(Hardware hardware, Ledger ledger) {
         }
     }
 
-    /** A flag that stays on harms no one, and the chip's next prepare puts it right, so this never fails. */
+    /** Only logs a failure: a flag that stays on is harmless, and the chip's next prepare corrects it. */
     void release(Entry entry) {
         List<Entry> others = ledger.entriesExcept(entry);
         for (Grant grant : entry.grants()) {
@@ -47,7 +50,7 @@ record ChipFlags(Hardware hardware, Ledger ledger) {
                     hardware.hdk().setShareFlag(grant.chip(), false);
                 }
             } catch (HdkException | RefusedException e) {
-                LOG.warn("leaving the share flag of chip {} on: {}", grant.chip(), e.getMessage());
+                LOG.warn("cannot clear the share flag of chip {}; its next prepare will: {}", grant.chip(), e.getMessage());
             }
         }
     }
@@ -60,7 +63,7 @@ record ChipFlags(Hardware hardware, Ledger ledger) {
                 .anyMatch(grant -> grant.needsShareFlag() && sameFlag.contains(grant.chip()));
     }
 
-    /** Containers take requests whole, so only dies of one request are sure to stay together. */
+    /** Both dies must belong to one request, because different requests can go to different containers. */
     private boolean takesWholeCard(Entry entry, Chip chip) {
         return entry.items().stream()
                 .collect(groupingBy(

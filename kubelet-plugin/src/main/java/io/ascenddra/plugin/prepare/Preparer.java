@@ -21,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Prepares and unprepares claims, one at a time. The intent is on disk before anything else changes, and the entry goes
- * last, so after a crash at any point either call can finish the job. Every step is safe to repeat.
+ * Prepares and unprepares claims, one at a time. The intent is written before anything else changes, and the entry is
+ * removed last. Every step is idempotent, so either call can finish the work after a crash.
  */
 public final class Preparer {
     private static final Logger LOG = LoggerFactory.getLogger(Preparer.class);
@@ -116,7 +116,8 @@ public final class Preparer {
             if (vnpus.chipsRespond(entry)) {
                 throw e;
             }
-            // A chip that has dropped off the bus must not keep its pod from ending. Its vNPU goes if it returns.
+            // A chip that has dropped off the bus must not block its pod's termination. The vNPU is destroyed if the
+            // chip returns.
             ledger.put(entry.markedForRelease());
         }
     }
@@ -130,7 +131,7 @@ public final class Preparer {
         return unchanged;
     }
 
-    /** After a start: sets up again what the kubelet was promised, and undoes what it never heard of. */
+    /** Runs after a start. Sets up a prepared claim again, or releases a claim whose first prepare never completed. */
     public synchronized void restore(String uid) throws IOException {
         Entry entry = ledger.find(uid)
                 .filter(found -> !failedReleases.containsKey(uid))
@@ -142,7 +143,7 @@ public final class Preparer {
         }
     }
 
-    /** Removes the files that no entry names. */
+    /** Removes the CDI specs and share files that belong to no ledger entry. */
     public synchronized void removeOrphanedFiles() throws IOException {
         for (String uid : ClaimSpecs.claimsIn(specDirectory)) {
             if (ledger.find(uid).isEmpty()) {
@@ -161,7 +162,7 @@ public final class Preparer {
         ledger.find(uid).filter(entry -> failedReleases.containsKey(uid)).ifPresent(this::tryRelease);
     }
 
-    /** The releases that have failed. Their devices stay in the ledger, and so are withheld. */
+    /** A message for each failed release. Its devices stay in the ledger, so they are not allocatable. */
     public List<String> releaseFailures() {
         return failedReleases.values().stream().sorted().toList();
     }
@@ -202,7 +203,7 @@ public final class Preparer {
         try {
             release(entry);
         } catch (IOException | RuntimeException e) {
-            LOG.debug("it will be tried again", e);
+            LOG.debug("cannot release {}, will retry", entry.holder(), e);
         }
     }
 }

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 
 /** Creates and destroys the vNPUs that ledger entries name, and no others. */
 record Vnpus(Hardware hardware, Ledger ledger) {
-    /** What is held on the cards that the entry touches. */
+    /** The allocations on the cards that the entry uses. */
     NodeHoldings holdings(Entry entry) {
         Set<Chip> own = entry.grants().stream()
                 .map(grant -> hardware.chip(grant.chip()))
@@ -34,7 +34,7 @@ record Vnpus(Hardware hardware, Ledger ledger) {
                         .filter(chip -> own.stream().anyMatch(ours -> ours.card() == chip.card()))
                         .collect(toMap(
                                 Chip::index,
-                                // A dead chip must not take its twin out of service.
+                                // An unresponsive sibling chip must not block this one.
                                 chip -> own.contains(chip)
                                         ? hardware.vnpus(chip)
                                         : hardware.tryListVnpus(chip.index()).orElse(List.of()))));
@@ -45,7 +45,7 @@ record Vnpus(Hardware hardware, Ledger ledger) {
                 .allMatch(grant -> hardware.tryListVnpus(grant.chip()).isPresent());
     }
 
-    /** Gives an id to each partition that has none, or whose id a foreign vNPU took after a reboot. */
+    /** Assigns an id to each vNPU that has none, or whose id a foreign vNPU took after a reboot. */
     Entry assignIds(Entry entry) {
         Set<Integer> taken = Stream.concat(ledger.entries().stream(), Stream.of(entry))
                 .flatMap(other -> other.grants(Grant.Partition.class).stream())
@@ -69,7 +69,7 @@ record Vnpus(Hardware hardware, Ledger ledger) {
                 .filter(candidate -> !taken.contains(candidate))
                 .findFirst()
                 .orElseThrow(
-                        () -> new RefusedException("chip %d has no free vNPU id; delete the pod to have it placed again"
+                        () -> new RefusedException("chip %d has no free vNPU id; delete the pod to reschedule it"
                                 .formatted(partition.chip())));
         taken.add(free);
         return new Grant.Partition(partition.chip(), partition.template(), free);

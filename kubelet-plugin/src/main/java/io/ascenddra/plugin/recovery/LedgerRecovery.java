@@ -32,8 +32,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes lost ledger entries again, from their claims. A vNPU carries no owner, so it is taken back only where the
- * node's last report gives it to that claim. Any other counts as foreign, and is left alone.
+ * Rebuilds lost ledger entries from their claims. A vNPU carries no owner, so it is adopted only if the stored NpuNode
+ * lists it for that claim. Any other vNPU counts as foreign, and is never destroyed.
  */
 public record LedgerRecovery(Ledger ledger, Hardware hardware, ClaimSource claimSource, AllocationResolver resolver) {
     private static final Logger LOG = LoggerFactory.getLogger(LedgerRecovery.class);
@@ -80,7 +80,7 @@ public record LedgerRecovery(Ledger ledger, Hardware hardware, ClaimSource claim
             LOG.warn(
                     "the ledger entry of claim {} was damaged or missing: {}",
                     uid,
-                    entry.map(made -> "rebuilt it for " + made.holder()).orElse("that claim holds nothing here now"));
+                    entry.map(made -> "rebuilt it for " + made.holder()).orElse("the claim has no devices to recover on this node"));
         }
     }
 
@@ -97,7 +97,7 @@ public record LedgerRecovery(Ledger ledger, Hardware hardware, ClaimSource claim
                         reported,
                         ShareFiles.slotOf(Path.of(resolver.settings().stateDir()), uid, items.size()))));
             }
-            // The kubelet may hold any of the names that the lost entry answered with.
+            // The kubelet may have cached any CDI device name of the lost entry, so the spec must have them all.
             return Optional.of(new Entry(
                     uid,
                     Claims.key(claim),
@@ -123,7 +123,7 @@ public record LedgerRecovery(Ledger ledger, Hardware hardware, ClaimSource claim
                 .orElse(item.grant());
     }
 
-    /** An intent, which the next round of recovery undoes. */
+    /** Builds an intent for the claim's vNPUs, so that the {@link ClaimReconciler} destroys them. */
     private static Optional<Entry> toBeReleased(String uid, List<PreparedDevice> reported) {
         List<Entry.Item> items = reported.stream()
                 .flatMap(device -> partition(device).map(grant -> new Entry.Item("", "", device.device(), null, grant)))

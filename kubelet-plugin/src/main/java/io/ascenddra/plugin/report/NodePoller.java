@@ -13,8 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Looks at the Node for a {@link ConflictingPlugin} and for {@link ChipLabels}. It polls, since a watch would need the right
- * to read every node at once.
+ * Polls the Node for a {@link ConflictingPlugin} and for {@link ChipLabels}. A watch would need permission to list all
+ * nodes.
  */
 public final class NodePoller {
     public static final Duration PERIOD = Duration.ofSeconds(10);
@@ -30,14 +30,14 @@ public final class NodePoller {
         this.node = node;
     }
 
-    /** Keeps what it knew if the API server does not answer. */
+    /** Keeps the previous values if the API call fails. */
     public void poll() {
         try {
             Node found = Stored.require(client.nodes().withName(node), "the Node");
             labels = found.getMetadata().getLabels();
             Optional<String> now = ConflictingPlugin.resourceOn(found).map(ConflictingPlugin::reason);
             if (!now.equals(stopReason)) {
-                LOG.warn("{}", now.map(why -> "offering nothing: " + why).orElse("the other device plugin has gone"));
+                LOG.warn("{}", now.map(why -> "offering nothing: " + why).orElse("the conflicting device plugin has been removed"));
             }
             stopReason = now;
         } catch (KubernetesClientException e) {

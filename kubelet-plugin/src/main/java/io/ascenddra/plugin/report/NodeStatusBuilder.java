@@ -28,9 +28,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says how the node stands, from the ledger and from what was last seen of the chips.
+ * Builds the NpuNode's status from the ledger and the latest poll of the chips.
  *
- * @param releaseFailures what the plugin has failed to undo
+ * @param releaseFailures a message for each claim whose devices could not be released
  * @param withheld whether an operator has taken a chip out of service
  */
 public record NodeStatusBuilder(
@@ -47,7 +47,7 @@ public record NodeStatusBuilder(
         List<Chip> chips = monitor.chips();
         List<PreparedDevice> prepared =
                 entries.stream().flatMap(NodeStatusBuilder::prepared).toList();
-        // One of ours that the ledger no longer names has been destroyed since the last poll.
+        // Drops our vNPUs that are no longer in the ledger: they have been destroyed since the last poll.
         List<Vnpu> vnpus = monitor.vnpus().stream()
                 .filter(vnpu -> vnpu.foreign()
                         || prepared.stream().anyMatch(device -> Objects.equals(device.vnpuId(), vnpu.id())))

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes this node's NpuNode when it changes, and once a minute makes sure that it is still there. */
+/** Writes this node's NpuNode when its status changes. Reads it once a minute, to recreate it if it was deleted. */
 public final class NpuNodeWriter {
     private static final Logger LOG = LoggerFactory.getLogger(NpuNodeWriter.class);
     private static final Duration CACHE_TTL = Duration.ofMinutes(1);
@@ -36,17 +36,17 @@ public final class NpuNodeWriter {
         this.onProgress = onProgress;
     }
 
-    /** What the stored object lists, for rebuilding a damaged ledger. */
+    /** The prepared devices in the stored NpuNode, for rebuilding a damaged ledger. */
     public List<PreparedDevice> readPrepared() {
         return preparedIn(client.resources(NpuNode.class).withName(node).get());
     }
 
-    /** Has the next write check first: a kubelet that starts may have made its Node anew. */
+    /** Makes the next write read first. A restarted kubelet may have recreated its Node. */
     public void invalidateCache() {
         cacheInvalidated.set(true);
     }
 
-    /** A failure is logged, and made good by the next call. */
+    /** A failure is logged, and the next call retries. */
     public void write(NodeReport wanted) {
         try {
             if (cacheInvalidated.getAndSet(false)
@@ -56,7 +56,8 @@ public final class NpuNodeWriter {
                 onProgress.run();
                 readAt = System.nanoTime();
             }
-            // A plugin that cannot serve has not read its ledger, and must not erase the only other record of it.
+            // An unavailable plugin has not loaded its ledger. It keeps the stored devices, which ledger recovery
+            // needs.
             NodeReport report =
                     wanted.phase() == NodeReport.Phase.UNAVAILABLE ? wanted.withPrepared(preparedIn(stored)) : wanted;
             if (!report.equals(stored.getStatus())) {
@@ -67,11 +68,13 @@ public final class NpuNodeWriter {
             }
         } catch (KubernetesClientException e) {
             stored = null;
-            LOG.warn("cannot write NpuNode {}, and will try again: {}", node, e.getMessage());
+            LOG.warn("cannot write NpuNode {}, will retry: {}", node, e.getMessage());
         }
     }
 
-    /** The stored object, or a new one. One that a Node of the same name left behind is given no status, to be rewritten. */
+    /**
+     * The stored NpuNode, or a new one. If an earlier Node of this name owned it, clears its status to force a write.
+     */
     private NpuNode read() {
         String uid = Stored.require(client.nodes().withName(node), "its Node")
                 .getMetadata()

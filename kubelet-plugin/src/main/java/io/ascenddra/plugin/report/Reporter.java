@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the NpuNode true, on a thread that never waits for the HDK. */
+/** Keeps the NpuNode up to date, on a thread that never waits for the HDK. */
 public final class Reporter {
-    /** How soon a failed write is made good. */
+    /** Also the retry interval after a failed write. */
     private static final Duration PERIOD = Duration.ofSeconds(2);
 
     private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
@@ -28,7 +28,9 @@ public final class Reporter {
         this.loop = loop;
     }
 
-    /** While {@code obstacle} gives a reason, the node is shown as stopped, whatever the source says. */
+    /**
+     * While {@code stopReason} returns a reason, the node is reported as Stopped, which overrides the source's phase.
+     */
     public void start(Supplier<Optional<String>> stopReason) {
         loop.start(PERIOD, () -> publish(stopReason.get()));
     }
@@ -42,7 +44,7 @@ public final class Reporter {
         loop.signal();
     }
 
-    /** Has the node's devices withheld, so that no pod is sent to a plugin that is going away. */
+    /** Reports the node as Stopped, so that no pod is scheduled to it while the plugin shuts down. */
     public synchronized void stop() {
         publish(Optional.of("the plugin has stopped"));
         stopped = true;

@@ -13,10 +13,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a share's processes have written of themselves; {@code docs/shim.md} has the format. They can write anything
- * there, so a fixed number of bytes is read, nothing is waited for, and each figure is kept within what is possible.
+ * The usage that a share's processes report in its account file; {@code docs/shim.md} has the format. The file is
+ * untrusted, so the reader takes a fixed number of bytes, never blocks on a lock, and clamps each value.
  *
- * @param memory null if a process is changing it
+ * @param memory null if a process is updating it
  */
 public record Account(@Nullable Long memory, DeviceUsage.Tally tally) {
     private static final byte[] HEADER = {'A', 'D', 'R', 'A', 'A', 'C', 'C', 'T', 1, 0, 0, 0, 64, 0, 0, 0};
@@ -24,12 +24,12 @@ public record Account(@Nullable Long memory, DeviceUsage.Tally tally) {
     private static final int REFUSALS_AT = 528;
     private static final int TIMES_AT = 536;
 
-    /** Only one thread may call, since file locks belong to the process. */
+    /** Only one thread may call this, because file locks belong to the process. */
     public static Account read(Path file, Bytes limit) throws IOException {
         ByteBuffer content =
                 ByteBuffer.allocate(TIMES_AT + 2 * Long.BYTES * SLOTS).order(ByteOrder.LITTLE_ENDIAN);
         Long memory;
-        // Java can test a lock only by taking it. Under the account's guard, no process can see that happen.
+        // Java can test a lock only by taking it. Holding the guard lock keeps the share's processes from seeing that.
         try (FileChannel channel = FileChannel.open(file);
                 FileLock guard = channel.tryLock(0, 1, true)) {
             channel.read(content, 0);

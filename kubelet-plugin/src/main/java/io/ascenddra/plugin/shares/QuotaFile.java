@@ -4,7 +4,7 @@ import io.ascenddra.api.settings.Settings;
 import io.ascenddra.plugin.ledger.Grant;
 import java.util.Optional;
 
-/** What the shim reads to learn a share's limits. {@code docs/shim.md} has the format. */
+/** The file from which the shim reads a share's limits. {@code docs/shim.md} has the format. */
 final class QuotaFile {
     private QuotaFile() {}
 

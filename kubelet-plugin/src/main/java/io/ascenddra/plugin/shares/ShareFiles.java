@@ -24,9 +24,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * The host files behind shares: the shim, each share's quota and memory account, and each shared chip's slot files.
- * Containers have them mounted and mapped, so a file that exists is never replaced; a new shim goes beside the old,
- * under its own hash.
+ * Installs the host files that shares need: the shim, each share's quota and account, and each shared chip's slot
+ * files. Containers mount and map them, so an existing file is never replaced. Each shim version has a folder named by
+ * its hash.
  */
 public final class ShareFiles {
     public static final String SHIM = "libascend_dra_shim.so";
@@ -56,7 +56,7 @@ public final class ShareFiles {
 
     public static ShareFiles open(Path stateDir, Path shim, Settings.Shares settings) throws IOException {
         Path shares = Files.createDirectories(stateDir.resolve(SHARES));
-        // Accounts and slots are writable by any user of their container, and must not be by any user of the host.
+        // Account and slot files are world-writable for their containers, so the parent folder keeps host users out.
         Files.setPosixFilePermissions(shares, PosixFilePermissions.fromString("rwx------"));
         return new ShareFiles(stateDir.resolve("shims"), shares, Files.readAllBytes(shim), settings);
     }
@@ -72,14 +72,15 @@ public final class ShareFiles {
         if (entry.shim() == null) {
             return;
         }
-        Path home = shims.resolve(entry.shim());
-        install(home.resolve(SHIM), shim, "r-xr-xr-x");
-        install(home.resolve(PRELOAD), (SHIM_IN_CONTAINER + "\n").getBytes(UTF_8), "r--r--r--");
+        Path shimFolder = shims.resolve(entry.shim());
+        install(shimFolder.resolve(SHIM), shim, "r-xr-xr-x");
+        install(shimFolder.resolve(PRELOAD), (SHIM_IN_CONTAINER + "\n").getBytes(UTF_8), "r--r--r--");
         for (int i = 0; i < entry.items().size(); i++) {
             if (entry.items().get(i).grant() instanceof Grant.Share share) {
                 Path folder = folder(entry, i);
                 ensureSlots(share.chip());
-                // The quota comes second: until it exists, the slot may still hold the debt of the share before.
+                // Clears the previous share's time debt from the slot. The quota file is written afterwards, and marks
+                // this step as done.
                 if (!Files.exists(folder.resolve(QUOTA))) {
                     Files.write(slot(share), new byte[0]);
                 }
@@ -89,7 +90,9 @@ public final class ShareFiles {
         }
     }
 
-    /** All of them at once, because a tenant opens them only when it starts and must see those who come later. */
+    /**
+     * Creates all of a chip's slot files at once. A process opens them only at its start, and must see later shares.
+     */
     private void ensureSlots(int chip) throws IOException {
         if (slotsMade.contains(chip)) {
             return;
@@ -104,15 +107,15 @@ public final class ShareFiles {
         slotsMade.add(chip);
     }
 
-    /** What a container needs for the share that is the entry's item number {@code item}. */
+    /** The mounts for the share at index {@code item} of the entry. */
     public List<Mount> mounts(Entry entry, int item) {
-        Path home = shims.resolve(requireNonNull(entry.shim()));
+        Path shimFolder = shims.resolve(requireNonNull(entry.shim()));
         Path folder = folder(entry, item);
         Grant.Share share = (Grant.Share) entry.items().get(item).grant();
         String inside = IN_CONTAINER + "/shares/" + share.chip() + "-" + entry.uid() + "-" + item;
         return List.of(
-                Mount.readOnly(home.resolve(SHIM).toString(), SHIM_IN_CONTAINER),
-                Mount.readOnly(home.resolve(PRELOAD).toString(), "/etc/" + PRELOAD),
+                Mount.readOnly(shimFolder.resolve(SHIM).toString(), SHIM_IN_CONTAINER),
+                Mount.readOnly(shimFolder.resolve(PRELOAD).toString(), "/etc/" + PRELOAD),
                 Mount.readOnly(folder.resolve(QUOTA).toString(), inside + "/" + QUOTA),
                 Mount.writable(folder.resolve(ACCOUNT).toString(), inside + "/" + ACCOUNT),
                 Mount.readOnly(slots(share.chip()).toString(), inside + "/slots"),
@@ -138,7 +141,7 @@ public final class ShareFiles {
         }
     }
 
-    /** The slot that a share's containers were told to use. */
+    /** The slot number in a share's quota file. Empty if the file cannot be read. */
     public static Optional<Integer> slotOf(Path stateDir, String uid, int item) {
         try {
             return QuotaFile.slotIn(
@@ -164,7 +167,7 @@ public final class ShareFiles {
         return shares.resolve(entry.uid()).resolve(Integer.toString(item));
     }
 
-    /** Synced before it gets its name, since a file that a power cut left empty would count as installed. */
+    /** Syncs before the rename, because a file left empty by a power loss would count as installed. */
     private static void install(Path file, byte[] content, String mode) throws IOException {
         if (Files.exists(file)) {
             return;

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Which of its chip's slot files each share writes to, so that its neighbours see when it wants the chip. */
+/** Assigns each share one of its chip's slot files, through which it tells other shares that it needs the chip. */
 public final class Slots {
     private Slots() {}
 
@@ -40,6 +40,6 @@ public final class Slots {
                         .noneMatch(share ->
                                 share.chip() == chip && Integer.valueOf(slot).equals(share.slot())))
                 .findFirst()
-                .orElseThrow(() -> new IllegalStateException("chip " + chip + " was booked beyond its slots"));
+                .orElseThrow(() -> new IllegalStateException("chip " + chip + " has more shares than slots"));
     }
 }

@@ -18,7 +18,7 @@ class ClaimSpecsTest {
     Path folder;
 
     @Test
-    void aCardBringsTheDriverAndTheNetworkFilesAndSetsNoSearchPath() throws IOException {
+    void aCardMountsTheDriverAndNetworkFilesAndSetsNoLibraryPath() throws IOException {
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             node.prepare(TestClaim.of("a", "card-1"));
             assertThat(node.spec("a").findValuesAsString("path"))
@@ -35,7 +35,7 @@ class ClaimSpecsTest {
     }
 
     @Test
-    void nothingIsMountedUnderUsrLocalThatTheHostLacksThere() throws IOException {
+    void mountsUnderUsrLocalUseOnlyPathsThatExistOnTheHost() throws IOException {
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             node.prepare(TestClaim.share("a", 0, "memory: 1Gi").and("whole", "card-1"));
             assertThat(node.mounts("a").keySet())

@@ -22,7 +22,7 @@ class SpecDirectoryTest {
     private static final Spec.Device DEVICE = new Spec.Device("0-a", NODE);
 
     @Test
-    void writesOneFileWithNoFieldThatARuntimeWouldReject(@TempDir Path folder) throws IOException {
+    void writesOneJsonFileInTheCdiFormat(@TempDir Path folder) throws IOException {
         Edits common = new Edits(List.of("A=b"), List.of(), List.of(Mount.readOnly("/x \"y\"", "/y")));
         new SpecDirectory(folder).write("one", new Spec("example.com/gpu", List.of(DEVICE), common));
 

@@ -24,7 +24,7 @@ class AllocationResolverTest {
     }
 
     @Test
-    void aClaimsParametersBeatItsClasssWhateverTheirOrder() throws IOException {
+    void claimParametersOverrideClassParametersInAnyOrder() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
             TestClaim claim = TestClaim.share("a", 0, "cores: 30, memory: 8Gi")
                     .configured("FromClaim", "npu", "kind: ShareConfig, policy: fixed-share")
@@ -34,7 +34,7 @@ class AllocationResolverTest {
     }
 
     @Test
-    void aClasssRulesHoldWhateverTheClaimsParametersSay() throws IOException {
+    void claimParametersCannotOverrideClassRules() throws IOException {
         String rules = "kind: ClassRules, max: {cores: 30, devices: 1}, policies: [fixed-share, best-effort]";
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             TestClaim allowed =
@@ -55,7 +55,7 @@ class AllocationResolverTest {
     }
 
     @Test
-    void parametersForAnAlternativeThatWasNotTakenAreNoMistake() throws IOException {
+    void parametersForAnUnallocatedAlternativeAreAccepted() throws IOException {
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             TestClaim claim = TestClaim.of("a", "card-0")
                     .and("other/whole", "card-1")
@@ -78,7 +78,7 @@ class AllocationResolverTest {
     }
 
     @Test
-    void whatCannotBeHonouredIsRefusedWithTheRemedy() throws IOException {
+    void anInvalidClaimIsRefusedWithARemedy() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
             assertThat(node.tryPrepare(TestClaim.share("a", 0, "cores: 30"))).contains("add capacity.requests.memory");
             assertThat(node.tryPrepare(TestClaim.share("a", 0, "memory: 1Gi")
@@ -87,8 +87,8 @@ class AllocationResolverTest {
                             "claim ml/a: policy fixed-share needs a share of the cores; add capacity.requests.cores (1 to 100), or use best-effort");
             assertThat(node.tryPrepare(TestClaim.of("a", "card-0").configured("kind: ShareConfig")))
                     .contains("applies to no request");
-            assertThat(node.tryPrepare(TestClaim.of("a", "card-5"))).contains("not on offer");
-            assertThat(node.tryPrepare(TestClaim.of("a", "filler-22"))).contains("not on offer");
+            assertThat(node.tryPrepare(TestClaim.of("a", "card-5"))).contains("not allocatable");
+            assertThat(node.tryPrepare(TestClaim.of("a", "filler-22"))).contains("not allocatable");
             assertThat(node.tryPrepare(TestClaim.of("a", "vnpu-0-vir05-1c-8g-0, adminAccess: true")))
                     .contains("allows no adminAccess");
             node.assertNothingIsLeft();

@@ -40,7 +40,7 @@ class ContainerRulesTest {
     }
 
     @Test
-    void twoContainersShareOnlyWhatTheHardwareLetsThem() {
+    void twoContainersCanUseOnlyAShareOrASharedCardTogether() {
         assertThat(prepare(TestClaim.of("a", "card-0"), TWO))
                 .contains("containers one and two", "CardConfig with shared: true");
         assertThat(prepare(TestClaim.of("a", VNPU), TWO)).contains("a vNPU serves one container");
@@ -50,7 +50,7 @@ class ContainerRulesTest {
     }
 
     @Test
-    void anInitContainerHandsItsDeviceOnButASidecarKeepsIt() {
+    void aVnpuCanBeReusedAfterAnInitContainerButNotBesideASidecar() {
         String pod = "initContainers: [{name: first, %s" + USES_A + "}], containers: [{name: main, " + USES_A + "}]";
         assertThat(prepare(TestClaim.of("a", VNPU), pod.formatted(""))).isEmpty();
         assertThat(prepare(TestClaim.of("a", VNPU), pod.formatted("restartPolicy: Always, ")))
@@ -75,13 +75,13 @@ class ContainerRulesTest {
     }
 
     @Test
-    void aPrivilegedContainerGetsNoSlice() {
+    void aPrivilegedContainerCanUseACardButNotAShare() {
         assertThat(prepare(TestClaim.share("a", 0, "memory: 1Gi"), PRIVILEGED)).contains("remove privileged");
         assertThat(prepare(TestClaim.of("a", "card-0"), PRIVILEGED)).isEmpty();
     }
 
     @Test
-    void adminAccessToAHeldCardNeedsPrivilegeAndTouchesNothing() {
+    void adminAccessToAnAllocatedCardNeedsPrivilegeAndReservesNothing() {
         node.prepare(TestClaim.of("b", "card-0"));
         TestClaim admin = TestClaim.of("a", "card-0, adminAccess: true");
         assertThat(prepare(admin, "containers: [{name: one, " + USES_A + "}]")).contains("only a privileged container");

@@ -73,7 +73,7 @@ class HardwareTest {
     @ParameterizedTest
     @CsvSource({"8x910B4, 00000000", "8x910A, 00001111", "16x910B2, 0000000011111111", "4xA3, 0000", "4x310P3-duo, 0000"
     })
-    void chipsThatCanWorkTogetherHaveOneLinkGroup(String chips, String groups) {
+    void connectedChipsHaveTheSameLinkGroup(String chips, String groups) {
         SimulatedHost.install(root, chips);
         assertThat(discover().chips().stream()
                         .map(chip -> "" + chip.linkGroup())
@@ -83,7 +83,7 @@ class HardwareTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"dcmi_get_device_logic_id", "dcmi_get_device_pcie_info_v2"})
-    void aChipThatIsStillStartingCostsOnlyItselfAndIsNoticedOnceItAnswers(String call) {
+    void aChipThatIsStillStartingIsSkippedAndDetectedOnceItResponds(String call) {
         SimulatedHost host = SimulatedHost.install(root, "3x910B4");
         host.run("fail --call %s --code -8012".formatted(call));
         Hardware hardware = discover();

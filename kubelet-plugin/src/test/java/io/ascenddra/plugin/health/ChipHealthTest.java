@@ -30,7 +30,7 @@ class ChipHealthTest {
                 "80E3A201, NORMAL, true, true",
         "12345678, MINOR, false, false", "12345678, MAJOR, true, true"
     })
-    void aCodeIsJudgedByItsClassAndAnUnlistedOneByItsAlarm(
+    void aListedCodeUsesItsFaultClassAndAnUnlistedOneItsAlarmLevel(
             String code, Hdk.Health level, boolean withheld, boolean broken) {
         Chip chip = poll(0, level, Integer.parseUnsignedInt(code, 16));
         assertThat(chip.fault() != null && chip.fault().contains(code)).isEqualTo(withheld);
@@ -49,7 +49,7 @@ class ChipHealthTest {
     }
 
     @Test
-    void anUnlistedMinorCodeIsNotBlamedForTheAlarmOfAHarmlessMajorOne() {
+    void anUnlistedMinorCodeDoesNotInheritAnotherCodesMajorAlarm() {
         health.recordEvent(new Hdk.Fault(0, 0x12345678, false), Instant.EPOCH);
 
         assertThat(poll(0, Hdk.Health.MAJOR, 0x12345678, 0x80E21007).fault()).isNull();
@@ -57,7 +57,7 @@ class ChipHealthTest {
     }
 
     @Test
-    void aChipReturnsOnlyOnceItHasStayedWell() {
+    void aChipRecoversOnlyAfterBeingHealthyForTheRecoveryPeriod() {
         poll(0, Hdk.Health.MAJOR, 0x8C204E00);
         assertThat(poll(20, Hdk.Health.NORMAL).fault()).isNotNull();
         poll(25, Hdk.Health.MAJOR, 0x8C204E00);
@@ -66,7 +66,7 @@ class ChipHealthTest {
     }
 
     @Test
-    void aLinkCountsOnlyIfItWasUpAndStaysDown() {
+    void aDownLinkIsAFaultOnlyIfItWasUpAndStaysDown() {
         assertThat(poll(0, Hdk.Health.MAJOR, LINK_DOWN).fault()).isNull();
         assertThat(poll(100, Hdk.Health.MAJOR, LINK_DOWN).fault()).isNull();
         poll(101, Hdk.Health.NORMAL);
@@ -77,7 +77,7 @@ class ChipHealthTest {
     }
 
     @Test
-    void aFaultThatComesThreeTimesInADayKeepsTheChipWithheld() {
+    void aFaultThatRecursThreeTimesInADayKeepsTheChipWithheld() {
         for (int hour : List.of(0, 20, 30, 40)) {
             assertThat(poll(hour * 3600, Hdk.Health.NORMAL).fault()).isNull();
             health.recordEvent(new Hdk.Fault(0, 0x80E18005, true), Instant.ofEpochSecond(hour * 3600L));
@@ -86,7 +86,7 @@ class ChipHealthTest {
     }
 
     @Test
-    void anIgnoredCodeDisturbsNothing() {
+    void anIgnoredCodeLeavesTheChipHealthy() {
         health = new ChipHealth(
                 Fixtures.settings("health: {ignoredCodes: ['0x80e3a201']}").health());
         assertThat(poll(0, Hdk.Health.CRITICAL, 0x80E3A201).fault()).isNull();

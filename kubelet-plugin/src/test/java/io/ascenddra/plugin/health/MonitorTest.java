@@ -25,7 +25,7 @@ class MonitorTest {
     Path folder;
 
     @Test
-    void aFaultIsHeardAndAHangSeenWhileACallHoldsTheHdk() throws IOException {
+    void faultEventsArriveWhileAnHdkCallHangs() throws IOException {
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             node.monitor().listen();
             node.host.run("delay --call dcmi_get_driver_version --ms 600000");
@@ -52,7 +52,7 @@ class MonitorTest {
             node.monitor().poll();
 
             assertThat(node.tryPrepare(TestClaim.share("new", 0, "memory: 1Gi")))
-                    .contains("chip 0 is not well", "80E3A201");
+                    .contains("chip 0 is unhealthy", "80E3A201");
             node.prepare(running);
         }
     }
@@ -68,7 +68,7 @@ class MonitorTest {
     }
 
     @Test
-    void aHarmlessAlarmThatClearsInTheMiddleOfAPollDisturbsNothing() throws IOException {
+    void aHarmlessAlarmThatClearsDuringAPollLeavesTheChipHealthy() throws IOException {
         SimulatedHost host = SimulatedHost.install(folder.resolve("host"), "1x910B4");
         UnaryOperator<Hdk> clearing = hdk -> {
             Hdk wrapped = Mockito.mock(Hdk.class, AdditionalAnswers.delegatesTo(hdk));

@@ -25,7 +25,7 @@ class LedgerTest {
     }
 
     @Test
-    void whatVersionOneStoredOpensWhole() throws IOException {
+    void aVersionOneEntryIsReadAndWrittenUnchanged() throws IOException {
         place(Files.readString(SAMPLE));
         try (Ledger ledger = Ledger.lock(state)) {
             ledger.load();
@@ -37,7 +37,7 @@ class LedgerTest {
     }
 
     @Test
-    void whatANewerReleaseWroteIsNamedAndLeftAsItIs() throws IOException {
+    void aFileFromANewerReleaseIsRefusedAndLeftUnchanged() throws IOException {
         Path file = place("{\"version\": 2}");
         try (Ledger ledger = Ledger.lock(state)) {
             assertThatThrownBy(ledger::load)
@@ -48,7 +48,7 @@ class LedgerTest {
     }
 
     @Test
-    void aFileThatIsCutShortAnywhereOrLacksAPartIsDamaged() throws IOException {
+    void aTruncatedOrInvalidFileCountsAsDamaged() throws IOException {
         String whole = Files.readString(SAMPLE).strip();
         Stream<String> cut = IntStream.range(0, whole.length()).mapToObj(length -> whole.substring(0, length));
         Stream<String> changed = Stream.of(

@@ -67,7 +67,7 @@ class MeterTest {
     }
 
     @Test
-    void aPrepareThatFailedCostsNothing() throws IOException {
+    void aFailedPrepareIsNotMetered() throws IOException {
         ledger.put(share("a", now));
         now += 9000;
         ledger.remove("a");
@@ -87,7 +87,7 @@ class MeterTest {
     }
 
     @Test
-    void aRebuiltEntryGoesOnFromWhereItWasCounted() throws IOException {
+    void aRebuiltEntryResumesFromItsSavedTotal() throws IOException {
         ledger.put(share("a", now).prepared());
         now += 1000;
         meter.saveIfDue();
@@ -110,7 +110,7 @@ class MeterTest {
     }
 
     @Test
-    void aDiskThatTakesNoWriteHoldsUpNoReleaseAndLosesNothing() throws IOException {
+    void aFailedSaveNeitherBlocksAReleaseNorLosesUsage() throws IOException {
         Path obstacle = Files.createDirectories(state.resolve("meter.json.draft/obstacle"));
         ledger.put(share("a", now).prepared());
         now += 2000;
@@ -124,7 +124,7 @@ class MeterTest {
     }
 
     @Test
-    void whatVersionOneStoredOpensAndEndsTwoDaysAfterItsLastClaim() throws IOException {
+    void versionOneTotalsAreReadAndExpireTwoDaysAfterTheLastClaim() throws IOException {
         Files.copy(
                 Path.of("src/test/resources/meter-v1.json"),
                 state.resolve("meter.json"),

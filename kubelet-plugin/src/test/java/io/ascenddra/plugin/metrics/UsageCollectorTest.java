@@ -50,7 +50,7 @@ class UsageCollectorTest {
     }
 
     @Test
-    void eachDeviceIsATenantUntilItsClaimGoes() {
+    void eachDeviceReportsUsageUntilItsClaimIsUnprepared() {
         node.prepare(TestClaim.of("card", "card-0"));
         node.prepare(TestClaim.of("vnpu", "vnpu-1-vir02-0"));
         node.prepare(TestClaim.of("watch", "card-0, adminAccess: true"));
@@ -82,19 +82,19 @@ class UsageCollectorTest {
     }
 
     @Test
-    void aCensusNeverCallsTheHdk() {
+    void collectingUsageNeverCallsTheHdk() {
         node.prepare(TestClaim.of("card", "card-0"));
         node.host.run("fail --call dcmi_get_device_temperature --code -8006");
 
         assertThat(collector.collect().tenants()).hasSize(1);
 
         assertThat(node.hardware.hdk().sensors().read(0).celsius())
-                .as("the fault, which no call has used up")
+                .as("the injected failure, which no earlier call consumed")
                 .isNull();
     }
 
     @Test
-    void readingsRunOutWhileTheHdkGivesNoNewOnes() {
+    void readingsExpireWithoutNewSamples() {
         collector.sampleChips();
         assertThat(collector.collect().chips()).extracting("celsius").containsOnly(40);
 
@@ -103,7 +103,7 @@ class UsageCollectorTest {
     }
 
     @Test
-    void aShareShowsItsTallyButNotTheMemoryOfProcessesThatHaveEnded() throws IOException {
+    void aShareReportsItsCountersButNotTheMemoryOfExitedProcesses() throws IOException {
         byte[] account = account();
         ByteBuffer.wrap(account)
                 .order(ByteOrder.LITTLE_ENDIAN)
@@ -120,7 +120,7 @@ class UsageCollectorTest {
     }
 
     @Test
-    void whateverATenantWritesStaysWithinBoundsAndFailsNoScrape() throws IOException {
+    void aCorruptAccountFileGivesBoundedValuesAndFailsNoScrape() throws IOException {
         Random random = new Random(7);
         for (int round = 0; round < 50; round++) {
             byte[] noise = new byte[random.nextInt(2000)];
@@ -140,7 +140,7 @@ class UsageCollectorTest {
     }
 
     @Test
-    void coresUsedAreTheTimeHeldBetweenTwoSamplesAndABusyAccountKeepsItsMemory() {
+    void coresUsedComeFromTheTimeHeldAndALockedAccountKeepsItsLastMemoryValue() {
         ShareSampler.Sample first = ShareSampler.next(null, new Account(7L, new DeviceUsage.Tally(10, 0, 0)), 0);
 
         assertThat(ShareSampler.next(first, new Account(null, new DeviceUsage.Tally(11, 0, 0)), 4_000_000_000L)

@@ -24,7 +24,7 @@ class PreparerTest {
     Path folder;
 
     @Test
-    void aChipIsNeverPreparedInTwoWays() throws IOException {
+    void aChipIsNeverPreparedForTwoDeviceTypes() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
             for (TestClaim first : ONE_CLAIM_PER_TYPE) {
                 node.prepare(first);
@@ -39,7 +39,7 @@ class PreparerTest {
     }
 
     @Test
-    void aShareThatTheSchedulerOversoldIsRefused() throws IOException {
+    void aShareThatWouldOverbookItsChipIsRefused() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
             node.prepare(TestClaim.share("a", 0, "cores: 70, memory: 20Gi"));
             assertThat(node.tryPrepare(TestClaim.share("b", 0, "memory: 9Gi"))).contains("only 30 cores and 8Gi left");
@@ -94,7 +94,7 @@ class PreparerTest {
     }
 
     @Test
-    void aRepeatedAnswerHasNewCdiNamesAndTheOldOnesStayValid() throws IOException {
+    void aRepeatedPrepareReturnsNewCdiNamesAndTheOldOnesStayValid() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
             node.with(ONE_CLAIM_PER_TYPE.get(0));
             String first = node.prepareAll("card").get("card").getDevices(0).getCdiDeviceIds(0);
@@ -112,7 +112,7 @@ class PreparerTest {
     }
 
     @Test
-    void aClaimThatWasAllocatedAnewGetsItsNewDeviceAndFreesTheOld() throws IOException {
+    void aReallocatedClaimGetsItsNewDeviceAndReleasesTheOld() throws IOException {
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             node.prepare(TestClaim.of("named", "vnpu-0-vir05-1c-8g-0"));
 
@@ -124,13 +124,13 @@ class PreparerTest {
     }
 
     @Test
-    void aChipThatDoesNotAnswerLeavesItsTwinUsable() throws IOException {
+    void anUnresponsiveChipLeavesItsSiblingUsable() throws IOException {
         try (TestNode node = new TestNode(folder, "2x310P3-duo")) {
             node.host.run("fail --call dcmi_get_device_info --code -8008");
 
-            node.prepare(TestClaim.of("twin", "card-1"));
+            node.prepare(TestClaim.of("sibling", "card-1"));
 
-            assertThat(node.ledger.find("twin")).isPresent();
+            assertThat(node.ledger.find("sibling")).isPresent();
         }
     }
 
@@ -145,7 +145,7 @@ class PreparerTest {
     }
 
     @Test
-    void aClaimWithSeveralRequestsAnswersEachByItsMainName() throws IOException {
+    void theResponseNamesEachDevicesMainRequest() throws IOException {
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             node.with(TestClaim.of("a", "card-1").and("side/small", "vnpu-0-vir05-1c-8g-0"));
             assertThat(node.prepareAll("a").get("a").getDevicesList())

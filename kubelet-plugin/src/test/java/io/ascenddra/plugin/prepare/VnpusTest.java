@@ -72,7 +72,7 @@ class VnpusTest {
                 assertThat(node.report().vnpus())
                         .extracting(Vnpu::template)
                         .isEqualTo(order.stream().map(Template::name).toList());
-                // Nor does the catalogue hold back anything that the chip could give.
+                // The simulator must also reject every further vNPU, or the catalogue is too strict.
                 int nextId = 100 + Math.min(mix.size(), 15);
                 splitting
                         .templates()
@@ -96,7 +96,7 @@ class VnpusTest {
     }
 
     @Test
-    void aVnpuThatWillNotBeDestroyedStaysInTheLedger() throws IOException {
+    void aVnpuThatCannotBeDestroyedStaysInTheLedger() throws IOException {
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             node.prepare(QUARTER);
             node.host.run("fail --call dcmi_set_destroy_vdevice --code -8001");
@@ -113,7 +113,7 @@ class VnpusTest {
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             node.host.run("create-vnpu --chip 1 --template vir05_1c_8g");
             assertThat(node.tryPrepare(TestClaim.of("b", "card-1")))
-                    .contains("vNPU 116, which this driver did not make");
+                    .contains("vNPU 116, which this driver did not create");
             node.prepare(QUARTER);
             node.unprepare("a");
             assertThat(node.report().vnpus()).containsExactly(new Vnpu(1, 116, "vir05_1c_8g", null, true));
@@ -121,7 +121,7 @@ class VnpusTest {
     }
 
     @Test
-    void afterARebootTheVnpuIsMadeAgainUnderAFreeId() throws IOException {
+    void afterARebootTheVnpuIsRecreatedWithAFreeId() throws IOException {
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             node.prepare(QUARTER);
             node.host.run("destroy-vnpu --chip 1 --id 116");

@@ -35,7 +35,7 @@ class CrashTest {
     @TempDir
     Path folder;
 
-    /** With a bystander on chip 0, which must come through everything. */
+    /** A node with an unrelated claim on chip 0, which no crash may affect. */
     private TestNode node() throws IOException {
         TestNode node =
                 new TestNode(folder, SimulatedHost.install(folder.resolve("host"), "2x910B4"), "", killSwitch::wrap);
@@ -43,7 +43,7 @@ class CrashTest {
         return node;
     }
 
-    private static void assertCleanWithout(TestNode node) throws IOException {
+    private static void assertOnlyTheBystanderRemains(TestNode node) throws IOException {
         Invariants.assertNoOrphan(node, Set.of());
         Invariants.assertUsable(node, "bystander");
         assertThat(node.ledger.entries()).extracting(Entry::uid).containsExactly("bystander");
@@ -58,7 +58,7 @@ class CrashTest {
             int step = 0;
             for (; killSwitch.killAfter(step, () -> node.prepare(claim)); step++) {
                 node.recover();
-                assertCleanWithout(node);
+                assertOnlyTheBystanderRemains(node);
                 assertThat(node.host.run("status")).doesNotContain("true");
 
                 assertThat(killSwitch.killAfter(step, () -> node.prepare(claim)))
@@ -83,7 +83,7 @@ class CrashTest {
                 node.recover();
                 Invariants.assertNoOrphan(node, Set.of());
                 node.unprepare(claim.name());
-                assertCleanWithout(node);
+                assertOnlyTheBystanderRemains(node);
                 node.prepare(claim);
             }
             assertThat(step).isGreaterThan(3);
@@ -120,9 +120,9 @@ class CrashTest {
                         }
                         node.host.run("fail --call %s --code 0 --times 0".formatted(call));
                         node.reconcile(Instant.EPOCH);
-                        assertCleanWithout(node);
+                        assertOnlyTheBystanderRemains(node);
                         node.recover();
-                        assertCleanWithout(node);
+                        assertOnlyTheBystanderRemains(node);
                     }
                 }
             }
@@ -142,7 +142,7 @@ class CrashTest {
         }
     }
 
-    /** A start either says why it cannot serve, and is tried again, or serves. Neither may touch a tenant. */
+    /** A start may be refused or may succeed. In both cases the prepared claim must survive. */
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -182,7 +182,7 @@ class CrashTest {
 
         try (TestNode node = new TestNode(folder, host, "")) {
             node.recover();
-            assertCleanWithout(node);
+            assertOnlyTheBystanderRemains(node);
         }
     }
 
@@ -191,8 +191,8 @@ class CrashTest {
     void aFullDiskFailsThePrepareAndLosesNothing(String nextWrite) throws IOException {
         try (TestNode node = node()) {
             Files.createSymbolicLink(folder.resolve(nextWrite), Path.of("/dev/full"));
-            assertThat(node.tryPrepare(CLAIMS.get(1))).contains("No space left on device", "will try again");
-            assertCleanWithout(node);
+            assertThat(node.tryPrepare(CLAIMS.get(1))).contains("No space left on device", "the kubelet will retry");
+            assertOnlyTheBystanderRemains(node);
 
             node.prepare(CLAIMS.get(1));
             Files.createSymbolicLink(folder.resolve(nextWrite), Path.of("/dev/full"));

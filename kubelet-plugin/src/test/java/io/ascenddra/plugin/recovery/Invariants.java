@@ -15,13 +15,13 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** What must hold between the ledger, the simulated hardware and the files. */
+/** Asserts that the ledger, the simulated hardware and the files are consistent. */
 final class Invariants {
     private static final Map<String, Integer> AI_CORES = Map.of("vir05_1c_8g", 5, "vir10_3c_16g", 10);
 
     private Invariants() {}
 
-    /** At any moment: the ledger names every vNPU but the foreign ones and every spec, and overbooks no chip. */
+    /** The ledger accounts for every CDI spec and every vNPU that is not foreign, and no chip is overbooked. */
     static void assertNoOrphan(TestNode node, Set<Integer> foreign) throws IOException {
         assertThat(existing(node))
                 .containsAll(foreign)

@@ -17,8 +17,8 @@ import org.mockito.Mockito;
 import org.mockito.invocation.InvocationOnMock;
 
 /**
- * Cuts the plugin off at a chosen step, as {@code kill -9} does: nothing that it tries afterwards has any effect. A step
- * is a call to the HDK or a change to a file, and a write that is cut leaves half of its bytes.
+ * Simulates {@code kill -9} at a chosen step: no later step has any effect. A step is an HDK call or a change to a
+ * file. An interrupted write leaves half of its bytes.
  */
 final class KillSwitch {
     private static final Pattern CHANGES = Pattern.compile("write|move|delete.*|create.*|set.*");
@@ -34,7 +34,7 @@ final class KillSwitch {
                 (proxy, method, arguments) -> call(hdk, method, arguments));
     }
 
-    /** Returns whether the work was cut, which it is not if it has no more steps than that. */
+    /** Returns whether the work was killed. It completes if it has at most {@code steps} steps. */
     boolean killAfter(int steps, Runnable work) {
         stepsLeft = steps;
         MockedStatic<Files> files = Mockito.mockStatic(

@@ -18,14 +18,16 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Drives a node as a careless scheduler and bad luck would, and checks it after every step. */
+/**
+ * Runs random, often conflicting claims with crashes, HDK failures and reboots, and checks the node after each step.
+ */
 class RandomHistoryTest {
     private static final int STEPS = 150;
 
     private final KillSwitch killSwitch = new KillSwitch();
     private final Map<String, TestClaim> requested = new TreeMap<>();
 
-    /** What the kubelet was told is prepared, and has not asked to have unprepared. */
+    /** The claims that were prepared successfully, and that the test has not tried to unprepare. */
     private final Set<String> prepared = new TreeSet<>();
 
     private final Set<Integer> foreign = new HashSet<>();

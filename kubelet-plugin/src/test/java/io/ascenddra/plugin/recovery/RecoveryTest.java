@@ -31,7 +31,7 @@ class RecoveryTest {
     @TempDir
     Path folder;
 
-    /** The foreign vNPU has the chip and the template of ours, and the lower id. */
+    /** The foreign vNPU has the same chip and template as the claim's, and a lower id. */
     private TestNode busyNode() throws IOException {
         TestNode node = new TestNode(folder, "3x910B4");
         node.host.run("create-vnpu --chip 1 --template vir05_1c_8g");
@@ -50,7 +50,7 @@ class RecoveryTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void afterARebootEverythingIsSetUpAgainWithoutBeingAsked(boolean hdkRestoresVnpus) throws IOException {
+    void afterARebootEveryClaimIsRestoredWithoutAKubeletCall(boolean hdkRestoresVnpus) throws IOException {
         try (TestNode node = busyNode()) {
             node.reboot(hdkRestoresVnpus);
             node.recover();
@@ -87,7 +87,7 @@ class RecoveryTest {
     }
 
     @Test
-    void aVnpuThatTheHdkRestoresIsTakenBackAlthoughItsEntryAndItsSpecAreGone() throws IOException {
+    void aVnpuThatTheHdkRestoresIsAdoptedWithoutItsEntryOrSpec() throws IOException {
         try (TestNode node = busyNode()) {
             List<List<Entry.Item>> before = items(node);
             Files.delete(file(node, "vnpu"));
@@ -101,7 +101,7 @@ class RecoveryTest {
     }
 
     @Test
-    void aPodOnAChipThatIsGoneCanEndAndItsVnpuGoesWhenTheChipReturns() throws IOException {
+    void aClaimOnAMissingChipIsUnpreparedAndItsVnpuDestroyedWhenTheChipReturns() throws IOException {
         try (TestNode node = busyNode()) {
             node.host.run("fail --call dcmi_get_device_info --code -8008 --times 9999");
             node.unprepare("vnpu");
@@ -129,7 +129,7 @@ class RecoveryTest {
     }
 
     @Test
-    void theDamagedEntryOfAClaimThatIsGoneIsSetAsideAndItsVnpuDestroyed() throws IOException {
+    void theDamagedEntryOfADeletedClaimIsArchivedAndItsVnpuDestroyed() throws IOException {
         try (TestNode node = busyNode()) {
             for (String claim : List.of("vnpu", "first")) {
                 Files.writeString(file(node, claim), "remains");
@@ -157,7 +157,7 @@ class RecoveryTest {
     }
 
     @Test
-    void aVnpuThatWillNotBeDestroyedIsReportedAndRetried() throws IOException {
+    void aVnpuThatCannotBeDestroyedIsReportedAndRetried() throws IOException {
         try (TestNode node = busyNode()) {
             node.host.run("fail --call dcmi_set_destroy_vdevice --code -8001 --times 2");
             assertThat(node.tryUnprepare("vnpu")).isNotEmpty();
@@ -174,7 +174,7 @@ class RecoveryTest {
     }
 
     @Test
-    void aClaimThatTheKubeletForgotIsUnpreparedOnceTheKubeletHasHadItsChance() throws IOException {
+    void aStaleClaimIsUnpreparedAfterTheGracePeriod() throws IOException {
         try (TestNode node = busyNode()) {
             node.deleteClaim("vnpu");
             node.reconciler().requestAudit();

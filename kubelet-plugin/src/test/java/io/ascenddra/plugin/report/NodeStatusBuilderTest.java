@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class NodeStatusBuilderTest {
     @Test
-    void aChipThatDidNotAnswerAtStartIsCountedAndNamed(@TempDir Path folder) throws IOException {
+    void aChipThatDidNotRespondAtStartIsCountedAndNamed(@TempDir Path folder) throws IOException {
         SimulatedHost host = SimulatedHost.install(folder.resolve("host"), "2x910B4");
         host.run("fail --call dcmi_get_device_pcie_info_v2 --code -8012");
         try (TestNode node = new TestNode(folder, host, "")) {

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class NpuNodeWriterTest {
     @ParameterizedTest
     @ValueSource(ints = {404, 503})
-    void aMissingNodeOrApiServerEndsNothingAndIsTriedAgain(int status) throws IOException {
+    void aMissingNodeOrAnApiOutageIsRetriedByTheNextWrite(int status) throws IOException {
         AtomicInteger requests = new AtomicInteger();
         HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", exchange -> {

@@ -62,21 +62,21 @@ class ShareFilesTest {
             node.prepare(first);
             node.prepare(TestClaim.share("b", 0, "memory: 1Gi"));
             Path slot = Files.writeString(mounted(node, "0-a-0/slot"), "debt");
-            Path asNeighboursHaveIt = Files.createLink(folder.resolve("opened"), slot);
+            Path openedByOtherShares = Files.createLink(folder.resolve("opened"), slot);
             node.prepare(first);
             assertThat(slot).hasContent("debt");
 
             node.unprepare("a");
             node.prepare(TestClaim.share("c", 0, "memory: 1Gi"));
 
-            assertThat(Files.isSameFile(mounted(node, "0-c-0/slot"), asNeighboursHaveIt))
+            assertThat(Files.isSameFile(mounted(node, "0-c-0/slot"), openedByOtherShares))
                     .isTrue();
             assertThat(slot).isEmptyFile();
         }
     }
 
     @Test
-    void aChipsSlotsGoWithItsLastShare() throws IOException {
+    void slotFilesAreRemovedWithTheChipsLastShare() throws IOException {
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             node.prepare(TestClaim.share("a", 0, "memory: 1Gi"));
             node.prepare(TestClaim.share("b", 0, "memory: 1Gi"));
@@ -90,7 +90,7 @@ class ShareFilesTest {
     }
 
     @Test
-    void aNewShimGoesBesideTheOldWhichStaysWhileAShareUsesIt() throws IOException {
+    void anUpgradeKeepsTheOldShimWhileAShareUsesIt() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
             TestClaim old = TestClaim.share("old", 0, "memory: 1Gi");
             node.prepare(old);
@@ -108,7 +108,7 @@ class ShareFilesTest {
         }
     }
 
-    /** The host's file behind one in a share's folder, whose name holds the claim's. */
+    /** The host path of {@code CHIP-CLAIM-INDEX/FILE} in the container's shares folder. */
     private static Path mounted(TestNode node, String file) throws IOException {
         return Path.of(node.mounts(file.split("-", -1)[1]).get("/run/ascend-dra/shares/" + file));
     }

@@ -1,11 +1,11 @@
 package io.ascenddra.hdk;
 
 /**
- * The calls of {@code libdcmi.so}, one for one; {@code dcmi_jni.c} is the other side. {@code library} is what
- * {@link #load} returned. Not thread-safe. Text comes as bytes, because the chip may return any.
+ * The functions of {@code libdcmi.so}, implemented in {@code dcmi_jni.c}. {@code library} is the handle from
+ * {@link #load}. Not thread-safe. Strings are returned as bytes, because they may not be valid UTF-8.
  */
 final class Dcmi {
-    /** As a vGroup: "choose for me" in a request, "none" in a reply. */
+    /** A vGroup id that means "any" in a request and "none" in a reply. */
     static final int NO_GROUP = -1;
 
     private Dcmi() {}
@@ -29,28 +29,28 @@ final class Dcmi {
 
     static native int[] dieId(long library, int card, int device);
 
-    /** Its 4 or 16 octets. */
+    /** Returns 4 bytes for IPv4, or 16 for IPv6. */
     static native byte[] roceAddress(long library, int card, int device, boolean version6);
 
     /** Domain, bus, device and function. */
     static native int[] pciAddress(long library, int card, int device);
 
-    /** The total and the used part, in MiB. */
+    /** Returns the total and the used memory, in MiB. */
     static native long[] hbmUse(long library, int card, int device);
 
-    /** The total and the used part, in MiB. */
+    /** Returns the total and the used memory, in MiB. */
     static native long[] ddrUse(long library, int card, int device);
 
     static native int utilisation(long library, int card, int device);
 
     static native int temperature(long library, int card, int device);
 
-    /** In tenths of a watt, as is the card's. */
+    /** In tenths of a watt, like {@link #cardPower}. */
     static native int chipPower(long library, int card, int device);
 
     static native int cardPower(long library, int card);
 
-    /** The percentage of its cores, and the KiB of memory, that it uses. */
+    /** Returns the vNPU's core utilization in percent, and its used memory in KiB. */
     static native long[] vnpuActivity(long library, int card, int device, int id);
 
     static native int topology(long library, int card, int device, int otherCard, int otherDevice);
@@ -59,12 +59,15 @@ final class Dcmi {
 
     static native int[] faultCodes(long library, int card, int device);
 
-    /** Returns the end from which {@link #nextFault} reads what {@link #subscribe} brings. */
+    /** Creates the pipe for fault events, and returns the read end for {@link #nextFault}. */
     static native int openFaultPipe(long library);
 
     static native void subscribe(long library);
 
-    /** Waits for a logic id, a code, a severity and an assertion. It does not enter the library, so any thread may call. */
+    /**
+     * Blocks until an event arrives. Returns its logic id, code, severity and assertion. Any thread may call this,
+     * because it does not enter the library.
+     */
     static native int[] nextFault(int pipe);
 
     static native int shareFlag(long library, int card, int device);

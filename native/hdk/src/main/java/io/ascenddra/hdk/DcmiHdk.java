@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** {@link Hdk} over DCMI, which names a chip by its card and its place in the card. */
+/** Implements {@link Hdk} with DCMI, which addresses a chip by card id and device id. */
 final class DcmiHdk implements Hdk {
     private static final System.Logger LOG = System.getLogger(Hdk.class.getName());
     private static final Set<Integer> HCCS_LINKS = Set.of(3, 7);
@@ -32,8 +32,8 @@ final class DcmiHdk implements Hdk {
 
     record Address(int card, int device, int logicId) {}
 
-    DcmiHdk(Path bridge, Path libdcmi) {
-        System.load(bridge.toAbsolutePath().toString());
+    DcmiHdk(Path jniLibrary, Path libdcmi) {
+        System.load(jniLibrary.toAbsolutePath().toString());
         try {
             long loaded = thread.call(() -> Dcmi.load(libdcmi.toString()));
             library = loaded;
@@ -51,7 +51,7 @@ final class DcmiHdk implements Hdk {
             try {
                 found.putAll(chipsOf(loaded, card));
             } catch (HdkException e) {
-                LOG.log(System.Logger.Level.WARNING, "leaving out card " + card + " for now: " + e.getMessage());
+                LOG.log(System.Logger.Level.WARNING, "skipping card " + card + " until it responds: " + e.getMessage());
                 unresponsiveCards.add(card);
             }
         }
@@ -99,7 +99,7 @@ final class DcmiHdk implements Hdk {
         });
     }
 
-    /** A chip with HBM may have DDR too, which is not what workloads allocate. */
+    /** Prefers HBM. A chip with HBM may also have DDR, but workloads do not allocate that. */
     private long memoryMib(Address at) {
         return ifSupported(() -> Dcmi.hbmUse(library, at.card, at.device)[0])
                 .filter(size -> size > 0)
@@ -112,7 +112,7 @@ final class DcmiHdk implements Hdk {
         return thread.call(() -> roceAddress(at, false).or(() -> roceAddress(at, true)));
     }
 
-    /** Drivers differ in the error by which they say that there is none. */
+    /** Any DCMI error means no address, because driver versions use different codes for that. */
     private Optional<String> roceAddress(Address at, boolean version6) {
         try {
             return Optional.of(InetAddress.getByAddress(Dcmi.roceAddress(library, at.card, at.device, version6)))
@@ -134,7 +134,7 @@ final class DcmiHdk implements Hdk {
     public Optional<Boolean> linked(int chip, int other) {
         Address one = address(chip);
         Address two = address(other);
-        // The SIO link between a card's dies has a number that some drivers use for "unknown", so go by the card.
+        // Some drivers use the SIO link's type number for "unknown", so dies of one card always count as linked.
         return thread.call(() -> ifSupported(() -> Dcmi.topology(library, one.card, one.device, two.card, two.device))
                 .map(link -> HCCS_LINKS.contains(link) || one.card == two.card));
     }
@@ -197,7 +197,7 @@ final class DcmiHdk implements Hdk {
     public Optional<String> whyCannotSplit(int chip) {
         Address at = address(chip);
         return thread.call(() -> {
-            // On some models only the host's root may ask, and not knowing is no reason to withhold.
+            // On some models only the host's root may read these modes. An unknown mode does not disable vNPUs.
             if (ifSuccessful(() -> Dcmi.vnpuMode(library)).equals(Optional.of(VM_MODE))) {
                 return Optional.of("the node's vNPU mode is VM; set it to container");
             }
@@ -238,7 +238,7 @@ final class DcmiHdk implements Hdk {
     /** DCMI reads some ids outside the chip's range as "any" or "every vNPU". */
     private Address addressOfVnpu(int chip, int id) {
         if (id < VirtualNpu.firstId(chip) || id >= VirtualNpu.firstId(chip + 1)) {
-            throw new IllegalArgumentException("chip " + chip + " can have no vNPU " + id);
+            throw new IllegalArgumentException("vNPU id " + id + " is outside the range of chip " + chip);
         }
         return address(chip);
     }

@@ -4,7 +4,7 @@ import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
-/** {@link Sensors} over DCMI. Each reading is a call of its own, so that a prepare never queues behind them all. */
+/** Implements {@link Sensors} with DCMI. Each reading is queued separately, so a prepare waits for at most one. */
 record DcmiSensors(DcmiThread thread, long library, IntFunction<DcmiHdk.Address> addresses) implements Sensors {
     private static final int KIB = 10;
     private static final int MIB = 20;
@@ -34,7 +34,7 @@ record DcmiSensors(DcmiThread thread, long library, IntFunction<DcmiHdk.Address>
                 .map(reply -> new VnpuLoad((int) reply[0], reply[1] << KIB));
     }
 
-    /** The driver leaves all ones in a field that it does not fill. */
+    /** The driver sets all bits in a field that it does not support. */
     private static boolean isPercent(long value) {
         return value >= 0 && value <= 100;
     }

@@ -10,9 +10,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 
-/** The one thread that may call the vendor's library, which is not thread-safe. */
+/** The only thread that calls {@code libdcmi.so}, which is not thread-safe. */
 final class DcmiThread {
-    /** The vendor's code keeps large buffers on the stack, and expects a C program's. */
+    /** The library keeps large buffers on the stack, and expects the 8 MiB of a C program. */
     private static final long STACK_BYTES = 8 << 20;
 
     private static final Map<Thread, Long> CALL_STARTS = new ConcurrentHashMap<>();
@@ -23,7 +23,7 @@ final class DcmiThread {
         return thread;
     });
 
-    /** Cannot be interrupted: a caller that left early would not know what became of the hardware. */
+    /** Not interruptible, because a caller that returned early would not know the hardware's state. */
     <T> T call(Supplier<T> work) {
         try {
             return CompletableFuture.supplyAsync(() -> timed(work), executor).join();

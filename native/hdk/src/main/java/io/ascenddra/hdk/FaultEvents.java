@@ -4,8 +4,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Brings the library's fault events to Java. Its callback has no context and comes on a thread that the JVM does not
- * know, so it only writes to a pipe, of which the process has one.
+ * Delivers DCMI's fault events to Java. The callback has no context argument and runs on a thread that is not attached
+ * to the JVM, so it only writes to a process-wide pipe.
  */
 final class FaultEvents {
     private static int pipe = -1;
@@ -13,7 +13,7 @@ final class FaultEvents {
 
     private FaultEvents() {}
 
-    /** The listener gets what {@link Dcmi#nextFault} returns, in place of any listener before it. */
+    /** Replaces any earlier listener. Each event has the layout that {@link Dcmi#nextFault} returns. */
     static synchronized void subscribe(long library, Consumer<int[]> newListener) {
         listener = newListener;
         if (pipe < 0) {

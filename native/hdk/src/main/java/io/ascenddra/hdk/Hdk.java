@@ -7,21 +7,21 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * The driver's one seam to the hardware. Chips are named by their physical id. Any thread may call; a call that fails
- * throws {@link HdkException}.
+ * The interface to Huawei's Ascend HDK (hardware development kit), and the plugin's only access to the chips. A chip is
+ * identified by its physical id. Thread-safe. A failed call throws {@link HdkException}.
  */
 public interface Hdk {
     /**
      * Loads and initialises the vendor's library.
      *
-     * @param bridge this project's JNI library
+     * @param jniLibrary this project's JNI library
      * @param libdcmi the vendor's library, whose siblings must be on the loader's path
      */
-    static Hdk open(Path bridge, Path libdcmi) {
-        return new DcmiHdk(bridge, libdcmi);
+    static Hdk open(Path jniLibrary, Path libdcmi) {
+        return new DcmiHdk(jniLibrary, libdcmi);
     }
 
-    /** For how long the library has been in its present call, be it that of {@link #open}; zero if it is in none. */
+    /** How long the current DCMI call has been running, including those of {@link #open}. Zero if there is none. */
     static Duration timeInCall() {
         return DcmiThread.timeInCall();
     }
@@ -31,7 +31,7 @@ public interface Hdk {
     /** The chips that the library found when it was opened, in order. */
     List<Integer> chips();
 
-    /** Whether a card answers now that did not when the library was opened, and so has no chips listed. */
+    /** Whether a card that did not respond at {@link #open} responds now. {@link #chips} omits such a card's chips. */
     boolean hasLateCard();
 
     Description describe(int chip);
@@ -41,7 +41,7 @@ public interface Hdk {
     /** The IP address of the chip's own network port; empty if it has no port, or none is set. */
     Optional<String> networkAddress(int chip);
 
-    /** Whether HCCS joins the two; empty on models that cannot tell. */
+    /** Whether HCCS connects the two chips. Empty on models that do not report their topology. */
     Optional<Boolean> linked(int chip, int other);
 
     Health health(int chip);
@@ -49,7 +49,7 @@ public interface Hdk {
     /** The faults that are active; empty on drivers that cannot list them. */
     List<Integer> faultCodes(int chip);
 
-    /** Has the listener told of each fault as it is raised, even while another call is under way. One a process. */
+    /** Calls the listener for each new fault, even during another HDK call. A process has only one listener. */
     void onFault(Consumer<Fault> listener);
 
     /** False on drivers that have no such flag. */
@@ -60,7 +60,7 @@ public interface Hdk {
     /** Lets the two dies of a card go to different containers, on the whole node. */
     void allowSeparateDies();
 
-    /** What in the node's set-up rules out vNPUs for containers on this chip. */
+    /** The node setting that prevents containers from using vNPUs on this chip, if any. */
     Optional<String> whyCannotSplit(int chip);
 
     /** Empty on chips that cannot be split. */
@@ -71,7 +71,7 @@ public interface Hdk {
 
     void destroyVnpu(int chip, int id);
 
-    /** {@code memoryMib} is the reported total, some of which the chip keeps for itself. */
+    /** {@code memoryMib} is the total memory, including what the chip reserves for itself. */
     record Description(int card, String name, int aiCores, long memoryMib, String uuid, String pciBusId) {}
 
     record VirtualNpu(int id, String template, Optional<Integer> group) {
@@ -84,7 +84,7 @@ public interface Hdk {
     /** {@code severe} if its alarm is major or critical. */
     record Fault(int chip, int code, boolean severe) {}
 
-    /** The worst alarm that is active. */
+    /** The highest level among the chip's active alarms. */
     enum Health {
         NORMAL,
         MINOR,

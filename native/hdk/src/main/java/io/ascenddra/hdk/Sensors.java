@@ -3,18 +3,18 @@ package io.ascenddra.hdk;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a chip tells of its load. A reading that it cannot give now, or ever, is null. */
+/** Reads a chip's utilization, memory, temperature and power. A reading that fails or is not supported is null. */
 public interface Sensors {
     Readings read(int chip);
 
-    /** Only the 310P tells this. */
+    /** Empty on every model except the 310P. */
     Optional<VnpuLoad> readVnpu(int chip, int id);
 
     /**
-     * One look at a chip.
+     * One sample of a chip's sensors.
      *
-     * @param busyPercent of its AI cores
-     * @param watts on a 310P, of the whole card
+     * @param busyPercent the utilization of its AI cores
+     * @param watts on a 310P, the power of the whole card
      */
     record Readings(
             @Nullable Integer busyPercent,
@@ -22,7 +22,7 @@ public interface Sensors {
             @Nullable Integer celsius,
             @Nullable Double watts) {}
 
-    /** Both include what the chip keeps for itself. */
+    /** Both values include the memory that the chip reserves for itself. */
     record Memory(long totalBytes, long usedBytes) {}
 
     /** The percentage is of the vNPU's own cores. */

@@ -23,7 +23,7 @@ class SensorsTest {
     }
 
     @Test
-    void aReadingThatFailsLeavesTheOthers() {
+    void aFailedReadingDoesNotAffectTheOthers() {
         SimulatedHost host = SimulatedHost.install(root, "1x910B4");
         Sensors sensors = host.open().sensors();
         host.run("fail --call dcmi_get_device_temperature --code -8006");
@@ -32,7 +32,7 @@ class SensorsTest {
     }
 
     @Test
-    void anInferenceChipTellsOfItsDdrItsCardsPowerAndItsVnpus() {
+    void a310pReportsDdrCardPowerAndVnpuLoad() {
         Hdk hdk = SimulatedHost.install(root, "1x310P3").open();
         hdk.createVnpu(0, 100, "vir02", Optional.empty());
 
@@ -43,7 +43,7 @@ class SensorsTest {
     }
 
     @Test
-    void aTrainingChipTellsNothingOfItsVnpus() {
+    void a910bReportsNoVnpuLoad() {
         Hdk hdk = SimulatedHost.install(root, "1x910B4").open();
         hdk.createVnpu(0, 100, "vir05_1c_8g", Optional.empty());
 

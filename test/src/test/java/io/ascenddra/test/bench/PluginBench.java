@@ -10,7 +10,10 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** The plugin's speed and size. The scheduler allocates the claims on paper, and {@link PluginProbe} plays the kubelet. */
+/**
+ * Measures the plugin's latency and memory. The claims are allocated on fake nodes, and {@link PluginProbe} acts as the
+ * kubelet.
+ */
 @OnCluster
 class PluginBench {
     @Test

@@ -68,7 +68,7 @@ final class PluginProbe {
         }
         baseline.print("a GET and two synced writes (baseline)");
         prepare.print("prepare " + what);
-        call.print("  of which a call that asks for nothing");
+        call.print("  of which an empty gRPC call");
         Samples.judge("ratio", prepare.median() / baseline.median(), 1.5);
         return prepare.median();
     }
@@ -80,7 +80,7 @@ final class PluginProbe {
         for (int i = 0; i < STARTS; i++) {
             bare.time(plugin::startBareJvm);
             start.add(plugin.restart());
-            // No pod can come before the kubelet has found the plugin ready and the controller has published that.
+            // Models the earliest real prepare: after the plugin is ready and the controller has published its slices.
             Thread.sleep(2000);
             first.time(() -> plugin.prepare(claim));
             plugin.unprepare(claim);
@@ -92,7 +92,7 @@ final class PluginProbe {
         Samples.judge("ratio to the warm median", first.median() / warm, 3);
     }
 
-    /** Each write replaces a file so that a power cut leaves the old content or the new, as any checkpoint must. */
+    /** The baseline. Each write is atomic and durable, as any checkpoint must be. */
     private void getAndWriteTwice(ResourceClaim claim) throws IOException {
         client.resources(ResourceClaim.class)
                 .inNamespace(claim.getMetadata().getNamespace())
@@ -112,7 +112,7 @@ final class PluginProbe {
         }
     }
 
-    /** Lets the report of the last change get out of the way of each measurement. */
+    /** Waits for the previous NpuNode update, so that it does not disturb the next measurement. */
     private static void settle() throws InterruptedException {
         Thread.sleep(80);
     }

@@ -15,7 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import org.awaitility.Awaitility;
 
-/** The running plugin, as a program on its node sees it. */
+/** Calls, restarts and measures the plugin's process from its node. */
 final class PluginProcess {
     private static final Path SOCKET = Path.of("/var/lib/kubelet/plugins/npu.ascend-dra.io/dra.sock");
     private static final Path REGISTRATION = Path.of("/var/lib/kubelet/plugins_registry/npu.ascend-dra.io-reg.sock");
@@ -33,7 +33,7 @@ final class PluginProcess {
                 .isEmpty();
     }
 
-    /** A call for no claim, which costs what gRPC does. */
+    /** Sends a request without claims, to measure gRPC's overhead. */
     void prepareNothing() {
         assertThat(DRAPluginGrpc.newBlockingStub(channel)
                         .nodePrepareResources(NodePrepareResourcesRequest.getDefaultInstance())
@@ -51,7 +51,7 @@ final class PluginProcess {
                 .isEmpty();
     }
 
-    /** Kills it, and returns how long after its process began the next one offers itself to the kubelet. */
+    /** Kills the plugin. Returns the time from the next process's start until its registration socket exists. */
     Duration restart() throws IOException {
         channel.shutdownNow();
         process().destroyForcibly();
@@ -68,7 +68,7 @@ final class PluginProcess {
         return Duration.ofMillis(Math.round(uptime * 1000) - began);
     }
 
-    /** Runs the plugin's own Java with nothing to do. */
+    /** Starts the plugin's JVM without an application, as a baseline. */
     void startBareJvm() throws IOException, InterruptedException {
         assertThat(new ProcessBuilder(
                                 "nsenter",

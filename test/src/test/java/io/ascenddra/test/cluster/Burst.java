@@ -21,9 +21,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 
-/** Many pods at once for {@link FakeNodes}, in ReplicaSets, so that a pod which loses a collision is made again. */
+/**
+ * Creates many pods at once on {@link FakeNodes}. ReplicaSets own them, so a pod evicted after a collision is replaced.
+ */
 public final class Burst implements AutoCloseable {
-    /** For 50 nodes, of whose 400 chips it needs about half. */
+    /** A mix for 50 nodes, which needs about half of their 400 chips. */
     public static final Map<Claim, Integer> MIXED = Map.of(
             Claim.cards(1),
             80,
@@ -84,7 +86,7 @@ public final class Burst implements AutoCloseable {
         return Duration.ofNanos(System.nanoTime() - start);
     }
 
-    /** Deletes a random third of the pods, and waits as above for their replacements. */
+    /** Deletes a random third of the pods, and waits until their replacements are placed without overbooking. */
     public void churn(Random random) {
         List<Pod> deleted = pods.getStore().list().stream()
                 .sorted(comparing(Claims::key))
