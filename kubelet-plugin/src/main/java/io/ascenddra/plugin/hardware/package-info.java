@@ -1,0 +1,2 @@
+/** Discovers the node's chips and their topology at start. */
+package io.ascenddra.plugin.hardware;

@@ -1,0 +1,2 @@
+/** Starts the kubelet plugin, and wires its components and control loops together. */
+package io.ascenddra.plugin;
