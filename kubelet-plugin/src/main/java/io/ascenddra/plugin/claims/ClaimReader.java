@@ -24,7 +24,8 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
         ResourceClaim claim = claimSource
                 .claim(namespace, name)
                 .filter(found -> uid.equals(found.getMetadata().getUid()) && Claims.isAllocated(found))
-                .orElseThrow(() -> new RefusedException("the claim was deleted or is no longer allocated; delete the pod"));
+                .orElseThrow(
+                        () -> new RefusedException("the claim was deleted or is no longer allocated; delete the pod"));
         Entry entry = Entry.intent(uid, Claims.key(claim), resolver.of(claim));
         // Checks only the first pod. The kubelet prepares a claim once, and an invalid later pod must not block it.
         List<ContainerUse> uses = claim.getStatus().getReservedFor().stream()

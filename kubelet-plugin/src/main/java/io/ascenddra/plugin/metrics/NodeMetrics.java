@@ -49,13 +49,19 @@ record NodeMetrics(String node, Supplier<NodeUse> usage, Supplier<List<Totals.Se
                         "ascend_dra_chip_memory_used_bytes",
                         "Used memory, including what the chip reserves for itself.",
                         ChipLoad::rawMemoryUsed)
-                .gauge("ascend_dra_chip_memory_size_bytes", "Total memory, as the HDK reports it.", ChipLoad::rawMemoryTotal)
+                .gauge(
+                        "ascend_dra_chip_memory_size_bytes",
+                        "Total memory, as the HDK reports it.",
+                        ChipLoad::rawMemoryTotal)
                 .gauge(
                         "ascend_dra_chip_memory_allocatable_bytes",
                         "Memory that claims can request.",
                         load -> load.chip().memory().count())
                 .gauge("ascend_dra_chip_temperature_celsius", "Temperature of the chip.", ChipLoad::celsius)
-                .gauge("ascend_dra_chip_power_watts", "Power draw of the chip; on a 310P, of its card.", ChipLoad::watts);
+                .gauge(
+                        "ascend_dra_chip_power_watts",
+                        "Power draw of the chip; on a 310P, of its card.",
+                        ChipLoad::watts);
     }
 
     private static void claims(MetricFamilies<DeviceUsage> claims) {

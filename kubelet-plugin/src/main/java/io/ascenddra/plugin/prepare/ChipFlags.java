@@ -50,7 +50,10 @@ record ChipFlags(Hardware hardware, Ledger ledger) {
                     hardware.hdk().setShareFlag(grant.chip(), false);
                 }
             } catch (HdkException | RefusedException e) {
-                LOG.warn("cannot clear the share flag of chip {}; its next prepare will: {}", grant.chip(), e.getMessage());
+                LOG.warn(
+                        "cannot clear the share flag of chip {}; its next prepare will: {}",
+                        grant.chip(),
+                        e.getMessage());
             }
         }
     }

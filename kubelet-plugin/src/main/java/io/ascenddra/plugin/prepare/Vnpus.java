@@ -68,9 +68,8 @@ record Vnpus(Hardware hardware, Ledger ledger) {
                         Hdk.VirtualNpu.firstId(partition.chip()), Hdk.VirtualNpu.firstId(partition.chip() + 1))
                 .filter(candidate -> !taken.contains(candidate))
                 .findFirst()
-                .orElseThrow(
-                        () -> new RefusedException("chip %d has no free vNPU id; delete the pod to reschedule it"
-                                .formatted(partition.chip())));
+                .orElseThrow(() -> new RefusedException(
+                        "chip %d has no free vNPU id; delete the pod to reschedule it".formatted(partition.chip())));
         taken.add(free);
         return new Grant.Partition(partition.chip(), partition.template(), free);
     }

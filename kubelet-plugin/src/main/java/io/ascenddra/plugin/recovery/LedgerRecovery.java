@@ -80,7 +80,8 @@ public record LedgerRecovery(Ledger ledger, Hardware hardware, ClaimSource claim
             LOG.warn(
                     "the ledger entry of claim {} was damaged or missing: {}",
                     uid,
-                    entry.map(made -> "rebuilt it for " + made.holder()).orElse("the claim has no devices to recover on this node"));
+                    entry.map(made -> "rebuilt it for " + made.holder())
+                            .orElse("the claim has no devices to recover on this node"));
         }
     }
 

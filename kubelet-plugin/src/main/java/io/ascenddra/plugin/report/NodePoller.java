@@ -37,7 +37,10 @@ public final class NodePoller {
             labels = found.getMetadata().getLabels();
             Optional<String> now = ConflictingPlugin.resourceOn(found).map(ConflictingPlugin::reason);
             if (!now.equals(stopReason)) {
-                LOG.warn("{}", now.map(why -> "offering nothing: " + why).orElse("the conflicting device plugin has been removed"));
+                LOG.warn(
+                        "{}",
+                        now.map(why -> "offering nothing: " + why)
+                                .orElse("the conflicting device plugin has been removed"));
             }
             stopReason = now;
         } catch (KubernetesClientException e) {
