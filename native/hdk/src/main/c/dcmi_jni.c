@@ -1,4 +1,4 @@
-/* The native methods of io.ascenddra.hdk.Dcmi: each unpacks one DCMI reply, and decides nothing. */
+/* The native methods of io.ascenddra.hdk.Dcmi: each makes one DCMI call and unpacks the reply. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -17,7 +17,7 @@
     JNIEXPORT type JNICALL Java_io_ascenddra_hdk_Dcmi_##name( \
         JNIEnv *env, __attribute__((unused)) jclass owner, __VA_ARGS__)
 
-/* Calls a function by its declared type. One that an older driver lacks is "not supported". */
+/* Calls a function by its declared type. Returns "not supported" if the driver lacks it. */
 #define TRY(function, ...)                                                             \
     __extension__({                                                                    \
         __typeof__(&function) found = (__typeof__(&function))find(library, #function); \
@@ -48,14 +48,17 @@ static bool succeeded(JNIEnv *env, const char *function, int code) {
     return false;
 }
 
-/* The vendor's strings need not end in a NUL. */
-static jbyteArray text(JNIEnv *env, const void *field, size_t size) {
-    jsize length = (jsize)strnlen(field, size);
-    jbyteArray array = (*env)->NewByteArray(env, length);
+static jbyteArray bytes(JNIEnv *env, const void *values, size_t count) {
+    jbyteArray array = (*env)->NewByteArray(env, (jsize)count);
     if (array) {
-        (*env)->SetByteArrayRegion(env, array, 0, length, field);
+        (*env)->SetByteArrayRegion(env, array, 0, (jsize)count, values);
     }
     return array;
+}
+
+/* DCMI's strings are not always NUL-terminated. */
+static jbyteArray text(JNIEnv *env, const void *field, size_t size) {
+    return bytes(env, field, strnlen(field, size));
 }
 
 static jintArray integers(JNIEnv *env, const void *values, uint32_t count, uint32_t capacity) {
@@ -86,8 +89,7 @@ METHOD(jlong, load, jstring path) {
     if (!file) {
         return 0;
     }
-    /* Lazy, as for a linked program: the vendor's libraries may name symbols that they never use.
-     */
+    /* Lazy binding, because Huawei's libraries may have undefined symbols that they never use. */
     void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
     (*env)->ReleaseStringUTFChars(env, path, file);
     if (!library) {
@@ -165,17 +167,13 @@ METHOD(jintArray, dieId, jlong library, jint card, jint device) {
     return integers(env, id.soc_die, words, words);
 }
 
-METHOD(jintArray, roceAddress, jlong library, jint card, jint device, jboolean version6) {
+METHOD(jbyteArray, roceAddress, jlong library, jint card, jint device, jboolean version6) {
     struct dcmi_ip_addr ip = {.ip_type = version6 ? DCMI_IPADDR_TYPE_V6 : DCMI_IPADDR_TYPE_V4};
     struct dcmi_ip_addr mask = {0};
     if (!CALL(dcmi_get_device_ip, card, device, DCMI_ROCE_PORT, 0, &ip, &mask)) {
         return NULL;
     }
-    uint32_t octets[sizeof ip.address];
-    for (size_t i = 0; i < sizeof ip.address; i++) {
-        octets[i] = ip.address[i];
-    }
-    return integers(env, octets, version6 ? sizeof ip.address : 4, sizeof ip.address);
+    return bytes(env, ip.address, version6 ? sizeof ip.address : 4);
 }
 
 METHOD(jintArray, pciAddress, jlong library, jint card, jint device) {
@@ -263,7 +261,7 @@ METHOD(jintArray, faultCodes, jlong library, jint card, jint device) {
 enum { FAULT_WORDS = 4 };
 static int fault_pipe = -1;
 
-/* It never holds up the library's thread. If the pipe is full, polling still finds the fault. */
+/* Never blocks the library's thread. If the pipe is full, polling still finds the fault. */
 static void on_fault(struct dcmi_event *event) {
     const struct dcmi_dms_fault_event *fault = &event->event_t;
     uint32_t words[FAULT_WORDS] = {fault->deviceid, fault->event_id, fault->severity,

@@ -4,10 +4,11 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
- * A CDI spec file. A runtime drops an invalid one whole and tells the pod only "unresolvable CDI devices", so the
- * records of this package refuse to be invalid.
+ * A CDI spec file. The runtime ignores an invalid spec and reports only "unresolvable CDI devices" on the pod, so the
+ * constructors in this package validate their arguments.
  *
  * @param containerEdits applied once to a container that has any of the devices
  */
@@ -17,16 +18,16 @@ public record Spec(String kind, List<Device> devices, Edits containerEdits) {
     private static final Pattern DEVICE_NAME = Pattern.compile("[A-Za-z0-9]([\\w.:-]*[A-Za-z0-9])?");
 
     public Spec {
-        Rules.require(KIND.matcher(kind).matches(), "kind is not vendor/class", kind);
+        SpecValidation.require(KIND.matcher(kind).matches(), "kind is not vendor/class", kind);
         List<String> names = devices.stream().map(Device::name).toList();
-        Rules.require(!names.isEmpty(), "a spec has no devices", kind);
-        Rules.require(Set.copyOf(names).size() == names.size(), "two devices have one name", names);
+        SpecValidation.require(!names.isEmpty(), "a spec has no devices", kind);
+        SpecValidation.require(Set.copyOf(names).size() == names.size(), "two devices have one name", names);
     }
 
     public record Device(String name, Edits containerEdits) {
         public Device {
-            Rules.require(DEVICE_NAME.matcher(name).matches(), "not a device name", name);
-            Rules.require(!containerEdits.equals(Edits.NONE), "a device has no edits", name);
+            SpecValidation.require(DEVICE_NAME.matcher(name).matches(), "not a device name", name);
+            SpecValidation.require(!containerEdits.equals(Edits.NONE), "a device has no edits", name);
         }
     }
 
@@ -36,7 +37,11 @@ public record Spec(String kind, List<Device> devices, Edits containerEdits) {
         return "0.5.0";
     }
 
-    /** The name by which a runtime is asked for the device. */
+    public byte[] toJson() {
+        return JsonMapper.shared().writeValueAsBytes(this);
+    }
+
+    /** The fully qualified device name that the kubelet passes to the runtime. */
     public static String id(String kind, String deviceName) {
         return kind + "=" + deviceName;
     }

@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * liveness probe.
  */
 public final class ControlLoop implements AutoCloseable {
-    /** Longer than one API call with all of the client's default retries, which is about 130 s. */
+    /** Several times what one of the controller's API calls takes when each of its tries times out. */
     private static final Duration DEFAULT_STALL_LIMIT = Duration.ofMinutes(5);
 
     private static final Duration FIRST_BACKOFF = Duration.ofMillis(250);

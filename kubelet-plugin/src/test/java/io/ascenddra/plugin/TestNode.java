@@ -15,6 +15,7 @@ import io.ascenddra.plugin.claims.ClaimReader;
 import io.ascenddra.plugin.claims.ClaimSource;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.health.Monitor;
+import io.ascenddra.plugin.host.DriverFiles;
 import io.ascenddra.plugin.host.HostRoot;
 import io.ascenddra.plugin.kubelet.DraService;
 import io.ascenddra.plugin.ledger.Ledger;
@@ -37,6 +38,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -44,13 +46,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The whole plugin over the real JNI module and simulated chips, with maps for the API server. */
+/** The whole plugin on the real JNI library and simulated chips, with an in-memory fake of the API server. */
 public final class TestNode implements ClaimSource, AutoCloseable {
     public final SimulatedHost host;
     public final Path state;
@@ -59,12 +62,14 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     public final Ledger ledger;
     public final Set<Integer> withheld = new HashSet<>();
 
+    public final AtomicInteger progress = new AtomicInteger();
     private final Settings settings;
     private final Map<String, ResourceClaim> claims = new HashMap<>();
+    private final Map<String, Runnable> afterClaimRead = new HashMap<>();
     private Pod pod;
     private DraService service;
     private Preparer preparer;
-    private ClaimReconciler janitor;
+    private ClaimReconciler reconciler;
     private Monitor monitor;
     private List<PreparedDevice> reported = List.of();
 
@@ -77,14 +82,24 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     }
 
     public TestNode(Path folder, SimulatedHost host, String moreSettings, UnaryOperator<Hdk> wrap) throws IOException {
+        this(folder, host, moreSettings, wrap, Path.of(DriverFiles.DEFAULT_FOLDER));
+    }
+
+    public TestNode(Path folder, SimulatedHost host, String moreSettings, UnaryOperator<Hdk> wrap, Path driverDir)
+            throws IOException {
         this.host = host;
         state = folder.resolve("state");
         cdi = folder.resolve("cdi");
         settings = Fixtures.settings("stateDir: %s\ncdiDir: %s\n%s".formatted(state, cdi, moreSettings));
         Hardware found = Hardware.discover(
-                new HostRoot(host.root(), "/"), SimulatedHost.NATIVE.resolve("lib"), settings.catalog());
+                new HostRoot(host.root(), "/"), driverDir, SimulatedHost.NATIVE.resolve("lib"), settings.catalog());
         hardware = new Hardware(
-                wrap.apply(found.hdk()), found.driver(), found.driverVersion(), found.catalog(), found.chips());
+                wrap.apply(found.hdk()),
+                found.driver(),
+                found.driverVersion(),
+                found.catalog(),
+                found.chips(),
+                found.vnpusNotPermitted());
         ledger = Ledger.lock(state);
         restart();
     }
@@ -96,20 +111,29 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     public void restartWithShim(Path shim) throws IOException {
         new LedgerRecovery(ledger, hardware, this, new AllocationResolver("node-1", hardware::chips, settings))
                 .loadLedger(() -> reported);
-        monitor = new Monitor(hardware, ledger, settings.health(), () -> {});
-        preparer = new Preparer(hardware, ledger, settings, shim);
-        janitor = new ClaimReconciler(ledger, preparer, this, () -> {});
+        monitor = new Monitor(hardware, ledger, settings.health(), () -> {}, progress::incrementAndGet);
+        preparer = new Preparer(hardware, ledger, settings, shim, progress::incrementAndGet);
+        reconciler = new ClaimReconciler(ledger, preparer, this, () -> {}, progress::incrementAndGet);
         service = new DraService(
                 new ClaimReader(this, new AllocationResolver("node-1", monitor::chips, settings)), preparer, () -> {});
     }
 
-    /** A start, with the first round of the work that it does in the background. */
+    /** Restarts the plugin and runs the first reconcile. */
     public void recover() throws IOException {
         restart();
-        janitor.round(Instant.EPOCH);
+        reconcile(Instant.EPOCH);
     }
 
-    /** Empties the CDI folder, as its tmpfs is, and resets the chips. */
+    public void reconcile(Instant now) {
+        reconciler.reconcile(InstantSource.fixed(now));
+    }
+
+    /** Runs the action once, after the plugin next reads the claim and before it gets the result. */
+    public void afterNextRead(String claim, Runnable action) {
+        afterClaimRead.put(claim, action);
+    }
+
+    /** Simulates a reboot: empties the CDI folder, which is a tmpfs, and resets the chips. */
     public void reboot(boolean hdkRestoresVnpus) throws IOException {
         try (Stream<Path> specs = Files.list(cdi)) {
             for (Path spec : specs.toList()) {
@@ -119,8 +143,8 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         host.run(hdkRestoresVnpus ? "reboot --keep-vnpus" : "reboot");
     }
 
-    public ClaimReconciler janitor() {
-        return janitor;
+    public ClaimReconciler reconciler() {
+        return reconciler;
     }
 
     public Monitor monitor() {
@@ -159,7 +183,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         NodePrepareResourcesRequest request = NodePrepareResourcesRequest.newBuilder()
                 .addAllClaims(Stream.of(names).map(TestNode::reference).toList())
                 .build();
-        return TestNode.<NodePrepareResourcesResponse>call(answer -> service.nodePrepareResources(request, answer))
+        return TestNode.<NodePrepareResourcesResponse>call(observer -> service.nodePrepareResources(request, observer))
                 .getClaimsMap();
     }
 
@@ -167,7 +191,8 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         NodeUnprepareResourcesRequest request = NodeUnprepareResourcesRequest.newBuilder()
                 .addClaims(reference(name))
                 .build();
-        return TestNode.<NodeUnprepareResourcesResponse>call(answer -> service.nodeUnprepareResources(request, answer))
+        return TestNode.<NodeUnprepareResourcesResponse>call(
+                        observer -> service.nodeUnprepareResources(request, observer))
                 .getClaimsOrThrow(name)
                 .getError();
     }
@@ -180,7 +205,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         return new JsonMapper().readTree(cdi.resolve(Driver.NAME + "-" + claim + ".json"));
     }
 
-    /** Where the spec's mounts come from, by their path in the container. */
+    /** The host path of each mount in the claim's spec, by container path. */
     public Map<String, String> mounts(String claim) {
         return spec(claim).findParents("containerPath").stream()
                 .collect(toMap(
@@ -191,8 +216,9 @@ public final class TestNode implements ClaimSource, AutoCloseable {
 
     public NodeReport report() {
         monitor.poll();
-        NodeReport report =
-                new NodeStatusBuilder(hardware, monitor, ledger, preparer::troubles, withheld::contains, "pod").take();
+        NodeReport report = new NodeStatusBuilder(
+                        hardware, monitor, ledger, preparer::releaseFailures, withheld::contains, "pod")
+                .build();
         reported = report.prepared();
         return report;
     }
@@ -208,7 +234,9 @@ public final class TestNode implements ClaimSource, AutoCloseable {
 
     @Override
     public Optional<ResourceClaim> claim(String namespace, String name) {
-        return Optional.ofNullable(claims.get(name));
+        Optional<ResourceClaim> claim = Optional.ofNullable(claims.get(name));
+        Optional.ofNullable(afterClaimRead.remove(name)).ifPresent(Runnable::run);
+        return claim;
     }
 
     @Override

@@ -50,8 +50,8 @@ record Evictor(KubernetesClient client, Consumer<EventSpec> events) {
             return false;
         }
         String outcome = evicts
-                ? "the pod was evicted, so that it is placed again"
-                : "the pod stays Pending; delete %s to have it placed again"
+                ? "the pod was evicted, so that it is rescheduled"
+                : "the pod stays Pending; delete %s to reschedule it"
                         .formatted(getsNewClaim ? "it" : "every pod of the claim");
         String message = "claim %s: %s; %s".formatted(claim.key(), why, outcome);
         LOG.warn("{}", message);

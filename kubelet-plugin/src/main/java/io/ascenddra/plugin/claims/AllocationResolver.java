@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a claim's allocation and parameters into grants, or refuses it. */
+/** Converts a claim's allocation results and parameters into grants, or refuses the claim. */
 public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settings settings) {
     public boolean isOnThisNode(ResourceClaim claim) {
         return Claims.node(claim).equals(Optional.of(node))
@@ -28,60 +28,60 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
     }
 
     public List<Entry.Item> of(ResourceClaim claim) {
-        DeviceParameters configs = Configs.of(claim);
+        DeviceParameters parameters = Configs.of(claim);
         return Claims.results(claim).stream()
                 .map(result -> new Entry.Item(
                         Claims.mainRequest(result),
                         result.getPool(),
                         result.getDevice(),
                         result.getShareID(),
-                        grant(claim, result, configs)))
+                        grant(claim, result, parameters)))
                 .toList();
     }
 
-    private Grant grant(ResourceClaim claim, DeviceRequestAllocationResult result, DeviceParameters configs) {
-        DeviceName device = DeviceName.parse(result.getDevice()).orElseThrow(() -> notOnOffer(result));
+    private Grant grant(ResourceClaim claim, DeviceRequestAllocationResult result, DeviceParameters parameters) {
+        DeviceName device = DeviceName.parse(result.getDevice()).orElseThrow(() -> notAllocatable(result));
         Chip chip = chips.get().stream()
                 .filter(found -> found.index() == device.chip())
                 .findFirst()
-                .orElseThrow(() -> notOnOffer(result));
+                .orElseThrow(() -> notAllocatable(result));
         if (Claims.isAdminAccess(result)) {
             if (device instanceof DeviceName.Partition) {
                 throw new RefusedException(
-                        "a vNPU serves one container, so it allows no adminAccess; ask for class ascend-npu");
+                        "a vNPU serves one container, so it allows no adminAccess; request class ascend-npu");
             }
-            return new Grant.Observer(chip.index());
+            return new Grant.AdminAccess(chip.index());
         }
         if (chip.fault() != null) {
-            throw new RefusedException("chip %d is not well (%s); wait, or delete the pod to have it placed again"
+            throw new RefusedException("chip %d is unhealthy (%s); wait, or delete the pod to reschedule it"
                     .formatted(chip.index(), chip.fault()));
         }
         if (device instanceof DeviceName.Partition partition) {
-            requireAble(chip.cannotSplit());
+            refuseIfPresent(chip.cannotSplit());
             return new Grant.Partition(chip.index(), partition.template(), null);
         }
         if (device instanceof DeviceName.Card) {
-            boolean shared = configs.find(result.getRequest(), Parameters.CardConfig.class)
+            boolean shared = parameters.find(result.getRequest(), Parameters.CardConfig.class)
                     .map(Parameters.CardConfig::shared)
                     .orElse(false);
-            requireAble(shared ? chip.cannotShare() : null);
+            refuseIfPresent(shared ? chip.cannotShare() : null);
             return new Grant.Card(chip.index(), shared);
         }
-        requireAble(chip.cannotShare());
-        Policy chosen = configs.chosenPolicy(result.getRequest());
+        refuseIfPresent(chip.cannotShare());
+        Policy chosen = parameters.chosenPolicy(result.getRequest());
         return device instanceof DeviceName.FixedShare
-                ? fixedShare(chip, result, chosen, configs)
-                : share(chip, claim, result, chosen, configs);
+                ? fixedShare(chip, result, chosen, parameters)
+                : share(chip, claim, result, chosen, parameters);
     }
 
-    /** Its cores come with the device, so best-effort is no contradiction here: it gives them up. */
+    /** A fixed share always comes with cores. Policy best-effort is still allowed, and gives up the guarantee. */
     private Grant fixedShare(
-            Chip chip, DeviceRequestAllocationResult result, @Nullable Policy chosen, DeviceParameters configs) {
-        ShareSize quota = settings.fixed(node, chip.index())
+            Chip chip, DeviceRequestAllocationResult result, @Nullable Policy chosen, DeviceParameters parameters) {
+        ShareSize size = settings.fixed(node, chip.index())
                 .flatMap(fixed -> fixed.quotaOn(chip))
-                .orElseThrow(() -> notOnOffer(result));
-        ShareSize taken = chosen == Policy.BEST_EFFORT ? new ShareSize(0, quota.memory()) : quota;
-        return new Grant.Share(chip.index(), taken, configs.policyFor(chosen, taken), null);
+                .orElseThrow(() -> notAllocatable(result));
+        ShareSize effective = chosen == Policy.BEST_EFFORT ? new ShareSize(0, size.memory()) : size;
+        return new Grant.Share(chip.index(), effective, parameters.policyFor(chosen, effective), null);
     }
 
     private static Grant share(
@@ -89,27 +89,27 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
             ResourceClaim claim,
             DeviceRequestAllocationResult result,
             @Nullable Policy chosen,
-            DeviceParameters configs) {
+            DeviceParameters parameters) {
         boolean namesMemory = Demand.of(claim).alternatives().stream()
-                .anyMatch(ask ->
-                        ask.name().equals(result.getRequest()) && ask.capacity().containsKey(Capacity.MEMORY));
+                .anyMatch(alternative ->
+                        alternative.name().equals(result.getRequest()) && alternative.capacity().containsKey(Capacity.MEMORY));
         if (!namesMemory) {
             throw new RefusedException("request %s is a share without memory; add capacity.requests.memory, such as 8Gi"
                     .formatted(result.getRequest()));
         }
-        ShareSize quota = ShareSize.of(Capacity.amounts(result.getConsumedCapacity()));
-        return new Grant.Share(chip.index(), quota, configs.policyFor(chosen, quota), null);
+        ShareSize size = ShareSize.of(Capacity.amounts(result.getConsumedCapacity()));
+        return new Grant.Share(chip.index(), size, parameters.policyFor(chosen, size), null);
     }
 
-    private static void requireAble(@Nullable String obstacle) {
-        if (obstacle != null) {
-            throw new RefusedException(obstacle);
+    private static void refuseIfPresent(@Nullable String reason) {
+        if (reason != null) {
+            throw new RefusedException(reason);
         }
     }
 
-    private static RefusedException notOnOffer(DeviceRequestAllocationResult result) {
+    private static RefusedException notAllocatable(DeviceRequestAllocationResult result) {
         return new RefusedException(
-                "device %s is not on offer on this node; use a class that selects by the attribute type, and create the pod again"
+                "device %s is not allocatable on this node; use a class that selects by the attribute type, and create the pod again"
                         .formatted(result.getDevice()));
     }
 }

@@ -14,12 +14,19 @@ import io.ascenddra.plugin.host.PciBus;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
-/** The node's NPUs, as they were found at start. The HDK itself lists chips only once. */
-public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalog catalog, List<Chip> chips) {
-    /** Refuses a node on which no chip can be used. */
-    public static Hardware discover(HostRoot host, Path nativeDir, Catalog catalog) {
-        DriverFiles driver = DriverFiles.find(host)
+/** The node's NPUs as discovered at start. The HDK enumerates chips only once per process. */
+public record Hardware(
+        Hdk hdk,
+        DriverFiles driver,
+        String driverVersion,
+        Catalog catalog,
+        List<Chip> chips,
+        Set<Integer> vnpusNotPermitted) {
+    /** Throws {@link RefusedException} if the node has no usable chip. */
+    public static Hardware discover(HostRoot host, Path driverDir, Path nativeDir, Catalog catalog) {
+        DriverFiles driver = DriverFiles.find(host, driverDir)
                 .orElseThrow(() -> new RefusedException("no Ascend driver is installed on this node"));
         if (host.find("/dev/davinci_manager").isEmpty()) {
             throw new RefusedException("this node has no NPUs, or the driver's kernel modules are not loaded");
@@ -27,28 +34,28 @@ public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalo
         try {
             Hdk hdk = Hdk.open(nativeDir.resolve("libascend_dra_hdk.so"), driver.libdcmi());
             String version = hdk.driverVersion();
-            List<Chip> chips = new Discovery(hdk, new PciBus(host), catalog, DriverVersion.parse(version)).chips();
-            if (chips.isEmpty()) {
+            Discovery.Result found = new Discovery(hdk, new PciBus(host), catalog, DriverVersion.parse(version)).run();
+            if (found.chips().isEmpty()) {
                 throw new RefusedException("the Ascend driver finds no NPUs on this node");
             }
-            return new Hardware(hdk, driver, version, catalog, chips);
+            return new Hardware(hdk, driver, version, catalog, found.chips(), found.vnpusNotPermitted());
         } catch (HdkException e) {
             throw new RefusedException(
                     "the Ascend driver does not work: %s; try npu-smi info on the node".formatted(e.getMessage()));
         }
     }
 
-    /** The chips that the HDK lists, but that did not answer at start. */
-    public List<Integer> silentChips() {
+    /** The chips that the HDK lists, but that did not respond at start. */
+    public List<Integer> unresponsiveChips() {
         return hdk.chips().stream()
                 .filter(index -> chips.stream().noneMatch(chip -> chip.index() == index))
                 .toList();
     }
 
-    /** Whether a new start would find more: after a boot, a chip can take longer than the plugin. */
+    /** Whether a restart would find more chips. After a boot, a chip can become ready later than the plugin. */
     public boolean hasLateChip() {
         return hdk.hasLateCard()
-                || silentChips().stream()
+                || unresponsiveChips().stream()
                         .anyMatch(
                                 index -> Discovery.describe(hdk, index, e -> {}).isPresent());
     }
@@ -60,12 +67,12 @@ public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalo
                 .orElseThrow(() -> new RefusedException("this node has no chip " + index + " now; delete the pod"));
     }
 
-    /** Empty, without asking, on a chip whose vNPUs this node cannot manage. */
+    /** Empty, without an HDK call, for a chip on which the HDK does not permit vNPUs. */
     public List<Hdk.VirtualNpu> vnpus(Chip chip) {
-        return Discovery.NO_VNPU_ACCESS.equals(chip.cannotSplit()) ? List.of() : hdk.vnpus(chip.index());
+        return vnpusNotPermitted.contains(chip.index()) ? List.of() : hdk.vnpus(chip.index());
     }
 
-    public Optional<List<Hdk.VirtualNpu>> vnpusIfItAnswers(int index) {
+    public Optional<List<Hdk.VirtualNpu>> tryListVnpus(int index) {
         try {
             return chips.stream()
                     .filter(chip -> chip.index() == index)
@@ -76,7 +83,7 @@ public record Hardware(Hdk hdk, DriverFiles driver, String driverVersion, Catalo
         }
     }
 
-    public NodeAllocations book(List<ChipAllocation> held) {
+    public NodeAllocations allocations(List<ChipAllocation> held) {
         return new NodeAllocations(catalog, chips, held);
     }
 }

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The latest word on each chip, from fault events and from polling. Reading it never waits for the HDK. */
+/** Tracks each chip's health and vNPUs from fault events and polling. Readers never wait for the HDK. */
 public final class Monitor {
     public static final Duration PERIOD = Duration.ofSeconds(1);
 
@@ -34,45 +34,49 @@ public final class Monitor {
     private final Hardware hardware;
     private final Ledger ledger;
     private final Runnable onChange;
-    private final Map<Integer, ChipHealth> conditions;
+    private final Runnable onProgress;
+    private final Map<Integer, ChipHealth> healthByChip;
     private final Map<Integer, List<Vnpu>> vnpus = new ConcurrentHashMap<>();
-    private List<?> announced = List.of();
+    private List<?> lastNotified = List.of();
 
-    public Monitor(Hardware hardware, Ledger ledger, Settings.Health settings, Runnable onChange) {
+    /** {@code onProgress} runs after each chip of a poll. */
+    public Monitor(Hardware hardware, Ledger ledger, Settings.Health settings, Runnable onChange, Runnable onProgress) {
         this.hardware = hardware;
         this.ledger = ledger;
         this.onChange = onChange;
-        conditions = hardware.chips().stream().collect(toMap(Chip::index, chip -> new ChipHealth(settings)));
+        this.onProgress = onProgress;
+        healthByChip = hardware.chips().stream().collect(toMap(Chip::index, chip -> new ChipHealth(settings)));
     }
 
-    /** Events matter when polling cannot see a fault: it is over at once, or a slow call holds the HDK. */
+    /** Subscribes to fault events. Polling misses a fault that clears at once, and is delayed by slow HDK calls. */
     public void listen() {
         try {
             hardware.hdk().onFault(fault -> {
-                Optional.ofNullable(conditions.get(fault.chip()))
-                        .ifPresent(condition -> condition.heard(fault, Instant.now()));
-                announce();
+                Optional.ofNullable(healthByChip.get(fault.chip()))
+                        .ifPresent(health -> health.recordEvent(fault, Instant.now()));
+                notifyIfChanged();
             });
         } catch (HdkException e) {
-            LOG.warn("only polling for faults, which misses brief ones: {}", e.getMessage());
+            LOG.warn("cannot subscribe to fault events; polling may miss brief faults: {}", e.getMessage());
         }
     }
 
     public void poll() {
         for (Chip chip : hardware.chips()) {
-            ChipHealth condition = requireNonNull(conditions.get(chip.index()));
-            // One lost message is no reason to withhold a chip.
-            look(chip, condition)
-                    .flatMap(failure -> look(chip, condition))
-                    .ifPresent(failure -> condition.didNotAnswer(failure, Instant.now()));
+            ChipHealth health = requireNonNull(healthByChip.get(chip.index()));
+            // Retries once, so that a single failed call does not withhold a chip.
+            pollChip(chip, health)
+                    .flatMap(failure -> pollChip(chip, health))
+                    .ifPresent(failure -> health.recordPollFailure(failure, Instant.now()));
+            onProgress.run();
         }
-        announce();
+        notifyIfChanged();
     }
 
-    /** With their faults. */
+    /** The chips, with their current faults. */
     public List<Chip> chips() {
         return hardware.chips().stream()
-                .map(chip -> requireNonNull(conditions.get(chip.index())).applyTo(chip))
+                .map(chip -> requireNonNull(healthByChip.get(chip.index())).applyTo(chip))
                 .toList();
     }
 
@@ -81,24 +85,29 @@ public final class Monitor {
         return new TreeMap<>(vnpus).values().stream().flatMap(List::stream).toList();
     }
 
-    /** Returns what failed. */
-    private Optional<String> look(Chip chip, ChipHealth condition) {
+    /** Returns the failure's message, or empty on success. */
+    private Optional<String> pollChip(Chip chip, ChipHealth health) {
         try {
             Hdk.Health level = hardware.hdk().health(chip.index());
             List<Integer> codes = codes(chip, level);
-            // A harmless alarm that clears between the two calls would look like a grave one without a code.
+            // Reads the level again. A harmless alarm that cleared between the two calls would look like a severe alarm
+            // without a code.
             if (level.isSevere()) {
                 level = Collections.min(List.of(level, hardware.hdk().health(chip.index())));
             }
-            condition.polled(level, codes, Instant.now());
+            health.recordPoll(level, codes, Instant.now());
             vnpus.put(chip.index(), listVnpus(chip));
             return Optional.empty();
         } catch (HdkException e) {
             return Optional.of(requireNonNull(e.getMessage()));
+        } catch (RuntimeException e) {
+            // The chip's health is unknown, so it must not stay allocatable, and the other chips must still be polled.
+            LOG.error("cannot poll chip {}", chip.index(), e);
+            return Optional.of("the plugin cannot poll the chip; see its log");
         }
     }
 
-    /** A chip in a critical state may be past listing them, and its pods must still hear of it. */
+    /** A critical chip may fail to list its codes, and must still be reported as unhealthy. */
     private List<Integer> codes(Chip chip, Hdk.Health level) {
         try {
             return level == Hdk.Health.ABSENT ? List.of() : hardware.hdk().faultCodes(chip.index());
@@ -110,7 +119,9 @@ public final class Monitor {
         }
     }
 
-    /** A vNPU that came or went during the look is in the ledger before or after, and must not be called foreign. */
+    /**
+     * Reads the ledger before and after listing, so that a vNPU created or destroyed meanwhile is not seen as foreign.
+     */
     private List<Vnpu> listVnpus(Chip chip) {
         List<Entry> before = ledger.entries();
         List<Hdk.VirtualNpu> found = hardware.vnpus(chip);
@@ -126,14 +137,14 @@ public final class Monitor {
                 .toList();
     }
 
-    private synchronized void announce() {
+    private synchronized void notifyIfChanged() {
         List<?> state = Stream.concat(chips().stream(), vnpus().stream()).toList();
-        if (!state.equals(announced)) {
+        if (!state.equals(lastNotified)) {
             chips().stream()
-                    .filter(chip -> !announced.contains(chip) && (chip.fault() != null || !announced.isEmpty()))
+                    .filter(chip -> !lastNotified.contains(chip) && (chip.fault() != null || !lastNotified.isEmpty()))
                     .forEach(chip ->
-                            LOG.warn("chip {}: {}", chip.index(), requireNonNullElse(chip.fault(), "well again")));
-            announced = state;
+                            LOG.warn("chip {}: {}", chip.index(), requireNonNullElse(chip.fault(), "healthy again")));
+            lastNotified = state;
             onChange.run();
         }
     }

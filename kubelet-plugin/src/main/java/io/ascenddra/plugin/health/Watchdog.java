@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Notices an HDK call that hangs. Nothing can cancel one, and every later call waits behind it, so only a restart helps. */
+/** Restarts the plugin when an HDK call hangs. A call cannot be cancelled, and it blocks all later calls. */
 public final class Watchdog {
     public static final Duration PERIOD = Duration.ofMillis(500);
 
@@ -25,7 +25,7 @@ public final class Watchdog {
     public void check(Duration timeInCall) {
         if (hanging != (timeInCall.compareTo(limit) >= 0)) {
             hanging = !hanging;
-            LOG.warn("{}", complaint().orElse("the call to the Ascend driver has returned"));
+            LOG.warn("{}", stopReason().orElse("the call to the Ascend driver has returned"));
             onChange.run();
         }
         if (timeInCall.compareTo(limit.multipliedBy(2)) >= 0) {
@@ -34,7 +34,7 @@ public final class Watchdog {
         }
     }
 
-    public Optional<String> complaint() {
+    public Optional<String> stopReason() {
         return hanging
                 ? Optional.of(
                         "a call to the Ascend driver has hung for over %d s; the plugin restarts unless it returns"

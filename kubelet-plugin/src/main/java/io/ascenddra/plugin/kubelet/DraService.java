@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The kubelet's calls. Each claim gets its own answer, so that one bad claim never fails another. */
+/** The kubelet's DRA gRPC service. Each claim gets its own result, so that one bad claim never fails another. */
 public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
     private static final Logger LOG = LoggerFactory.getLogger(DraService.class);
 
@@ -39,22 +39,22 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
 
     @Override
     public void nodePrepareResources(
-            NodePrepareResourcesRequest request, StreamObserver<NodePrepareResourcesResponse> answer) {
+            NodePrepareResourcesRequest request, StreamObserver<NodePrepareResourcesResponse> observer) {
         long started = System.nanoTime();
         NodePrepareResourcesResponse.Builder response = NodePrepareResourcesResponse.newBuilder();
         request.getClaimsList().forEach(claim -> response.putClaims(claim.getUid(), prepare(claim)));
-        Replies.send(answer, response.build());
+        Replies.send(observer, response.build());
         afterChange.run();
         CallMetrics.answered("prepare", System.nanoTime() - started);
     }
 
     @Override
     public void nodeUnprepareResources(
-            NodeUnprepareResourcesRequest request, StreamObserver<NodeUnprepareResourcesResponse> answer) {
+            NodeUnprepareResourcesRequest request, StreamObserver<NodeUnprepareResourcesResponse> observer) {
         long started = System.nanoTime();
         NodeUnprepareResourcesResponse.Builder response = NodeUnprepareResourcesResponse.newBuilder();
         request.getClaimsList().forEach(claim -> response.putClaims(claim.getUid(), unprepare(claim)));
-        Replies.send(answer, response.build());
+        Replies.send(observer, response.build());
         afterChange.run();
         CallMetrics.answered("unprepare", System.nanoTime() - started);
     }
@@ -62,7 +62,7 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
     private NodePrepareResourceResponse prepare(Claim claim) {
         NodePrepareResourceResponse.Builder response = NodePrepareResourceResponse.newBuilder();
         try {
-            Entry entry = prepared(claim);
+            Entry entry = prepareOrRepeat(claim);
             IntStream.range(0, entry.items().size()).forEach(item -> response.addDevices(device(entry, item)));
             LOG.info(
                     "{}: prepared {}",
@@ -74,17 +74,19 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
         return response.build();
     }
 
-    /** What was granted once is not judged again: its pod may be running, on a chip that has fallen ill since. */
-    private Entry prepared(Claim claim) throws IOException {
-        boolean granted = preparer.find(claim.getUid())
-                .filter(claims.lookup()::stillAllocates)
-                .isPresent();
-        Optional<Entry> again = granted ? preparer.prepareAgain(claim.getUid()) : Optional.empty();
-        if (again.isPresent()) {
-            return again.get();
+    /**
+     * A prepared allocation is not validated again: its pod may be running on a chip that has since become unhealthy.
+     */
+    private Entry prepareOrRepeat(Claim claim) throws IOException {
+        Optional<Entry> known = preparer.find(claim.getUid());
+        if (known.isPresent() && claims.claimSource().stillAllocates(known.get())) {
+            Optional<Entry> repeated = preparer.prepareAgain(known.get());
+            if (repeated.isPresent()) {
+                return repeated.get();
+            }
         }
-        ClaimReader.Wanted wanted = claims.read(claim.getNamespace(), claim.getName(), claim.getUid());
-        return preparer.prepare(wanted.entry(), wanted.unprivilegedObserver());
+        ClaimReader.PrepareRequest request = claims.read(claim.getNamespace(), claim.getName(), claim.getUid());
+        return preparer.prepare(request.entry(), request.unprivilegedAdminAccess(), known);
     }
 
     private NodeUnprepareResourceResponse unprepare(Claim claim) {
@@ -117,7 +119,7 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
             LOG.warn("{}", message);
             return message;
         }
-        String message = "%s: cannot %s it, and the kubelet will try again: %s"
+        String message = "%s: %s failed; the kubelet will retry: %s"
                 .formatted(describe(claim), operation, e instanceof HdkException ? e.getMessage() : e);
         LOG.error("{}", message, e);
         return message;

@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 
 /** The two Unix sockets on which the kubelet calls the plugin. */
 public final class KubeletSockets implements AutoCloseable {
-    private static final int LONGEST_PATH = 106;
+    private static final int MAX_SOCKET_PATH = 106;
     private static final EventLoopGroup LOOP =
             new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("grpc", true), NioIoHandler.newFactory());
 
@@ -49,9 +49,9 @@ public final class KubeletSockets implements AutoCloseable {
             throws IOException {
         Path dra = kubeletDir.resolve("plugins").resolve(Driver.NAME).resolve("dra.sock");
         Path registration = kubeletDir.resolve("plugins_registry").resolve(Driver.NAME + "-reg.sock");
-        if (registration.toString().getBytes(UTF_8).length > LONGEST_PATH) {
+        if (registration.toString().getBytes(UTF_8).length > MAX_SOCKET_PATH) {
             throw new RefusedException(
-                    "the socket path %s is too long; give the kubelet a shorter root".formatted(registration));
+                    "the socket path %s is too long; use a shorter --root-dir for the kubelet".formatted(registration));
         }
         KubeletSockets sockets = new KubeletSockets(health);
         sockets.listen(
@@ -72,7 +72,7 @@ public final class KubeletSockets implements AutoCloseable {
                 .usePlaintext();
     }
 
-    /** The kubelet gives its first call one second, which a cold JVM on a busy node can spend loading classes. */
+    /** The kubelet's first call times out after 1 s. A cold JVM on a busy node can need that long to load classes. */
     private static void warmUp(Path dra) {
         ManagedChannel channel = dial(dra).build();
         try {
@@ -96,7 +96,7 @@ public final class KubeletSockets implements AutoCloseable {
         servers.put(socket, server.start());
     }
 
-    /** Lets calls under way finish: a vNPU can take 9 s to create. */
+    /** Waits for calls in progress, because creating a vNPU can take 9 s. */
     @Override
     public void close() {
         try {

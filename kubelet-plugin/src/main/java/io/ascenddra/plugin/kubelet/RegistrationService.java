@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells the kubelet where the DRA service is, and hears whether it was accepted. */
+/** The kubelet's plugin registration service: advertises the DRA socket, and receives the registration result. */
 final class RegistrationService extends RegistrationGrpc.RegistrationImplBase {
     private static final Logger LOG = LoggerFactory.getLogger(RegistrationService.class);
 
@@ -30,18 +30,19 @@ final class RegistrationService extends RegistrationGrpc.RegistrationImplBase {
     }
 
     @Override
-    public void getInfo(InfoRequest request, StreamObserver<PluginInfo> answer) {
-        Replies.send(answer, info);
+    public void getInfo(InfoRequest request, StreamObserver<PluginInfo> observer) {
+        Replies.send(observer, info);
     }
 
     @Override
-    public void notifyRegistrationStatus(RegistrationStatus status, StreamObserver<RegistrationStatusResponse> answer) {
+    public void notifyRegistrationStatus(
+            RegistrationStatus status, StreamObserver<RegistrationStatusResponse> observer) {
         if (status.getPluginRegistered()) {
             LOG.info("registered with the kubelet");
             onRegistered.run();
         } else {
             LOG.error("the kubelet refused the plugin: {}", status.getError());
         }
-        Replies.send(answer, RegistrationStatusResponse.getDefaultInstance());
+        Replies.send(observer, RegistrationStatusResponse.getDefaultInstance());
     }
 }

@@ -1,21 +1,29 @@
 package io.ascenddra.plugin.ledger;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One claim in the ledger.
+ * One claim in the ledger. The JSON property names belong to the stored format.
  *
  * @param claim {@code namespace/name}
- * @param answers how often the kubelet has been told that it is prepared. At 0 this is only an intent, of which any
- *     part may or may not have been carried out
- * @param shim the content hash of the shim that its shares load
+ * @param prepareCount how many prepares have succeeded. At 0 the entry is only an intent, and any of its steps may or
+ *     may not have run
+ * @param shim the content hash of the shim that the claim's shares load
  */
 public record Entry(
-        String uid, String claim, int answers, @Nullable String shim, List<Item> items, UsageRecord receipt) {
-    /** One result of the claim's allocation, and what it stands for. */
+        String uid,
+        String claim,
+        @JsonProperty("answers") int prepareCount,
+        @Nullable String shim,
+        List<Item> items,
+        @JsonProperty("receipt") UsageRecord usage) {
+    /** One allocation result of the claim, with its grant. */
     public record Item(
             String request,
             String pool,
@@ -31,14 +39,15 @@ public record Entry(
         }
     }
 
-    /** What tells one allocation of a device from another. */
+    /** Identifies one allocation of a device. */
     public record Allocated(
             String pool, String device, @Nullable String shareId) {}
 
     public Entry {
-        Stream.of(uid, claim, items, receipt).forEach(Objects::requireNonNull);
+        Stream.of(uid, claim, items, usage).forEach(Objects::requireNonNull);
+        checkArgument(claim.contains("/"), "not namespace/name: %s", claim);
         items = List.copyOf(items);
-        Objects.checkFromToIndex(0, receipt.purchases().size(), items.size());
+        Objects.checkFromToIndex(0, usage.resources().size(), items.size());
     }
 
     public static Entry intent(String uid, String claim, List<Item> items) {
@@ -46,24 +55,24 @@ public record Entry(
     }
 
     public Entry withItems(List<Item> other) {
-        return new Entry(uid, claim, answers, shim, other, receipt);
+        return new Entry(uid, claim, prepareCount, shim, other, usage);
     }
 
-    public Entry withReceipt(UsageRecord other) {
-        return new Entry(uid, claim, answers, shim, items, other);
+    public Entry withUsage(UsageRecord other) {
+        return new Entry(uid, claim, prepareCount, shim, items, other);
     }
 
     public Entry withShim(String hash) {
-        return new Entry(uid, claim, answers, hash, items, receipt);
+        return new Entry(uid, claim, prepareCount, hash, items, usage);
     }
 
-    public Entry answered() {
-        return new Entry(uid, claim, answers + 1, shim, items, receipt);
+    public Entry prepared() {
+        return new Entry(uid, claim, prepareCount + 1, shim, items, usage);
     }
 
-    /** An intent again, which a start undoes. */
-    public Entry abandoned() {
-        return new Entry(uid, claim, 0, shim, items, receipt);
+    /** Turns the entry back into an intent, so that the next start releases it. */
+    public Entry markedForRelease() {
+        return new Entry(uid, claim, 0, shim, items, usage);
     }
 
     public List<Allocated> allocation() {

@@ -1,5 +1,8 @@
 package io.ascenddra.plugin.ledger;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.ascenddra.allocation.capacity.ChipAllocation;
@@ -15,22 +18,22 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = Grant.Card.class, name = "card"),
     @JsonSubTypes.Type(value = Grant.Partition.class, name = "partition"),
     @JsonSubTypes.Type(value = Grant.Share.class, name = "share"),
-    @JsonSubTypes.Type(value = Grant.Observer.class, name = "observer")
+    @JsonSubTypes.Type(value = Grant.AdminAccess.class, name = "observer")
 })
 public sealed interface Grant {
     int chip();
 
-    /** Empty if it takes nothing from the chip. */
-    Optional<ChipAllocation> booking(String holder);
+    /** Empty if the grant consumes none of the chip's capacity. */
+    Optional<ChipAllocation> allocation(String holder);
 
-    /** Whether several containers may open it at once, for which the chip needs its share flag. */
+    /** Whether several containers may open the chip at once, which requires its share flag. */
     default boolean needsShareFlag() {
         return false;
     }
 
     record Card(int chip, boolean shared) implements Grant {
         @Override
-        public Optional<ChipAllocation> booking(String holder) {
+        public Optional<ChipAllocation> allocation(String holder) {
             return Optional.of(new ChipAllocation.Whole(chip, holder));
         }
 
@@ -40,32 +43,41 @@ public sealed interface Grant {
         }
     }
 
-    /** The id is null until one is chosen, which is before the vNPU is created. */
+    /** A vNPU. Its id is null until assigned, which happens before the vNPU is created. */
     record Partition(int chip, String template, @Nullable Integer vnpuId) implements Grant {
+        public Partition {
+            requireNonNull(template);
+        }
+
         @Override
-        public Optional<ChipAllocation> booking(String holder) {
+        public Optional<ChipAllocation> allocation(String holder) {
             return Optional.of(new ChipAllocation.Partition(chip, holder, template, null));
         }
 
-        /** A vNPU carries no owner, so its id and template are the only proof that it is this one. */
+        /** A vNPU carries no owner, so only its id and template identify it. */
         public boolean is(Hdk.VirtualNpu vnpu) {
             return vnpuId != null && vnpuId == vnpu.id() && template.equals(vnpu.template());
         }
     }
 
-    /** The slot is null until one is chosen, which is before the intent is written. */
+    /** A share. Its slot is null until assigned, which happens before the intent is written. */
     record Share(
             int chip,
-            ShareSize quota,
+            @JsonProperty("quota") ShareSize size,
             Policy policy,
             @Nullable Integer slot) implements Grant {
+        public Share {
+            requireNonNull(size.memory());
+            requireNonNull(policy);
+        }
+
         public Share inSlot(int number) {
-            return new Share(chip, quota, policy, number);
+            return new Share(chip, size, policy, number);
         }
 
         @Override
-        public Optional<ChipAllocation> booking(String holder) {
-            return Optional.of(new ChipAllocation.Share(chip, holder, quota));
+        public Optional<ChipAllocation> allocation(String holder) {
+            return Optional.of(new ChipAllocation.Share(chip, holder, size));
         }
 
         @Override
@@ -74,10 +86,10 @@ public sealed interface Grant {
         }
     }
 
-    /** Admin access: the chip's device node, with nothing reserved, set up or torn down. */
-    record Observer(int chip) implements Grant {
+    /** Access to the chip's device node. It reserves nothing and does not change the chip. */
+    record AdminAccess(int chip) implements Grant {
         @Override
-        public Optional<ChipAllocation> booking(String holder) {
+        public Optional<ChipAllocation> allocation(String holder) {
             return Optional.empty();
         }
     }

@@ -1,17 +1,15 @@
 package io.ascenddra.plugin.ledger;
 
 import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Comparator.comparing;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.plugin.host.AtomicFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,8 +19,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
- * The last word on what is prepared on this node: one file a claim, on disk before a change returns. One thread
- * writes at a time; any may read.
+ * The authoritative record of the claims that are prepared on this node, with one file for each claim. A change is on
+ * disk before its method returns. Only one thread may write at a time; any thread may read.
  */
 public final class Ledger implements AutoCloseable {
     private static final String EXTENSION = ".json";
@@ -38,7 +36,7 @@ public final class Ledger implements AutoCloseable {
         this.lock = lock;
     }
 
-    /** Waits for the plugin before this one to end: after a forced delete, two can overlap. */
+    /** Blocks until the previous plugin process has exited. Two can overlap after a pod is force-deleted. */
     public static Ledger lock(Path stateDir) throws IOException {
         Path folder = Files.createDirectories(stateDir.resolve("ledger"));
         FileChannel lock = FileChannel.open(stateDir.resolve("ledger.lock"), CREATE, WRITE);
@@ -64,7 +62,7 @@ public final class Ledger implements AutoCloseable {
         return damaged;
     }
 
-    /** Keeps what is left of its file in the folder {@code damaged}, for people to look at. */
+    /** Replaces or removes a lost entry, and keeps its old file in the folder {@code damaged} for inspection. */
     public void replaceLost(String uid, Optional<Entry> rebuilt) throws IOException {
         if (Files.exists(file(uid))) {
             Path kept = Files.createDirectories(folder.resolveSibling("damaged"))
@@ -92,35 +90,33 @@ public final class Ledger implements AutoCloseable {
         return Optional.ofNullable(entries.get(uid));
     }
 
+    /** False once the entry has been removed or replaced. Every successful prepare replaces it. */
+    public boolean contains(Entry entry) {
+        return entry.equals(entries.get(entry.uid()));
+    }
+
     public List<Entry> entries() {
         return entries.values().stream()
                 .sorted(comparing(Entry::claim).thenComparing(Entry::uid))
                 .toList();
     }
 
-    public List<Entry> entriesBut(Entry entry) {
+    public List<Entry> entriesExcept(Entry entry) {
         return entries.values().stream()
                 .filter(other -> !other.uid().equals(entry.uid()))
                 .toList();
     }
 
     public void put(Entry entry) throws IOException {
-        if (entry.equals(entries.get(entry.uid()))) {
+        if (contains(entry)) {
             return;
         }
-        Path draft = folder.resolve(DRAFT);
-        try {
-            Files.write(draft, LedgerFormat.write(entry), CREATE, TRUNCATE_EXISTING, WRITE, StandardOpenOption.DSYNC);
-        } catch (IOException e) {
-            Files.deleteIfExists(draft);
-            throw e;
-        }
-        Files.move(draft, file(entry.uid()), StandardCopyOption.ATOMIC_MOVE);
+        AtomicFiles.writeSynced(file(entry.uid()), folder.resolve(DRAFT), LedgerFormat.write(entry));
         Entry replaced = entries.put(entry.uid(), entry);
-        // If a power cut brings back a version that names the same devices, the prepare after the reboot redoes the
-        // rest.
+        // The folder needs no sync if the devices are unchanged. A power loss may then bring back the previous version,
+        // and the prepare after the reboot repeats the remaining steps.
         if (replaced == null || !replaced.items().equals(entry.items())) {
-            syncFolder();
+            AtomicFiles.syncFolder(folder);
         }
     }
 
@@ -131,7 +127,7 @@ public final class Ledger implements AutoCloseable {
     public void remove(String uid) throws IOException {
         beforeRemoval.run();
         Files.deleteIfExists(file(uid));
-        syncFolder();
+        AtomicFiles.syncFolder(folder);
         entries.remove(uid);
     }
 
@@ -142,11 +138,5 @@ public final class Ledger implements AutoCloseable {
 
     private Path file(String uid) {
         return folder.resolve(uid + EXTENSION);
-    }
-
-    private void syncFolder() throws IOException {
-        try (FileChannel channel = FileChannel.open(folder)) {
-            channel.force(true);
-        }
     }
 }

@@ -2,12 +2,10 @@ package io.ascenddra.plugin.metering;
 
 import static java.util.Objects.requireNonNull;
 
+import io.ascenddra.plugin.host.AtomicFiles;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,7 +14,7 @@ import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The totals on disk. A release must open what every earlier one wrote, so a change here needs a new version. */
+/** Stores the totals. Every release must read what earlier ones wrote, so a format change needs a new version. */
 record TotalsFile(Path file) {
     private static final Logger LOG = LoggerFactory.getLogger(TotalsFile.class);
     private static final int VERSION = 1;
@@ -27,7 +25,7 @@ record TotalsFile(Path file) {
 
     record Versioned(int version, Totals totals) {}
 
-    /** Empty if there is none. One that cannot be used, such as a newer release's, is kept under another name. */
+    /** Empty if the file is missing, damaged or from a newer release. An unusable file is renamed and kept. */
     Optional<Totals> read() throws IOException {
         if (!Files.exists(file)) {
             return Optional.empty();
@@ -42,20 +40,8 @@ record TotalsFile(Path file) {
 
     void write(Totals totals) throws IOException {
         Path draft = file.resolveSibling(file.getFileName() + ".draft");
-        try {
-            Files.write(
-                    draft,
-                    JSON.writeValueAsBytes(new Versioned(VERSION, totals)),
-                    StandardOpenOption.CREATE,
-                    StandardOpenOption.TRUNCATE_EXISTING,
-                    StandardOpenOption.DSYNC);
-            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(draft);
-        }
-        try (FileChannel folder = FileChannel.open(requireNonNull(file.getParent()))) {
-            folder.force(true);
-        }
+        AtomicFiles.writeSynced(file, draft, JSON.writeValueAsBytes(new Versioned(VERSION, totals)));
+        AtomicFiles.syncFolder(requireNonNull(file.getParent()));
     }
 
     private static Optional<Totals> parse(byte[] content) {

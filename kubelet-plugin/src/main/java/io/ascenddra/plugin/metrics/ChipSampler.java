@@ -1,7 +1,5 @@
 package io.ascenddra.plugin.metrics;
 
-import static java.util.stream.Collectors.toMap;
-
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.usage.ChipLoad;
 import io.ascenddra.api.usage.Use;
@@ -17,40 +15,49 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Keeps the HDK's last readings, so that nobody else waits for it. While it hangs they run out, and do not go stale. */
+/** Caches the HDK's sensor readings, so that scrapes never wait for it. The readings expire if the HDK hangs. */
 final class ChipSampler {
-    private static final Duration LIFE = Duration.ofSeconds(30);
+    private static final Duration MAX_AGE = Duration.ofSeconds(30);
     private static final Sensors.Readings NONE = new Sensors.Readings(null, null, null, null);
 
     private final Sensors sensors;
     private final InstantSource clock;
+    private final Runnable onProgress;
     private final Map<Integer, Long> leastUsed = new ConcurrentHashMap<>();
-    private volatile Look last = new Look(Instant.EPOCH, Map.of(), Map.of());
+    private volatile Sample last = new Sample(Instant.EPOCH, Map.of(), Map.of());
 
-    private record Look(Instant at, Map<Integer, Sensors.Readings> chips, Map<Grant, Sensors.VnpuLoad> vnpus) {}
+    private record Sample(Instant at, Map<Integer, Sensors.Readings> chips, Map<Grant, Sensors.VnpuLoad> vnpus) {}
 
-    ChipSampler(Sensors sensors, InstantSource clock) {
+    /** {@code onProgress} runs after each chip and vNPU, because each reading can queue behind a slow prepare. */
+    ChipSampler(Sensors sensors, InstantSource clock, Runnable onProgress) {
         this.sensors = sensors;
         this.clock = clock;
+        this.onProgress = onProgress;
     }
 
     void sample(List<Chip> chips, List<Reservation> reservations) {
         Map<Grant, Sensors.VnpuLoad> vnpus = new HashMap<>();
         for (Reservation reservation : reservations) {
-            if (reservation.item().grant() instanceof Grant.Partition vnpu && vnpu.vnpuId() != null) {
+            if (reservation.item().grant() instanceof Grant.Partition vnpu
+                    && vnpu.vnpuId() != null
+                    && chips.stream().anyMatch(chip -> chip.index() == vnpu.chip())) {
                 sensors.readVnpu(vnpu.chip(), vnpu.vnpuId()).ifPresent(load -> vnpus.put(vnpu, load));
+                onProgress.run();
             }
         }
-        Map<Integer, Sensors.Readings> readings =
-                chips.stream().collect(toMap(Chip::index, chip -> sensors.read(chip.index())));
+        Map<Integer, Sensors.Readings> readings = new HashMap<>();
+        for (Chip chip : chips) {
+            readings.put(chip.index(), sensors.read(chip.index()));
+            onProgress.run();
+        }
         readings.forEach((chip, found) -> Optional.ofNullable(found.memory())
                 .ifPresent(raw -> leastUsed.merge(chip, raw.usedBytes(), Math::min)));
-        last = new Look(clock.instant(), readings, vnpus);
+        last = new Sample(clock.instant(), readings, vnpus);
     }
 
     ChipLoad loadOf(Chip chip) {
         Sensors.Readings readings =
-                fresh().map(look -> look.chips.get(chip.index())).orElse(NONE);
+                fresh().map(sample -> sample.chips.get(chip.index())).orElse(NONE);
         Optional<Sensors.Memory> memory = Optional.ofNullable(readings.memory());
         Use use = new Use(
                 readings.busyPercent() == null ? null : readings.busyPercent().doubleValue(),
@@ -64,20 +71,23 @@ final class ChipSampler {
                 readings.watts());
     }
 
-    /** The catalogue's reserve is cautious, so the least that the chip was seen to use is nearer to what it keeps. */
+    /**
+     * Subtracts the chip's idle memory use. The catalogue overestimates it, so the lowest observed use counts if
+     * smaller.
+     */
     private long usedByWorkloads(Chip chip, Sensors.Memory raw) {
-        long kept = Math.min(
+        long idleUse = Math.min(
                 raw.totalBytes() - chip.memory().count(), leastUsed.getOrDefault(chip.index(), Long.MAX_VALUE));
-        return Math.max(0, raw.usedBytes() - kept);
+        return Math.max(0, raw.usedBytes() - idleUse);
     }
 
     Use useOf(Reservation vnpu) {
-        return fresh().map(look -> look.vnpus.get(vnpu.item().grant()))
-                .map(load -> new Use(load.busyPercent() * vnpu.purchase().cores() / 100.0, load.usedBytes()))
+        return fresh().map(sample -> sample.vnpus.get(vnpu.item().grant()))
+                .map(load -> new Use(load.busyPercent() * vnpu.resources().cores() / 100.0, load.usedBytes()))
                 .orElse(Use.UNKNOWN);
     }
 
-    private Optional<Look> fresh() {
-        return Optional.of(last).filter(look -> clock.instant().isBefore(look.at.plus(LIFE)));
+    private Optional<Sample> fresh() {
+        return Optional.of(last).filter(sample -> clock.instant().isBefore(sample.at.plus(MAX_AGE)));
     }
 }

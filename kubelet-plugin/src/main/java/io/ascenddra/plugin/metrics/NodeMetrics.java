@@ -18,15 +18,15 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The series of a node's chips, claims and meter. {@code docs/metrics.md} explains each. */
-record NodeMetrics(String node, Supplier<NodeUse> census, Supplier<List<Totals.Series>> meter)
+/** The Prometheus series for a node's chips, claims and meter. {@code docs/metrics.md} explains each. */
+record NodeMetrics(String node, Supplier<NodeUse> usage, Supplier<List<Totals.Series>> meter)
         implements MultiCollector {
     @Override
     public MetricSnapshots collect() {
-        NodeUse use = census.get();
+        NodeUse use = usage.get();
         MetricSnapshots.Builder all = MetricSnapshots.builder();
         chips(new MetricFamilies<>(all, use.chips(), load -> labels(load.chip())));
-        claims(new MetricFamilies<>(all, use.tenants(), tenant -> labels(tenant, use)));
+        claims(new MetricFamilies<>(all, use.tenants(), device -> labels(device, use)));
         new MetricFamilies<>(all, meter.get(), this::labels)
                 .counter(
                         Metering.CORE_SECONDS,
@@ -39,58 +39,64 @@ record NodeMetrics(String node, Supplier<NodeUse> census, Supplier<List<Totals.S
     private static void chips(MetricFamilies<ChipLoad> chips) {
         chips.gauge(
                         "ascend_dra_chip_healthy",
-                        "0 while a fault keeps the chip from being offered.",
+                        "1 if the chip is healthy, 0 if a fault keeps it from being allocatable.",
                         load -> load.chip().fault() == null ? 1 : 0)
                 .gauge(
                         "ascend_dra_chip_utilization_ratio",
-                        "How busy the AI cores are.",
+                        "Utilization of the chip's AI cores, from 0 to 1.",
                         load -> load.use().cores() == null ? null : load.use().cores() / 100)
                 .gauge(
                         "ascend_dra_chip_memory_used_bytes",
-                        "With what the chip keeps for itself.",
+                        "Used memory, including what the chip reserves for itself.",
                         ChipLoad::rawMemoryUsed)
-                .gauge("ascend_dra_chip_memory_size_bytes", "As the HDK reports it.", ChipLoad::rawMemoryTotal)
+                .gauge(
+                        "ascend_dra_chip_memory_size_bytes",
+                        "Total memory, as the HDK reports it.",
+                        ChipLoad::rawMemoryTotal)
                 .gauge(
                         "ascend_dra_chip_memory_allocatable_bytes",
-                        "What claims can have.",
+                        "Memory that claims can request.",
                         load -> load.chip().memory().count())
-                .gauge("ascend_dra_chip_temperature_celsius", "Of the chip.", ChipLoad::celsius)
-                .gauge("ascend_dra_chip_power_watts", "Of the chip; on a 310P, of its card.", ChipLoad::watts);
+                .gauge("ascend_dra_chip_temperature_celsius", "Temperature of the chip.", ChipLoad::celsius)
+                .gauge(
+                        "ascend_dra_chip_power_watts",
+                        "Power draw of the chip; on a 310P, of its card.",
+                        ChipLoad::watts);
     }
 
     private static void claims(MetricFamilies<DeviceUsage> claims) {
         claims.gauge(
                         "ascend_dra_claim_cores_bought",
-                        "In percent of the chip.",
-                        tenant -> tenant.purchase().cores())
+                        "Cores that the claim requested, in percent of the chip.",
+                        device -> device.purchase().cores())
                 .gauge(
                         "ascend_dra_claim_cores_used",
-                        "In percent of the chip, lately.",
-                        tenant -> tenant.use().cores())
+                        "Cores that the claim used in the latest sample, in percent of the chip.",
+                        device -> device.use().cores())
                 .gauge(
                         "ascend_dra_claim_memory_bought_bytes",
-                        "What it may allocate.",
-                        tenant -> tenant.purchase().memory().count())
+                        "Memory that the claim requested.",
+                        device -> device.purchase().memory().count())
                 .gauge(
                         "ascend_dra_claim_memory_used_bytes",
-                        "What it has allocated.",
-                        tenant -> tenant.use().memory())
+                        "Memory that the claim's processes use.",
+                        device -> device.use().memory())
                 .counter(
                         "ascend_dra_claim_busy_seconds_total",
-                        "For which a share's processes held the chip.",
+                        "Time that a share's processes held the chip.",
                         tally(DeviceUsage.Tally::heldSeconds))
                 .counter(
                         "ascend_dra_claim_throttled_seconds_total",
-                        "For which a share's processes waited for a turn.",
+                        "Time that a share's processes waited for the chip.",
                         tally(DeviceUsage.Tally::throttledSeconds))
                 .counter(
                         "ascend_dra_claim_refused_allocations_total",
-                        "Beyond a share's quota.",
+                        "Allocations and processes refused because they exceeded a share's limits.",
                         tally(DeviceUsage.Tally::refusals));
     }
 
     private static Function<DeviceUsage, @Nullable Number> tally(Function<DeviceUsage.Tally, Number> figure) {
-        return tenant -> tenant.tally() == null ? null : figure.apply(tenant.tally());
+        return device -> device.tally() == null ? null : figure.apply(device.tally());
     }
 
     private Labels labels(Chip chip) {
@@ -107,41 +113,41 @@ record NodeMetrics(String node, Supplier<NodeUse> census, Supplier<List<Totals.S
                 chip.pciBusId());
     }
 
-    private Labels labels(DeviceUsage tenant, NodeUse use) {
-        ReservedResources bought = tenant.purchase();
+    private Labels labels(DeviceUsage device, NodeUse use) {
+        ReservedResources reserved = device.purchase();
         Labels ofChip = use.chips().stream()
-                .filter(load -> load.chip().index() == tenant.chip())
+                .filter(load -> load.chip().index() == device.chip())
                 .map(load -> labels(load.chip()))
                 .findFirst()
-                .orElse(Labels.of("node", node, "chip", Integer.toString(tenant.chip()), "model", bought.model()));
+                .orElse(Labels.of("node", node, "chip", Integer.toString(device.chip()), "model", reserved.model()));
         return ofChip.merge(Labels.builder()
-                .label("namespace", tenant.namespace())
-                .label("pod", tenant.pod())
-                .label("pod_uid", tenant.podUid())
-                .label("container", String.join(",", bought.containers()))
-                .label("claim", tenant.claim())
-                .label("request", tenant.request())
-                .label("device", tenant.device())
+                .label("namespace", device.namespace())
+                .label("pod", device.pod())
+                .label("pod_uid", device.podUid())
+                .label("container", String.join(",", reserved.containers()))
+                .label("claim", device.claim())
+                .label("request", device.request())
+                .label("device", device.device())
                 .label(
                         "type",
-                        DeviceName.parse(tenant.device())
+                        DeviceName.parse(device.device())
                                 .map(name -> name.type().toString())
                                 .orElse(""))
-                .label("class", bought.deviceClass())
-                .label("policy", bought.policy())
+                .label("class", reserved.deviceClass())
+                .label("policy", reserved.policy())
                 .build());
     }
 
     private Labels labels(Totals.Series sum) {
-        BillingKey item = sum.item();
+        BillingKey key = sum.key();
         return Labels.of(
                 Metering.LABELS,
                 List.of(
                         node,
-                        item.namespace(),
-                        item.deviceClass(),
-                        item.model(),
-                        item.policy(),
+                        key.namespace(),
+                        key.deviceClass(),
+                        key.model(),
+                        key.policy(),
                         Long.toString(sum.since() / 1000)));
     }
 }

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Samples the node in the background, and serves the result. */
@@ -19,16 +20,20 @@ public record Telemetry(
         String node, Path stateDir, Ledger ledger, Meter meter, Sensors sensors, Supplier<List<Chip>> chips) {
     private static final Duration PERIOD = Duration.ofSeconds(5);
 
-    /** The HDK has a thread to itself, so that a call that hangs stops no other figure. */
-    public void start(HealthServer probes) {
-        UsageCollector census = new UsageCollector(
-                ledger, chips, new ChipSampler(sensors, InstantSource.system()), new ShareSampler(stateDir));
-        new ControlLoop("sensors").start(PERIOD, census::sampleChips);
-        new ControlLoop("accounts").start(PERIOD, census::sampleShares);
-        new ControlLoop("meter").start(PERIOD, meter::saveIfDue);
+    /** The sensors have their own loop, so that a hung HDK call does not stop the other metrics. */
+    public void start(HealthServer healthServer, Function<String, ControlLoop> newLoop) {
+        ControlLoop sensorsLoop = newLoop.apply("sensors");
+        UsageCollector collector = new UsageCollector(
+                ledger,
+                chips,
+                new ChipSampler(sensors, InstantSource.system(), sensorsLoop::reportProgress),
+                new ShareSampler(stateDir));
+        sensorsLoop.start(PERIOD, collector::sampleChips);
+        newLoop.apply("accounts").start(PERIOD, collector::sampleShares);
+        newLoop.apply("meter").start(PERIOD, meter::saveIfDue);
         CallMetrics.register();
-        PrometheusRegistry.defaultRegistry.register(new NodeMetrics(node, census::take, meter::read));
+        PrometheusRegistry.defaultRegistry.register(new NodeMetrics(node, collector::collect, meter::read));
 
-        probes.serveJson(NodeUse.PATH, census::take);
+        healthServer.serveJson(NodeUse.PATH, collector::collect);
     }
 }

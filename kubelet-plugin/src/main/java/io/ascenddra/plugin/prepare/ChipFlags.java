@@ -17,18 +17,21 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps each chip's share flag on exactly while the ledger has a grant that needs it, and lets A3 dies go singly. */
+/**
+ * Keeps a chip's share flag on exactly while a grant in the ledger needs it. Also sets the multi-die policy when a
+ * claim uses a single die of an A3 card.
+ */
 record ChipFlags(Hardware hardware, Ledger ledger) {
     private static final Logger LOG = LoggerFactory.getLogger(ChipFlags.class);
 
-    /** The entry is in the ledger already. */
+    /** The entry must already be in the ledger. */
     void ensure(Entry entry) {
         for (Grant grant : entry.grants()) {
-            if (grant instanceof Grant.Observer) {
+            if (grant instanceof Grant.AdminAccess) {
                 continue;
             }
             Chip chip = hardware.chip(grant.chip());
-            if (!twins(chip).isEmpty() && !takesWholeCard(entry, chip)) {
+            if (!siblings(chip).isEmpty() && !takesWholeCard(entry, chip)) {
                 hardware.hdk().allowSeparateDies();
             }
             boolean wanted = isNeeded(chip, ledger.entries());
@@ -38,29 +41,32 @@ record ChipFlags(Hardware hardware, Ledger ledger) {
         }
     }
 
-    /** A flag that stays on harms no one, and the chip's next prepare puts it right, so this never fails. */
+    /** Only logs a failure: a flag that stays on is harmless, and the chip's next prepare corrects it. */
     void release(Entry entry) {
-        List<Entry> others = ledger.entriesBut(entry);
+        List<Entry> others = ledger.entriesExcept(entry);
         for (Grant grant : entry.grants()) {
             try {
                 if (grant.needsShareFlag() && !isNeeded(hardware.chip(grant.chip()), others)) {
                     hardware.hdk().setShareFlag(grant.chip(), false);
                 }
             } catch (HdkException | RefusedException e) {
-                LOG.warn("leaving the share flag of chip {} on: {}", grant.chip(), e.getMessage());
+                LOG.warn(
+                        "cannot clear the share flag of chip {}; its next prepare will: {}",
+                        grant.chip(),
+                        e.getMessage());
             }
         }
     }
 
     private boolean isNeeded(Chip chip, List<Entry> entries) {
         List<Integer> sameFlag =
-                Stream.concat(Stream.of(chip.index()), twins(chip).stream()).toList();
+                Stream.concat(Stream.of(chip.index()), siblings(chip).stream()).toList();
         return entries.stream()
                 .flatMap(entry -> entry.grants().stream())
                 .anyMatch(grant -> grant.needsShareFlag() && sameFlag.contains(grant.chip()));
     }
 
-    /** Containers take requests whole, so only dies of one request are sure to stay together. */
+    /** Both dies must belong to one request, because different requests can go to different containers. */
     private boolean takesWholeCard(Entry entry, Chip chip) {
         return entry.items().stream()
                 .collect(groupingBy(
@@ -68,10 +74,10 @@ record ChipFlags(Hardware hardware, Ledger ledger) {
                         Collectors.mapping(item -> item.grant().chip(), toSet())))
                 .values()
                 .stream()
-                .anyMatch(chips -> chips.contains(chip.index()) && chips.containsAll(twins(chip)));
+                .anyMatch(chips -> chips.contains(chip.index()) && chips.containsAll(siblings(chip)));
     }
 
-    private List<Integer> twins(Chip chip) {
+    private List<Integer> siblings(Chip chip) {
         return chip.tiedBy(Model.Trait.PAIRED_DIES, hardware.chips(), hardware.catalog()).stream()
                 .map(Chip::index)
                 .toList();

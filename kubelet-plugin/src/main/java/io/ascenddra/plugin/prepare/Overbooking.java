@@ -7,26 +7,26 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.plugin.ledger.Entry;
 import java.util.Optional;
 
-/** The last guard against a chip being held in two ways, whatever the scheduler decided. */
+/** Refuses a prepare that would overbook a chip, whatever the scheduler decided. */
 final class Overbooking {
     private Overbooking() {}
 
-    static void refuse(Entry wanted, boolean unprivilegedObserver, NodeAllocations held) {
-        NodeAllocations bookings = held;
+    static void refuse(Entry wanted, boolean unprivilegedAdminAccess, NodeAllocations held) {
+        NodeAllocations allocations = held;
         for (Entry.Item item : wanted.items()) {
-            Optional<ChipAllocation> booking = item.grant().booking(wanted.holder());
-            if (booking.isPresent()) {
-                bookings.obstacleTo(booking.get()).ifPresent(obstacle -> {
+            Optional<ChipAllocation> allocation = item.grant().allocation(wanted.holder());
+            if (allocation.isPresent()) {
+                allocations.obstacleTo(allocation.get()).ifPresent(obstacle -> {
                     throw new RefusedException(
-                            "device %s is not free: %s; wait, or delete the pod to have it placed again"
+                            "device %s is not free: %s; wait, or delete the pod to reschedule it"
                                     .formatted(item.device(), obstacle));
                 });
-                bookings = bookings.with(booking.get());
+                allocations = allocations.with(allocation.get());
             }
             ChipUse use = held.useOf(item.grant().chip());
-            if (booking.isEmpty() && unprivilegedObserver && (use == ChipUse.WHOLE || use == ChipUse.PARTITIONED)) {
+            if (allocation.isEmpty() && unprivilegedAdminAccess && (use == ChipUse.WHOLE || use == ChipUse.PARTITIONED)) {
                 throw new RefusedException(
-                        "chip %d is in use (%s), and only a privileged container can look at it then; make the container with adminAccess privileged"
+                        "chip %d is in use (%s), and only a privileged container can open it then; make the container with adminAccess privileged"
                                 .formatted(item.grant().chip(), use));
             }
         }

@@ -1,10 +1,11 @@
 package io.ascenddra.plugin.prepare;
 
+import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.settings.Settings;
-import io.ascenddra.cdi.SpecDirectory;
 import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.cdi.ClaimSpecs;
 import io.ascenddra.plugin.cdi.DriverEdits;
+import io.ascenddra.plugin.cdi.SpecDirectory;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Ledger;
@@ -20,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Prepares and unprepares claims, one at a time. The intent is on disk before anything else changes, and the entry goes
- * last, so after a crash at any point either call can finish the job. Every step is safe to repeat.
+ * Prepares and unprepares claims, one at a time. The intent is written before anything else changes, and the entry is
+ * removed last. Every step is idempotent, so either call can finish the work after a crash.
  */
 public final class Preparer {
     private static final Logger LOG = LoggerFactory.getLogger(Preparer.class);
@@ -33,9 +34,13 @@ public final class Preparer {
     private final ShareFiles shareFiles;
     private final ClaimSpecs specs;
     private final SpecDirectory specDirectory;
-    private final Map<String, String> stuck = new ConcurrentHashMap<>();
+    private final Runnable onProgress;
+    private final Map<String, String> failedReleases = new ConcurrentHashMap<>();
 
-    public Preparer(Hardware hardware, Ledger ledger, Settings settings, Path shim) throws IOException {
+    /** {@code onProgress} runs each time the preparer starts work on a claim. */
+    public Preparer(Hardware hardware, Ledger ledger, Settings settings, Path shim, Runnable onProgress)
+            throws IOException {
+        this.onProgress = onProgress;
         this.hardware = hardware;
         this.ledger = ledger;
         vnpus = new Vnpus(hardware, ledger);
@@ -49,39 +54,50 @@ public final class Preparer {
         return ledger.find(uid);
     }
 
-    /** {@code wanted} is as the claim has just been read. */
-    public synchronized Entry prepare(Entry wanted, boolean unprivilegedObserver) throws IOException {
+    /**
+     * Prepares a claim, and first releases an earlier allocation of it.
+     *
+     * @param wanted built from the claim
+     * @param beforeRead the claim's ledger entry from before the claim was read. Only that entry is known to be older
+     *     than {@code wanted}
+     */
+    public synchronized Entry prepare(Entry wanted, boolean unprivilegedAdminAccess, Optional<Entry> beforeRead)
+            throws IOException {
         Entry known = ledger.find(wanted.uid()).orElse(null);
         if (known != null && known.allocation().equals(wanted.allocation())) {
-            return carryOut(known);
+            return apply(known);
         }
-        // A claim that outlives its pods can be allocated anew before the kubelet has unprepared it.
+        // A claim that outlives its pods can be reallocated before the kubelet has unprepared it.
         if (known != null) {
+            if (!beforeRead.equals(Optional.of(known))) {
+                throw new RefusedException("another call prepared it with other devices; the kubelet will retry");
+            }
             release(known);
         }
         Overbooking.refuse(
                 wanted,
-                unprivilegedObserver,
-                hardware.book(vnpus.holdings(wanted).bookings()));
-        return carryOut(wanted);
+                unprivilegedAdminAccess,
+                hardware.allocations(vnpus.holdings(wanted).allocations()));
+        return apply(wanted);
     }
 
-    /** Every step again, since a reboot undoes everything but the ledger. Empty if the entry has gone meanwhile. */
-    public synchronized Optional<Entry> prepareAgain(String uid) throws IOException {
-        Optional<Entry> known = ledger.find(uid);
-        return known.isEmpty() ? known : Optional.of(carryOut(known.get()));
+    /** Repeats every step, because only the ledger survives a reboot. Empty if the ledger no longer has this allocation. */
+    public synchronized Optional<Entry> prepareAgain(Entry checked) throws IOException {
+        Optional<Entry> known =
+                ledger.find(checked.uid()).filter(entry -> entry.allocation().equals(checked.allocation()));
+        return known.isEmpty() ? known : Optional.of(apply(known.get()));
     }
 
-    private Entry carryOut(Entry intent) throws IOException {
-        stuck.remove(intent.uid());
+    private Entry apply(Entry intent) throws IOException {
+        failedReleases.remove(intent.uid());
         Entry entry = recordIntent(intent);
         try {
-            Entry answered = entry.answered();
-            setUp(answered);
-            ledger.put(answered);
-            return answered;
+            Entry prepared = entry.prepared();
+            setUp(prepared);
+            ledger.put(prepared);
+            return prepared;
         } catch (IOException | RuntimeException e) {
-            if (entry.answers() == 0) {
+            if (entry.prepareCount() == 0) {
                 tryRelease(entry);
             }
             throw e;
@@ -97,26 +113,38 @@ public final class Preparer {
         try {
             release(entry);
         } catch (HdkException e) {
-            if (vnpus.chipsAnswer(entry)) {
+            if (vnpus.chipsRespond(entry)) {
                 throw e;
             }
-            // A chip that has dropped off the bus must not keep its pod from ending. Its vNPU goes if it returns.
-            ledger.put(entry.abandoned());
+            // A chip that has dropped off the bus must not block its pod's termination. The vNPU is destroyed if the
+            // chip returns.
+            ledger.put(entry.markedForRelease());
         }
     }
 
-    /** After a start: sets up again what the kubelet was promised, and undoes what it never heard of. */
+    /** For a caller that checked the entry without holding the lock. Returns false if it has changed since. */
+    public synchronized boolean unprepareIfUnchanged(Entry checked) throws IOException {
+        boolean unchanged = ledger.contains(checked);
+        if (unchanged) {
+            unprepare(checked.uid());
+        }
+        return unchanged;
+    }
+
+    /** Runs after a start. Sets up a prepared claim again, or releases a claim whose first prepare never completed. */
     public synchronized void restore(String uid) throws IOException {
-        Entry entry = ledger.find(uid).filter(found -> !stuck.containsKey(uid)).orElse(null);
-        if (entry != null && entry.answers() == 0) {
+        Entry entry = ledger.find(uid)
+                .filter(found -> !failedReleases.containsKey(uid))
+                .orElse(null);
+        if (entry != null && entry.prepareCount() == 0) {
             tryRelease(entry);
         } else if (entry != null) {
             setUp(recordIntent(entry));
         }
     }
 
-    /** Removes the files that no entry names. */
-    public synchronized void sweep() throws IOException {
+    /** Removes the CDI specs and share files that belong to no ledger entry. */
+    public synchronized void removeOrphanedFiles() throws IOException {
         for (String uid : ClaimSpecs.claimsIn(specDirectory)) {
             if (ledger.find(uid).isEmpty()) {
                 specDirectory.delete(ClaimSpecs.fileName(uid));
@@ -125,16 +153,22 @@ public final class Preparer {
         shareFiles.keepOnly(ledger.entries());
     }
 
-    public synchronized void retryReleases() {
-        List.copyOf(stuck.keySet()).forEach(uid -> ledger.find(uid).ifPresent(this::tryRelease));
+    /** Takes the lock once for each claim, so that the kubelet's calls can run in between. */
+    public void retryReleases() {
+        List.copyOf(failedReleases.keySet()).forEach(this::retryRelease);
     }
 
-    /** The releases that have failed. Their devices stay in the ledger, and so are withheld. */
-    public List<String> troubles() {
-        return stuck.values().stream().sorted().toList();
+    private synchronized void retryRelease(String uid) {
+        ledger.find(uid).filter(entry -> failedReleases.containsKey(uid)).ifPresent(this::tryRelease);
+    }
+
+    /** A message for each failed release. Its devices stay in the ledger, so they are not allocatable. */
+    public List<String> releaseFailures() {
+        return failedReleases.values().stream().sorted().toList();
     }
 
     private Entry recordIntent(Entry entry) throws IOException {
+        onProgress.run();
         Entry complete = shareFiles.assignShim(Slots.assign(vnpus.assignIds(entry), ledger.entries()));
         ledger.put(complete);
         return complete;
@@ -148,17 +182,18 @@ public final class Preparer {
     }
 
     private void release(Entry entry) throws IOException {
+        onProgress.run();
         try {
             specDirectory.delete(ClaimSpecs.fileName(entry.uid()));
             vnpus.destroy(entry);
-            shareFiles.keepOnly(ledger.entriesBut(entry));
+            shareFiles.keepOnly(ledger.entriesExcept(entry));
             flags.release(entry);
             ledger.remove(entry.uid());
-            stuck.remove(entry.uid());
+            failedReleases.remove(entry.uid());
         } catch (IOException | RuntimeException e) {
-            String trouble = "cannot yet free the devices of %s: %s".formatted(entry.holder(), e.getMessage());
-            if (!trouble.equals(stuck.put(entry.uid(), trouble))) {
-                LOG.warn("{}", trouble);
+            String message = "cannot yet free the devices of %s: %s".formatted(entry.holder(), e.getMessage());
+            if (!message.equals(failedReleases.put(entry.uid(), message))) {
+                LOG.warn("{}", message);
             }
             throw e;
         }
@@ -168,7 +203,7 @@ public final class Preparer {
         try {
             release(entry);
         } catch (IOException | RuntimeException e) {
-            LOG.debug("it will be tried again", e);
+            LOG.debug("cannot release {}, will retry", entry.holder(), e);
         }
     }
 }

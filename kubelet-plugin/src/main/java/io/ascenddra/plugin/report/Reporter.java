@@ -6,50 +6,67 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Keeps the NpuNode true, on a thread that never waits for the HDK. */
+/** Keeps the NpuNode up to date, on a thread that never waits for the HDK. */
 public final class Reporter {
-    /** How soon a failed write is made good. */
-    private static final Duration RETRY = Duration.ofSeconds(2);
+    /** Also the retry interval after a failed write. */
+    private static final Duration PERIOD = Duration.ofSeconds(2);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
 
     private final NpuNodeWriter writer;
     private final String pod;
-    private final ControlLoop wakeup = new ControlLoop("report");
+    private final ControlLoop loop;
     private volatile @Nullable Supplier<NodeReport> source;
     private boolean stopped;
 
-    public Reporter(NpuNodeWriter writer, String pod) {
+    public Reporter(NpuNodeWriter writer, String pod, ControlLoop loop) {
         this.writer = writer;
         this.pod = pod;
+        this.loop = loop;
     }
 
-    /** While {@code obstacle} gives a reason, the node is shown as stopped, whatever the source says. */
-    public void start(Supplier<Optional<String>> obstacle) {
-        wakeup.start(RETRY, () -> publish(obstacle.get()));
+    /**
+     * While {@code stopReason} returns a reason, the node is reported as Stopped, which overrides the source's phase.
+     */
+    public void start(Supplier<Optional<String>> stopReason) {
+        loop.start(PERIOD, () -> publish(stopReason.get()));
     }
 
-    public void show(Supplier<NodeReport> newSource) {
+    public void setSource(Supplier<NodeReport> newSource) {
         source = newSource;
         refresh();
     }
 
     public void refresh() {
-        wakeup.signal();
+        loop.signal();
     }
 
-    /** Has the node's devices withheld, so that no pod is sent to a plugin that is going away. */
+    /** Reports the node as Stopped, so that no pod is scheduled to it while the plugin shuts down. */
     public synchronized void stop() {
         publish(Optional.of("the plugin has stopped"));
         stopped = true;
     }
 
-    private synchronized void publish(Optional<String> obstacle) {
+    private synchronized void publish(Optional<String> stopReason) {
         if (!stopped) {
             Optional.ofNullable(source)
-                    .map(Supplier::get)
-                    .map(report -> obstacle.map(report::stopped).orElse(report))
-                    .or(() -> obstacle.map(why -> NodeReport.unavailable(why, pod)))
+                    .map(this::build)
+                    .map(report -> stopReason.map(report::stopped).orElse(report))
+                    .or(() -> stopReason.map(why -> NodeReport.unavailable(why, pod)))
                     .ifPresent(writer::write);
+        }
+    }
+
+    /** Without this, a failure would leave the last status in place, and a chip that fails later would stay allocatable. */
+    private NodeReport build(Supplier<NodeReport> builder) {
+        try {
+            return builder.get();
+        } catch (RuntimeException e) {
+            LOG.error("cannot build the NpuNode status", e);
+            return NodeReport.unavailable("the plugin cannot build this node's status; see its log", pod);
         }
     }
 }

@@ -13,10 +13,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a share's processes have written of themselves; {@code docs/shim.md} has the format. They can write anything
- * there, so a fixed number of bytes is read, nothing is waited for, and each figure is kept within what is possible.
+ * The usage that a share's processes report in its account file; {@code docs/shim.md} has the format. The file is
+ * untrusted, so the reader takes a fixed number of bytes, never blocks on a lock, and clamps each value.
  *
- * @param memory null if a process is changing it
+ * @param memory null if a process is updating it
  */
 public record Account(@Nullable Long memory, DeviceUsage.Tally tally) {
     private static final byte[] HEADER = {'A', 'D', 'R', 'A', 'A', 'C', 'C', 'T', 1, 0, 0, 0, 64, 0, 0, 0};
@@ -24,19 +24,19 @@ public record Account(@Nullable Long memory, DeviceUsage.Tally tally) {
     private static final int REFUSALS_AT = 528;
     private static final int TIMES_AT = 536;
 
-    /** Only one thread may call, since file locks belong to the process. */
-    public static Account read(Path file, Bytes quota) throws IOException {
+    /** Only one thread may call this, because file locks belong to the process. */
+    public static Account read(Path file, Bytes limit) throws IOException {
         ByteBuffer content =
                 ByteBuffer.allocate(TIMES_AT + 2 * Long.BYTES * SLOTS).order(ByteOrder.LITTLE_ENDIAN);
         Long memory;
-        // Java can test a lock only by taking it. Under the account's guard, no process can see that happen.
+        // Java can test a lock only by taking it. Holding the guard lock keeps the share's processes from seeing that.
         try (FileChannel channel = FileChannel.open(file);
                 FileLock guard = channel.tryLock(0, 1, true)) {
             channel.read(content, 0);
             if (!Arrays.equals(content.array(), 0, HEADER.length, HEADER, 0, HEADER.length)) {
                 return new Account(0L, new DeviceUsage.Tally(0, 0, 0));
             }
-            memory = guard == null ? null : heldByTheLiving(channel, content, quota.count());
+            memory = guard == null ? null : memoryOfLiveProcesses(channel, content, limit.count());
         }
         return new Account(
                 memory,
@@ -46,17 +46,17 @@ public record Account(@Nullable Long memory, DeviceUsage.Tally tally) {
                         amount(content, REFUSALS_AT)));
     }
 
-    private static long heldByTheLiving(FileChannel channel, ByteBuffer content, long quota) throws IOException {
+    private static long memoryOfLiveProcesses(FileChannel channel, ByteBuffer content, long limit) throws IOException {
         long held = 0;
         for (int at = HEADER.length; at < REFUSALS_AT; at += Long.BYTES) {
-            long bytes = Math.min(quota, amount(content, at));
+            long bytes = Math.min(limit, amount(content, at));
             if (bytes > 0) {
                 try (FileLock vacant = channel.tryLock(at, 1, true)) {
                     held += vacant == null ? bytes : 0;
                 }
             }
         }
-        return Math.min(quota, held);
+        return Math.min(limit, held);
     }
 
     private static double seconds(ByteBuffer content, int first) {

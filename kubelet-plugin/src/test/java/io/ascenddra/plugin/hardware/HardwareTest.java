@@ -9,6 +9,7 @@ import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.hdk.SimulatedHost;
+import io.ascenddra.plugin.host.DriverFiles;
 import io.ascenddra.plugin.host.HostRoot;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,7 +26,10 @@ class HardwareTest {
 
     private Hardware discover() {
         return Hardware.discover(
-                new HostRoot(root, "/"), SimulatedHost.NATIVE.resolve("lib"), Fixtures.DEFAULTS.catalog());
+                new HostRoot(root, "/"),
+                Path.of(DriverFiles.DEFAULT_FOLDER),
+                SimulatedHost.NATIVE.resolve("lib"),
+                Fixtures.DEFAULTS.catalog());
     }
 
     /** Runs npu-burn on the simulated host itself. */
@@ -69,7 +73,7 @@ class HardwareTest {
     @ParameterizedTest
     @CsvSource({"8x910B4, 00000000", "8x910A, 00001111", "16x910B2, 0000000011111111", "4xA3, 0000", "4x310P3-duo, 0000"
     })
-    void chipsThatCanWorkTogetherHaveOneLinkGroup(String chips, String groups) {
+    void connectedChipsHaveTheSameLinkGroup(String chips, String groups) {
         SimulatedHost.install(root, chips);
         assertThat(discover().chips().stream()
                         .map(chip -> "" + chip.linkGroup())
@@ -79,7 +83,7 @@ class HardwareTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"dcmi_get_device_logic_id", "dcmi_get_device_pcie_info_v2"})
-    void aChipThatIsStillStartingCostsOnlyItselfAndIsNoticedOnceItAnswers(String call) {
+    void aChipThatIsStillStartingIsSkippedAndDetectedOnceItResponds(String call) {
         SimulatedHost host = SimulatedHost.install(root, "3x910B4");
         host.run("fail --call %s --code -8012".formatted(call));
         Hardware hardware = discover();
@@ -87,6 +91,16 @@ class HardwareTest {
         host.run("fail --call %s --code -8012".formatted(call));
         assertThat(hardware.hasLateChip()).isFalse();
         assertThat(hardware.hasLateChip()).isTrue();
+    }
+
+    @Test
+    void aChipOnWhichVnpusAreNotPermittedSaysSoAndListsNone() {
+        SimulatedHost.install(root, "1x910B4").run("fail --call dcmi_get_device_info --code -8002 --times 9999");
+
+        Hardware hardware = discover();
+
+        assertThat(hardware.chip(0).cannotSplit()).isEqualTo("the HDK does not permit vNPUs here");
+        assertThat(hardware.vnpus(hardware.chip(0))).isEmpty();
     }
 
     @Test

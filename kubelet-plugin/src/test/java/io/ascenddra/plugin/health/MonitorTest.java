@@ -25,7 +25,7 @@ class MonitorTest {
     Path folder;
 
     @Test
-    void aFaultIsHeardAndAHangSeenWhileACallHoldsTheHdk() throws IOException {
+    void faultEventsArriveWhileAnHdkCallHangs() throws IOException {
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             node.monitor().listen();
             node.host.run("delay --call dcmi_get_driver_version --ms 600000");
@@ -52,7 +52,7 @@ class MonitorTest {
             node.monitor().poll();
 
             assertThat(node.tryPrepare(TestClaim.share("new", 0, "memory: 1Gi")))
-                    .contains("chip 0 is not well", "80E3A201");
+                    .contains("chip 0 is unhealthy", "80E3A201");
             node.prepare(running);
         }
     }
@@ -68,7 +68,7 @@ class MonitorTest {
     }
 
     @Test
-    void aHarmlessAlarmThatClearsInTheMiddleOfAPollDisturbsNothing() throws IOException {
+    void aHarmlessAlarmThatClearsDuringAPollLeavesTheChipHealthy() throws IOException {
         SimulatedHost host = SimulatedHost.install(folder.resolve("host"), "1x910B4");
         UnaryOperator<Hdk> clearing = hdk -> {
             Hdk wrapped = Mockito.mock(Hdk.class, AdditionalAnswers.delegatesTo(hdk));
@@ -88,6 +88,27 @@ class MonitorTest {
     }
 
     @Test
+    void anUnexpectedFailureWithholdsItsChipAndTheOthersAreStillPolled() throws IOException {
+        SimulatedHost host = SimulatedHost.install(folder.resolve("host"), "3x910B4");
+        UnaryOperator<Hdk> failing = hdk -> {
+            Hdk wrapped = Mockito.mock(Hdk.class, AdditionalAnswers.delegatesTo(hdk));
+            Mockito.doThrow(new IllegalStateException("a bug")).when(wrapped).health(0);
+            return wrapped;
+        };
+        try (TestNode node = new TestNode(folder, host, "", failing)) {
+            host.run("health --chip 2 --level 2 --no-event");
+
+            assertThat(node.report().chips())
+                    .extracting(Chip::fault)
+                    .containsExactly(
+                            "the plugin cannot poll the chip; see its log",
+                            null,
+                            "fault 8C204E00: restart its workloads");
+            assertThat(node.progress).hasValue(3);
+        }
+    }
+
+    @Test
     void aCriticalChipThatCannotListItsCodesIsBroken() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
             node.host.run("health --chip 0 --level 3 --no-event");
@@ -101,13 +122,13 @@ class MonitorTest {
     void aHangIsReportedAtTheLimitAndEndsInARestartAtTwiceThat() {
         AtomicBoolean restarted = new AtomicBoolean();
         Watchdog watchdog = new Watchdog(Duration.ofSeconds(20), () -> {}, () -> restarted.set(true));
-        List<Boolean> complaints = IntStream.of(19, 20, 0, 39)
+        List<Boolean> stopReasons = IntStream.of(19, 20, 0, 39)
                 .mapToObj(seconds -> {
                     watchdog.check(Duration.ofSeconds(seconds));
-                    return watchdog.complaint().isPresent();
+                    return watchdog.stopReason().isPresent();
                 })
                 .toList();
-        assertThat(complaints).containsExactly(false, true, false, true);
+        assertThat(stopReasons).containsExactly(false, true, false, true);
         assertThat(restarted).isFalse();
         watchdog.check(Duration.ofSeconds(40));
         assertThat(restarted).isTrue();

@@ -25,7 +25,7 @@ class LedgerTest {
     }
 
     @Test
-    void whatVersionOneStoredOpensWhole() throws IOException {
+    void aVersionOneEntryIsReadAndWrittenUnchanged() throws IOException {
         place(Files.readString(SAMPLE));
         try (Ledger ledger = Ledger.lock(state)) {
             ledger.load();
@@ -37,7 +37,7 @@ class LedgerTest {
     }
 
     @Test
-    void whatANewerReleaseWroteIsNamedAndLeftAsItIs() throws IOException {
+    void aFileFromANewerReleaseIsRefusedAndLeftUnchanged() throws IOException {
         Path file = place("{\"version\": 2}");
         try (Ledger ledger = Ledger.lock(state)) {
             assertThatThrownBy(ledger::load)
@@ -48,13 +48,17 @@ class LedgerTest {
     }
 
     @Test
-    void aFileThatIsCutShortAnywhereOrLacksAPartIsDamaged() throws IOException {
+    void aTruncatedOrInvalidFileCountsAsDamaged() throws IOException {
         String whole = Files.readString(SAMPLE).strip();
         Stream<String> cut = IntStream.range(0, whole.length()).mapToObj(length -> whole.substring(0, length));
         Stream<String> changed = Stream.of(
                 "{\"version\": 1, \"entry\": {}}",
                 "\0".repeat(512),
                 whole.replace("7c1e", "other"),
+                whole.replace("ml/serve", "serve"),
+                whole.replace("\"vir05_1c_8g\"", "null"),
+                whole.replace("{\"cores\": 30, \"memory\": \"8Gi\"}", "null"),
+                whole.replace("\"elastic\", \"slot\"", "null, \"slot\""),
                 whole.replace("\"ml/serve\"", "null"),
                 whole.replace("\"card-7\"", "null"));
         try (Ledger ledger = Ledger.lock(state)) {

@@ -8,6 +8,8 @@ import io.ascenddra.api.usage.DeviceUsage;
 import io.ascenddra.api.usage.Use;
 import io.ascenddra.plugin.TestClaim;
 import io.ascenddra.plugin.TestNode;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.shares.Account;
 import io.ascenddra.plugin.shares.ShareFiles;
 import java.io.IOException;
@@ -29,16 +31,16 @@ class UsageCollectorTest {
     Path folder;
 
     private TestNode node;
-    private UsageCollector census;
+    private UsageCollector collector;
     private Instant now = Instant.now();
 
     @BeforeEach
     void start() throws IOException {
         node = new TestNode(folder, "3x310P3");
-        census = new UsageCollector(
+        collector = new UsageCollector(
                 node.ledger,
                 node.hardware::chips,
-                new ChipSampler(node.hardware.hdk().sensors(), () -> now),
+                new ChipSampler(node.hardware.hdk().sensors(), () -> now, node.progress::incrementAndGet),
                 new ShareSampler(node.state));
     }
 
@@ -48,47 +50,60 @@ class UsageCollectorTest {
     }
 
     @Test
-    void eachDeviceIsATenantUntilItsClaimGoes() {
+    void eachDeviceReportsUsageUntilItsClaimIsUnprepared() {
         node.prepare(TestClaim.of("card", "card-0"));
         node.prepare(TestClaim.of("vnpu", "vnpu-1-vir02-0"));
         node.prepare(TestClaim.of("watch", "card-0, adminAccess: true"));
-        census.sampleChips();
-        assertThat(census.take().tenants())
-                .map(tenant -> List.of(
-                                tenant.claim(),
-                                tenant.pod(),
-                                tenant.purchase().cores(),
-                                tenant.use().cores())
+        collector.sampleChips();
+        assertThat(collector.collect().tenants())
+                .map(device -> List.of(
+                                device.claim(),
+                                device.pod(),
+                                device.purchase().cores(),
+                                device.use().cores())
                         .toString())
                 .containsExactly("[card, p, 100, 0.0]", "[vnpu, p, 25, 0.0]");
 
         node.unprepare("vnpu");
-        assertThat(census.take().tenants()).extracting("claim").containsExactly("card");
+        assertThat(collector.collect().tenants()).extracting("claim").containsExactly("card");
     }
 
     @Test
-    void aCensusNeverCallsTheHdk() {
+    void aVnpuOnAChipThatIsMissingDoesNotStopSampling() throws IOException {
+        node.prepare(TestClaim.of("vnpu", "vnpu-1-vir02-0"));
+        Entry entry = node.ledger.find("vnpu").orElseThrow();
+        node.ledger.put(entry.withItems(List.of(entry.items().get(0).with(new Grant.Partition(7, "vir02", 212)))));
+        node.progress.set(0);
+
+        collector.sampleChips();
+
+        assertThat(collector.collect().chips()).extracting("celsius").containsExactly(40, 40, 40);
+        assertThat(node.progress).hasValue(3);
+    }
+
+    @Test
+    void collectingUsageNeverCallsTheHdk() {
         node.prepare(TestClaim.of("card", "card-0"));
         node.host.run("fail --call dcmi_get_device_temperature --code -8006");
 
-        assertThat(census.take().tenants()).hasSize(1);
+        assertThat(collector.collect().tenants()).hasSize(1);
 
         assertThat(node.hardware.hdk().sensors().read(0).celsius())
-                .as("the fault, which no call has used up")
+                .as("the injected failure, which no earlier call consumed")
                 .isNull();
     }
 
     @Test
-    void readingsRunOutWhileTheHdkGivesNoNewOnes() {
-        census.sampleChips();
-        assertThat(census.take().chips()).extracting("celsius").containsOnly(40);
+    void readingsExpireWithoutNewSamples() {
+        collector.sampleChips();
+        assertThat(collector.collect().chips()).extracting("celsius").containsOnly(40);
 
         now = now.plusSeconds(31);
-        assertThat(census.take().chips()).hasSize(3).extracting("celsius").containsOnlyNulls();
+        assertThat(collector.collect().chips()).hasSize(3).extracting("celsius").containsOnlyNulls();
     }
 
     @Test
-    void aShareShowsItsTallyButNotTheMemoryOfProcessesThatHaveEnded() throws IOException {
+    void aShareReportsItsCountersButNotTheMemoryOfExitedProcesses() throws IOException {
         byte[] account = account();
         ByteBuffer.wrap(account)
                 .order(ByteOrder.LITTLE_ENDIAN)
@@ -98,24 +113,24 @@ class UsageCollectorTest {
                 .putLong(544, 250_000_000L)
                 .putLong(552, 500_000_000L);
 
-        DeviceUsage tenant = sampleWith(account);
+        DeviceUsage device = sampleWith(account);
 
-        assertThat(tenant.tally()).isEqualTo(new DeviceUsage.Tally(1.5, 0.25, 3));
-        assertThat(tenant.use().memory()).isZero();
+        assertThat(device.tally()).isEqualTo(new DeviceUsage.Tally(1.5, 0.25, 3));
+        assertThat(device.use().memory()).isZero();
     }
 
     @Test
-    void whateverATenantWritesStaysWithinBoundsAndFailsNoScrape() throws IOException {
+    void aCorruptAccountFileGivesBoundedValuesAndFailsNoScrape() throws IOException {
         Random random = new Random(7);
         for (int round = 0; round < 50; round++) {
             byte[] noise = new byte[random.nextInt(2000)];
             random.nextBytes(noise);
             System.arraycopy(account(), 0, noise, 0, Math.min(noise.length, round % 5 * 4));
 
-            DeviceUsage tenant = sampleWith(noise);
+            DeviceUsage device = sampleWith(noise);
 
-            assertThat(requireNonNullElse(tenant.use().cores(), 0.0)).isBetween(0.0, 100.0);
-            assertThat(new NodeMetrics("node-1", census::take, List::of)
+            assertThat(requireNonNullElse(device.use().cores(), 0.0)).isBetween(0.0, 100.0);
+            assertThat(new NodeMetrics("node-1", collector::collect, List::of)
                             .collect().stream()
                                     .filter(family ->
                                             family.getMetadata().getName().startsWith("ascend_dra_claim_throttled"))
@@ -125,7 +140,7 @@ class UsageCollectorTest {
     }
 
     @Test
-    void coresUsedAreTheTimeHeldBetweenTwoSamplesAndABusyAccountKeepsItsMemory() {
+    void coresUsedComeFromTheTimeHeldAndALockedAccountKeepsItsLastMemoryValue() {
         ShareSampler.Sample first = ShareSampler.next(null, new Account(7L, new DeviceUsage.Tally(10, 0, 0)), 0);
 
         assertThat(ShareSampler.next(first, new Account(null, new DeviceUsage.Tally(11, 0, 0)), 4_000_000_000L)
@@ -138,8 +153,8 @@ class UsageCollectorTest {
             node.prepare(TestClaim.share("s", 2, "cores: 30, memory: 8Gi"));
         }
         Files.write(ShareFiles.accountOf(node.state, "s", 0), account);
-        census.sampleShares();
-        return census.take().tenants().get(0);
+        collector.sampleShares();
+        return collector.collect().tenants().get(0);
     }
 
     private static byte[] account() {

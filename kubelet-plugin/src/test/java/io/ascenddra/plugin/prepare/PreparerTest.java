@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 class PreparerTest {
-    private static final List<TestClaim> WAYS = List.of(
+    private static final List<TestClaim> ONE_CLAIM_PER_TYPE = List.of(
             TestClaim.of("card", "card-0"),
             TestClaim.of("vnpu", "vnpu-0-vir05-1c-8g-0"),
             TestClaim.share("share", 0, "memory: 1Gi"));
@@ -24,11 +24,11 @@ class PreparerTest {
     Path folder;
 
     @Test
-    void aChipIsNeverPreparedInTwoWays() throws IOException {
+    void aChipIsNeverPreparedForTwoDeviceTypes() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
-            for (TestClaim first : WAYS) {
+            for (TestClaim first : ONE_CLAIM_PER_TYPE) {
                 node.prepare(first);
-                WAYS.stream()
+                ONE_CLAIM_PER_TYPE.stream()
                         .filter(second -> !second.equals(first))
                         .forEach(second -> assertThat(node.tryPrepare(second))
                                 .contains("is not free", "by claim ml/" + first.name()));
@@ -39,7 +39,7 @@ class PreparerTest {
     }
 
     @Test
-    void aShareThatTheSchedulerOversoldIsRefused() throws IOException {
+    void aShareThatWouldOverbookItsChipIsRefused() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
             node.prepare(TestClaim.share("a", 0, "cores: 70, memory: 20Gi"));
             assertThat(node.tryPrepare(TestClaim.share("b", 0, "memory: 9Gi"))).contains("only 30 cores and 8Gi left");
@@ -82,21 +82,21 @@ class PreparerTest {
     @Test
     void aRepeatedPrepareRestoresWhatARebootUndid() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
-            node.prepare(WAYS.get(2));
+            node.prepare(ONE_CLAIM_PER_TYPE.get(2));
             JsonNode device = node.spec("share").at("/devices/0");
             Files.delete(node.cdi.resolve("npu.ascend-dra.io-share.json"));
             node.hardware.hdk().setShareFlag(0, false);
             node.restart();
-            node.prepare(WAYS.get(2));
+            node.prepare(ONE_CLAIM_PER_TYPE.get(2));
             assertThat(node.spec("share").get("devices")).contains(device);
             assertThat(node.hardware.hdk().shareFlag(0)).isTrue();
         }
     }
 
     @Test
-    void aRepeatedAnswerHasNewCdiNamesAndTheOldOnesStayValid() throws IOException {
+    void aRepeatedPrepareReturnsNewCdiNamesAndTheOldOnesStayValid() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
-            node.with(WAYS.get(0));
+            node.with(ONE_CLAIM_PER_TYPE.get(0));
             String first = node.prepareAll("card").get("card").getDevices(0).getCdiDeviceIds(0);
             node.restart();
             String second = node.prepareAll("card").get("card").getDevices(0).getCdiDeviceIds(0);
@@ -112,7 +112,7 @@ class PreparerTest {
     }
 
     @Test
-    void aClaimThatWasAllocatedAnewGetsItsNewDeviceAndFreesTheOld() throws IOException {
+    void aReallocatedClaimGetsItsNewDeviceAndReleasesTheOld() throws IOException {
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             node.prepare(TestClaim.of("named", "vnpu-0-vir05-1c-8g-0"));
 
@@ -124,13 +124,13 @@ class PreparerTest {
     }
 
     @Test
-    void aChipThatDoesNotAnswerLeavesItsTwinUsable() throws IOException {
+    void anUnresponsiveChipLeavesItsSiblingUsable() throws IOException {
         try (TestNode node = new TestNode(folder, "2x310P3-duo")) {
             node.host.run("fail --call dcmi_get_device_info --code -8008");
 
-            node.prepare(TestClaim.of("twin", "card-1"));
+            node.prepare(TestClaim.of("sibling", "card-1"));
 
-            assertThat(node.ledger.find("twin")).isPresent();
+            assertThat(node.ledger.find("sibling")).isPresent();
         }
     }
 
@@ -145,7 +145,7 @@ class PreparerTest {
     }
 
     @Test
-    void aClaimWithSeveralRequestsAnswersEachByItsMainName() throws IOException {
+    void theResponseNamesEachDevicesMainRequest() throws IOException {
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             node.with(TestClaim.of("a", "card-1").and("side/small", "vnpu-0-vir05-1c-8g-0"));
             assertThat(node.prepareAll("a").get("a").getDevicesList())

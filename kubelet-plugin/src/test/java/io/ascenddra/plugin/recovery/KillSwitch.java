@@ -2,19 +2,23 @@ package io.ascenddra.plugin.recovery;
 
 import io.ascenddra.hdk.Hdk;
 import java.io.FileOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.SecureDirectoryStream;
+import java.util.Iterator;
 import java.util.regex.Pattern;
 import org.mockito.MockedStatic;
 import org.mockito.Mockito;
 import org.mockito.invocation.InvocationOnMock;
 
 /**
- * Cuts the plugin off at a chosen step, as {@code kill -9} does: nothing that it tries afterwards has any effect. A step
- * is a call to the HDK or a change to a file, and a write that is cut leaves half of its bytes.
+ * Simulates {@code kill -9} at a chosen step: no later step has any effect. A step is an HDK call or a change to a
+ * file. An interrupted write leaves half of its bytes.
  */
 final class KillSwitch {
     private static final Pattern CHANGES = Pattern.compile("write|move|delete.*|create.*|set.*");
@@ -30,7 +34,7 @@ final class KillSwitch {
                 (proxy, method, arguments) -> call(hdk, method, arguments));
     }
 
-    /** Returns whether the work was cut, which it is not if it has no more steps than that. */
+    /** Returns whether the work was killed. It completes if it has at most {@code steps} steps. */
     boolean killAfter(int steps, Runnable work) {
         stepsLeft = steps;
         MockedStatic<Files> files = Mockito.mockStatic(
@@ -64,7 +68,23 @@ final class KillSwitch {
             }
             step();
         }
-        return call.callRealMethod();
+        Object result = call.callRealMethod();
+        return result instanceof SecureDirectoryStream<?> stream ? plain(stream) : result;
+    }
+
+    /** A secure stream deletes files itself, which would hide the steps of a recursive delete from this class. */
+    private static <T> DirectoryStream<T> plain(DirectoryStream<T> stream) {
+        return new DirectoryStream<>() {
+            @Override
+            public Iterator<T> iterator() {
+                return stream.iterator();
+            }
+
+            @Override
+            public void close() throws IOException {
+                stream.close();
+            }
+        };
     }
 
     private void step() {

@@ -31,7 +31,7 @@ class RecoveryTest {
     @TempDir
     Path folder;
 
-    /** The foreign vNPU has the chip and the template of ours, and the lower id. */
+    /** The foreign vNPU has the same chip and template as the claim's, and a lower id. */
     private TestNode busyNode() throws IOException {
         TestNode node = new TestNode(folder, "3x910B4");
         node.host.run("create-vnpu --chip 1 --template vir05_1c_8g");
@@ -50,7 +50,7 @@ class RecoveryTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void afterARebootEverythingIsSetUpAgainWithoutBeingAsked(boolean hdkRestoresVnpus) throws IOException {
+    void afterARebootEveryClaimIsRestoredWithoutAKubeletCall(boolean hdkRestoresVnpus) throws IOException {
         try (TestNode node = busyNode()) {
             node.reboot(hdkRestoresVnpus);
             node.recover();
@@ -87,7 +87,7 @@ class RecoveryTest {
     }
 
     @Test
-    void aVnpuThatTheHdkRestoresIsTakenBackAlthoughItsEntryAndItsSpecAreGone() throws IOException {
+    void aVnpuThatTheHdkRestoresIsAdoptedWithoutItsEntryOrSpec() throws IOException {
         try (TestNode node = busyNode()) {
             List<List<Entry.Item>> before = items(node);
             Files.delete(file(node, "vnpu"));
@@ -101,7 +101,7 @@ class RecoveryTest {
     }
 
     @Test
-    void aPodOnAChipThatIsGoneCanEndAndItsVnpuGoesWhenTheChipReturns() throws IOException {
+    void aClaimOnAMissingChipIsUnpreparedAndItsVnpuDestroyedWhenTheChipReturns() throws IOException {
         try (TestNode node = busyNode()) {
             node.host.run("fail --call dcmi_get_device_info --code -8008 --times 9999");
             node.unprepare("vnpu");
@@ -118,18 +118,18 @@ class RecoveryTest {
     @Test
     void aClaimThatIsNeverUnpreparedIsFoundWithoutARestart() throws IOException {
         try (TestNode node = busyNode()) {
-            node.janitor().audit();
-            node.janitor().round(Instant.EPOCH);
+            node.reconciler().requestAudit();
+            node.reconcile(Instant.EPOCH);
             node.deleteClaim("card");
 
-            Stream.of(11, 14).forEach(minutes -> node.janitor().round(Instant.EPOCH.plusSeconds(60L * minutes)));
+            Stream.of(11, 14).forEach(minutes -> node.reconcile(Instant.EPOCH.plusSeconds(60L * minutes)));
 
             assertThat(node.ledger.entries()).extracting(Entry::uid).containsExactly("first", "second", "vnpu");
         }
     }
 
     @Test
-    void theDamagedEntryOfAClaimThatIsGoneIsSetAsideAndItsVnpuDestroyed() throws IOException {
+    void theDamagedEntryOfADeletedClaimIsArchivedAndItsVnpuDestroyed() throws IOException {
         try (TestNode node = busyNode()) {
             for (String claim : List.of("vnpu", "first")) {
                 Files.writeString(file(node, claim), "remains");
@@ -157,32 +157,32 @@ class RecoveryTest {
     }
 
     @Test
-    void aVnpuThatWillNotBeDestroyedIsReportedAndRetried() throws IOException {
+    void aVnpuThatCannotBeDestroyedIsReportedAndRetried() throws IOException {
         try (TestNode node = busyNode()) {
             node.host.run("fail --call dcmi_set_destroy_vdevice --code -8001 --times 2");
             assertThat(node.tryUnprepare("vnpu")).isNotEmpty();
-            node.janitor().round(Instant.EPOCH);
+            node.reconcile(Instant.EPOCH);
             assertThat(node.report().message()).contains("cannot yet free", "claim ml/vnpu", "still in use");
             assertThat(node.report().prepared())
                     .extracting(PreparedDevice::vnpuId)
                     .contains(117);
 
-            node.janitor().round(Instant.EPOCH);
+            node.reconcile(Instant.EPOCH);
             assertThat(node.report().message()).isNull();
             assertThat(node.report().vnpus()).extracting(Vnpu::id).containsExactly(116);
         }
     }
 
     @Test
-    void aClaimThatTheKubeletForgotIsUnpreparedOnceTheKubeletHasHadItsChance() throws IOException {
+    void aStaleClaimIsUnpreparedAfterTheGracePeriod() throws IOException {
         try (TestNode node = busyNode()) {
             node.deleteClaim("vnpu");
-            node.janitor().audit();
-            node.janitor().round(Instant.EPOCH);
-            node.janitor().round(Instant.EPOCH.plusSeconds(100));
+            node.reconciler().requestAudit();
+            node.reconcile(Instant.EPOCH);
+            node.reconcile(Instant.EPOCH.plusSeconds(100));
             Invariants.assertUsable(node, "vnpu");
 
-            node.janitor().round(Instant.EPOCH.plusSeconds(130));
+            node.reconcile(Instant.EPOCH.plusSeconds(130));
             assertThat(node.ledger.entries()).extracting(Entry::uid).containsExactly("card", "first", "second");
             Invariants.assertNoOrphan(node, FOREIGN);
         }

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class NpuNodeWriterTest {
     @ParameterizedTest
     @ValueSource(ints = {404, 503})
-    void aMissingNodeOrApiServerEndsNothingAndIsTriedAgain(int status) throws IOException {
+    void aMissingNodeOrAnApiOutageIsRetriedByTheNextWrite(int status) throws IOException {
         AtomicInteger requests = new AtomicInteger();
         HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", exchange -> {
@@ -33,7 +33,7 @@ class NpuNodeWriterTest {
                 .build();
         try (KubernetesClient client =
                 new KubernetesClientBuilder().withConfig(config).build()) {
-            NpuNodeWriter writer = new NpuNodeWriter(client, "node-1");
+            NpuNodeWriter writer = new NpuNodeWriter(client, "node-1", () -> {});
             writer.write(NodeReport.unavailable("no driver", "pod"));
             writer.write(NodeReport.unavailable("no driver", "pod"));
             assertThat(requests).hasValue(2);

@@ -3,6 +3,8 @@ package io.ascenddra.hdk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,9 +15,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
-/** {@link Hdk} over DCMI, which names a chip by its card and its place in the card. */
+/** Implements {@link Hdk} with DCMI, which addresses a chip by card id and device id. */
 final class DcmiHdk implements Hdk {
     private static final System.Logger LOG = System.getLogger(Hdk.class.getName());
     private static final Set<Integer> HCCS_LINKS = Set.of(3, 7);
@@ -25,14 +26,14 @@ final class DcmiHdk implements Hdk {
     private static final int SMP_MODE = 1;
 
     private final DcmiThread thread = new DcmiThread();
-    private final List<Integer> silentCards = new ArrayList<>();
+    private final List<Integer> unresponsiveCards = new ArrayList<>();
     private final long library;
     private final Map<Integer, Address> addresses;
 
     record Address(int card, int device, int logicId) {}
 
-    DcmiHdk(Path bridge, Path libdcmi) {
-        System.load(bridge.toAbsolutePath().toString());
+    DcmiHdk(Path jniLibrary, Path libdcmi) {
+        System.load(jniLibrary.toAbsolutePath().toString());
         try {
             long loaded = thread.call(() -> Dcmi.load(libdcmi.toString()));
             library = loaded;
@@ -50,8 +51,8 @@ final class DcmiHdk implements Hdk {
             try {
                 found.putAll(chipsOf(loaded, card));
             } catch (HdkException e) {
-                LOG.log(System.Logger.Level.WARNING, "leaving out card " + card + " for now: " + e.getMessage());
-                silentCards.add(card);
+                LOG.log(System.Logger.Level.WARNING, "skipping card " + card + " until it responds: " + e.getMessage());
+                unresponsiveCards.add(card);
             }
         }
         return found;
@@ -69,8 +70,8 @@ final class DcmiHdk implements Hdk {
 
     @Override
     public boolean hasLateCard() {
-        return thread.call(() -> silentCards.stream()
-                .anyMatch(card -> ifAnswered(() -> chipsOf(library, card)).isPresent()));
+        return thread.call(() -> unresponsiveCards.stream()
+                .anyMatch(card -> ifSuccessful(() -> chipsOf(library, card)).isPresent()));
     }
 
     @Override
@@ -98,7 +99,7 @@ final class DcmiHdk implements Hdk {
         });
     }
 
-    /** A chip with HBM may have DDR too, which is not what workloads allocate. */
+    /** Prefers HBM. A chip with HBM may also have DDR, but workloads do not allocate that. */
     private long memoryMib(Address at) {
         return ifSupported(() -> Dcmi.hbmUse(library, at.card, at.device)[0])
                 .filter(size -> size > 0)
@@ -111,18 +112,16 @@ final class DcmiHdk implements Hdk {
         return thread.call(() -> roceAddress(at, false).or(() -> roceAddress(at, true)));
     }
 
-    /** Drivers differ in the error by which they say that there is none. */
+    /** Any DCMI error means no address, because driver versions use different codes for that. */
     private Optional<String> roceAddress(Address at, boolean version6) {
         try {
-            int[] octets = Dcmi.roceAddress(library, at.card, at.device, version6);
-            String text = version6
-                    ? IntStream.range(0, 8)
-                            .mapToObj(i -> Integer.toHexString(octets[2 * i] * 256 + octets[2 * i + 1]))
-                            .collect(joining(":"))
-                    : Arrays.stream(octets).mapToObj(Integer::toString).collect(joining("."));
-            return Arrays.stream(octets).sum() == 0 ? Optional.empty() : Optional.of(text);
+            return Optional.of(InetAddress.getByAddress(Dcmi.roceAddress(library, at.card, at.device, version6)))
+                    .filter(address -> !address.isAnyLocalAddress())
+                    .map(InetAddress::getHostAddress);
         } catch (HdkException e) {
             return Optional.empty();
+        } catch (UnknownHostException e) {
+            throw new IllegalStateException("the JNI library returned neither 4 nor 16 bytes", e);
         }
     }
 
@@ -135,7 +134,7 @@ final class DcmiHdk implements Hdk {
     public Optional<Boolean> linked(int chip, int other) {
         Address one = address(chip);
         Address two = address(other);
-        // The SIO link between a card's dies has a number that some drivers use for "unknown", so go by the card.
+        // Some drivers use the SIO link's type number for "unknown", so dies of one card always count as linked.
         return thread.call(() -> ifSupported(() -> Dcmi.topology(library, one.card, one.device, two.card, two.device))
                 .map(link -> HCCS_LINKS.contains(link) || one.card == two.card));
     }
@@ -195,14 +194,14 @@ final class DcmiHdk implements Hdk {
     }
 
     @Override
-    public Optional<String> obstacleToVnpus(int chip) {
+    public Optional<String> whyCannotSplit(int chip) {
         Address at = address(chip);
         return thread.call(() -> {
-            // On some models only the host's root may ask, and not knowing is no reason to withhold.
-            if (ifAnswered(() -> Dcmi.vnpuMode(library)).equals(Optional.of(VM_MODE))) {
+            // On some models only the host's root may read these modes. An unknown mode does not disable vNPUs.
+            if (ifSuccessful(() -> Dcmi.vnpuMode(library)).equals(Optional.of(VM_MODE))) {
                 return Optional.of("the node's vNPU mode is VM; set it to container");
             }
-            return ifAnswered(() -> Dcmi.workMode(library, at.card))
+            return ifSuccessful(() -> Dcmi.workMode(library, at.card))
                     .filter(mode -> mode == SMP_MODE)
                     .map(mode -> "the server is in SMP mode; set AMP in its BMC");
         });
@@ -239,7 +238,7 @@ final class DcmiHdk implements Hdk {
     /** DCMI reads some ids outside the chip's range as "any" or "every vNPU". */
     private Address addressOfVnpu(int chip, int id) {
         if (id < VirtualNpu.firstId(chip) || id >= VirtualNpu.firstId(chip + 1)) {
-            throw new IllegalArgumentException("chip " + chip + " can have no vNPU " + id);
+            throw new IllegalArgumentException("vNPU id " + id + " is outside the range of chip " + chip);
         }
         return address(chip);
     }
@@ -263,7 +262,7 @@ final class DcmiHdk implements Hdk {
         }
     }
 
-    private static <T> Optional<T> ifAnswered(Supplier<T> call) {
+    private static <T> Optional<T> ifSuccessful(Supplier<T> call) {
         try {
             return Optional.of(call.get());
         } catch (HdkException e) {

@@ -10,12 +10,12 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 
-/** The one thread that may call the vendor's library, which is not thread-safe. */
+/** The only thread that calls {@code libdcmi.so}, which is not thread-safe. */
 final class DcmiThread {
-    /** The vendor's code keeps large buffers on the stack, and expects a C program's. */
+    /** The library keeps large buffers on the stack, and expects the 8 MiB of a C program. */
     private static final long STACK_BYTES = 8 << 20;
 
-    private static final Map<Thread, Long> CALLS_BEGUN = new ConcurrentHashMap<>();
+    private static final Map<Thread, Long> CALL_STARTS = new ConcurrentHashMap<>();
 
     private final ExecutorService executor = Executors.newSingleThreadExecutor(work -> {
         Thread thread = new Thread(null, work, "dcmi", STACK_BYTES);
@@ -23,28 +23,32 @@ final class DcmiThread {
         return thread;
     });
 
-    /** Cannot be interrupted: a caller that left early would not know what became of the hardware. */
+    /** Not interruptible, because a caller that returned early would not know the hardware's state. */
     <T> T call(Supplier<T> work) {
         try {
             return CompletableFuture.supplyAsync(() -> timed(work), executor).join();
         } catch (CompletionException e) {
+            // Wrapped, an Error would be retried like any failed call instead of ending the process.
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
     }
 
     static Duration timeInCall() {
-        return CALLS_BEGUN.values().stream()
-                .map(begun -> Duration.ofNanos(System.nanoTime() - begun))
+        return CALL_STARTS.values().stream()
+                .map(start -> Duration.ofNanos(System.nanoTime() - start))
                 .max(Comparator.naturalOrder())
                 .orElse(Duration.ZERO);
     }
 
     private static <T> T timed(Supplier<T> work) {
-        CALLS_BEGUN.put(Thread.currentThread(), System.nanoTime());
+        CALL_STARTS.put(Thread.currentThread(), System.nanoTime());
         try {
             return work.get();
         } finally {
-            CALLS_BEGUN.remove(Thread.currentThread());
+            CALL_STARTS.remove(Thread.currentThread());
         }
     }
 

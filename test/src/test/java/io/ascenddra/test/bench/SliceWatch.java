@@ -23,7 +23,7 @@ final class SliceWatch implements AutoCloseable {
                 .until(() -> slices.getStore().list().stream()
                         .flatMap(slice -> slice.getSpec().getDevices().stream())
                         .anyMatch(
-                                found -> found.getName().equals(device) && SliceDevices.isWithheld(found) == withheld));
+                                found -> found.getName().equals(device) && Cluster.isWithheld(found) == withheld));
     }
 
     @Override

@@ -6,14 +6,9 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ascenddra.allocation.capacity.ChipAllocation;
-import io.ascenddra.allocation.capacity.NodeAllocations;
-import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.claim.Claims;
-import io.ascenddra.api.claim.ShareSize;
-import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.node.Chip;
-import io.ascenddra.api.settings.SettingsFile;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.ReplicaSetBuilder;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
@@ -21,15 +16,16 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 
-/** Many pods at once for {@link FakeNodes}, in ReplicaSets, so that a pod which loses a collision is made again. */
+/**
+ * Creates many pods at once on {@link FakeNodes}. ReplicaSets own them, so a pod evicted after a collision is replaced.
+ */
 public final class Burst implements AutoCloseable {
-    /** For 50 nodes, of whose 400 chips it needs about half. */
+    /** A mix for 50 nodes, which needs about half of their 400 chips. */
     public static final Map<Claim, Integer> MIXED = Map.of(
             Claim.cards(1),
             80,
@@ -43,8 +39,6 @@ public final class Burst implements AutoCloseable {
             100,
             Claim.share("cores: 10, memory: 2Gi"),
             100);
-
-    private static final Catalog CATALOG = SettingsFile.parse(new byte[0]).catalog();
 
     private final KubernetesClient client;
     private final Namespace test;
@@ -92,16 +86,16 @@ public final class Burst implements AutoCloseable {
         return Duration.ofNanos(System.nanoTime() - start);
     }
 
-    /** Deletes a random third of the pods, and waits as above for their replacements. */
+    /** Deletes a random third of the pods, and waits until their replacements are placed without overbooking. */
     public void churn(Random random) {
-        List<Pod> doomed = pods.getStore().list().stream()
+        List<Pod> deleted = pods.getStore().list().stream()
                 .sorted(comparing(Claims::key))
                 .filter(pod -> random.nextInt(3) == 0)
                 .toList();
-        doomed.parallelStream().forEach(pod -> client.resource(pod).delete());
+        deleted.parallelStream().forEach(pod -> client.resource(pod).delete());
         awaitPlaced(
                 test.cluster().report().chips(),
-                doomed.stream().map(Claims::key).collect(toSet()));
+                deleted.stream().map(Claims::key).collect(toSet()));
     }
 
     @Override
@@ -132,30 +126,57 @@ public final class Burst implements AutoCloseable {
                     assertThat(byNode.values().stream().mapToInt(List::size).sum())
                             .as("claims allocated")
                             .isEqualTo(wanted);
-                    byNode.forEach((node, held) ->
-                            assertThat(overbooking(chips, held)).as(node).isEmpty());
+                    byNode.forEach((node, held) -> assertNotOverbooked(node, chips, held));
                 });
     }
 
-    private static List<String> overbooking(List<Chip> chips, List<ResourceClaim> held) {
-        NodeAllocations bookings = new NodeAllocations(CATALOG, chips, List.of());
-        List<String> obstacles = new ArrayList<>();
-        for (DeviceRequestAllocationResult result :
-                held.stream().flatMap(claim -> Claims.results(claim).stream()).toList()) {
-            DeviceName device = DeviceName.parse(result.getDevice()).orElseThrow();
-            ChipAllocation booking =
-                    switch (device.type()) {
-                        case PARTITION ->
-                            new ChipAllocation.Partition(
-                                    device.chip(), "another", ((DeviceName.Partition) device).template(), null);
-                        case SHARE ->
-                            new ChipAllocation.Share(
-                                    device.chip(), "another", ShareSize.of(result.getConsumedCapacity()));
-                        default -> new ChipAllocation.Whole(device.chip(), "another");
-                    };
-            bookings.obstacleTo(booking).ifPresent(obstacles::add);
-            bookings = bookings.with(booking);
+    private static void assertNotOverbooked(String node, List<Chip> chips, List<ResourceClaim> held) {
+        Map<String, List<DeviceRequestAllocationResult>> byChip = held.stream()
+                .flatMap(claim -> Claims.results(claim).stream())
+                .collect(groupingBy(result -> nameParts(result)[1]));
+        Map<String, Chip> known = chips.stream().collect(toMap(chip -> Integer.toString(chip.index()), chip -> chip));
+        assertThat(byChip.keySet()).as(node).isSubsetOf(known.keySet());
+        byChip.forEach((index, results) -> assertFits(node + ", chip " + index, known.get(index), results));
+    }
+
+    /** Sums the allocation results, so that a bug in the product's capacity rule cannot hide itself. */
+    private static void assertFits(String where, Chip chip, List<DeviceRequestAllocationResult> results) {
+        List<String> devices =
+                results.stream().map(DeviceRequestAllocationResult::getDevice).toList();
+        String description = where + " with " + devices;
+        String type = nameParts(results.get(0))[0];
+        assertThat(devices).as(description).allMatch(device -> device.startsWith(type + "-"));
+        switch (type) {
+            case "card" -> assertThat(devices).as(description).hasSize(1);
+            case "vnpu" -> {
+                assertThat(devices).as(description).doesNotHaveDuplicates();
+                // A template's name starts with its AI cores, as in vir05. The mixes used here run out of those first.
+                int aiCores = results.stream()
+                        .mapToInt(result -> Integer.parseInt(nameParts(result)[2].substring("vir".length())))
+                        .sum();
+                assertThat(aiCores).as(description).isLessThanOrEqualTo(chip.aiCores());
+            }
+            default -> {
+                assertThat(devices).as(description).hasSizeLessThanOrEqualTo(20);
+                assertThat(consumed(results, Capacity.CORES)).as(description).isLessThanOrEqualTo(100);
+                assertThat(consumed(results, Capacity.MEMORY))
+                        .as(description)
+                        .isLessThanOrEqualTo(chip.memory().count());
+            }
         }
-        return obstacles;
+    }
+
+    private static long consumed(List<DeviceRequestAllocationResult> results, String capacity) {
+        return results.stream()
+                .mapToLong(result -> result.getConsumedCapacity()
+                        .get(capacity)
+                        .getNumericalAmount()
+                        .longValueExact())
+                .sum();
+    }
+
+    /** The type, the chip, and for a vNPU the parts of its template. */
+    private static String[] nameParts(DeviceRequestAllocationResult result) {
+        return result.getDevice().split("-", -1);
     }
 }

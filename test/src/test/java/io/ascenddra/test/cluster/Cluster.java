@@ -148,7 +148,11 @@ public final class Cluster implements AutoCloseable {
         return list(ResourceSlice.class, "resourceslices");
     }
 
-    /** The names of the devices whose {@code type} is this one now. */
+    public static boolean isWithheld(Device device) {
+return device.getAttributes().get("type").getString().equals("withheld");
+}
+
+/** The names of the devices whose {@code type} is this one now. */
     public List<String> offered(String type) {
         return slices().stream()
                 .flatMap(slice -> slice.getSpec().getDevices().stream())

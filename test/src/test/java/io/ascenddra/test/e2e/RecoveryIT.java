@@ -1,5 +1,8 @@
 package io.ascenddra.test.e2e;
 
+import io.ascenddra.test.cluster.Pods;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -120,16 +123,26 @@ class RecoveryIT {
     @Test
     void aChipThatAKilledLeaderLeftOpenIsClosedByTheNext(Cluster cluster, Namespace test) {
         test.apply(
-                Claim.share(SHARE).withIdlePods("never").replace("resources: {", "resources: {requests: {cpu: 999}, "));
+                Pods.unschedulable(Claim.share(SHARE).withIdlePods("never")));
         eventually().untilAsserted(() -> assertThat(cluster.offered("share")).isNotEmpty());
 
         List<Set<String>> offers = new CopyOnWriteArrayList<>();
-        SharedIndexInformer<ResourceSlice> slices = Informers.start(
-                cluster.client().resources(ResourceSlice.class),
-                (slice, gone) -> offers.add(slice.getSpec().getDevices().stream()
-                        .filter(device -> !SliceDevices.isWithheld(device))
-                        .map(Device::getName)
-                        .collect(toSet())));
+        SharedIndexInformer<ResourceSlice> slices = cluster.client().resources(ResourceSlice.class).inform(new ResourceEventHandler<>() {
+@Override
+public void onAdd(ResourceSlice slice) {
+offers.add(slice.getSpec().getDevices().stream().filter(device -> !Cluster.isWithheld(device)).map(Device::getName).collect(toSet()));
+}
+
+@Override
+public void onUpdate(ResourceSlice before, ResourceSlice slice) {
+onAdd(slice);
+}
+
+@Override
+public void onDelete(ResourceSlice slice, boolean finalStateUnknown) {
+onAdd(slice);
+}
+});
 
         try (slices) {
             new Mishaps(cluster).kill("dra-controller");

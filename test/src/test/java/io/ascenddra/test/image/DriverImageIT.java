@@ -58,7 +58,7 @@ class DriverImageIT {
         try (GenericContainer<?> plugin = startPlugin(SIMULATED_HOST + """
 
                 mv /host/usr/local/Ascend "/host/my npu"
-                sed -i 's|=/usr/local/Ascend|=/my npu|' /host/etc/ascend_install.info
+                sed -i 's|=/usr/local/Ascend|=/my npu\\r|' /host/etc/ascend_install.info
                 """)) {
             assertThat(plugin.getLogs()).contains("serving 2 chips");
 

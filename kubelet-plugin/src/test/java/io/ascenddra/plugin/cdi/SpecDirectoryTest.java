@@ -1,8 +1,12 @@
-package io.ascenddra.cdi;
+package io.ascenddra.plugin.cdi;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.ascenddra.cdi.DeviceNode;
+import io.ascenddra.cdi.Edits;
+import io.ascenddra.cdi.Mount;
+import io.ascenddra.cdi.Spec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +22,7 @@ class SpecDirectoryTest {
     private static final Spec.Device DEVICE = new Spec.Device("0-a", NODE);
 
     @Test
-    void writesOneFileWithNoFieldThatARuntimeWouldReject(@TempDir Path folder) throws IOException {
+    void writesOneJsonFileInTheCdiFormat(@TempDir Path folder) throws IOException {
         Edits common = new Edits(List.of("A=b"), List.of(), List.of(Mount.readOnly("/x \"y\"", "/y")));
         new SpecDirectory(folder).write("one", new Spec("example.com/gpu", List.of(DEVICE), common));
 
@@ -40,14 +44,7 @@ class SpecDirectoryTest {
     }
 
     @Test
-    void whatARuntimeWouldRejectCannotBeBuilt(@TempDir Path folder) {
-        assertThatThrownBy(() -> new Spec("gpu", List.of(DEVICE), NODE)).hasMessageContaining("vendor/class");
-        assertThatThrownBy(() -> new Spec("a/b", List.of(), NODE)).hasMessageContaining("no devices");
-        assertThatThrownBy(() -> new Spec("a/b", List.of(DEVICE, DEVICE), NODE)).hasMessageContaining("one name");
-        assertThatThrownBy(() -> new Spec.Device("a-", NODE)).hasMessageContaining("not a device name");
-        assertThatThrownBy(() -> new Spec.Device("a", Edits.NONE)).hasMessageContaining("no edits");
-        assertThatThrownBy(() -> new Edits(List.of("A"), List.of(), List.of())).hasMessageContaining("NAME=value");
-        assertThatThrownBy(() -> Mount.writable("a", "/b")).hasMessageContaining("not absolute");
+    void aNameOutsideTheFolderIsRejected(@TempDir Path folder) {
         assertThatThrownBy(() -> new SpecDirectory(folder).delete("../x")).hasMessageContaining("not a file name");
     }
 }

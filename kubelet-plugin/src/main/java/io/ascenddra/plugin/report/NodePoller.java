@@ -13,41 +13,43 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Looks at the Node for a {@link ConflictingPlugin} and for {@link ChipLabels}. It polls, since a watch would need the right
- * to read every node at once.
+ * Polls the Node for a {@link ConflictingPlugin} and for {@link ChipLabels}. A watch would need permission to list all
+ * nodes.
  */
-public final class NodeWatch {
+public final class NodePoller {
     public static final Duration PERIOD = Duration.ofSeconds(10);
-    private static final Logger LOG = LoggerFactory.getLogger(NodeWatch.class);
+    private static final Logger LOG = LoggerFactory.getLogger(NodePoller.class);
 
     private final KubernetesClient client;
     private final String node;
-    private volatile Optional<String> complaint = Optional.empty();
+    private volatile Optional<String> stopReason = Optional.empty();
     private volatile Map<String, String> labels = Map.of();
 
-    public NodeWatch(KubernetesClient client, String node) {
+    public NodePoller(KubernetesClient client, String node) {
         this.client = client;
         this.node = node;
     }
 
-    /** Keeps what it knew if the API server does not answer. */
-    public void look() {
+    /** Keeps the previous values if the API call fails. */
+    public void poll() {
         try {
             Node found = Stored.require(client.nodes().withName(node), "the Node");
             labels = found.getMetadata().getLabels();
-            Optional<String> now = ConflictingPlugin.resourceOn(found)
-                    .map(resource -> ConflictingPlugin.reason(resource) + "; remove it from this node");
-            if (!now.equals(complaint)) {
-                LOG.warn("{}", now.map(why -> "offering nothing: " + why).orElse("the other device plugin has gone"));
+            Optional<String> now = ConflictingPlugin.resourceOn(found).map(resource -> ConflictingPlugin.reason(resource) + "; remove it from this node");
+            if (!now.equals(stopReason)) {
+                LOG.warn(
+                        "{}",
+                        now.map(why -> "offering nothing: " + why)
+                                .orElse("the conflicting device plugin has been removed"));
             }
-            complaint = now;
+            stopReason = now;
         } catch (KubernetesClientException e) {
             LOG.debug("cannot read node {}: {}", node, e.getMessage());
         }
     }
 
-    public Optional<String> complaint() {
-        return complaint;
+    public Optional<String> stopReason() {
+        return stopReason;
     }
 
     public boolean withholds(int chip) {

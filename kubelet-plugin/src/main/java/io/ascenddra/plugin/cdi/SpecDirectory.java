@@ -1,21 +1,21 @@
-package io.ascenddra.cdi;
+package io.ascenddra.plugin.cdi;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.stream.Collectors.toSet;
 
+import io.ascenddra.cdi.Spec;
+import io.ascenddra.plugin.host.AtomicFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import tools.jackson.databind.ObjectMapper;
-import tools.jackson.databind.json.JsonMapper;
 
 /** The folder from which the container runtime reads specs, at every container start. */
 public final class SpecDirectory {
-    private static final ObjectMapper JSON = new JsonMapper();
+
     private static final Pattern FILE_NAME = Pattern.compile("\\w[\\w.-]*");
 
     private static final Pattern FILE = Pattern.compile("(" + FILE_NAME + ")\\.(json|draft)");
@@ -26,12 +26,10 @@ public final class SpecDirectory {
         this.folder = folder;
     }
 
-    /** The runtime sees the old spec or the new one, never a part. It ignores the draft, which is no {@code .json}. */
+    /** Replaces the spec atomically. The runtime ignores the draft, whose name does not end in {@code .json}. */
     public void write(String name, Spec spec) throws IOException {
-        Path draft = file(name, ".draft");
         Files.createDirectories(folder);
-        Files.write(draft, JSON.writeValueAsBytes(spec));
-        Files.move(draft, file(name, ".json"), StandardCopyOption.ATOMIC_MOVE);
+        AtomicFiles.write(file(name, ".json"), file(name, ".draft"), spec.toJson());
     }
 
     public void delete(String name) throws IOException {
@@ -39,7 +37,7 @@ public final class SpecDirectory {
         Files.deleteIfExists(file(name, ".draft"));
     }
 
-    /** With those of which only a draft was written. */
+    /** Includes specs of which only a draft exists. */
     public Set<String> names() throws IOException {
         try (Stream<Path> files = Files.list(Files.createDirectories(folder))) {
             return files.map(file -> FILE.matcher(file.getFileName().toString()))
@@ -50,7 +48,7 @@ public final class SpecDirectory {
     }
 
     private Path file(String name, String extension) {
-        Rules.require(FILE_NAME.matcher(name).matches(), "not a file name", name);
+        checkArgument(FILE_NAME.matcher(name).matches(), "not a file name: %s", name);
         return folder.resolve(name + extension);
     }
 }

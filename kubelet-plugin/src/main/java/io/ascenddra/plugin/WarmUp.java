@@ -1,7 +1,9 @@
-package io.ascenddra.plugin.prepare;
+package io.ascenddra.plugin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.settings.Settings;
@@ -10,8 +12,8 @@ import io.ascenddra.plugin.claims.AllocationResolver;
 import io.ascenddra.plugin.claims.ClaimReader;
 import io.ascenddra.plugin.claims.ClaimSource;
 import io.ascenddra.plugin.hardware.Hardware;
-import io.ascenddra.plugin.host.Folders;
 import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.prepare.Preparer;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -21,53 +23,28 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Prepares a made-up claim in a scratch folder, so that the first real one does not wait for classes to load and for a
- * connection to open. The claim asks for admin access, which changes nothing on a chip.
+ * Prepares a fake claim in a temporary folder during the image build, so that the JVM's class cache includes the classes
+ * of a prepare. The claim requests admin access, which changes nothing on a chip.
  */
-public record Rehearsal(KubernetesClient client, String node, String pod, Hardware hardware, Path shim)
-        implements ClaimSource {
-    private static final Logger LOG = LoggerFactory.getLogger(Rehearsal.class);
-    private static final String NAME = "rehearsal";
-    private static final int ROUNDS = 30;
+record WarmUp(KubernetesClient client, String node, Hardware hardware, Path shim) implements ClaimSource {
+    private static final String NAME = "warm-up";
 
-    /** Returns whether it worked. Without it, the first prepare is only slower. */
-    public boolean run() {
-        // Apart, so that an API server that is away holds up nothing.
-        new Thread(this::connect, NAME).start();
-        try {
-            Path scratch = Files.createTempDirectory(NAME);
-            Settings settings = SettingsFile.parse(
-                    "{stateDir: '%1$s', cdiDir: '%1$s'}".formatted(scratch).getBytes(UTF_8));
-            try (Ledger ledger = Ledger.lock(scratch)) {
-                Preparer preparer = new Preparer(hardware, ledger, settings, shim);
-                ClaimReader reader = new ClaimReader(this, new AllocationResolver(node, hardware::chips, settings));
-                for (int round = 0; round < ROUNDS; round++) {
-                    preparer.prepare(
-                            reader.read(NAME, NAME + "-npu-00000", NAME).entry(), false);
-                    preparer.unprepare(NAME);
-                }
-            } finally {
-                Folders.delete(scratch);
-            }
-            return true;
-        } catch (IOException | RuntimeException e) {
-            LOG.info("could not warm up: {}", e.toString());
-            return false;
-        }
-    }
-
-    private void connect() {
-        try {
-            for (int round = 0; round < ROUNDS; round++) {
-                client.resources(ResourceClaim.class).withName(NAME).get();
-                client.pods().withName(pod).get();
-            }
-        } catch (RuntimeException e) {
-            LOG.debug("cannot warm up the connection: {}", e.getMessage());
+    void run() throws IOException {
+        // Loads the client's classes for these kinds, without sending a request.
+        client.resources(ResourceClaim.class).inNamespace(NAME).withName(NAME);
+        client.pods().inNamespace(NAME).withName(NAME);
+        Path folder = Files.createTempDirectory(NAME);
+        Settings settings = SettingsFile.parse(
+                "{stateDir: '%1$s', cdiDir: '%1$s'}".formatted(folder).getBytes(UTF_8));
+        try (Ledger ledger = Ledger.lock(folder)) {
+            Preparer preparer = new Preparer(hardware, ledger, settings, shim, () -> {});
+            ClaimReader reader = new ClaimReader(this, new AllocationResolver(node, hardware::chips, settings));
+            preparer.prepare(reader.read(NAME, NAME, NAME).entry(), false, Optional.empty());
+            preparer.unprepare(NAME);
+        } finally {
+            MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
         }
     }
 
