@@ -1,3 +1,4 @@
+# NpuNodeCrdTest checks this file against the Java records.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -35,9 +36,9 @@ spec:
                 phase:
                   type: string
                   enum: [Serving, Stopped, Unavailable]
-                  description: Devices are on offer only while the plugin is Serving.
-                message: {type: string, description: What is wrong with the node.}
-                pluginPod: {type: string, description: The pod that wrote this. Offers need it to be ready.}
+                  description: Devices are allocatable only while the plugin is Serving.
+                message: {type: string, description: The node's problem. Absent if it has none.}
+                pluginPod: {type: string, description: The plugin pod that wrote this status. Devices are allocatable only while it is ready.}
                 driverVersion: {type: string, description: The version of the host's Ascend driver.}
                 summary:
                   type: object
@@ -62,7 +63,7 @@ spec:
                       model: {type: string, maxLength: 64}
                       uuid: {type: string, maxLength: 64}
                       card: {type: integer, format: int32}
-                      linkGroup: {type: integer, format: int32, description: The same for chips that can work together.}
+                      linkGroup: {type: integer, format: int32, description: Chips of one link group can be used together.}
                       numaNode: {type: integer, format: int32, description: "-1 where the machine has none."}
                       pciBusId: {type: string, maxLength: 64}
                       pcieRoot: {type: string, maxLength: 64}
@@ -71,14 +72,14 @@ spec:
                       memory:
                         type: string
                         pattern: "^[0-9]{1,9}[MG]i$"
-                        description: What a workload can really allocate.
-                      fault: {type: string, description: Why the chip is not healthy.}
-                      brokenSince: {type: string, format: date-time, description: Since when the fault also harms running work.}
+                        description: The memory that a workload can allocate.
+                      fault: {type: string, description: Why the chip is unhealthy.}
+                      brokenSince: {type: string, format: date-time, description: When the fault began to affect running workloads.}
                       cannotSplit: {type: string, description: Why this node cannot make vNPUs of it.}
                       cannotShare: {type: string, description: Why this node cannot share it.}
                 prepared:
                   type: array
-                  description: The devices held ready for claims.
+                  description: The devices that are prepared for claims.
                   items:
                     type: object
                     required: [claim, claimUid, device]
