@@ -1,47 +1,134 @@
-# Every key of the chart's values, for templates/_keys.tpl, because a template cannot read the schema.
-# A list shows one item, and "*" stands for a name that the user chooses. KeysTest keeps this file in
-# step with values.schema.json and with the programs' settings.
-image: {registry, repository, tag, pullPolicy, pullSecrets: [{name}]}
+# Generated from deploy/chart/values.schema.json by: mvn -pl api test -Dtest=ChartValuesTest -Dregenerate
+# Every valid key, for templates/_keys.tpl, because a template cannot read the schema.
+# A list shows one item, and "*" stands for a name that the user chooses.
+image:
+  registry: null
+  repository: null
+  tag: null
+  pullPolicy: null
+  pullSecrets:
+    - name: null
 settings:
-  steering:
-  hostRoot:
-  kubeletDir:
-  cdiDir:
-  stateDir:
-  extraMounts: [{hostPath, containerPath, writable}]
-  shares: {processReserve, maxProcesses}
-  health: {evict, recoverySeconds, hangSeconds, ignoredCodes}
-  fixedChips: [{nodes, chips, templates, shares}]
-  prices: [{deviceClass, policy, model, from, until, perChipHour, perGibHour}]
+  steering: null
+  hostRoot: null
+  kubeletDir: null
+  cdiDir: null
+  stateDir: null
+  extraMounts:
+    - hostPath: null
+      containerPath: null
+      writable: null
+  shares:
+    processReserve: null
+    maxProcesses: null
+  health:
+    evict: null
+    recoverySeconds: null
+    hangSeconds: null
+    ignoredCodes: null
+  fixedChips:
+    - nodes: null
+      chips: null
+      templates: null
+      shares: null
+  prices:
+    - deviceClass: null
+      policy: null
+      model: null
+      from: null
+      until: null
+      perChipHour: null
+      perGibHour: null
   models:
-    "*":
-      chipNames:
-      aiCores:
-      aiCpus:
-      aiCpusWhenSplit:
-      media: &media {vpc, venc, vdec, jpegd, jpege}
-      memory: [{nominal, reported}]
-      reservedMemory:
-      linkGroupSize:
-      setSizes:
-      partitions:
-      shares:
-      traits:
-      templates: [{name, aiCores, aiCpus, aiCpuLevel, memoryPercent, media: *media, onlyWithAiCores}]
+    '*':
+      chipNames: null
+      aiCores: null
+      aiCpus: null
+      aiCpusWhenSplit: null
+      media:
+        vpc: null
+        venc: null
+        vdec: null
+        jpegd: null
+        jpege: null
+      memory:
+        - nominal: null
+          reported: null
+      setSizes: null
+      reservedMemory: null
+      linkGroupSize: null
+      partitions: null
+      shares: null
+      traits: null
+      templates:
+        - name: null
+          aiCores: null
+          aiCpus: null
+          aiCpuLevel: null
+          memoryPercent: null
+          media:
+            vpc: null
+            venc: null
+            vdec: null
+            jpegd: null
+            jpege: null
+          onlyWithAiCores: null
   legacy:
-    schedulers:
+    schedulers: null
     names:
-      "*": {models, template, rounding}
+      '*':
+        models: null
+        template: null
+        rounding: null
 translation:
-  enabled:
-  namespaceSelector: &selector {matchLabels, matchExpressions: [{key, operator, values}]}
-  podSelector: *selector
-  runtimeClass:
+  enabled: null
+  namespaceSelector:
+    matchLabels: null
+    matchExpressions:
+      - key: null
+        operator: null
+        values: null
+  podSelector:
+    matchLabels: null
+    matchExpressions:
+      - key: null
+        operator: null
+        values: null
+  runtimeClass: null
 kubeletPlugin:
-  nodeSelector:
-  tolerations: &tolerations [{key, operator, value, effect, tolerationSeconds}]
-  priorityClassName:
-  resources: &resources {requests, limits}
-controller: {replicas, nodeSelector, tolerations: *tolerations, priorityClassName, resources: *resources}
-simulator: {enabled, chips, driverVersion, image}
-monitoring: {prometheusOperator, labels, interval, alerts, compatibleNames, dashboard}
+  nodeSelector: null
+  tolerations:
+    - key: null
+      operator: null
+      value: null
+      effect: null
+      tolerationSeconds: null
+  priorityClassName: null
+  resources:
+    requests: null
+    limits: null
+controller:
+  replicas: null
+  nodeSelector: null
+  tolerations:
+    - key: null
+      operator: null
+      value: null
+      effect: null
+      tolerationSeconds: null
+  priorityClassName: null
+  resources:
+    requests: null
+    limits: null
+simulator:
+  enabled: null
+  chips: null
+  driverVersion: null
+  image: null
+monitoring:
+  prometheusOperator: null
+  labels: null
+  interval: null
+  alerts: null
+  compatibleNames: null
+  dashboard: null

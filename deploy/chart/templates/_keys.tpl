@@ -22,7 +22,7 @@ leaves unknown keys alone, because its errors would come first and cannot sugges
   {{- end }}
 {{- end }}
 
-{{/* A sibling is the likelier meaning, unless a key elsewhere is spelt more like it, with most letters in common. */}}
+{{/* Prefers a sibling key, unless a key elsewhere is closer and has most letters in common. Compares 64 characters at most. */}}
 {{- define "ascend-dra.nearestKey" }}
   {{- $siblings := list }}
   {{- range keys .siblings | sortAlpha }}
@@ -33,7 +33,7 @@ leaves unknown keys alone, because its errors would come first and cannot sugges
   {{- $best := 0 }}
   {{- range $penalty, $paths := list $siblings $everywhere }}
     {{- range $paths }}
-      {{- $edits := include "ascend-dra.editDistance" (list (lower $.key) (splitList "." . | last | lower)) | atoi }}
+      {{- $edits := include "ascend-dra.editDistance" (list (lower $.key | trunc 64) (splitList "." . | last | lower)) | atoi }}
       {{- $score := add (mul 2 $edits) $penalty }}
       {{- $plausible := or (eq $penalty 0) (lt (mul 2 $edits) (len $.key)) }}
       {{- if and $plausible (or (empty $nearest) (lt $score $best)) }}

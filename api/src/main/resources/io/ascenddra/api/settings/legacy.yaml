@@ -1,7 +1,4 @@
 legacy:
-  # A translated pod keeps its scheduler if that holds a Lease of its name, is Volcano and installed, or is listed here.
-  schedulers: []
-
   # Resource names that count chips or vNPUs. One that counts chips also has NAME-memory (MiB) and NAME-core (percent).
   #
   #   models     the models that it stands for; none means any

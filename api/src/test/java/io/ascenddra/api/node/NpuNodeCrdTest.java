@@ -1,9 +1,10 @@
 package io.ascenddra.api.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import io.fabric8.kubernetes.api.model.HasMetadata;
+
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.input.StrictReader;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.io.IOException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
@@ -24,7 +25,16 @@ import tools.jackson.databind.JsonNode;
  */
 class NpuNodeCrdTest {
     private static final Map<Class<?>, String> SCALAR_TYPES = Map.of(
-            String.class, "string", Bytes.class, "string", int.class, "integer", Integer.class, "integer", boolean.class, "boolean");
+            String.class,
+            "string",
+            Bytes.class,
+            "string",
+            int.class,
+            "integer",
+            Integer.class,
+            "integer",
+            boolean.class,
+            "boolean");
 
     private static JsonNode crd;
     private static JsonNode version;
@@ -32,7 +42,8 @@ class NpuNodeCrdTest {
 
     @BeforeAll
     static void readCrd() throws IOException {
-        crd = StrictReader.parse(Files.readAllBytes(Path.of(System.getProperty("checkout"), "deploy/chart/crds/npunodes.yaml")));
+        crd = StrictReader.parse(
+                Files.readAllBytes(Path.of(System.getProperty("checkout"), "deploy/chart/crds/npunodes.yaml")));
         version = crd.at("/spec/versions/0");
         schema = version.at("/schema/openAPIV3Schema");
     }
@@ -80,7 +91,9 @@ class NpuNodeCrdTest {
         if (javaClass.isEnum()) {
             assertThat(described.path("enum").values())
                     .as("the values of %s", path)
-                    .containsExactlyInAnyOrderElementsOf(Stream.of(javaClass.getEnumConstants()).map(StrictReader::tree).toList());
+                    .containsExactlyInAnyOrderElementsOf(Stream.of(javaClass.getEnumConstants())
+                            .map(StrictReader::tree)
+                            .toList());
         } else if (SCALAR_TYPES.containsKey(javaClass)) {
             assertThat(actual).as(path).isEqualTo(SCALAR_TYPES.get(javaClass));
         } else {
@@ -92,7 +105,8 @@ class NpuNodeCrdTest {
     private static void assertDescribesFields(JsonNode described, List<RecordComponent> fields, String path) {
         assertThat(described.path("properties").propertyNames())
                 .as("the properties of %s in deploy/chart/crds/npunodes.yaml", path)
-                .containsExactlyInAnyOrderElementsOf(fields.stream().map(RecordComponent::getName).toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        fields.stream().map(RecordComponent::getName).toList());
         assertThat(described.path("required").valueStream().map(JsonNode::asString))
                 .as("the required properties of %s, which are those that are not @Nullable", path)
                 .containsExactlyInAnyOrderElementsOf(fields.stream()
@@ -100,6 +114,8 @@ class NpuNodeCrdTest {
                         .map(RecordComponent::getName)
                         .toList());
         fields.forEach(field -> assertDescribes(
-                described.path("properties").path(field.getName()), field.getGenericType(), path + "." + field.getName()));
+                described.path("properties").path(field.getName()),
+                field.getGenericType(),
+                path + "." + field.getName()));
     }
 }

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The chart's keys are written down three times: in its key list, in its schema and in the settings' records. */
+/** Checks the chart's schema, and the files that are generated from it, against the settings' records. */
 class KeysTest {
     private final JsonNode keys = read("keys.yaml");
     private final JsonNode schema = read("values.schema.json");
