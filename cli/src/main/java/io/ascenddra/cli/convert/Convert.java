@@ -55,13 +55,13 @@ public final class Convert implements Runnable {
     @Override
     public void run() {
         List<Document> documents =
-                files.stream().flatMap(file -> Documents.read(file).stream()).toList();
+                files.stream().flatMap(file -> ManifestReader.read(file).stream()).toList();
         Converter converter = converter();
         List<Document> converted = documents.stream()
                 .flatMap(document -> converter.convert(document).stream())
                 .toList();
         PrintWriter out = spec.commandLine().getOut();
-        out.print(format == Format.JSON ? Documents.asJson(converted) : Documents.asYaml(converted));
+        out.print(format == Format.JSON ? ManifestWriter.asJson(converted) : ManifestWriter.asYaml(converted));
         out.flush();
     }
 

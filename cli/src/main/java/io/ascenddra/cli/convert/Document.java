@@ -7,6 +7,10 @@ import tools.jackson.databind.JsonNode;
  * One manifest.
  *
  * @param place its file and number, for messages
- * @param text as it was written, comments included; null once it has been changed
+ * @param text its YAML as it was written, comments included; null if it was JSON or has been changed
  */
-record Document(String place, JsonNode object, @Nullable String text) {}
+record Document(String place, JsonNode object, @Nullable String text) {
+    static String place(String file, int index) {
+        return file + ", document " + (index + 1);
+    }
+}

@@ -49,7 +49,7 @@ class ConvertTest {
     void aWorkloadGetsItsTemplateAndMeansTheSameOtherwise() throws IOException {
         FakeCluster.Result result = convert((SERVICE + "---\n" + DEPLOYMENT + "--- \n" + DEPLOYMENT).getBytes(UTF_8));
         List<JsonNode> objects = Stream.of(result.out().split("---\n", -1))
-                .map(KubernetesYaml::read)
+                .map(ConvertTest::read)
                 .toList();
 
         assertThat(result.out()).startsWith(SERVICE);
@@ -72,7 +72,7 @@ class ConvertTest {
 
     @Test
     void everyFormOfTheSameManifestGivesTheSameResult() throws IOException {
-        String json = KubernetesYaml.read(DEPLOYMENT).toPrettyString().replace("  ", "\t");
+        String json = read(DEPLOYMENT).toPrettyString().replace("  ", "\t");
         String expected = convert(DEPLOYMENT.getBytes(UTF_8), "-o", "json").out();
 
         assertThat(expected).contains("ResourceClaimTemplate");
@@ -89,7 +89,7 @@ class ConvertTest {
 
     @Test
     void jsonObjectsMayFollowEachOther() throws IOException {
-        String two = KubernetesYaml.read(SERVICE) + "\n" + KubernetesYaml.read(DEPLOYMENT);
+        String two = read(SERVICE) + "\n" + read(DEPLOYMENT);
 
         assertThat(convert(two.getBytes(UTF_8)).out()).contains("Service", "ResourceClaimTemplate");
     }
@@ -138,7 +138,11 @@ class ConvertTest {
                 .doesNotContain("A3");
     }
 
-    private FakeCluster.Result convert(byte[] content, String... options) throws IOException {
+    private static JsonNode read(String document) {
+return ManifestReader.parse("test", document).get(0).object();
+}
+
+private FakeCluster.Result convert(byte[] content, String... options) throws IOException {
         Path file = Files.write(folder.resolve("in.yaml"), content);
         return new FakeCluster()
                 .npu(Stream.concat(Stream.of("convert", "--local", "-f", file.toString()), Stream.of(options))
