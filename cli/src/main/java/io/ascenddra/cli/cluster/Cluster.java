@@ -1,5 +1,6 @@
 package io.ascenddra.cli.cluster;
 
+import io.fabric8.kubernetes.api.model.APIGroupList;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -58,13 +59,20 @@ public record Cluster(Kubectl kubectl) {
         try {
             return list(NpuNode.class);
         } catch (RefusedException e) {
-            throw requireNonNullElse(e.getMessage(), "").contains("have a resource type")
-                    ? new RefusedException("ascend-dra is not installed in this cluster; install its chart")
-                    : e;
+            throw isDriverApiMissing() ? new RefusedException("ascend-dra is not installed in this cluster; install its chart") : e;
         }
     }
 
-    public List<ResourceSlice> slices() {
+    /** False if API discovery fails too, so that the caller reports the original failure. */
+private boolean isDriverApiMissing() {
+try {
+return parse(raw("/apis"), APIGroupList.class).getGroups().stream().noneMatch(group -> Driver.NAME.equals(group.getName()));
+} catch (RefusedException e) {
+return false;
+}
+}
+
+public List<ResourceSlice> slices() {
         return list(ResourceSlice.class, "--field-selector=spec.driver=" + Driver.NAME);
     }
 
