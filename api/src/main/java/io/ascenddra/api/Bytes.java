@@ -22,8 +22,8 @@ public record Bytes(long count) implements Comparable<Bytes> {
     public static Bytes parse(Object text) {
         Bytes bytes;
         try {
-            bytes = of(new Quantity(text.toString()));
-        } catch (IllegalArgumentException | ArithmeticException e) {
+            bytes = of(new Quantity(text.toString(), ""));
+        } catch (RefusedException e) {
             throw new RefusedException("'%s' is not an amount of memory; write it like 512Mi or 8Gi".formatted(text));
         }
         if (bytes.count != 0 && bytes.compareTo(MIB) < 0) {

@@ -26,6 +26,9 @@ public record Model(
     /** A claim holds no more devices than this. */
     public static final int LARGEST_SET = 32;
 
+    /** The catalogue enumerates every combination of core count, memory size and template. */
+    private static final int MAX_LIST_LENGTH = 64;
+
     /** Nothing is known to work on an unknown chip but using it whole. */
     static final Model UNKNOWN = new Model(
             List.of(),
@@ -43,6 +46,10 @@ public record Model(
             List.of());
 
     public Model {
+        if (Math.max(aiCores.size(), Math.max(memory.size(), templates.size())) > MAX_LIST_LENGTH) {
+            throw new RefusedException(
+                    "aiCores, memory and templates may each have %d entries; list fewer".formatted(MAX_LIST_LENGTH));
+        }
         aiCores.forEach(count -> Checks.between("aiCores", count, 1, 1024));
         Checks.between("aiCpus", aiCpus, 0, 1024);
         setSizes.forEach(size -> Checks.between("setSizes", size, 1, LARGEST_SET));

@@ -26,7 +26,7 @@ public record Template(
     private static final Pattern NAME = Pattern.compile("[a-z0-9]+(_[a-z0-9]+)*");
 
     public Template {
-        if (!NAME.matcher(name).matches() || name.length() > 16) {
+        if (name.length() > 16 || !NAME.matcher(name).matches()) {
             throw new RefusedException(
                     "name is '%s'; the HDK's names have up to 16 lower-case letters, digits and _".formatted(name));
         }

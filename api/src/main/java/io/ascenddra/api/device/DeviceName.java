@@ -11,7 +11,7 @@ public sealed interface DeviceName {
 
     /** Empty for a name that stands for no part of a chip. */
     static Optional<DeviceName> parse(String name) {
-        return DeviceNameParser.parse(name);
+        return DeviceNameParser.parse(name).filter(device -> device.toString().equals(name));
     }
 
     record Card(int chip) implements DeviceName {

@@ -11,7 +11,14 @@ public final class Checks {
         if (!(value >= least && value <= most)) {
             throw new RefusedException("%s is %s; it must be from %d to %d"
                     .formatted(
-                            key, BigDecimal.valueOf(value).stripTrailingZeros().toPlainString(), least, most));
+                            key,
+                            Double.isFinite(value)
+                                    ? BigDecimal.valueOf(value)
+                                            .stripTrailingZeros()
+                                            .toPlainString()
+                                    : value,
+                            least,
+                            most));
         }
     }
 

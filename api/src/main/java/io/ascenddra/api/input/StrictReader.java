@@ -17,6 +17,7 @@ import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
+import tools.jackson.dataformat.yaml.YAMLParser;
 
 /**
  * Reads what people write into records, and ignores none of it. Every error names the path, and an unknown key also
@@ -30,6 +31,8 @@ public final class StrictReader {
             .enable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
             .build();
 
+    private static final int MAX_DEPTH = 32;
+
     private final Shape root;
 
     private StrictReader(Shape root) {
@@ -39,6 +42,7 @@ public final class StrictReader {
     /** One YAML or JSON document, which may be empty. */
     public static JsonNode parse(byte[] text) {
         try {
+            refuseAliases(text);
             JsonNode tree = YAML.readTree(text);
             return tree.isMissingNode() || tree.isNull() ? YAML.createObjectNode() : tree;
         } catch (JacksonException e) {
@@ -48,15 +52,39 @@ public final class StrictReader {
         }
     }
 
+    /** Jackson would read an alias as a string that holds the anchor's name. */
+    private static void refuseAliases(byte[] text) {
+        try (YAMLParser parser = (YAMLParser) YAML.createParser(text)) {
+            while (parser.nextToken() != null) {
+                if (parser.isCurrentAlias()) {
+                    throw new RefusedException("the alias *%s at line %d is not supported; write its value in full"
+                            .formatted(
+                                    parser.getString(),
+                                    parser.currentTokenLocation().getLineNr()));
+                }
+            }
+        }
+    }
+
+    /** A value that already is a tree is returned as it is, not copied. */
     public static JsonNode tree(Object value) {
-        return YAML.valueToTree(value);
+        return value instanceof JsonNode node ? node : YAML.valueToTree(value);
     }
 
     public static <T> T read(JsonNode document, Class<T> type) {
+        checkDepth(document, 0);
         Shape shape = new Shape(type);
         JsonNode completed = document.deepCopy();
         new StrictReader(shape).check(completed, shape, "");
         return YAML.treeToValue(completed, type);
+    }
+
+    /** Jackson copies and prints a tree recursively, so a deep one would overflow the stack. */
+    private static void checkDepth(JsonNode node, int depth) {
+        if (depth > MAX_DEPTH) {
+            throw new RefusedException("nested more than %d levels deep, which no valid value is".formatted(MAX_DEPTH));
+        }
+        node.forEach(child -> checkDepth(child, depth + 1));
     }
 
     /** Works from the leaves up, so that the first failure is the innermost one. */

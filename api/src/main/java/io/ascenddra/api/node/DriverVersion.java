@@ -8,7 +8,8 @@ import java.util.regex.Pattern;
 
 /** The version of the host's driver, which the vendor writes like {@code 25.5.0} or {@code 24.1.rc2.b010}. */
 public record DriverVersion(int major, int minor, int patch, String preRelease) {
-    private static final Pattern FORM = Pattern.compile("v?(\\d{1,6})\\.(\\d{1,6})(?:\\.(\\d{1,6}))?\\.?(rc\\d{1,6})?");
+    private static final Pattern FORM =
+            Pattern.compile("v?(\\d{1,6})\\.(\\d{1,6})(?:\\.(\\d{1,6}))?[.-]?(rc\\d{1,6})?");
 
     /** Text that is no version counts as the oldest. */
     public static DriverVersion parse(String text) {

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 public record Legacy(List<String> schedulers, Map<String, Name> names) {
     private static final Pattern RESOURCE = Pattern.compile("[a-z0-9]+([.-][a-z0-9]+)+/[A-Za-z0-9][\\w.-]{0,55}");
 
+    /** A DNS subdomain, a slash and a name. Checked first, because the pattern recurses for each label. */
+    private static final int MAX_RESOURCE_LENGTH = 253 + 1 + 63;
+
     public record Name(List<String> models, @Nullable String template, Map<String, Integer> rounding) {
         public Name {
             if (template != null && !rounding.isEmpty()) {
@@ -29,7 +32,7 @@ public record Legacy(List<String> schedulers, Map<String, Name> names) {
 
     void check(Catalog catalog) {
         names.forEach((name, meaning) -> {
-            if (!RESOURCE.matcher(name).matches()) {
+            if (name.length() > MAX_RESOURCE_LENGTH || !RESOURCE.matcher(name).matches()) {
                 throw new RefusedException(
                         "legacy.names.%s: not a resource name; write it in full, like huawei.com/Ascend910"
                                 .formatted(name));

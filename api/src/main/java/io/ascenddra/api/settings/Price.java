@@ -11,10 +11,15 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,27 +97,25 @@ public record Price(
     }
 
     static void check(List<Price> prices, Set<String> models) {
+        Map<List<?>, NavigableMap<Instant, Integer>> indexByStart = new HashMap<>();
         for (int i = 0; i < prices.size(); i++) {
             Price price = prices.get(i);
             if (price.model != null && !models.contains(price.model)) {
                 throw new RefusedException("prices[%d].model: %s is not in the catalogue; the nearest is %s"
                         .formatted(i, price.model, Spelling.nearest(price.model, models)));
             }
-            for (int earlier = 0; earlier < i; earlier++) {
-                if (price.overlaps(prices.get(earlier))) {
-                    throw new RefusedException(
-                            "prices[%d]: prices[%d] covers some of the same days; end one the day before the other starts"
-                                    .formatted(i, earlier));
-                }
+            NavigableMap<Instant, Integer> earlier = indexByStart.computeIfAbsent(
+                    Arrays.asList(price.deviceClass, price.policy, price.model), key -> new TreeMap<>());
+            // The earlier prices do not overlap each other, so only the last that starts before this one ends can
+            // overlap it.
+            Map.Entry<Instant, Integer> last = earlier.lowerEntry(price.end());
+            if (last != null
+                    && price.start().isBefore(prices.get(last.getValue()).end())) {
+                throw new RefusedException(
+                        "prices[%d]: prices[%d] covers some of the same days; end one the day before the other starts"
+                                .formatted(i, last.getValue()));
             }
+            earlier.put(price.start(), i);
         }
-    }
-
-    private boolean overlaps(Price other) {
-        return deviceClass.equals(other.deviceClass)
-                && policy == other.policy
-                && Objects.equals(model, other.model)
-                && start().isBefore(other.end())
-                && other.start().isBefore(end());
     }
 }

@@ -35,7 +35,7 @@ public record Settings(
         Checks.absolutePath("stateDir", stateDir);
         Catalog.check(models);
         Price.check(prices, models.keySet());
-        FixedChips.check(fixedChips, new Catalog(models));
+        new FixedChipsValidator(new Catalog(models)).check(fixedChips);
         legacy.check(new Catalog(models));
     }
 

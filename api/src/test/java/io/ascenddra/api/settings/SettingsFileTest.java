@@ -88,6 +88,9 @@ class SettingsFileTest {
             fixedChips: [{chips: [0]}]                      => fixedChips[0]: give either templates or shares
             fixedChips: [{shares: 21}]                      => it must be from 1 to 20
             fixedChips: [{shares: 2}, {chips: [1], shares: 4}] => fixedChips[1]: covers a chip that an earlier entry fixes
+            fixedChips: [{nodes: [a], shares: 2}, {chips: [1], shares: 4}] => fixedChips[1]: covers a chip
+            fixedChips: [{chips: [1], shares: 2}, {nodes: [a], shares: 4}] => fixedChips[1]: covers a chip
+            fixedChips: [{nodes: [a, b], shares: 2}, {nodes: [c], shares: 2}, {nodes: [b], shares: 4}] => fixedChips[2]: covers a chip
             fixedChips: [{templates: [vir05_1c_8G]}]        => the nearest is vir05_1c_8g
             fixedChips: [{templates: [vir10_4c_16g_m, vir05_1c_8g]}] => fit on no chip together
             models: {910B4: {traits: [fast]}}               => models.910B4.traits[0]: expected one of [splitByCoresAlone,
