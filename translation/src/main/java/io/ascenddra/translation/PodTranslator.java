@@ -3,6 +3,7 @@ package io.ascenddra.translation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.Digest;
 import io.ascenddra.api.RefusedException;
@@ -10,6 +11,7 @@ import io.ascenddra.api.settings.Settings;
 import io.ascenddra.translation.claim.ClaimWriter;
 import io.ascenddra.translation.pod.OriginalRequest;
 import io.ascenddra.translation.pod.PodSpecCleanup;
+import io.ascenddra.translation.pod.PodStructure;
 import io.ascenddra.translation.pod.PodTemplates;
 import io.ascenddra.translation.pod.Privilege;
 import io.ascenddra.translation.pod.Translation;
@@ -22,6 +24,7 @@ import io.ascenddra.translation.vendor.VendorKeys;
 import io.ascenddra.translation.vendor.VendorResources;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -45,6 +48,9 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public record PodTranslator(
         Settings settings, ClusterHardware fleet, String prefix, Predicate<String> schedulerIsThere) {
+    /** More than one node can serve: 16 chips hold 320 shares. */
+    private static final int MAX_CONTAINERS = 512;
+
     private record Asker(
             ObjectNode container,
             VendorRequest want,
@@ -72,6 +78,16 @@ public record PodTranslator(
         if (amounts.isEmpty()) {
             return Optional.empty();
         }
+        PodStructure.check(pod);
+        if (amounts.size() > MAX_CONTAINERS) {
+            throw new RefusedException("%d containers request NPUs, and the limit is %d; split the pod"
+                    .formatted(amounts.size(), MAX_CONTAINERS));
+        }
+        Set<String> initContainers = pod.at("/spec/initContainers")
+                .valueStream()
+                .filter(JsonNode::isObject)
+                .map(PodTranslator::nameOf)
+                .collect(toSet());
         Set<String> warnings = new LinkedHashSet<>();
         VendorAnnotations hints = new VendorAnnotations(pod.path("metadata"), settings.legacy());
         List<Asker> askers = new ArrayList<>();
@@ -81,7 +97,11 @@ public record PodTranslator(
                 Consumer<String> warn = text -> warnings.add("container " + nameOf(container) + ": " + text);
                 askers.add(in(
                         container,
-                        () -> read(pod, container, asked, new TranslationContext(settings, fleet, hints, warn))));
+                        () -> read(
+                                container,
+                                initContainers.contains(nameOf(container)),
+                                asked,
+                                new TranslationContext(settings, fleet, hints, warn))));
             }
         }
         Map<String, ObjectNode> claims = attach(pod, askers);
@@ -97,7 +117,7 @@ public record PodTranslator(
         return Optional.of(new Translation(pod, claims, record, hints.spent(), List.copyOf(warnings)));
     }
 
-    private Asker read(ObjectNode pod, ObjectNode container, VendorResources amounts, TranslationContext reading) {
+    private Asker read(ObjectNode container, boolean isInit, VendorResources amounts, TranslationContext reading) {
         TranslationContext.Meaning meaning = reading.read(amounts);
         VendorRequest want = meaning.want();
         ObjectNode claim = new ClaimWriter(settings, fleet, reading.warn()).write(want, amounts.counter());
@@ -105,8 +125,7 @@ public record PodTranslator(
             Privilege.check(!want.isForCards(), want.count(), want.models(), fleet)
                     .ifPresent(reading.warn());
         }
-        boolean finishesFirst =
-                pod.at("/spec/initContainers").valueStream().anyMatch(container::equals) && !isSidecar(container);
+        boolean finishesFirst = isInit && !isSidecar(container);
         for (String side : List.of("requests", "limits")) {
             if (container.path("resources").path(side) instanceof ObjectNode list
                     && list.remove(amounts.byName().keySet()).isEmpty()) {
@@ -118,6 +137,14 @@ public record PodTranslator(
 
     private Map<String, ObjectNode> attach(ObjectNode pod, List<Asker> askers) {
         Map<String, ObjectNode> claims = new LinkedHashMap<>();
+        Set<String> taken = pod.at("/spec/resourceClaims")
+                .valueStream()
+                .map(PodTranslator::nameOf)
+                .collect(toSet());
+        Iterator<String> freeNames = IntStream.iterate(0, nth -> nth + 1)
+                .mapToObj(nth -> "npu-" + nth)
+                .filter(name -> !taken.contains(name))
+                .iterator();
         Map<String, Asker> lenders = new LinkedHashMap<>();
         List<Asker> lendersFirst = askers.stream()
                 .sorted(comparing(Asker::finishesFirst).thenComparing(asker -> -asker.want.count()))
@@ -127,7 +154,7 @@ public record PodTranslator(
                     .filter(lender -> asker.finishesFirst && lender.getValue().canLendTo(asker))
                     .map(Map.Entry::getKey)
                     .findFirst()
-                    .orElseGet(() -> addClaim(pod, asker.claim, claims));
+                    .orElseGet(() -> addClaim(pod, freeNames.next(), asker.claim, claims));
             if (!isSidecar(asker.container)) {
                 lenders.putIfAbsent(name, asker);
             }
@@ -140,16 +167,10 @@ public record PodTranslator(
         return claims;
     }
 
-    private String addClaim(ObjectNode pod, ObjectNode claim, Map<String, ObjectNode> claims) {
-        ArrayNode own = pod.withObjectProperty("spec").withArrayProperty("resourceClaims");
-        List<String> taken = own.findValuesAsString("name");
-        String name = IntStream.iterate(0, nth -> nth + 1)
-                .mapToObj(nth -> "npu-" + nth)
-                .filter(free -> !taken.contains(free))
-                .findFirst()
-                .orElseThrow();
+    private String addClaim(ObjectNode pod, String name, ObjectNode claim, Map<String, ObjectNode> claims) {
+        ArrayNode podClaims = pod.withObjectProperty("spec").withArrayProperty("resourceClaims");
         String template = prefix + Digest.of(claim.toString().getBytes(UTF_8));
-        own.addObject().put("name", name).put("resourceClaimTemplateName", template);
+        podClaims.addObject().put("name", name).put("resourceClaimTemplateName", template);
         claims.put(template, claim);
         return name;
     }

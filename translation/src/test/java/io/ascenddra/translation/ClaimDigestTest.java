@@ -1,6 +1,7 @@
 package io.ascenddra.translation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.translation.pod.Translation;

@@ -33,8 +33,10 @@ public final class PodSpecCleanup {
                     "runtimeClassName: ascend was removed, as claims need no vendor runtime and the node may have none");
         }
         for (ObjectNode container : PodTemplates.containers(pod)) {
-            boolean setsDevices =
-                    container.path("env").findValuesAsString("name").contains("ASCEND_VISIBLE_DEVICES");
+            boolean setsDevices = container
+                    .path("env")
+                    .valueStream()
+                    .anyMatch(variable -> variable.path("name").asString("").equals("ASCEND_VISIBLE_DEVICES"));
             if (setsDevices && container.at("/resources/claims").isArray()) {
                 warnings.add(
                         "container %s: ASCEND_VISIBLE_DEVICES will read void; the container sees only its own chips, numbered from 0"

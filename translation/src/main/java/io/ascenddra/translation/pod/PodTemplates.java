@@ -1,6 +1,10 @@
 package io.ascenddra.translation.pod;
 
+import static java.util.stream.Collectors.joining;
+
 import io.ascenddra.api.Driver;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +19,7 @@ public final class PodTemplates {
     /** The object's own nodes, by their JSON pointer; a Pod's is empty. */
     public static Map<String, ObjectNode> in(JsonNode object) {
         Map<String, ObjectNode> found = new LinkedHashMap<>();
-        collect(object, "", found);
+        collect(object, new ArrayDeque<>(), found);
         return found;
     }
 
@@ -41,16 +45,27 @@ public final class PodTemplates {
                 .equals("false");
     }
 
-    private static void collect(JsonNode node, String pointer, Map<String, ObjectNode> found) {
-        if (node instanceof ObjectNode object && node.at("/spec/containers").isArray()) {
-            found.put(pointer, object);
+    /** Builds a pointer only for a pod: building one for every node would take quadratic time under a long key. */
+    private static void collect(JsonNode node, Deque<String> path, Map<String, ObjectNode> found) {
+        if (node instanceof ObjectNode object
+                && node.path("spec").path("containers").isArray()) {
+            found.put(
+                    path.stream()
+                            .map(key -> "/" + key.replace("~", "~0").replace("/", "~1"))
+                            .collect(joining()),
+                    object);
         } else if (node.isArray()) {
             for (int i = 0; i < node.size(); i++) {
-                collect(node.get(i), pointer + "/" + i, found);
+                collectChild(Integer.toString(i), node.get(i), path, found);
             }
         } else {
-            node.forEachEntry((key, value) ->
-                    collect(value, pointer + "/" + key.replace("~", "~0").replace("/", "~1"), found));
+            node.forEachEntry((key, value) -> collectChild(key, value, path, found));
         }
+    }
+
+    private static void collectChild(String key, JsonNode child, Deque<String> path, Map<String, ObjectNode> found) {
+        path.addLast(key);
+        collect(child, path, found);
+        path.removeLast();
     }
 }

@@ -54,6 +54,7 @@ public final class TranslationMetadata {
         if (original == null) {
             return pod;
         }
+        PodStructure.check(pod);
         pod.withObject("/metadata/annotations").remove(OriginalRequest.ANNOTATION);
         pod.withObject("/metadata/labels").remove(LABEL);
         Set<String> ours = pod.at("/spec/resourceClaims")
