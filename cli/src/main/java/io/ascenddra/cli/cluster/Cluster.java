@@ -1,8 +1,6 @@
 package io.ascenddra.cli.cluster;
 
-import io.fabric8.kubernetes.api.model.APIGroupList;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
@@ -10,6 +8,7 @@ import io.ascenddra.api.Serialization;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
+import io.fabric8.kubernetes.api.model.APIGroupList;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -59,20 +58,23 @@ public record Cluster(Kubectl kubectl) {
         try {
             return list(NpuNode.class);
         } catch (RefusedException e) {
-            throw isDriverApiMissing() ? new RefusedException("ascend-dra is not installed in this cluster; install its chart") : e;
+            throw isDriverApiMissing()
+                    ? new RefusedException("ascend-dra is not installed in this cluster; install its chart")
+                    : e;
         }
     }
 
     /** False if API discovery fails too, so that the caller reports the original failure. */
-private boolean isDriverApiMissing() {
-try {
-return parse(raw("/apis"), APIGroupList.class).getGroups().stream().noneMatch(group -> Driver.NAME.equals(group.getName()));
-} catch (RefusedException e) {
-return false;
-}
-}
+    private boolean isDriverApiMissing() {
+        try {
+            return parse(raw("/apis"), APIGroupList.class).getGroups().stream()
+                    .noneMatch(group -> Driver.NAME.equals(group.getName()));
+        } catch (RefusedException e) {
+            return false;
+        }
+    }
 
-public List<ResourceSlice> slices() {
+    public List<ResourceSlice> slices() {
         return list(ResourceSlice.class, "--field-selector=spec.driver=" + Driver.NAME);
     }
 

@@ -54,8 +54,9 @@ public final class Convert implements Runnable {
 
     @Override
     public void run() {
-        List<Document> documents =
-                files.stream().flatMap(file -> ManifestReader.read(file).stream()).toList();
+        List<Document> documents = files.stream()
+                .flatMap(file -> ManifestReader.read(file).stream())
+                .toList();
         Converter converter = converter();
         List<Document> converted = documents.stream()
                 .flatMap(document -> converter.convert(document).stream())

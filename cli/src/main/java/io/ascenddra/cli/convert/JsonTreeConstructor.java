@@ -1,6 +1,7 @@
 package io.ascenddra.cli.convert;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.ascenddra.api.RefusedException;
 import java.math.BigDecimal;
 import java.util.Base64;
@@ -38,7 +39,14 @@ final class JsonTreeConstructor extends SafeConstructor {
         remainingSize = (long) NODE_SIZE * fileLength + MAX_EXPANSION;
         setWrappedToRootException(true);
         ConstructYamlInt integers = new ConstructYamlInt();
-        construct(Tag.INT, node -> integers.construct(new ScalarNode(Tag.INT, node.getValue().replace("0o", "0"), node.getStartMark(), node.getEndMark(), node.getScalarStyle())));
+        construct(
+                Tag.INT,
+                node -> integers.construct(new ScalarNode(
+                        Tag.INT,
+                        node.getValue().replace("0o", "0"),
+                        node.getStartMark(),
+                        node.getEndMark(),
+                        node.getScalarStyle())));
         construct(Tag.FLOAT, node -> new BigDecimal(node.getValue().replace("_", "")));
         construct(Tag.BOOL, node -> node.getValue().matches("(?i)y|yes|true|on"));
         construct(Tag.BINARY, node -> new String(Base64.getMimeDecoder().decode(node.getValue()), UTF_8));
@@ -52,7 +60,8 @@ final class JsonTreeConstructor extends SafeConstructor {
 
     /** Refuses what has no JSON form or expands without bound, and drops the tags that Kubernetes ignores. */
     private void prepare(Node node, int depth, int firstLine) {
-        remainingSize -= NODE_SIZE + (node instanceof ScalarNode scalar ? scalar.getValue().length() : 0);
+        remainingSize -= NODE_SIZE
+                + (node instanceof ScalarNode scalar ? scalar.getValue().length() : 0);
         if (depth > MAX_DEPTH || remainingSize < 0) {
             throw new RefusedException("nested or repeated far beyond any manifest; check its aliases");
         }
@@ -73,8 +82,9 @@ final class JsonTreeConstructor extends SafeConstructor {
             Node key = entry.getKeyNode();
             if (!(key instanceof ScalarNode scalar) || key.getTag().equals(Tag.NULL) || !keys.add(scalar.getValue())) {
                 int line = key.getStartMark().getLine() + 1;
-                throw new RefusedException("the key at line %d is given twice, or is not text (line %d of the file); keep one"
-                        .formatted(line - firstLine, line));
+                throw new RefusedException(
+                        "the key at line %d is given twice, or is not text (line %d of the file); keep one"
+                                .formatted(line - firstLine, line));
             }
             if (!key.getTag().equals(Tag.MERGE)) {
                 prepare(key, depth + 1, firstLine);

@@ -11,16 +11,18 @@ import org.yaml.snakeyaml.resolver.Resolver;
  */
 final class KubernetesResolver extends Resolver {
     private static final Pattern SHORT_BOOLEAN = Pattern.compile("[yYnN]");
-    private static final Pattern INTEGER = Pattern.compile("[-+]?(0b_*[01][01_]*|0o?_*[0-7][0-7_]*|0x_*\\p{XDigit}[\\p{XDigit}_]*|0|[1-9][\\d_]*)");
-    private static final Pattern DECIMAL = Pattern.compile("[-+]?(\\d[\\d_]*+(\\.[\\d_]*+)?|\\.\\d[\\d_]*+)([eE][-+]?\\d{1,2})?");
+    private static final Pattern INTEGER =
+            Pattern.compile("[-+]?(0b_*[01][01_]*|0o?_*[0-7][0-7_]*|0x_*\\p{XDigit}[\\p{XDigit}_]*|0|[1-9][\\d_]*)");
+    private static final Pattern DECIMAL =
+            Pattern.compile("[-+]?(\\d[\\d_]*+(\\.[\\d_]*+)?|\\.\\d[\\d_]*+)([eE][-+]?\\d{1,2})?");
     private static final int MAX_NUMBER_LENGTH = 200;
 
     static final KubernetesResolver INSTANCE = new KubernetesResolver();
 
-private KubernetesResolver() {}
+    private KubernetesResolver() {}
 
-@Override
-protected void addImplicitResolvers() {
+    @Override
+    protected void addImplicitResolvers() {
         addImplicitResolver(Tag.BOOL, BOOL, "yYnNtTfFoO");
         addImplicitResolver(Tag.BOOL, SHORT_BOOLEAN, "yYnN");
         addImplicitResolver(Tag.INT, INTEGER, "-+0123456789", MAX_NUMBER_LENGTH);

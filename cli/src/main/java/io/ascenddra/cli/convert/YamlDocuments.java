@@ -1,6 +1,7 @@
 package io.ascenddra.cli.convert;
 
 import static java.util.stream.Collectors.joining;
+
 import io.ascenddra.api.RefusedException;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +46,9 @@ final class YamlDocuments {
             throw e.in(reader.place());
         } catch (YAMLException | IllegalArgumentException e) {
             // SnakeYAML throws the latter for some malformed escapes and tags.
-            throw new RefusedException("not valid YAML: " + String.valueOf(e.getMessage()).replaceAll("\\s+", " ")).in(reader.place());
+            throw new RefusedException(
+                            "not valid YAML: " + String.valueOf(e.getMessage()).replaceAll("\\s+", " "))
+                    .in(reader.place());
         }
     }
 
@@ -77,7 +80,10 @@ final class YamlDocuments {
             }
             Node root = composer.getNode();
             Event end = ends.remove(0);
-            add(constructor.toJson(root, Math.min(firstLine, root.getStartMark().getLine())), textUpTo(end.getStartMark()));
+            add(
+                    constructor.toJson(
+                            root, Math.min(firstLine, root.getStartMark().getLine())),
+                    textUpTo(end.getStartMark()));
             textUpTo(end.getEndMark());
         }
         add(NullNode.getInstance(), source.substring(chars));
@@ -114,7 +120,9 @@ final class YamlDocuments {
         @Override
         public int peek(int ahead) {
             if (ahead > MAX_TOKEN_LENGTH) {
-                throw new RefusedException("line %d of the file is longer than 1.5Mi, which is more than Kubernetes stores; shorten it".formatted(getLine() + 1));
+                throw new RefusedException(
+                        "line %d of the file is longer than 1.5Mi, which is more than Kubernetes stores; shorten it"
+                                .formatted(getLine() + 1));
             }
             return super.peek(ahead);
         }

@@ -1,6 +1,7 @@
 package io.ascenddra.cli.cluster;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.ascenddra.cli.FakeCluster;
 import org.junit.jupiter.api.Test;
 

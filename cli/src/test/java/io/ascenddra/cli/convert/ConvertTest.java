@@ -139,10 +139,10 @@ class ConvertTest {
     }
 
     private static JsonNode read(String document) {
-return ManifestReader.parse("test", document).get(0).object();
-}
+        return ManifestReader.parse("test", document).get(0).object();
+    }
 
-private FakeCluster.Result convert(byte[] content, String... options) throws IOException {
+    private FakeCluster.Result convert(byte[] content, String... options) throws IOException {
         Path file = Files.write(folder.resolve("in.yaml"), content);
         return new FakeCluster()
                 .npu(Stream.concat(Stream.of("convert", "--local", "-f", file.toString()), Stream.of(options))

@@ -1,27 +1,17 @@
 package io.ascenddra.cli.convert;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import net.jqwik.api.Arbitraries;
-import net.jqwik.api.Arbitrary;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import net.jqwik.api.Provide;
-import net.jqwik.api.Example;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import io.ascenddra.api.Fuzz;
-import io.ascenddra.api.RefusedException;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 class ManifestReaderTest {
     @ParameterizedTest
@@ -47,7 +37,12 @@ class ManifestReaderTest {
 
     @Test
     void jsonKeepsTheEscapesThatYamlLacks() {
-        assertThat(parse("\t{\"image\": \"a\\/b\"}").get(0).object().path("image").asString()).isEqualTo("a/b");
+        assertThat(parse("\t{\"image\": \"a\\/b\"}")
+                        .get(0)
+                        .object()
+                        .path("image")
+                        .asString())
+                .isEqualTo("a/b");
     }
 
     @Test

@@ -1,0 +1,26 @@
+package io.ascenddra.cli.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.Fuzz;
+import io.ascenddra.cli.FakeCluster;
+import io.ascenddra.cli.Main;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+
+class KubectlFlagsFuzzTest {
+    @Provide
+    Arbitrary<String> values() {
+        return Fuzz.mutatedText("ml", "a=b c", "@file", "\"quoted\"", "${sys:user.home}", "https://example.com:6443");
+    }
+
+    @Property(seed = "1", tries = 150)
+    void aValueReachesKubectlUnchangedAsOneArgument(@ForAll("values") String value) {
+        KubectlFlags flags = new KubectlFlags();
+        Main.commandLine(flags, new FakeCluster()).parseArgs("--context=" + value, "top", "--as-group=" + value);
+        assertThat(flags.arguments())
+                .containsExactly("--context=" + value, "--as-group=" + value, "--request-timeout=1m");
+    }
+}
