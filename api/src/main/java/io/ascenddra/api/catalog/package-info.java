@@ -1,0 +1,2 @@
+/** The chip catalogue: each model's cores, memory and vNPU templates, and which templates fit a chip together. */
+package io.ascenddra.api.catalog;

@@ -1,0 +1,2 @@
+/** Reads the cluster by running kubectl. */
+package io.ascenddra.cli.cluster;

@@ -1,0 +1,2 @@
+/** {@code kubectl npu convert}: rewrites legacy manifests to use claims. */
+package io.ascenddra.cli.convert;

@@ -1,0 +1,2 @@
+/** {@code kubectl npu doctor}: checks the cluster and its nodes, and runs the smoke test. */
+package io.ascenddra.cli.doctor;

@@ -1,0 +1,2 @@
+/** Prints a command's result as a table or as JSON. */
+package io.ascenddra.cli.output;

@@ -1,0 +1,2 @@
+/** {@code kubectl npu why}: explains why a pod is Pending. */
+package io.ascenddra.cli.why;

@@ -1,0 +1,2 @@
+/** Writes the ResourceClaim spec for a vendor request. */
+package io.ascenddra.translation.claim;
