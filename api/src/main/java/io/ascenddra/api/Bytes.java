@@ -36,7 +36,7 @@ public record Bytes(long count) implements Comparable<Bytes> {
         return new Bytes(count + other.count);
     }
 
-    /** What is left, which is never less than nothing. */
+    /** The difference, or zero if {@code other} is larger. */
     public Bytes minus(Bytes other) {
         return new Bytes(Math.max(0, count - other.count));
     }

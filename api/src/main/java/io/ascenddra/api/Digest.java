@@ -4,7 +4,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
-/** Names things by their content. */
+/** Computes the digests that name objects after their content. */
 public final class Digest {
     private Digest() {}
 

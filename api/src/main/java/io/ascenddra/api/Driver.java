@@ -1,6 +1,6 @@
 package io.ascenddra.api;
 
-/** The names under which users and Kubernetes know the driver. */
+/** The driver's name and API version, as they appear in Kubernetes objects. */
 public final class Driver {
     public static final String NAME = "npu.ascend-dra.io";
     public static final String VERSION = "v1alpha1";

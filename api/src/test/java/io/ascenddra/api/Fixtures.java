@@ -49,7 +49,7 @@ public final class Fixtures {
                 .toList();
     }
 
-    /** Every mix of templates that the test accepts, given that it accepts no mix without accepting its parts. */
+    /** Every mix of templates that passes {@code fits}. If a mix passes, each of its subsets must pass too. */
     public static List<List<Template>> mixes(List<Template> templates, Predicate<List<Template>> fits) {
         List<List<Template>> mixes = new ArrayList<>(List.of(List.of()));
         for (Template template : templates) {

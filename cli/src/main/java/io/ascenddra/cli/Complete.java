@@ -12,7 +12,9 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Answers kubectl's shell completion: one candidate a line, then whether the shell may add file names. */
+/**
+ * Implements kubectl's shell completion. It prints one candidate per line, then whether the shell may add file names.
+ */
 @Command(name = "__complete", hidden = true)
 final class Complete implements Runnable {
     private static final Set<String> BEFORE_A_FILE = Set.of("-f", "--filename", "--kubeconfig", "--settings");
@@ -57,7 +59,7 @@ final class Complete implements Runnable {
     }
 
     private List<String> names(String resource) {
-        // Completing the syntax also reads the flags that were typed, which say where to look.
+        // Syntax completion also parses the typed flags, which select the cluster and the namespace.
         syntax("");
         try {
             return cluster.kubectl()

@@ -18,7 +18,10 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
 
-/** {@code kubectl npu}. Its commands write to their {@code CommandLine}'s writers, and refuse by exception. */
+/**
+ * {@code kubectl npu}. Commands write to their {@code CommandLine}'s writers, and throw {@link RefusedException} for a
+ * user's mistake.
+ */
 @Command(
         name = "kubectl npu",
         description = "Shows, explains and bills the use of Ascend NPUs.",

@@ -25,7 +25,7 @@ class MainTest {
     }
 
     @Test
-    void aMisspeltCommandGetsTheNearest() {
+    void aMisspeltCommandSuggestsTheNearestOne() {
         assertThat(cluster.npu("docter").err()).contains("Did you mean", "doctor");
     }
 }

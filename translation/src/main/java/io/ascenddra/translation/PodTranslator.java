@@ -43,45 +43,45 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * Turns the resources of openFuyao, HAMi and Huawei's plugin into claims, one for each container.
  *
- * @param prefix starts the name of each ResourceClaimTemplate, which its content ends
- * @param schedulerIsThere is asked only about a scheduler other than the default
+ * @param prefix the prefix of each ResourceClaimTemplate's name; the claim's digest follows it
+ * @param schedulerIsThere whether a scheduler is installed; never called for the default scheduler
  */
 public record PodTranslator(
         Settings settings, ClusterHardware fleet, String prefix, Predicate<String> schedulerIsThere) {
-    /** More than one node can serve: 16 chips hold 320 shares. */
+    /** Above what a node can run: 16 chips hold 320 shares. Matching init containers takes quadratic time. */
     private static final int MAX_CONTAINERS = 512;
 
-    private record Asker(
+    private record ContainerClaim(
             ObjectNode container,
-            VendorRequest want,
+            VendorRequest request,
             VendorResources charged,
             ObjectNode claim,
             boolean finishesFirst) {
-        /** As with a device plugin, an init container borrows the chips of one that runs later. */
-        boolean canLendTo(Asker init) {
+        /** As with a device plugin, an init container can reuse the chips of a container that runs later. */
+        boolean canBeReusedBy(ContainerClaim init) {
             return claim.equals(init.claim)
-                    || (want.isForCards()
-                            && want.portions().equals(init.want.portions())
-                            && want.count() >= init.want.count());
+                    || (request.isForCards()
+                            && request.portions().equals(init.request.portions())
+                            && request.count() >= init.request.count());
         }
     }
 
-    /** Empty if it asks for no NPU. The argument is left as it is. */
+    /** Empty if the pod requests no NPU. The argument is not modified. */
     public Optional<Translation> translate(ObjectNode original) {
         ObjectNode pod = original.deepCopy();
         ResourceNames names = new ResourceNames(settings.legacy());
-        Map<String, VendorResources> amounts = new HashMap<>();
+        Map<String, VendorResources> resources = new HashMap<>();
         for (ObjectNode container : PodTemplates.containers(pod)) {
             in(container, () -> VendorResources.read(container.path("resources"), names))
-                    .ifPresent(found -> amounts.put(nameOf(container), found));
+                    .ifPresent(found -> resources.put(nameOf(container), found));
         }
-        if (amounts.isEmpty()) {
+        if (resources.isEmpty()) {
             return Optional.empty();
         }
         PodStructure.check(pod);
-        if (amounts.size() > MAX_CONTAINERS) {
+        if (resources.size() > MAX_CONTAINERS) {
             throw new RefusedException("%d containers request NPUs, and the limit is %d; split the pod"
-                    .formatted(amounts.size(), MAX_CONTAINERS));
+                    .formatted(resources.size(), MAX_CONTAINERS));
         }
         Set<String> initContainers = pod.at("/spec/initContainers")
                 .valueStream()
@@ -89,53 +89,55 @@ public record PodTranslator(
                 .map(PodTranslator::nameOf)
                 .collect(toSet());
         Set<String> warnings = new LinkedHashSet<>();
-        VendorAnnotations hints = new VendorAnnotations(pod.path("metadata"), settings.legacy());
-        List<Asker> askers = new ArrayList<>();
+        VendorAnnotations annotations = new VendorAnnotations(pod.path("metadata"), settings.legacy());
+        List<ContainerClaim> containerClaims = new ArrayList<>();
         for (ObjectNode container : PodTemplates.containers(pod)) {
-            VendorResources asked = amounts.get(nameOf(container));
-            if (asked != null) {
+            VendorResources requested = resources.get(nameOf(container));
+            if (requested != null) {
                 Consumer<String> warn = text -> warnings.add("container " + nameOf(container) + ": " + text);
-                askers.add(in(
+                containerClaims.add(in(
                         container,
                         () -> read(
                                 container,
                                 initContainers.contains(nameOf(container)),
-                                asked,
-                                new TranslationContext(settings, fleet, hints, warn))));
+                                requested,
+                                new TranslationContext(settings, fleet, annotations, warn))));
             }
         }
-        Map<String, ObjectNode> claims = attach(pod, askers);
-        warnings.addAll(hints.warnings());
+        Map<String, ObjectNode> claims = attach(pod, containerClaims);
+        warnings.addAll(annotations.warnings());
         warnings.addAll(VendorKeys.notHonoured(pod.path("metadata")));
         warnings.addAll(PodSpecCleanup.clear(pod, schedulerIsThere));
         Map<String, Map<String, Long>> charged = new TreeMap<>();
-        askers.forEach(asker -> charged.put(nameOf(asker.container), asker.charged.byName()));
-        OriginalRequest record = new OriginalRequest(charged)
-                .roundedFrom(amounts.entrySet().stream()
+        containerClaims.forEach(
+                containerClaim -> charged.put(nameOf(containerClaim.container), containerClaim.charged.byName()));
+        OriginalRequest originalRequest = new OriginalRequest(charged)
+                .roundedFrom(resources.entrySet().stream()
                         .collect(toMap(
                                 Map.Entry::getKey, entry -> entry.getValue().byName())));
-        return Optional.of(new Translation(pod, claims, record, hints.spent(), List.copyOf(warnings)));
+        return Optional.of(new Translation(pod, claims, originalRequest, annotations.spent(), List.copyOf(warnings)));
     }
 
-    private Asker read(ObjectNode container, boolean isInit, VendorResources amounts, TranslationContext reading) {
-        TranslationContext.Meaning meaning = reading.read(amounts);
-        VendorRequest want = meaning.want();
-        ObjectNode claim = new ClaimWriter(settings, fleet, reading.warn()).write(want, amounts.counter());
+    private ContainerClaim read(
+            ObjectNode container, boolean isInit, VendorResources resources, TranslationContext context) {
+        TranslationContext.Meaning meaning = context.read(resources);
+        VendorRequest request = meaning.want();
+        ObjectNode claim = new ClaimWriter(settings, fleet, context.warn()).write(request, resources.counter());
         if (container.at("/securityContext/privileged").asBoolean(false)) {
-            Privilege.check(!want.isForCards(), want.count(), want.models(), fleet)
-                    .ifPresent(reading.warn());
+            Privilege.check(!request.isForCards(), request.count(), request.models(), fleet)
+                    .ifPresent(context.warn());
         }
         boolean finishesFirst = isInit && !isSidecar(container);
         for (String side : List.of("requests", "limits")) {
             if (container.path("resources").path(side) instanceof ObjectNode list
-                    && list.remove(amounts.byName().keySet()).isEmpty()) {
+                    && list.remove(resources.byName().keySet()).isEmpty()) {
                 container.withObjectProperty("resources").remove(side);
             }
         }
-        return new Asker(container, want, meaning.charged(), claim, finishesFirst);
+        return new ContainerClaim(container, request, meaning.charged(), claim, finishesFirst);
     }
 
-    private Map<String, ObjectNode> attach(ObjectNode pod, List<Asker> askers) {
+    private Map<String, ObjectNode> attach(ObjectNode pod, List<ContainerClaim> containerClaims) {
         Map<String, ObjectNode> claims = new LinkedHashMap<>();
         Set<String> taken = pod.at("/spec/resourceClaims")
                 .valueStream()
@@ -145,20 +147,23 @@ public record PodTranslator(
                 .mapToObj(nth -> "npu-" + nth)
                 .filter(name -> !taken.contains(name))
                 .iterator();
-        Map<String, Asker> lenders = new LinkedHashMap<>();
-        List<Asker> lendersFirst = askers.stream()
-                .sorted(comparing(Asker::finishesFirst).thenComparing(asker -> -asker.want.count()))
+        Map<String, ContainerClaim> reusable = new LinkedHashMap<>();
+        List<ContainerClaim> initContainersLast = containerClaims.stream()
+                .sorted(comparing(ContainerClaim::finishesFirst)
+                        .thenComparing(containerClaim -> -containerClaim.request.count()))
                 .toList();
-        for (Asker asker : lendersFirst) {
-            String name = lenders.entrySet().stream()
-                    .filter(lender -> asker.finishesFirst && lender.getValue().canLendTo(asker))
+        for (ContainerClaim containerClaim : initContainersLast) {
+            String name = reusable.entrySet().stream()
+                    .filter(entry ->
+                            containerClaim.finishesFirst && entry.getValue().canBeReusedBy(containerClaim))
                     .map(Map.Entry::getKey)
                     .findFirst()
-                    .orElseGet(() -> addClaim(pod, freeNames.next(), asker.claim, claims));
-            if (!isSidecar(asker.container)) {
-                lenders.putIfAbsent(name, asker);
+                    .orElseGet(() -> addClaim(pod, freeNames.next(), containerClaim.claim, claims));
+            if (!isSidecar(containerClaim.container)) {
+                reusable.putIfAbsent(name, containerClaim);
             }
-            asker.container
+            containerClaim
+                    .container
                     .withObjectProperty("resources")
                     .withArrayProperty("claims")
                     .addObject()
@@ -183,9 +188,9 @@ public record PodTranslator(
         return container.path("name").asString("");
     }
 
-    private static <T> T in(JsonNode container, Supplier<T> work) {
+    private static <T> T in(JsonNode container, Supplier<T> step) {
         try {
-            return work.get();
+            return step.get();
         } catch (RefusedException e) {
             throw e.in("container " + nameOf(container));
         }

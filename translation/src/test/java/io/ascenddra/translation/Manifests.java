@@ -16,7 +16,9 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Legacy pods in few words, and their claims in fewer. {@code ~} stands for {@code huawei.com/}. */
+/**
+ * Builds legacy pods from short YAML, and summarizes their claims as text. {@code ~} stands for {@code huawei.com/}.
+ */
 public final class Manifests {
     private Manifests() {}
 
@@ -33,8 +35,8 @@ public final class Manifests {
         return translate(pod, Fixtures.DEFAULTS, ClusterHardware.UNKNOWN);
     }
 
-    static Translation translate(ObjectNode pod, Settings settings, ClusterHardware fleet) {
-        return new PodTranslator(settings, fleet, TranslationMetadata.TEMPLATE_PREFIX, "volcano"::equals)
+    static Translation translate(ObjectNode pod, Settings settings, ClusterHardware hardware) {
+        return new PodTranslator(settings, hardware, TranslationMetadata.TEMPLATE_PREFIX, "volcano"::equals)
                 .translate(pod)
                 .orElseThrow();
     }
@@ -47,22 +49,22 @@ public final class Manifests {
                         .map(request -> (request.has("exactly")
                                         ? Stream.of(request.get("exactly"))
                                         : request.get("firstAvailable").valueStream())
-                                .map(ask -> describe(ask, claim))
+                                .map(alternative -> describe(alternative, claim))
                                 .collect(joining(" or "))))
                 .toList();
     }
 
-    private static String describe(JsonNode ask, JsonNode claim) {
-        String type = ask.path("deviceClassName").asString().substring("ascend-".length());
+    private static String describe(JsonNode alternative, JsonNode claim) {
+        String type = alternative.path("deviceClassName").asString().substring("ascend-".length());
         return Stream.of(
-                        Stream.of(ask.path("count").asString(""), type),
-                        ask.at("/capacity/requests").valueStream().map(JsonNode::asString),
+                        Stream.of(alternative.path("count").asString(""), type),
+                        alternative.at("/capacity/requests").valueStream().map(JsonNode::asString),
                         Stream.of(
                                 type.equals("share")
                                         ? claim.at("/devices/config/0/opaque/parameters/policy")
                                                 .asString()
                                         : ""),
-                        ask.findValuesAsString("expression").stream())
+                        alternative.findValuesAsString("expression").stream())
                 .flatMap(Function.identity())
                 .filter(word -> !word.isEmpty())
                 .collect(joining(" "))

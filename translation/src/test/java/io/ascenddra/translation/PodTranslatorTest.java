@@ -23,7 +23,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 class PodTranslatorTest {
     @Test
-    void containersGetAClaimEachAndInitContainersBorrow() {
+    void eachContainerGetsAClaimAndInitContainersReuseOne() {
         Translation translation = translate(yaml("""
                 spec:
                   resourceClaims: [{name: npu-0, resourceClaimName: theirs}]
@@ -46,7 +46,7 @@ class PodTranslatorTest {
     @ParameterizedTest
     @CsvSource({"volcano, volcano, 0", "hami-scheduler, default-scheduler, 1", "default-scheduler, default-scheduler, 0"
     })
-    void onlyASchedulerThatIsNotThereIsReplaced(String given, String kept, int warnings) {
+    void onlyAMissingSchedulerIsReplaced(String given, String kept, int warnings) {
         ObjectNode pod = pod("~npu: 1, cpu: 1", "");
         pod.withObjectProperty("spec").put("schedulerName", given);
         Translation translation = translate(pod);
@@ -87,7 +87,7 @@ class PodTranslatorTest {
                 "~vnpu-number: 1, ~vnpu-memory.1Gi: 8Gi",
                 "~npu-core: 4"
             })
-    void aCopyOfATranslatedPodIsTranslatedAlike(String limits) {
+    void aCopyOfATranslatedPodGetsTheSameTranslation(String limits) {
         Translation first = translate(pod(limits, ""));
         Translation second =
                 translate(TranslationMetadata.undone(TranslationMetadata.marked(first), Fixtures.DEFAULTS.legacy()));
@@ -97,7 +97,7 @@ class PodTranslatorTest {
     }
 
     @Test
-    void aRecordThatSaysLessThanTheClaimsGetsOnlyWhatItSays() {
+    void anAnnotationThatUnderstatesTheClaimsShrinksTheClaims() {
         ObjectNode pod = TranslationMetadata.marked(translate(pod("~Ascend310: 4", "")));
         pod.withObject("/metadata/annotations")
                 .put(
@@ -118,7 +118,7 @@ class PodTranslatorTest {
     }
 
     @Test
-    void aWholeServerIsAskedForChipByChip() {
+    void aRequestForAWholeNodeSelectsEachChipByIndex() {
         assertThat(requests(on("910B4", 8, 1, "~Ascend910: 8")))
                 .containsExactlyElementsOf(IntStream.range(0, 8)
                         .mapToObj(i -> "npu model == 910B4 index == " + i)
@@ -126,14 +126,14 @@ class PodTranslatorTest {
     }
 
     @Test
-    void moreThanAGroupTakesHalfFromEach() {
+    void aRequestLargerThanALinkGroupTakesHalfFromEachGroup() {
         assertThat(requests(translate(pod("~Ascend910B2: 10", ""))))
                 .map(request -> Integer.parseInt(request.replaceAll(".* ", "")))
                 .containsExactly(0, 1, 2, 3, 4, 8, 9, 10, 11, 12);
     }
 
     @Test
-    void sharesOnSeveralChipsStayInALinkGroupAndApart() {
+    void severalSharesUseDistinctChipsOfOneLinkGroup() {
         Translation translation =
                 translate(pod("~Ascend910B3: 2, ~Ascend910B3-core: 50, ~Ascend910B3-memory: 32768", ""));
 

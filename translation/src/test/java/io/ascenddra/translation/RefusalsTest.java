@@ -63,10 +63,10 @@ class RefusalsTest {
             ~Ascend910: 40  | labels: {~scheduler.softShareDev.aicoreQuota: 40} | needs label huawei.com/scheduler.softShareDev.hbmQuota
             ~Ascend910: 1   | labels: {~scheduler.softShareDev.aicoreQuota: 40, ~scheduler.softShareDev.hbmQuota: 1024} | must be that too
             """)
-    void aRefusalNamesTheFieldAndTheRemedy(String limits, String metadata, String complaint) {
+    void aRefusalNamesTheFieldAndTheRemedy(String limits, String metadata, String message) {
         assertThatThrownBy(() -> translate(pod(limits, metadata)))
                 .isInstanceOf(RefusedException.class)
-                .hasMessageContaining(complaint);
+                .hasMessageContaining(message);
     }
 
     @ParameterizedTest
@@ -80,7 +80,7 @@ class RefusalsTest {
             ~vnpu-number: 1 | annotations: {~vnpu-hard-aicpu-level: high}                     | vnpu-hard-aicpu-level has no effect
             ~Ascend910B4: 1 | annotations: {hami.io/use-Ascend910B2-uuid: a}                  | use-Ascend910B2-uuid has no effect
             """)
-    void whatIsNotHonouredInFullIsWarnedOf(String limits, String metadata, String warning) {
+    void aPartlySupportedRequestGetsAWarning(String limits, String metadata, String warning) {
         assertThat(translate(pod(limits, metadata)).warnings())
                 .singleElement()
                 .asString()
@@ -108,7 +108,7 @@ class RefusalsTest {
     }
 
     @Test
-    void aPrivilegedContainerGetsNoSliceAndIsWarnedOfCardsThatAreNotItsOwn() {
+    void aPrivilegedContainerIsRefusedAShareAndWarnedOfOtherPodsCards() {
         assertThatThrownBy(() -> privileged("~vnpu-number: 1, ~vnpu-cores: 50"))
                 .hasMessageContaining("remove privileged");
         assertThat(privileged("~Ascend910: 2").warnings())
@@ -119,7 +119,7 @@ class RefusalsTest {
     }
 
     @Test
-    void aModelThatNoNodeHasIsWarnedOf() {
+    void aModelThatNoNodeHasGetsAWarning() {
         assertThat(privileged("~Ascend910B2: 1").warnings())
                 .singleElement()
                 .asString()

@@ -35,7 +35,7 @@ class VendorsTest {
             ~vnpu-cores: 1, ~vnpu-memory.1Gi: 1      ; ~vnpu-pod-device-scheduler-policy: spread; share 1 1Gi fixed-share model == 910B4
             ~vnpu-cores: 100                         ; ~vnpu-use-npu-dieID: 37e96e64-20c10a5a  ; npu model == 910B4 uuid == 37E96E64-20C10A5A
             """)
-    void openFuyao(String limits, String annotations, String claim) {
+    void openFuyaoResourcesBecomeClaims(String limits, String annotations, String claim) {
         Translation translation = translate(pod(
                 "~vnpu-number: 1, " + limits,
                 "annotations: {%s, %s}".formatted(B4, requireNonNullElse(annotations, ""))));
@@ -58,7 +58,7 @@ class VendorsTest {
             ~Ascend910B4: 1                             ; hami.io/no-use-Ascend910B4-uuid: 'a, b'; npu model == 910B4 !(uuid in [A, B])
             ~Ascend310P: 1, ~Ascend310P-memory: 40000   ;                      ; npu model == 310P3 && memory > 31233Mi && memory < 52056Mi
             """)
-    void hami(String limits, String annotations, String claim) {
+    void hamiResourcesBecomeClaims(String limits, String annotations, String claim) {
         Translation translation =
                 translate(pod(limits, "annotations: {%s}".formatted(requireNonNullElse(annotations, ""))));
 
@@ -80,7 +80,7 @@ class VendorsTest {
             ~npu-core: 10; ring-controller.atlas: ascend-910b, vnpu-dvpp: 'yes' ; vnpu model in [910B3, 910B4-1] && template == vir10_3c_32g || model == 910B4 && template == vir10_4c_16g_m
             ~Ascend910B4: 40; ~scheduler.softShareDev.aicoreQuota: 40, ~scheduler.softShareDev.hbmQuota: 2048, ~scheduler.softShareDev.policy: elastic; share 40 2Gi elastic model == 910B4
             """)
-    void huawei(String limits, String labels, String claim) {
+    void huaweiResourcesBecomeClaims(String limits, String labels, String claim) {
         Translation translation = translate(pod(limits, "labels: {%s}".formatted(requireNonNullElse(labels, ""))));
 
         assertThat(requests(translation)).containsExactly(claim);
@@ -88,13 +88,13 @@ class VendorsTest {
     }
 
     @Test
-    void aShareThatFitsEveryModelNamesNone() {
+    void aShareThatFitsEveryModelHasNoModelSelector() {
         assertThat(requests(translate(pod("~vnpu-number: 1, ~vnpu-cores: 50, ~vnpu-memory.1Gi: 8", ""))))
                 .containsExactly("share 50 8Gi fixed-share");
     }
 
     @Test
-    void allOfTheMemoryIsEachChipsOwn() {
+    void aShareWithoutMemoryGetsEachVariantsWholeMemory() {
         assertThat(requests(translate(pod("~vnpu-number: 1, ~vnpu-cores: 50", "")))
                         .get(0)
                         .split(" or ", -1))

@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The known models of chip, by the name that claims select. */
+/** The known chip models, keyed by the name that claims select. */
 public record Catalog(Map<String, Model> models) {
     public static void check(Map<String, Model> models) {
         Map<String, String> owners = new HashMap<>();
@@ -26,7 +26,7 @@ public record Catalog(Map<String, Model> models) {
         });
     }
 
-    /** All the devices of a card must fit one ResourceSlice of 64, beside each chip's card and share. */
+    /** All devices of a card must fit one ResourceSlice of 64 devices, including each chip's card and share device. */
     private static void checkSize(String name, Model model) {
         int limit = model.has(Model.Trait.CARD_SPLITS_AS_ONE) ? 30 : 62;
         for (int cores : model.aiCores()) {
@@ -41,7 +41,7 @@ public record Catalog(Map<String, Model> models) {
         }
     }
 
-    /** The model's name for a chip name that the HDK reports; an unknown chip keeps its own. */
+    /** The model name for a chip name that the HDK reports. For an unknown chip, the chip name itself. */
     public String nameOf(String chipName) {
         return models.entrySet().stream()
                 .filter(entry -> entry.getValue().chipNames().contains(chipName))
@@ -54,14 +54,14 @@ public record Catalog(Map<String, Model> models) {
         return models.getOrDefault(name, Model.UNKNOWN);
     }
 
-    /** One for each model and core count in the catalogue. */
+    /** One splitting for each model and core count in the catalogue. */
     public List<Splitting> splittings() {
         return models.values().stream()
                 .flatMap(model -> model.aiCores().stream().map(cores -> new Splitting(model, cores)))
                 .toList();
     }
 
-    /** Each way in which a model is made; just one for a model of which too little is known. */
+    /** Each combination of the model's core counts and memory sizes. A model that lists neither has one variant. */
     public List<Variant> variants(String name) {
         Model model = model(name);
         List<Model.Memory> sizes =

@@ -7,7 +7,7 @@ import io.ascenddra.api.input.Checks;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the HDK cannot tell about a model of chip. {@code models.yaml} explains each key. */
+/** The facts about a chip model that the HDK does not report. {@code models.yaml} explains each key. */
 public record Model(
         List<String> chipNames,
         List<Integer> aiCores,
@@ -23,13 +23,13 @@ public record Model(
         List<Trait> traits,
         List<Template> templates) {
 
-    /** A claim holds no more devices than this. */
+    /** The most devices that Kubernetes allocates to one claim. */
     public static final int LARGEST_SET = 32;
 
     /** The catalogue enumerates every combination of core count, memory size and template. */
     private static final int MAX_LIST_LENGTH = 64;
 
-    /** Nothing is known to work on an unknown chip but using it whole. */
+    /** A model that is not in the catalogue. Its chips are allocatable only as whole cards. */
     static final Model UNKNOWN = new Model(
             List.of(),
             List.of(),
@@ -64,20 +64,23 @@ public record Model(
         }
     }
 
-    /** {@code reported} is the total that the HDK gives, where that is less than the figure on the box. */
+    /** {@code reported} is the total that the HDK reports, if that is less than the nominal size. */
     public record Memory(Bytes nominal, @Nullable Bytes reported) {}
 
     public enum Trait {
         /** Only the sum of AI cores limits a mix of vNPUs. */
         @JsonProperty("splitByCoresAlone")
         SPLIT_BY_CORES_ALONE,
-        /** AI cores are handed out in groups of two or more, and two one-core vNPUs may share a group. */
+        /** AI cores are allocated in vGroups of two or more. Two one-core vNPUs may share a vGroup. */
         @JsonProperty("vGroups")
         V_GROUPS,
         /** The chips of a card are all split or all whole. */
         @JsonProperty("cardSplitsAsOne")
         CARD_SPLITS_AS_ONE,
-        /** The chips of a card have one share flag, and go to separate containers only by a node-wide policy. */
+        /**
+         * The chips of a card share one share flag. Separate containers can use them only under the node's multi-die
+         * policy.
+         */
         @JsonProperty("pairedDies")
         PAIRED_DIES
     }

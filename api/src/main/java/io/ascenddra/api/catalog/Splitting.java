@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 public record Splitting(Model model, int aiCores) {
     public static final int IDS_PER_CHIP = 16;
 
-    /** Smallest first. */
+    /** The templates that fit this chip, smallest first. */
     public List<Template> templates() {
         return model.templates().stream()
                 .filter(this::allows)
@@ -65,17 +65,17 @@ public record Splitting(Model model, int aiCores) {
     }
 
     /**
-     * A set of units that alone decides which mixes fit, with none to spare. Each becomes a counter, of which a
-     * ResourceSlice holds few.
+     * A minimal set of units that decides which mixes of templates fit. Each becomes a counter, and a ResourceSlice
+     * holds few counters.
      */
     public Set<Unit> decidingUnits() {
-        List<List<Template>> barelyTooLarge = new ArrayList<>();
-        collectBarelyTooLarge(List.of(), templates(), barelyTooLarge);
+        List<List<Template>> overfullMixes = new ArrayList<>();
+        collectOverfullMixes(List.of(), templates(), overfullMixes);
         Set<Unit> deciding = limits();
         for (Unit unit : limits().stream().sorted(Comparator.reverseOrder()).toList()) {
             deciding.remove(unit);
             if (unit == Unit.AI_CORES
-                    || barelyTooLarge.stream()
+                    || overfullMixes.stream()
                             .anyMatch(mix -> shortage(mix, deciding).isEmpty())) {
                 deciding.add(unit);
             }
@@ -83,13 +83,13 @@ public record Splitting(Model model, int aiCores) {
         return deciding;
     }
 
-    /** Every mix that does not fit contains one of these: a mix that does fit, plus one more vNPU. */
-    private void collectBarelyTooLarge(List<Template> mix, List<Template> choices, List<List<Template>> found) {
+    /** Collects each mix that fits until its last vNPU is added. Every mix that does not fit contains one of these. */
+    private void collectOverfullMixes(List<Template> mix, List<Template> choices, List<List<Template>> found) {
         for (int i = 0; i < choices.size(); i++) {
             List<Template> larger =
                     Stream.concat(mix.stream(), Stream.of(choices.get(i))).toList();
             if (fits(larger)) {
-                collectBarelyTooLarge(larger, choices.subList(i, choices.size()), found);
+                collectOverfullMixes(larger, choices.subList(i, choices.size()), found);
             } else {
                 found.add(larger);
             }

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A size of vNPU that the HDK can create.
  *
- * @param memoryPercent the part of the chip's allocatable memory that it gets
- * @param onlyWithAiCores limits it to those chips of the model that have this many AI cores
+ * @param memoryPercent the percentage of the chip's allocatable memory that the vNPU gets
+ * @param onlyWithAiCores if set, only chips with this many AI cores support the template
  */
 public record Template(
         String name,

@@ -1,6 +1,6 @@
 package io.ascenddra.api.catalog;
 
-/** Something of which a chip has a fixed amount, and of which each vNPU takes some. */
+/** A chip resource that is divided among its vNPUs. */
 public enum Unit {
     AI_CORES("AI cores"),
     AI_CPUS("AI CPUs"),
@@ -13,10 +13,10 @@ public enum Unit {
     MEMORY("memory"),
     IDS("vNPU ids");
 
-    private final String words;
+    private final String displayName;
 
-    Unit(String words) {
-        this.words = words;
+    Unit(String displayName) {
+        this.displayName = displayName;
     }
 
     public int takenBy(Template template) {
@@ -39,6 +39,6 @@ public enum Unit {
 
     @Override
     public String toString() {
-        return words;
+        return displayName;
     }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.ascenddra.api.Bytes;
 import java.util.List;
 
-/** A model of chip in one of its core counts and memory sizes. Both are 0 where the catalogue does not have them. */
+/** A chip model with one core count and one memory size. Each is 0 if the catalogue does not list it. */
 public record Variant(String name, Model model, int aiCores, Model.Memory memory) {
     public Bytes reported() {
         return requireNonNullElse(memory.reported(), memory.nominal());
@@ -19,7 +19,7 @@ public record Variant(String name, Model model, int aiCores, Model.Memory memory
         return usable().roundedDownTo(Bytes.GIB);
     }
 
-    /** Smallest first. */
+    /** The templates that fit this variant, smallest first. */
     public List<Template> templates() {
         return new Splitting(model, aiCores).templates();
     }

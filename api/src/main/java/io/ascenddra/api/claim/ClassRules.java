@@ -15,10 +15,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an administrator allows of the claims for one DeviceClass. It is a kind apart from the parameters, so that no
- * claim's parameters replace it.
+ * An administrator's limits on the claims for one DeviceClass. It is a separate kind from {@link Parameters}, so that a
+ * claim's parameters cannot override it.
  *
- * @param policies empty for all
+ * @param policies the allowed policies; empty allows all
  */
 public record ClassRules(
         String apiVersion,
@@ -29,9 +29,9 @@ public record ClassRules(
     static final String KIND = "ClassRules";
 
     /**
-     * One end of what a claim may ask for.
+     * A minimum or a maximum for a claim's requests.
      *
-     * @param devices of the class, in one claim
+     * @param devices the number of devices of the class in one claim
      * @param cores of one share
      * @param memory of one share
      */
@@ -75,7 +75,7 @@ public record ClassRules(
         return KIND.equals(StrictReader.tree(parameters).path("kind").stringValue(""));
     }
 
-    /** From all that one class gives to this driver. */
+    /** Finds the rules among a DeviceClass's opaque parameters for this driver. */
     public static Optional<ClassRules> among(List<Object> parameters) {
         try {
             List<ClassRules> found = parameters.stream()
@@ -84,7 +84,8 @@ public record ClassRules(
                     .distinct()
                     .toList();
             if (found.size() > 1) {
-                throw new RefusedException("two apply; give a class one, and each class with rules a claim of its own");
+                throw new RefusedException(
+                        "two apply; give each class at most one, and use a separate claim for each class that has rules");
             }
             return found.stream().findFirst();
         } catch (RefusedException e) {
@@ -110,32 +111,35 @@ public record ClassRules(
         }
     }
 
-    /** The policy of a share, if the class allows it. One that chooses none gets the usual one or else the class's first. */
-    public Policy policyFor(@Nullable Policy chosen, ShareSize quota) {
-        checkWithin("cores", quota.cores(), Bound::cores);
-        checkWithin("memory", quota.memory(), Bound::memory);
-        Policy policy = Policy.resolve(chosen, quota.cores());
+    /**
+     * Resolves a share's policy, and refuses a size or a policy that the class does not allow. A share without a policy
+     * gets the default, or else one that the class allows.
+     */
+    public Policy policyFor(@Nullable Policy chosen, ShareSize size) {
+        checkWithin("cores", size.cores(), Bound::cores);
+        checkWithin("memory", size.memory(), Bound::memory);
+        Policy policy = Policy.resolve(chosen, size.cores());
         if (chosen == null && !policies.isEmpty() && !policies.contains(policy)) {
             Policy suited = policies.stream()
                     .filter(allowed -> allowed != Policy.BEST_EFFORT)
                     .findFirst()
                     .orElse(Policy.BEST_EFFORT);
-            policy = Policy.resolve(suited, quota.cores());
+            policy = Policy.resolve(suited, size.cores());
         }
         checkAllowed(policy);
         return policy;
     }
 
-    private <T extends Comparable<T>> void checkWithin(String what, T asked, Function<Bound, @Nullable T> part) {
+    private <T extends Comparable<T>> void checkWithin(String what, T requested, Function<Bound, @Nullable T> part) {
         T least = part.apply(requireNonNullElse(min, Bound.NONE));
         T most = part.apply(requireNonNullElse(max, Bound.NONE));
-        if (least != null && asked.compareTo(least) < 0) {
+        if (least != null && requested.compareTo(least) < 0) {
             throw new RefusedException("%s is %s, and the class's minimum is %s; ask for more, or use another class"
-                    .formatted(what, asked, least));
+                    .formatted(what, requested, least));
         }
-        if (most != null && asked.compareTo(most) > 0) {
+        if (most != null && requested.compareTo(most) > 0) {
             throw new RefusedException("%s is %s, and the class's maximum is %s; ask for less, or use another class"
-                    .formatted(what, asked, most));
+                    .formatted(what, requested, most));
         }
     }
 

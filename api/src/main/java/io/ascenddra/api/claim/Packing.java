@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Whether a pod asks to be kept apart from other work. Without a word, it is packed beside it. */
+/** Whether a pod requests spreading across nodes and across chips. The default is binpacking. */
 public record Packing(boolean spreadsNodes, boolean spreadsChips) {
     public static final Packing BINPACK = new Packing(false, false);
 
-    /** The first that a pod has counts: ours, openFuyao's, HAMi's. */
+    /** Annotation keys in order of precedence: this driver's, openFuyao's, HAMi's. */
     private static final List<String> NODES = List.of(
             Driver.NAME + "/node-packing",
             "huawei.com/vnpu-pod-node-scheduler-policy",
@@ -20,7 +20,7 @@ public record Packing(boolean spreadsNodes, boolean spreadsChips) {
             "huawei.com/vnpu-pod-device-scheduler-policy",
             "hami.io/gpu-scheduler-policy");
 
-    /** From a pod's annotations. Admission has refused any value of ours but the two. */
+    /** Reads a pod's annotations. Any value other than {@code spread} means binpacking. */
     public static Packing of(Map<String, String> annotations) {
         return new Packing(spreads(NODES, annotations), spreads(CHIPS, annotations));
     }

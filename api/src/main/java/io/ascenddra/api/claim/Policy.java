@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A share's quality of service. */
 public enum Policy {
-    /** Its share of the chip's time, never more. */
+    /** Gets its percentage of the chip's time, and never more. */
     FIXED_SHARE,
-    /** At least its share, plus time that others leave idle. */
+    /** Gets at least its percentage, plus time that other shares leave idle. */
     ELASTIC,
     /** No cap and no guarantee. */
     BEST_EFFORT;
@@ -25,7 +25,10 @@ public enum Policy {
                         "'%s' is not a policy; use one of %s".formatted(text, Arrays.toString(values()))));
     }
 
-    /** The policy of a share that asks for these cores (0 for none), if the two go together. */
+    /**
+     * Resolves the policy of a share that requests these cores (0 for none). Refuses a policy that contradicts the
+     * cores.
+     */
     public static Policy resolve(@Nullable Policy chosen, int cores) {
         if (chosen == null) {
             return cores == 0 ? BEST_EFFORT : ELASTIC;

@@ -6,7 +6,7 @@ public final class Capacity {
     public static final String MEMORY = "memory";
     public static final String TENANTS = "tenants";
 
-    /** A share or a vNPU that takes one of these goes only where steering has put one out for it. */
+    /** A share or a vNPU that requests a seat can be allocated only on a chip where steering has published one. */
     public static final String SEATS = "seats";
 
     public static final String AI_CORES = "aiCores";

@@ -2,14 +2,17 @@ package io.ascenddra.api.device;
 
 import java.util.Optional;
 
-/** A device's name in a ResourceSlice. It is all that an allocation tells the plugin, so it says what the device is. */
+/**
+ * A device's name in a ResourceSlice. An allocation gives the plugin only this name, so it encodes the chip and the
+ * device type.
+ */
 public sealed interface DeviceName {
     /** The chip's physical id. */
     int chip();
 
     DeviceType type();
 
-    /** Empty for a name that stands for no part of a chip. */
+    /** Empty if this driver would not give a chip's device this name. */
     static Optional<DeviceName> parse(String name) {
         return DeviceNameParser.parse(name).filter(device -> device.toString().equals(name));
     }
@@ -26,7 +29,7 @@ public sealed interface DeviceName {
         }
     }
 
-    /** One of the interchangeable places for a vNPU of this template. */
+    /** A vNPU of this template. {@code place} numbers the identical vNPUs that the chip can hold. */
     record Partition(int chip, String template, int place) implements DeviceName {
         @Override
         public DeviceType type() {
@@ -39,7 +42,7 @@ public sealed interface DeviceName {
         }
     }
 
-    /** A chip of which many claims take as much as they ask for. */
+    /** A shared chip. Each claim consumes the capacity that it requests. */
     record Share(int chip) implements DeviceName {
         @Override
         public DeviceType type() {
@@ -52,7 +55,7 @@ public sealed interface DeviceName {
         }
     }
 
-    /** One of the equal shares to which the settings fix a chip. */
+    /** One of the equal shares of a chip in {@code fixedChips}. */
     record FixedShare(int chip, int place) implements DeviceName {
         @Override
         public DeviceType type() {

@@ -3,7 +3,7 @@ package io.ascenddra.api.input;
 import io.ascenddra.api.RefusedException;
 import java.math.BigDecimal;
 
-/** Checks for the constructors of records that people write. */
+/** Range checks for the constructors of records that are read from user input. */
 public final class Checks {
     private Checks() {}
 

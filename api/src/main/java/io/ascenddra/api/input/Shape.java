@@ -51,7 +51,7 @@ public record Shape(Type type) {
         return new Shape(arguments[arguments.length - 1]);
     }
 
-    /** Empty unless this is written as a mapping with fixed keys. */
+    /** Empty unless the type is written as a mapping with fixed keys. */
     List<RecordComponent> fields() {
         return raw().isRecord() && !is(Bytes.class) ? List.of(raw().getRecordComponents()) : List.of();
     }

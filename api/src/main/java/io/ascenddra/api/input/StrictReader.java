@@ -20,8 +20,8 @@ import tools.jackson.dataformat.yaml.YAMLMapper;
 import tools.jackson.dataformat.yaml.YAMLParser;
 
 /**
- * Reads what people write into records, and ignores none of it. Every error names the path, and an unknown key also
- * the nearest valid one. Lists, maps, booleans and {@code @Nullable} components may be left out.
+ * Reads user-written YAML or JSON into records, and refuses unknown keys. Every error names the path, and an unknown
+ * key's error also names the nearest valid key. Lists, maps, booleans and {@code @Nullable} components may be omitted.
  */
 public final class StrictReader {
     private static final ObjectMapper YAML = YAMLMapper.builder()
@@ -87,7 +87,7 @@ public final class StrictReader {
         node.forEach(child -> checkDepth(child, depth + 1));
     }
 
-    /** Works from the leaves up, so that the first failure is the innermost one. */
+    /** Checks children before their parent, so that the error names the innermost invalid value. */
     private void check(JsonNode node, Shape shape, String path) {
         if (shape.is(List.class)) {
             require(node.isArray(), path, "a list", node);
@@ -98,7 +98,7 @@ public final class StrictReader {
             require(node.isObject(), path, "a mapping", node);
             node.forEachEntry((key, value) -> check(value, shape.element(), Shape.child(path, key)));
         } else if (shape.fields().isEmpty()) {
-            // Jackson would read blank text as 0, any number as a truth value or a date, and a time as its date.
+            // Jackson would read blank text as 0, a number as a boolean or a date, and a timestamp as its date.
             boolean blank =
                     !node.isValueNode() || node.isNull() || node.asString().isBlank();
             boolean misread = node.isNumber()
@@ -125,7 +125,7 @@ public final class StrictReader {
         }
     }
 
-    /** A key that is spelt closer elsewhere in the document was misplaced rather than misspelt. */
+    /** Prefers a sibling key, unless a key elsewhere in the document is closer: then the key is probably misplaced. */
     private String nearest(String key, List<String> siblings, String path) {
         String sibling = Spelling.nearest(key, siblings);
         return root.paths().stream()

@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
  * One NPU.
  *
  * @param index the physical id: the N of {@code /dev/davinciN}
- * @param linkGroup the same for chips that can work together
+ * @param linkGroup chips of one link group can be used together
  * @param numaNode -1 where the machine has none
  * @param address the IP address of its own network port, if it has one
- * @param memory what a workload can really allocate
- * @param fault why the chip is not healthy
- * @param brokenSince since when the fault also harms running work, in RFC 3339
- * @param cannotSplit why this node cannot make vNPUs of it, although its model can
- * @param cannotShare why this node cannot share it, although its model can
+ * @param memory the memory that a workload can allocate
+ * @param fault why the chip is unhealthy; null if it is healthy
+ * @param brokenSince when the fault began to affect running workloads, in RFC 3339
+ * @param cannotSplit why this node cannot create vNPUs on the chip, although its model supports them
+ * @param cannotShare why this node cannot share the chip, although its model supports shares
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -65,7 +65,7 @@ public record Chip(
                 cannotShare);
     }
 
-    /** What a vNPU of this template has of the chip; nothing if the catalogue lacks the template. */
+    /** The cores and memory of a vNPU of this template. Both are 0 if the catalogue lacks the template. */
     public ShareSize sizeOf(String template, Catalog catalog) {
         return splitting(catalog)
                 .template(template)
@@ -77,7 +77,7 @@ public record Chip(
         return new Splitting(catalog.model(model), aiCores);
     }
 
-    /** The other chips of this one's card, if its model has the trait. */
+    /** The sibling chips on the same card if the model has the trait, and otherwise none. */
     public List<Chip> tiedBy(Model.Trait trait, List<Chip> chips, Catalog catalog) {
         return catalog.model(model).has(trait)
                 ? chips.stream()

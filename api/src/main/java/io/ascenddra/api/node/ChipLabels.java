@@ -5,14 +5,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The node labels by which an operator takes single chips out of service. The value, unless false, is the reason. */
+/** The node labels that withhold single chips. The label's value is the reason; {@code false} disables the label. */
 public final class ChipLabels {
-    private static final String FAMILY = Driver.NAME + "/withhold";
+    private static final String PREFIX = Driver.NAME + "/withhold";
 
     private ChipLabels() {}
 
     public static String key(int chip) {
-        return FAMILY + "-chip-" + chip;
+        return PREFIX + "-chip-" + chip;
     }
 
     public static Optional<String> whyWithheld(Map<String, String> labels, int chip) {
@@ -21,11 +21,11 @@ public final class ChipLabels {
                 .map(value -> "an operator took it out of service" + (value.isEmpty() ? "" : ": " + value));
     }
 
-    /** Those that are meant as one but name none of these chips. */
+    /** The label keys that have the withhold prefix but name none of these chips. */
     public static List<String> stray(Map<String, String> labels, List<Chip> chips) {
         return labels.keySet().stream()
                 .filter(key ->
-                        key.startsWith(FAMILY) && chips.stream().noneMatch(chip -> key.equals(key(chip.index()))))
+                        key.startsWith(PREFIX) && chips.stream().noneMatch(chip -> key.equals(key(chip.index()))))
                 .toList();
     }
 }

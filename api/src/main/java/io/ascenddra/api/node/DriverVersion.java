@@ -11,7 +11,7 @@ public record DriverVersion(int major, int minor, int patch, String preRelease) 
     private static final Pattern FORM =
             Pattern.compile("v?(\\d{1,6})\\.(\\d{1,6})(?:\\.(\\d{1,6}))?[.-]?(rc\\d{1,6})?");
 
-    /** Text that is no version counts as the oldest. */
+    /** Text that is not a version gives 0.0.0-unknown, which is older than every release. */
     public static DriverVersion parse(String text) {
         Matcher parts = FORM.matcher(text.strip().toLowerCase(Locale.ROOT));
         if (!parts.lookingAt()) {

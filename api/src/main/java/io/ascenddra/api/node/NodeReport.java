@@ -10,9 +10,10 @@ import org.jspecify.annotations.Nullable;
  * The status of an {@link NpuNode}. Its parts ignore unknown fields, since during an upgrade a controller reads what
  * newer plugins write.
  *
- * @param message what is wrong with the node
- * @param pluginPod the pod that wrote this; a plugin that is killed cannot report it, but its pod shows it
- * @param vnpus every vNPU that exists, whoever made it
+ * @param message the node's problem; null if it has none
+ * @param pluginPod the plugin pod that wrote this report. A killed plugin cannot update the report, so the controller
+ *     checks that the pod is ready
+ * @param vnpus every vNPU on the node, including foreign ones
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 @JsonInclude(JsonInclude.Include.NON_NULL)

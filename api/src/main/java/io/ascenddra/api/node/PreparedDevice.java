@@ -7,7 +7,7 @@ import io.ascenddra.api.claim.Policy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A device that the plugin holds ready for a claim. Admin access holds nothing and is not listed.
+ * A device that the plugin has prepared for a claim. Admin access reserves no capacity and is not listed.
  *
  * @param claim {@code namespace/name}
  * @param vnpuId for a partition

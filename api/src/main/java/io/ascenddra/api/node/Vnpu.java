@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * A vNPU that exists on a chip.
  *
  * @param group its vGroup, on chips that have them
- * @param foreign whether something other than the driver made it
+ * @param foreign whether a program other than this driver created it
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -37,7 +37,7 @@ public record FixedChips(
         return (nodes.isEmpty() || nodes.contains(node)) && (chips.isEmpty() || chips.contains(chip));
     }
 
-    /** What each of the equal shares of this chip gets; empty if the chip is fixed to templates. */
+    /** The size of each equal share of this chip. Empty if the entry lists templates. */
     public Optional<ShareSize> quotaOn(Chip chip) {
         return quotaOf(chip.memory());
     }

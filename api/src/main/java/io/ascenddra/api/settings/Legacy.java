@@ -23,7 +23,7 @@ public record Legacy(List<String> schedulers, Map<String, Name> names) {
         }
     }
 
-    /** Whether a resource is one of Huawei's for NPUs, or of the table, or the memory or cores that go with one. */
+    /** Whether the resource is a Huawei NPU resource, a name in {@code names}, or such a name's -memory or -core. */
     public boolean mayName(String resource) {
         return resource.matches("huawei[.]com/(Ascend|npu|vnpu).*")
                 || names.containsKey(resource.replaceFirst("-(memory|core)$", ""))
@@ -37,7 +37,7 @@ public record Legacy(List<String> schedulers, Map<String, Name> names) {
                         "legacy.names.%s: not a resource name; write it in full, like huawei.com/Ascend910"
                                 .formatted(name));
             }
-            // A model outside the catalogue can be had whole, so only a name for vNPUs needs a known one.
+            // A model outside the catalogue is allocatable as whole cards, so only a vNPU name needs a known model.
             boolean splits = meaning.template() != null || !meaning.rounding().isEmpty();
             for (String model : meaning.models()) {
                 if (splits && !catalog.models().containsKey(model)) {

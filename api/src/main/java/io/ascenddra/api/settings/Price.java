@@ -23,10 +23,10 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a class costs under one policy, from one day through another, in UTC.
+ * The price of a DeviceClass under one policy. It applies from {@code from} through {@code until}, as days in UTC.
  *
  * @param policy null for cards and vNPUs
- * @param model null for each model that has no price of its own at the time
+ * @param model null to apply to every model that has no price of its own at the time
  * @param until null for no end
  * @param perChipHour for 100 cores
  */
@@ -38,7 +38,7 @@ public record Price(
         @Nullable LocalDate until,
         @Nullable BigDecimal perChipHour,
         @Nullable BigDecimal perGibHour) {
-    private static final int DEAREST = 1_000_000_000;
+    private static final int MAX_RATE = 1_000_000_000;
 
     public Price {
         if (perChipHour == null && perGibHour == null) {
@@ -61,9 +61,9 @@ public record Price(
     }
 
     private static void checkRate(String key, @Nullable BigDecimal rate) {
-        if (rate != null && (rate.signum() < 0 || rate.doubleValue() > DEAREST || Math.abs(rate.scale()) > 20)) {
+        if (rate != null && (rate.signum() < 0 || rate.doubleValue() > MAX_RATE || Math.abs(rate.scale()) > 20)) {
             throw new RefusedException(
-                    "%s is %s; it must be from 0 to %d, with 20 decimals at most".formatted(key, rate, DEAREST));
+                    "%s is %s; it must be from 0 to %d, with 20 decimals at most".formatted(key, rate, MAX_RATE));
         }
     }
 
@@ -80,18 +80,18 @@ public record Price(
         return from.atStartOfDay(ZoneOffset.UTC).toInstant();
     }
 
-    /** The first moment at which it no longer applies. */
+    /** The first instant at which the price no longer applies. */
     public Instant end() {
         return until == null
                 ? Instant.MAX
                 : until.plusDays(1).atStartOfDay(ZoneOffset.UTC).toInstant();
     }
 
-    public static Optional<Price> of(BillingKey item, Instant when, List<Price> prices) {
+    public static Optional<Price> of(BillingKey billingKey, Instant when, List<Price> prices) {
         return prices.stream()
-                .filter(price -> price.deviceClass.equals(item.deviceClass())
-                        && Objects.toString(price.policy, "").equals(item.policy())
-                        && (price.model == null || price.model.equals(item.model())))
+                .filter(price -> price.deviceClass.equals(billingKey.deviceClass())
+                        && Objects.toString(price.policy, "").equals(billingKey.policy())
+                        && (price.model == null || price.model.equals(billingKey.model())))
                 .filter(price -> !when.isBefore(price.start()) && when.isBefore(price.end()))
                 .max(comparing(price -> price.model != null));
     }

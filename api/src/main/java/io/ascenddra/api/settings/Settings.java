@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What an administrator sets, for the plugin and the controller alike. {@code defaults.yaml} explains each key.
+ * The administrator's settings, which the plugin and the controller both read. {@code defaults.yaml} explains each key.
  *
  * @param models the chip catalogue: the built-in one with the administrator's changes applied
  */

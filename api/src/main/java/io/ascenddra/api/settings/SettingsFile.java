@@ -14,9 +14,9 @@ import java.util.Collection;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads an administrator's settings over the built-in ones: mappings merge, and everything else replaces. */
+/** Applies an administrator's settings to the built-in ones. Mappings are merged, and other values are replaced. */
 public final class SettingsFile {
-    /** The most that a ConfigMap holds. */
+    /** The size limit of a ConfigMap. */
     private static final int LIMIT = 1 << 20;
 
     private SettingsFile() {}
@@ -25,7 +25,7 @@ public final class SettingsFile {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] text = in.readNBytes(LIMIT + 1);
             if (text.length > LIMIT) {
-                throw new RefusedException("larger than 1Mi, which no settings are; check the path");
+                throw new RefusedException("larger than 1Mi, which is the limit for settings; check the path");
             }
             return parse(text);
         } catch (IOException e) {
@@ -42,7 +42,7 @@ public final class SettingsFile {
         return StrictReader.read(merge(builtIn, changes), Settings.class);
     }
 
-    /** A misspelt model would otherwise be taken for a new one, and refused for all that it lacks. */
+    /** Without this check, a misspelt model would be read as a new model and refused for its missing keys. */
     private static void checkModelNames(JsonNode models, Collection<String> builtIn) {
         for (String name : models.propertyNames()) {
             if (!builtIn.contains(name) && !models.path(name).has("chipNames")) {
@@ -55,7 +55,7 @@ public final class SettingsFile {
 
     private static JsonNode merge(JsonNode base, JsonNode change) {
         if (!(base instanceof ObjectNode merged) || !change.isObject()) {
-            // A key with nothing after it is what remains when its children are commented out.
+            // A key whose children are all commented out is null, and keeps its default.
             return change.isNull() && !base.isMissingNode() ? base : change;
         }
         change.forEachEntry((key, value) -> merged.set(key, merge(merged.path(key), value)));

@@ -1,7 +1,7 @@
 package io.ascenddra.api.usage;
 
 /**
- * What a namespace is billed for.
+ * The labels by which reserved capacity is metered and priced.
  *
  * @param policy empty for cards and vNPUs
  */

@@ -5,10 +5,10 @@ import io.ascenddra.api.node.Chip;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One chip's readings; null where it gave none.
+ * One chip's measurements. A value is null if the HDK did not report it.
  *
- * @param use its memory is without what the chip keeps for itself
- * @param rawMemoryUsed as the HDK reports it, like the total: with what the chip keeps for itself
+ * @param use its memory excludes the chip's reserved memory
+ * @param rawMemoryUsed as the HDK reports it: like {@code rawMemoryTotal}, it includes the reserved memory
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record ChipLoad(

@@ -4,9 +4,9 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One device of one claim: what was bought, and what is used.
+ * The requested and the used resources of one device of a claim.
  *
- * @param request with the device, it tells the parts of a claim apart
+ * @param request the claim's request; with {@code device}, it identifies this entry within the claim
  * @param tally for a share
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
@@ -22,7 +22,7 @@ public record DeviceUsage(
         Use use,
         @Nullable Tally tally) {
 
-    /** What a share's processes have counted since it was prepared. */
+    /** The counters that a share's processes have accumulated since it was prepared. */
     @JsonIgnoreProperties(ignoreUnknown = true)
     public record Tally(double heldSeconds, double throttledSeconds, long refusals) {}
 }

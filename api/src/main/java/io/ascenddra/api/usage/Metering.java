@@ -8,10 +8,13 @@ public final class Metering {
     public static final String CORE_SECONDS = "ascend_dra_reserved_core_seconds_total";
     public static final String GIB_SECONDS = "ascend_dra_reserved_memory_gib_seconds_total";
 
-    /** {@code since} is when the series began, in Unix seconds. So no series ever starts again from 0. */
+    /**
+     * {@code since} is when the series began, in Unix seconds. A counter that restarts from 0 is therefore a new
+     * series.
+     */
     public static final List<String> LABELS = List.of("node", "namespace", "class", "model", "policy", "since");
 
-    /** How long a series outlives its last claim, for a Prometheus that is down to catch up. */
+    /** How long a series is exported after its last claim ends, so that Prometheus can scrape it after an outage. */
     public static final Duration KEPT = Duration.ofDays(2);
 
     private Metering() {}

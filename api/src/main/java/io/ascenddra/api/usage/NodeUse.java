@@ -3,7 +3,7 @@ package io.ascenddra.api.usage;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import java.util.List;
 
-/** What a plugin last saw on its node. It serves this as JSON at {@link #PATH}, and as metrics. */
+/** A plugin's latest measurements of its node. The plugin serves them as JSON at {@link #PATH}, and as metrics. */
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record NodeUse(List<ChipLoad> chips, List<DeviceUsage> tenants) {
     public static final String PATH = "/v1/use";

@@ -7,11 +7,11 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * What one device of a claim reserves, and for whom.
+ * The resources that one device of a claim reserves, and the containers that use it.
  *
  * @param policy empty unless it is a share
  * @param cores in percent of the chip
- * @param containers those of the claim's first pod that use it
+ * @param containers the containers of the claim's first pod that use the device
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record ReservedResources(

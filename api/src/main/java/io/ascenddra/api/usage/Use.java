@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is in use now; null where that cannot be known.
+ * Current usage. A value is null if it cannot be measured.
  *
  * @param cores in percent of the chip
  * @param memory in bytes

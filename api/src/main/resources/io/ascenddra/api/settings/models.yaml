@@ -1,14 +1,14 @@
 # The chip catalogue. The settings' `models` is merged over it.
 #
 #   chipNames         the names that the HDK reports for the model
-#   aiCores           the core counts in which it is made; each chip reports its own
+#   aiCores           the core counts of its variants; each chip reports its own
 #   aiCpus            AI CPUs of the whole chip; aiCpusWhenSplit where splitting frees one more
-#   memory            the sizes in which it is made; reported is the HDK's total, where that is less than nominal
+#   memory            the memory sizes of its variants; reported is the HDK's total, where that is less than nominal
 #   reservedMemory    the part of the reported total that no workload can allocate
-#   linkGroupSize     consecutive chips that can work together, where the HDK cannot tell
+#   linkGroupSize     consecutive chips that can work together, where the HDK does not report link groups
 #   setSizes          the numbers of chips that one container can use together, in some server
-#   partitions        whether it is offered as vNPUs
-#   shares            whether it is offered as soft shares
+#   partitions        whether vNPUs are allocatable on it
+#   shares            whether soft shares are allocatable on it
 #   traits            splitByCoresAlone, vGroups, cardSplitsAsOne, pairedDies: see Model.Trait
 #   templates         its vNPU sizes; memoryPercent is the part of the allocatable memory
 models:

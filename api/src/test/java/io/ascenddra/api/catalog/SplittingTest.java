@@ -37,13 +37,13 @@ class SplittingTest {
 
     @ParameterizedTest
     @CsvSource({"310P3, 8, vir01, 7", "910A, 30, vir02, 15", "910A, 32, vir02, 16", "910B1, 25, vir06_1c_16g, 4"})
-    void aChipHoldsOnlySoManyOfItsSmallestTemplate(String model, int aiCores, String template, int most) {
+    void aChipLimitsTheNumberOfVnpusOfATemplate(String model, int aiCores, String template, int most) {
         Splitting splitting = of(model, aiCores);
         assertThat(splitting.mostOf(splitting.template(template).orElseThrow())).isEqualTo(most);
     }
 
     @Test
-    void fewUnitsDecide() {
+    void onlyTheLimitingUnitsBecomeCounters() {
         assertThat(of("310P3", 8).decidingUnits()).containsExactly(Unit.AI_CORES, Unit.AI_CPUS, Unit.VPC);
         assertThat(of("910B4", 20).decidingUnits()).containsExactly(Unit.AI_CORES, Unit.VPC);
         assertThat(of("910A", 32).decidingUnits()).containsExactly(Unit.AI_CORES);

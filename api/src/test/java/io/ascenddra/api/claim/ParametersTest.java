@@ -33,7 +33,7 @@ class ParametersTest {
             kind: GpuConfig                    => kind must be CardConfig or ShareConfig
             policy: elastic                    => kind must be
             """)
-    void aMistakeIsNamedWithItsRemedy(String fields, String message) {
+    void invalidParametersAreRefusedWithARemedy(String fields, String message) {
         assertThatThrownBy(() -> parse(fields))
                 .isInstanceOf(RefusedException.class)
                 .hasMessageContaining(message);
@@ -65,7 +65,8 @@ class ParametersTest {
         "1e1000000002, 4194304Gi",
         "1e-999999999, 1Gi"
     })
-    void aSharesMemoryRoundsUpToWholeGibibytes(String asked, String given) {
-        assertThat(ShareSize.of(Map.of("memory", new Quantity(asked))).memory()).hasToString(given);
+    void aSharesMemoryRoundsUpToWholeGibibytes(String requested, String granted) {
+        assertThat(ShareSize.of(Map.of("memory", new Quantity(requested))).memory())
+                .hasToString(granted);
     }
 }

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class DeviceNameTest {
     @Test
-    void everyNameIsADnsLabelThatReadsBackAsItself() {
+    void everyNameIsADnsLabelAndRoundTrips() {
         Stream<DeviceName> partitions = Fixtures.DEFAULTS.models().values().stream()
                 .flatMap(model -> model.templates().stream())
                 .map(template -> new DeviceName.Partition(15, template.name(), 3));
@@ -24,7 +24,7 @@ class DeviceNameTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"filler-22", "card-", "card-99999999999", "vnpu-0", ""})
-    void otherNamesStandForNothing(String name) {
+    void otherNamesAreNotParsed(String name) {
         assertThat(DeviceName.parse(name)).isEmpty();
     }
 }

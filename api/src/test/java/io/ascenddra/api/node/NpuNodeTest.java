@@ -19,7 +19,7 @@ class NpuNodeTest {
     }
 
     @Test
-    void whatVersionOneStoredOpensWhole() throws IOException {
+    void aStoredV1alpha1ObjectRoundTrips() throws IOException {
         NpuNode node = YAML.unmarshal(sample(), NpuNode.class);
         assertThat(node.getStatus().prepared().get(1).policy()).isEqualTo(Policy.ELASTIC);
         assertThat(StrictReader.parse(YAML.asJson(node).getBytes(UTF_8)))

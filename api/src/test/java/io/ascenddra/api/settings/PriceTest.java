@@ -61,7 +61,7 @@ class PriceTest {
                 "deviceClass: a, policy: best-effort, from: 2026-01-01, perChipHour: 1 | would never charge",
                 "deviceClass: a, from: 2026-01-01, until: 2026-02-01, perGibHour: 1}, {deviceClass: a, from: 2026-02-01, perGibHour: 2 | same days"
             })
-    void aPriceThatCouldMisleadIsRefused(String entry, String reason) {
+    void anInvalidOrAmbiguousPriceIsRefused(String entry, String reason) {
         assertThatThrownBy(() -> Fixtures.settings("prices: [{" + entry + "}]"))
                 .isInstanceOf(RefusedException.class)
                 .hasMessageContaining(reason);

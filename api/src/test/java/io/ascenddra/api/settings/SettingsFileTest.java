@@ -99,7 +99,7 @@ class SettingsFileTest {
             [steering]                                      => the top level: expected a mapping
             steering: [                                     => not one valid YAML document at line 1
             """)
-    void aMistakeIsNamedWithItsRemedy(String text, String message) {
+    void invalidSettingsAreRefusedWithThePathAndARemedy(String text, String message) {
         assertThatThrownBy(() -> settings(text))
                 .isInstanceOf(RefusedException.class)
                 .hasMessageContaining(message);

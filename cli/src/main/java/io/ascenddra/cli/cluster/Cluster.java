@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** Reads Kubernetes' objects, and the driver's. */
+/** Reads Kubernetes objects and the driver's configuration through kubectl. */
 public record Cluster(Kubectl kubectl) {
     private static final KubernetesSerialization JSON = Serialization.create();
 
@@ -40,7 +40,7 @@ public record Cluster(Kubectl kubectl) {
                 .toList();
     }
 
-    /** In the namespace that the flags or the kubeconfig give, unless the options name one. */
+    /** Gets an object from the namespace of the flags or the kubeconfig, unless the options name another. */
     public <T extends HasMetadata> Optional<T> find(Class<T> type, String name, String... options) {
         List<String> line = new ArrayList<>(List.of("get", "--output=json", "--ignore-not-found"));
         line.addAll(List.of(options));
@@ -98,7 +98,10 @@ public record Cluster(Kubectl kubectl) {
                 .getBytes(UTF_8));
     }
 
-    /** Told by an object that no tenant can write: a look-alike in a tenant's namespace must not set the prices. */
+    /**
+     * Reads the namespace from a DeviceClass, which tenants cannot write. A ConfigMap of the same name in a tenant's
+     * namespace must not set the prices.
+     */
     public String driverNamespace() {
         return find(DeviceClass.class, "ascend-npu")
                 .map(found -> found.getMetadata().getAnnotations().get("meta.helm.sh/release-namespace"))

@@ -3,11 +3,11 @@ package io.ascenddra.cli.cluster;
 import java.util.List;
 
 /**
- * The one way to the cluster. Going through kubectl itself keeps every kind of kubeconfig, login and proxy working.
- * A failure is a {@code RefusedException} with kubectl's message.
+ * The CLI's only access to the cluster. Running kubectl supports every kind of kubeconfig, login and proxy. A failure
+ * is a {@code RefusedException} with kubectl's message.
  */
 public interface Kubectl {
-    /** Returns the output. */
+    /** Runs kubectl with this standard input, and returns its standard output. */
     String feed(String input, List<String> arguments);
 
     default String run(String... arguments) {

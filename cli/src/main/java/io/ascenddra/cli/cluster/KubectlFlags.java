@@ -63,7 +63,7 @@ public final class KubectlFlags {
     @Option(names = "--insecure-skip-tls-verify", scope = INHERIT, hidden = true)
     private @Nullable Boolean insecure;
 
-    /** Only one that was given on the command line. */
+    /** The namespace on the command line. The kubeconfig's namespace is ignored. */
     public Optional<String> namespace() {
         return Optional.ofNullable(namespace);
     }

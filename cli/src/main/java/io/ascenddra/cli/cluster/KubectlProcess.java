@@ -27,7 +27,7 @@ public record KubectlProcess(KubectlFlags flags) implements Kubectl {
             }
             String output = new String(process.getInputStream().readAllBytes(), UTF_8);
             if (process.waitFor() != 0) {
-                throw new RefusedException(complaint(new String(errors.get(), UTF_8)));
+                throw new RefusedException(errorMessage(new String(errors.get(), UTF_8)));
             }
             return output;
         } catch (IOException | ExecutionException | InterruptedException e) {
@@ -35,8 +35,8 @@ public record KubectlProcess(KubectlFlags flags) implements Kubectl {
         }
     }
 
-    /** Without the lines of its log, which repeat the same failure once for each attempt. */
-    private static String complaint(String errors) {
+    /** Drops kubectl's log lines, which repeat the failure once for each retry. */
+    private static String errorMessage(String errors) {
         return errors.lines()
                 .filter(line -> !line.matches("[EWI]\\d{4} .*"))
                 .collect(joining(" "))

@@ -79,8 +79,9 @@ public final class Convert implements Runnable {
                                 nodes.stream().map(node -> node.getStatus().chips())),
                         this::warn);
             } catch (RefusedException e) {
-                warn("converting for the dynamic layout and any chip of the catalogue, as the cluster did not tell: "
-                        + e.getMessage());
+                warn(
+                        "converting for the dynamic layout and any chip of the catalogue, because the cluster could not be read:  "
+                                + e.getMessage());
             }
         }
         Settings settings = settingsFile == null ? SettingsFile.parse(new byte[0]) : SettingsFile.read(settingsFile);

@@ -16,7 +16,10 @@ import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Translates as the webhook does, but for good: the ResourceClaimTemplates become the author's own. */
+/**
+ * Translates manifests with the webhook's rules. The ResourceClaimTemplates become part of the output, and the
+ * controller does not manage them.
+ */
 final class Converter {
     private static final String RANK_TABLE_LABEL = "ring-controller.atlas";
 
@@ -25,11 +28,11 @@ final class Converter {
     private final Consumer<String> warn;
     private final Set<String> written = new HashSet<>();
 
-    Converter(Settings settings, ClusterHardware fleet, Consumer<String> warn) {
+    Converter(Settings settings, ClusterHardware hardware, Consumer<String> warn) {
         this.settings = settings;
         this.warn = warn;
-        // The result may be applied anywhere, so only the scheduler that goes with its plugin is known to be gone.
-        translator = new PodTranslator(settings, fleet, "npu-", scheduler -> !scheduler.equals("hami-scheduler"));
+        // The output may be applied to any cluster, so only HAMi's scheduler, which is removed with HAMi, is replaced.
+        translator = new PodTranslator(settings, hardware, "npu-", scheduler -> !scheduler.equals("hami-scheduler"));
     }
 
     static boolean isList(JsonNode object) {
@@ -37,7 +40,7 @@ final class Converter {
                 && object.path("items").isArray();
     }
 
-    /** The document, after those templates that it needs and no earlier one did. */
+    /** Returns the templates that the document needs and that are not yet in the output, followed by the document. */
     List<Document> convert(Document document) {
         JsonNode object = document.object().deepCopy();
         List<JsonNode> result = new ArrayList<>();
@@ -87,7 +90,10 @@ final class Converter {
         }
     }
 
-    /** Labels stay, as a selector may name them. A pod in a rank table still needs the controller to list its cards. */
+    /**
+     * Keeps the labels, because a selector may use them. A pod in a rank table gets the translated label, so that the
+     * controller annotates it with its cards.
+     */
     private static ObjectNode withoutSpentAnnotations(Translation translation) {
         ObjectNode pod = translation.pod();
         if (pod.at("/metadata/annotations") instanceof ObjectNode annotations

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What the checks go by.
+ * The cluster state that the doctor's checks read.
  *
  * @param gates the API server's feature gates; empty if its metrics may not be read
  * @param driver null if the chart is not installed

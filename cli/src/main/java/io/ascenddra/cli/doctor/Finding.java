@@ -3,7 +3,7 @@ package io.ascenddra.cli.doctor;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
-/** The result of one check. The remedy is empty where nothing is to be done. */
+/** The result of one check. The remedy is empty if no action is needed. */
 record Finding(Result result, String check, String detail, String remedy) {
     enum Result {
         OK,

@@ -15,14 +15,14 @@ import java.time.Duration;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The manifests of a trial: a pod and its claim's template, under one name. */
+/** The manifests of one smoke test case: a pod and its ResourceClaimTemplate, which have the same name. */
 record SmokePod(String name, SmokeCase trial) {
     String manifests(String node, String image, Duration limit) {
         JsonNode list = StrictReader.parse(resource("smoke.yaml").getBytes(UTF_8));
         ObjectNode template = (ObjectNode) list.at("/items/0");
         ObjectNode pod = (ObjectNode) list.at("/items/1");
         template.withObject("/metadata").put("name", name);
-        ask(template.withObject("/spec/spec/devices"));
+        addRequest(template.withObject("/spec/spec/devices"));
         pod.withObject("/metadata").put("name", name);
         pod.withObject("/spec").put("activeDeadlineSeconds", limit.toSeconds());
         pod.withObject("/spec/resourceClaims/0").put("resourceClaimTemplateName", name);
@@ -37,7 +37,7 @@ record SmokePod(String name, SmokeCase trial) {
         return list.toString();
     }
 
-    private void ask(ObjectNode devices) {
+    private void addRequest(ObjectNode devices) {
         ObjectNode exactly = devices.withObject("/requests/0/exactly");
         DeviceName device = trial.device();
         if (device instanceof DeviceName.Partition partition) {

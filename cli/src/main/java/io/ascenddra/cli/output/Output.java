@@ -42,7 +42,7 @@ public final class Output {
         out.flush();
     }
 
-    /** Goes to standard error, so that the output stays whole. */
+    /** Prints to standard error, so that standard output stays parseable. */
     public void note(String text) {
         command.commandLine().getErr().println(Table.plain(text));
     }

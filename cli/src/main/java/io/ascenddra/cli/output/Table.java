@@ -19,7 +19,9 @@ public final class Table {
         rows.add(Stream.of(cells).map(Table::plain).toList());
     }
 
-    /** Names and messages are other people's text, and must not drive the terminal. */
+    /**
+     * Replaces control characters, because names and messages from the cluster could contain terminal escape sequences.
+     */
     public static String plain(String text) {
         return text.replaceAll("[\\p{Cc}\\p{Cf}]", " ");
     }

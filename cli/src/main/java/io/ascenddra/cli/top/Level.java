@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** An amount of cores or memory. {@code used} is null where it is not known. */
+/**
+ * The used, requested and total amount of cores or memory. {@code used} is null if it is unknown. {@code bought} is the
+ * requested amount.
+ */
 record Level(@Nullable Double used, long bought, long capacity) {
     private static final int WIDTH = 10;
 
@@ -19,14 +22,14 @@ record Level(@Nullable Double used, long bought, long capacity) {
                 parts.stream().mapToLong(Level::capacity).sum());
     }
 
-    /** {@code #} is used, {@code =} is bought but idle, and {@code .} is neither. */
+    /** {@code #} is used, {@code =} is requested but idle, and {@code .} is free. */
     String bar() {
         int busy = cells(requireNonNullElse(used, 0.0));
         int taken = Math.max(busy, cells((double) bought));
         return "[" + "#".repeat(busy) + "=".repeat(taken - busy) + ".".repeat(WIDTH - taken) + "]";
     }
 
-    /** Anything from 1% shows. */
+    /** Any amount of 1% or more fills at least one cell. */
     private int cells(double amount) {
         double part = amount / Math.max(1, capacity);
         return part < 0.01 ? 0 : (int) Math.max(1, Math.min(WIDTH, Math.round(part * WIDTH)));

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A node as {@code top} shows it, which is also its JSON. Cores are in percent of a chip, and memory is in bytes.
  *
- * @param problem why it offers nothing, or less than it has
+ * @param problem why some or all of the node's chips are not allocatable
  */
 record NodeRow(
         String name,
@@ -31,18 +31,18 @@ record NodeRow(
             @Nullable Integer celsius,
             @Nullable Double watts,
             @Nullable String fault,
-            List<TenantRow> tenants) {
+            List<DeviceRow> tenants) {
 
         ChipRow onlyFor(String namespace) {
-            List<TenantRow> own = tenants.stream()
-                    .filter(tenant -> tenant.namespace.equals(namespace))
+            List<DeviceRow> own = tenants.stream()
+                    .filter(device -> device.namespace.equals(namespace))
                     .toList();
             return new ChipRow(index, cores, memory, celsius, watts, fault, own);
         }
     }
 
     /** The kind is {@code card}, a vNPU's template or a share's policy. */
-    record TenantRow(
+    record DeviceRow(
             String namespace,
             String pod,
             List<String> containers,
@@ -64,7 +64,7 @@ record NodeRow(
                 chips);
     }
 
-    /** With only the chips on which the namespace has a claim; empty if it has none. */
+    /** This row with only the chips on which the namespace has a claim. Empty if there are none. */
     Optional<NodeRow> usedBy(String namespace) {
         List<ChipRow> used = chips.stream()
                 .map(chip -> chip.onlyFor(namespace))
@@ -74,9 +74,9 @@ record NodeRow(
     }
 
     private static ChipRow chip(Chip chip, NodeUse node) {
-        List<TenantRow> tenants = node.tenants().stream()
-                .filter(tenant -> tenant.chip() == chip.index())
-                .map(tenant -> tenant(tenant, chip))
+        List<DeviceRow> devices = node.tenants().stream()
+                .filter(device -> device.chip() == chip.index())
+                .map(device -> deviceRow(device, chip))
                 .toList();
         ChipLoad load = node.chips().stream()
                 .filter(found -> found.chip().index() == chip.index())
@@ -86,42 +86,42 @@ record NodeRow(
                 chip.index(),
                 new Level(
                         load.use().cores(),
-                        tenants.stream()
-                                .mapToLong(tenant -> tenant.cores.bought())
+                        devices.stream()
+                                .mapToLong(device -> device.cores.bought())
                                 .sum(),
                         100),
                 memory(
                         load.use(),
-                        tenants.stream()
-                                .mapToLong(tenant -> tenant.memory.bought())
+                        devices.stream()
+                                .mapToLong(device -> device.memory.bought())
                                 .sum(),
                         chip),
                 load.celsius(),
                 load.watts(),
                 chip.fault(),
-                tenants);
+                devices);
     }
 
-    private static TenantRow tenant(DeviceUsage tenant, Chip chip) {
-        ReservedResources bought = tenant.purchase();
-        String kind = DeviceName.parse(tenant.device()).orElse(null) instanceof DeviceName.Partition partition
+    private static DeviceRow deviceRow(DeviceUsage device, Chip chip) {
+        ReservedResources requested = device.purchase();
+        String kind = DeviceName.parse(device.device()).orElse(null) instanceof DeviceName.Partition partition
                 ? partition.template()
-                : bought.policy();
-        return new TenantRow(
-                tenant.namespace(),
-                tenant.pod(),
-                bought.containers(),
-                tenant.claim(),
+                : requested.policy();
+        return new DeviceRow(
+                device.namespace(),
+                device.pod(),
+                requested.containers(),
+                device.claim(),
                 kind.isEmpty() ? "card" : kind,
-                new Level(tenant.use().cores(), bought.cores(), 100),
-                memory(tenant.use(), bought.memory().count(), chip),
-                tenant.tally());
+                new Level(device.use().cores(), requested.cores(), 100),
+                memory(device.use(), requested.memory().count(), chip),
+                device.tally());
     }
 
-    private static Level memory(Use use, long bought, Chip chip) {
+    private static Level memory(Use use, long requested, Chip chip) {
         return new Level(
                 use.memory() == null ? null : use.memory().doubleValue(),
-                bought,
+                requested,
                 chip.memory().count());
     }
 }

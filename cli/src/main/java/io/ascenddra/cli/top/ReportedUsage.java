@@ -17,34 +17,34 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-/** What an NpuNode alone tells of a node's tenants, for when its plugin cannot be asked. */
+/** Derives a node's requested resources from its NpuNode, for when the plugin cannot be reached. */
 final class ReportedUsage {
     private static final Catalog BUILT_IN = SettingsFile.parse(new byte[0]).catalog();
 
     private ReportedUsage() {}
 
     static NodeUse on(NodeReport report) {
-        List<DeviceUsage> tenants = new ArrayList<>();
+        List<DeviceUsage> devices = new ArrayList<>();
         for (PreparedDevice prepared : report.prepared()) {
             DeviceName.parse(prepared.device())
                     .ifPresent(device -> report.chips().stream()
                             .filter(chip -> chip.index() == device.chip())
-                            .forEach(chip -> tenants.add(tenant(prepared, device, chip))));
+                            .forEach(chip -> devices.add(deviceUsage(prepared, device, chip))));
         }
-        return new NodeUse(List.of(), tenants);
+        return new NodeUse(List.of(), devices);
     }
 
-    private static DeviceUsage tenant(PreparedDevice prepared, DeviceName device, Chip chip) {
+    private static DeviceUsage deviceUsage(PreparedDevice prepared, DeviceName device, Chip chip) {
         ShareSize size = device instanceof DeviceName.Partition partition
                 ? chip.sizeOf(partition.template(), BUILT_IN)
                 : new ShareSize(
                         requireNonNullElse(prepared.cores(), 100),
                         requireNonNullElse(prepared.memory(), chip.memory()));
         String policy = Objects.toString(prepared.policy(), "");
-        ReservedResources purchase =
+        ReservedResources reserved =
                 new ReservedResources("", chip.model(), policy, size.cores(), size.memory(), List.of());
         String[] claim = prepared.claim().split("/", 2);
         return new DeviceUsage(
-                claim[0], claim[1], "", prepared.device(), chip.index(), "", "", purchase, Use.UNKNOWN, null);
+                claim[0], claim[1], "", prepared.device(), chip.index(), "", "", reserved, Use.UNKNOWN, null);
     }
 }

@@ -19,14 +19,14 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Asks each plugin through the API server, so it needs no Prometheus. */
-@Command(name = "top", description = "Shows nodes, chips and tenants: what is used against what was bought.")
+/** {@code kubectl npu top}. It queries each plugin through the API server's proxy, so it needs no Prometheus. */
+@Command(name = "top", description = "Shows the used and requested capacity of each node, chip and claim.")
 public final class Top implements Runnable {
-    private static final int AT_ONCE = 8;
+    private static final int PARALLELISM = 8;
 
     private final Cluster cluster;
     private final KubectlFlags flags;
-    private final Map<String, String> unanswered = new ConcurrentSkipListMap<>();
+    private final Map<String, String> unreachable = new ConcurrentSkipListMap<>();
 
     @Mixin
     private final Output output = new Output();
@@ -36,8 +36,8 @@ public final class Top implements Runnable {
 
     @Option(
             names = {"-A", "--all-namespaces"},
-            description = "Every tenant, even with --namespace; the default.")
-    private boolean everyTenant;
+            description = "Every namespace, even with --namespace; the default.")
+    private boolean allNamespaces;
 
     public Top(Cluster cluster, KubectlFlags flags) {
         this.cluster = cluster;
@@ -48,21 +48,21 @@ public final class Top implements Runnable {
     public void run() {
         List<NpuNode> nodes = chosen(cluster.npuNodes());
         String namespace = cluster.driverNamespace();
-        List<NodeRow> rows = new ForkJoinPool(AT_ONCE)
+        List<NodeRow> rows = new ForkJoinPool(PARALLELISM)
                 .submit(() ->
                         nodes.parallelStream().map(node -> row(node, namespace)).toList())
                 .join();
         List<NodeRow> shown = flags.namespace()
-                .filter(only -> !everyTenant)
+                .filter(only -> !allNamespaces)
                 .map(only ->
                         rows.stream().flatMap(row -> row.usedBy(only).stream()).toList())
                 .orElse(rows);
         output.print(Map.of("nodes", shown), out -> TopTable.of(shown).print(out));
-        unanswered.values().stream()
+        unreachable.values().stream()
                 .findFirst()
                 .ifPresent(cause -> output.note(
-                        "warning: only what was bought is shown for %s; use comes from the plugin, through pods/proxy in %s: %s"
-                                .formatted(String.join(", ", unanswered.keySet()), namespace, cause)));
+                        "warning: only what was requested is shown for %s; usage comes from the plugin, through pods/proxy in %s: %s"
+                                .formatted(String.join(", ", unreachable.keySet()), namespace, cause)));
     }
 
     private List<NpuNode> chosen(List<NpuNode> all) {
@@ -91,7 +91,7 @@ public final class Top implements Runnable {
                 String path = "/api/v1/namespaces/%s/pods/%s:8080/proxy".formatted(namespace, report.pluginPod());
                 return NodeRow.of(name, report, Cluster.parse(cluster.raw(path + NodeUse.PATH), NodeUse.class));
             } catch (RefusedException e) {
-                unanswered.put(name, requireNonNull(e.getMessage()));
+                unreachable.put(name, requireNonNull(e.getMessage()));
             }
         }
         return NodeRow.of(name, report, ReportedUsage.on(report));

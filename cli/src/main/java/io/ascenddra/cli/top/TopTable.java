@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Nodes, their chips and their tenants as one indented table. */
+/** Nodes, their chips and the claims on each chip, as one indented table. */
 final class TopTable {
     private final Table table = new Table("NAME", "KIND", "CORES", "USED/BOUGHT", "MEMORY", "USED/BOUGHT", "NOTES");
 
@@ -32,21 +32,21 @@ final class TopTable {
                             Optional.ofNullable(chip.fault()))
                     .flatMap(Optional::stream);
             add("  chip " + chip.index(), chip.tenants().isEmpty() ? "free" : "", chip.cores(), chip.memory(), notes);
-            chip.tenants().forEach(this::addTenant);
+            chip.tenants().forEach(this::addDevice);
         }
     }
 
-    private void addTenant(NodeRow.TenantRow tenant) {
+    private void addDevice(NodeRow.DeviceRow device) {
         List<String> notes = new ArrayList<>();
-        DeviceUsage.Tally tally = tenant.tally();
+        DeviceUsage.Tally tally = device.tally();
         if (tally != null && tally.throttledSeconds() >= 1) {
             notes.add("throttled " + Math.round(tally.throttledSeconds()) + "s");
         }
         if (tally != null && tally.refusals() > 0) {
             notes.add(tally.refusals() + " refused");
         }
-        String name = tenant.namespace() + "/" + (tenant.pod().isEmpty() ? tenant.claim() : tenant.pod());
-        add("    " + name, tenant.kind(), tenant.cores(), tenant.memory(), notes.stream());
+        String name = device.namespace() + "/" + (device.pod().isEmpty() ? device.claim() : device.pod());
+        add("    " + name, device.kind(), device.cores(), device.memory(), notes.stream());
     }
 
     private void add(String name, String kind, Level cores, Level memory, Stream<String> notes) {

@@ -20,7 +20,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Use and cost, which is also the JSON of {@code usage}. */
+/** Reserved capacity and its cost. This record is also the JSON output of {@code usage}. */
 record Bill(Instant from, Instant to, List<Row> rows, List<String> warnings) {
     private static final Comparator<BillingKey> ORDER = comparing(BillingKey::namespace)
             .thenComparing(BillingKey::deviceClass)
@@ -28,13 +28,13 @@ record Bill(Instant from, Instant to, List<Row> rows, List<String> warnings) {
             .thenComparing(BillingKey::policy);
 
     /**
-     * One namespace's use, or one item's.
+     * The usage of one namespace, or with {@code --detail} of one billing key.
      *
-     * @param cost null if none of it has a price
-     * @param unpriced the part that the cost leaves out
+     * @param cost null if none of the usage has a price
+     * @param unpriced the usage that has no price and is not in the cost
      */
     record Row(
-            @JsonUnwrapped BillingKey item,
+            @JsonUnwrapped BillingKey billingKey,
             Hours reserved,
             @Nullable BigDecimal cost,
             Hours unpriced) {
@@ -42,11 +42,11 @@ record Bill(Instant from, Instant to, List<Row> rows, List<String> warnings) {
             BigDecimal sum = Stream.concat(Stream.ofNullable(cost), Stream.ofNullable(other.cost))
                     .reduce(BigDecimal::add)
                     .orElse(null);
-            return new Row(item, reserved.plus(other.reserved), sum, unpriced.plus(other.unpriced));
+            return new Row(billingKey, reserved.plus(other.reserved), sum, unpriced.plus(other.unpriced));
         }
 
         Row rounded() {
-            return new Row(item, reserved.rounded(), cost == null ? null : round(cost), unpriced.rounded());
+            return new Row(billingKey, reserved.rounded(), cost == null ? null : round(cost), unpriced.rounded());
         }
     }
 
@@ -79,10 +79,10 @@ record Bill(Instant from, Instant to, List<Row> rows, List<String> warnings) {
         Map<BillingKey, Row> rows = new TreeMap<>(ORDER);
         Set<String> warnings = new TreeSet<>();
         for (History.Reserved reserved : history.reserved()) {
-            BillingKey item = reserved.item();
-            BillingKey key = detail ? item : new BillingKey(item.namespace(), "", "", "");
+            BillingKey billingKey = reserved.billingKey();
+            BillingKey key = detail ? billingKey : new BillingKey(billingKey.namespace(), "", "", "");
             Hours hours = Hours.of(reserved);
-            Optional<Price> price = Price.of(item, reserved.span().from(), prices);
+            Optional<Price> price = Price.of(billingKey, reserved.span().from(), prices);
             rows.merge(
                     key,
                     new Row(key, hours, price.map(hours::at).orElse(null), price.isEmpty() ? hours : Hours.NONE),
@@ -90,18 +90,19 @@ record Bill(Instant from, Instant to, List<Row> rows, List<String> warnings) {
             if (price.isEmpty()) {
                 warnings.add("%s on %s has no price from %s to %s; add one to settings.prices"
                         .formatted(
-                                (item.deviceClass() + " " + item.policy()).strip(),
-                                item.model(),
+                                (billingKey.deviceClass() + " " + billingKey.policy()).strip(),
+                                billingKey.model(),
                                 reserved.span().from(),
                                 reserved.span().to()));
             }
         }
         if (history.incomplete()) {
-            warnings.add("Prometheus' history starts after %s, and earlier use is left out; check its retention"
+            warnings.add("Prometheus' history starts after %s, and earlier usage is left out; check its retention"
                     .formatted(span.from()));
         }
         if (rows.isEmpty()) {
-            warnings.add("Prometheus has no use for this time; if there was some, check that it scrapes the plugin");
+            warnings.add(
+                    "Prometheus has no usage for this period; if there was some, check that it scrapes the plugin");
         }
         return new Bill(
                 span.from(), span.to(), rows.values().stream().map(Row::rounded).toList(), List.copyOf(warnings));

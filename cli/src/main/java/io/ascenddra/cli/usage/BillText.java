@@ -15,9 +15,9 @@ import org.apache.commons.csv.CSVPrinter;
 import org.apache.commons.csv.QuoteMode;
 import org.jspecify.annotations.Nullable;
 
-/** A bill for people, and for their spreadsheets. */
+/** Formats a bill as a table or as CSV. */
 final class BillText {
-    /** What a spreadsheet would run, or turn into a number, a date or a truth value, even within quotes. */
+    /** Text that a spreadsheet would read as a formula, a number, a date or a boolean, even if it is quoted. */
     private static final Pattern NOT_TEXT = Pattern.compile("(?is)[=+\\-@\\s'].*|[\\d.-]+(e-?\\d+)?|true|false"
             + "|(\\d+-?)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*-?\\d[\\d-]*"
             + "|\\d+-?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*");
@@ -39,12 +39,12 @@ final class BillText {
                             ? ""
                             : "%s chip-hours, %s GiB-hours"
                                     .formatted(brief(unpriced.chipHours()), brief(unpriced.gibHours())));
-            table.add(Stream.concat(names(row.item(), detail), figures).toArray(String[]::new));
+            table.add(Stream.concat(names(row.billingKey(), detail), figures).toArray(String[]::new));
         }
         return table;
     }
 
-    /** Names are quoted and figures are not. A cost is empty where nothing has a price. */
+    /** Names are quoted and numbers are not. The cost is empty if none of the usage has a price. */
     static void csv(Bill bill, boolean detail, Appendable out) throws IOException {
         CSVPrinter csv = new CSVPrinter(
                 out,
@@ -55,7 +55,7 @@ final class BillText {
                 .toList());
         for (Bill.Row row : bill.rows()) {
             List<@Nullable Object> cells = new ArrayList<>(
-                    names(row.item(), detail).map(BillText::asText).toList());
+                    names(row.billingKey(), detail).map(BillText::asText).toList());
             cells.add(plain(row.reserved().chipHours()));
             cells.add(plain(row.reserved().gibHours()));
             cells.add(row.cost() == null ? null : plain(row.cost()));
@@ -73,12 +73,12 @@ final class BillText {
         return names(new BillingKey("namespace", "class", "model", "policy"), detail);
     }
 
-    private static Stream<String> names(BillingKey item, boolean detail) {
-        return Stream.of(item.namespace(), item.deviceClass(), item.model(), item.policy())
+    private static Stream<String> names(BillingKey billingKey, boolean detail) {
+        return Stream.of(billingKey.namespace(), billingKey.deviceClass(), billingKey.model(), billingKey.policy())
                 .limit(detail ? 4 : 1);
     }
 
-    /** So that it prints with no exponent. */
+    /** Rescales the amount so that it prints without an exponent. */
     private static BigDecimal plain(BigDecimal amount) {
         return amount.setScale(Math.max(0, amount.scale()));
     }

@@ -11,16 +11,16 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /**
- * What was reserved in each of some spans that follow each other. A metering series never falls, so its use is the
- * difference of two readings, with none of the guessing that {@code increase()} does at a span's ends.
+ * The capacity that was reserved in each of several consecutive spans. A metering series never decreases, so usage is
+ * the difference of two samples. PromQL's {@code increase()} would extrapolate at a span's ends.
  *
  * @param incomplete whether Prometheus lacks the start of a series that is older than the first span
  */
 record History(List<Reserved> reserved, boolean incomplete) {
-    /** A series that began this shortly before may well be scraped for the first time only after. */
+    /** A series that began up to this long before the first span may have its first scrape within the span. */
     private static final Duration FIRST_SCRAPE = Duration.ofMinutes(10);
 
-    record Reserved(BillingKey item, Span span, double coreSeconds, double gibSeconds) {}
+    record Reserved(BillingKey billingKey, Span span, double coreSeconds, double gibSeconds) {}
 
     static History read(Prometheus prometheus, List<Span> spans) {
         Counter cores =
@@ -30,9 +30,9 @@ record History(List<Reserved> reserved, boolean incomplete) {
         List<Reserved> reserved = new ArrayList<>();
         for (Span span : spans) {
             Map<BillingKey, Double> coreSeconds = cores.growthIn(span);
-            memory.growthIn(span).forEach((item, gibSeconds) -> {
+            memory.growthIn(span).forEach((billingKey, gibSeconds) -> {
                 if (gibSeconds > 0) {
-                    reserved.add(new Reserved(item, span, coreSeconds.getOrDefault(item, 0.0), gibSeconds));
+                    reserved.add(new Reserved(billingKey, span, coreSeconds.getOrDefault(billingKey, 0.0), gibSeconds));
                 }
             });
         }
@@ -42,7 +42,7 @@ record History(List<Reserved> reserved, boolean incomplete) {
     History of(String namespace) {
         return new History(
                 reserved.stream()
-                        .filter(part -> part.item.namespace().equals(namespace))
+                        .filter(part -> part.billingKey.namespace().equals(namespace))
                         .toList(),
                 incomplete);
     }
@@ -65,10 +65,10 @@ record History(List<Reserved> reserved, boolean incomplete) {
 
         Map<BillingKey, Double> growthIn(Span span) {
             Map<Map<String, String>, Double> now = prometheus.extreme(Prometheus.Extreme.MAX, name, span);
-            if (now.keySet().stream().anyMatch(this::lacksItsPast)) {
+            if (now.keySet().stream().anyMatch(this::hasMissingHistory)) {
                 incomplete = true;
                 prometheus.extreme(Prometheus.Extreme.MIN, name, span).forEach((series, first) -> {
-                    if (lacksItsPast(series)) {
+                    if (hasMissingHistory(series)) {
                         last.put(series, first);
                     }
                 });
@@ -76,13 +76,13 @@ record History(List<Reserved> reserved, boolean incomplete) {
             Map<BillingKey, Double> growth = new HashMap<>();
             now.forEach((series, value) -> {
                 double before = last.getOrDefault(series, 0.0);
-                growth.merge(item(series), Math.max(0, value - before), Double::sum);
+                growth.merge(billingKey(series), Math.max(0, value - before), Double::sum);
                 last.put(series, Math.max(before, value));
             });
             return growth;
         }
 
-        private boolean lacksItsPast(Map<String, String> series) {
+        private boolean hasMissingHistory(Map<String, String> series) {
             String since = series.getOrDefault("since", "");
             return !last.containsKey(series)
                     && !(since.matches("\\d{1,12}")
@@ -90,7 +90,7 @@ record History(List<Reserved> reserved, boolean incomplete) {
                                     >= start.minus(FIRST_SCRAPE).getEpochSecond());
         }
 
-        private static BillingKey item(Map<String, String> series) {
+        private static BillingKey billingKey(Map<String, String> series) {
             UnaryOperator<String> label = key -> series.getOrDefault(key, "");
             return new BillingKey(
                     label.apply("namespace"), label.apply("class"), label.apply("model"), label.apply("policy"));

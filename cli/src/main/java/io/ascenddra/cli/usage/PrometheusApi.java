@@ -30,12 +30,12 @@ import tools.jackson.databind.json.JsonMapper;
 /**
  * Prometheus' HTTP API.
  *
- * @param get answers a path below the server's root
+ * @param get returns the response body for a path below the server's root
  */
 record PrometheusApi(UnaryOperator<String> get) implements Prometheus {
     private static final Pattern SERVICE =
             Pattern.compile("([a-z0-9-]+)/((?:https?:)?[a-z0-9-]+:[a-z0-9-]+)(/[\\w/-]*)?");
-    /** What a scrape without honorLabels makes of our label. */
+    /** Prometheus renames the namespace label to this if the scrape does not set honorLabels. */
     private static final String EXPORTED = "exported_namespace";
 
     static Prometheus at(@Nullable String where, Cluster cluster) {
@@ -70,11 +70,11 @@ record PrometheusApi(UnaryOperator<String> get) implements Prometheus {
         return found.get(0);
     }
 
-    /** Folding by the metering labels joins the pods that a plugin has had, and a pair of Prometheus replicas. */
+    /** Aggregating by the metering labels merges the series of successive plugin pods and of Prometheus replicas. */
     @Override
     public Map<Map<String, String>, Double> extreme(Extreme which, String counter, Span span) {
-        String fold = which.name().toLowerCase(Locale.ROOT);
-        String query = fold + " by (" + String.join(",", Metering.LABELS) + "," + EXPORTED + ") (" + fold
+        String aggregation = which.name().toLowerCase(Locale.ROOT);
+        String query = aggregation + " by (" + String.join(",", Metering.LABELS) + "," + EXPORTED + ") (" + aggregation
                 + "_over_time(" + counter + "["
                 + Duration.between(span.from(), span.to()).toSeconds() + "s]))";
         JsonNode reply = parse(get.apply(
@@ -100,7 +100,7 @@ record PrometheusApi(UnaryOperator<String> get) implements Prometheus {
                 return reply;
             }
             throw new RefusedException(
-                    "Prometheus gave no whole answer (%s%s); check --prometheus, or try a shorter time"
+                    "Prometheus returned an error or a partial result (%s%s); check --prometheus, or try a shorter period"
                             .formatted(reply.path("error").asString(""), reply.path("warnings")));
         } catch (JacksonException e) {
             throw new RefusedException("the answer is not from Prometheus' API; check --prometheus");
@@ -119,7 +119,7 @@ record PrometheusApi(UnaryOperator<String> get) implements Prometheus {
             }
             return response.body();
         } catch (IOException | InterruptedException | IllegalArgumentException e) {
-            throw new RefusedException("cannot ask Prometheus at %s (%s); check --prometheus".formatted(server, e));
+            throw new RefusedException("cannot query Prometheus at %s (%s); check --prometheus".formatted(server, e));
         }
     }
 }

@@ -19,11 +19,11 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A stretch of time, in whole seconds. */
+/** A time interval, in whole seconds. */
 record Span(Instant from, Instant to) {
     private static final Pattern AGO = Pattern.compile("(\\d{1,6})([smhdw])");
     private static final Map<String, Integer> SECONDS = Map.of("s", 1, "m", 60, "h", 3600, "d", 86_400, "w", 604_800);
-    private static final Duration LONGEST = Duration.ofDays(3660);
+    private static final Duration MAX_LENGTH = Duration.ofDays(3660);
 
     static Span parse(String since, String until, Instant now) {
         Instant from = moment("--since", since, now, 0);
@@ -32,7 +32,7 @@ record Span(Instant from, Instant to) {
             throw new RefusedException(
                     "--since is %s, which is not before %s; give an earlier time".formatted(from, to));
         }
-        if (Duration.between(from, to).compareTo(LONGEST) > 0) {
+        if (Duration.between(from, to).compareTo(MAX_LENGTH) > 0) {
             throw new RefusedException("--since is %s; ask for ten years at most".formatted(since));
         }
         return new Span(from, to);
@@ -56,7 +56,7 @@ record Span(Instant from, Instant to) {
         }
     }
 
-    /** The same time in pieces, within each of which no price starts or ends. */
+    /** Splits the span at each instant at which a price starts or ends. */
     List<Span> cutAt(List<Price> prices) {
         List<Instant> cuts = Stream.concat(
                         Stream.of(from, to), prices.stream().flatMap(price -> Stream.of(price.start(), price.end())))

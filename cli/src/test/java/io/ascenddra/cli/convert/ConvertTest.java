@@ -46,7 +46,7 @@ class ConvertTest {
     private Path folder;
 
     @Test
-    void aWorkloadGetsItsTemplateAndMeansTheSameOtherwise() throws IOException {
+    void aWorkloadGetsItsTemplateAndKeepsItsOtherFields() throws IOException {
         FakeCluster.Result result = convert((SERVICE + "---\n" + DEPLOYMENT + "--- \n" + DEPLOYMENT).getBytes(UTF_8));
         List<JsonNode> objects = Stream.of(result.out().split("---\n", -1))
                 .map(ConvertTest::read)
@@ -102,8 +102,8 @@ class ConvertTest {
     }
 
     @Test
-    void aMistakeIsPlacedAndNothingIsPrinted() throws IOException {
-        Map<String, String> complaints = Map.of(
+    void anErrorNamesItsDocumentAndNothingIsPrinted() throws IOException {
+        Map<String, String> messages = Map.of(
                 DEPLOYMENT.replace("\"50\"", "150"),
                 "Deployment web, spec.template: container main: huawei.com/vnpu-cores is 150",
                 "a: [",
@@ -116,7 +116,7 @@ class ConvertTest {
                 "",
                 "words",
                 "not a manifest");
-        for (Map.Entry<String, String> bad : complaints.entrySet()) {
+        for (Map.Entry<String, String> bad : messages.entrySet()) {
             FakeCluster.Result result = convert((SERVICE + "---\n" + bad.getKey()).getBytes(UTF_8));
 
             assertThat(result).extracting("exitCode", "out").containsExactly(1, "");
@@ -126,7 +126,7 @@ class ConvertTest {
     }
 
     @Test
-    void theClustersChipsShapeARequestForSeveral() throws IOException {
+    void aRequestForSeveralChipsSelectsTheClustersModels() throws IOException {
         Path file = Files.writeString(
                 folder.resolve("pod.yaml"),
                 "spec: {containers: [{name: a, resources: {limits: {huawei.com/Ascend910: 2}}}]}");

@@ -18,7 +18,7 @@ class DoctorTest {
             .put("pods", "controller", "status: {conditions: [{type: Ready, status: 'True'}]}");
 
     @Test
-    void aSoundClusterPassesAndLikeNodesShareALine() {
+    void aHealthyClusterPassesAndIdenticalNodesShareALine() {
         FakeCluster.Result doctor = cluster.npu("doctor");
 
         assertThat(doctor.out())
@@ -35,7 +35,7 @@ class DoctorTest {
         "v1.34.12, 0, filterTimeout",
         "v1.35.2-eks-1, 0, allocationMode: All"
     })
-    void knowsTheFaultsOfEachVersion(String version, int exitCode, String phrase) {
+    void reportsTheSchedulerBugsOfEachVersion(String version, int exitCode, String phrase) {
         FakeCluster.Result doctor = cluster.page("/version", "{\"gitVersion\": \"" + version + "\"}")
                 .npu("doctor");
 
@@ -53,7 +53,7 @@ class DoctorTest {
     }
 
     @Test
-    void namesTheGateThatIsOff() {
+    void namesTheFeatureGateThatIsOff() {
         cluster.put("configmaps", "ascend-dra-cluster", "data: {layout: fixed}").page("/metrics", """
                 kubernetes_feature_enabled{name="DRAConsumableCapacity",stage="ALPHA"} 0
                 kubernetes_feature_enabled{name="DRAPartitionableDevices",stage="ALPHA"} 1
@@ -89,11 +89,12 @@ class DoctorTest {
         "1, 1024, 207001, 0.26, fail ok",
         "0, 0, 0, 0, fail"
     })
-    void aShareFailsTheSmokeTestUnlessBothLimitsBite(int devices, long mib, int refusal, double busy, String results) {
-        SmokeCase trial =
+    void aShareFailsTheSmokeTestUnlessBothLimitsAreEnforced(
+            int devices, long mib, int refusal, double busy, String results) {
+        SmokeCase smokeCase =
                 new SmokeCase(new DeviceName.Share(0), new ShareSize(25, Bytes.parse("2Gi")), Bytes.parse("28Gi"));
 
-        List<Finding> findings = trial.judge(
+        List<Finding> findings = smokeCase.judge(
                 List.of(
                         new SmokeCase.Run(devices, mib << 20, 0, busy),
                         new SmokeCase.Run(devices, mib << 20, refusal, 0)),

@@ -25,9 +25,9 @@ class TopTest {
                     "{claim: web/b, claimUid: b, device: vnpu-1-vir10-3c-16g-0}");
 
     @Test
-    void showsUseAgainstWhatWasBought() {
+    void showsUsedAndRequestedCapacity() {
         Use use = new Use(10.0, 6L << 30);
-        ReservedResources bought =
+        ReservedResources reserved =
                 new ReservedResources("ascend-share", "910B4", "elastic", 30, Bytes.parse("8Gi"), List.of("main"));
         NodeUse node = new NodeUse(
                 List.of(new ChipLoad(Fixtures.chips(1, "910B4").get(0), use, null, null, 51, 120.4)),
@@ -39,7 +39,7 @@ class TopTest {
                         0,
                         "serve",
                         "uid",
-                        bought,
+                        reserved,
                         use,
                         new DeviceUsage.Tally(3, 12.2, 2))));
         cluster.page("/api/v1/namespaces/ascend-dra/pods/plugin-node-1:8080/proxy/v1/use", Output.json(node));
@@ -54,15 +54,15 @@ class TopTest {
     }
 
     @Test
-    void withoutThePluginItShowsWhatWasBoughtAndSaysWhy() {
+    void withoutThePluginItShowsRequestedCapacityAndWarns() {
         FakeCluster.Result top = cluster.npu("top");
 
         assertThat(top.out()).containsPattern("web/b +vir10_3c_16g +\\[=====\\.{5}] +\\?/50 .* \\?/14Gi");
-        assertThat(top.err()).contains("only what was bought is shown for node-1", "forbidden");
+        assertThat(top.err()).contains("only what was requested is shown for node-1", "forbidden");
     }
 
     @Test
-    void aNamespaceLeavesOnlyItsTenants() {
+    void aNamespaceFlagShowsOnlyThatNamespacesClaims() {
         JsonNode top = JsonMapper.shared()
                 .readTree(cluster.npu("top", "-n", "ml", "-o", "json").out());
 
@@ -71,7 +71,7 @@ class TopTest {
     }
 
     @Test
-    void anUnknownNodeGetsTheNearest() {
+    void anUnknownNodeIsRefusedWithTheNearestName() {
         assertThat(cluster.npu("top", "node1").err()).contains("the nearest is node-1");
     }
 }

@@ -28,7 +28,7 @@ class BillTest {
               - {deviceClass: ascend-share, policy: elastic, from: 2026-03-03, until: 2026-03-04, perChipHour: 4}
             """).prices();
 
-    /** Hourly readings of shares of 50 cores and 8Gi, by series. */
+    /** Hourly samples of shares of 50 cores and 8Gi, by series. */
     private final Map<Map<String, String>, TreeMap<Instant, Double>> seconds = new HashMap<>();
 
     @Test
@@ -46,7 +46,7 @@ class BillTest {
     }
 
     @Test
-    void useWithNoPriceAtAllIsNotFree() throws IOException {
+    void usageWithoutAPriceHasAnEmptyCost() throws IOException {
         reserve("ml", "fixed-share", 0, 1, 2);
 
         assertThat(csv(bill("2026-03-01", "0s"))).containsExactly("\"ml\",1,16,,1,16");
@@ -60,7 +60,7 @@ class BillTest {
     }
 
     @Test
-    void billsThatFollowEachOtherAddUp() throws IOException {
+    void consecutiveBillsAddUp() throws IOException {
         reserve("ml", "elastic", 12, 13, 36);
 
         assertThat(csv(bill("2026-03-01", "2026-03-01"))).containsExactly("\"ml\",6,96,21.6,0,0");
@@ -103,7 +103,7 @@ class BillTest {
         "2027-01-01, not before",
         "99999w, ten years"
     })
-    void aTimeThatMakesNoSenseIsRefused(String since, String reason) {
+    void anInvalidTimeIsRefused(String since, String reason) {
         assertThatThrownBy(() -> Span.parse(since, "0s", NOW)).hasMessageContaining(reason);
     }
 
@@ -111,17 +111,17 @@ class BillTest {
     @ValueSource(
             strings = {"<html>", "{\"status\":\"error\"}", "{\"status\":\"success\",\"warnings\":[\"a store is down\"]}"
             })
-    void anAnswerThatIsNotWholeIsNeverTakenForNoUse(String body) {
+    void aFailedOrPartialQueryIsNotReportedAsZeroUsage(String body) {
         assertThatThrownBy(() -> History.read(new PrometheusApi(path -> body), List.of(new Span(MARCH, NOW))))
                 .hasMessageContaining("check --prometheus");
     }
 
     /** The times are hours from the first of March. */
     private void reserve(String namespace, String policy, int began, int firstScrape, int ended) {
-        TreeMap<Instant, Double> readings = new TreeMap<>();
+        TreeMap<Instant, Double> samples = new TreeMap<>();
         IntStream.rangeClosed(firstScrape, ended + 48)
-                .forEach(hour ->
-                        readings.put(MARCH.plusSeconds(3600L * hour), 3600.0 * (Math.min(hour, ended) - began)));
+                .forEach(
+                        hour -> samples.put(MARCH.plusSeconds(3600L * hour), 3600.0 * (Math.min(hour, ended) - began)));
         String since = Long.toString(MARCH.getEpochSecond() + 3600L * began);
         seconds.put(
                 Map.of(
@@ -135,13 +135,13 @@ class BillTest {
                         policy,
                         "since",
                         since),
-                readings);
+                samples);
     }
 
     private Bill bill(String since, String until) {
         Prometheus prometheus = (which, counter, span) -> {
             Map<Map<String, String>, Double> found = new HashMap<>();
-            seconds.forEach((series, readings) -> readings.subMap(span.from(), false, span.to(), true).values().stream()
+            seconds.forEach((series, samples) -> samples.subMap(span.from(), false, span.to(), true).values().stream()
                     .reduce(which == Prometheus.Extreme.MAX ? Math::max : Math::min)
                     .ifPresent(value -> found.put(series, value * (counter.equals(Metering.CORE_SECONDS) ? 50 : 8))));
             return found;

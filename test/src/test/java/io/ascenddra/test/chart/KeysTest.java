@@ -35,7 +35,7 @@ class KeysTest {
     }
 
     @Test
-    void theChartsDefaultsAreThePrograms() {
+    void theChartsDefaultsEqualTheProgramsDefaults() {
         String settings = read("values.yaml").get("settings").toString();
 
         assertThat(SettingsFile.parse(settings.getBytes(UTF_8))).isEqualTo(SettingsFile.parse("{}".getBytes(UTF_8)));

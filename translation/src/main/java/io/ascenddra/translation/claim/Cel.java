@@ -11,7 +11,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Pieces of a device selector. The empty text is the test that every device passes. */
+/** Builds the CEL expressions of device selectors. The empty string matches every device. */
 final class Cel {
     static final String ANY = "";
 
@@ -26,7 +26,7 @@ final class Cel {
                 .formatted(Driver.NAME, name, amount, comparison);
     }
 
-    /** JSON's strings are CEL's too. */
+    /** A JSON string literal is also a valid CEL string literal. */
     static String oneOf(String name, Collection<String> values) {
         List<String> quoted =
                 values.stream().map(JsonMapper.shared()::writeValueAsString).toList();
@@ -37,9 +37,12 @@ final class Cel {
         return Stream.of(tests).filter(test -> !test.isEmpty()).collect(joining(" && "));
     }
 
-    /** Passes a device whose model has a test that it passes. The models are left unsaid where nothing else is about. */
-    static String byModel(Map<String, Set<String>> modelsByTest, Collection<String> about) {
-        if (modelsByTest.size() == 1 && modelsByTest.values().iterator().next().containsAll(about)) {
+    /**
+     * Matches a device that passes the test for its model. If one test covers all candidate models, the model check is
+     * omitted.
+     */
+    static String byModel(Map<String, Set<String>> modelsByTest, Collection<String> candidates) {
+        if (modelsByTest.size() == 1 && modelsByTest.values().iterator().next().containsAll(candidates)) {
             return modelsByTest.keySet().iterator().next();
         }
         return modelsByTest.entrySet().stream()

@@ -19,28 +19,33 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One way to serve a {@link VendorRequest}, on every model where it takes the same class and capacity.
+ * One way to satisfy a {@link VendorRequest}. It covers every model on which the DeviceClass and the capacity are the
+ * same.
  *
- * @param quota only for a share that is cut to size
+ * @param shareSize only for a share in the dynamic layout
  * @param policy only for a share
  */
 record ClaimAlternative(
         String deviceClass,
-        @Nullable ShareSize quota,
+        @Nullable ShareSize shareSize,
         @Nullable Policy policy,
         String selector) {
-    /** In order of preference, and among equals the slices before the cards and the larger share first. */
-    static List<ClaimAlternative> of(VendorRequest want, Catalog catalog, List<String> everyModel) {
+    /**
+     * The alternatives in order of preference. Within one rank, vNPUs and shares precede cards, and larger shares
+     * precede smaller ones.
+     */
+    static List<ClaimAlternative> of(VendorRequest request, Catalog catalog, List<String> everyModel) {
         List<ClaimAlternative> alternatives = new ArrayList<>();
-        int ranks = want.portions().values().stream().mapToInt(List::size).max().orElseThrow();
+        int ranks =
+                request.portions().values().stream().mapToInt(List::size).max().orElseThrow();
         for (int rank = 0; rank < ranks; rank++) {
             Map<ClaimAlternative, Map<String, Set<String>>> tests = new LinkedHashMap<>();
-            for (Variant variant : want.portions().keySet()) {
-                Optional<DeviceSize> portion = at(rank, want, variant);
+            for (Variant variant : request.portions().keySet()) {
+                Optional<DeviceSize> size = at(rank, request, variant);
                 int current = rank;
                 boolean wholeModel = catalog.variants(variant.name()).stream()
-                        .allMatch(other -> at(current, want, other).equals(portion));
-                portion.ifPresent(found -> Cel.add(
+                        .allMatch(other -> at(current, request, other).equals(size));
+                size.ifPresent(found -> Cel.add(
                         tests.computeIfAbsent(kindOf(found), kind -> new LinkedHashMap<>()),
                         Cel.and(test(found), wholeModel ? Cel.ANY : variantTest(variant, found)),
                         variant.name()));
@@ -50,65 +55,69 @@ record ClaimAlternative(
                             .selecting(
                                     Cel.byModel(entry.getValue(), entry.getKey().modelsOffering(catalog, everyModel))))
                     .sorted(comparing((ClaimAlternative one) -> one.deviceClass.equals("ascend-npu"))
-                            .thenComparingLong(one ->
-                                    one.quota == null ? 0 : -one.quota.memory().count()))
+                            .thenComparingLong(one -> one.shareSize == null
+                                    ? 0
+                                    : -one.shareSize.memory().count()))
                     .forEach(alternatives::add);
         }
         return alternatives;
     }
 
     private ClaimAlternative selecting(String test) {
-        return new ClaimAlternative(deviceClass, quota, policy, test);
+        return new ClaimAlternative(deviceClass, shareSize, policy, test);
     }
 
-    /** The models on which this class and capacity exist at all, which a selector need not list. */
+    /** The models that publish devices of this class. A selector that matches all of them needs no model check. */
     private List<String> modelsOffering(Catalog catalog, List<String> everyModel) {
         return everyModel.stream()
                 .filter(model -> policy == null || catalog.model(model).shares())
                 .toList();
     }
 
-    private static Optional<DeviceSize> at(int rank, VendorRequest want, Variant variant) {
-        return want.portionsOn(variant).stream().skip(rank).findFirst();
+    private static Optional<DeviceSize> at(int rank, VendorRequest request, Variant variant) {
+        return request.portionsOn(variant).stream().skip(rank).findFirst();
     }
 
-    private static ClaimAlternative kindOf(DeviceSize portion) {
-        if (portion instanceof DeviceSize.Share share) {
+    private static ClaimAlternative kindOf(DeviceSize size) {
+        if (size instanceof DeviceSize.Share share) {
             return new ClaimAlternative("ascend-share", share.quota(), share.policy(), Cel.ANY);
         }
-        if (portion instanceof DeviceSize.FixedShare share) {
+        if (size instanceof DeviceSize.FixedShare share) {
             return new ClaimAlternative("ascend-share", null, share.policy(), Cel.ANY);
         }
         return new ClaimAlternative(
-                portion instanceof DeviceSize.Vnpu ? "ascend-vnpu" : "ascend-npu", null, null, Cel.ANY);
+                size instanceof DeviceSize.Vnpu ? "ascend-vnpu" : "ascend-npu", null, null, Cel.ANY);
     }
 
-    private static String test(DeviceSize portion) {
-        if (portion instanceof DeviceSize.FixedShare share) {
+    private static String test(DeviceSize size) {
+        if (size instanceof DeviceSize.FixedShare share) {
             return Cel.capacity(Capacity.CORES, "==", share.quota().cores());
         }
-        return portion instanceof DeviceSize.Vnpu vnpu
+        return size instanceof DeviceSize.Vnpu vnpu
                 ? Cel.oneOf("template", List.of(vnpu.template().name()))
                 : Cel.ANY;
     }
 
-    /** No attribute tells a model's variants apart, but their sizes do. Chips of one size differ by a few percent. */
-    private static String variantTest(Variant variant, DeviceSize portion) {
+    /**
+     * Selects a variant by its capacities, because no attribute identifies it. Memory is matched as a range, because
+     * chips of one variant differ by a few percent.
+     */
+    private static String variantTest(Variant variant, DeviceSize size) {
         Bytes memory = variant.usable();
         String cores = Cel.ANY;
-        if (portion instanceof DeviceSize.Vnpu vnpu) {
+        if (size instanceof DeviceSize.Vnpu vnpu) {
             memory = vnpu.template().memoryOf(memory);
             cores = Cel.capacity(Capacity.CORES, "==", variant.percentOf(vnpu.template()));
-        } else if (portion instanceof DeviceSize.FixedShare share) {
+        } else if (size instanceof DeviceSize.FixedShare share) {
             memory = share.quota().memory();
-        } else if (portion instanceof DeviceSize.Card) {
+        } else if (size instanceof DeviceSize.Card) {
             cores = Cel.capacity(Capacity.AI_CORES, "==", variant.aiCores());
         }
-        String size = Cel.and(
+        String memoryRange = Cel.and(
                 Cel.capacity(Capacity.MEMORY, ">", new Bytes(memory.count() * 3 / 4).roundedDownTo(Bytes.MIB)),
                 Cel.capacity(Capacity.MEMORY, "<", new Bytes(memory.count() * 5 / 4).roundedDownTo(Bytes.MIB)));
         return Cel.and(
                 variant.model().aiCores().size() > 1 ? cores : Cel.ANY,
-                variant.model().memory().size() > 1 ? size : Cel.ANY);
+                variant.model().memory().size() > 1 ? memoryRange : Cel.ANY);
     }
 }

@@ -23,50 +23,57 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Writes the spec of the claim that serves a {@link VendorRequest}. */
+/**
+ * Writes the ResourceClaim spec for a {@link VendorRequest}. The spec's digest names its template, so its JSON must
+ * stay the same.
+ */
 public record ClaimWriter(Settings settings, ClusterHardware fleet, Consumer<String> warn) {
-    /** {@code field} is the resource that gave the count. */
-    public ObjectNode write(VendorRequest asked, String field) {
-        VendorRequest want = onServers(fleet.dynamic() ? asked : FixedLayout.cover(asked, settings, fleet), field);
+    /** {@code field} is the resource name that gave the chip count, for messages. */
+    public ObjectNode write(VendorRequest requested, String field) {
+        VendorRequest vendorRequest =
+                narrowToNodes(fleet.dynamic() ? requested : FixedLayout.cover(requested, settings, fleet), field);
         List<ClaimAlternative> alternatives =
-                ClaimAlternative.of(want, settings.catalog(), fleet.everyModel(settings.catalog()));
-        List<Topology.Part> parts = parts(want);
+                ClaimAlternative.of(vendorRequest, settings.catalog(), fleet.everyModel(settings.catalog()));
+        List<Topology.Part> parts = parts(vendorRequest);
         ObjectNode spec = JsonMapper.shared().createObjectNode();
         ObjectNode devices = spec.putObject("devices");
         ArrayNode requests = devices.putArray("requests");
         Map<String, Policy> shares = new LinkedHashMap<>();
         for (Topology.Part part : parts) {
             String name = parts.size() == 1 ? "npu" : "npu-" + requests.size();
-            writeRequest(requests.addObject().put("name", name), part, alternatives, want.pins(), shares);
+            writeRequest(requests.addObject().put("name", name), part, alternatives, vendorRequest.pins(), shares);
         }
         if (!shares.isEmpty()) {
             writePolicy(devices.putArray("config").addObject(), shares);
         }
-        if (want.count() > 1 && !want.isForCards()) {
+        if (vendorRequest.count() > 1 && !vendorRequest.isForCards()) {
             devices.putArray("constraints").addObject().put("distinctAttribute", Driver.NAME + "/index");
         }
         return spec;
     }
 
-    /** Several chips are asked for in the shape of the servers that the cluster has, if it has any that will do. */
-    private VendorRequest onServers(VendorRequest want, String field) {
-        List<String> able = want.models().stream()
-                .filter(model -> sizesOf(model).contains(want.count()))
+    /**
+     * Keeps the models that support this chip count. A request for several chips is narrowed to the models that the
+     * cluster's nodes have, if any qualify.
+     */
+    private VendorRequest narrowToNodes(VendorRequest vendorRequest, String field) {
+        List<String> supporting = vendorRequest.models().stream()
+                .filter(model -> sizesOf(model).contains(vendorRequest.count()))
                 .toList();
-        if (able.isEmpty()) {
-            Set<Integer> sizes = new TreeSet<>(want.models().stream()
+        if (supporting.isEmpty()) {
+            Set<Integer> sizes = new TreeSet<>(vendorRequest.models().stream()
                     .flatMap(model -> sizesOf(model).stream())
                     .toList());
             throw new RefusedException(
                     "%s asks for %d chips, and no server has such a set that works together; give one of %s"
-                            .formatted(field, want.count(), sizes));
+                            .formatted(field, vendorRequest.count(), sizes));
         }
-        List<String> present = fleet.holding(want.count(), able);
+        List<String> present = fleet.holding(vendorRequest.count(), supporting);
         if (present.isEmpty() && !fleet.servers().isEmpty()) {
-            warn.accept("no node can serve %s now, so the pod will wait: it needs %d of %s"
-                    .formatted(field, want.count(), able));
+            warn.accept("no node can serve %s now, so the pod will stay Pending: it needs %d of %s"
+                    .formatted(field, vendorRequest.count(), supporting));
         }
-        return want.on(present.isEmpty() || want.count() == 1 ? able : present);
+        return vendorRequest.on(present.isEmpty() || vendorRequest.count() == 1 ? supporting : present);
     }
 
     private List<Integer> sizesOf(String name) {
@@ -78,24 +85,24 @@ public record ClaimWriter(Settings settings, ClusterHardware fleet, Consumer<Str
                 : model.setSizes();
     }
 
-    private List<Topology.Part> parts(VendorRequest want) {
-        if (want.count() == 1 || want.pins().only().size() == want.count()) {
-            return want.count() == 1
+    private List<Topology.Part> parts(VendorRequest vendorRequest) {
+        if (vendorRequest.count() == 1 || vendorRequest.pins().only().size() == vendorRequest.count()) {
+            return vendorRequest.count() == 1
                     ? List.of(new Topology.Part(1, List.of(Cel.ANY)))
-                    : want.pins().only().stream()
+                    : vendorRequest.pins().only().stream()
                             .map(id -> new Topology.Part(1, List.of(Cel.oneOf("uuid", List.of(id)))))
                             .toList();
         }
-        Map<String, NodeTopology> servers = new TreeMap<>();
-        for (String model : want.models()) {
+        Map<String, NodeTopology> topologies = new TreeMap<>();
+        for (String model : vendorRequest.models()) {
             NodeTopology known = fleet.servers().get(model);
-            servers.put(
+            topologies.put(
                     model,
-                    known != null && known.chips() >= want.count()
+                    known != null && known.chips() >= vendorRequest.count()
                             ? known
                             : NodeTopology.largestOf(settings.catalog().model(model)));
         }
-        return new Topology(want.count(), servers, settings.catalog()).parts(want.isForCards());
+        return new Topology(vendorRequest.count(), topologies, settings.catalog()).parts(vendorRequest.isForCards());
     }
 
     private void writeRequest(
@@ -107,17 +114,17 @@ public record ClaimWriter(Settings settings, ClusterHardware fleet, Consumer<Str
         boolean one = alternatives.size() * part.selectors().size() == 1;
         String name = request.path("name").asString();
         for (ClaimAlternative alternative : alternatives) {
-            for (String place : part.selectors()) {
+            for (String chipSelector : part.selectors()) {
                 int nth = request.path("firstAvailable").size();
-                if (nth == Topology.MOST_ALTERNATIVES) {
+                if (nth == Topology.MAX_ALTERNATIVES) {
                     return;
                 }
-                ObjectNode ask = one
+                ObjectNode target = one
                         ? request.putObject("exactly")
                         : request.withArrayProperty("firstAvailable")
                                 .addObject()
                                 .put("name", "choice-" + nth);
-                writeAsk(ask, alternative, part.count(), place, pins);
+                writeDeviceRequest(target, alternative, part.count(), chipSelector, pins);
                 if (alternative.policy() != null) {
                     shares.put(one ? name : name + "/choice-" + nth, alternative.policy());
                 }
@@ -125,33 +132,36 @@ public record ClaimWriter(Settings settings, ClusterHardware fleet, Consumer<Str
         }
     }
 
-    private void writeAsk(
-            ObjectNode ask, ClaimAlternative alternative, int count, String place, VendorRequest.Pins pins) {
-        ask.put("deviceClassName", alternative.deviceClass());
+    private void writeDeviceRequest(
+            ObjectNode target, ClaimAlternative alternative, int count, String chipSelector, VendorRequest.Pins pins) {
+        target.put("deviceClassName", alternative.deviceClass());
         if (count > 1) {
-            ask.put("count", count);
+            target.put("count", count);
         }
-        ShareSize quota = alternative.quota();
-        if (quota != null) {
-            ObjectNode capacity = ask.putObject("capacity").putObject("requests");
-            if (quota.cores() > 0) {
-                capacity.put(Capacity.CORES, Integer.toString(quota.cores()));
+        ShareSize shareSize = alternative.shareSize();
+        if (shareSize != null) {
+            ObjectNode capacity = target.putObject("capacity").putObject("requests");
+            if (shareSize.cores() > 0) {
+                capacity.put(Capacity.CORES, Integer.toString(shareSize.cores()));
             }
-            capacity.put(Capacity.MEMORY, quota.memory().toString());
+            capacity.put(Capacity.MEMORY, shareSize.memory().toString());
         }
         Stream.of(
                         alternative.selector(),
-                        place,
+                        chipSelector,
                         pins.only().isEmpty() ? Cel.ANY : Cel.oneOf("uuid", pins.only()),
                         pins.never().isEmpty() ? Cel.ANY : "!(" + Cel.oneOf("uuid", pins.never()) + ")")
                 .filter(test -> !test.isEmpty())
-                .forEach(test -> ask.withArrayProperty("selectors")
+                .forEach(test -> target.withArrayProperty("selectors")
                         .addObject()
                         .putObject("cel")
                         .put("expression", test));
     }
 
-    /** A want has one policy. Naming the requests keeps it off any card among the alternatives. */
+    /**
+     * All shares of a request have the same policy. The config names their requests, so that it does not apply to a
+     * card alternative.
+     */
     private static void writePolicy(ObjectNode config, Map<String, Policy> shares) {
         shares.keySet().forEach(config.putArray("requests")::add);
         config.putObject("opaque")

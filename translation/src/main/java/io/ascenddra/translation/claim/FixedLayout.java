@@ -17,40 +17,42 @@ import io.ascenddra.translation.request.VendorRequest;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Where chips cannot be cut to size, a slice becomes the fixed devices that cover it, smallest first. */
+/**
+ * In the fixed layout, replaces a vNPU or a share with the fixed devices that are at least as large, smallest first.
+ */
 final class FixedLayout {
-    private record Device(DeviceSize portion, int cores, Bytes memory) {}
+    private record Device(DeviceSize size, int cores, Bytes memory) {}
 
     private FixedLayout() {}
 
-    static VendorRequest cover(VendorRequest want, Settings settings, ClusterHardware fleet) {
-        if (want.isForCards()) {
-            return want;
+    static VendorRequest cover(VendorRequest request, Settings settings, ClusterHardware hardware) {
+        if (request.isForCards()) {
+            return request;
         }
-        if (want.count() > 1) {
+        if (request.count() > 1) {
             throw new RefusedException("shares on several chips need the dynamic layout; ask for whole chips, or "
-                    + "turn on the gates DRAPartitionableDevices and DRAConsumableCapacity");
+                    + "turn on the feature gates DRAPartitionableDevices and DRAConsumableCapacity");
         }
-        // A size that only an absent model covers would wait for ever.
-        List<String> present = fleet.holding(1, want.models());
-        VendorRequest here = present.isEmpty() ? want : want.on(present);
+        // If only a model that no node has covered the size, the pod would stay Pending.
+        List<String> present = hardware.holding(1, request.models());
+        VendorRequest narrowed = present.isEmpty() ? request : request.on(present);
         VendorRequest covered = VendorRequest.of(
                 1,
-                here.portions().keySet(),
-                variant -> here.portionsOn(variant).stream()
-                        .flatMap(portion -> covering(portion, variant, settings))
+                narrowed.portions().keySet(),
+                variant -> narrowed.portionsOn(variant).stream()
+                        .flatMap(size -> covering(size, variant, settings))
                         .distinct()
                         .toList(),
-                want.pins());
+                request.pins());
         if (covered.portions().isEmpty()) {
             throw new RefusedException(
                     "this cluster has the fixed layout, and no device of settings.fixedChips covers the request; "
-                            + "fix a chip to a size that does, ask for a whole chip, or turn on the gates DRAPartitionableDevices and DRAConsumableCapacity");
+                            + "fix a chip to a size that does, ask for a whole chip, or turn on the feature gates DRAPartitionableDevices and DRAConsumableCapacity");
         }
         return covered;
     }
 
-    private static Stream<DeviceSize> covering(DeviceSize asked, Variant variant, Settings settings) {
+    private static Stream<DeviceSize> covering(DeviceSize requested, Variant variant, Settings settings) {
         Stream<Device> vnpus = settings.fixedChips().stream()
                 .map(FixedChips::templates)
                 .filter(names -> new Splitting(variant.model(), variant.aiCores()).fitsByName(names))
@@ -60,32 +62,32 @@ final class FixedLayout {
                         variant.percentOf(template),
                         template.memoryOf(variant.usable())));
         Stream<Device> fitting;
-        if (asked instanceof DeviceSize.Vnpu vnpu) {
+        if (requested instanceof DeviceSize.Vnpu vnpu) {
             fitting = vnpus.filter(device ->
-                    device.portion instanceof DeviceSize.Vnpu offered && covers(offered.template(), vnpu.template()));
-        } else if (asked instanceof DeviceSize.Share share) {
+                    device.size instanceof DeviceSize.Vnpu available && covers(available.template(), vnpu.template()));
+        } else if (requested instanceof DeviceSize.Share share) {
             fitting = Stream.concat(shares(share.policy(), variant, settings), vnpus)
                     .filter(device -> device.cores >= share.quota().cores()
                             && device.memory.compareTo(share.quota().memory()) >= 0);
         } else {
-            return Stream.of(asked);
+            return Stream.of(requested);
         }
         return fitting.sorted(comparingInt(Device::cores).thenComparing(Device::memory))
-                .map(Device::portion);
+                .map(Device::size);
     }
 
-    /** A fixed share always has cores, which best-effort cannot. */
+    /** A fixed share always has cores, so best-effort becomes elastic. */
     private static Stream<Device> shares(Policy policy, Variant variant, Settings settings) {
         return settings.fixedChips().stream()
                 .filter(entry -> variant.isShareable())
                 .flatMap(entry -> entry.quotaOf(variant.usable()).stream())
-                .map(quota -> new Device(
-                        new DeviceSize.FixedShare(quota, policy == Policy.BEST_EFFORT ? Policy.ELASTIC : policy),
-                        quota.cores(),
-                        quota.memory()));
+                .map(shareSize -> new Device(
+                        new DeviceSize.FixedShare(shareSize, policy == Policy.BEST_EFFORT ? Policy.ELASTIC : policy),
+                        shareSize.cores(),
+                        shareSize.memory()));
     }
 
-    private static boolean covers(Template offered, Template asked) {
-        return Stream.of(Unit.values()).allMatch(unit -> unit.takenBy(offered) >= unit.takenBy(asked));
+    private static boolean covers(Template available, Template requested) {
+        return Stream.of(Unit.values()).allMatch(unit -> unit.takenBy(available) >= unit.takenBy(requested));
     }
 }

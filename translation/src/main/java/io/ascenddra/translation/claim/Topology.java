@@ -13,82 +13,88 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Words a request for several chips so that they work together. It uses neither {@code matchAttribute}, which refuses
- * sets that fit, nor a large count where it can be helped: before 1.36 the scheduler tries every order of the free
- * chips before it gives up on a node.
+ * Splits a request for several chips into claim requests that select chips which can be used together. It avoids
+ * {@code matchAttribute}, which refuses some sets that fit. It also avoids large counts: before 1.36, the scheduler
+ * tries every permutation of the free chips before it rejects a node.
  *
- * @param servers by model
+ * @param topologies the node topology of each model
  */
-record Topology(int count, Map<String, NodeTopology> servers, Catalog catalog) {
-    static final int MOST_ALTERNATIVES = 8;
+record Topology(int count, Map<String, NodeTopology> topologies, Catalog catalog) {
+    static final int MAX_ALTERNATIVES = 8;
 
-    /** Up to this many, trying every order costs next to nothing. */
-    private static final int FEW = 4;
+    /** Up to this many chips, trying every permutation is fast. */
+    private static final int FAST_SEARCH_LIMIT = 4;
 
-    /** Above this many, it would take minutes. */
-    private static final int MANY = 8;
+    /** Above this many chips, trying every permutation takes minutes. */
+    private static final int SEARCH_LIMIT = 8;
 
-    /** One request of the claim: so many chips that all pass the first of the selectors that enough do. */
+    /** One request of the claim. It gets {@code count} chips from the first selector that matches enough chips. */
     record Part(int count, List<String> selectors) {}
 
     List<Part> parts(boolean cards) {
         boolean pairs = cards && count % 2 == 0;
-        boolean fillsServer = count > FEW && servers.values().stream().allMatch(server -> server.chips() == count);
+        boolean fillsNode =
+                count > FAST_SEARCH_LIMIT && topologies.values().stream().allMatch(node -> node.chips() == count);
         // Dies in separate requests would make the plugin switch the node's multi-die policy.
-        if ((count > MANY || fillsServer)
-                && !(pairs && servers.keySet().stream().allMatch(this::hasPairedDies))) {
+        if ((count > SEARCH_LIMIT || fillsNode)
+                && !(pairs && topologies.keySet().stream().allMatch(this::hasPairedDies))) {
             return IntStream.range(0, count)
                     .mapToObj(nth ->
-                            part(1, (model, server) -> List.of(Cel.attribute("index") + " == " + pinned(server, nth))))
+                            part(1, (model, node) -> List.of(Cel.attribute("index") + " == " + pinned(node, nth))))
                     .toList();
         }
-        if (pairs && servers.values().stream().allMatch(NodeTopology::paired)) {
+        if (pairs && topologies.values().stream().allMatch(NodeTopology::paired)) {
             return IntStream.range(0, count / 2)
                     .mapToObj(nth ->
-                            part(2, (model, server) -> runs(model, 2, server.chips() - 2 * nth, count - 2 * nth - 2)))
+                            part(2, (model, node) -> runs(model, 2, node.chips() - 2 * nth, count - 2 * nth - 2)))
                     .toList();
         }
         return List.of(part(
                 count,
-                (model, server) -> pairs && server.paired()
-                        ? runs(model, count, server.chips(), 0)
-                        : linkGroups(model, server, cards)));
+                (model, node) ->
+                        pairs && node.paired() ? runs(model, count, node.chips(), 0) : linkGroups(model, node, cards)));
     }
 
-    /** A set that spans the two groups of a server takes half from each. */
-    private int pinned(NodeTopology server, int nth) {
-        return server.linkGroups() == 2 && count > server.linkGroupSize() && nth >= count / 2
-                ? server.linkGroupSize() + nth - count / 2
+    /** The index of the n-th chip. A set that spans a node's two link groups takes half of its chips from each. */
+    private int pinned(NodeTopology node, int nth) {
+        return node.linkGroups() == 2 && count > node.linkGroupSize() && nth >= count / 2
+                ? node.linkGroupSize() + nth - count / 2
                 : nth;
     }
 
-    /** Runs of whole cards between two ids, from the last down, as cards are given out. A Duo's chips may also be any. */
+    /**
+     * Selectors for consecutive whole cards between two chip indexes, highest first, which is the order in which cards
+     * are allocated. For an Atlas 300I Duo, the last selector matches any chips.
+     */
     private List<String> runs(String model, int length, int end, int lowest) {
         boolean required = hasPairedDies(model);
         Stream<String> runs = IntStream.iterate(end + end % 2 - length, start -> start >= lowest, start -> start - 2)
-                .limit(required ? MOST_ALTERNATIVES : MOST_ALTERNATIVES - 1)
+                .limit(required ? MAX_ALTERNATIVES : MAX_ALTERNATIVES - 1)
                 .mapToObj(start -> Cel.attribute("index") + " in "
                         + IntStream.range(start, start + length).boxed().toList());
         return Stream.concat(runs, required ? Stream.empty() : Stream.of(Cel.ANY))
                 .toList();
     }
 
-    /** Shares fill a node from its first chip, and cards from its last. */
-    private List<String> linkGroups(String model, NodeTopology server, boolean cards) {
-        if (count > server.linkGroupSize() || catalog.model(model).linkGroupSize() == null) {
+    /**
+     * Shares are allocated from a node's first chip and cards from its last, so the link groups are tried in that
+     * order.
+     */
+    private List<String> linkGroups(String model, NodeTopology node, boolean cards) {
+        if (count > node.linkGroupSize() || catalog.model(model).linkGroupSize() == null) {
             return List.of(Cel.ANY);
         }
-        return IntStream.range(0, server.linkGroups())
-                .mapToObj(nth -> Cel.attribute("linkGroup") + " == " + (cards ? server.linkGroups() - 1 - nth : nth))
-                .limit(MOST_ALTERNATIVES)
+        return IntStream.range(0, node.linkGroups())
+                .mapToObj(nth -> Cel.attribute("linkGroup") + " == " + (cards ? node.linkGroups() - 1 - nth : nth))
+                .limit(MAX_ALTERNATIVES)
                 .toList();
     }
 
     /** The n-th selector joins each model's n-th choice. */
     private Part part(int chips, BiFunction<String, NodeTopology, List<String>> choices) {
         Map<Integer, Map<String, Set<String>>> tests = new TreeMap<>();
-        servers.forEach((model, server) -> {
-            List<String> ofModel = choices.apply(model, server);
+        topologies.forEach((model, node) -> {
+            List<String> ofModel = choices.apply(model, node);
             for (int nth = 0; nth < ofModel.size(); nth++) {
                 Cel.add(tests.computeIfAbsent(nth, key -> new LinkedHashMap<>()), ofModel.get(nth), model);
             }
@@ -96,7 +102,7 @@ record Topology(int count, Map<String, NodeTopology> servers, Catalog catalog) {
         return new Part(
                 chips,
                 tests.values().stream()
-                        .map(test -> Cel.byModel(test, servers.keySet()))
+                        .map(test -> Cel.byModel(test, topologies.keySet()))
                         .toList());
     }
 

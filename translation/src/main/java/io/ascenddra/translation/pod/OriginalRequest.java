@@ -16,8 +16,8 @@ import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * The legacy resources that translation took out of a pod, kept in an annotation that cannot change afterwards. A
- * ResourceQuota that names one is charged from here.
+ * The legacy resources that translation removed from a pod, stored in an immutable annotation. A ResourceQuota on a
+ * legacy resource is charged from this record.
  *
  * @param containers by container, then by the resource's full name, in that resource's own unit
  * @param written the same before rounding, for the containers where that differs
@@ -28,7 +28,7 @@ public record OriginalRequest(
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Map<String, Long>> written) {
     public static final String ANNOTATION = Driver.NAME + "/translated";
     private static final int VERSION = 1;
-    private static final long LARGEST = 1L << 40;
+    private static final long MAX_AMOUNT = 1L << 40;
     private static final JsonMapper JSON = JsonMapper.builder()
             .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
             .build();
@@ -41,13 +41,13 @@ public record OriginalRequest(
         this(VERSION, containers, Map.of());
     }
 
-    public OriginalRequest roundedFrom(Map<String, Map<String, Long>> asked) {
-        Map<String, Map<String, Long>> differing = new TreeMap<>(asked);
+    public OriginalRequest roundedFrom(Map<String, Map<String, Long>> requested) {
+        Map<String, Map<String, Long>> differing = new TreeMap<>(requested);
         differing.entrySet().removeAll(containers.entrySet());
         return new OriginalRequest(version, containers, differing);
     }
 
-    Map<String, Long> askedBy(String container) {
+    Map<String, Long> requestedBy(String container) {
         return written.getOrDefault(container, containers.getOrDefault(container, Map.of()));
     }
 
@@ -59,7 +59,7 @@ public record OriginalRequest(
     static OriginalRequest parse(String text) {
         try {
             OriginalRequest request = JSON.readValue(text, OriginalRequest.class);
-            if (request != null && request.isSound()) {
+            if (request != null && request.isValid()) {
                 return request;
             }
         } catch (JacksonException e) {
@@ -68,7 +68,7 @@ public record OriginalRequest(
         throw unreadable();
     }
 
-    /** What Kubernetes' quota would have charged: the most that the pod's containers ask for at any one time. */
+    /** The amounts that Kubernetes' quota would have charged: the peak of the containers that run at the same time. */
     public Map<String, Long> totals(PodSpec pod) {
         Map<String, Long> running = new TreeMap<>();
         Map<String, Long> peak = new TreeMap<>();
@@ -92,16 +92,17 @@ public record OriginalRequest(
                 .forEach((name, amount) -> sums.merge(name, amount, Long::sum));
     }
 
-    private boolean isSound() {
+    private boolean isValid() {
         return version == VERSION
                 && containers != null
                 && Stream.concat(containers.values().stream(), written.values().stream())
                         .allMatch(amounts -> amounts != null
                                 && amounts.values().stream()
-                                        .allMatch(amount -> amount != null && amount >= 0 && amount <= LARGEST));
+                                        .allMatch(amount -> amount != null && amount >= 0 && amount <= MAX_AMOUNT));
     }
 
     private static RefusedException unreadable() {
-        return new RefusedException("annotation " + ANNOTATION + " is not as this driver writes it; remove it");
+        return new RefusedException(
+                "annotation " + ANNOTATION + " is not in the format that this driver writes; remove it");
     }
 }

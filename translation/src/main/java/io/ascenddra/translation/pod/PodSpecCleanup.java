@@ -5,13 +5,15 @@ import java.util.List;
 import java.util.function.Predicate;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The parts of a pod that served its old plugin, and would now hold it up or mislead it. */
+/**
+ * Removes or warns of the pod fields that were meant for another device plugin and would now block or mislead the pod.
+ */
 public final class PodSpecCleanup {
     private static final String DEFAULT_SCHEDULER = "default-scheduler";
 
     private PodSpecCleanup() {}
 
-    /** Changes the pod, and returns a warning for each thing that it found. */
+    /** Modifies the pod, and returns a warning for each such field. */
     public static List<String> clear(ObjectNode pod, Predicate<String> schedulerIsThere) {
         List<String> warnings = new ArrayList<>();
         ObjectNode spec = pod.withObjectProperty("spec");

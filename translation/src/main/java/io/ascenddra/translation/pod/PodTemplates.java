@@ -12,18 +12,23 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Finds the pods in a manifest: anything with {@code spec.containers}, so that every kind of workload is covered. */
+/**
+ * Finds the pod templates in a manifest. Any object with {@code spec.containers} counts, so that custom workloads are
+ * covered.
+ */
 public final class PodTemplates {
     private PodTemplates() {}
 
-    /** The object's own nodes, by their JSON pointer; a Pod's is empty. */
+    /**
+     * The templates by JSON pointer, which is empty for a Pod. They are not copies: changing one changes the manifest.
+     */
     public static Map<String, ObjectNode> in(JsonNode object) {
         Map<String, ObjectNode> found = new LinkedHashMap<>();
         collect(object, new ArrayDeque<>(), found);
         return found;
     }
 
-    /** Init containers first. */
+    /** All containers of the pod, init containers first. */
     public static List<ObjectNode> containers(JsonNode pod) {
         return Stream.of("/spec/initContainers", "/spec/containers")
                 .flatMap(list -> pod.at(list).valueStream())
@@ -32,12 +37,12 @@ public final class PodTemplates {
                 .toList();
     }
 
-    /** {@code /spec/tasks/0} as people write it: {@code spec.tasks[0]}. */
+    /** Turns a JSON pointer such as {@code /spec/tasks/0} into a field path such as {@code spec.tasks[0]}. */
     public static String field(String pointer) {
         return pointer.replaceAll("/(\\d+)", "[$1]").replace('/', '.').replaceFirst("^\\.", "");
     }
 
-    /** Whether it has the label that leaves it to its old plugin. */
+    /** Whether the pod has the label that exempts it from translation. */
     public static boolean optsOut(JsonNode pod) {
         return pod.at("/metadata/labels")
                 .path(Driver.NAME + "/translate")

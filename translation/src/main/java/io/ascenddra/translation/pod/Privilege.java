@@ -8,24 +8,28 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A privileged container opens every chip of its node, whatever it was given. */
+/** Checks privileged containers, which can open every chip of their node regardless of their allocation. */
 public final class Privilege {
     private Privilege() {}
 
-    /** Refuses a slice, and returns a warning for fewer cards than a node of those models may have. */
-    public static Optional<String> check(boolean slice, int cards, Collection<String> models, ClusterHardware fleet) {
-        if (slice) {
+    /**
+     * Refuses a vNPU or a share. Returns a warning if a node of these models may have more cards than the container
+     * requests.
+     */
+    public static Optional<String> check(
+            boolean partOfChip, int cards, Collection<String> models, ClusterHardware hardware) {
+        if (partOfChip) {
             throw new RefusedException(
-                    "securityContext.privileged would show it every chip whole, and not its vNPU or share; "
+                    "securityContext.privileged gives the container every chip, and bypasses the limits of its vNPU or share; "
                             + "remove privileged, or ask for cards");
         }
         return models.stream()
-                .flatMap(model -> Stream.ofNullable(fleet.servers().get(model)))
+                .flatMap(model -> Stream.ofNullable(hardware.servers().get(model)))
                 .map(NodeTopology::chips)
                 .filter(chips -> chips > cards)
                 .max(Comparator.naturalOrder())
                 .map(chips ->
-                        "it is privileged and claims %d of up to %d cards, so it can open other pods' too; remove privileged, which cards do not need"
+                        "it is privileged and claims %d of up to %d cards, so it can also open other pods' cards; remove privileged, which cards do not need"
                                 .formatted(cards, chips));
     }
 }

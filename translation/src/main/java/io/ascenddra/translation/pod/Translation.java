@@ -9,8 +9,8 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * A pod, or a workload's template for pods, with claims in place of its legacy resources.
  *
- * @param claims the specs of the ResourceClaimTemplates that it now names
- * @param spentKeys the annotations and labels whose meaning is now in the claims
+ * @param claims the claim specs of the ResourceClaimTemplates that the pod names, by template name
+ * @param spentKeys the annotation and label keys that were translated into the claims
  */
 public record Translation(
         ObjectNode pod,
@@ -19,7 +19,7 @@ public record Translation(
         Set<String> spentKeys,
         List<String> warnings) {
 
-    /** A ResourceClaimTemplate. */
+    /** Wraps a claim spec in a ResourceClaimTemplate. */
     public static ObjectNode template(String name, ObjectNode claim) {
         ObjectNode template = JsonMapper.shared()
                 .createObjectNode()

@@ -15,12 +15,12 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * What admission leaves on a translated pod, from which the translation can be undone. A pod that arrives marked, from
- * a Volcano Job, a backup or a copy, is undone and translated afresh: its templates may have been collected since, and
- * a quota must not trust a record that someone else wrote.
+ * The label and the annotation that admission adds to a translated pod, from which the translation can be undone. A pod
+ * from a Volcano Job, a backup or a copy may already have them. It is undone and translated again, because its
+ * templates may have been deleted and because quotas must not trust an annotation that a user wrote.
  */
 public final class TranslationMetadata {
-    /** On translated pods and on their ResourceClaimTemplates. */
+    /** Set on translated pods and on their ResourceClaimTemplates. */
     public static final String LABEL = Driver.NAME + "/translated";
 
     public static final String TEMPLATE_PREFIX = "ascend-dra-";
@@ -47,7 +47,10 @@ public final class TranslationMetadata {
         return podClaim.path("resourceClaimTemplateName").asString("").matches(TEMPLATE_PREFIX + "[0-9a-f]{16}");
     }
 
-    /** A container that names legacy resources itself keeps those. */
+    /**
+     * Returns a copy of the pod with its original legacy resources. A container that already names legacy resources
+     * keeps those.
+     */
     public static ObjectNode undone(ObjectNode marked, Legacy legacy) {
         ObjectNode pod = marked.deepCopy();
         OriginalRequest original = recordOf(pod).orElse(null);
@@ -57,19 +60,19 @@ public final class TranslationMetadata {
         PodStructure.check(pod);
         pod.withObject("/metadata/annotations").remove(OriginalRequest.ANNOTATION);
         pod.withObject("/metadata/labels").remove(LABEL);
-        Set<String> ours = pod.at("/spec/resourceClaims")
+        Set<String> translatedClaims = pod.at("/spec/resourceClaims")
                 .valueStream()
                 .filter(TranslationMetadata::isOurs)
                 .map(claim -> claim.path("name").asString(""))
                 .collect(toSet());
-        removeNamed(pod.at("/spec/resourceClaims"), ours);
+        removeNamed(pod.at("/spec/resourceClaims"), translatedClaims);
         ResourceNames names = new ResourceNames(legacy);
         for (ObjectNode container : PodTemplates.containers(pod)) {
-            removeNamed(container.at("/resources/claims"), ours);
+            removeNamed(container.at("/resources/claims"), translatedClaims);
             if (Stream.of("limits", "requests")
                     .flatMap(side -> container.path("resources").path(side).propertyNames().stream())
                     .noneMatch(names::has)) {
-                original.askedBy(container.path("name").asString(""))
+                original.requestedBy(container.path("name").asString(""))
                         .forEach((name, amount) ->
                                 container.withObject("/resources/limits").put(name, amount.toString()));
             }
@@ -78,8 +81,8 @@ public final class TranslationMetadata {
     }
 
     /**
-     * Applying a manifest again brings its legacy resources back, in fields that cannot change. Where they still mean
-     * the same, this gives the new version what translation made of the old, whatever the cluster has become since.
+     * Applying a manifest again restores its legacy resources in immutable fields. If the request is unchanged, this
+     * copies the translated fields from the stored object, even if the cluster's hardware has changed since.
      */
     public static ObjectNode likeBefore(Translation fresh, JsonNode old) {
         ObjectNode pod = marked(fresh);

@@ -10,10 +10,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What translation knows of the cluster.
+ * The cluster's device layout and node topologies, which determine the translated claims.
  *
- * @param dynamic whether it has the dynamic layout
- * @param servers by model
+ * @param dynamic whether the cluster has the dynamic layout
+ * @param servers the largest node topology of each model
  */
 public record ClusterHardware(boolean dynamic, Map<String, NodeTopology> servers) {
     public static final ClusterHardware UNKNOWN = new ClusterHardware(true, Map.of());
@@ -26,7 +26,7 @@ public record ClusterHardware(boolean dynamic, Map<String, NodeTopology> servers
         return new ClusterHardware(dynamic, servers);
     }
 
-    /** Those of the models of which some node has that many chips. */
+    /** The given models for which some node has at least {@code count} chips. */
     public List<String> holding(int count, List<String> models) {
         return models.stream()
                 .filter(model ->

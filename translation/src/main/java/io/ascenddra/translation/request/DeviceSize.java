@@ -4,7 +4,7 @@ import io.ascenddra.api.catalog.Template;
 import io.ascenddra.api.claim.Policy;
 import io.ascenddra.api.claim.ShareSize;
 
-/** What a container gets of one chip. */
+/** The part of one chip that a container gets. */
 public sealed interface DeviceSize {
     DeviceSize CARD = new Card();
 
@@ -14,6 +14,6 @@ public sealed interface DeviceSize {
 
     record Share(ShareSize quota, Policy policy) implements DeviceSize {}
 
-    /** One of the equal shares to which the settings fix a chip. */
+    /** One of the equal shares of a chip in {@code fixedChips}. */
     record FixedShare(ShareSize quota, Policy policy) implements DeviceSize {}
 }

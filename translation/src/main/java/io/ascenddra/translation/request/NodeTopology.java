@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The largest of the machines that hold one model of chip.
+ * The chip topology of the largest nodes of one chip model.
  *
  * @param chips one more than the highest physical id
  * @param paired whether chips 0 and 1, 2 and 3 and so on share a card
@@ -28,7 +28,7 @@ public record NodeTopology(int chips, int linkGroups, int linkGroupSize, boolean
                 chips.stream().map(Chip::card).distinct().count() < chips.size());
     }
 
-    /** The largest in which the model is sold. */
+    /** The topology of the largest server that Huawei builds with this model. */
     public static NodeTopology largestOf(Model model) {
         int chips = model.setSizes().stream().reduce(Math::max).orElse(UNKNOWN_SIZE);
         int groupSize = requireNonNullElse(model.linkGroupSize(), chips);

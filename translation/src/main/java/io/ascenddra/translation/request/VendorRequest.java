@@ -8,18 +8,18 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * What one container asks for, whichever plugin it was written for.
+ * One container's NPU request, in a form that is the same for every vendor's plugin.
  *
- * @param count of chips
- * @param portions for each chip that could serve it, what it would take there, in order of preference
+ * @param count the number of chips
+ * @param portions for each chip variant that can satisfy the request, the device sizes in order of preference
  */
 public record VendorRequest(int count, Map<Variant, List<DeviceSize>> portions, Pins pins) {
-    /** Die ids. An empty {@code only} allows all. */
+    /** The die ids to select and to exclude. An empty {@code only} allows every chip. */
     public record Pins(List<String> only, List<String> never) {
         public static final Pins NONE = new Pins(List.of(), List.of());
     }
 
-    /** Leaves out the variants to which {@code sizing} gives nothing. */
+    /** Omits the variants for which {@code sizing} returns no size. */
     public static VendorRequest of(
             int count, Collection<Variant> variants, Function<Variant, List<DeviceSize>> sizing, Pins pins) {
         Map<Variant, List<DeviceSize>> portions = new LinkedHashMap<>();

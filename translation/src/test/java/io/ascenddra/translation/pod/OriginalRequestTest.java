@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class OriginalRequestTest {
     @Test
-    void version1IsReadAndWrittenAlike() throws IOException {
+    void version1RoundTrips() throws IOException {
         assertThat(OriginalRequest.parse(sample()).text()).isEqualTo(sample());
     }
 
@@ -44,7 +44,7 @@ class OriginalRequestTest {
                 "{\"version\":1}",
                 "{\"version\":1,\"containers\":{\"a\":{\"b\":-1}}}"
             })
-    void anythingElseIsRefused(String text) {
+    void aMalformedAnnotationIsRefused(String text) {
         assertThatThrownBy(() -> OriginalRequest.parse(text)).hasMessageContaining("remove it");
     }
 
