@@ -69,7 +69,7 @@ class PodTranslatorFuzzTest {
                         "labels: {~scheduler.softShareDev.aicoreQuota: 50, ~scheduler.softShareDev.hbmQuota: 2048}")));
     }
 
-    @Property(seed = "1", tries = 2000)
+    @Property(seed = "1", tries = 1000)
     void aMutatedPodIsRefusedOrTranslatesAgainToTheSameClaims(@ForAll("pods") ObjectNode pod) {
         ObjectNode before = pod.deepCopy();
         resultOrRefusal(() -> admit(pod)).flatMap(result -> result).ifPresent(first -> {

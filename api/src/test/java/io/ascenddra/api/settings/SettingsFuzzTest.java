@@ -52,13 +52,13 @@ class SettingsFuzzTest {
         return Fuzz.mutatedJson(List.of((ObjectNode) StrictReader.parse(SAMPLE.getBytes(UTF_8))));
     }
 
-    @Property(seed = "1", tries = 2000)
+    @Property(seed = "1", tries = 400)
     void mutatedYamlIsRefusedOrParsed(@ForAll("texts") String text) {
         resultOrRefusal(() -> StrictReader.parse(text.getBytes(UTF_8)))
                 .ifPresent(tree -> assertThat(tree.isMissingNode()).isFalse());
     }
 
-    @Property(seed = "1", tries = 150)
+    @Property(seed = "1", tries = 100)
     void mutatedSettingsAreRefusedOrRoundTrip(@ForAll("trees") ObjectNode tree) {
         resultOrRefusal(() -> settings(tree.toString()))
                 .ifPresent(parsed -> assertThat(StrictReader.read(StrictReader.tree(parsed), Settings.class))

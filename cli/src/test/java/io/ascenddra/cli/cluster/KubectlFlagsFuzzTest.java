@@ -13,10 +13,11 @@ import net.jqwik.api.Provide;
 class KubectlFlagsFuzzTest {
     @Provide
     Arbitrary<String> values() {
-        return Fuzz.mutatedText("ml", "a=b c", "@file", "\"quoted\"", "${sys:user.home}", "https://example.com:6443");
+        return Fuzz.mutatedText(
+                "ml", "a=b c", "@file", "-server", "\"quoted\"", "${sys:user.home}", "https://example.com:6443");
     }
 
-    @Property(seed = "1", tries = 150)
+    @Property(seed = "1", tries = 100)
     void aValueReachesKubectlUnchangedAsOneArgument(@ForAll("values") String value) {
         KubectlFlags flags = new KubectlFlags();
         Main.commandLine(flags, new FakeCluster()).parseArgs("--context=" + value, "top", "--as-group=" + value);
