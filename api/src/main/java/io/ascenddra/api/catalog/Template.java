@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A size of vNPU that the HDK can create.
  *
- * @param memoryPercent the part of the chip's allocatable memory that it gets
- * @param onlyWithAiCores limits it to those chips of the model that have this many AI cores
+ * @param memoryPercent the percentage of the chip's allocatable memory that the vNPU gets
+ * @param onlyWithAiCores if set, only chips with this many AI cores support the template
  */
 public record Template(
         String name,
@@ -26,7 +26,7 @@ public record Template(
     private static final Pattern NAME = Pattern.compile("[a-z0-9]+(_[a-z0-9]+)*");
 
     public Template {
-        if (!NAME.matcher(name).matches() || name.length() > 16) {
+        if (name.length() > 16 || !NAME.matcher(name).matches()) {
             throw new RefusedException(
                     "name is '%s'; the HDK's names have up to 16 lower-case letters, digits and _".formatted(name));
         }

@@ -3,7 +3,7 @@ package io.ascenddra.api.input;
 import io.ascenddra.api.RefusedException;
 import java.math.BigDecimal;
 
-/** Checks for the constructors of records that people write. */
+/** Range checks for the constructors of records that are read from user input. */
 public final class Checks {
     private Checks() {}
 
@@ -11,7 +11,14 @@ public final class Checks {
         if (!(value >= least && value <= most)) {
             throw new RefusedException("%s is %s; it must be from %d to %d"
                     .formatted(
-                            key, BigDecimal.valueOf(value).stripTrailingZeros().toPlainString(), least, most));
+                            key,
+                            Double.isFinite(value)
+                                    ? BigDecimal.valueOf(value)
+                                            .stripTrailingZeros()
+                                            .toPlainString()
+                                    : value,
+                            least,
+                            most));
         }
     }
 

@@ -17,10 +17,11 @@ import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
+import tools.jackson.dataformat.yaml.YAMLParser;
 
 /**
- * Reads what people write into records, and ignores none of it. Every error names the path, and an unknown key also
- * the nearest valid one. Lists, maps, booleans and {@code @Nullable} components may be left out.
+ * Reads user-written YAML or JSON into records, and refuses unknown keys. Every error names the path, and an unknown
+ * key's error also names the nearest valid key. Lists, maps, booleans and {@code @Nullable} components may be omitted.
  */
 public final class StrictReader {
     private static final ObjectMapper YAML = YAMLMapper.builder()
@@ -29,6 +30,8 @@ public final class StrictReader {
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
             .enable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
             .build();
+
+    private static final int MAX_DEPTH = 32;
 
     private final Shape root;
 
@@ -39,6 +42,7 @@ public final class StrictReader {
     /** One YAML or JSON document, which may be empty. */
     public static JsonNode parse(byte[] text) {
         try {
+            refuseAliases(text);
             JsonNode tree = YAML.readTree(text);
             return tree.isMissingNode() || tree.isNull() ? YAML.createObjectNode() : tree;
         } catch (JacksonException e) {
@@ -48,18 +52,42 @@ public final class StrictReader {
         }
     }
 
+    /** Jackson would read an alias as a string that holds the anchor's name. */
+    private static void refuseAliases(byte[] text) {
+        try (YAMLParser parser = (YAMLParser) YAML.createParser(text)) {
+            while (parser.nextToken() != null) {
+                if (parser.isCurrentAlias()) {
+                    throw new RefusedException("the alias *%s at line %d is not supported; write its value in full"
+                            .formatted(
+                                    parser.getString(),
+                                    parser.currentTokenLocation().getLineNr()));
+                }
+            }
+        }
+    }
+
+    /** A value that already is a tree is returned as it is, not copied. */
     public static JsonNode tree(Object value) {
-        return YAML.valueToTree(value);
+        return value instanceof JsonNode node ? node : YAML.valueToTree(value);
     }
 
     public static <T> T read(JsonNode document, Class<T> type) {
+        checkDepth(document, 0);
         Shape shape = new Shape(type);
         JsonNode completed = document.deepCopy();
         new StrictReader(shape).check(completed, shape, "");
         return YAML.treeToValue(completed, type);
     }
 
-    /** Works from the leaves up, so that the first failure is the innermost one. */
+    /** Jackson copies and prints a tree recursively, so a deep one would overflow the stack. */
+    private static void checkDepth(JsonNode node, int depth) {
+        if (depth > MAX_DEPTH) {
+            throw new RefusedException("nested more than %d levels deep, which no valid value is".formatted(MAX_DEPTH));
+        }
+        node.forEach(child -> checkDepth(child, depth + 1));
+    }
+
+    /** Checks children before their parent, so that the error names the innermost invalid value. */
     private void check(JsonNode node, Shape shape, String path) {
         if (shape.is(List.class)) {
             require(node.isArray(), path, "a list", node);
@@ -70,7 +98,7 @@ public final class StrictReader {
             require(node.isObject(), path, "a mapping", node);
             node.forEachEntry((key, value) -> check(value, shape.element(), Shape.child(path, key)));
         } else if (shape.fields().isEmpty()) {
-            // Jackson would read blank text as 0, any number as a truth value or a date, and a time as its date.
+            // Jackson would read blank text as 0, a number as a boolean or a date, and a timestamp as its date.
             boolean blank =
                     !node.isValueNode() || node.isNull() || node.asString().isBlank();
             boolean misread = node.isNumber()
@@ -97,7 +125,7 @@ public final class StrictReader {
         }
     }
 
-    /** A key that is spelt closer elsewhere in the document was misplaced rather than misspelt. */
+    /** Prefers a sibling key, unless a key elsewhere in the document is closer: then the key is probably misplaced. */
     private String nearest(String key, List<String> siblings, String path) {
         String sibling = Spelling.nearest(key, siblings);
         return root.paths().stream()

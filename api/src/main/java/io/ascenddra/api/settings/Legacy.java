@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 public record Legacy(List<String> schedulers, Map<String, Name> names) {
     private static final Pattern RESOURCE = Pattern.compile("[a-z0-9]+([.-][a-z0-9]+)+/[A-Za-z0-9][\\w.-]{0,55}");
 
+    /** A DNS subdomain, a slash and a name. Checked first, because the pattern recurses for each label. */
+    private static final int MAX_RESOURCE_LENGTH = 253 + 1 + 63;
+
     public record Name(List<String> models, @Nullable String template, Map<String, Integer> rounding) {
         public Name {
             if (template != null && !rounding.isEmpty()) {
@@ -20,7 +23,7 @@ public record Legacy(List<String> schedulers, Map<String, Name> names) {
         }
     }
 
-    /** Whether a resource is one of Huawei's for NPUs, or of the table, or the memory or cores that go with one. */
+    /** Whether the resource is a Huawei NPU resource, a name in {@code names}, or such a name's -memory or -core. */
     public boolean mayName(String resource) {
         return resource.matches("huawei[.]com/(Ascend|npu|vnpu).*")
                 || names.containsKey(resource.replaceFirst("-(memory|core)$", ""))
@@ -29,12 +32,12 @@ public record Legacy(List<String> schedulers, Map<String, Name> names) {
 
     void check(Catalog catalog) {
         names.forEach((name, meaning) -> {
-            if (!RESOURCE.matcher(name).matches()) {
+            if (name.length() > MAX_RESOURCE_LENGTH || !RESOURCE.matcher(name).matches()) {
                 throw new RefusedException(
                         "legacy.names.%s: not a resource name; write it in full, like huawei.com/Ascend910"
                                 .formatted(name));
             }
-            // A model outside the catalogue can be had whole, so only a name for vNPUs needs a known one.
+            // A model outside the catalogue is allocatable as whole cards, so only a vNPU name needs a known model.
             boolean splits = meaning.template() != null || !meaning.rounding().isEmpty();
             for (String model : meaning.models()) {
                 if (splits && !catalog.models().containsKey(model)) {

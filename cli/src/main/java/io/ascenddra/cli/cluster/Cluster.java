@@ -1,7 +1,6 @@
 package io.ascenddra.cli.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
@@ -9,6 +8,7 @@ import io.ascenddra.api.Serialization;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
+import io.fabric8.kubernetes.api.model.APIGroupList;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** Reads Kubernetes' objects, and the driver's. */
+/** Reads Kubernetes objects and the driver's configuration through kubectl. */
 public record Cluster(Kubectl kubectl) {
     private static final KubernetesSerialization JSON = Serialization.create();
 
@@ -40,7 +40,7 @@ public record Cluster(Kubectl kubectl) {
                 .toList();
     }
 
-    /** In the namespace that the flags or the kubeconfig give, unless the options name one. */
+    /** Gets an object from the namespace of the flags or the kubeconfig, unless the options name another. */
     public <T extends HasMetadata> Optional<T> find(Class<T> type, String name, String... options) {
         List<String> line = new ArrayList<>(List.of("get", "--output=json", "--ignore-not-found"));
         line.addAll(List.of(options));
@@ -58,9 +58,19 @@ public record Cluster(Kubectl kubectl) {
         try {
             return list(NpuNode.class);
         } catch (RefusedException e) {
-            throw requireNonNullElse(e.getMessage(), "").contains("have a resource type")
+            throw isDriverApiMissing()
                     ? new RefusedException("ascend-dra is not installed in this cluster; install its chart")
                     : e;
+        }
+    }
+
+    /** False if API discovery fails too, so that the caller reports the original failure. */
+    private boolean isDriverApiMissing() {
+        try {
+            return parse(raw("/apis"), APIGroupList.class).getGroups().stream()
+                    .noneMatch(group -> Driver.NAME.equals(group.getName()));
+        } catch (RefusedException e) {
+            return false;
         }
     }
 
@@ -88,7 +98,10 @@ public record Cluster(Kubectl kubectl) {
                 .getBytes(UTF_8));
     }
 
-    /** Told by an object that no tenant can write: a look-alike in a tenant's namespace must not set the prices. */
+    /**
+     * Reads the namespace from a DeviceClass, which tenants cannot write. A ConfigMap of the same name in a tenant's
+     * namespace must not set the prices.
+     */
     public String driverNamespace() {
         return find(DeviceClass.class, "ascend-npu")
                 .map(found -> found.getMetadata().getAnnotations().get("meta.helm.sh/release-namespace"))

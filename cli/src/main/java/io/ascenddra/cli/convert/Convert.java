@@ -54,14 +54,15 @@ public final class Convert implements Runnable {
 
     @Override
     public void run() {
-        List<Document> documents =
-                files.stream().flatMap(file -> Documents.read(file).stream()).toList();
+        List<Document> documents = files.stream()
+                .flatMap(file -> ManifestReader.read(file).stream())
+                .toList();
         Converter converter = converter();
         List<Document> converted = documents.stream()
                 .flatMap(document -> converter.convert(document).stream())
                 .toList();
         PrintWriter out = spec.commandLine().getOut();
-        out.print(format == Format.JSON ? Documents.asJson(converted) : Documents.asYaml(converted));
+        out.print(format == Format.JSON ? ManifestWriter.asJson(converted) : ManifestWriter.asYaml(converted));
         out.flush();
     }
 
@@ -78,8 +79,9 @@ public final class Convert implements Runnable {
                                 nodes.stream().map(node -> node.getStatus().chips())),
                         this::warn);
             } catch (RefusedException e) {
-                warn("converting for the dynamic layout and any chip of the catalogue, as the cluster did not tell: "
-                        + e.getMessage());
+                warn(
+                        "converting for the dynamic layout and any chip of the catalogue, because the cluster could not be read:  "
+                                + e.getMessage());
             }
         }
         Settings settings = settingsFile == null ? SettingsFile.parse(new byte[0]) : SettingsFile.read(settingsFile);

@@ -94,11 +94,7 @@ class SharesIT {
 
     @Test
     void aShareThatCannotRunDoesNotKeepEightCardsWaiting(Namespace test) {
-        String tooBig = Claim.share("memory: 1Gi")
-                .withIdlePods("stuck")
-                .replace("resources: {", "resources: {requests: {cpu: 999}, ");
-        test.apply(tooBig);
-        test.awaitEvent("stuck", "Insufficient cpu");
+        test.apply(Pods.unschedulable(Claim.share("memory: 1Gi").withIdlePods("stuck")));
         eventually()
                 .untilAsserted(() -> assertThat(test.cluster().offered("share")).isNotEmpty());
 

@@ -1,6 +1,10 @@
 package io.ascenddra.translation.pod;
 
+import static java.util.stream.Collectors.joining;
+
 import io.ascenddra.api.Driver;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -8,18 +12,23 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Finds the pods in a manifest: anything with {@code spec.containers}, so that every kind of workload is covered. */
+/**
+ * Finds the pod templates in a manifest. Any object with {@code spec.containers} counts, so that custom workloads are
+ * covered.
+ */
 public final class PodTemplates {
     private PodTemplates() {}
 
-    /** The object's own nodes, by their JSON pointer; a Pod's is empty. */
+    /**
+     * The templates by JSON pointer, which is empty for a Pod. They are not copies: changing one changes the manifest.
+     */
     public static Map<String, ObjectNode> in(JsonNode object) {
         Map<String, ObjectNode> found = new LinkedHashMap<>();
-        collect(object, "", found);
+        collect(object, new ArrayDeque<>(), found);
         return found;
     }
 
-    /** Init containers first. */
+    /** All containers of the pod, init containers first. */
     public static List<ObjectNode> containers(JsonNode pod) {
         return Stream.of("/spec/initContainers", "/spec/containers")
                 .flatMap(list -> pod.at(list).valueStream())
@@ -28,12 +37,12 @@ public final class PodTemplates {
                 .toList();
     }
 
-    /** {@code /spec/tasks/0} as people write it: {@code spec.tasks[0]}. */
+    /** Turns a JSON pointer such as {@code /spec/tasks/0} into a field path such as {@code spec.tasks[0]}. */
     public static String field(String pointer) {
         return pointer.replaceAll("/(\\d+)", "[$1]").replace('/', '.').replaceFirst("^\\.", "");
     }
 
-    /** Whether it has the label that leaves it to its old plugin. */
+    /** Whether the pod has the label that exempts it from translation. */
     public static boolean optsOut(JsonNode pod) {
         return pod.at("/metadata/labels")
                 .path(Driver.NAME + "/translate")
@@ -41,16 +50,27 @@ public final class PodTemplates {
                 .equals("false");
     }
 
-    private static void collect(JsonNode node, String pointer, Map<String, ObjectNode> found) {
-        if (node instanceof ObjectNode object && node.at("/spec/containers").isArray()) {
-            found.put(pointer, object);
+    /** Builds a pointer only for a pod: building one for every node would take quadratic time under a long key. */
+    private static void collect(JsonNode node, Deque<String> path, Map<String, ObjectNode> found) {
+        if (node instanceof ObjectNode object
+                && node.path("spec").path("containers").isArray()) {
+            found.put(
+                    path.stream()
+                            .map(key -> "/" + key.replace("~", "~0").replace("/", "~1"))
+                            .collect(joining()),
+                    object);
         } else if (node.isArray()) {
             for (int i = 0; i < node.size(); i++) {
-                collect(node.get(i), pointer + "/" + i, found);
+                collectChild(Integer.toString(i), node.get(i), path, found);
             }
         } else {
-            node.forEachEntry((key, value) ->
-                    collect(value, pointer + "/" + key.replace("~", "~0").replace("/", "~1"), found));
+            node.forEachEntry((key, value) -> collectChild(key, value, path, found));
         }
+    }
+
+    private static void collectChild(String key, JsonNode child, Deque<String> path, Map<String, ObjectNode> found) {
+        path.addLast(key);
+        collect(child, path, found);
+        path.removeLast();
     }
 }
