@@ -47,7 +47,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param schedulerIsThere whether a scheduler is installed; never called for the default scheduler
  */
 public record PodTranslator(
-        Settings settings, ClusterHardware fleet, String prefix, Predicate<String> schedulerIsThere) {
+        Settings settings, ClusterHardware hardware, String prefix, Predicate<String> schedulerIsThere) {
     /** Above what a node can run: 16 chips hold 320 shares. Matching init containers takes quadratic time. */
     private static final int MAX_CONTAINERS = 512;
 
@@ -61,7 +61,7 @@ public record PodTranslator(
         boolean canBeReusedBy(ContainerClaim init) {
             return claim.equals(init.claim)
                     || (request.isForCards()
-                            && request.portions().equals(init.request.portions())
+                            && request.sizes().equals(init.request.sizes())
                             && request.count() >= init.request.count());
         }
     }
@@ -101,7 +101,7 @@ public record PodTranslator(
                                 container,
                                 initContainers.contains(nameOf(container)),
                                 requested,
-                                new TranslationContext(settings, fleet, annotations, warn))));
+                                new TranslationContext(settings, hardware, annotations, warn))));
             }
         }
         Map<String, ObjectNode> claims = attach(pod, containerClaims);
@@ -121,10 +121,10 @@ public record PodTranslator(
     private ContainerClaim read(
             ObjectNode container, boolean isInit, VendorResources resources, TranslationContext context) {
         TranslationContext.Meaning meaning = context.read(resources);
-        VendorRequest request = meaning.want();
-        ObjectNode claim = new ClaimWriter(settings, fleet, context.warn()).write(request, resources.counter());
+        VendorRequest request = meaning.request();
+        ObjectNode claim = new ClaimWriter(settings, hardware, context.warn()).write(request, resources.counter());
         if (container.at("/securityContext/privileged").asBoolean(false)) {
-            Privilege.check(!request.isForCards(), request.count(), request.models(), fleet)
+            Privilege.check(!request.isForCards(), request.count(), request.models(), hardware)
                     .ifPresent(context.warn());
         }
         boolean finishesFirst = isInit && !isSidecar(container);

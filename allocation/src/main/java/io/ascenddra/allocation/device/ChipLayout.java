@@ -99,7 +99,7 @@ public record ChipLayout(
     }
 
     public Optional<ShareSize> fixedSize() {
-        return Optional.ofNullable(fixed).flatMap(entry -> entry.quotaOn(chip));
+        return Optional.ofNullable(fixed).flatMap(entry -> entry.shareSizeOn(chip));
     }
 
     /** Includes the one that ties it to its sibling chip. */

@@ -38,11 +38,11 @@ public record FixedChips(
     }
 
     /** The size of each equal share of this chip. Empty if the entry lists templates. */
-    public Optional<ShareSize> quotaOn(Chip chip) {
-        return quotaOf(chip.memory());
+    public Optional<ShareSize> shareSizeOn(Chip chip) {
+        return shareSizeOf(chip.memory());
     }
 
-    public Optional<ShareSize> quotaOf(Bytes memory) {
+    public Optional<ShareSize> shareSizeOf(Bytes memory) {
         return Optional.ofNullable(shares)
                 .map(count -> new ShareSize(100 / count, new Bytes(memory.count() / count).roundedDownTo(Bytes.MIB)));
     }

@@ -67,7 +67,8 @@ class ParametersTest {
         "1e-999999999, 1Gi"
     })
     void aSharesMemoryRoundsUpToWholeGibibytes(String requested, String granted) {
-        assertThat(ShareSize.of(Capacity.amounts(Map.of("memory", new Quantity(requested)))).memory())
+        assertThat(ShareSize.of(Capacity.amounts(Map.of("memory", new Quantity(requested))))
+                        .memory())
                 .hasToString(granted);
     }
 }

@@ -90,7 +90,7 @@ record Smoke(Cluster cluster, String node, String image, Duration limit) {
         List<Finding> findings = new ArrayList<>();
         Optional<SmokeCase.Run> onCard = Optional.empty();
         for (SmokePod smoke : pods) {
-            String check = "smoke " + smoke.trial().device().type();
+            String check = "smoke " + smoke.smokeCase().device().type();
             Pod pod = await(smoke.name(), deadline);
             if ("Pending".equals(pod.getStatus().getPhase())) {
                 Answer why = new PodDiagnosis(cluster, pod).answer();
@@ -113,8 +113,8 @@ record Smoke(Cluster cluster, String node, String image, Duration limit) {
                         "use an image with sh, and torch_npu or npu-burn"));
                 continue;
             }
-            findings.addAll(smoke.trial().judge(runs, onCard));
-            if (smoke.trial().device() instanceof DeviceName.Card) {
+            findings.addAll(smoke.smokeCase().judge(runs, onCard));
+            if (smoke.smokeCase().device() instanceof DeviceName.Card) {
                 onCard = Optional.of(runs.get(0)).filter(run -> run.busy() > 0);
             }
         }

@@ -16,7 +16,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The manifests of one smoke test case: a pod and its ResourceClaimTemplate, which have the same name. */
-record SmokePod(String name, SmokeCase trial) {
+record SmokePod(String name, SmokeCase smokeCase) {
     String manifests(String node, String image, Duration limit) {
         JsonNode list = StrictReader.parse(resource("smoke.yaml").getBytes(UTF_8));
         ObjectNode template = (ObjectNode) list.at("/items/0");
@@ -39,7 +39,7 @@ record SmokePod(String name, SmokeCase trial) {
 
     private void addRequest(ObjectNode devices) {
         ObjectNode exactly = devices.withObject("/requests/0/exactly");
-        DeviceName device = trial.device();
+        DeviceName device = smokeCase.device();
         if (device instanceof DeviceName.Partition partition) {
             exactly.put("deviceClassName", "ascend-vnpu");
             select(exactly, "template == " + StrictReader.tree(partition.template()));
@@ -48,8 +48,8 @@ record SmokePod(String name, SmokeCase trial) {
         } else {
             exactly.put("deviceClassName", "ascend-share");
             exactly.withObject("/capacity/requests")
-                    .put(Capacity.CORES, Integer.toString(trial.size().cores()))
-                    .put(Capacity.MEMORY, trial.size().memory().toString());
+                    .put(Capacity.CORES, Integer.toString(smokeCase.size().cores()))
+                    .put(Capacity.MEMORY, smokeCase.size().memory().toString());
             if (device instanceof DeviceName.FixedShare) {
                 select(exactly, "index == " + device.chip());
             }

@@ -129,7 +129,7 @@ record ClaimSizeValidator(RequestResolver resolver, Catalog catalog, ClusterHard
                 .distinct()
                 .flatMap(model -> Stream.concat(
                         Stream.of(NodeTopology.largestOf(catalog.model(model))),
-                        Stream.ofNullable(hardware.servers().get(model))))
+                        Stream.ofNullable(hardware.topologies().get(model))))
                 .mapToInt(NodeTopology::chips)
                 .max()
                 .orElseThrow();

@@ -67,7 +67,7 @@ record PrivilegedPodValidator(KubernetesClient client, RequestResolver resolver,
         return Privilege.check(
                 partOfChip,
                 Ints.saturatedCast(demand.fewestCards()),
-                current.servers().keySet(),
+                current.topologies().keySet(),
                 current);
     }
 

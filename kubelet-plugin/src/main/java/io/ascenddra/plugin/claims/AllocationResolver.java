@@ -61,7 +61,8 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
             return new Grant.Partition(chip.index(), partition.template(), null);
         }
         if (device instanceof DeviceName.Card) {
-            boolean shared = parameters.find(result.getRequest(), Parameters.CardConfig.class)
+            boolean shared = parameters
+                    .find(result.getRequest(), Parameters.CardConfig.class)
                     .map(Parameters.CardConfig::shared)
                     .orElse(false);
             refuseIfPresent(shared ? chip.cannotShare() : null);
@@ -78,7 +79,7 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
     private Grant fixedShare(
             Chip chip, DeviceRequestAllocationResult result, @Nullable Policy chosen, DeviceParameters parameters) {
         ShareSize size = settings.fixed(node, chip.index())
-                .flatMap(fixed -> fixed.quotaOn(chip))
+                .flatMap(fixed -> fixed.shareSizeOn(chip))
                 .orElseThrow(() -> notAllocatable(result));
         ShareSize effective = chosen == Policy.BEST_EFFORT ? new ShareSize(0, size.memory()) : size;
         return new Grant.Share(chip.index(), effective, parameters.policyFor(chosen, effective), null);
@@ -91,8 +92,8 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
             @Nullable Policy chosen,
             DeviceParameters parameters) {
         boolean namesMemory = Demand.of(claim).alternatives().stream()
-                .anyMatch(alternative ->
-                        alternative.name().equals(result.getRequest()) && alternative.capacity().containsKey(Capacity.MEMORY));
+                .anyMatch(alternative -> alternative.name().equals(result.getRequest())
+                        && alternative.capacity().containsKey(Capacity.MEMORY));
         if (!namesMemory) {
             throw new RefusedException("request %s is a share without memory; add capacity.requests.memory, such as 8Gi"
                     .formatted(result.getRequest()));

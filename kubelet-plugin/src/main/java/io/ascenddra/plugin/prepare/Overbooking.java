@@ -17,14 +17,15 @@ final class Overbooking {
             Optional<ChipAllocation> allocation = item.grant().allocation(wanted.holder());
             if (allocation.isPresent()) {
                 allocations.obstacleTo(allocation.get()).ifPresent(obstacle -> {
-                    throw new RefusedException(
-                            "device %s is not free: %s; wait, or delete the pod to reschedule it"
-                                    .formatted(item.device(), obstacle));
+                    throw new RefusedException("device %s is not free: %s; wait, or delete the pod to reschedule it"
+                            .formatted(item.device(), obstacle));
                 });
                 allocations = allocations.with(allocation.get());
             }
             ChipUse use = held.useOf(item.grant().chip());
-            if (allocation.isEmpty() && unprivilegedAdminAccess && (use == ChipUse.WHOLE || use == ChipUse.PARTITIONED)) {
+            if (allocation.isEmpty()
+                    && unprivilegedAdminAccess
+                    && (use == ChipUse.WHOLE || use == ChipUse.PARTITIONED)) {
                 throw new RefusedException(
                         "chip %d is in use (%s), and only a privileged container can open it then; make the container with adminAccess privileged"
                                 .formatted(item.grant().chip(), use));

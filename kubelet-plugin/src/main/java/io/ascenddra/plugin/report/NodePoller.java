@@ -35,7 +35,8 @@ public final class NodePoller {
         try {
             Node found = Stored.require(client.nodes().withName(node), "the Node");
             labels = found.getMetadata().getLabels();
-            Optional<String> now = ConflictingPlugin.resourceOn(found).map(resource -> ConflictingPlugin.reason(resource) + "; remove it from this node");
+            Optional<String> now = ConflictingPlugin.resourceOn(found)
+                    .map(resource -> ConflictingPlugin.reason(resource) + "; remove it from this node");
             if (!now.equals(stopReason)) {
                 LOG.warn(
                         "{}",

@@ -16,7 +16,6 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 /** The controller with 100 nodes, as the baseline, and with 1,000. Half of the chips are allocated. */
@@ -32,14 +31,7 @@ class ScaleBench {
 
     @Test
     void aThousandNodesAgainstAHundred(Cluster cluster, Namespace test) throws Exception {
-        // With this, SIGQUIT collects the garbage and logs what is left.
-        cluster.kubectl(
-                "set",
-                "env",
-                "--namespace=ascend-dra",
-                "deployment/ascend-dra-controller",
-                "JAVA_TOOL_OPTIONS=-XX:+PrintClassHistogram");
-        cluster.kubectl("rollout", "status", "--namespace=ascend-dra", "deployment/ascend-dra-controller");
+        ControllerHeap.enable(cluster);
         try (FakeNodes nodes = FakeNodes.create(cluster, 0)) {
             Figures few = measure(test, nodes, 100);
             Figures many = measure(test, nodes, 1000);
@@ -79,7 +71,7 @@ class ScaleBench {
                 change.time(() -> setFault(nodes, slice, node, bad));
             }
         }
-        double heap = liveHeapMib(cluster);
+        double heap = ControllerHeap.mib(cluster);
         takeover.print(count + " nodes: a new controller until it has caught up");
         change.print("one node's change published");
         System.out.printf("live heap: %.0f MiB%n", heap);
@@ -123,19 +115,6 @@ class ScaleBench {
                     Claims.key(claim), claim.getMetadata().getUid(), "card-" + chip, null, null, null, null));
         }
         nodes.report(node, report -> report.withPrepared(prepared));
-    }
-
-    private static double liveHeapMib(Cluster cluster) {
-        cluster.kubectl(
-                "exec", "--namespace=ascend-dra", "deployment/ascend-dra-controller", "--", "sh", "-c", "kill -QUIT 1");
-        Pattern total = Pattern.compile("Total +\\d+ +(\\d+)");
-        String log = Cluster.eventually()
-                .until(
-                        () -> cluster.driverLog("dra-controller"),
-                        text -> total.matcher(text).find());
-        return Long.parseLong(
-                        total.matcher(log).results().findFirst().orElseThrow().group(1))
-                / (double) (1 << 20);
     }
 
     private static long sliceWrites(Cluster cluster) {

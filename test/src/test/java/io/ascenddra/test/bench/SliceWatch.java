@@ -1,6 +1,5 @@
 package io.ascenddra.test.bench;
 
-import io.ascenddra.controller.slices.SliceDevices;
 import io.ascenddra.test.cluster.Cluster;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -22,8 +21,7 @@ final class SliceWatch implements AutoCloseable {
                 .pollInterval(Duration.ofMillis(5))
                 .until(() -> slices.getStore().list().stream()
                         .flatMap(slice -> slice.getSpec().getDevices().stream())
-                        .anyMatch(
-                                found -> found.getName().equals(device) && Cluster.isWithheld(found) == withheld));
+                        .anyMatch(found -> found.getName().equals(device) && Cluster.isWithheld(found) == withheld));
     }
 
     @Override

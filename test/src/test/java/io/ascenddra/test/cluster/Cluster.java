@@ -1,5 +1,7 @@
 package io.ascenddra.test.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
@@ -97,6 +99,35 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
+    /** Returns once exactly that many replicas exist, and all are ready. */
+    public void scaleController(int replicas) {
+        kubectl("scale", "--namespace=ascend-dra", "deployment/ascend-dra-controller", "--replicas=" + replicas);
+        eventually()
+                .untilAsserted(() -> assertThat(
+                                kubectl("get", "pods", "--namespace=ascend-dra", Mishaps.CONTROLLER, "--no-headers")
+                                        .lines())
+                        .hasSize(replicas)
+                        .allMatch(line -> line.matches(".* 1/1 +Running.*")));
+    }
+
+    /** Each replica's name and restart count, which a crash would change. */
+    public String controllerInstances() {
+        return kubectl(
+                "get",
+                "pods",
+                "--namespace=ascend-dra",
+                Mishaps.CONTROLLER,
+                "--output=jsonpath={.items[*].metadata.name} {..restartCount}");
+    }
+
+    public String controllerMetrics() {
+        return kubectl(
+                "get",
+                "--raw",
+                "/api/v1/namespaces/ascend-dra/pods/%s:8080/proxy/metrics"
+                        .formatted(controllerInstances().split(" ", 2)[0]));
+    }
+
     /** Kills one of Kubernetes' programs, such as {@code kubelet}, does something, and starts the program again. */
     public void without(String program, Runnable meanwhile) {
         script(List.of("stop", program), "").succeeded();
@@ -149,10 +180,10 @@ public final class Cluster implements AutoCloseable {
     }
 
     public static boolean isWithheld(Device device) {
-return device.getAttributes().get("type").getString().equals("withheld");
-}
+        return device.getAttributes().get("type").getString().equals("withheld");
+    }
 
-/** The names of the devices whose {@code type} is this one now. */
+    /** The names of the devices whose {@code type} is this one now. */
     public List<String> offered(String type) {
         return slices().stream()
                 .flatMap(slice -> slice.getSpec().getDevices().stream())

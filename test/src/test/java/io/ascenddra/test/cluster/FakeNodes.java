@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -23,7 +24,7 @@ import java.util.stream.IntStream;
  * scheduler treat them like any other. Their pods are bound and their claims allocated, but nothing runs or is prepared.
  */
 public final class FakeNodes implements AutoCloseable {
-    private static final String PAPER = "paper";
+    private static final String LABEL = "fake";
 
     private final Cluster cluster;
     private final KubernetesClient client;
@@ -38,7 +39,7 @@ public final class FakeNodes implements AutoCloseable {
                 real.phase(), null, null, real.driverVersion(), real.summary(), real.chips(), List.of(), List.of());
     }
 
-    /** They are named {@code paper-0} and so on. Returns once all have slices. */
+    /** They are named {@code fake-0} and so on. Returns once all have slices. */
     public static FakeNodes create(Cluster cluster, int count) {
         FakeNodes nodes = new FakeNodes(cluster);
         nodes.growTo(count);
@@ -46,11 +47,16 @@ public final class FakeNodes implements AutoCloseable {
     }
 
     public void growTo(int count) {
+        growTo(count, (number, report) -> report);
+    }
+
+    /** {@code hardware} gets each new node's number and the real node's report, and returns the new node's. */
+    public void growTo(int count, BiFunction<Integer, NodeReport, NodeReport> hardware) {
         List<String> added = IntStream.range(names.size(), count)
-                .mapToObj(i -> PAPER + "-" + i)
+                .mapToObj(i -> LABEL + "-" + i)
                 .toList();
         names.addAll(added);
-        added.parallelStream().forEach(this::add);
+        added.parallelStream().forEach(name -> add(name, hardware.apply(names.indexOf(name), idle)));
         eventually()
                 .atMost(Duration.ofMinutes(10))
                 .pollInterval(Duration.ofMillis(300 + 5L * count))
@@ -69,9 +75,9 @@ public final class FakeNodes implements AutoCloseable {
                 .endMetadata()
                 .withNewSpec()
                 .withTerminationGracePeriodSeconds(0L)
-                .addToNodeSelector(PAPER, "true")
+                .addToNodeSelector(LABEL, "true")
                 .addNewToleration()
-                .withKey(PAPER)
+                .withKey(LABEL)
                 .withOperator("Exists")
                 .endToleration()
                 .addNewContainer()
@@ -108,12 +114,12 @@ public final class FakeNodes implements AutoCloseable {
 
     @Override
     public void close() {
-        cluster.kubectl("delete", "--raw", "/apis/" + Driver.API_VERSION + "/npunodes?labelSelector=" + PAPER);
-        cluster.kubectl("delete", "--raw", "/api/v1/nodes?labelSelector=" + PAPER);
+        cluster.kubectl("delete", "--raw", "/apis/" + Driver.API_VERSION + "/npunodes?labelSelector=" + LABEL);
+        cluster.kubectl("delete", "--raw", "/api/v1/nodes?labelSelector=" + LABEL);
         eventually().until(() -> Collections.disjoint(withSlices(), names));
     }
 
-    private void add(String name) {
+    private void add(String name, NodeReport report) {
         client.resource("""
                 apiVersion: v1
                 kind: Node
@@ -125,11 +131,11 @@ public final class FakeNodes implements AutoCloseable {
                   capacity: {cpu: 192, memory: 1Ti, pods: 250}
                   allocatable: {cpu: 192, memory: 1Ti, pods: 250}
                   conditions: [{type: Ready, status: "True"}]
-                """.formatted(name, PAPER)).create();
+                """.formatted(name, LABEL)).create();
         NpuNode npus = new NpuNode();
         npus.getMetadata().setName(name);
-        npus.getMetadata().setLabels(Map.of(PAPER, "true"));
-        npus.setStatus(idle);
+        npus.getMetadata().setLabels(Map.of(LABEL, "true"));
+        npus.setStatus(report);
         client.resource(npus).create();
     }
 

@@ -47,13 +47,15 @@ public final class Pods {
         return manifest.replace(CONFINED, "{privileged: true}");
     }
 
-/** The scheduler refuses it for a reason that steering does not see: it needs a neighbour that does not exist. */
-public static String unschedulable(String manifest) {
-return withField(manifest, "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: absent}}}]}}");
-}
+    /** The scheduler refuses it for a reason that steering does not see: it needs a neighbour that does not exist. */
+    public static String unschedulable(String manifest) {
+        return withField(
+                manifest,
+                "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: absent}}}]}}");
+    }
 
-/** Adds one line to the spec of each pod. */
-public static String withField(String manifest, String field) {
-return manifest.replace("restartPolicy: Never", "restartPolicy: Never\n  " + field);
-}
+    /** Adds one line to the spec of each pod. */
+    public static String withField(String manifest, String field) {
+        return manifest.replace("restartPolicy: Never", "restartPolicy: Never\n  " + field);
+    }
 }

@@ -1,21 +1,18 @@
 package io.ascenddra.test.e2e;
 
-import io.ascenddra.test.cluster.Pods;
-import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
-
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ascenddra.controller.slices.SliceDevices;
-import io.ascenddra.daemon.Informers;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Mishaps;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
+import io.ascenddra.test.cluster.Pods;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.util.List;
 import java.util.Set;
@@ -122,27 +119,31 @@ class RecoveryIT {
 
     @Test
     void aChipThatAKilledLeaderLeftOpenIsClosedByTheNext(Cluster cluster, Namespace test) {
-        test.apply(
-                Pods.unschedulable(Claim.share(SHARE).withIdlePods("never")));
+        test.apply(Pods.unschedulable(Claim.share(SHARE).withIdlePods("never")));
         eventually().untilAsserted(() -> assertThat(cluster.offered("share")).isNotEmpty());
 
         List<Set<String>> offers = new CopyOnWriteArrayList<>();
-        SharedIndexInformer<ResourceSlice> slices = cluster.client().resources(ResourceSlice.class).inform(new ResourceEventHandler<>() {
-@Override
-public void onAdd(ResourceSlice slice) {
-offers.add(slice.getSpec().getDevices().stream().filter(device -> !Cluster.isWithheld(device)).map(Device::getName).collect(toSet()));
-}
+        SharedIndexInformer<ResourceSlice> slices = cluster.client()
+                .resources(ResourceSlice.class)
+                .inform(new ResourceEventHandler<>() {
+                    @Override
+                    public void onAdd(ResourceSlice slice) {
+                        offers.add(slice.getSpec().getDevices().stream()
+                                .filter(device -> !Cluster.isWithheld(device))
+                                .map(Device::getName)
+                                .collect(toSet()));
+                    }
 
-@Override
-public void onUpdate(ResourceSlice before, ResourceSlice slice) {
-onAdd(slice);
-}
+                    @Override
+                    public void onUpdate(ResourceSlice before, ResourceSlice slice) {
+                        onAdd(slice);
+                    }
 
-@Override
-public void onDelete(ResourceSlice slice, boolean finalStateUnknown) {
-onAdd(slice);
-}
-});
+                    @Override
+                    public void onDelete(ResourceSlice slice, boolean finalStateUnknown) {
+                        onAdd(slice);
+                    }
+                });
 
         try (slices) {
             new Mishaps(cluster).kill("dra-controller");

@@ -16,7 +16,7 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Servers of other shapes, on paper, with the real scheduler. The chips that are out leave one right answer each. */
+/** Servers of other shapes, as fake nodes, with the real scheduler. The chips that are out leave one right answer each. */
 @OnCluster
 class ServerShapesIT {
     /** Model, chips, AI cores, memory, chips in a link group and on a card; chips that are out; request; devices. */

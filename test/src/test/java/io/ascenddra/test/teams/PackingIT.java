@@ -51,7 +51,7 @@ class PackingIT {
             assertThat(nodesOf(burst(pods, "card", 6, Map.of()))).hasSize(1);
             assertThat(burst(pods, "vnpu", 4, Map.of()))
                     .map(device -> device.replaceAll("-vir.*", ""))
-                    .containsOnly("paper-0/vnpu-0");
+                    .containsOnly("fake-0/vnpu-0");
             assertThat(nodesOf(burst(pods, "card", 4, OVER_NODES))).containsExactlyInAnyOrderElementsOf(nodes.names());
         }
     }

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 class QuotaIT {
     private static final String CORES = "npu.ascend-dra.io/cores";
     private static final String DRIVER = "--namespace=ascend-dra";
-    private static final String CONTROLLERS = "--selector=app.kubernetes.io/component=dra-controller";
+
     private static final Claim ONE_PERCENT = Claim.share("cores: 1, memory: 1Gi");
 
     @AfterEach
@@ -57,15 +57,6 @@ class QuotaIT {
                                 "resourcequotas",
                                 "--output=jsonpath={.items[0].status.used." + key.replace(".", "\\.") + "}"))
                         .isEqualTo(amount));
-    }
-
-    private static void scale(Cluster cluster, int replicas) {
-        cluster.kubectl("scale", DRIVER, "deployment/ascend-dra-controller", "--replicas=" + replicas);
-        eventually()
-                .untilAsserted(() -> assertThat(cluster.kubectl("get", "pods", DRIVER, CONTROLLERS, "--no-headers")
-                                .lines())
-                        .hasSize(replicas)
-                        .allMatch(line -> line.matches(".* 1/1 +Running.*")));
     }
 
     /** As a client would, it asks again after any failure but the quota's refusal. */
@@ -125,6 +116,73 @@ class QuotaIT {
                 .contains("without scopes");
     }
 
+    @Test
+    void unusualClaimsGetNoMoreCardsThanTheQuota(Cluster cluster, Namespace test) {
+        test.apply(quota("npu.ascend-dra.io/cards: 1, " + CORES + ": 150"), deviceClass("own-shares", "share"));
+        awaitUse(test, CORES, "0");
+        String card = "{name: a, deviceClassName: ascend-npu, " + Claim.where("npu.index == 0") + "}";
+        String vnpu = "{name: b, deviceClassName: ascend-vnpu, " + Claim.where("npu.index == 0") + "}";
+        Claim cardOrVnpu = Claim.of("{name: npu, firstAvailable: [%s, %s]}".formatted(card, vnpu));
+        try {
+            assertThat(test.tryApply(Claim.exactly(
+                                            "deviceClassName: ascend-npu, count: 4, " + Claim.where("has(npu.model)"))
+                                    .withIdlePods("four"))
+                            .failed())
+                    .contains("with 0 used and 4 requested");
+            assertThat(test.tryApply(Claim.of(
+                                            "{name: cards, exactly: {deviceClassName: ascend-npu, count: 3}}",
+                                            "{name: minus, exactly: {deviceClassName: own-shares, capacity: {requests: {cores: -300, memory: 1Gi}}}}")
+                                    .asClaim("negative"))
+                            .failed())
+                    .contains("cores is negative");
+
+            // This claim gets a vNPU, but its owner is a pod that never runs, so it may be allocated again.
+            test.start(
+                    "splitter",
+                    Claim.exactly("deviceClassName: ascend-vnpu, "
+                            + Claim.where("npu.index == 0 && npu.template == 'vir05_1c_8g'")));
+            test.apply(Pods.withField(
+                    Pods.idle("gated", "resourceClaimName: absent"), "schedulingGates: [{name: never}]"));
+            String owner = "ownerReferences: [{apiVersion: v1, kind: Pod, name: gated, uid: %s}]"
+                    .formatted(test.kubectl("get", "pod", "gated", "--output=jsonpath={.metadata.uid}"));
+            test.apply(
+                    cardOrVnpu.asClaim("owned").replace("{name: owned}", "{name: owned, " + owner + "}"),
+                    Pods.idle("user", "resourceClaimName: owned"));
+            test.awaitRunning("user");
+            assertThat(test.tryApply(cardOrVnpu.asClaim("second")).failed())
+                    .contains("cards is limited to 1, with 1 used");
+        } finally {
+            cluster.kubectl("delete", "deviceclass", "own-shares");
+        }
+    }
+
+    @Test
+    void claimsThatWereAdmittedBeforeTheirClassExistedAreHeldToTheQuotaAtAllocation(Cluster cluster, Namespace test) {
+        test.apply(quota("npu.ascend-dra.io/cards: 1"));
+        awaitUse(test, "npu.ascend-dra.io/cards", "0");
+        test.apply(Claim.exactly("deviceClassName: late").withIdlePods("one", "two"));
+        eventually()
+                .untilAsserted(() -> assertThat(test.kubectl("get", "resourceclaims", "--output=name")
+                                .lines())
+                        .hasSize(2));
+        try {
+            test.apply(deviceClass("late", "card"));
+
+            eventually().untilAsserted(() -> assertThat(test.podsIn("Running")).hasSize(1));
+            String refused = test.podsIn("Pending").get(0);
+            test.awaitEvent(refused, "cards is limited to 1");
+            test.delete(test.podsIn("Running").get(0));
+            test.awaitRunning(refused);
+        } finally {
+            cluster.kubectl("delete", "deviceclass", "late");
+        }
+    }
+
+    private static String deviceClass(String name, String type) {
+        return "apiVersion: resource.k8s.io/v1\nkind: DeviceClass\nmetadata: {name: %s}\nspec: {%s}"
+                .formatted(name, Claim.where("npu.type == '" + type + "'"));
+    }
+
     /** One test, since the controller's restarts and the life of a reservation take most of a minute between them. */
     @Test
     void accountsStayExactWhileControllersComeAndGo(Cluster cluster, Namespace test) throws Exception {
@@ -138,7 +196,7 @@ class QuotaIT {
         awaitUse(other, CORES, "1");
         try {
             withNoController(cluster, test);
-            scale(cluster, 2);
+            cluster.scaleController(2);
 
             assertThat(admittedAcrossAFailover(cluster, test)).isEqualTo(150);
             eventually()
@@ -153,7 +211,7 @@ class QuotaIT {
                     .resources(ResourceClaim.class)
                     .inNamespace(test.name())
                     .delete();
-            scale(cluster, 1);
+            cluster.scaleController(1);
         }
     }
 
@@ -164,7 +222,7 @@ class QuotaIT {
         try (ScoringScheduler scheduler = new ScoringScheduler(cluster);
                 FakeNodes nodes = FakeNodes.create(cluster, 2)) {
             Placements pods = scheduler.in(free);
-            scale(cluster, 0);
+            cluster.scaleController(0);
             try {
                 free.apply(Claim.cards(1).asTemplate("card"));
 

@@ -50,7 +50,7 @@ class TopologyIT {
     private static void refit(
             Namespace test, FakeNodes nodes, String model, int chips, int perCard, int perGroup, Set<Integer> faulty) {
         int aiCores = Map.of("910A", 32, "310P3", 8).getOrDefault(model, 20);
-        nodes.report("paper-0", report -> {
+        nodes.report("fake-0", report -> {
             ObjectNode tree = JsonMapper.shared().valueToTree(report);
             ObjectNode first = (ObjectNode) tree.at("/chips/0");
             tree.putArray("chips")
@@ -112,7 +112,7 @@ class TopologyIT {
             pods.place("p", example);
 
             assertThat(pods.devicesOf("p"))
-                    .map(device -> device.replace("paper-0/", ""))
+                    .map(device -> device.replace("fake-0/", ""))
                     .containsExactlyInAnyOrder(devices.split(" "));
             pods.clear();
         }
@@ -125,7 +125,7 @@ class TopologyIT {
                  spec: {selectors: [{cel: {expression: "device.driver == 'nic.example.com'"}}]}}
                 ---
                 {apiVersion: resource.k8s.io/v1, kind: ResourceSlice, metadata: {name: nic},
-                 spec: {driver: nic.example.com, nodeName: paper-0, pool: {name: nic, generation: 1, resourceSliceCount: 1},
+                 spec: {driver: nic.example.com, nodeName: fake-0, pool: {name: nic, generation: 1, resourceSliceCount: 1},
                   devices: [{name: eth, attributes: {resource.kubernetes.io/pcieRoot: {string: "pci0000:01"}}}]}}
                 """;
         Placements pods = new Placements(test);
@@ -136,7 +136,7 @@ class TopologyIT {
                 test.apply("---\n" + nic);
                 pods.place("p", "nic-aligned");
 
-                assertThat(pods.devicesOf("p")).containsExactly("paper-0/card-3", "paper-0/eth");
+                assertThat(pods.devicesOf("p")).containsExactly("fake-0/card-3", "fake-0/eth");
                 pods.clear();
             } finally {
                 test.tryKubectl("---\n" + nic, "delete", "--filename=-").succeeded();

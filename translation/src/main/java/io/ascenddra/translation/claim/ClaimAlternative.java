@@ -36,11 +36,10 @@ record ClaimAlternative(
      */
     static List<ClaimAlternative> of(VendorRequest request, Catalog catalog, List<String> everyModel) {
         List<ClaimAlternative> alternatives = new ArrayList<>();
-        int ranks =
-                request.portions().values().stream().mapToInt(List::size).max().orElseThrow();
+        int ranks = request.sizes().values().stream().mapToInt(List::size).max().orElseThrow();
         for (int rank = 0; rank < ranks; rank++) {
             Map<ClaimAlternative, Map<String, Set<String>>> tests = new LinkedHashMap<>();
-            for (Variant variant : request.portions().keySet()) {
+            for (Variant variant : request.sizes().keySet()) {
                 Optional<DeviceSize> size = at(rank, request, variant);
                 int current = rank;
                 boolean wholeModel = catalog.variants(variant.name()).stream()
@@ -75,12 +74,12 @@ record ClaimAlternative(
     }
 
     private static Optional<DeviceSize> at(int rank, VendorRequest request, Variant variant) {
-        return request.portionsOn(variant).stream().skip(rank).findFirst();
+        return request.sizesOn(variant).stream().skip(rank).findFirst();
     }
 
     private static ClaimAlternative kindOf(DeviceSize size) {
         if (size instanceof DeviceSize.Share share) {
-            return new ClaimAlternative("ascend-share", share.quota(), share.policy(), Cel.ANY);
+            return new ClaimAlternative("ascend-share", share.size(), share.policy(), Cel.ANY);
         }
         if (size instanceof DeviceSize.FixedShare share) {
             return new ClaimAlternative("ascend-share", null, share.policy(), Cel.ANY);
@@ -91,7 +90,7 @@ record ClaimAlternative(
 
     private static String test(DeviceSize size) {
         if (size instanceof DeviceSize.FixedShare share) {
-            return Cel.capacity(Capacity.CORES, "==", share.quota().cores());
+            return Cel.capacity(Capacity.CORES, "==", share.size().cores());
         }
         return size instanceof DeviceSize.Vnpu vnpu
                 ? Cel.oneOf("template", List.of(vnpu.template().name()))
@@ -109,7 +108,7 @@ record ClaimAlternative(
             memory = vnpu.template().memoryOf(memory);
             cores = Cel.capacity(Capacity.CORES, "==", variant.percentOf(vnpu.template()));
         } else if (size instanceof DeviceSize.FixedShare share) {
-            memory = share.quota().memory();
+            memory = share.size().memory();
         } else if (size instanceof DeviceSize.Card) {
             cores = Cel.capacity(Capacity.AI_CORES, "==", variant.aiCores());
         }

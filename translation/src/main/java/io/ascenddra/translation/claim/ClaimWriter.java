@@ -27,13 +27,13 @@ import tools.jackson.databind.node.ObjectNode;
  * Writes the ResourceClaim spec for a {@link VendorRequest}. The spec's digest names its template, so its JSON must
  * stay the same.
  */
-public record ClaimWriter(Settings settings, ClusterHardware fleet, Consumer<String> warn) {
+public record ClaimWriter(Settings settings, ClusterHardware hardware, Consumer<String> warn) {
     /** {@code field} is the resource name that gave the chip count, for messages. */
     public ObjectNode write(VendorRequest requested, String field) {
         VendorRequest vendorRequest =
-                narrowToNodes(fleet.dynamic() ? requested : FixedLayout.cover(requested, settings, fleet), field);
+                narrowToNodes(hardware.dynamic() ? requested : FixedLayout.cover(requested, settings, hardware), field);
         List<ClaimAlternative> alternatives =
-                ClaimAlternative.of(vendorRequest, settings.catalog(), fleet.everyModel(settings.catalog()));
+                ClaimAlternative.of(vendorRequest, settings.catalog(), hardware.everyModel(settings.catalog()));
         List<Topology.Part> parts = parts(vendorRequest);
         ObjectNode spec = JsonMapper.shared().createObjectNode();
         ObjectNode devices = spec.putObject("devices");
@@ -68,8 +68,8 @@ public record ClaimWriter(Settings settings, ClusterHardware fleet, Consumer<Str
                     "%s asks for %d chips, and no server has such a set that works together; give one of %s"
                             .formatted(field, vendorRequest.count(), sizes));
         }
-        List<String> present = fleet.holding(vendorRequest.count(), supporting);
-        if (present.isEmpty() && !fleet.servers().isEmpty()) {
+        List<String> present = hardware.holding(vendorRequest.count(), supporting);
+        if (present.isEmpty() && !hardware.topologies().isEmpty()) {
             warn.accept("no node can serve %s now, so the pod will stay Pending: it needs %d of %s"
                     .formatted(field, vendorRequest.count(), supporting));
         }
@@ -95,7 +95,7 @@ public record ClaimWriter(Settings settings, ClusterHardware fleet, Consumer<Str
         }
         Map<String, NodeTopology> topologies = new TreeMap<>();
         for (String model : vendorRequest.models()) {
-            NodeTopology known = fleet.servers().get(model);
+            NodeTopology known = hardware.topologies().get(model);
             topologies.put(
                     model,
                     known != null && known.chips() >= vendorRequest.count()

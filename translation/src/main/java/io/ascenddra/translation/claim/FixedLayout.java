@@ -38,13 +38,13 @@ final class FixedLayout {
         VendorRequest narrowed = present.isEmpty() ? request : request.on(present);
         VendorRequest covered = VendorRequest.of(
                 1,
-                narrowed.portions().keySet(),
-                variant -> narrowed.portionsOn(variant).stream()
+                narrowed.sizes().keySet(),
+                variant -> narrowed.sizesOn(variant).stream()
                         .flatMap(size -> covering(size, variant, settings))
                         .distinct()
                         .toList(),
                 request.pins());
-        if (covered.portions().isEmpty()) {
+        if (covered.sizes().isEmpty()) {
             throw new RefusedException(
                     "this cluster has the fixed layout, and no device of settings.fixedChips covers the request; "
                             + "fix a chip to a size that does, ask for a whole chip, or turn on the feature gates DRAPartitionableDevices and DRAConsumableCapacity");
@@ -67,8 +67,8 @@ final class FixedLayout {
                     device.size instanceof DeviceSize.Vnpu available && covers(available.template(), vnpu.template()));
         } else if (requested instanceof DeviceSize.Share share) {
             fitting = Stream.concat(shares(share.policy(), variant, settings), vnpus)
-                    .filter(device -> device.cores >= share.quota().cores()
-                            && device.memory.compareTo(share.quota().memory()) >= 0);
+                    .filter(device -> device.cores >= share.size().cores()
+                            && device.memory.compareTo(share.size().memory()) >= 0);
         } else {
             return Stream.of(requested);
         }
@@ -80,7 +80,7 @@ final class FixedLayout {
     private static Stream<Device> shares(Policy policy, Variant variant, Settings settings) {
         return settings.fixedChips().stream()
                 .filter(entry -> variant.isShareable())
-                .flatMap(entry -> entry.quotaOf(variant.usable()).stream())
+                .flatMap(entry -> entry.shareSizeOf(variant.usable()).stream())
                 .map(shareSize -> new Device(
                         new DeviceSize.FixedShare(shareSize, policy == Policy.BEST_EFFORT ? Policy.ELASTIC : policy),
                         shareSize.cores(),

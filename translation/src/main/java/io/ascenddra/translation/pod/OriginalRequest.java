@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
-import io.fabric8.kubernetes.api.model.Container;
-import io.fabric8.kubernetes.api.model.PodSpec;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -68,28 +66,8 @@ public record OriginalRequest(
         throw unreadable();
     }
 
-    /** The amounts that Kubernetes' quota would have charged: the peak of the containers that run at the same time. */
-    public Map<String, Long> totals(PodSpec pod) {
-        Map<String, Long> running = new TreeMap<>();
-        Map<String, Long> peak = new TreeMap<>();
-        for (Container init : pod.getInitContainers()) {
-            Map<String, Long> during = "Always".equals(init.getRestartPolicy()) ? running : new TreeMap<>(running);
-            add(init, during);
-            during.forEach((name, amount) -> peak.merge(name, amount, Math::max));
-        }
-        pod.getContainers().forEach(container -> add(container, running));
-        running.forEach((name, amount) -> peak.merge(name, amount, Math::max));
-        return peak;
-    }
-
     public String text() {
         return JSON.writeValueAsString(this);
-    }
-
-    private void add(Container container, Map<String, Long> sums) {
-        containers
-                .getOrDefault(container.getName(), Map.of())
-                .forEach((name, amount) -> sums.merge(name, amount, Long::sum));
     }
 
     private boolean isValid() {

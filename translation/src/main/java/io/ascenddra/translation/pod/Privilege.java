@@ -24,7 +24,7 @@ public final class Privilege {
                             + "remove privileged, or ask for cards");
         }
         return models.stream()
-                .flatMap(model -> Stream.ofNullable(hardware.servers().get(model)))
+                .flatMap(model -> Stream.ofNullable(hardware.topologies().get(model)))
                 .map(NodeTopology::chips)
                 .filter(chips -> chips > cards)
                 .max(Comparator.naturalOrder())

@@ -12,8 +12,8 @@ public sealed interface DeviceSize {
 
     record Vnpu(Template template) implements DeviceSize {}
 
-    record Share(ShareSize quota, Policy policy) implements DeviceSize {}
+    record Share(ShareSize size, Policy policy) implements DeviceSize {}
 
     /** One of the equal shares of a chip in {@code fixedChips}. */
-    record FixedShare(ShareSize quota, Policy policy) implements DeviceSize {}
+    record FixedShare(ShareSize size, Policy policy) implements DeviceSize {}
 }

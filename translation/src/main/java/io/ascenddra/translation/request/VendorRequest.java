@@ -11,9 +11,9 @@ import java.util.function.Function;
  * One container's NPU request, in a form that is the same for every vendor's plugin.
  *
  * @param count the number of chips
- * @param portions for each chip variant that can satisfy the request, the device sizes in order of preference
+ * @param sizes for each chip variant that can satisfy the request, the device sizes in order of preference
  */
-public record VendorRequest(int count, Map<Variant, List<DeviceSize>> portions, Pins pins) {
+public record VendorRequest(int count, Map<Variant, List<DeviceSize>> sizes, Pins pins) {
     /** The die ids to select and to exclude. An empty {@code only} allows every chip. */
     public record Pins(List<String> only, List<String> never) {
         public static final Pins NONE = new Pins(List.of(), List.of());
@@ -22,29 +22,26 @@ public record VendorRequest(int count, Map<Variant, List<DeviceSize>> portions, 
     /** Omits the variants for which {@code sizing} returns no size. */
     public static VendorRequest of(
             int count, Collection<Variant> variants, Function<Variant, List<DeviceSize>> sizing, Pins pins) {
-        Map<Variant, List<DeviceSize>> portions = new LinkedHashMap<>();
-        variants.forEach(variant -> portions.put(variant, sizing.apply(variant)));
-        portions.values().removeIf(List::isEmpty);
-        return new VendorRequest(count, portions, pins);
+        Map<Variant, List<DeviceSize>> sizes = new LinkedHashMap<>();
+        variants.forEach(variant -> sizes.put(variant, sizing.apply(variant)));
+        sizes.values().removeIf(List::isEmpty);
+        return new VendorRequest(count, sizes, pins);
     }
 
     public VendorRequest on(Collection<String> models) {
         return of(
-                count,
-                portions.keySet(),
-                variant -> models.contains(variant.name()) ? portionsOn(variant) : List.of(),
-                pins);
+                count, sizes.keySet(), variant -> models.contains(variant.name()) ? sizesOn(variant) : List.of(), pins);
     }
 
-    public List<DeviceSize> portionsOn(Variant variant) {
-        return portions.getOrDefault(variant, List.of());
+    public List<DeviceSize> sizesOn(Variant variant) {
+        return sizes.getOrDefault(variant, List.of());
     }
 
     public List<String> models() {
-        return portions.keySet().stream().map(Variant::name).distinct().toList();
+        return sizes.keySet().stream().map(Variant::name).distinct().toList();
     }
 
     public boolean isForCards() {
-        return portions.values().stream().flatMap(List::stream).allMatch(DeviceSize.CARD::equals);
+        return sizes.values().stream().flatMap(List::stream).allMatch(DeviceSize.CARD::equals);
     }
 }

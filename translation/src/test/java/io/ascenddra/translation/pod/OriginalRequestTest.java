@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.ascenddra.api.claim.PodTotals;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
@@ -30,7 +31,10 @@ class OriginalRequestTest {
     void totalsAreWhatKubernetesWouldCharge(String containers, long chips) throws IOException {
         PodSpec pod = new KubernetesSerialization().unmarshal("---\n{" + containers + "}", PodSpec.class);
 
-        assertThat(OriginalRequest.parse(sample()).totals(pod))
+        Map<String, Map<String, Long>> byContainer =
+                OriginalRequest.parse(sample()).containers();
+
+        assertThat(PodTotals.peak(pod, container -> byContainer.getOrDefault(container.getName(), Map.of())))
                 .isEqualTo(Map.of("huawei.com/Ascend910B4", chips, "huawei.com/Ascend910B4-memory", 8192L));
     }
 

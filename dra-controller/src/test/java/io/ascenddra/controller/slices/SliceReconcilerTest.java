@@ -1,0 +1,111 @@
+package io.ascenddra.controller.slices;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.allocation.device.ClusterFeatures;
+import io.ascenddra.allocation.device.KubernetesVersion;
+import io.ascenddra.api.Fixtures;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.NpuNode;
+import io.ascenddra.controller.MockCluster;
+import io.ascenddra.controller.TestClaims;
+import io.ascenddra.controller.cache.ClusterCache;
+import io.ascenddra.controller.cache.SnapshotBuilder;
+import io.ascenddra.controller.metrics.ControllerMetrics;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SliceReconcilerTest {
+    @AutoClose
+    private final MockCluster cluster = new MockCluster();
+
+    @BeforeEach
+    void install() {
+        cluster.create(
+                "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: ascend-dra, name: ascend-dra-cluster}}");
+        cluster.addNode("good", Fixtures.chips(1, "A3"));
+    }
+
+    @Test
+    void anNpuNodeThatCannotBeUsedIsSkippedAndReportedAndTheOthersArePublished() {
+        Chip chip = Fixtures.chips(1, "910B4").get(0);
+        cluster.addNode("repeats-a-chip", List.of(chip, chip));
+        cluster.create("{apiVersion: v1, kind: Node, metadata: {name: unreadable}}");
+        cluster.client
+                .genericKubernetesResources(ResourceDefinitionContext.fromResourceType(NpuNode.class))
+                .resource(TestClaims.YAML.unmarshal(
+                        "metadata: {name: unreadable}\nstatus: {chips: [{memory: lots}]}",
+                        GenericKubernetesResource.class))
+                .create();
+        double before = ControllerMetrics.SKIPPED_OBJECTS.labelValues("NpuNode").get();
+        SliceReconciler reconciler = reconciler("v1.34.3");
+
+        reconciler.reconcile(() -> {});
+        reconciler.reconcile(() -> {});
+
+        assertThat(published()).containsExactly("good card");
+        assertThat(cluster.events)
+                .map(event -> event.about().getName() + " " + event.reason())
+                .containsExactlyInAnyOrder("repeats-a-chip NpuObjectSkipped", "unreadable NpuObjectSkipped");
+        assertThat(ControllerMetrics.SKIPPED_OBJECTS.labelValues("NpuNode").get())
+                .isEqualTo(before + 2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {409, 429, 500})
+    void aFailedWriteIsRetriedSoonAndIsNotTheNodesFault(int status) {
+        SliceReconciler reconciler = reconciler("v1.34.3");
+        cluster.fail("POST .*/resourceslices", status);
+
+        assertThat(reconciler.reconcile(() -> {})).isLessThanOrEqualTo(Duration.ofSeconds(1));
+        assertThat(published()).isEmpty();
+
+        cluster.recover();
+        assertThat(reconciler.reconcile(() -> {})).isGreaterThan(Duration.ofSeconds(1));
+        assertThat(published()).containsExactly("good card");
+        assertThat(cluster.events).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"v1.35.0, withheld", "v1.35.6, card"})
+    void whereAClaimCanCrashTheSchedulerNoDeviceIsAllocatableUntilAdmissionKnows(String version, String meanwhile) {
+        SliceReconciler reconciler = reconciler(version);
+        cluster.fail("PATCH .*/configmaps/.*", 500);
+        reconciler.reconcile(() -> {});
+        assertThat(published()).containsExactly("good " + meanwhile);
+
+        cluster.recover();
+        reconciler.reconcile(() -> {});
+        assertThat(published()).containsExactly("good card");
+    }
+
+    private SliceReconciler reconciler(String version) {
+        ClusterCache cache = cluster.cache(new ClusterFeatures(true, true, new KubernetesVersion(version)));
+        return new SliceReconciler(
+                new SnapshotBuilder(cluster.client, cache, cluster.skipped, () -> {}),
+                TestClaims.MATCHER,
+                new PolicyParamsWriter(cluster.client, MockCluster.NAMESPACE),
+                SlicePublisher.start(cluster.client, () -> {}),
+                cluster.skipped,
+                snapshot -> {});
+    }
+
+    /** Each device's node and type. */
+    private List<String> published() {
+        return cluster.client.resources(ResourceSlice.class).list().getItems().stream()
+                .map(ResourceSlice::getSpec)
+                .flatMap(spec -> spec.getDevices().stream()
+                        .map(device -> spec.getNodeName() + " "
+                                + device.getAttributes().get("type").getString()))
+                .toList();
+    }
+}
