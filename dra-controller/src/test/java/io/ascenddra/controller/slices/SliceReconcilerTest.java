@@ -43,7 +43,7 @@ class SliceReconcilerTest {
         cluster.client
                 .genericKubernetesResources(ResourceDefinitionContext.fromResourceType(NpuNode.class))
                 .resource(TestClaims.YAML.unmarshal(
-                        "metadata: {name: unreadable}\nstatus: {chips: [{memory: lots}]}",
+                        "apiVersion: npu.ascend-dra.io/v1alpha1\nkind: NpuNode\nmetadata: {name: unreadable}\nstatus: {chips: [{memory: lots}]}",
                         GenericKubernetesResource.class))
                 .create();
         double before = ControllerMetrics.SKIPPED_OBJECTS.labelValues("NpuNode").get();
