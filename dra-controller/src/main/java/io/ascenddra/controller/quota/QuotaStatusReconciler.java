@@ -1,5 +1,7 @@
 package io.ascenddra.controller.quota;
 
+import io.fabric8.kubernetes.api.model.ResourceQuotaBuilder;
+
 import io.ascenddra.controller.cache.ObjectCache;
 import io.ascenddra.controller.cache.SkippedObjects;
 import io.ascenddra.daemon.ControlLoop;
@@ -128,10 +130,8 @@ public final class QuotaStatusReconciler {
             }
         }
         if (!stale.isEmpty()) {
-            client.resourceQuotas()
-                    .inNamespace(quota.namespace())
-                    .withName(quota.name())
-                    .subresource("status")
+            // Given only a name, the client would read the object first.
+client.resource(new ResourceQuotaBuilder().withNewMetadata().withNamespace(quota.namespace()).withName(quota.name()).endMetadata().build()).subresource("status")
                     .patch(
                             PatchContext.of(PatchType.JSON_MERGE),
                             client.getKubernetesSerialization().asJson(Map.of("status", Map.of("used", stale))));

@@ -1,5 +1,7 @@
 package io.ascenddra.controller.translation;
 
+import io.fabric8.kubernetes.api.model.PodBuilder;
+
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
@@ -86,10 +88,7 @@ public final class TranslatedPodReconciler {
                     // The UID keeps them off a later pod of the same name.
                     Map<String, Object> metadata =
                             Map.of("uid", ref.uid(), "annotations", ChipAnnotations.of(ref.name(), hostAddress, cards));
-                    client.pods()
-                            .inNamespace(ref.namespace())
-                            .withName(ref.name())
-                            .patch(
+                    client.resource(new PodBuilder().withNewMetadata().withNamespace(ref.namespace()).withName(ref.name()).endMetadata().build()).patch(
                                     PatchContext.of(PatchType.JSON_MERGE),
                                     client.getKubernetesSerialization().asJson(Map.of("metadata", metadata)));
                 }

@@ -36,7 +36,7 @@ record ClaimGenerator(Random random, List<String> extraClasses) {
             A.linkGroup == 1
             A.numaNode != 0
             A.type != 'card'
-            A.?template.orValue('').contains('05')
+            A.?template.orValue('') == 'vir05_1c_8g'
             A.template == 'vir02'
             has(A.aiCpuLevel) && A.aiCpuLevel == 'low'
             S.pcieRoot == 'pci0000:00'
