@@ -1,4 +1,4 @@
-# Lets the controller score nodes for kube-scheduler. Pass it as --config, or add `extenders` to the file that you have.
+# Lets the controller score nodes for kube-scheduler. Pass it as --config, or add `extenders` to your existing file.
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 clientConnection:

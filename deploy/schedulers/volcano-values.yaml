@@ -17,7 +17,7 @@ custom:
           - name: predicates
             arguments:
               predicate.DynamicResourceAllocationEnable: true
-          # In place of proportion, which knows nothing of device classes.
+          # Replaces the proportion plugin, which does not support device classes.
           - name: capacity
             arguments:
               capacity.DynamicResourceAllocationEnable: true

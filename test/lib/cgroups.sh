@@ -9,7 +9,7 @@ create_cgroups() {
   local hierarchies controllers path parent
   hierarchies=$(v1_hierarchies)
   if [[ -z $hierarchies ]]; then
-    # Under v2 a group that holds processes cannot pass controllers down, which rules out the caller's.
+    # Under v2 a group that holds processes cannot delegate controllers, so the caller's group cannot be the parent.
     delegate_controllers
     mkdir -p "/sys/fs/cgroup/$1"
     echo "/sys/fs/cgroup/$1"

@@ -38,5 +38,5 @@ quietly() {
   return 1
 }
 
-# A short name that stands for the given text.
+# Prints a short digest of the given text.
 fingerprint() { printf '%s\n' "$@" | sha256sum | cut -c1-12; }

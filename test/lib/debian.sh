@@ -12,7 +12,7 @@ install_packages() {
   done
   ((${#missing[@]})) || return 0
   step "Installing ${missing[*]}"
-  # Another apt may hold the lists, and one broken source need not matter: the install decides.
+  # Another apt may have locked the lists, or an unrelated source may be broken. Only a failed install is an error.
   apt_get update || true
   quietly apt_get install -y --no-install-recommends "${missing[@]}" ||
     die "apt could not install ${missing[*]}; check this machine's apt sources"

@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # The driver on the local cluster: release ascend-dra in namespace ascend-dra.
 
-# The local values arrive on standard input and come first, so that the caller's win.
+# The local values come first, on standard input, so that the caller's override them.
 RELEASE=(ascend-dra "$REPO/deploy/chart" --namespace ascend-dra --values -)
 LOCAL_VALUES=$REPO/test/lib/local-values.yaml
 
-# check_chart_values HELM_OPTION...: finds a mistake before the build, and before the old cluster goes.
+# check_chart_values HELM_OPTION...: reports invalid values before the build, and before the old cluster is deleted.
 check_chart_values() {
   local kubernetes
   kubernetes=$(tool kubernetes)
@@ -35,7 +35,7 @@ await_driver() {
 
 driver_has_settled() { driver_has_crashed || driver_is_serving; }
 
-# As after a mistake in --chips or in the settings, which no amount of waiting mends.
+# This happens after a mistake in --chips or in the settings, so waiting does not help.
 driver_has_crashed() {
   on_node kubectl --namespace ascend-dra get pods --output 'jsonpath={..restartCount}' | grep '[1-9]' >/dev/null
 }
@@ -46,7 +46,7 @@ driver_is_serving() {
     on_node kubectl --namespace ascend-dra wait pods --for condition=Ready --timeout 5s \
       --selector "app.kubernetes.io/component=$component" || return
   done
-  # Without the simulator this machine may have no chip to offer.
+  # Without the simulator this machine may have no chip.
   [[ -d $DIR/node/var/lib/ascend-dra-simulator ]] || return 0
   on_node kubectl get resourceslices --field-selector spec.driver=npu.ascend-dra.io \
     --output 'jsonpath={.items[*].spec.devices[*].attributes.type.string}' | grep -E 'card|partition|share'

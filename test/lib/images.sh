@@ -26,7 +26,8 @@ package_images() {
   base=$(base_folder)
   import_base "$base" "$(dpkg --print-architecture)" "$BASE_IMAGE"
   for target in driver simulator workload; do
-    # Spelt out in full, or podman would file the image under localhost/, where the kubelet does not look.
+    # The name is fully qualified. Otherwise podman would put the image under localhost/, where the kubelet does not
+    # look.
     names+=("docker.io/ascend-dra/$target:dev")
     build_image "$target" "$BASE_IMAGE" --tag "${names[-1]}"
   done
@@ -81,7 +82,7 @@ make_base() {
   done
   printf '%s\n' root:x:0:0::/root:/bin/sh nobody:x:65534:65534::/:/bin/false >"$root/etc/passwd"
   printf '%s\n' root:x:0: nogroup:x:65534: >"$root/etc/group"
-  # conda-forge's JDK has no jmods for jlink, so the JRE is its runtime less the largest unused files.
+  # conda-forge's JDK has no jmods for jlink, so the JRE is its runtime without the largest unused files.
   tar -C "$3/lib/jvm" -c --dereference --exclude={src.zip,ct.sym,'classes_*.jsa'} bin/java conf lib release |
     tar -C "$root/opt/java" -x
   cp -a "$3/lib/jvm/legal" "$root/opt/java/"

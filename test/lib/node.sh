@@ -5,7 +5,7 @@
 DIR=$(realpath -m -- "${ASCEND_DRA_CLUSTER_DIR:-${XDG_STATE_HOME:-$HOME/.local/state}/ascend-dra/cluster}")
 NODE=node-1
 NODE_IP=10.88.0.1
-# The `kubernetes` Service's address. The node's loopback holds it, so no kube-proxy is needed.
+# The `kubernetes` Service's address. It is on the node's loopback interface, so no kube-proxy is needed.
 API_IP=10.96.0.1
 
 # Sets NODE_PID to the node's first process. Ids are reused, so its command line has to name our folder.
@@ -52,11 +52,11 @@ remove_node() {
       die "$DIR holds files that are not a cluster's; point ASCEND_DRA_CLUSTER_DIR at a new or empty folder"
     return 0
   fi
-  # The kernel ends every process of a PID namespace with the first, and the mounts go with them.
+  # The kernel kills every process of a PID namespace when the first one exits, which also removes the mounts.
   if find_node; then kill -KILL "$NODE_PID"; fi
   [[ ! -e $DIR/cgroups ]] || await 60 remove_cgroups "$DIR/cgroups" ||
     die "processes remain in the control groups listed in $DIR/cgroups; end them and try again"
-  # The marker goes last, so that an interrupted removal can be repeated.
+  # The marker is deleted last, so that an interrupted removal can be repeated.
   find "$DIR" -mindepth 1 -maxdepth 1 ! -name .ascend-dra-cluster -exec rm -rf --one-file-system {} +
   rm -r "$DIR"
 }

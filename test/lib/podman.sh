@@ -9,7 +9,7 @@ set_up_podman() {
   tools=$(tool podman)
   mkdir -p "$PODMAN_HOME/.config/containers"
   echo '{"default": [{"type": "insecureAcceptAnything"}]}' >"$PODMAN_HOME/.config/containers/policy.json"
-  # A socket's path is too short to go under the checkout.
+  # A path under the checkout could exceed the length limit of a socket's path.
   PODMAN_RUN=/run/ascend-dra-podman/$(fingerprint "$REPO")
   # skip_mount_home: a mount left inside the checkout would keep it from being deleted.
   PODMAN=(env -u XDG_CONFIG_HOME "HOME=$PODMAN_HOME" "PATH=$tools/bin:$PATH" PODMAN_IGNORE_CGROUPSV1_WARNING=1 podman

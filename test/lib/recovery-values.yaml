@@ -1,3 +1,3 @@
-# For the tests that break things: they share a cluster, in which waits are short and broken chips evict.
+# For the disruptive tests, which share a cluster with short timeouts and with eviction from unhealthy chips.
 settings:
   health: {evict: true, recoverySeconds: 2, hangSeconds: 6}

@@ -33,8 +33,8 @@ conda_install() {
     die "could not get $* from conda-forge"
 }
 
-# cached FOLDER MAKER ARGUMENT...: runs `MAKER FOLDER ARGUMENT...` unless an earlier run finished.
-# A conda environment cannot be moved, so a marker stands in for building aside and renaming.
+# cached FOLDER MAKER ARGUMENT...: runs `MAKER FOLDER ARGUMENT...` unless an earlier run finished. A conda environment
+# cannot be moved, so a marker file records completion instead of a rename.
 cached() {
   local folder=$1 maker=$2
   shift 2
@@ -59,7 +59,7 @@ tool() {
   echo "$folder"
 }
 
-# Says what is missing before anything slow starts.
+# Reports missing prerequisites before anything slow starts.
 require_prerequisites() {
   require_root
   compgen -G "$CACHE/kubernetes-*/.complete" >/dev/null || conda_client >/dev/null

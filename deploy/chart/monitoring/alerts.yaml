@@ -1,4 +1,4 @@
-# A rule file of Prometheus. The chart wraps it in a PrometheusRule; without the operator, load it as it is.
+# A Prometheus rule file. The chart wraps it in a PrometheusRule; without the operator, load it unchanged.
 groups:
   - name: ascend-dra
     rules:

@@ -1,4 +1,5 @@
-# Other exporters' metrics, from ours. In each set, `labels` gives ours for each of theirs, and no other is kept.
+# Records other exporters' metrics from this driver's. In each set, `labels` maps each of their labels to ours. Other
+# labels are dropped.
 npu-exporter:
   - labels: {node: node}
     metrics:

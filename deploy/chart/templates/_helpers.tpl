@@ -7,7 +7,7 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
-{{/* The settings file: the user's settings, moved onto the simulated host if there is one. */}}
+{{/* The settings file: the user's settings, with paths on the simulated host if the simulator is enabled. */}}
 {{- define "ascend-dra.settings" -}}
 {{- $settings := deepCopy .Values.settings }}
 {{- if .Values.simulator.enabled }}
@@ -22,7 +22,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- toYaml $settings }}
 {{- end }}
 
-{{/* Takes a dict: root, and either a repository or a whole name, which wins. */}}
+{{/* Takes a dict: root, and either a repository or a full image name. The full name takes precedence. */}}
 {{- define "ascend-dra.image" -}}
 {{- $image := .root.Values.image }}
 {{- $name := .name | default (printf "%s:%s" .repository ($image.tag | default .root.Chart.AppVersion)) }}
@@ -53,7 +53,7 @@ name: {{ .name }}
 image: {{ include "ascend-dra.image" (dict "root" .root "repository" .root.Values.image.repository) }}
 imagePullPolicy: {{ .root.Values.image.pullPolicy }}
 resources: {{ .values.resources | toJson }}
-# The default is under /dev, which for the plugin is the machine's.
+# The default path is under /dev, which the plugin mounts from the host.
 terminationMessagePath: /run/termination-log
 terminationMessagePolicy: FallbackToLogsOnError
 ports:
@@ -94,8 +94,8 @@ subjects:
 {{- end }}
 
 {{/*
-A binding that enforces a policy everywhere, then the head of that policy, up to its spec.
-Takes a dict: root, the name that both share, and optionally the binding's paramRef and keep (past an uninstall).
+A binding that enforces a policy everywhere, then the head of that policy, up to its spec. Takes a dict: root, the name
+that both share, and optionally the binding's paramRef and keep, which makes both survive an uninstall.
 */}}
 {{- define "ascend-dra.enforcedPolicy" }}
 {{- $metadata := dict "name" .name "labels" (include "ascend-dra.labels" .root | fromYaml) }}

@@ -1,4 +1,4 @@
-# A class of small shares for notebooks, which never get more time than they asked for.
+# A class of small shares for notebooks, which never get more time than they request.
 apiVersion: resource.k8s.io/v1
 kind: DeviceClass
 metadata:

@@ -1,4 +1,4 @@
-# Four A3 chips, as two whole pairs. matchAttribute is safe here, since an A3 chip is only ever offered whole.
+# Four A3 chips, as two whole pairs. matchAttribute is safe here, since an A3 chip is allocatable only as a whole card.
 apiVersion: resource.k8s.io/v1
 kind: ResourceClaimTemplate
 metadata:

@@ -1,5 +1,5 @@
-# Four cards inside one ring of a 910A server, or inside one half of a 910B Box16.
-# Each link group is an alternative, because matchAttribute can refuse a set that fits.
+# Four cards inside one ring of a 910A server, or inside one half of a 910B Box16. Each link group is an alternative,
+# because the scheduler can reject a valid set under matchAttribute.
 apiVersion: resource.k8s.io/v1
 kind: ResourceClaimTemplate
 metadata:

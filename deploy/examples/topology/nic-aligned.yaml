@@ -1,5 +1,6 @@
 # A card and a network adapter under one PCIe root. Replace nic.example.com with the class of your NIC's DRA driver,
-# which must publish resource.kubernetes.io/pcieRoot. Keep the card first: the other order can refuse a pair that fits.
+# which must publish resource.kubernetes.io/pcieRoot. Keep the card first: in the other order the scheduler can reject a
+# valid pair.
 apiVersion: resource.k8s.io/v1
 kind: ResourceClaimTemplate
 metadata:

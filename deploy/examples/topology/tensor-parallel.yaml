@@ -1,4 +1,4 @@
-# A server with tensor parallelism 2 on half of each of two chips that can work together.
+# A server with tensor parallelism 2, on half of each of two interconnected chips.
 apiVersion: resource.k8s.io/v1
 kind: ResourceClaimTemplate
 metadata:

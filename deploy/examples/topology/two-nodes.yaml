@@ -1,7 +1,7 @@
 # A training job on all the cards of two 8-card nodes. kube-scheduler places each worker when it can;
 # ../volcano/gang.yaml starts both or neither.
 
-# One request a card. Before Kubernetes 1.36, `count: 8` holds up the scheduler on every node that is a card short.
+# One request for each card. Before Kubernetes 1.36, `count: 8` delays the scheduler on every node with seven free cards.
 apiVersion: resource.k8s.io/v1
 kind: ResourceClaimTemplate
 metadata:

@@ -4,7 +4,7 @@ kind: Queue
 metadata:
   name: research
 spec:
-  # Once a class is listed, Volcano never places a request that names a capacity which is not.
+  # Once a class is listed, Volcano never places a request for a capacity that is not listed.
   capability:
     deviceclass/ascend-npu: 16
     deviceclass/ascend-vnpu: 8
@@ -12,6 +12,6 @@ spec:
     memory.deviceclass/ascend-vnpu: 112Gi
     cores.deviceclass/ascend-share: 400
     memory.deviceclass/ascend-share: 112Gi
-    # A share or a vNPU that is spread takes one.
+    # A share or a vNPU that is spread requests one.
     seats.deviceclass/ascend-vnpu: 8
     seats.deviceclass/ascend-share: 80

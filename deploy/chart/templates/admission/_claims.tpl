@@ -33,14 +33,14 @@ variables:
     expression: >-
       variables.requests.transformMap(name, request, request.deviceClassName in variables.classes,
         request.?capacity.?requests.orValue({}))
-  # The requests that take a share. A monitor with adminAccess takes nothing.
+  # The requests that consume a share. A request with adminAccess consumes nothing.
   - name: shares
     expression: >-
       variables.requests.filter(name, variables.requests[name].deviceClassName == "ascend-share"
         && !variables.requests[name].?adminAccess.orValue(false))
   - name: configs
     expression: variables.devices.?config.orValue([]).filter(config, {{ include "ascend-dra.isOurConfig" . }})
-  # The policy that a share names, in lower case, or "". The last ShareConfig to cover it counts, whole.
+  # The policy that a share names, in lower case, or "". The last ShareConfig that covers the request applies, unmerged.
   - name: policies
     expression: >-
       variables.shares.transformMapEntry(i, name, {name: ([""] + variables.configs

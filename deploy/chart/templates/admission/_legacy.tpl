@@ -7,14 +7,16 @@
 (?i)^({{ join "|" $names }})
 {{- end }}
 
-{{/* CEL: whether a pod asks for some of a resource. Takes a dict: pod, a CEL expression, and names, a regular one. */}}
+{{/*
+CEL: whether a pod requests a matching resource. Takes a dict: pod, a CEL expression, and names, a regular expression.
+*/}}
 {{- define "ascend-dra.asksFor" -}}
 ({{ .pod }}.?spec.?containers.orValue([]) + {{ .pod }}.?spec.?initContainers.orValue([])).exists(container,
   [container.?resources.?limits.orValue({}), container.?resources.?requests.orValue({})].exists(amounts,
     amounts.exists(name, name.matches({{ toJson .names }}) && string(amounts[name]) != "0")))
 {{- end }}
 
-{{/* Where translation applies: the administrator's selectors, less whatever has the label that opts out. */}}
+{{/* Where translation applies: the administrator's selectors, except objects with the opt-out label. */}}
 {{- define "ascend-dra.translationScope" -}}
 {{- $optOut := dict "key" "npu.ascend-dra.io/translate" "operator" "NotIn" "values" (list "false") }}
 {{- $given := dict "namespaceSelector" .Values.translation.namespaceSelector "objectSelector" .Values.translation.podSelector }}
@@ -30,7 +32,7 @@
 {{- $names := include "ascend-dra.legacyNames" . }}
 {{- $asks := include "ascend-dra.asksFor" (dict "pod" "object" "names" $names) }}
 {{- $marked := `"npu.ascend-dra.io/translated" in %s.metadata.?annotations.orValue({})` -}}
-# Whatever the selectors say, since such a pod has nothing left for another plugin to serve.
+# Ignores the selectors, because such a pod has no legacy resource left for another plugin to serve.
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "translated-pods") | nindent 2 }}
   sideEffects: NoneOnDryRun
   rules:
@@ -46,7 +48,7 @@
     - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
   matchConditions:
     - {name: asks-for-an-npu, expression: {{ toJson $asks }}}
-# A name that is only like ours may be another device's, so its pod is let through when the controller is down.
+# A name that only resembles a legacy one may be another device's, so its pod is admitted when the controller is down.
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "misspelt-pods") | nindent 2 }}
   {{- include "ascend-dra.translationScope" . | indent 2 }}
   sideEffects: NoneOnDryRun
@@ -75,7 +77,7 @@
 {{- end }}
 {{- end }}
 
-{{/* These only bring a refusal forward, so what they check goes ahead when the controller is down. */}}
+{{/* These webhooks only report a refusal earlier, so they are skipped when the controller is down. */}}
 {{- define "ascend-dra.checkingWebhooks" -}}
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "claim-sizes") | nindent 2 }}
   sideEffects: None

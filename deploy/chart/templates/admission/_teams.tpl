@@ -1,6 +1,8 @@
-{{/* The webhooks behind spreading, class rules and quotas. */}}
+{{/* The webhooks for spreading, class rules and quotas. */}}
 
-{{/* Without it a share or a vNPU that asked to be spread is packed, which is better than not running. */}}
+{{/*
+If this webhook is skipped, a share or a vNPU that should be spread is packed, which is better than not running.
+*/}}
 {{- define "ascend-dra.seatsWebhook" -}}
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "seats" "timeout" 3) | nindent 2 }}
   failurePolicy: Ignore
@@ -29,8 +31,8 @@
     - name: a-template-or-a-class-with-our-parameters
       expression: >-
         request.kind.kind != "DeviceClass" || object.spec.?config.orValue([]).exists(config, {{ include "ascend-dra.isOurConfig" . }})
-# The controller gives the next one's rules to this one, for the namespaces that have an NPU quota, and takes those
-# namespaces from the next. So only they depend on the controller.
+# The controller moves the namespaces that have an NPU quota from the next webhook to this one, and copies its rules.
+# Only those namespaces therefore depend on the controller.
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "quotas") | nindent 2 }}
   failurePolicy: Fail
   {{- include "ascend-dra.quotaWebhook" . | nindent 2 }}
@@ -45,7 +47,7 @@
 {{- define "ascend-dra.quotaWebhook" -}}
 sideEffects: NoneOnDryRun
 matchConditions:
-  # Of a claim's status updates, which only the first of the two webhooks gets, just the one that allocates NPUs.
+  # Only the first of the two webhooks gets claims' status updates, and only the update that allocates NPUs.
   - name: creates-or-allocates
     expression: >-
       request.operation == "CREATE" || (!oldObject.?status.?allocation.hasValue()

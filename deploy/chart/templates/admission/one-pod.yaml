@@ -1,5 +1,5 @@
-# The kubelet prepares a claim once, for its first pod, so the plugin never hears of a second. Refusing
-# the scheduler's reservation keeps that pod Pending with the reason in its Event, instead of failing in the HDK.
+# The kubelet prepares a claim once, for its first pod, so the plugin is not called for a second. Refusing the
+# scheduler's reservation keeps that pod Pending with the reason in its Event, instead of failing in the HDK.
 {{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-one-pod") }}
 spec:
   matchConstraints:
@@ -23,7 +23,7 @@ spec:
       expression: variables.held.filter(result, result.device.startsWith("vnpu-"))
     - name: cards
       expression: variables.held.filter(result, result.device.startsWith("card-"))
-    # For each card, what its CardConfigs say in order. The last word counts.
+    # For each card, the values of its CardConfigs in order. The last one applies.
     - name: sharing
       expression: >-
         variables.cards.map(card, [false] + variables.cardConfigs

@@ -1,4 +1,4 @@
-# Refuses a packing annotation that would otherwise be taken for binpack without a word.
+# Refuses an invalid packing annotation, which would otherwise silently mean binpack.
 {{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-packing") }}
 spec:
   matchConstraints:

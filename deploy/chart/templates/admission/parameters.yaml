@@ -12,7 +12,8 @@ spec:
       expression: >-
         variables.configs.map(config, variables.requests.transformList(name, request,
           {{ include "ascend-dra.configCovers" "name" }}, request.deviceClassName))
-    # One for each config, "" if it is sound. An administrator's class may hold any type, so it passes the last test.
+    # One message for each config, "" if it is valid. An administrator's class may select any type, so it passes the last
+    # test.
     - name: faults
       expression: >-
         variables.parameters.transformList(i, p,

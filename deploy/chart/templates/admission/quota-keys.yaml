@@ -1,4 +1,4 @@
-# Kubernetes accepts any key in a ResourceQuota, so a misspelt one would limit nothing without a word.
+# Kubernetes accepts any key in a ResourceQuota, so a misspelt one would silently limit nothing.
 {{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-quota-keys") }}
 spec:
   matchConstraints:

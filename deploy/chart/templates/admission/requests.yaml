@@ -1,4 +1,4 @@
-# Refuses requests that no device could ever satisfy, which would otherwise leave a pod waiting without a reason.
+# Refuses requests that no device could ever satisfy, which would otherwise leave a pod Pending without a reason.
 {{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-requests") }}
 spec:
   {{- include "ascend-dra.claimPolicy" . | nindent 2 }}

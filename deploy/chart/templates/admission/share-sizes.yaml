@@ -1,9 +1,10 @@
-# Refuses what cannot work in the dynamic layout, above all shares that leave out an amount they need. In the fixed layout
-# the API server drops capacity.requests before admission, so this holds only once the controller has said "dynamic".
+# Refuses requests that cannot work in the dynamic layout, mainly shares that omit a required amount. In the fixed layout
+# the API server drops capacity.requests before admission, so this applies only after the controller has written the
+# layout "dynamic".
 #
-# `helm uninstall` leaves this policy behind, where it does nothing without its ConfigMap. When the last policy
-# that reads ConfigMaps goes, the API server stops watching them until it restarts, and a reinstalled policy
-# would act on a stale layout. The name is the release's own, so that it never stands in another's way.
+# `helm uninstall` keeps this policy, which has no effect without its ConfigMap. When the last policy that reads
+# ConfigMaps is deleted, the API server stops watching them until it restarts, and a reinstalled policy would act on a
+# stale layout. The name is specific to the release, so that it never conflicts with another release's.
 {{- $name := printf "%s-share-sizes.%s" .Release.Name .Release.Namespace }}
 {{- $layout := dict "name" "ascend-dra-cluster" "namespace" .Release.Namespace "parameterNotFoundAction" "Allow" }}
 {{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" $name "paramRef" $layout "keep" true) }}
@@ -22,7 +23,7 @@ spec:
         variables.policies.transformList(name, policy, policy in ["fixed-share", "elastic"] && !(name in variables.sharesWithCores),
           "request " + name + ": policy " + policy + " needs a share of the cores; "
           + "add capacity.requests.cores (1 to 100), or use best-effort")
-    # The controller lists every class that can select our devices, on the releases that have this fault.
+    # On the releases that have this scheduler bug, the controller lists every class that can select our devices.
     - name: crashingAll
       expression: >-
         variables.requests.transformList(name, request, request.?allocationMode.orValue("") == "All"

@@ -10,10 +10,10 @@ rules:
   - {apiGroups: [""], resources: [nodes, pods, resourcequotas], verbs: [list, watch]}
   - {apiGroups: [""], resources: [resourcequotas/status], verbs: [patch]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
-  # For a pod whose device was given out twice, and to see whether a new claim's pod asks to be spread.
+  # To evict a pod whose device was allocated twice, and to see whether a new claim's pod asks to be spread.
   - {apiGroups: [""], resources: [pods], verbs: [get]}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
-  # This role owns the slices, so that they go with the release.
+  # This role owns the slices, so that they are deleted with the release.
   - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], resourceNames: [ascend-dra-controller], verbs: [list, watch]}
   - {apiGroups: [resource.k8s.io], resources: [resourceclaims, deviceclasses], verbs: [list, watch]}
   - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [get, list, watch, create, update, delete]}
@@ -34,7 +34,7 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "ascend-dra.labels" . | nindent 4 }}
 rules:
-  # The leader's, and one for each namespace that has a quota.
+  # One Lease for leader election, and one for each namespace that has a quota.
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update, patch, delete]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [ascend-dra-cluster], verbs: [get, patch]}
   - {apiGroups: [""], resources: [secrets], resourceNames: [ascend-dra-tls], verbs: [get, list, watch, update]}
@@ -59,7 +59,7 @@ spec:
     - name: by-the-controller
       expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:ascend-dra-controller"
   variables:
-    # A slice's driver never changes, so either version of an updated one will do.
+    # A slice's driver never changes, so an update can check either the old or the new object.
     - name: driver
       expression: 'request.operation == "DELETE" ? oldObject.spec.driver : object.spec.driver'
   validations:

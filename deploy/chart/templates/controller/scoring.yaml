@@ -9,7 +9,8 @@ spec:
   selector:
     app.kubernetes.io/name: ascend-dra
     app.kubernetes.io/component: dra-controller
-  # A replica remembers where it sent the last pods, so a scheduler should keep to one.
+  # Each replica remembers the nodes that it ranked first for recent pods, so a scheduler should always call the same
+  # one.
   sessionAffinity: ClientIP
   ports:
     - {name: http, port: 80, targetPort: 8081}

@@ -11,7 +11,7 @@ spec:
   ports:
     - {name: https, port: 443, targetPort: 8443}
 ---
-# The controller makes its certificates, keeps them here and renews them. Other clients trust the key ca.crt.
+# The controller creates its certificates, stores them here and renews them. Other clients trust the key ca.crt.
 apiVersion: v1
 kind: Secret
 metadata:

@@ -1,6 +1,8 @@
 {{- $component := dict "root" . "name" "kubelet-plugin" "values" .Values.kubeletPlugin }}
 {{- $settings := include "ascend-dra.settings" . | fromYaml }}
-{{- /* The plugin passes these paths to the kubelet and the runtime, so it sees them where the host does. */}}
+{{- /*
+The plugin passes these paths to the kubelet and the runtime, so they are mounted at the same paths as on the host.
+*/}}
 {{- $sharedFolders := dict
   "plugin-registry" (print $settings.kubeletDir "/plugins_registry")
   "plugin-socket" (print $settings.kubeletDir "/plugins/npu.ascend-dra.io")
@@ -18,7 +20,7 @@ spec:
       app.kubernetes.io/name: ascend-dra
       app.kubernetes.io/component: kubelet-plugin
   updateStrategy:
-    # A node's ledger has one writer, so the old pod goes before the new one comes.
+    # A node's ledger must have one writer, so the old pod terminates before the new one starts.
     rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
   template:
     metadata: {{- include "ascend-dra.podMetadata" $component | nindent 6 }}
@@ -70,7 +72,7 @@ spec:
             - name: host
               mountPath: /host
               readOnly: {{ not .Values.simulator.enabled }}
-              # Without it, this container would keep other pods' volumes mounted after they have gone.
+              # Without it, this container would keep the volumes of deleted pods mounted.
               mountPropagation: HostToContainer
             # A container's own /dev is a snapshot, which would miss the vNPUs created later.
             - {name: dev, mountPath: /dev}

@@ -6,7 +6,7 @@ metadata:
   name: ascend-dra-kubelet-plugin
   labels: {{- include "ascend-dra.labels" . | nindent 4 }}
 rules:
-  # It lists them only to rebuild a damaged ledger, which may have left it nothing but a UID.
+  # The plugin lists claims only to rebuild a damaged ledger entry, of which it may know only the UID.
   - {apiGroups: [resource.k8s.io], resources: [resourceclaims], verbs: [get, list]}
   - {apiGroups: [""], resources: [pods, nodes], verbs: [get]}
   - {apiGroups: [npu.ascend-dra.io], resources: [npunodes], verbs: [get, create, update]}

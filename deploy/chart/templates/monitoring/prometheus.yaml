@@ -13,13 +13,13 @@ spec:
   podMetricsEndpoints:
     - port: http
       interval: {{ $monitoring.interval | quote }}
-      # A series' namespace, pod and container are its tenant's, never the driver's own.
+      # The labels namespace, pod and container name the tenant, never the driver's own pod.
       honorLabels: true
       relabelings:
         - {action: labeldrop, regex: namespace|pod|container}
         - {action: replace, targetLabel: job, replacement: ascend-dra}
         - {action: replace, targetLabel: component, sourceLabels: [__meta_kubernetes_pod_label_app_kubernetes_io_component]}
-        # A plugin's series go on across its pods.
+        # Keeps a node's series the same when the plugin's pod is replaced.
         - action: replace
           targetLabel: instance
           sourceLabels: [component, __meta_kubernetes_pod_node_name]
