@@ -28,7 +28,7 @@ class ArchitectureTest {
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages("io.ascenddra");
 
-    /** Each row is a package below {@code io.ascenddra}, and the only others of the product that it may use. */
+    /** Each row is a package below {@code io.ascenddra}, and the other product packages that it may use. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             api                    |
@@ -46,7 +46,7 @@ class ArchitectureTest {
             allocation.device      | api allocation.capacity allocation.request
             allocation.match       | api allocation.device allocation.request allocation.selector
             """)
-    void aModuleUsesOnlyWhatIsBelowIt(String module, String allowed) {
+    void aModuleUsesOnlyItsAllowedDependencies(String module, String allowed) {
         useOnly(module, "", allowed);
     }
 
@@ -68,7 +68,7 @@ class ArchitectureTest {
     }
 
     @Test
-    void everyPackageSaysWhatItIsFor() throws IOException {
+    void everyPackageHasAPackageInfo() throws IOException {
         try (Stream<Path> files = Files.walk(Path.of(System.getProperty("checkout")))) {
             assertThat(files.filter(file -> file.toString().matches(".*/src/main/java/.*[.]java"))
                             .map(Path::getParent)

@@ -40,7 +40,7 @@ class NodeAllocationsTest {
     }
 
     @Test
-    void neitherCoresNorMemoryNorTenantsAreOversold() {
+    void coresMemoryAndTenantsAreNeverOvercommitted() {
         NodeAllocations some = on(Fixtures.chips(1, "910B4"), share(60, "20Gi"));
         assertThat(some.obstacleTo(share(40, "8Gi"))).isEmpty();
         assertThat(some.obstacleTo(share(41, "1Gi"))).hasValue("chip 0 has only 40 cores and 8Gi left");

@@ -18,7 +18,7 @@ class SchedulerBugTest {
         "v1.36.11, false, false",
         "v1.37.0, false, false"
     })
-    void eachReleaseHasTheFaultsOfItsAllocator(String version, boolean sharesBlockNothing, boolean panicsOnAll) {
+    void eachReleaseHasTheBugsOfItsAllocator(String version, boolean sharesBlockNothing, boolean panicsOnAll) {
         assertThat(SchedulerBug.SHARES_BLOCK_NOTHING.isIn(new KubernetesVersion(version)))
                 .isEqualTo(sharesBlockNothing);
         assertThat(SchedulerBug.PANICS_ON_ALL.isIn(new KubernetesVersion(version)))

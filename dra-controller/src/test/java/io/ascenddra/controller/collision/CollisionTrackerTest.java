@@ -17,7 +17,7 @@ class CollisionTrackerTest {
     }
 
     @Test
-    void whatIsPreparedWinsAndOfTwoThatAreNotOnlyOneLoses() {
+    void aPreparedClaimWinsAndOfTwoUnpreparedClaimsOnlyOneLoses() {
         assertThat(CollisionDetector.on(
                         node().allocated("card-0", "card-0", "card-1").build()))
                 .containsOnlyKeys("1");
@@ -31,7 +31,7 @@ class CollisionTrackerTest {
     }
 
     @Test
-    void onlyTheSharesThatAreTooManyLose() {
+    void onlyTheExcessSharesLose() {
         NodeDevices node = node().allocated(Map.of("cores", 40L), "share-0", "share-0", "share-0")
                 .allocated("share-0")
                 .build();
@@ -41,7 +41,7 @@ class CollisionTrackerTest {
     }
 
     @Test
-    void aClaimIsAlsoStrandedByOneThatIsGoneByAForeignVnpuAndByAFault() {
+    void aClaimAlsoCollidesWithADeletedClaimAForeignVnpuAndAFault() {
         assertThat(CollisionDetector.on(node().allocated("card-0")
                         .prepared("gone", "card-0", null)
                         .build()))
@@ -58,7 +58,7 @@ class CollisionTrackerTest {
     }
 
     @Test
-    void theReportOfAStoppedPluginIsNoGroundToAct() {
+    void theReportOfAStoppedPluginIsIgnored() {
         assertThat(CollisionDetector.on(node().allocated("card-0")
                         .prepared("gone", "card-0", null)
                         .stopped()

@@ -21,14 +21,14 @@ class NodeEventsTest {
     }
 
     @Test
-    void aFaultIsToldOnceAndSoIsItsEnd() {
+    void aFaultAndItsRecoveryAreEachReportedOnce() {
         assertThat(told(node(), node().broken(1))).containsExactly("chip 1 is withheld: alarm");
         assertThat(told(node().broken(1), node().broken(1).allocated("card-0"))).isEmpty();
         assertThat(told(node().broken(1), node())).containsExactly("chip 1 is healthy again");
     }
 
     @Test
-    void everyPodOfAClaimHearsThatItsChipIsBroken() {
+    void everyPodOfAClaimGetsAnEventWhenItsChipIsBroken() {
         NodeState after =
                 node().usedBy("card-1", "first", "second").broken(1).build().state();
 
@@ -38,7 +38,7 @@ class NodeEventsTest {
     }
 
     @Test
-    void aLabelThatNamesNoChipIsNotIgnoredInSilence() {
+    void aLabelThatNamesNoChipIsReported() {
         assertThat(told(node(), node().labelled(ChipLabels.key(1), "rma"))).isEmpty();
         assertThat(told(node(), node().labelled(ChipLabels.key(2), "").labelled("npu.ascend-dra.io/withhold-1", "")))
                 .hasSize(2)

@@ -119,7 +119,7 @@ class ExtenderTest {
     }
 
     @Test
-    void aGuessEndsWhenItsClaimIsAllocated() {
+    void anAssumedPlacementEndsWhenItsClaimIsAllocated() {
         node("a");
         node("b");
         rank("p", CARD, SPREAD);

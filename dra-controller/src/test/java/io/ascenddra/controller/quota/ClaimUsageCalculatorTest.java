@@ -80,7 +80,7 @@ class ClaimUsageCalculatorTest {
     }
 
     @Test
-    void onlyAClaimThatEndsWithItsPodFallsToWhatItWasGiven() {
+    void onlyAClaimReservedForItsOwnerIsChargedItsAllocation() {
         ResourceClaim lasting = allocated(claim("c", "deviceClassName: partition"), "node-1", "vnpu-0-vir05-1c-8g-0");
         ResourceClaim ofPod = lasting.edit()
                 .editMetadata()

@@ -44,7 +44,7 @@ class QuotaAdmissionTest {
     }
 
     @Test
-    void claimsThatWereAdmittedForNothingAreHeldToTheQuotaWhenTheyAreAllocated() {
+    void claimsThatWereAdmittedAtNoChargeAreCheckedAgainAtAllocation() {
         quotas.admit(NpuClaim.of(TestClaims.claim("a", "deviceClassName: made-later")), false, false);
         quotas.admit(NpuClaim.of(TestClaims.claim("b", "deviceClassName: made-later")), false, false);
 
@@ -77,7 +77,7 @@ class QuotaAdmissionTest {
 
     @ParameterizedTest
     @ValueSource(ints = {409, 429, 500})
-    void theStatusIsWrittenOnceTheApiServerTakesIt(int failure) {
+    void theStatusIsWrittenOnceTheApiServerAcceptsIt(int failure) {
         cluster.client.resource(TestClaims.claim("c", "deviceClassName: card")).create();
         QuotaStatusReconciler reconciler = new QuotaStatusReconciler(cluster.client, quotas, cluster.skipped);
         cluster.fail("PATCH .*/status", failure);

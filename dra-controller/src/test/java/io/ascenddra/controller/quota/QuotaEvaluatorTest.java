@@ -83,7 +83,7 @@ class QuotaEvaluatorTest {
     }
 
     @Test
-    void ofTwoHundredAtOnceOnTwoReplicasExactlyTheRoomIsAdmitted() throws Exception {
+    void ofTwoHundredConcurrentRequestsOnTwoReplicasExactlyTheLimitIsAdmitted() throws Exception {
         List<QuotaEvaluator> replicas = List.of(evaluator, replica());
         ExecutorService threads = Executors.newFixedThreadPool(32);
         try {
@@ -102,7 +102,7 @@ class QuotaEvaluatorTest {
     }
 
     @Test
-    void whatAnotherReplicaAdmitsAndSettlesDuringATurnIsNotMissed() {
+    void whatAnotherReplicaAdmitsAndStoresDuringABatchIsCounted() {
         store.afterList = () -> {
             QuotaEvaluator other = replica();
             admits(other, cores("theirs", 100));
@@ -124,7 +124,7 @@ class QuotaEvaluatorTest {
     }
 
     @Test
-    void whatWasNeverStoredIsGivenBackOnceItCanNoLongerBe() {
+    void theReservationOfAnObjectThatIsNeverStoredExpires() {
         admits(evaluator, cores("lost", 150));
 
         now = now.plusSeconds(35);
@@ -134,7 +134,7 @@ class QuotaEvaluatorTest {
     }
 
     @Test
-    void whatCameAndWentUnseenIsGivenBackAtOnce() {
+    void theReservationOfAnObjectDeletedBetweenTwoListsEndsAtOnce() {
         admits(evaluator, cores("brief", 150));
         deleted.add("brief");
 
@@ -180,7 +180,7 @@ class QuotaEvaluatorTest {
     }
 
     @Test
-    void aDryRunIsJudgedButReservesNothing() {
+    void aDryRunIsCheckedButReservesNothing() {
         evaluator.admit(List.of(cores("fits", 150)), true, LIMITS);
 
         assertThatThrownBy(() -> evaluator.admit(List.of(cores("large", 151)), true, LIMITS))

@@ -32,7 +32,7 @@ class DeviceAvailabilityTest {
     }
 
     @Test
-    void aChipOffersOneKindAtATime() {
+    void onlyOneKindOfAChipsDevicesIsAllocatableAtATime() {
         TestNode node = TestNode.of(1, "910B4");
         assertThat(allocatable(node, Map.of(0, ChipMode.EXCLUSIVE)))
                 .hasSize(10)
@@ -49,7 +49,7 @@ class DeviceAvailabilityTest {
     }
 
     @Test
-    void anOrdinaryAllocationChangesNoOffer() {
+    void anOrdinaryAllocationChangesNoDeviceState() {
         TestNode busy = TestNode.of(2, "910B4")
                 .allocated("card-1", "vnpu-0-vir10-3c-16g-0", "vnpu-0-vir05-1c-8g-0")
                 .prepared("0", "card-1", null)
@@ -59,7 +59,7 @@ class DeviceAvailabilityTest {
     }
 
     @Test
-    void nothingIsOfferedOrRemovedWhileThePluginIsAwayOrTheChipIsFaulty() {
+    void devicesAreWithheldAndNotRemovedWhileThePluginIsDownOrTheChipIsUnhealthy() {
         assertThat(TestNode.of(1, "910B4").stopped().states())
                 .hasSize(11)
                 .allMatch(state -> state.withheld().message().contains("not serving"));
@@ -69,13 +69,13 @@ class DeviceAvailabilityTest {
     }
 
     @Test
-    void whatAForeignVnpuLeavesNoRoomForIsWithheld() {
+    void devicesThatOverlapAForeignVnpuAreWithheld() {
         TestNode node = TestNode.of(1, "910B4").with(new Vnpu(0, 100, "vir10_4c_16g_m", null, true));
         assertThat(allocatable(node.states())).containsExactly("vnpu-0-vir10-3c-16g-nm-0", "vnpu-0-vir10-3c-16g-nm-1");
     }
 
     @Test
-    void aCardStillPreparedForAClaimThatIsGoneIsWithheld() {
+    void aCardStillPreparedForADeletedClaimIsWithheld() {
         assertThat(allocatable(
                         TestNode.of(1, "910B4").prepared("gone", "card-0", null).states()))
                 .isEmpty();
@@ -87,7 +87,7 @@ class DeviceAvailabilityTest {
     }
 
     @Test
-    void strandedVGroupsWithholdWhatTheCountersWouldAllow() {
+    void halfEmptyVGroupsWithholdWhatTheCountersWouldAllow() {
         TestNode node = TestNode.of(1, "310P3").allocated("vnpu-0-vir01-0", "vnpu-0-vir01-1");
         for (int i = 0; i < 2; i++) {
             node.prepared("" + i, "vnpu-0-vir01-" + i, 100 + i).with(new Vnpu(0, 100 + i, "vir01", i, false));
@@ -99,14 +99,14 @@ class DeviceAvailabilityTest {
     }
 
     @Test
-    void aSharedChipKeepsItsDuoTwinFromBeingSplit() {
+    void aSharedChipKeepsItsSiblingChipFromBeingSplit() {
         TestNode duo = new TestNode(Fixtures.chips(2, "310P3", 2));
         assertThat(allocatable(duo, Map.of(0, ChipMode.OPEN, 1, ChipMode.EXCLUSIVE)))
                 .containsExactlyInAnyOrder("share-0", "card-1");
     }
 
     @Test
-    void a3AndUnknownModelsAreOfferedWholeWithoutCountersUnlessTheSettingsSayOtherwise() {
+    void a3AndUnknownModelsAreWholeCardsWithoutCountersUnlessTheSettingsSayOtherwise() {
         for (String model : List.of("A3", "999X")) {
             assertThat(TestNode.of(1, model).states())
                     .singleElement()
@@ -143,7 +143,7 @@ class DeviceAvailabilityTest {
     }
 
     @Test
-    void whileAdminAccessWaitsAHeldCardHasNoCountersAndItsPartitionsAreWithheld() {
+    void whileAdminAccessIsPendingAnAllocatedCardHasNoCountersAndItsPartitionsAreWithheld() {
         NodeDevices node = TestNode.of(2, "910B4").allocated("card-0").build();
         List<DeviceState> states =
                 DeviceAvailability.of(new NodeSliceInput(node, Steering.START.modesOf(node), Map.of(), true));

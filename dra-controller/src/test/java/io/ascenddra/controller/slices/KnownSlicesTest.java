@@ -24,7 +24,7 @@ class KnownSlicesTest {
     }
 
     @Test
-    void aLateEchoOfOurOwnWritesIsNoNews() {
+    void aLateWatchEventForOurOwnWriteIsNotAnExternalChange() {
         known.wrote(slice("a", 1));
         known.wrote(slice("a", 2));
         known.seen(slice("a", 1), false);
@@ -34,7 +34,7 @@ class KnownSlicesTest {
     }
 
     @Test
-    void aDeletionIsNewsOnceAndDoesNotHideTheSliceMadeAfterIt() {
+    void aDeletionIsReportedOnceAndDoesNotHideALaterSlice() {
         known.wrote(slice("a", 1));
         known.seen(slice("a", 2), true);
         assertThat(known.takeChangedNodes()).containsExactly("n");
@@ -45,7 +45,7 @@ class KnownSlicesTest {
     }
 
     @Test
-    void aSliceDeletedBeforeItsWritesReplyArrivedIsNotBelievedIn() {
+    void aSliceDeletedBeforeItsWritesReplyArrivesStaysDeleted() {
         known.seen(slice("a", 1), false);
         known.seen(slice("a", 2), true);
         known.wrote(slice("a", 1));

@@ -99,7 +99,7 @@ class NodeSlicesTest {
                 .isEqualTo(poolsByDevice(node.on(TestNode.V1_34).slices()));
     }
 
-    /** Plays the scheduler with the published counters, and holds each step against the plugin's rule. */
+    /** Simulates the scheduler with the published counters, and compares each step with the plugin's rule. */
     @Property(tries = 60, seed = "3")
     void theCountersAllowExactlyWhatThePluginWillPrepare(@ForAll("models") String model, @ForAll Random random) {
         List<Chip> chips = Fixtures.chips(2, model, 2);
@@ -176,7 +176,7 @@ class NodeSlicesTest {
         assertThat(card.getAttributes().get("withheldBecause").getString()).hasSize(21);
     }
 
-    /** What holds on every version, with the checks that the API server leaves to the driver. */
+    /** The invariants of every version, including those that the API server does not check. */
     private static void assertValidPools(List<ResourceSlice> slices) {
         assertThat(slices)
                 .extracting(slice -> slice.getMetadata().getName())

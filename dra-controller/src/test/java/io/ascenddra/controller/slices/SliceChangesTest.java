@@ -28,7 +28,7 @@ class SliceChangesTest {
     }
 
     @Test
-    void nothingIsWrittenAtRest() {
+    void nothingIsWrittenWithoutAChange() {
         assertThat(SliceChanges.between(stored(node()), node().slices()))
                 .isEqualTo(new SliceChanges(List.of(), List.of()));
     }

@@ -62,7 +62,7 @@ class SliceReconcilerTest {
 
     @ParameterizedTest
     @ValueSource(ints = {409, 429, 500})
-    void aFailedWriteIsRetriedSoonAndIsNotTheNodesFault(int status) {
+    void aFailedWriteIsRetriedSoonAndDoesNotSkipTheNode(int status) {
         SliceReconciler reconciler = reconciler("v1.34.3");
         cluster.fail("POST .*/resourceslices", status);
 
@@ -77,7 +77,8 @@ class SliceReconcilerTest {
 
     @ParameterizedTest
     @CsvSource({"v1.35.0, withheld", "v1.35.6, card"})
-    void whereAClaimCanCrashTheSchedulerNoDeviceIsAllocatableUntilAdmissionKnows(String version, String meanwhile) {
+    void whereAClaimCanCrashTheSchedulerNoDeviceIsAllocatableUntilThePolicyParamsAreWritten(
+            String version, String meanwhile) {
         SliceReconciler reconciler = reconciler(version);
         cluster.fail("PATCH .*/configmaps/.*", 500);
         reconciler.reconcile(() -> {});

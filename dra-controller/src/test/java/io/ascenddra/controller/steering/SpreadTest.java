@@ -78,7 +78,7 @@ class SpreadTest {
     }
 
     @Test
-    void vnpusThatSpreadAreEachGivenTheSmallestFreePlaceOnTheEmptiestChipAndOpenNone() {
+    void spreadVnpusEachGetTheSmallestFreeDeviceOnTheEmptiestChipAndOpenNoChip() {
         TestNode node = node("a").allocated("vnpu-0-vir10-3c-16g-0", "card-2");
         String ask = ask("partition", 1, "memory: 10Gi, seats: 1", "true");
 

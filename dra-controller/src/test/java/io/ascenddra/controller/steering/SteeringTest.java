@@ -148,7 +148,7 @@ class SteeringTest {
     }
 
     @Test
-    void aClosingChipWaitsForADecisionInFlightAndOpensAgainIfItLands() {
+    void aClosingChipWaitsForADecisionInFlightAndReopensIfItAllocatesAShare() {
         PodDemand undecided = closeBesideAnUndecidedPod();
         assertThat(after(11_000, undecided)).isEqualTo("CE");
         nodes = List.of(TestNode.of(2, "910B4").allocated("share-0").build());
@@ -156,7 +156,7 @@ class SteeringTest {
     }
 
     @Test
-    void aPodThatNoSchedulerAnswersDoesNotKeepAChipClosingForEver() {
+    void aPodThatNoSchedulerHandlesDoesNotKeepAChipClosingForEver() {
         PodDemand undecided = closeBesideAnUndecidedPod();
         assertThat(after(16_000, undecided)).isEqualTo("EE");
     }
@@ -172,7 +172,7 @@ class SteeringTest {
     }
 
     @Test
-    void aPodThatKeepsWaitingIsTriedOnAnotherNodeUnlessTheSchedulerIsJustBusy() {
+    void aPodThatStaysPendingIsTriedOnAnotherNodeUnlessTheSchedulerIsBusy() {
         nodes = List.of(
                 TestNode.of(2, "910B4").named("a").build(),
                 TestNode.of(2, "910B4").named("b").build());

@@ -28,7 +28,7 @@ class ClaimTemplatesTest {
 
     @ParameterizedTest
     @CsvSource({"429, 429", "500, 503", "503, 503", "504, 503"})
-    void aPassingFailureOfTheApiServerIsRetryable(int failure, int answer) {
+    void aTransientFailureOfTheApiServerIsRetryable(int failure, int answer) {
         ClaimTemplates templates = new ClaimTemplates(cluster.client, cluster.skipped);
         cluster.fail("POST .*", failure);
 

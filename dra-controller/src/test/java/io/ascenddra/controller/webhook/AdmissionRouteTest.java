@@ -80,14 +80,14 @@ class AdmissionRouteTest {
     }
 
     @Test
-    void whatIsNoReviewIsABadRequest() throws Exception {
+    void aBodyThatIsNotAnAdmissionReviewIsABadRequest() throws Exception {
         for (String body : List.of("", "{", "{}")) {
             assertThat(post(identity.get(), "/change", body).statusCode()).isEqualTo(400);
         }
     }
 
     @Test
-    void aRenewedIdentityIsServedWithoutARestart() throws Exception {
+    void aRenewedCertificateIsServedWithoutARestart() throws Exception {
         ServingCertificate old = identity.getAndSet(issue());
 
         assertThat(post(identity.get(), "/change", REVIEW).statusCode()).isEqualTo(200);

@@ -37,7 +37,7 @@ class ClaimLimitsValidatorTest {
     }
 
     @Test
-    void anotherDriversClaimIsHeldToNone() {
+    void theLimitsDoNotApplyToAnotherDriversClaim() {
         assertThatCode(() -> {
                     check(withLongSelectors("gpu"));
                     check(TestClaims.ask("gpu", 1, "cores: -300", "npu.model.matches('(?i)[a-ᲀ]')"));

@@ -39,7 +39,7 @@ class ClaimSizeValidatorTest {
             ascend-npu   |                          | 17 |       | no server has more than 16
             ascend-npu   |                          | 9  | 910A  | no server has more than 8
             """)
-    void whatNothingHasIsRefused(String type, String capacity, int count, String model, String complaint) {
+    void aSizeThatNoHardwareHasIsRefused(String type, String capacity, int count, String model, String complaint) {
         assertThatThrownBy(() -> check(exactly(ask(type, capacity, count, model))))
                 .hasMessageStartingWith("request npu: ")
                 .hasMessageContaining(complaint);
@@ -53,7 +53,7 @@ class ClaimSizeValidatorTest {
             ascend-npu   | memory: 28Gi | 1  | 999X
             their-class  | memory: 1Ti  | 32 |
             """)
-    void theLargestThatSomethingHasIsAdmitted(String type, String capacity, int count, String model) {
+    void theLargestSizeThatSomeHardwareHasIsAdmitted(String type, String capacity, int count, String model) {
         assertThat(check(exactly(ask(type, capacity, count, model)))).isEmpty();
     }
 

@@ -47,7 +47,8 @@ class ClassRulesValidatorTest {
             firm  => memory: 1Gi               => policy: best-effort => cores is 0, and the class's minimum is 10
             share => cores: 100, memory: 20Gi  => policy: elastic     => allowed
             """)
-    void aSharesSizeIsHeldToTheRulesUnderEveryPolicy(String deviceClass, String size, String policy, String verdict) {
+    void aSharesSizeIsCheckedAgainstTheRulesUnderEveryPolicy(
+            String deviceClass, String size, String policy, String verdict) {
         assertThat(verdictOn("requests: [{name: r, exactly: {%s}}], %s"
                         .formatted(ask(deviceClass, 1, size, "true"), config("kind: ShareConfig, " + policy))))
                 .contains(verdict);
@@ -79,7 +80,7 @@ class ClassRulesValidatorTest {
             share => policies: [fixed-share]                    => does not allow policy elastic
             card  => max: {memory: 8Gi}                         => rules for shares
             """)
-    void aClassIsRefusedIfItsRulesCannotBeKept(String type, String rules, String verdict) {
+    void aClassIsRefusedIfItsRulesCannotBeMet(String type, String rules, String verdict) {
         DeviceClass deviceClass = deviceClass(type, "kind: ClassRules, " + rules, "kind: ShareConfig, policy: elastic");
 
         assertThat(verdict(() -> CHECK.checkClass(NpuClass.of(deviceClass)))).contains(verdict);

@@ -33,7 +33,7 @@ class TranslationMutatorTest {
             (namespace, name, claim) -> stored.add(name));
 
     @Test
-    void aDryRunIsAnsweredAlikeAndStoresNothing() {
+    void aDryRunGetsTheSameAnswerAndStoresNothing() {
         AdmissionResult dry =
                 admission.pod(new AdmissionRequest("u", "CREATE", "Pod", "ml", true, pod("~npu: 1", ""), NONE, NONE));
 
@@ -46,7 +46,7 @@ class TranslationMutatorTest {
     }
 
     @Test
-    void aVolcanoJobLosesItsResourcesAndItsPodsBringTheTemplates() {
+    void aVolcanoJobLosesItsLegacyResourcesAndItsPodsCreateTheTemplates() {
         AdmissionResult verdict = admission.volcanoJob(create(yaml(JOB)));
         JsonNode template = verdict.changed().at("/spec/tasks/0/template");
 

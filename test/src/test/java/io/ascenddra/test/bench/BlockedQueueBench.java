@@ -60,7 +60,7 @@ class BlockedQueueBench {
         }
     }
 
-    /** The last chip, which a request pinned in order comes to last. */
+    /** The last chip, which a request that is pinned by index checks last. */
     private static void takeOneCardOfEach(FakeNodes nodes, Placements pods, Namespace test) {
         test.apply(Claim.cards(1).asTemplate("one"));
         for (String node : nodes.names()) {

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.toMap;
 import io.ascenddra.test.cluster.Burst;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.FakeNodes;
-import io.ascenddra.test.cluster.Mishaps;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import java.time.Duration;
@@ -57,7 +57,7 @@ class BurstBench {
         }
 
         private Duration cpuOf(String program) {
-            String ticks = new Mishaps(test.cluster()).sh("""
+            String ticks = new Disruptions(test.cluster()).sh("""
                     cmdline=$(grep -slzxE '(.*/)?%s' /proc/[0-9]*/cmdline | head -1)
                     read -ra stat <"${cmdline%%cmdline}stat" && echo $((stat[13] + stat[14]))""".formatted(program));
             return Duration.ofMillis(10 * Long.parseLong(ticks.strip()));

@@ -9,7 +9,7 @@ final class ControllerHeap {
 
     private ControllerHeap() {}
 
-    /** From then on, SIGQUIT collects the garbage and logs what is left. */
+    /** Afterwards, SIGQUIT runs a garbage collection and logs the live heap. */
     static void enable(Cluster cluster) {
         cluster.kubectl(
                 "set",
@@ -20,7 +20,7 @@ final class ControllerHeap {
         cluster.kubectl("rollout", "status", "--namespace=ascend-dra", "deployment/ascend-dra-controller");
     }
 
-    /** Once for each start of the controller. */
+    /** Call it once for each start of the controller. */
     static double mib(Cluster cluster) {
         cluster.kubectl(
                 "exec", "--namespace=ascend-dra", "deployment/ascend-dra-controller", "--", "sh", "-c", "kill -QUIT 1");

@@ -2,13 +2,13 @@ package io.ascenddra.test.bench;
 
 import io.ascenddra.api.node.ChipLabels;
 import io.ascenddra.test.cluster.Cluster;
-import io.ascenddra.test.cluster.Mishaps;
+import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.OnCluster;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** From the start of the command that breaks a chip until its slice shows it withheld. */
-@OnCluster(values = Mishaps.VALUES)
+/** Measures from the start of the command that injects a fault until the slice shows the chip as withheld. */
+@OnCluster(values = Disruptions.VALUES)
 class FaultBench {
     private static final int ROUNDS = 7;
 
@@ -27,7 +27,7 @@ class FaultBench {
                     cluster.simulator("health", "--chip", "1", "--level", "3", "--one-off");
                     slice.await("card-1", true);
                 });
-                // Each round begins at a poll, so this spreads the faults over the second between two.
+                // Each repetition starts at a poll, so this spreads the faults over the one-second poll interval.
                 Thread.sleep(round * 1000L / ROUNDS);
                 polled.time(() -> {
                     cluster.simulator("health", "--chip", "2", "--level", "3", "--no-event");

@@ -21,7 +21,10 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Plays one trace to the real kube-scheduler, without the controller's scores and with them. No figure is a time. */
+/**
+ * Submits one trace to the real kube-scheduler, with and without the controller's scores. It measures packing, not
+ * time.
+ */
 @OnCluster
 class PackingBench {
     private static final int NODES = 20;
@@ -109,7 +112,7 @@ class PackingBench {
         return outcome;
     }
 
-    /** A job that the scheduler turns down leaves, unless it is a share, for which steering has yet to open a chip. */
+    /** An unschedulable job is dropped, unless it is a share for which steering has yet to open a chip. */
     private static boolean isAdmitted(Trace.Job job, Placements pods) {
         pods.submit(job.name(), job.kind().name(), Map.of());
         if (job.kind().name().startsWith("share") || pods.isPlaceable(job.name())) {

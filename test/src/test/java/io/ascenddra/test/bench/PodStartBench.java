@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
-/** What a card adds to the start of a pod. The two kinds of pod take turns, one at a time. */
+/** Measures what a card adds to a pod's start time. Pods with and without a card alternate, one at a time. */
 @OnCluster
 class PodStartBench {
     private static final int PODS = 50;
@@ -34,7 +34,9 @@ class PodStartBench {
     }
 
     private static Duration start(Namespace test, PodTimes times, String pod, String manifest) {
-        // The kubelet looks at its containers once a second. Without this, each pod would start in step with that.
+        // The kubelet checks its containers once a second. Without this delay, each pod would start at the same phase
+        // of
+        // that cycle.
         LockSupport.parkNanos(Math.floorMod(pod.hashCode() * 618_033_989L, 1_000_000_000L));
         test.apply(manifest);
         Duration time = times.await(pod, "Running");

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** When one watch saw each pod of a namespace created, bound and running. */
+/** The times at which one watch saw each pod of a namespace created, bound and running. */
 final class PodTimes implements AutoCloseable {
     private final Map<String, Long> seen = new ConcurrentHashMap<>();
     private final Watch watch;

@@ -6,8 +6,8 @@ import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.FakeNodes;
-import io.ascenddra.test.cluster.Mishaps;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
@@ -62,7 +62,7 @@ class ScaleBench {
         Samples change = new Samples();
         try (SliceWatch slice = new SliceWatch(cluster, node)) {
             takeover.time(() -> {
-                cluster.kubectl("delete", "pods", Mishaps.CONTROLLER, "--namespace=ascend-dra");
+                cluster.kubectl("delete", "pods", Disruptions.CONTROLLER, "--namespace=ascend-dra");
                 setFault(nodes, slice, node, true);
                 setFault(nodes, slice, node, false);
             });

@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Random;
 
 /**
- * A seeded run of arrivals and departures that holds a cluster of 910B4 chips at one load. It does not depend on what is
- * admitted, so every scheduler meets the same jobs in the same order.
+ * A seeded sequence of arrivals and departures that keeps a cluster of 910B4 chips at a constant load. It does not
+ * depend on what is admitted, so every scheduler gets the same jobs in the same order.
  */
 record Trace(List<Step> steps, int warmUp) {
     static final Kind EIGHT_CARDS = new Kind("eight-cards", Claim.cards(8), 8, 8, 3);
@@ -42,7 +42,7 @@ record Trace(List<Step> steps, int warmUp) {
                 EIGHT_CARDS);
     }
 
-    /** Jobs chosen at random leave whenever the next would go over the load. The warm-up ends with the first to leave. */
+    /** Random jobs leave whenever the next arrival would exceed the load. The warm-up ends at the first departure. */
     static Trace of(double chipsOfLoad, int arrivals) {
         Random random = new Random(SEED);
         List<Kind> urn = kinds().stream()
@@ -65,7 +65,7 @@ record Trace(List<Step> steps, int warmUp) {
         return new Trace(steps, warmUp);
     }
 
-    /** The fewest chips that could hold the jobs if they could be poured, whatever their kinds. */
+    /** A lower bound on the chips that the jobs need, as if every job could be divided freely. */
     static double fewestChips(Collection<Job> jobs) {
         return Math.ceil(Math.max(
                 jobs.stream().mapToDouble(job -> job.kind().cores()).sum(),

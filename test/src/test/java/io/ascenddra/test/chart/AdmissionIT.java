@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** What the chart's policies make of new claims, in the dynamic layout. */
+/** Tests the chart's admission policies on new claims, in the dynamic layout. */
 @OnCluster
 class AdmissionIT {
     private static final Request SHARE = share("memory: 8Gi");
@@ -107,7 +107,7 @@ class AdmissionIT {
 
     @ParameterizedTest
     @MethodSource("soundRequests")
-    void aSoundClaimIsAdmitted(Request request, Cluster cluster) {
+    void aValidClaimIsAdmitted(Request request, Cluster cluster) {
         request.submitInEveryForm(cluster).succeeded();
     }
 
@@ -117,7 +117,7 @@ class AdmissionIT {
     }
 
     @Test
-    void aPolicyBindsOnlyTheRequestsThatItCovers(Cluster cluster) {
+    void aPolicyAppliesOnlyToTheRequestsThatItCovers(Cluster cluster) {
         List<String> requests = List.of("""
                 {name: npu, firstAvailable: [\
                 {name: large, deviceClassName: ascend-share, capacity: {requests: {cores: 50, memory: 8Gi}}}, \
@@ -129,7 +129,7 @@ class AdmissionIT {
     }
 
     @Test
-    void aClaimOfTheGreatestSizeStaysWithinTheCostOfCel(Cluster cluster) {
+    void theLargestClaimStaysWithinTheCelCostLimit(Cluster cluster) {
         List<String> alternatives = IntStream.range(0, 8)
                 .mapToObj(i -> "{name: s%d, %s}".formatted(i, THIRD.fields()))
                 .toList();

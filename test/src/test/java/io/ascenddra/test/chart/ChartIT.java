@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** What {@code helm template} makes of an administrator's values. It needs helm on PATH, but no cluster. */
+/** Tests the output of {@code helm template} for an administrator's values. It needs helm on PATH, but no cluster. */
 class ChartIT {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """

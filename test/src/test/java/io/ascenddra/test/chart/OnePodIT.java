@@ -20,7 +20,7 @@ class OnePodIT {
     private static final String CARD = OURS + ", device: card-3";
 
     @Test
-    void aSecondPodOnAVnpuWaitsWithTheReasonUntilTheFirstHasGone(Namespace namespace) {
+    void aSecondPodOnAVnpuIsPendingWithTheReasonUntilTheFirstIsDeleted(Namespace namespace) {
         namespace.apply(Claim.vnpu("vir05_1c_8g").asClaim("one"), Pods.idle("first", "resourceClaimName: one"));
         namespace.awaitRunning("first");
 
@@ -67,7 +67,7 @@ class OnePodIT {
         return Request.config(requests, VERSION + ", kind: CardConfig, shared: " + shared);
     }
 
-    /** Tries, without storing it, the write that the scheduler would make. */
+    /** Makes the scheduler's write as a dry run. */
     private static Command reserveForTwo(Namespace namespace, String device, String... configs) {
         List<String> fromClaim = Stream.of(configs)
                 .map(config -> "{source: FromClaim, " + config.substring(1))

@@ -112,7 +112,7 @@ class PermissionsIT {
         assertThat(self).contains("Uid:\t65534", "CapBnd:\t0000000000000000", "NoNewPrivs:\t1", " / overlay ro,");
     }
 
-    /** Rows of resource, URLs, names and verbs, less those that every service account has. */
+    /** Rows of resource, URLs, names and verbs, except those that every service account has. */
     private static List<String> rightsOf(Cluster cluster, String account, String namespace) {
         List<String> common = allRightsOf(cluster, "default", namespace);
         return allRightsOf(cluster, account, namespace).stream()

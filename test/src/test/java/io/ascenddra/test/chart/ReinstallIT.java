@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Command;
+import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.FakeNodes;
-import io.ascenddra.test.cluster.Mishaps;
 import io.ascenddra.test.cluster.OnCluster;
 import org.junit.jupiter.api.Test;
 
-/** It is among the tests that break things, since it takes the driver away. */
-@OnCluster(values = Mishaps.VALUES)
+/** Runs with the disruptive tests, because it uninstalls the driver. */
+@OnCluster(values = Disruptions.VALUES)
 class ReinstallIT {
     private static final String VALUES = "test/lib/local-values.yaml";
 
@@ -29,7 +29,7 @@ class ReinstallIT {
                 .succeeded();
         eventually().untilAsserted(() -> assertThat(cluster.slices()).isEmpty());
         dead.close();
-        // Only once the API server has dropped the policies can it lose sight of the ConfigMap.
+        // The API server stops watching the ConfigMap only after it has dropped the policies.
         eventually()
                 .untilAsserted(
                         () -> share("cores: 101").submitInEveryForm(cluster).succeeded());
@@ -43,7 +43,7 @@ class ReinstallIT {
                         "--values",
                         VALUES,
                         "--values",
-                        Mishaps.VALUES,
+                        Disruptions.VALUES,
                         "--wait")
                 .succeeded();
 

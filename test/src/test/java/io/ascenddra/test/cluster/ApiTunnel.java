@@ -63,7 +63,7 @@ final class ApiTunnel implements AutoCloseable {
         }
     }
 
-    /** The work ends with an exception when its channel is closed, which is of no interest. */
+    /** Closing the channel ends the work with an exception, which is ignored. */
     private static void inBackground(Callable<Void> work) {
         Thread thread = new Thread(new FutureTask<>(work));
         thread.setDaemon(true);

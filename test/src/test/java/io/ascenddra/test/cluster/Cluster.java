@@ -104,7 +104,7 @@ public final class Cluster implements AutoCloseable {
         kubectl("scale", "--namespace=ascend-dra", "deployment/ascend-dra-controller", "--replicas=" + replicas);
         eventually()
                 .untilAsserted(() -> assertThat(
-                                kubectl("get", "pods", "--namespace=ascend-dra", Mishaps.CONTROLLER, "--no-headers")
+                                kubectl("get", "pods", "--namespace=ascend-dra", Disruptions.CONTROLLER, "--no-headers")
                                         .lines())
                         .hasSize(replicas)
                         .allMatch(line -> line.matches(".* 1/1 +Running.*")));
@@ -116,7 +116,7 @@ public final class Cluster implements AutoCloseable {
                 "get",
                 "pods",
                 "--namespace=ascend-dra",
-                Mishaps.CONTROLLER,
+                Disruptions.CONTROLLER,
                 "--output=jsonpath={.items[*].metadata.name} {..restartCount}");
     }
 

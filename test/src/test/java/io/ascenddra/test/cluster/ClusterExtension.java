@@ -14,14 +14,14 @@ final class ClusterExtension implements BeforeAllCallback, AfterAllCallback, Aft
 
     @Override
     public void beforeAll(ExtensionContext context) throws InterruptedException {
-        Cluster cluster = lanes(context).take(context.getRequiredTestClass());
+        Cluster cluster = pool(context).take(context.getRequiredTestClass());
         context.getStore(STORE).put(Cluster.class, cluster);
         cluster.start(context.getRequiredTestClass().getAnnotation(OnCluster.class));
     }
 
     @Override
     public void afterAll(ExtensionContext context) {
-        lanes(context).release(context.getStore(STORE).remove(Cluster.class, Cluster.class));
+        pool(context).release(context.getStore(STORE).remove(Cluster.class, Cluster.class));
     }
 
     @Override
@@ -53,7 +53,9 @@ final class ClusterExtension implements BeforeAllCallback, AfterAllCallback, Aft
         return context.getStore(STORE).get(Cluster.class, Cluster.class);
     }
 
-    private static Lanes lanes(ExtensionContext context) {
-        return context.getRoot().getStore(STORE).getOrComputeIfAbsent(Lanes.class, key -> new Lanes(), Lanes.class);
+    private static ClusterPool pool(ExtensionContext context) {
+        return context.getRoot()
+                .getStore(STORE)
+                .getOrComputeIfAbsent(ClusterPool.class, key -> new ClusterPool(), ClusterPool.class);
     }
 }

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** What a program did. */
+/** The result of running a program. */
 public record Command(List<String> line, int exitCode, String out, String err) {
     private static final Duration LIMIT = Duration.ofMinutes(10);
 

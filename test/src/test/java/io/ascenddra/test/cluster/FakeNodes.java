@@ -67,7 +67,7 @@ public final class FakeNodes implements AutoCloseable {
         return List.copyOf(names);
     }
 
-    /** A pod for these nodes alone, with a claim from the template if one is named. Deleting it takes no kubelet. */
+    /** A pod that runs only on fake nodes, with a claim from the template if one is named. Deleting it needs no kubelet. */
     public static Pod pod(String name, String template) {
         Pod pod = new PodBuilder()
                 .withNewMetadata()
@@ -139,7 +139,7 @@ public final class FakeNodes implements AutoCloseable {
         client.resource(npus).create();
     }
 
-    /** From the server's table, which is a small part of the slices' size. */
+    /** Reads the API server's table output, which is much smaller than the slices. */
     private Set<String> withSlices() {
         return cluster.kubectl("get", "resourceslices", "--no-headers")
                 .lines()

@@ -65,7 +65,7 @@ public record Namespace(Cluster cluster, String name) {
         return Burn.parse(sh(pod, "npu-burn --seconds 0 " + options).out());
     }
 
-    /** Waits for the {@code npu-burn} that a pod runs by itself to have got all that it asked for. */
+    /** Waits until the pod's own {@code npu-burn} has allocated all the memory that it requested. */
     public void awaitAllocation(String pod) {
         eventually()
                 .untilAsserted(() ->
@@ -110,7 +110,7 @@ public record Namespace(Cluster cluster, String name) {
                 tail(cluster.driverLog("dra-controller")));
     }
 
-    /** Leaves the chips as the next test expects them, and so checks after every test that nothing leaks. */
+    /** Resets the chips for the next test, and so checks after every test that nothing leaks. */
     void empty() {
         // Pods first: Kubernetes 1.34 never frees an extended resource's claim that was deleted before its pod.
         kubectl("delete", "deployments,pods", "--all", "--timeout=3m");

@@ -11,9 +11,9 @@ import java.util.Map;
 import java.util.function.Predicate;
 import org.awaitility.core.ConditionFactory;
 
-/** Puts pods on {@link FakeNodes}, and tells where they went. */
+/** Schedules pods on {@link FakeNodes}, and returns their nodes and devices. */
 public record Placements(KubernetesClient client, String namespace, String scheduler) {
-    /** By the cluster's own scheduler, which asks for no scores. */
+    /** Uses the cluster's default scheduler, which has no extender. */
     public Placements(Namespace test) {
         this(test.cluster().client(), test.name(), "default-scheduler");
     }
@@ -51,7 +51,7 @@ public record Placements(KubernetesClient client, String namespace, String sched
                 .toList();
     }
 
-    /** Waits for the scheduler's first word on the pod's devices. */
+    /** Waits until the scheduler has first tried to allocate the pod's devices. */
     public boolean isPlaceable(String pod) {
         return await(
                                 pod,
@@ -82,7 +82,7 @@ public record Placements(KubernetesClient client, String namespace, String sched
                         == null));
     }
 
-    /** Returns once their claims are gone too. */
+    /** Returns once their claims are deleted too. */
     public void clear() {
         client.pods().inNamespace(namespace).delete();
         eventually()

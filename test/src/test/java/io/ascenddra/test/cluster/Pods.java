@@ -47,7 +47,7 @@ public final class Pods {
         return manifest.replace(CONFINED, "{privileged: true}");
     }
 
-    /** The scheduler refuses it for a reason that steering does not see: it needs a neighbour that does not exist. */
+    /** Makes the pod unschedulable for a reason that steering does not model: affinity to a pod that does not exist. */
     public static String unschedulable(String manifest) {
         return withField(
                 manifest,

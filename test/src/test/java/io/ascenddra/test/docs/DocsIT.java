@@ -27,7 +27,7 @@ import tools.jackson.databind.JsonNode;
 /** Runs the examples of the README and the docs, each by its language. Plain text is output or a drawing. */
 @OnCluster
 class DocsIT {
-    /** A flag of kubectl's may not come before the name of a plugin. */
+    /** kubectl's flags cannot precede a plugin's name. */
     private static final String IN_NAMESPACE = """
             kubectl() { if [[ $1 == npu ]]; then command kubectl npu "$2" -n "$0" "${@:3}"; else command kubectl -n "$0" "$@"; fi; }
             """;
@@ -74,7 +74,7 @@ class DocsIT {
         }
     }
 
-    /** The rest of the README's first block is {@code test/cluster up} and {@code test/run}, which have brought us here. */
+    /** The rest of the README's first block is {@code test/cluster up} and {@code test/run}, which run this test. */
     @Test
     void theDemoEndsWithTheTopThatTheReadmeShows(Namespace test) {
         String shown = Example.all().stream()
@@ -89,7 +89,7 @@ class DocsIT {
         assertThat(tenants(output)).hasSize(6).containsExactlyInAnyOrderElementsOf(tenants(shown));
     }
 
-    /** Each one's name and kind, and what it bought. */
+    /** Each tenant's name, kind and requested amounts. */
     private static List<String> tenants(String top) {
         return top.lines()
                 .filter(line -> line.startsWith("    default/"))

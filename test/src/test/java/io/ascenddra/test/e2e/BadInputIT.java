@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ascenddra.api.Serialization;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.FakeNodes;
-import io.ascenddra.test.cluster.Mishaps;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.Pods;
@@ -101,7 +101,7 @@ class BadInputIT {
 
         test.start("while-watching", Claim.share("memory: 20Gi"));
         assertThat(cluster.controllerInstances()).isEqualTo(instances);
-        cluster.kubectl("delete", "pods", "--namespace=ascend-dra", Mishaps.CONTROLLER);
+        cluster.kubectl("delete", "pods", "--namespace=ascend-dra", Disruptions.CONTROLLER);
         test.start("after-listing", Claim.share("memory: 20Gi"));
         assertThat(cluster.controllerInstances()).endsWith(" 0");
     }
@@ -138,7 +138,7 @@ class BadInputIT {
             assertThat(cluster.controllerInstances()).isEqualTo(instances);
         } finally {
             // Other tests read the log of a controller that has seen nothing wrong.
-            cluster.kubectl("delete", "pods", "--namespace=ascend-dra", Mishaps.CONTROLLER);
+            cluster.kubectl("delete", "pods", "--namespace=ascend-dra", Disruptions.CONTROLLER);
             cluster.scaleController(1);
         }
     }

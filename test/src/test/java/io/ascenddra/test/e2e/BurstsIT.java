@@ -28,7 +28,7 @@ class BurstsIT {
     }
 
     @Test
-    void aBurstThatFillsTheClusterExactlyIsPlacedWhole(Cluster cluster, Namespace test) {
+    void aBurstThatFillsTheClusterExactlyIsFullyPlaced(Cluster cluster, Namespace test) {
         try (FakeNodes nodes = FakeNodes.create(cluster, 4);
                 Burst burst = new Burst(test)) {
             int half = nodes.names().size() * 8 / 2;

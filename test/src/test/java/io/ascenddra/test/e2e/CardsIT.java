@@ -103,7 +103,7 @@ class CardsIT {
     }
 
     @Test
-    void aChipWithAMajorAlarmIsWithheldUntilItIsWell(Cluster cluster) {
+    void aChipWithAMajorAlarmIsWithheldUntilItIsHealthy(Cluster cluster) {
         cluster.simulator("health", "--chip", "7", "--level", "2");
         try {
             eventually()
@@ -116,7 +116,7 @@ class CardsIT {
     }
 
     @Test
-    void slicesThatSomethingDeletesAreMadeAgain(Cluster cluster) {
+    void deletedSlicesAreRecreated(Cluster cluster) {
         cluster.kubectl("delete", "resourceslices", "--all", "--wait=false");
         eventually().untilAsserted(() -> assertThat(cluster.offered("card")).hasSize(8));
     }

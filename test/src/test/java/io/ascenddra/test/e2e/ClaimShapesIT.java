@@ -99,7 +99,7 @@ class ClaimShapesIT {
     }
 
     @Test
-    void anInitContainerHandsItsVnpuOn(Namespace test) {
+    void aVnpuServesAnInitContainerAndThenTheMainContainer(Namespace test) {
         test.apply(
                 Claim.vnpu("vir05_1c_8g").asClaim("npu"),
                 Pods.pod(
@@ -113,7 +113,7 @@ class ClaimShapesIT {
     }
 
     @Test
-    void whatTheHardwareForbidsIsSaidOnThePodAndHarmsNoOther(Namespace test) {
+    void anUnsupportedCombinationIsReportedOnItsPodAndAffectsNoOther(Namespace test) {
         test.apply(
                 Claim.vnpu("vir05_1c_8g").asClaim("npu"),
                 Pods.pod(

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 @OnCluster
 class CollisionsIT {
-    /** Does by hand what the scheduler does in its race: gives a pod's claim the allocation that another has. */
+    /** Reproduces the scheduler's race by copying another claim's allocation into a pod's claim. */
     private static void allocateAgain(Cluster cluster, Namespace test, String holder, String pod) {
         KubernetesClient client = cluster.client();
         Pod victim = client.pods().inNamespace(test.name()).withName(pod).require();
@@ -53,7 +53,7 @@ class CollisionsIT {
     }
 
     @Test
-    void aCardThatIsGivenOutTwiceIsPreparedOnceAndOnlyAPodThatWillBeRecreatedIsEvicted(
+    void aCardThatIsAllocatedTwiceIsPreparedOnceAndOnlyAPodThatWillBeRecreatedIsEvicted(
             Cluster cluster, Namespace test) {
         test.start("holder", Claim.cards(1));
         String unscheduled = "schedulerName: nobody\n  restartPolicy";
@@ -81,10 +81,11 @@ class CollisionsIT {
     }
 
     @Test
-    void theCardsOfAPodThatIsDeletedByForceGoToTheNextOnlyOnceItHasEnded(Cluster cluster, Namespace test) {
+    void theCardsOfAForceDeletedPodAreReusedOnlyAfterItHasTerminated(Cluster cluster, Namespace test) {
         test.apply(
                 Claim.cards(8).asTemplate("all"),
-                // As a container's first process the shell ignores TERM, so the cards stay open through the grace.
+                // As a container's first process the shell ignores TERM, so the cards stay open for the whole grace
+                // period.
                 Pods.deployment("job", 1, "all")
                         .replace(Pods.IDLE, "npu-burn --seconds 0 --hold & wait")
                         .replace("restartPolicy", "terminationGracePeriodSeconds: 5\n      restartPolicy"));

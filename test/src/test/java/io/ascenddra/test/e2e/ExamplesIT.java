@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 @OnCluster
 class ExamplesIT {
     @Test
-    void everyExampleRunsToItsEnd(Namespace test) {
+    void everyExampleRunsToCompletion(Namespace test) {
         long pods = test.kubectl("apply", "--filename=deploy/examples")
                 .lines()
                 .filter(line -> line.startsWith("pod/"))

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
-import io.ascenddra.test.cluster.Mishaps;
+import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.Pods;
@@ -13,7 +13,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-@OnCluster(values = Mishaps.VALUES)
+@OnCluster(values = Disruptions.VALUES)
 class HealthIT {
     private static String health(Namespace test, String pod) {
         return test.kubectl("get", "pod", pod, "--output=jsonpath={..health}");
@@ -32,8 +32,9 @@ class HealthIT {
     }
 
     @Test
-    void aBadChipIsWithheldTaintedToldOfAndComesBackWhileAHarmlessCodeDisturbsNothing(Cluster cluster, Namespace test) {
-        Mishaps node = new Mishaps(cluster);
+    void anUnhealthyChipIsWithheldTaintedReportedAndRecoversWhileAHarmlessCodeHasNoEffect(
+            Cluster cluster, Namespace test) {
+        Disruptions node = new Disruptions(cluster);
         // The kubelet of 1.34 shows health only where the pod's name for a claim is the claim's own.
         test.apply(
                 Claim.exactly(onChip(1)).asClaim("npu"),
@@ -42,7 +43,7 @@ class HealthIT {
         test.awaitRunning("victim", "neighbour");
         eventually().untilAsserted(() -> assertThat(health(test, "victim")).isEqualTo("Healthy"));
 
-        // It is the controller manager that evicts, so without it the pod stays to be looked at.
+        // The controller manager does the eviction, so stopping it keeps the pod available for inspection.
         cluster.without("kube-controller-manager", () -> {
             cluster.simulator("health", "--chip", "0", "--level", "2", "--code", "0x80E21007");
             cluster.simulator("health", "--chip", "1", "--level", "3");
@@ -70,7 +71,7 @@ class HealthIT {
 
     @Test
     void labelsTakeAChipOutOfServiceAndStopThePluginForADriverUpgrade(Cluster cluster) {
-        Mishaps node = new Mishaps(cluster);
+        Disruptions node = new Disruptions(cluster);
         cluster.kubectl("label", "node", Cluster.NODE, "npu.ascend-dra.io/withhold-chip-3=rma-42");
         eventually().until(() -> cluster.report().summary().free(), free -> free == 7);
         node.awaitCards(7);
@@ -87,7 +88,7 @@ class HealthIT {
                 "npu.ascend-dra.io/withhold-chip-3-",
                 "npu.ascend-dra.io/stop-plugin=true");
         eventually()
-                .until(() -> cluster.kubectl("get", "pods", Mishaps.PLUGIN, "--namespace=ascend-dra")
+                .until(() -> cluster.kubectl("get", "pods", Disruptions.PLUGIN, "--namespace=ascend-dra")
                         .isEmpty());
         node.awaitCards(0);
         node.helmUpgrade("simulator.driverVersion=26.0.1");
@@ -102,11 +103,15 @@ class HealthIT {
 
     @Test
     void aHungCallIsReportedBlocksNoProbeOrScrapeAndEndsInARestart(Cluster cluster) {
-        Mishaps node = new Mishaps(cluster);
+        Disruptions node = new Disruptions(cluster);
         node.awaitCards(8);
         int restarts = node.pluginRestarts();
         String plugin = cluster.kubectl(
-                "get", "pods", Mishaps.PLUGIN, "--namespace=ascend-dra", "--output=jsonpath={.items[0].metadata.name}");
+                "get",
+                "pods",
+                Disruptions.PLUGIN,
+                "--namespace=ascend-dra",
+                "--output=jsonpath={.items[0].metadata.name}");
         cluster.simulator("delay", "--call", "dcmi_get_device_health", "--ms", "600000");
         try {
             // A plugin that restarts hangs again, so a slow machine has further chances to see all this in one hang.

@@ -39,7 +39,7 @@ class InferenceChipsIT {
     }
 
     @Test
-    void coresStrandedInVGroupsAreWithheldAndComeBack(Cluster cluster, Namespace test) {
+    void coresInHalfEmptyVGroupsAreWithheldUntilTheGroupIsFree(Cluster cluster, Namespace test) {
         test.start("half", onChipZero("vir04_3c"));
         for (String pod : List.of("a", "b", "c")) {
             test.start(pod, onChipZero("vir01"));

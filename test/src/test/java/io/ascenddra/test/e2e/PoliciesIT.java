@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 /** Caps and orderings with wide margins, since the machine may be busy. The benchmark measures accuracy. */
 @OnCluster
 class PoliciesIT {
-    /** Long kernels leave a slow host the fewest chances to let the chip run dry. */
+    /** With long kernels, a slow host is least likely to leave the chip idle. */
     private static final String BURN = "npu-burn --kernel-us 20000 --seconds ";
 
     @Test
@@ -26,11 +26,11 @@ class PoliciesIT {
     }
 
     @Test
-    void bestEffortGetsOnlyWhatTheGuaranteedLeave(Namespace test) {
+    void bestEffortGetsOnlyTheTimeThatGuaranteedSharesLeave(Namespace test) {
         start(test, "elastic", "cores: 90,", "elastic");
         start(test, "spare", "", "best-effort");
 
-        // Without turns, each would get half.
+        // Without time slicing, each would get half.
         saturate(test, "elastic");
         double spare = busy(test, "spare");
         saturate(test, "spare");

@@ -5,18 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
-import io.ascenddra.test.cluster.Mishaps;
+import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Each test sets the release up as it needs it, so this class has a cluster to itself. */
+/** Each test reconfigures the release, so this class has its own cluster. */
 @OnCluster(chips = "2xunknown")
 class ReconfigurationIT {
     private static void simulate(Cluster cluster, String chips, String model) {
-        new Mishaps(cluster).helmUpgrade("simulator.enabled=true,simulator.chips=" + chips);
+        new Disruptions(cluster).helmUpgrade("simulator.enabled=true,simulator.chips=" + chips);
         eventually()
                 .untilAsserted(() -> assertThat(cluster.slices())
                         .isNotEmpty()
@@ -31,7 +31,7 @@ class ReconfigurationIT {
 
     @ParameterizedTest
     @CsvSource({"2xunknown, 999X, 2, 0", "16xA3, A3, 16, 0", "8x910A, 910A, 8, 240", "4x310P3-duo, 310P3, 4, 80"})
-    void theApiServerTakesEachModelsSlicesAndOneChipOfItIsUsable(
+    void theApiServerAcceptsEachModelsSlicesAndOneChipOfItIsUsable(
             String chips, String model, int cards, int partitions, Cluster cluster, Namespace test) {
         simulate(cluster, chips, model);
         test.start("one", Claim.cards(1));
@@ -44,7 +44,7 @@ class ReconfigurationIT {
     @Test
     void aStandbyControllerTakesOverAndTenantsOutliveThePlugin(Cluster cluster, Namespace test) {
         simulate(cluster, "2x910B4", "910B4");
-        new Mishaps(cluster).helmUpgrade("controller.replicas=2");
+        new Disruptions(cluster).helmUpgrade("controller.replicas=2");
         test.start("before", Claim.share("memory: 20Gi"));
         String leader = cluster.kubectl(
                 "get",
@@ -54,18 +54,18 @@ class ReconfigurationIT {
                 "--output=jsonpath={.spec.holderIdentity}");
 
         cluster.kubectl("delete", "pod", leader, "--namespace=ascend-dra");
-        cluster.kubectl("delete", "pods", Mishaps.PLUGIN, "--namespace=ascend-dra");
+        cluster.kubectl("delete", "pods", Disruptions.PLUGIN, "--namespace=ascend-dra");
         test.start("after", Claim.share("memory: 20Gi"));
 
         assertThat(test.devicesOf("after")).isNotEqualTo(test.devicesOf("before"));
         assertThat(test.burn("before", "").totalBytes()).isEqualTo(20L << 30);
-        new Mishaps(cluster).helmUpgrade("controller.replicas=1");
+        new Disruptions(cluster).helmUpgrade("controller.replicas=1");
     }
 
     @Test
     void aNodeWithoutTheDriverSaysSoInOneLineAndStaysUp(Cluster cluster) {
         cluster.exec("", "mkdir", "-p", "/run/bare-host").succeeded();
-        new Mishaps(cluster).helmUpgrade("simulator.enabled=false,settings.hostRoot=/run/bare-host");
+        new Disruptions(cluster).helmUpgrade("simulator.enabled=false,settings.hostRoot=/run/bare-host");
         try {
             eventually()
                     .untilAsserted(() -> assertThat(cluster.report().message())
@@ -76,10 +76,10 @@ class ReconfigurationIT {
                     .singleElement()
                     .asString()
                     .contains("no Ascend driver");
-            assertThat(cluster.kubectl("get", "pods", Mishaps.PLUGIN, "--namespace=ascend-dra", "--no-headers"))
+            assertThat(cluster.kubectl("get", "pods", Disruptions.PLUGIN, "--namespace=ascend-dra", "--no-headers"))
                     .containsPattern("1/1 +Running +0 ");
         } finally {
-            new Mishaps(cluster).helmUpgrade("simulator.enabled=true,settings.hostRoot=/");
+            new Disruptions(cluster).helmUpgrade("simulator.enabled=true,settings.hostRoot=/");
         }
     }
 }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
-import io.ascenddra.test.cluster.Mishaps;
+import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.Pods;
@@ -20,12 +20,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-@OnCluster(values = Mishaps.VALUES)
+@OnCluster(values = Disruptions.VALUES)
 class RecoveryIT {
     private static final String QUARTER = "vir05_1c_8g";
     private static final String SHARE = "cores: 10, memory: 4Gi";
 
-    /** One pod of each kind, whose containers come back as a server's do. */
+    /** One pod of each kind, whose containers are restarted when they exit. */
     private static void startTenants(Namespace test) {
         test.apply(Stream.of(
                         Claim.cards(1).withIdlePods("card"),
@@ -53,7 +53,7 @@ class RecoveryIT {
         cause.run();
         eventually().untilAsserted(() -> assertThat(cluster.vnpuTemplates()).hasSize(vnpus));
         cluster.simulator("delay", "--call", call, "--ms", "0");
-        new Mishaps(cluster).kill("kubelet-plugin");
+        new Disruptions(cluster).kill("kubelet-plugin");
     }
 
     @Test
@@ -72,8 +72,8 @@ class RecoveryIT {
     }
 
     @Test
-    void podsComeBackAfterARebootAndAfterOneThatAlsoDamagesTheLedger(Cluster cluster, Namespace test) {
-        Mishaps node = new Mishaps(cluster);
+    void podsRestartAfterARebootAndAfterOneThatAlsoDamagesTheLedger(Cluster cluster, Namespace test) {
+        Disruptions node = new Disruptions(cluster);
         startTenants(test);
         node.reboot(false, () -> assertThat(cluster.vnpuTemplates()).isEmpty());
         assertTenantsWork(cluster, test);
@@ -86,8 +86,8 @@ class RecoveryIT {
     }
 
     @Test
-    void tenantsAndOffersOutliveTheKubeletTheApiServerAndTheNodeObject(Cluster cluster, Namespace test) {
-        Mishaps node = new Mishaps(cluster);
+    void podsAndSlicesSurviveAKubeletRestartAnApiServerOutageAndANewNodeObject(Cluster cluster, Namespace test) {
+        Disruptions node = new Disruptions(cluster);
         startTenants(test);
         cluster.without("kubelet", () -> cluster.kubectl("delete", "resourceslices", "--all"));
         test.start("after-kubelet", Claim.share(SHARE));
@@ -104,7 +104,7 @@ class RecoveryIT {
                         () -> assertThat(cluster.report().summary().healthy()).isEqualTo(7));
         cluster.simulator("health", "--chip", "4", "--level", "0");
 
-        // Kubernetes deletes the pods of a Node that stays away for 40 s.
+        // Kubernetes deletes the pods of a Node that is missing for 40 s.
         cluster.without(
                 "kube-controller-manager",
                 () -> cluster.without("kubelet", () -> cluster.kubectl("delete", "node", Cluster.NODE)));
@@ -146,14 +146,14 @@ class RecoveryIT {
                 });
 
         try (slices) {
-            new Mishaps(cluster).kill("dra-controller");
-            cluster.kubectl("delete", "pods", Mishaps.CONTROLLER, "--namespace=ascend-dra", "--force");
+            new Disruptions(cluster).kill("dra-controller");
+            cluster.kubectl("delete", "pods", Disruptions.CONTROLLER, "--namespace=ascend-dra", "--force");
             test.delete("never");
             eventually().untilAsserted(() -> test.apply(Claim.cards(8).withIdlePods("all")));
             test.awaitRunning("all");
         }
 
-        // Between its share and its card, a chip offers neither.
+        // While a chip is closing, neither its share nor its card is allocatable.
         assertThat(offers.get(0)).anyMatch(device -> device.startsWith("share"));
         for (int i = 1; i < offers.size(); i++) {
             Set<String> before = offers.get(i - 1);
@@ -163,9 +163,8 @@ class RecoveryIT {
     }
 
     @Test
-    void aVnpuThatWillNotBeDestroyedIsReportedWithheldAndRetriedAndAForeignOneSurvives(
-            Cluster cluster, Namespace test) {
-        Mishaps node = new Mishaps(cluster);
+    void aVnpuThatCannotBeDestroyedIsReportedWithheldAndRetriedAndAForeignOneSurvives(Cluster cluster, Namespace test) {
+        Disruptions node = new Disruptions(cluster);
         test.start("vnpu", Claim.vnpu(QUARTER));
         String foreign = cluster.simulator("create-vnpu", "--chip", "5", "--template", "vir10_3c_16g")
                 .strip();

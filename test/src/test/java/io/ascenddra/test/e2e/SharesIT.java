@@ -46,7 +46,7 @@ class SharesIT {
     }
 
     @Test
-    void aRestartedContainerGetsBackAllThatItsKilledForerunnerHeld(Namespace test) {
+    void aContainerThatRestartsAfterAKillGetsItsWholeQuota(Namespace test) {
         test.apply(Claim.share("cores: 30, memory: 8Gi")
                 .withIdlePods("again")
                 .replace("restartPolicy: Never", "restartPolicy: Always")
@@ -93,7 +93,7 @@ class SharesIT {
     }
 
     @Test
-    void aShareThatCannotRunDoesNotKeepEightCardsWaiting(Namespace test) {
+    void aShareThatCannotRunDoesNotKeepAPodWithEightCardsPending(Namespace test) {
         test.apply(Pods.unschedulable(Claim.share("memory: 1Gi").withIdlePods("stuck")));
         eventually()
                 .untilAsserted(() -> assertThat(test.cluster().offered("share")).isNotEmpty());

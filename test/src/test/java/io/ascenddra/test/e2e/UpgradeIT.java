@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
-import io.ascenddra.test.cluster.Mishaps;
+import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.Pods;
@@ -19,7 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-@OnCluster(values = Mishaps.VALUES)
+@OnCluster(values = Disruptions.VALUES)
 class UpgradeIT {
     private static final String SHIM = "sha256sum /run/ascend-dra/lib/libascend_dra_shim.so";
     private static final List<String> KINDS = List.of("tenant", "vnpu", "card");
@@ -27,7 +27,7 @@ class UpgradeIT {
     @Test
     void anUpgradeWithANewShimFailsNoPodRunningOrArriving(Cluster cluster, Namespace test, @TempDir Path folder)
             throws IOException {
-        Mishaps node = new Mishaps(cluster);
+        Disruptions node = new Disruptions(cluster);
         Path archive = Images.saveWithAnotherShim("next", folder);
         node.sh("ctr --namespace k8s.io images import '" + archive + "'");
         node.sh("ctr --namespace k8s.io images tag docker.io/ascend-dra/simulator:{dev,next}");

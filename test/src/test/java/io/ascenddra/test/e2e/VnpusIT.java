@@ -31,7 +31,7 @@ class VnpusIT {
     }
 
     @Test
-    void theVnpuWithEveryMediaUnitHasOnlyOneKindOfNeighbour(Namespace test) {
+    void theVnpuWithEveryMediaUnitFitsBesideOnlyOneTemplate(Namespace test) {
         test.start("media", Claim.vnpu("vir10_4c_16g_m"));
         test.start("quarter", Claim.vnpu("vir05_1c_8g"));
         test.start("no-media", Claim.vnpu("vir10_3c_16g_nm"));

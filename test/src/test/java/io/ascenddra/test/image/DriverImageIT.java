@@ -76,7 +76,7 @@ class DriverImageIT {
         }
     }
 
-    /** Runs the script, then the plugin until it has said what it found. It has no kubelet and no API server. */
+    /** Runs the script, then the plugin until it has logged what it found. It has no kubelet and no API server. */
     private static GenericContainer<?> startPlugin(String prepareHost) {
         GenericContainer<?> plugin = Images.containerWithSimulator("driver")
                 .withEnv("KUBERNETES_MASTER", "http://127.0.0.1:1")

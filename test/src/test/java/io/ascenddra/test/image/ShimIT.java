@@ -13,7 +13,7 @@ import org.testcontainers.containers.ExecConfig;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.utility.MountableFile;
 
-/** The shim as a tenant meets it: loaded through /etc/ld.so.preload, with a quota of 8Gi on a 32 GB chip. */
+/** Tests the shim as a workload gets it: loaded through /etc/ld.so.preload, with a quota of 8Gi on a 32 GB chip. */
 class ShimIT {
     private static final String SHARE = "/run/ascend-dra/shares/3-claim";
     private static final String SEES_ITS_QUOTA = "\"totalBytes\":" + (8L << 30) + ",";
@@ -84,7 +84,7 @@ class ShimIT {
         assertThat(result.getExitCode()).as(result.getStderr()).isZero();
     }
 
-    /** As nobody, in the group that owns the device nodes. */
+    /** Runs as the user nobody, in the group that owns the device nodes. */
     private ExecResult asTenant(String script) throws Exception {
         return workload.execInContainer(ExecConfig.builder()
                 .user("65534:1000")

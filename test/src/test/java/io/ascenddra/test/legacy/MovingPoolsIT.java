@@ -18,7 +18,7 @@ class MovingPoolsIT {
     private static final String LEGACY = pod("legacy", "~Ascend910: 1", "");
 
     @Test
-    void aNodeWithAnotherPluginOffersNothingAndSaysWhy(Cluster cluster) {
+    void aNodeWithAnotherPluginHasNoAllocatableDeviceAndReportsWhy(Cluster cluster) {
         try {
             advertise(cluster, "8");
             eventually().untilAsserted(() -> assertThat(cluster.offered("card")).isEmpty());
@@ -35,7 +35,7 @@ class MovingPoolsIT {
     }
 
     @Test
-    void withoutTheControllerOnlyLegacyRequestsWait(Cluster cluster, Namespace test) {
+    void withoutTheControllerOnlyLegacyRequestsAreBlocked(Cluster cluster, Namespace test) {
         try {
             cluster.kubectl("scale", DRIVER, "deployment/ascend-dra-controller", "--replicas=0");
             eventually()

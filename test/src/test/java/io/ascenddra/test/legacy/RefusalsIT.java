@@ -14,7 +14,7 @@ import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.Pods;
 import org.junit.jupiter.api.Test;
 
-/** That each webhook is reached; the unit tests have every rule. */
+/** Checks that each webhook is called. The unit tests cover every rule. */
 @OnCluster
 class RefusalsIT {
     @Test
@@ -40,7 +40,7 @@ class RefusalsIT {
     }
 
     @Test
-    void aPrivilegedContainerGetsNoSliceAndAWarningForSomeCards(Namespace test) {
+    void aPrivilegedContainerIsRefusedPartOfAChipAndWarnedForSomeCards(Namespace test) {
         assertThat(test.tryApply(Pods.privileged(Claim.share("memory: 1Gi").withIdlePods("share")))
                         .failed())
                 .contains("remove privileged");

@@ -16,10 +16,13 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Servers of other shapes, as fake nodes, with the real scheduler. The chips that are out leave one right answer each. */
+/**
+ * Tests other server topologies, as fake nodes, with the real scheduler. The unavailable chips leave one valid
+ * allocation each.
+ */
 @OnCluster
 class ServerShapesIT {
-    /** Model, chips, AI cores, memory, chips in a link group and on a card; chips that are out; request; devices. */
+    /** Model, chips, AI cores, memory, chips in a link group and on a card; unavailable chips; request; devices. */
     private static final List<Case> CASES = """
             910A   8 32 28Gi  4 1 ; 5                 ; ~Ascend910: 4  ; ; card-0 card-1 card-2 card-3
             910B2 16 24 60Gi  8 1 ; [0-4]|1[0-5]      ; ~Ascend910: 3  ; ; card-5 card-6 card-7
@@ -43,7 +46,7 @@ class ServerShapesIT {
     }
 
     @Test
-    void translatedRequestsLandOnChipsThatWorkTogether(Cluster cluster, Namespace test) {
+    void translatedRequestsGetInterconnectedChips(Cluster cluster, Namespace test) {
         try (FakeNodes nodes = FakeNodes.create(cluster, CASES.size())) {
             for (int i = 0; i < CASES.size(); i++) {
                 List<Chip> chips = CASES.get(i).chips();

@@ -64,7 +64,7 @@ class TranslationIT {
     }
 
     @Test
-    void aPodOverTheHostsUsrLocalWorksAndCanBeAppliedAgain(Cluster cluster, Namespace test) {
+    void aPodThatMountsTheHostsUsrLocalWorksAndCanBeAppliedAgain(Cluster cluster, Namespace test) {
         String before = cluster.exec("", "find", HOST_LOCAL).succeeded();
         String manifest = pod(
                         "train",
@@ -109,7 +109,7 @@ class TranslationIT {
 
     /** Volcano itself does not run here, so the test makes the pod from the Job's template, as Volcano would. */
     @Test
-    void aVolcanoJobIsTranslatedAndItsPodIsToldItsChipsAddresses(Cluster cluster, Namespace test) {
+    void aVolcanoJobIsTranslatedAndItsPodIsAnnotatedWithItsChipsAddresses(Cluster cluster, Namespace test) {
         String job = """
                 apiVersion: batch.volcano.sh/v1alpha1
                 kind: Job

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 @OnCluster
 class DoctorIT {
     @Test
-    void theSmokeTestSeesEachLimitBiteAndLeavesNothing(Namespace test) {
+    void theSmokeTestVerifiesEachLimitAndCleansUp(Namespace test) {
         String command = Example.commandsFor(DoctorIT.class, "docs/cli.md").strip();
 
         String report = test.cluster()

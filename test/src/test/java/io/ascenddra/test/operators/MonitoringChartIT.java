@@ -16,7 +16,7 @@ class MonitoringChartIT {
     private static final Path CASES = Cluster.CHECKOUT.resolve("test/src/test/resources/alerts-test.yaml");
 
     @Test
-    void everyAlertFiresForItsTroubleAndNoOther() throws IOException {
+    void everyAlertFiresOnlyForItsOwnCondition() throws IOException {
         Command.run(List.of("promtool", "test", "rules", CASES.toString()), "", Map.of())
                 .succeeded();
 
@@ -25,7 +25,7 @@ class MonitoringChartIT {
     }
 
     @Test
-    void theOperatorsObjectsComeOnlyWhereItIsOrWhenAskedFor() {
+    void theOperatorsObjectsAreRenderedOnlyIfItIsInstalledOrTheyAreRequested() {
         assertThat(template()).doesNotContain("PodMonitor").contains("grafana_dashboard");
         assertThat(template("--set=monitoring.prometheusOperator=true,monitoring.labels.release=mine"))
                 .contains("kind: PodMonitor", "release: mine", "NpuChipHot")

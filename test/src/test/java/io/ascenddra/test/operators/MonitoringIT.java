@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** One scene, since setting it takes most of the time: three tenants at work, a pod that waits, and Prometheus. */
+/** One test, because the setup takes most of the time: three busy tenants, a Pending pod, and Prometheus. */
 @OnCluster
 class MonitoringIT {
     private static final String PLUGIN = "--selector=app.kubernetes.io/component=kubelet-plugin";
@@ -38,7 +38,7 @@ class MonitoringIT {
     Path folder;
 
     @Test
-    void useIsSeenExplainedAndBilled(Namespace namespace) throws IOException {
+    void usageIsMonitoredExplainedAndBilled(Namespace namespace) throws IOException {
         test = namespace;
         try (Monitoring monitoring = Monitoring.start(test)) {
             prometheus = monitoring;
@@ -107,7 +107,7 @@ class MonitoringIT {
                 .matcher(rules.at("/spec/groups/0").toString())
                 .results()
                 .map(found -> found.group());
-        // A 910B has no DDR, and tells nothing of its vNPUs.
+        // A 910B has no DDR, and reports no usage for its vNPUs.
         Stream<String> recorded = rules.findValuesAsString("record").stream()
                 .filter(name ->
                         !name.matches("npu_chip_info_(total|used)_memory|vnpu_pod_(aicore_utilization|used_memory)"));

@@ -21,7 +21,7 @@ class ClassRulesIT {
     }
 
     @Test
-    void aClassRefusesAtApplyAndGivesItsPolicyToWhatRuns(Cluster cluster, Namespace test) throws IOException {
+    void classRulesAreEnforcedAtApplyAndSetTheDefaultPolicy(Cluster cluster, Namespace test) throws IOException {
         String misspelt = Files.readString(Cluster.CHECKOUT.resolve(EXAMPLE)).replace("policies:", "policy:");
         Claim large = notebook("cores: 31, memory: 2Gi").configured("kind: ShareConfig, policy: fixed-share");
         Claim elastic = notebook("cores: 30, memory: 2Gi").configured("kind: ShareConfig, policy: elastic");

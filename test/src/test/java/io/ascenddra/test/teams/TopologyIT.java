@@ -28,12 +28,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Each example meets a node on which the first devices that are free would be the wrong ones. */
+/** Each example runs on a node where the first free devices would be the wrong ones. */
 @OnCluster
 class TopologyIT {
     private static final String EXAMPLES = "deploy/examples/topology/";
 
-    /** Takes the example's template, and only has the API server check the rest. */
+    /** Creates the example's template, and submits its other objects as a dry run. */
     private static List<HasMetadata> load(Namespace test, String example) throws IOException {
         test.kubectl("create", "--dry-run=server", "--filename=" + EXAMPLES + example + ".yaml");
         KubernetesClient client = test.cluster().client();
@@ -87,7 +87,7 @@ class TopologyIT {
             duo-card        | 310P3 | 8  | 2 | 2  | 7 4   | card-2 card-3
             tensor-parallel | 910A  | 8  | 1 | 4  | 0 1 2 | share-4 share-5
             """)
-    void anExampleGetsChipsThatWorkTogether(
+    void anExampleGetsInterconnectedChips(
             String example,
             String model,
             int chips,

@@ -15,7 +15,7 @@ class CertificateBundleTest {
     private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
 
     @Test
-    void overYearsWhatIsServedIsValidAndWasTrustedLongBefore() {
+    void overYearsTheServedCertificateIsValidAndWasTrustedLongBefore() {
         CertificateBundle bundle = CertificateBundle.parse("").renewed("host", START);
         Set<ServingCertificate> served = new HashSet<>();
         for (int week = 1; week < 160; week++) {

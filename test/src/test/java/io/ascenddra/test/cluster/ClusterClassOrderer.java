@@ -5,8 +5,8 @@ import static java.util.Comparator.comparing;
 import org.junit.jupiter.api.ClassOrderer;
 import org.junit.jupiter.api.ClassOrdererContext;
 
-/** Runs the classes that can share a cluster one after another. */
-public final class ByCluster implements ClassOrderer {
+/** Orders test classes so that those which can share a cluster run consecutively. */
+public final class ClusterClassOrderer implements ClassOrderer {
     @Override
     public void orderClasses(ClassOrdererContext context) {
         context.getClassDescriptors()

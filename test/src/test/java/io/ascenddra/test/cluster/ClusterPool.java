@@ -12,10 +12,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Shares two clusters among the classes, which JUnit starts all at once: a cluster test mostly waits. A cluster takes
- * the classes that it suits before it is made anew. Classes that run one at a time only ever start the first.
+ * Shares two clusters among the test classes, which JUnit starts all at once because a cluster test mostly waits. A
+ * cluster runs every class that has its options before it is recreated. A sequential run starts only the first cluster.
  */
-final class Lanes implements AutoCloseable {
+final class ClusterPool implements AutoCloseable {
     private final List<Cluster> clusters = List.of(new Cluster(0), new Cluster(1));
     private final Map<Cluster, OnCluster> options = new HashMap<>();
     private final Set<Cluster> busy = new HashSet<>();
@@ -47,9 +47,10 @@ final class Lanes implements AutoCloseable {
         clusters.forEach(Cluster::close);
     }
 
-    /** The two share a group only when no other is left, so that no long group remains for one of them alone. */
+    /** Both clusters take classes with the same options only when no others are left. The largest group goes first. */
     private Class<?> nextFor(Cluster cluster) {
-        Map<OnCluster, Long> sizes = waiting.stream().collect(groupingBy(Lanes::optionsOf, Collectors.counting()));
+        Map<OnCluster, Long> sizes =
+                waiting.stream().collect(groupingBy(ClusterPool::optionsOf, Collectors.counting()));
         return Collections.min(
                 waiting,
                 comparing((Class<?> test) -> clusters.stream()

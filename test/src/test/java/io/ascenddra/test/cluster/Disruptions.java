@@ -3,13 +3,16 @@ package io.ascenddra.test.cluster;
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** What befalls a node. The tests that use this keep off the default cluster; most take {@link #VALUES}. */
-public record Mishaps(Cluster cluster) {
+/** Disrupts the node: kills, reboots and upgrades. Its tests do not use the default cluster; most use {@link #VALUES}. */
+public record Disruptions(Cluster cluster) {
     public static final String VALUES = "test/lib/recovery-values.yaml";
     public static final String PLUGIN = "--selector=app.kubernetes.io/component=kubelet-plugin";
     public static final String CONTROLLER = "--selector=app.kubernetes.io/component=dra-controller";
 
-    /** {@code kill -9} for the {@code kubelet-plugin} or the {@code dra-controller}. Only the node's processes are in sight. */
+    /**
+     * {@code kill -9} for the {@code kubelet-plugin} or the {@code dra-controller}. Only the node's processes are
+     * visible.
+     */
     public void kill(String program) {
         sh("""
                 for process in /proc/[0-9]*; do
