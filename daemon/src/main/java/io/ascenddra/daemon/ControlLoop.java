@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * liveness probe.
  */
 public final class ControlLoop implements AutoCloseable {
-    /** Several times what one of the controller's API calls takes when each of its tries times out. */
+    /** Several times the duration of one of the controller's API calls in which every try times out. */
     private static final Duration DEFAULT_STALL_LIMIT = Duration.ofMinutes(5);
 
     private static final Duration FIRST_BACKOFF = Duration.ofMillis(250);

@@ -57,7 +57,7 @@ public abstract class Daemon implements Callable<Integer> {
 
     protected final void launch(String... arguments) {
         Logger log = LoggerFactory.getLogger(getClass());
-        // A thread that has died would leave a process that answers its probes and does nothing.
+        // If a thread died, the process would otherwise pass its probes while doing no work.
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> {
             log.error("thread {} failed", thread.getName(), e);
             Runtime.getRuntime().halt(1);

@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sends Events in the background. They only inform, so one that cannot be sent is logged and holds up nothing. */
+/** Sends Events in the background. An Event that cannot be sent is logged, and delays nothing else. */
 public final class EventRecorder {
     private static final Logger LOG = LoggerFactory.getLogger(EventRecorder.class);
     private static final int BACKLOG = 4096;

@@ -26,7 +26,7 @@ public final class HealthServer {
     static HealthServer listen(int port) throws IOException {
         HttpServer server = HttpServer.create(new InetSocketAddress(port), 0);
         HealthServer health = new HealthServer(server);
-        // A thread for each request, so that a slow scraper holds up no probe.
+        // A thread for each request, so that a slow scraper delays no probe.
         server.setExecutor(Executors.newCachedThreadPool());
         server.createContext("/metrics", exchange -> Scrapes.HANDLER.handle(exchange));
         server.createContext("/healthz", exchange -> answer(exchange, isLive()));
@@ -65,7 +65,7 @@ public final class HealthServer {
         }
     }
 
-    /** Loaded at the first scrape, and so no part of a start. */
+    /** Loaded at the first scrape, so that it does not slow the start. */
     private static final class Scrapes {
         static final MetricsHandler HANDLER = new MetricsHandler();
     }

@@ -42,7 +42,7 @@ public final class Informers {
     public static <T extends HasMetadata> void start(Informable<T> source, Listener<T> listener) {
         SharedIndexInformer<T> informer = source.withLimit(PAGE).runnableInformer(0);
         informer.removeNamespaceIndex().itemStore(new VersionStore<>(informer.getApiTypeClass(), listener));
-        // By default an informer stops for good on some errors, and what was built from it goes stale without a sign.
+        // By default an informer stops permanently on some errors, and its caches silently become stale.
         informer.exceptionHandler((started, e) -> {
             LOG.warn(
                     "watching {} failed, and will be retried: {}",

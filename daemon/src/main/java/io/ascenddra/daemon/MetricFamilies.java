@@ -11,12 +11,12 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Metrics that have one series for each of some things, for as long as the thing exists. A null value has none. */
+/** Builds metrics with one series for each item of a collection. An item whose value is null has no series. */
 public final class MetricFamilies<T> {
     private final MetricSnapshots.Builder all;
     private final Map<Labels, T> things = new LinkedHashMap<>();
 
-    /** Of two things with the same labels the first counts, as a duplicate would fail the whole scrape. */
+    /** Of two items with the same labels only the first is reported, as a duplicate would fail the whole scrape. */
     public MetricFamilies(MetricSnapshots.Builder all, Collection<T> things, Function<T, Labels> labels) {
         this.all = all;
         things.forEach(thing -> this.things.putIfAbsent(labels.apply(thing), thing));

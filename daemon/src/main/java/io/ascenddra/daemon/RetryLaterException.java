@@ -3,7 +3,7 @@ package io.ascenddra.daemon;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
 
-/** A request cannot be answered now, through no fault of its own. The caller should send it again. */
+/** A valid request cannot be answered now. The caller should send it again. */
 public final class RetryLaterException extends RuntimeException {
     public static final int TOO_MANY_REQUESTS = 429;
 

@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes sure that one controller steers at a time: two would open and close the same chips against each other. */
+/** Ensures that only one controller steers at a time. Two would make conflicting changes to the same chips. */
 final class LeaderElection {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderElection.class);
     private static final String LEASE = "ascend-dra-controller";
@@ -48,7 +48,7 @@ final class LeaderElection {
         return resigned ? Duration.ofDays(1) : reconcile.get();
     }
 
-    /** Frees the lease, so that a standby takes over without waiting for it to run out. */
+    /** Releases the lease, so that a standby takes over without waiting for it to expire. */
     private synchronized void resign(CompletableFuture<?> election) {
         resigned = true;
         election.cancel(true);

@@ -3,7 +3,7 @@ package io.ascenddra.allocation.capacity;
 import io.ascenddra.api.claim.ShareSize;
 import org.jspecify.annotations.Nullable;
 
-/** What one claim or one vNPU occupies on one chip, or would. */
+/** What one claim or one vNPU occupies, or would occupy, on one chip. */
 public sealed interface ChipAllocation {
     int chip();
 

@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The 310P's way of handing out AI cores. A one-core vNPU takes a two-core group that a second one may join, so two
- * half-empty groups strand two cores that the plain sum counts as free.
+ * How a 310P assigns AI cores. A one-core vNPU takes a two-core group that a second one may join, so two half-empty
+ * groups leave two cores that larger vNPUs cannot use, although a plain sum counts them as free.
  */
 final class VGroups {
     private VGroups() {}

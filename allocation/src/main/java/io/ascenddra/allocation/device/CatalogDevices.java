@@ -8,7 +8,7 @@ import java.util.List;
 public final class CatalogDevices {
     private CatalogDevices() {}
 
-    /** Only their type, model, template and capacities mean anything. The memory is 0 where the catalogue has none. */
+    /** Only their type, model, template and capacities are valid. The memory is 0 where the catalogue has none. */
     public static List<NodeDevice> of(Catalog catalog) {
         return catalog.models().keySet().stream()
                 .flatMap(model -> catalog.variants(model).stream())

@@ -38,7 +38,7 @@ public record ChipLayout(
     /** The API server takes a share's range of sizes only if it has two steps. */
     private static final Bytes LEAST_TO_SHARE = Bytes.mib(2048);
 
-    /** The few models in use are asked about for every chip of every node. */
+    /** Cached, because the same few models are looked up for every chip of every node. */
     private static final Map<Splitting, Set<Unit>> DECIDING_UNITS = new ConcurrentHashMap<>();
 
     /** {@code others} are all the chips of its node. */
@@ -62,7 +62,7 @@ public record ChipLayout(
         return new ChipLayout(chip, splitting, fixed, List.copyOf(devices), counters, siblings);
     }
 
-    /** Adds nothing for an entry that this model cannot honour. */
+    /** Adds nothing for an entry that this model does not support. */
     private static void addFixed(List<DeviceName> devices, Chip chip, Splitting splitting, FixedChips fixed) {
         if (fixed.shares() != null && splitting.model().shares()) {
             IntStream.range(0, fixed.shares())

@@ -36,7 +36,8 @@ public final class DeviceAvailability {
         modes = input.modes();
         seats = input.seats();
         // The scheduler checks counters even for admin access, and so would never grant it to a card that is in use.
-        // While it is asked for, such cards drop their counters, and what they conflict with is withheld instead.
+        // While such a request is pending, those cards drop their counters, and conflicting devices are withheld
+        // instead.
         uncountedCards = node.taken().stream()
                 .filter(device -> input.adminAccessPending() && device instanceof DeviceName.Card)
                 .map(DeviceName::chip)
@@ -53,7 +54,7 @@ public final class DeviceAvailability {
                 .toList();
     }
 
-    /** Why the device cannot be had now, whatever else is allocated and however its chip is steered. */
+    /** Why the device is not allocatable now, regardless of other allocations and of steering. */
     public static Optional<Withheld> unusable(NodeDevice device, NodeDevices node) {
         return outOfService(node.state(), device.chip()).or(() -> ruledOut(device, node.layout()));
     }
@@ -85,7 +86,7 @@ public final class DeviceAvailability {
                 : Withheld.Reason.CONFLICTING_PLUGIN.because(ConflictingPlugin.reason(node.conflictingResource()));
     }
 
-    /** By the settings, or by what the node can do. */
+    /** Whether the settings or the node's capabilities rule the device out. */
     private static Optional<Withheld> ruledOut(NodeDevice device, NodeLayout layout) {
         ChipLayout chip = device.chip();
         if (device.type() == DeviceType.CARD && chip.fixed() != null) {
@@ -109,7 +110,7 @@ public final class DeviceAvailability {
                 });
     }
 
-    /** Foreign vNPUs, cores in half-empty vGroups, and what is still prepared for a claim that is gone. */
+    /** Withholds for foreign vNPUs, cores in half-empty vGroups, and devices still prepared for a deleted claim. */
     private Optional<Withheld> unseenByScheduler(NodeDevice device) {
         ChipLayout chip = device.chip();
         ChipAllocation wanted =

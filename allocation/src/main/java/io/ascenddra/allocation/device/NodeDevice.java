@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * One device of one chip, whether or not it is allocatable now. It holds only references, so it is cheap to make.
+ * One device of one chip, whether or not it is allocatable now. It holds only references, so it is cheap to create.
  *
  * @param driverVersion as the node reports it
  */
@@ -44,7 +44,7 @@ public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion)
         return chip.templateOf(name);
     }
 
-    /** The same for devices that no selector or constraint can tell apart, such as the places of one template. */
+    /** Equal for devices that no selector or constraint can distinguish, such as a chip's vNPUs of one template. */
     public Object identity() {
         return List.of(
                 chip.chip(),
@@ -54,7 +54,7 @@ public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion)
                 chip.fixedSize());
     }
 
-    /** All of it. */
+    /** The size of the whole device. */
     public ShareSize size() {
         Chip hardware = chip.chip();
         if (name instanceof DeviceName.FixedShare) {
@@ -67,7 +67,7 @@ public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion)
                         100, isDivisible() ? hardware.memory().roundedDownTo(Bytes.GIB) : hardware.memory()));
     }
 
-    /** What a request with these capacities gets of it. */
+    /** The part of the device that a request with these capacities gets. */
     public ShareSize sizeFor(Map<String, Long> capacity) {
         return isDivisible() ? ShareSize.of(capacity) : size();
     }

@@ -87,9 +87,10 @@ public record NodeDevices(
     }
 
     /**
-     * In the order in which the slices list them, of which the scheduler takes the first that fits. Cards go from the
-     * last chip down and the rest from chip 0 up, so the two meet in the middle. A vNPU tries the chips that are split
-     * already before any other. The largest card leads, since 1.34 checks any request against the first device.
+     * In the order in which the slices list them; the scheduler takes the first that fits. Cards are listed from the
+     * last chip down and other devices from chip 0 up, so that they compete for chips as late as possible. A vNPU tries
+     * the chips that are split already first. The largest card is first, since 1.34 checks any request against the
+     * first device.
      */
     public List<NodeDevice> devices(DeviceType type) {
         Comparator<NodeDevice> order = comparingInt(device -> device.chip().index());

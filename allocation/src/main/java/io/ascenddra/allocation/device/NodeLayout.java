@@ -32,7 +32,7 @@ public record NodeLayout(
     private static final int CONSUMED_COUNTERS_PER_POOL = 1024;
     private static final int LONGEST_STEM = 200;
 
-    /** {@code stem} begins the names of its slices. */
+    /** {@code stem} is the prefix of its slices' names. */
     public record Pool(String name, String stem, List<ChipLayout> chips) {}
 
     public static NodeLayout of(NodeState node, Settings settings, ClusterFeatures features) {

@@ -79,7 +79,7 @@ public final class DeviceMatcher {
                 .collect(Collectors.toUnmodifiableSet());
     }
 
-    /** A device that lacks one of the capacities is not. */
+    /** False for a device that lacks one of the capacities. */
     public static boolean isLargeEnough(NodeDevice device, Map<String, Long> wanted) {
         if (wanted.isEmpty()) {
             return true;
@@ -113,7 +113,7 @@ public final class DeviceMatcher {
         return match;
     }
 
-    /** The one that says less. */
+    /** Returns the less definite result. */
     private static Match weaker(Match one, Match other) {
         return one.compareTo(other) > 0 ? one : other;
     }

@@ -87,7 +87,8 @@ public record RequestResolver(DeviceMatcher matcher, Map<String, NpuClass> class
         List<String> selectors = Stream.concat(deviceClass.selectors().stream(), alternative.selectors().stream())
                 .toList();
         Set<DeviceType> types = matcher.typesSelectedBy(selectors, budget);
-        // A request that rules out all of its class's devices is still this driver's to explain.
+        // A request that matches none of its class's devices still counts as this driver's, so that it can be
+        // explained.
         return alternative.withSelectors(selectors, types.isEmpty() ? typesOf(deviceClass, budget) : types);
     }
 

@@ -9,7 +9,7 @@ import io.ascenddra.allocation.request.PendingPod;
  * @param reusesShareDevice whether two requests of one pod can both get a share of one chip
  */
 public record AllocatorProfile(boolean reusesShareDevice) {
-    /** What fits with this one fits with every release. */
+    /** A pod that fits with this profile fits with every release. */
     public static final AllocatorProfile OLDEST = new AllocatorProfile(false);
 
     /** Another scheduler, such as Volcano, has an allocator of its own, whose version is not known. */

@@ -50,7 +50,7 @@ final class PlacementSearch {
                                 : Placement.Reason.NO_MATCHING_DEVICE));
     }
 
-    /** A node that is one device short is the commonest miss, and would otherwise cost the most combinations. */
+    /** Checked first: a node with one device too few is the most common failure, and would cost the most combinations. */
     private boolean hasEnoughDevices() {
         List<Alternative> required = demand.requests().stream()
                 .filter(request -> request.alternatives().size() == 1)
@@ -95,7 +95,7 @@ final class PlacementSearch {
         return Optional.empty();
     }
 
-    /** Each device of a request is looked for after the one before, so no set is tried twice. */
+    /** A request's devices are chosen in list order, so no set is tried twice. */
     private Optional<Placement> placeDevices(
             int index, Alternative alternative, List<NodeDevice> devices, int count, NodeDevices node) {
         if (count == 0) {
@@ -169,7 +169,7 @@ final class PlacementSearch {
                 .count();
     }
 
-    /** All about the choices so far that can matter to a later request. */
+    /** The part of the choices so far that can affect a later request. */
     private Multiset<Object> choices() {
         budget.spend(chosen.size());
         return HashMultiset.create(Lists.transform(

@@ -82,7 +82,10 @@ public record Demand(List<NpuRequest> requests, List<DeviceConstraint> constrain
                 || conditions.stream().distinct().mapToLong(String::length).sum() > MAX_TEXT;
     }
 
-    /** Small enough to keep. Without its conditions a request matches more devices, so a quota charges it no less. */
+    /**
+     * Limits the size, for the cache. Without its conditions a request matches more devices, so its quota charge is no
+     * lower.
+     */
     public Demand withinLimits() {
         if (!exceedsLimits()) {
             return this;

@@ -17,11 +17,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which opaque parameters apply to a request. A claim's beat its class's, a later one beats an earlier one, and
- * the winner is taken whole. The class's rules hold whichever that is. The chart's admission policies repeat this in
- * CEL, to work while the controller is down.
+ * Decides which opaque parameters apply to a request. A claim's override its class's, a later entry overrides an
+ * earlier one, and entries are not merged. The class's rules always apply. The chart's admission policies repeat this
+ * in CEL, to work while the controller is down.
  *
- * @param all weakest first
+ * @param all lowest precedence first
  */
 public record DeviceParameters(List<Scoped> all, Optional<ClassRules> rules) {
     /** One entry of a {@code config} list, not yet parsed. No requests means all. */

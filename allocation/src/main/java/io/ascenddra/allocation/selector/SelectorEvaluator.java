@@ -48,7 +48,7 @@ public final class SelectorEvaluator {
         }
         Match match = program.map(found -> run(found, device, new EvaluationMonitor(budget)))
                 .orElse(Match.UNSUPPORTED);
-        // CEL has swallowed the refusal, if there was one.
+        // CEL turns a refusal into an error value, so check the budget again.
         budget.spend(0);
         return match;
     }

@@ -18,8 +18,8 @@ final class CollisionDetector {
     private CollisionDetector() {}
 
     /**
-     * Why, by claim UID. What is prepared has won. Between two claims that are not, either may win, so the choice
-     * only has to be stable.
+     * Returns the cause by claim UID. A prepared claim wins. Between two unprepared claims, the choice only has to be
+     * stable.
      */
     static Map<String, String> on(NodeDevices node) {
         Map<String, String> losers = new TreeMap<>();

@@ -40,7 +40,7 @@ record Evictor(KubernetesClient client, Consumer<EventSpec> events) {
     }
 
     private boolean repair(Pod pod, NpuClaim claim, String why) {
-        // A new pod would reserve a claim that outlives this one, and be sent to the same device.
+        // A replacement pod would reserve the same claim, which outlives this pod, and get the same device.
         boolean getsNewClaim = claim.owner() != null
                 && claim.owner().pod().uid().equals(pod.getMetadata().getUid());
         boolean recreated = pod.getMetadata().getOwnerReferences().stream()

@@ -18,10 +18,16 @@ record ExtenderArgs(Pod pod, List<String> nodes, boolean fromVolcano) {
     /** The most that kube-scheduler's protocol allows. */
     private static final int BEST = 10;
 
-    /** Volcano has no weight for an extender. This is what kube-scheduler makes of a point in the shipped configuration. */
+    /**
+     * Volcano has no weight for an extender. This is the weight of one point in the shipped kube-scheduler
+     * configuration.
+     */
     private static final int VOLCANO_POINT = 250;
 
-    /** Empty for a pod with preferences of its own: scores are weighted to beat the scheduler's, and would beat those too. */
+    /**
+     * Empty for a pod with its own preferences: the scores are weighted to outweigh the scheduler's, and would override
+     * them.
+     */
     Optional<PendingPod> podToRank() {
         PodSpec spec = pod.getSpec();
         boolean hasPreferences = StrictReader.tree(spec.getAffinity() == null ? Map.of() : spec.getAffinity())

@@ -51,7 +51,7 @@ public final class NodeScorer {
         this.claims = claims;
     }
 
-    /** False in the moment between the scheduler's seeing a new claim and this process's. */
+    /** False while the scheduler has seen a new claim that this process has not. */
     boolean knowsClaimsOf(PendingPod pod) {
         return claimsOf(pod.ref(), pod.claims()).size() == pod.claims().size();
     }

@@ -50,9 +50,9 @@ record Charge(String id, String slot, List<String> replaces, QuotaAmounts amount
     }
 
     /**
-     * For a claim that Kubernetes has yet to make from a template, so that the pod is refused instead of left Pending. It
-     * goes by name, to be the same for each try at the pod. If the claim of another pod with that name ends it early,
-     * this pod's claim is still checked when it is created.
+     * For a claim that Kubernetes has yet to create from a template, so that the pod is refused instead of left
+     * Pending. It is keyed by name, so that a retried pod counts once. If the claim of another pod with that name ends
+     * the reservation early, this pod's claim is still checked when it is created.
      */
     static Charge ofFutureClaim(Pod pod, String part, QuotaAmounts amounts) {
         String id = Claims.key(pod) + "/" + part;
@@ -68,7 +68,7 @@ record Charge(String id, String slot, List<String> replaces, QuotaAmounts amount
                 QuotaScopes.traitsOf(pod));
     }
 
-    /** Kubernetes tries a pod's claim again under a new name, so its tries are reserved as that part of the pod. */
+    /** Kubernetes retries a pod's claim under a new name, so every try uses the reservation of the pod's claim. */
     Charge asRenewal() {
         return replaces.isEmpty() ? this : new Charge(replaces.get(0), replaces.get(0), replaces, amounts, traits);
     }

@@ -34,7 +34,7 @@ public final class ClaimUsageCalculator {
     private final Supplier<KnownDevices> known;
     private final Map<Alternative, QuotaAmounts> perDevice = new HashMap<>();
 
-    /** It remembers its results, so make a new one for each decision. */
+    /** It caches its results, so create a new one for each decision. */
     public ClaimUsageCalculator(
             RequestResolver resolver,
             Catalog catalog,
@@ -47,8 +47,8 @@ public final class ClaimUsageCalculator {
     }
 
     /**
-     * A claim falls to what it got only while it serves the pod that owns it. Any other is allocated anew for each pod,
-     * and so keeps the higher charge.
+     * A claim is charged its allocation only while it is reserved for the pod that owns it. Any other claim can be
+     * allocated again for another pod, and so keeps the higher charge.
      */
     QuotaAmounts of(NpuClaim claim) {
         boolean servesItsOwner = claim.owner() != null
@@ -93,7 +93,7 @@ public final class ClaimUsageCalculator {
             List<KnownDevices.Result> results = known.get().match(wanted, resolver.matcher(), budget);
             List<KnownDevices.Result> inCluster =
                     results.stream().filter(KnownDevices.Result::inCluster).toList();
-            // Where nothing in the cluster matches, the hardware that it asks for may yet join.
+            // If nothing in the cluster matches, matching hardware may join later.
             boolean decided = !inCluster.isEmpty()
                     && results.stream().noneMatch(result -> result.match().isUndecided());
             return (decided ? inCluster : results)
@@ -114,7 +114,7 @@ public final class ClaimUsageCalculator {
                 .reduce(QuotaAmounts.NONE, QuotaAmounts::orMore);
     }
 
-    /** Of one node: the cluster's largest, or while it has none, the largest that any model is sold in. */
+    /** The chips of the cluster's largest node, or of the catalogue's largest server if the cluster has no chips. */
     private int mostChips() {
         return known.get()
                 .mostChips()

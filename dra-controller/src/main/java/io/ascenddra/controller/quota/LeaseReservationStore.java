@@ -97,7 +97,7 @@ record LeaseReservationStore(
                 .delete();
     }
 
-    /** The pages of one list show one moment. */
+    /** All pages of one list come from one consistent snapshot. */
     private static <T extends HasMetadata> void forEach(
             Listable<? extends KubernetesResourceList<T>> source, Consumer<T> action) {
         ListOptions page = new ListOptionsBuilder().withLimit(PAGE).build();

@@ -20,7 +20,10 @@ record NamespaceUsage(List<Charge> stored, List<Reservation> reserved) {
                         .toList());
     }
 
-    /** Reserves all of the charges, or refuses them. A charge that adds nothing passes even a limit that is exceeded. */
+    /**
+     * Reserves all of the charges, or refuses them. A charge that adds nothing is admitted even if the limit is
+     * exceeded.
+     */
     NamespaceUsage with(List<Charge> charges, List<QuotaLimit> limits, Instant now) {
         Set<String> replaced = charges.stream().flatMap(Charge::settles).collect(toSet());
         NamespaceUsage next = new NamespaceUsage(

@@ -140,7 +140,10 @@ public final class QuotaAdmission {
         evaluators.remove(namespace);
     }
 
-    /** By the pod's name for each. A template that comes later than its pod is charged when its claim is created. */
+    /**
+     * Keyed by the pod's name for each claim. If a template is created after its pod, the claim is charged at its
+     * creation.
+     */
     private Map<String, Demand> futureClaims(Pod pod) {
         Map<String, Demand> claims = new HashMap<>();
         PendingPod.of(pod)

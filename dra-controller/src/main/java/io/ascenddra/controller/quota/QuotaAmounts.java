@@ -17,7 +17,7 @@ record QuotaAmounts(@JsonValue Map<String, Long> byKey) {
     static final String CARDS = Driver.NAME + "/cards";
     static final String CORES = Driver.NAME + "/cores";
     static final String MEMORY = Driver.NAME + "/memory";
-    /** Begins the keys of a second set of sums, which counts only the devices that are allocated. */
+    /** The key prefix of a second set of sums, which counts only allocated devices. */
     static final String ALLOCATED = "allocated:";
 
     static final QuotaAmounts NONE = new QuotaAmounts(Map.of());

@@ -39,7 +39,7 @@ final class QuotaEvaluator {
             Instant deadline,
             CompletableFuture<Optional<RuntimeException>> refusal) {}
 
-    /** {@code deleted} knows the ids of objects that may have come and gone between two lists. */
+    /** {@code deleted} matches the ids of objects that may have been created and deleted between two lists. */
     QuotaEvaluator(String namespace, ReservationStore store, Predicate<String> deleted, InstantSource clock) {
         this.namespace = namespace;
         this.store = store;
@@ -112,7 +112,7 @@ final class QuotaEvaluator {
     }
 
     private NamespaceUsage open(ReservationStore.Snapshot snapshot, List<QuotaLimit> limits) {
-        // Both before the list, which must be no older than either.
+        // Both are read before the list, which must be at least as new as they are.
         Instant now = clock.instant();
         List<Reservation> live = snapshot.reservations().stream()
                 .filter(reservation -> !deleted.test(reservation.charge().id()))

@@ -27,7 +27,7 @@ public final class QuotaStatusReconciler {
     /** Each reconcile lists the claims of the namespaces that changed, so they are spaced out. */
     private static final Duration PAUSE = Duration.ofMillis(500);
 
-    /** For what no watch here reports, such as the end of a pod that was not translated. */
+    /** Covers changes that no watch here reports, such as the end of a pod that was not translated. */
     private static final Duration RESYNC = Duration.ofMinutes(1);
 
     private final KubernetesClient client;

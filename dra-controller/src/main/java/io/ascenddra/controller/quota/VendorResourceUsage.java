@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 
 /** What a pod is charged under the names of other Ascend plugins, whether or not it was translated. */
 final class VendorResourceUsage {
-    /** Kubernetes' own key, which translation hides the pod from. */
+    /** Kubernetes' own key. Kubernetes does not count translated pods against it. */
     static final String REQUESTS = "requests.";
 
     /** HAMi's key, which Kubernetes never enforced. */

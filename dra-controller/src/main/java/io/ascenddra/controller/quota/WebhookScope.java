@@ -15,8 +15,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Divides the namespaces between two webhooks that do the same. A namespace with a limit gets the one that refuses when
- * the controller is down. Every other gets the one that is then skipped, which also covers a quota's first moments.
+ * Divides the namespaces between two webhooks that differ in their failure policy. A namespace with a limit gets the
+ * one that fails closed. Every other gets the one that fails open, which also enforces a new quota until its namespace
+ * is moved.
  */
 final class WebhookScope {
     private static final String STRICT = "quotas." + Driver.NAME;

@@ -17,7 +17,7 @@ final class KnownSlices {
     private final Map<String, Map<String, StoredSlice>> byNode = new HashMap<>();
     private final Set<String> changedByOthers = new HashSet<>();
 
-    /** The versions at which slices were deleted, in case the watch tells of that before a write's reply arrives. */
+    /** The versions at which slices were deleted, in case the watch reports a deletion before a write's reply arrives. */
     private final Map<String, Long> deletedAt = new HashMap<>();
 
     /** Returns whether someone else made the change. */
@@ -72,7 +72,7 @@ final class KnownSlices {
 
     private boolean forget(String node, String name, String uid, long version) {
         StoredSlice known = find(node, name);
-        // A slice of the same name with another UID was made after this one went.
+        // A slice of the same name with another UID was created after this one was deleted.
         if (known != null && !known.uid().equals(uid)) {
             return false;
         }

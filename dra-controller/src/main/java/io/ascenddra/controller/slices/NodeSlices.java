@@ -22,8 +22,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A node's devices as ResourceSlices, in the shape that the cluster's version takes and its scheduler survives. Equal
- * values build equal slices, and are far cheaper to compare.
+ * A node's devices as ResourceSlices, in a shape that the cluster's version accepts and that does not crash its
+ * scheduler. Equal values build equal slices, and are far cheaper to compare.
  */
 public record NodeSlices(NodeLayout layout, List<DeviceState> states) {
     private static final int DEVICES_PER_SLICE_APART = 64;

@@ -12,7 +12,7 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes what the chart's admission policies cannot find out for themselves into the ConfigMap that they read. */
+/** Writes the cluster facts that the chart's admission policies need into the ConfigMap that they read. */
 public final class PolicyParamsWriter {
     private static final Logger LOG = LoggerFactory.getLogger(PolicyParamsWriter.class);
     private static final String CONFIG_MAP = "ascend-dra-cluster";

@@ -8,8 +8,8 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.List;
 
 /**
- * The owner of every slice: an object of the chart, so that Kubernetes removes the slices with the release. The
- * controller cannot, as it loses its permissions at the same moment, and a kubelet does only if it is running.
+ * The owner of every slice: an object of the chart, so that Kubernetes deletes the slices with the release. The
+ * controller loses its permissions during the uninstall, and a kubelet deletes slices only while it is running.
  */
 final class SliceOwner implements Informers.Listener<ClusterRole> {
     private static final String ROLE = "ascend-dra-controller";

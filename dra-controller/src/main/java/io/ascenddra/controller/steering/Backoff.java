@@ -8,9 +8,9 @@ import java.util.Set;
 
 /**
  * A pause in which no chip is kept open for any pod that has failed before. Without it, a few pods that can never run
- * would between them always hold some chip, and starve a claim for all of a node's cards.
+ * could always keep some chip open, and starve a claim for all of a node's cards.
  *
- * @param released the chips given up at its start that have yet to close
+ * @param released the chips that were released at its start and have yet to close
  */
 record Backoff(Set<ChipRef> released, Instant until) {
     static final Backoff NONE = new Backoff(Set.of(), Instant.EPOCH);

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 record PlacementAttempt(Set<ChipRef> chips, Instant since, Set<ChipRef> tried, Instant lastGivenUp, int repeats) {
     static final PlacementAttempt FIRST = new PlacementAttempt(Set.of(), Instant.EPOCH, Set.of(), Instant.EPOCH, 0);
 
-    /** A scheduling decision has been seen to stay in flight for 11 s. */
+    /** A scheduling decision can stay in flight for 11 s. */
     static final Duration LONGEST_DECISION = Duration.ofSeconds(16);
 
     private static final Duration PATIENCE = Duration.ofSeconds(2);
@@ -31,7 +31,7 @@ record PlacementAttempt(Set<ChipRef> chips, Instant since, Set<ChipRef> tried, I
         return lastGivenUp.isAfter(Instant.EPOCH);
     }
 
-    /** Whether the scheduler is expected to place the pod, whatever it said of it before the chips were opened. */
+    /** Whether the scheduler is expected to place the pod, even if it was unschedulable before the chips were opened. */
     boolean isPromising() {
         return !chips.isEmpty() && !hasFailedBefore();
     }

@@ -19,7 +19,7 @@ import java.util.Set;
  * @param demand what to place: its steered requests, and its others, which must fit the same node
  */
 record SteeredPod(PodDemand source, Demand demand) {
-    /** Empty if the scheduler can place it unaided. */
+    /** Empty if the scheduler can place the pod without steering. */
     static Optional<SteeredPod> of(PodDemand pod) {
         Demand demand =
                 pod.demand().mapRequests(request -> toPlace(request, pod.pod().unschedulable()));

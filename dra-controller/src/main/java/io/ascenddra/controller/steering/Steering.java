@@ -30,7 +30,7 @@ import java.util.Set;
 public record Steering(Set<ChipRef> open, Map<ChipRef, PendingClose> closing, SteeringPlan plan) {
     public static final Steering START = new Steering(Set.of(), Map.of(), SteeringPlan.NONE);
 
-    /** Takes over from an earlier leader: any chip that may have been open or closing must close properly. */
+    /** Takes over from an earlier leader. Any chip that may have been open or closing must go through the closing state. */
     public static Steering resuming(Map<String, Set<Integer>> mayBeOpen) {
         Set<ChipRef> open = new HashSet<>();
         mayBeOpen.forEach((node, chips) -> chips.forEach(chip -> open.add(new ChipRef(node, chip))));
@@ -95,7 +95,7 @@ public record Steering(Set<ChipRef> open, Map<ChipRef, PendingClose> closing, St
         return plan.failures();
     }
 
-    /** How long until the passing of time alone could change something. */
+    /** The time until the next timeout that could change the state. */
     public Duration recheckAfter() {
         if (!closing.isEmpty()) {
             return Duration.ofMillis(100);

@@ -46,7 +46,7 @@ record SteeringPlan(
                     attempt.isOverdue(pod.unschedulable(), snapshot.lastAllocation(), now) || paused.test(attempt);
             next.attempts.put(pod.ref(), ends ? attempt.givenUp(now) : attempt);
         }
-        // The pod that failed last is planned last, so that one which cannot run holds no room against one which can.
+        // The pod that failed last is planned last, so that a pod which cannot run does not block one which can.
         pods.stream()
                 .filter(pod -> !paused.test(next.attemptOf(pod)))
                 .sorted(comparing(pod -> next.attemptOf(pod).lastGivenUp()))

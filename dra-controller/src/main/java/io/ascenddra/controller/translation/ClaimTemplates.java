@@ -25,9 +25,9 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The ResourceClaimTemplates that translated pods name. A pod is stored only after its admission, so a template that no
- * pod names may be about to be named. Admission therefore writes the time on it, and only one with an old time is
- * deleted, at that version.
+ * The ResourceClaimTemplates that translated pods name. A pod is stored only after its admission, so an unused template
+ * may be about to be used. Admission therefore writes a timestamp on it. Only a template with an old timestamp is
+ * deleted, with its version as a precondition.
  */
 public final class ClaimTemplates {
     private static final Logger LOG = LoggerFactory.getLogger(ClaimTemplates.class);
@@ -37,7 +37,7 @@ public final class ClaimTemplates {
     /** {@link #FRESH}, and the minute for which the API server may hold a request, with room for clocks that differ. */
     private static final Duration GRACE = Duration.ofMinutes(2);
 
-    /** The statuses by which the API server refuses the template itself. Any other failure may pass. */
+    /** The statuses by which the API server refuses the template itself. Any other failure may be transient. */
     private static final Set<Integer> REFUSALS = Set.of(400, 403, 404, 413, 422);
 
     private final KubernetesClient client;

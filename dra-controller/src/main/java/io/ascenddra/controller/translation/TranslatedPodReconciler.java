@@ -83,7 +83,7 @@ public final class TranslatedPodReconciler {
         try {
             cardsOf(pod).ifPresent(cards -> {
                 if (!cards.isEmpty()) {
-                    // The UID keeps them off a later pod of the same name.
+                    // The UID keeps the annotations from being written to a later pod of the same name.
                     Map<String, Object> metadata =
                             Map.of("uid", ref.uid(), "annotations", ChipAnnotations.of(ref.name(), hostAddress, cards));
                     client.pods()

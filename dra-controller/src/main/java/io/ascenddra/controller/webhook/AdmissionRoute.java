@@ -29,7 +29,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * Speaks the admission protocol for one webhook.
+ * Implements the admission protocol for one webhook.
  *
  * @param webhook refuses by throwing a {@link RefusedException}, or a {@link RetryLaterException}
  */

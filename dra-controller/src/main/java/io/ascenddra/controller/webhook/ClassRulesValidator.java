@@ -20,9 +20,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Holds claims to the rules of their classes when they are created. The plugin does so again at prepare. */
+/** Checks new claims against the rules of their classes. The plugin checks them again at prepare. */
 record ClassRulesValidator(RequestResolver resolver) {
-    /** Refuses a class whose rules could not be kept, or would have no effect. */
+    /** Refuses a class whose rules cannot be met, or would have no effect. */
     void checkClass(NpuClass deviceClass) {
         if (!hasRules(deviceClass)) {
             return;

@@ -59,7 +59,7 @@ public record TranslationMutator(
         Set<String> warnings = new LinkedHashSet<>(VendorKeys.notHonoured(job.path("metadata")));
         templatesOf(job).forEach((pointer, template) -> {
             JsonNode old = request.oldObject().at(pointer);
-            // Volcano lets no template change, so a Job from before this driver stays as it is.
+            // Volcano forbids changes to templates, so a Job that was created before this driver is not translated.
             if (!request.isUpdate() || TranslationMetadata.recordOf(old).isPresent()) {
                 translate(pointer, template, name -> true).ifPresent(translation -> {
                     template.removeAll().setAll(TranslationMetadata.likeBefore(translation, old));
@@ -81,7 +81,7 @@ public record TranslationMutator(
         return new AdmissionResult(group, List.of());
     }
 
-    /** Changes nothing, but tells whoever applies a workload what its controller would otherwise be told later. */
+    /** Changes nothing. It refuses a workload at apply if its pods would be refused later. */
     public AdmissionResult workload(AdmissionRequest request) {
         List<String> warnings = new ArrayList<>();
         templatesOf(request.object()).forEach((pointer, template) -> {

@@ -20,7 +20,7 @@ record CertificateBundle(List<ServingCertificate> certificates) {
     private static final Duration HAND_OVER = Duration.ofDays(30);
     private static final Duration CLOCK_SKEW = Duration.ofDays(1);
 
-    /** What cannot be read counts as nothing, since a certificate is cheap to replace. */
+    /** Unreadable content is treated as empty, since a certificate is cheap to replace. */
     static CertificateBundle parse(String pem) {
         try {
             return new CertificateBundle(ServingCertificate.parseAll(pem));

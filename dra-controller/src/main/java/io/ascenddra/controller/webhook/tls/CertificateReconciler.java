@@ -23,8 +23,9 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Keeps the {@link CertificateBundle} in its Secret, and in the webhook configurations for the API server to trust. Every replica
- * does, as admission cannot wait for a leader; the Secret's version decides between two that renew at once.
+ * Keeps the {@link CertificateBundle} in its Secret, and in the webhook configurations for the API server to trust.
+ * Every replica runs it, since admission cannot wait for a leader. If two renew at once, the Secret's version lets only
+ * one succeed.
  */
 public final class CertificateReconciler implements Supplier<ServingCertificate> {
     private static final Logger LOG = LoggerFactory.getLogger(CertificateReconciler.class);
@@ -90,7 +91,7 @@ public final class CertificateReconciler implements Supplier<ServingCertificate>
         return renewed;
     }
 
-    /** Helm may create a configuration after this process starts; its watch then brings it here. */
+    /** Helm may create a configuration after this process starts. Its watch then triggers another reconcile. */
     private void injectCaBundle(Resource<? extends HasMetadata> configuration) {
         HasMetadata stored = configuration.get();
         if (stored == null) {
