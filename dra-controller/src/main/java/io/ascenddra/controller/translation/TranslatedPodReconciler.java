@@ -85,7 +85,7 @@ public final class TranslatedPodReconciler {
         try {
             cardsOf(pod).ifPresent(cards -> {
                 if (!cards.isEmpty()) {
-                    // The UID keeps them off a later pod of the same name.
+                    // The UID keeps the annotations from being written to a later pod of the same name.
                     Map<String, Object> metadata =
                             Map.of("uid", ref.uid(), "annotations", ChipAnnotations.of(ref.name(), hostAddress, cards));
                     client.resource(new PodBuilder().withNewMetadata().withNamespace(ref.namespace()).withName(ref.name()).endMetadata().build()).patch(
