@@ -1,10 +1,9 @@
 package io.ascenddra.controller.quota;
 
-import io.fabric8.kubernetes.api.model.ResourceQuotaBuilder;
-
 import io.ascenddra.controller.cache.ObjectCache;
 import io.ascenddra.controller.cache.SkippedObjects;
 import io.ascenddra.daemon.ControlLoop;
+import io.fabric8.kubernetes.api.model.ResourceQuotaBuilder;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhookConfiguration;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Resource;
@@ -131,7 +130,13 @@ public final class QuotaStatusReconciler {
         }
         if (!stale.isEmpty()) {
             // Given only a name, the client would read the object first.
-client.resource(new ResourceQuotaBuilder().withNewMetadata().withNamespace(quota.namespace()).withName(quota.name()).endMetadata().build()).subresource("status")
+            client.resource(new ResourceQuotaBuilder()
+                            .withNewMetadata()
+                            .withNamespace(quota.namespace())
+                            .withName(quota.name())
+                            .endMetadata()
+                            .build())
+                    .subresource("status")
                     .patch(
                             PatchContext.of(PatchType.JSON_MERGE),
                             client.getKubernetesSerialization().asJson(Map.of("status", Map.of("used", stale))));

@@ -1,7 +1,5 @@
 package io.ascenddra.controller.translation;
 
-import io.fabric8.kubernetes.api.model.PodBuilder;
-
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
@@ -19,6 +17,7 @@ import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.translation.pod.TranslationMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -88,7 +87,13 @@ public final class TranslatedPodReconciler {
                     // The UID keeps the annotations from being written to a later pod of the same name.
                     Map<String, Object> metadata =
                             Map.of("uid", ref.uid(), "annotations", ChipAnnotations.of(ref.name(), hostAddress, cards));
-                    client.resource(new PodBuilder().withNewMetadata().withNamespace(ref.namespace()).withName(ref.name()).endMetadata().build()).patch(
+                    client.resource(new PodBuilder()
+                                    .withNewMetadata()
+                                    .withNamespace(ref.namespace())
+                                    .withName(ref.name())
+                                    .endMetadata()
+                                    .build())
+                            .patch(
                                     PatchContext.of(PatchType.JSON_MERGE),
                                     client.getKubernetesSerialization().asJson(Map.of("metadata", metadata)));
                 }

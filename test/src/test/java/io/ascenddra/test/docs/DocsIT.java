@@ -37,7 +37,7 @@ class DocsIT {
         List<String> tests = List.of("", "ReleaseIT", "DoctorIT", "DocsIT#theDemo");
 
         assertThat(Example.all()).isNotEmpty().allSatisfy(example -> {
-            assertThat(example.language()).isIn("yaml", "sh", "promql", "text", "");
+            assertThat(example.language()).isIn("yaml", "sh", "promql", "text", "mermaid", "");
             assertThat(example.runBy()).isIn(tests);
         });
     }

@@ -2,6 +2,7 @@ package io.ascenddra.test.e2e;
 
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.node.PreparedDevice;
@@ -13,6 +14,7 @@ import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.Pods;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 @OnCluster
@@ -100,5 +102,26 @@ class SharesIT {
 
         test.start("cards", Claim.cards(8));
         assertThat(test.devicesOf("cards")).hasSize(8);
+    }
+
+    @Test
+    void neighboursThatStartAllTheProcessesTheyCanDoNotLockAShareOut(Namespace test) {
+        String[] neighbours = {"a", "b", "c", "d"};
+        test.apply(Claim.share("memory: 3Gi").withIdlePods(neighbours));
+        test.awaitRunning(neighbours);
+        String started = Stream.of(neighbours)
+                .map(pod -> test.sh(
+                                pod,
+                                "for i in $(seq 16); do (npu-burn --seconds 0 --hold 2>/dev/null &) | head -n 1; done")
+                        .succeeded())
+                .collect(joining());
+        test.start("paid", Claim.share("cores: 50, memory: 8Gi").configured("kind: ShareConfig, policy: fixed-share"));
+
+        assertThat(started.lines())
+                .hasSize(64)
+                .filteredOn(line -> line.contains("\"error\":0"))
+                .hasSizeBetween(16, 62);
+        assertThat(test.devicesOf("paid")).isEqualTo(test.devicesOf("d"));
+        assertThat(test.burn("paid", "").error()).isZero();
     }
 }
