@@ -3,6 +3,7 @@ package io.ascenddra.daemon;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.prometheus.metrics.core.metrics.Counter;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -11,13 +12,14 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Repeats one piece of work on its own thread: at once, after each {@link #signal}, and when the delay that the work
- * asked for has passed. A failure is logged, counted and retried with a backoff. An iteration that hangs fails the
- * liveness probe.
+ * asked for has passed. A failure is logged, counted and retried with a backoff. A loop that hangs, or that a bug
+ * keeps failing, fails the liveness probe.
  */
 public final class ControlLoop implements AutoCloseable {
     /** Several times the duration of one of the controller's API calls in which every try times out. */
@@ -32,6 +34,9 @@ public final class ControlLoop implements AutoCloseable {
     private final Duration stallLimit;
     private final Semaphore signals = new Semaphore(0);
     private volatile OptionalLong lastProgress = OptionalLong.empty();
+
+    /** Only for bugs. A restart does not help while the API server or the disk is failing. */
+    private volatile OptionalLong failingSince = OptionalLong.empty();
 
     /** One iteration. It returns the longest delay until the next. */
     public interface Work {
@@ -110,13 +115,18 @@ public final class ControlLoop implements AutoCloseable {
     /** Empty if the work failed. */
     private Optional<Duration> iterate(Work work) throws InterruptedException {
         reportProgress();
+        OptionalLong since = OptionalLong.empty();
         try {
             return Optional.of(work.run());
         } catch (KubernetesClientException e) {
             LOG.warn("loop {}: an API call failed, and will be retried: {}", name, e.getMessage());
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | StackOverflowError e) {
             LOG.error("loop {} failed, and will be retried", name, e);
+            if (!(e instanceof IOException || e instanceof UncheckedIOException)) {
+                since = OptionalLong.of(failingSince.orElse(System.nanoTime()));
+            }
         } finally {
+            failingSince = since;
             lastProgress = OptionalLong.empty();
         }
         Errors.COUNTER.labelValues(name).inc();
@@ -124,7 +134,8 @@ public final class ControlLoop implements AutoCloseable {
     }
 
     private boolean isStalled() {
-        return lastProgress.stream().anyMatch(time -> System.nanoTime() - time > stallLimit.toNanos());
+        return LongStream.concat(lastProgress.stream(), failingSince.stream())
+                .anyMatch(time -> System.nanoTime() - time > stallLimit.toNanos());
     }
 
     /** Loaded at the first failure, which keeps the metrics library out of the plugin's start. */

@@ -36,7 +36,7 @@ public record JsonHandler(Route route) implements HttpHandler {
                 fail(exchange, HttpURLConnection.HTTP_BAD_REQUEST, "cannot read the request: " + e.getMessage());
             } catch (RetryLaterException e) {
                 fail(exchange, e.status(), requireNonNull(e.getMessage()));
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | StackOverflowError e) {
                 LOG.error("cannot answer {}", exchange.getHttpContext().getPath(), e);
                 fail(
                         exchange,

@@ -2,11 +2,13 @@ package io.ascenddra.daemon;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URL;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -34,6 +36,7 @@ class ControlLoopTest {
                         .scrape("ascend_dra_loop_errors_total"::startsWith)
                         .get(0)
                         .getDataPoints())
+                .filteredOn(point -> "failing".equals(point.getLabels().get("loop")))
                 .extracting("value")
                 .containsExactly(2.0);
     }
@@ -52,6 +55,25 @@ class ControlLoopTest {
             Awaitility.await().until(status, code -> code == 503);
             released.countDown();
             Awaitility.await().until(status, code -> code == 200);
+        }
+    }
+
+    @Test
+    void aLoopThatABugKeepsFailingIsStalledAndOneWhoseApiCallsFailIsNot() throws InterruptedException {
+        CountDownLatch retried = new CountDownLatch(8);
+        try (ControlLoop buggy = new ControlLoop("buggy", Duration.ofSeconds(1));
+                ControlLoop offline = new ControlLoop("offline", Duration.ofSeconds(1))) {
+            buggy.start(() -> {
+                retried.countDown();
+                throw new IllegalStateException("as the test asks");
+            });
+            offline.start(() -> {
+                retried.countDown();
+                throw new KubernetesClientException("as the test asks");
+            });
+            retried.await();
+
+            Awaitility.await().until(ControlLoop::stalled, List.of("buggy")::equals);
         }
     }
 }

@@ -102,7 +102,7 @@ class ArchitectureTest {
         noClasses()
                 .should()
                 .callMethod(Resource.class, "require")
-                .because("Stored.require fails as callers expect")
+                .because("ApiObjects.require fails as callers expect")
                 .check(PRODUCT);
     }
 

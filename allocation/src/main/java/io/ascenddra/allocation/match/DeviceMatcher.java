@@ -35,7 +35,7 @@ public final class DeviceMatcher {
             .<Key, Match>weigher((key, match) -> CACHE_ENTRY_BYTES + key.expression.length())
             .build();
 
-    private record Key(String expression, Precision precision, Object device) {}
+    private record Key(String expression, DeviceKnowledge knowledge, Object device) {}
 
     public DeviceMatcher() {
         // The built-in catalogue has a device of each type, whatever the settings turn off.
@@ -44,21 +44,21 @@ public final class DeviceMatcher {
         // The first evaluation loads the CEL library, which must not count against a user's budget.
         evaluator.evaluate(
                 "device.attributes['a'].b == quantity('1')",
-                Precision.TYPE.inputs(sample(DeviceType.CARD)).get(0),
+                DeviceKnowledge.TYPE.inputs(sample(DeviceType.CARD)).get(0),
                 CostBudget.untimed());
     }
 
     /** Whether the device passes the selectors and is large enough. */
-    public Match match(Alternative wanted, NodeDevice device, Precision precision, CostBudget budget) {
-        Match selected = select(wanted.selectors(), device, precision, budget);
+    public Match match(Alternative wanted, NodeDevice device, DeviceKnowledge knowledge, CostBudget budget) {
+        Match selected = select(wanted.selectors(), device, knowledge, budget);
         return selected.isPossible() && !isLargeEnough(device, wanted.capacity()) ? Match.NO : selected;
     }
 
     /** The selectors are evaluated in order until one is false or fails, as by the scheduler. */
-    public Match select(List<String> selectors, NodeDevice device, Precision precision, CostBudget budget) {
+    public Match select(List<String> selectors, NodeDevice device, DeviceKnowledge knowledge, CostBudget budget) {
         Match all = Match.YES;
         for (String selector : selectors) {
-            Match next = evaluate(selector, device, precision, budget);
+            Match next = evaluate(selector, device, knowledge, budget);
             if (!next.isPossible()) {
                 return all == Match.YES ? next : Match.NO;
             }
@@ -69,7 +69,7 @@ public final class DeviceMatcher {
 
     /** For all devices of one type at once. */
     public Match select(List<String> selectors, DeviceType type, CostBudget budget) {
-        return select(selectors, sample(type), Precision.TYPE, budget);
+        return select(selectors, sample(type), DeviceKnowledge.TYPE, budget);
     }
 
     /** The types of this driver's devices that the selectors do not rule out. */
@@ -93,10 +93,10 @@ public final class DeviceMatcher {
     }
 
     /** Most selectors, those of classes above all, give one result for every device of a type. */
-    private Match evaluate(String selector, NodeDevice device, Precision precision, CostBudget budget) {
-        Match ofType = cached(new Key(selector, Precision.TYPE, device.type()), sample(device.type()), budget);
-        return ofType == Match.MAYBE && precision != Precision.TYPE
-                ? cached(new Key(selector, precision, device.identity()), device, budget)
+    private Match evaluate(String selector, NodeDevice device, DeviceKnowledge knowledge, CostBudget budget) {
+        Match ofType = cached(new Key(selector, DeviceKnowledge.TYPE, device.type()), sample(device.type()), budget);
+        return ofType == Match.MAYBE && knowledge != DeviceKnowledge.TYPE
+                ? cached(new Key(selector, knowledge, device.identity()), device, budget)
                 : ofType;
     }
 
@@ -104,7 +104,7 @@ public final class DeviceMatcher {
         budget.spend(1);
         Match match = results.getIfPresent(key);
         if (match == null) {
-            match = key.precision.inputs(device).stream()
+            match = key.knowledge.inputs(device).stream()
                     .map(input -> evaluator.evaluate(key.expression, input, budget))
                     .reduce((one, other) -> one == other ? one : weaker(Match.MAYBE, weaker(one, other)))
                     .orElseThrow();

@@ -42,21 +42,21 @@ public record KnownDevices(List<NodeDevice> cluster, List<NodeDevice> catalog, O
     /** The devices that the alternative may get. Its class must be resolved. */
     public List<Result> match(Alternative wanted, DeviceMatcher matcher, CostBudget budget) {
         return Stream.concat(
-                        match(wanted, cluster, Precision.NODE_KIND, matcher, budget),
-                        match(wanted, catalog, Precision.CATALOG, matcher, budget))
+                        match(wanted, cluster, DeviceKnowledge.NODE_KIND, matcher, budget),
+                        match(wanted, catalog, DeviceKnowledge.CATALOG, matcher, budget))
                 .toList();
     }
 
     private static Stream<Result> match(
             Alternative wanted,
             List<NodeDevice> devices,
-            Precision precision,
+            DeviceKnowledge knowledge,
             DeviceMatcher matcher,
             CostBudget budget) {
         return devices.stream()
                 .filter(device -> wanted.types().contains(device.type()))
                 .map(device ->
-                        new Result(device, precision.isOfRealChip(), matcher.match(wanted, device, precision, budget)))
+                        new Result(device, knowledge.isOfRealChip(), matcher.match(wanted, device, knowledge, budget)))
                 .filter(result -> result.match.isPossible());
     }
 }

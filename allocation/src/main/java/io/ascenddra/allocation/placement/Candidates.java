@@ -3,8 +3,8 @@ package io.ascenddra.allocation.placement;
 import io.ascenddra.allocation.device.DeviceAvailability;
 import io.ascenddra.allocation.device.NodeDevice;
 import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.match.DeviceKnowledge;
 import io.ascenddra.allocation.match.DeviceMatcher;
-import io.ascenddra.allocation.match.Precision;
 import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.allocation.request.NpuRequest;
 import io.ascenddra.allocation.selector.CostBudget;
@@ -43,7 +43,7 @@ final class Candidates {
     Match match(Alternative alternative, NodeDevice device) {
         return DeviceAvailability.unusable(device, node).isPresent()
                 ? Match.NO
-                : matcher.match(alternative, device, Precision.EXACT, budget);
+                : matcher.match(alternative, device, DeviceKnowledge.EXACT, budget);
     }
 
     /** Those that match and are free, each taken alone. */

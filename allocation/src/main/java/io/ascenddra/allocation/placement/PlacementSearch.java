@@ -12,10 +12,14 @@ import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.allocation.selector.Match;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.catalog.Model;
+import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +47,7 @@ final class PlacementSearch {
     }
 
     Placement run(NodeDevices node) {
-        return (hasEnoughDevices() ? placeRequest(0, node) : Optional.<Placement>empty())
+        return (hasEnoughDevices(node) ? placeRequest(0, node) : Optional.<Placement>empty())
                 .orElseGet(() -> new Placement.Unfit(
                         demand.requests().stream().allMatch(candidates::anyMatches)
                                 ? Placement.Reason.NOT_ENOUGH_DEVICES
@@ -51,22 +55,40 @@ final class PlacementSearch {
     }
 
     /** Checked first: a node with one device too few is the most common failure, and would cost the most combinations. */
-    private boolean hasEnoughDevices() {
+    private boolean hasEnoughDevices(NodeDevices node) {
         List<Alternative> required = demand.requests().stream()
                 .filter(request -> request.alternatives().size() == 1)
                 .map(request -> request.alternatives().get(0))
-                .filter(only -> !allocator.reusesShareDevice() || !only.types().contains(DeviceType.SHARE))
                 .toList();
         long needed =
                 required.stream().mapToLong(only -> only.count().orElse(1)).sum();
-        return needed <= 1
-                || required.stream()
-                                .flatMap(candidates::free)
-                                .map(NodeDevice::name)
-                                .distinct()
-                                .limit(needed)
-                                .count()
-                        == needed;
+        if (needed <= 1) {
+            return true;
+        }
+        Map<DeviceName, NodeDevice> free = new HashMap<>();
+        required.stream().flatMap(candidates::free).forEach(device -> free.put(device.name(), device));
+        return free.values().stream()
+                        .mapToLong(device -> mostUses(device, required, node))
+                        .sum()
+                >= needed;
+    }
+
+    /** A share device serves each request once at most, and no more of them than it has room for of the smallest. */
+    private long mostUses(NodeDevice device, List<Alternative> required, NodeDevices node) {
+        if (!device.isDivisible() || !allocator.reusesShareDevice()) {
+            return 1;
+        }
+        ShareSize left = node.held().leftToShare(device.chip().chip());
+        List<ShareSize> sizes = required.stream()
+                .filter(only -> only.types().contains(DeviceType.SHARE))
+                .map(only -> device.sizeFor(only.capacity()))
+                .toList();
+        long memory =
+                sizes.stream().mapToLong(size -> size.memory().count()).min().orElse(1);
+        int cores = sizes.stream().mapToInt(ShareSize::cores).min().orElse(0);
+        return Math.min(
+                Math.min(sizes.size(), left.memory().count() / memory),
+                cores == 0 ? Long.MAX_VALUE : left.cores() / cores);
     }
 
     /** Empty to make the caller try its next choice. */

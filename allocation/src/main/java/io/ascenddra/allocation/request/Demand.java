@@ -73,6 +73,24 @@ public record Demand(List<NpuRequest> requests, List<DeviceConstraint> constrain
                 request.with(request.alternatives().stream().map(change).toList()));
     }
 
+    /** With its claims numbered instead of named, so that it is equal for the pods of one template. */
+    public Demand anonymous() {
+        List<String> claims =
+                requests.stream().map(NpuRequest::claim).distinct().toList();
+        return new Demand(
+                requests.stream()
+                        .map(request -> new NpuRequest(
+                                Integer.toString(claims.indexOf(request.claim())), request.alternatives()))
+                        .toList(),
+                constraints.stream()
+                        .map(rule -> new DeviceConstraint(
+                                Integer.toString(claims.indexOf(rule.claim())),
+                                rule.distinct(),
+                                rule.attribute(),
+                                rule.requests()))
+                        .toList());
+    }
+
     public boolean exceedsLimits() {
         List<String> conditions = alternatives().stream()
                 .flatMap(alternative ->

@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,7 +20,6 @@ import java.util.stream.Stream;
 /**
  * What is kept of a pod that has no node yet.
  *
- * @param created in RFC 3339
  * @param claims the names of its ResourceClaims
  * @param extendedResources by name, unless the scheduler has made a claim of them already
  * @param blocked whether no scheduler will try it now: it is gated, is being deleted, or lacks a claim from a template
@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  */
 public record PendingPod(
         PodRef ref,
-        String created,
+        Instant created,
         String scheduler,
         List<String> claims,
         Map<String, Long> extendedResources,
@@ -62,7 +62,9 @@ public record PendingPod(
         ObjectMeta metadata = pod.getMetadata();
         return Optional.of(new PendingPod(
                 new PodRef(metadata.getNamespace(), metadata.getName(), metadata.getUid()),
-                requireNonNullElse(metadata.getCreationTimestamp(), ""),
+                Optional.ofNullable(metadata.getCreationTimestamp())
+                        .map(Instant::parse)
+                        .orElse(Instant.EPOCH),
                 requireNonNullElse(spec.getSchedulerName(), DEFAULT_SCHEDULER),
                 Stream.concat(claims.stream(), extendedClaim.stream())
                         .distinct()
@@ -74,8 +76,10 @@ public record PendingPod(
                         || !spec.getSchedulingGates().isEmpty()
                         || pod.isMarkedForDeletion(),
                 status.getConditions().stream()
-                        .anyMatch(condition ->
-                                "PodScheduled".equals(condition.getType()) && "False".equals(condition.getStatus()))));
+                        .anyMatch(condition -> "PodScheduled".equals(condition.getType())
+                                && "False".equals(condition.getStatus())
+                                // The API server writes this one itself.
+                                && !"SchedulingGated".equals(condition.getReason()))));
     }
 
     /** An extended resource has a domain, and its request must equal its limit. */

@@ -9,8 +9,8 @@ import java.util.regex.Pattern;
 final class BoundedFunctions {
     static final int MAX_PATTERN_LENGTH = 1024;
 
-    /** The pattern's length times all of its repeat counts, which bounds the size of its program. */
-    private static final long MAX_PATTERN_SIZE = 100_000;
+    /** The pattern's length times all of its repeat counts, which bounds its program and the depth of recursion in it. */
+    private static final long MAX_PATTERN_SIZE = 4096;
 
     /** That size times the length of the text. */
     private static final long MAX_MATCH_STEPS = 10_000_000;

@@ -16,35 +16,45 @@ public final class CostBudget {
     private static final long UNITS_BETWEEN_TIME_CHECKS = 256;
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
+    private final long units;
     private final LongSupplier cpuNanos;
     private final long deadline;
     private long spent;
     private boolean late;
 
     public CostBudget() {
-        this(THREADS::getCurrentThreadCpuTime);
+        this(UNITS);
     }
 
-    CostBudget(LongSupplier cpuNanos) {
+    public CostBudget(long units) {
+        this(units, THREADS::getCurrentThreadCpuTime);
+    }
+
+    CostBudget(long units, LongSupplier cpuNanos) {
+        this.units = units;
         this.cpuNanos = cpuNanos;
         deadline = cpuNanos.getAsLong() + CPU_TIME.toNanos();
     }
 
     /** Has no time limit, for a process that has only just started and is still loading classes. */
     public static CostBudget untimed() {
-        return new CostBudget(() -> 0);
+        return new CostBudget(UNITS, () -> 0);
     }
 
     /** Throws a {@link RefusedException} once the budget is used up, and at every later call. */
-    public void spend(long units) {
-        if ((spent + units) / UNITS_BETWEEN_TIME_CHECKS != spent / UNITS_BETWEEN_TIME_CHECKS) {
+    public void spend(long cost) {
+        if ((spent + cost) / UNITS_BETWEEN_TIME_CHECKS != spent / UNITS_BETWEEN_TIME_CHECKS) {
             late = cpuNanos.getAsLong() > deadline;
         }
-        spent += units;
-        if (late || spent > UNITS) {
+        spent += cost;
+        if (late || spent > units) {
             throw new RefusedException(
                     "matching its requests to devices takes more than %d steps or %d s; use fewer or simpler selectors, alternatives and constraints"
-                            .formatted(UNITS, CPU_TIME.toSeconds()));
+                            .formatted(units, CPU_TIME.toSeconds()));
         }
+    }
+
+    public long spent() {
+        return spent;
     }
 }

@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.cel.bundle.Cel;
+import dev.cel.common.CelAbstractSyntaxTree;
 import dev.cel.common.CelErrorCode;
 import dev.cel.common.CelValidationException;
 import dev.cel.runtime.CelEvaluationException;
@@ -53,10 +54,12 @@ public final class SelectorEvaluator {
         return match;
     }
 
+    /** Kubernetes checks the types. The library's checker takes exponential time and memory on some short expressions. */
     private Optional<CelRuntime.Program> compile(String expression) {
         try {
-            return Optional.of(cel.createProgram(cel.compile(expression).getAst()));
-        } catch (CelValidationException | CelEvaluationException e) {
+            CelAbstractSyntaxTree ast = cel.parse(expression).getAst();
+            return CelEnvironment.knowsEveryName(ast) ? Optional.of(cel.createProgram(ast)) : Optional.empty();
+        } catch (CelValidationException | CelEvaluationException | IllegalStateException | StackOverflowError e) {
             return Optional.empty();
         }
     }
@@ -65,6 +68,8 @@ public final class SelectorEvaluator {
         try {
             Object result = program.trace(device.variables, monitor);
             return result instanceof Boolean passes ? (passes ? Match.YES : Match.NO) : Match.FAILS;
+        } catch (StackOverflowError e) {
+            return Match.TOO_COSTLY;
         } catch (CelEvaluationException e) {
             if (monitor.isTooCostly()
                     || Throwables.getCausalChain(e).stream()

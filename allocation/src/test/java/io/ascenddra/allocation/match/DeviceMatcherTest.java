@@ -51,7 +51,7 @@ class DeviceMatcherTest {
     }
 
     private static Match select(String expression, NodeDevice device) {
-        return MATCHER.select(selector(expression), device, Precision.EXACT, new CostBudget());
+        return MATCHER.select(selector(expression), device, DeviceKnowledge.EXACT, new CostBudget());
     }
 
     @ParameterizedTest
@@ -76,9 +76,16 @@ class DeviceMatcherTest {
             A.model.matches('^310P[0-9]{1,2}')                               => NO
             A.uuid.matches('(?i)^[B-Z]{4}-[0-9]{1,8}$')                      => YES
             A.model.matches('((a{1000}){1000})' + '{1000}')                  => TOO_COSTLY
+            A.model.matches('(a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?){1000}') => TOO_COSTLY
+            A.model.matches('(a?a?a?a?a?a?a?a?a?a?){100}')                   => YES
             A.model.matches('(?i)[a-ᲀ]')                                     => TOO_COSTLY
             A.model.matches(r'(?i:[a-\\x{1C80}])')                            => TOO_COSTLY
             C.memory.isGreaterThan(quantity('1e999999999'))                  => NO
+            format.dns1123Label().validate(A.model).hasValue()               => UNSUPPORTED
+            type(A.index) == int && A.model.substring(1, 3).indexOf('0') == 1 => YES
+            [1, 2].transformMap(i, v, v)[0] == 1 && optional.of(1).hasValue() => YES
+            sets.contains([0], [A.index]) => UNSUPPORTED
+            aVariableOfTomorrow.model == 1                                   => UNSUPPORTED
             aFunctionOfTomorrow(A.model)                                     => UNSUPPORTED
             C.memory.isLessThan(quantity('not a quantity'))                  => UNSUPPORTED
             C.seats.isGreaterThan(quantity('0'))                             => MAYBE
@@ -160,5 +167,29 @@ class DeviceMatcherTest {
 
         assertThat(select("!(A.uuid in %1$s) && %1$s.all(id, id != A.uuid)".formatted(ids), card("25.5.0")))
                 .isEqualTo(Match.YES);
+    }
+
+    /** Each of these multiplies the work of a parser, a type checker or an evaluator at every step. */
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", quoteCharacter = '"', textBlock = """
+        [1]            => %s.map(a, {a: a})
+        [1]            => %s.map(a, [a, a])
+        optional.of(1) => %s.optMap(a, a)
+        optional.of(1) => %s.optFlatMap(a, optional.of(a))
+        1              => (%s)
+        true           => (%s ? true : false)
+        1              => [[%s]]
+        1              => -(%s)
+        """)
+    @Timeout(60)
+    void aLongChainGivesAResult(String start, String step) {
+        String expression = start;
+        for (int i = 0; i < 200; i++) {
+            expression = step.formatted(expression);
+            if (i % 20 == 19) {
+                assertThat(select("dyn(%s) != null".formatted(expression), card("25.5.0")))
+                        .isIn(Match.YES, Match.TOO_COSTLY, Match.UNSUPPORTED);
+            }
+        }
     }
 }

@@ -48,6 +48,18 @@ class PendingPodTest {
         assertThat(parse("containers: [{resources: {limits: {cpu: 1}}}]")).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource({"Unschedulable, true", "SchedulerError, true", "SchedulingGated, false"})
+    void onlyASchedulersVerdictMakesAPodUnschedulable(String reason, boolean unschedulable) {
+        Pod pod = Serialization.create()
+                .unmarshal(
+                        "metadata: {}\nspec: {resourceClaims: [{name: c}]}\nstatus: {conditions: [{type: PodScheduled, status: 'False', reason: %s}]}"
+                                .formatted(reason),
+                        Pod.class);
+
+        assertThat(PendingPod.of(pod).orElseThrow().unschedulable()).isEqualTo(unschedulable);
+    }
+
     @Test
     void aPodThatIsTooLargeToKeepIsRefused() {
         assertThatThrownBy(() -> withClaim("tolerations: [" + "{},".repeat(9000) + "]"))

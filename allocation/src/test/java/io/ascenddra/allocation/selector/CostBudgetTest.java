@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class CostBudgetTest {
     @Test
     void aBudgetEndsAtItsCostLimit() {
-        CostBudget budget = new CostBudget(() -> 0);
+        CostBudget budget = CostBudget.untimed();
         budget.spend(1_000_000);
 
         assertThatThrownBy(() -> budget.spend(1)).isInstanceOf(RefusedException.class);
@@ -25,11 +25,11 @@ class CostBudgetTest {
         SelectorEvaluator evaluator = new SelectorEvaluator();
         SelectorInput device = new SelectorInput(Map.of(), Map.of(), false);
         String selector = IntStream.range(0, 200).boxed().toList() + ".all(a, a >= 0) || true";
-        assertThat(evaluator.evaluate(selector, device, new CostBudget(nanos::get)))
+        assertThat(evaluator.evaluate(selector, device, new CostBudget(1_000_000, nanos::get)))
                 .isEqualTo(Match.YES);
 
-        CostBudget slow =
-                new CostBudget(() -> nanos.getAndAdd(Duration.ofSeconds(2).toNanos()));
+        CostBudget slow = new CostBudget(
+                1_000_000, () -> nanos.getAndAdd(Duration.ofSeconds(2).toNanos()));
         assertThatThrownBy(() -> evaluator.evaluate(selector, device, slow)).hasMessageContaining("or 3 s");
     }
 }

@@ -1,14 +1,11 @@
 package io.ascenddra.cli.why;
 
-import static java.util.Comparator.comparingInt;
-import static java.util.stream.Collectors.joining;
-
 import io.ascenddra.allocation.device.DeviceAvailability;
 import io.ascenddra.allocation.device.NodeDevice;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.device.NodeSliceInput;
 import io.ascenddra.allocation.device.Withheld;
-import io.ascenddra.allocation.match.Precision;
+import io.ascenddra.allocation.match.DeviceKnowledge;
 import io.ascenddra.allocation.placement.DeviceOrder;
 import io.ascenddra.allocation.placement.Placement;
 import io.ascenddra.allocation.placement.PlacementSimulator;
@@ -20,6 +17,10 @@ import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.node.Chip;
+
+import static java.util.Comparator.comparingInt;
+import static java.util.stream.Collectors.joining;
+
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -160,7 +161,7 @@ record RequestShortage(
     private boolean isSelected(NodeDevice device) {
         return simulator
                 .matcher()
-                .select(wanted.selectors(), device, Precision.EXACT, CostBudget.untimed())
+                .select(wanted.selectors(), device, DeviceKnowledge.EXACT, CostBudget.untimed())
                 .isPossible();
     }
 }

@@ -3,8 +3,8 @@ package io.ascenddra.controller.extender;
 import static java.util.Comparator.comparing;
 
 import io.ascenddra.allocation.capacity.ChipUse;
-import io.ascenddra.allocation.capacity.Load;
 import io.ascenddra.allocation.capacity.NodeAllocations;
+import io.ascenddra.allocation.capacity.Utilization;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.placement.Placement;
 import io.ascenddra.api.claim.Packing;
@@ -61,10 +61,10 @@ record NodeScore(
                         .filter(chip -> after.useOf(chip.index()) == ChipUse.IDLE)
                         .count(),
                 taken.stream()
-                        .mapToDouble(chip -> Load.ofChip(after, chip))
+                        .mapToDouble(chip -> Utilization.ofChip(after, chip))
                         .average()
                         .orElse(0),
-                Load.ofNode(after));
+                Utilization.ofNode(after));
     }
 
     /** Names break ties, so that a burst fills one idle node instead of starting on many. */

@@ -2,6 +2,8 @@ package io.ascenddra.controller.slices;
 
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.SchedulerBug;
+import io.ascenddra.daemon.ApiObjects;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -49,12 +51,14 @@ public final class PolicyParamsWriter {
         Map<String, String> params = of(features, classes);
         if (!params.equals(written) || System.nanoTime() - writtenAt > RESYNC.toNanos()) {
             try {
-                client.configMaps()
-                        .inNamespace(namespace)
-                        .withName(CONFIG_MAP)
-                        .patch(
-                                PatchContext.of(PatchType.JSON_MERGE),
-                                client.getKubernetesSerialization().asJson(Map.of("data", params)));
+                ConfigMap stored = ApiObjects.require(
+                        client.configMaps().inNamespace(namespace).withName(CONFIG_MAP), "it");
+                if (!stored.getData().entrySet().containsAll(params.entrySet())) {
+                    client.resource(stored)
+                            .patch(
+                                    PatchContext.of(PatchType.JSON_MERGE),
+                                    client.getKubernetesSerialization().asJson(Map.of("data", params)));
+                }
                 written = params;
                 writtenAt = System.nanoTime();
             } catch (KubernetesClientException e) {

@@ -3,8 +3,8 @@ package io.ascenddra.controller.steering;
 import static java.util.Comparator.comparing;
 
 import io.ascenddra.allocation.capacity.ChipAllocation;
-import io.ascenddra.allocation.capacity.Load;
 import io.ascenddra.allocation.capacity.NodeAllocations;
+import io.ascenddra.allocation.capacity.Utilization;
 import io.ascenddra.allocation.device.ChipLayout;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.api.claim.Packing;
@@ -30,7 +30,7 @@ record ChipPreference(Packing packing, Set<ChipRef> current, Set<ChipRef> tried,
                         node,
                         packing.spreads() || countOn(node, current) == 0,
                         countOn(node, tried),
-                        packing.spreadsNodes() ? Load.ofNode(node.held()) : -busyChips(node.held()),
+                        packing.spreadsNodes() ? Utilization.ofNode(node.held()) : -busyChips(node.held()),
                         packing.spreads() ? openChips(node) : 0))
                 .sorted(comparing(Rank::moves)
                         .thenComparingLong(Rank::tries)
@@ -45,7 +45,7 @@ record ChipPreference(Packing packing, Set<ChipRef> current, Set<ChipRef> tried,
     Comparator<ChipLayout> chips(NodeDevices node, Set<ChipRef> needed) {
         Function<ChipLayout, ChipRef> ref = chip -> new ChipRef(node.name(), chip.index());
         return Comparator.<ChipLayout>comparingDouble(
-                        chip -> packing.spreadsChips() ? Load.ofChip(node.held(), chip.chip()) : 0)
+                        chip -> packing.spreadsChips() ? Utilization.ofChip(node.held(), chip.chip()) : 0)
                 .thenComparing(
                         ref,
                         comparing((ChipRef chip) -> packing.spreads() || !current.contains(chip))

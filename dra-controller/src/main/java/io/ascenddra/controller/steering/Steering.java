@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Which chips are open to shares. Before Kubernetes 1.36.2 an allocated share does not keep the scheduler from
@@ -27,14 +28,15 @@ import java.util.Set;
  * Closing has a race. The decision for a share can be in flight for seconds with no trace in any claim, so a closing
  * chip has no allocatable device until every pod that could be behind such a decision is placed or unschedulable.
  */
-public record Steering(Set<ChipRef> open, Map<ChipRef, PendingClose> closing, SteeringPlan plan) {
-    public static final Steering START = new Steering(Set.of(), Map.of(), SteeringPlan.NONE);
+public record Steering(
+        Set<ChipRef> open, Map<ChipRef, PendingClose> closing, SteeringPlan plan, UnfitCache unfitCache) {
+    public static final Steering START = new Steering(Set.of(), Map.of(), SteeringPlan.NONE, new UnfitCache());
 
     /** Takes over from an earlier leader. Any chip that may have been open or closing must go through the closing state. */
     public static Steering resuming(Map<String, Set<Integer>> mayBeOpen) {
         Set<ChipRef> open = new HashSet<>();
         mayBeOpen.forEach((node, chips) -> chips.forEach(chip -> open.add(new ChipRef(node, chip))));
-        return new Steering(open, Map.of(), SteeringPlan.NONE);
+        return new Steering(open, Map.of(), SteeringPlan.NONE, new UnfitCache());
     }
 
     /** This state must be the published one. */
@@ -45,28 +47,39 @@ public record Steering(Set<ChipRef> open, Map<ChipRef, PendingClose> closing, St
                         .filter(chip ->
                                 node.held().on(chip.index()).stream().anyMatch(ChipAllocation.Share.class::isInstance))
                         .forEach(chip -> shared.add(new ChipRef(node.name(), chip.index()))));
+        UnfitCache nextCache = unfitCache.next();
+        SharePlanner planner = new SharePlanner(snapshot, shared, open, matcher, nextCache);
         List<SteeredPod> pods = snapshot.pending().stream()
-                .filter(pod -> snapshot.schedulers().contains(pod.pod().scheduler()))
                 .flatMap(pod -> SteeredPod.of(pod).stream())
                 .toList();
-        SteeringPlan nextPlan =
-                plan.next(pods, snapshot, closing.keySet(), new SharePlanner(snapshot, shared, open, matcher), now);
+        Predicate<SteeredPod> hasScheduler =
+                pod -> snapshot.schedulers().contains(pod.source().pod().scheduler());
+        SteeringPlan nextPlan = plan.next(
+                planner.hasChips() ? pods.stream().filter(hasScheduler).toList() : List.of(),
+                snapshot,
+                closing.keySet(),
+                planner,
+                now);
         Set<ChipRef> nextOpen = new HashSet<>(shared);
         nextOpen.addAll(nextPlan.chips());
 
-        Set<PodRef> undecided = nextPlan.undecided(pods);
+        // A scheduler that has not shown itself yet may still be deciding on a new pod.
+        Instant recently = now.minus(PlacementAttempt.LONGEST_DECISION);
+        Set<PodRef> undecided = nextPlan.undecided(pods.stream()
+                .filter(hasScheduler.or(pod -> pod.source().pod().created().isAfter(recently)))
+                .toList());
         Map<ChipRef, PendingClose> nextClosing = new HashMap<>();
         closing.forEach((chip, state) -> state.next(undecided, now).ifPresent(still -> nextClosing.put(chip, still)));
         open.forEach(chip -> nextClosing.put(chip, PendingClose.UNPUBLISHED));
         nextClosing.keySet().removeAll(nextOpen);
-        return new Steering(nextOpen, nextClosing, nextPlan);
+        return new Steering(nextOpen, nextClosing, nextPlan, nextCache);
     }
 
     /** After a failed write the node may show either state, so what was open in either has yet to close. */
     public Steering unpublishedOn(Set<String> nodes, Steering before) {
         Set<ChipRef> mayBeOpen = new HashSet<>(open);
         before.open.stream().filter(chip -> nodes.contains(chip.node())).forEach(mayBeOpen::add);
-        return new Steering(mayBeOpen, closing, plan);
+        return new Steering(mayBeOpen, closing, plan, unfitCache);
     }
 
     public Map<Integer, ChipMode> modesOf(NodeDevices node) {
@@ -97,7 +110,7 @@ public record Steering(Set<ChipRef> open, Map<ChipRef, PendingClose> closing, St
 
     /** The time until the next timeout that could change the state. */
     public Duration recheckAfter() {
-        if (!closing.isEmpty()) {
+        if (!closing.isEmpty() || !plan.deferred().isEmpty()) {
             return Duration.ofMillis(100);
         }
         return Duration.ofSeconds(plan.attempts().isEmpty() ? 30 : 1);

@@ -6,12 +6,12 @@ import static java.util.stream.Collectors.toSet;
 import io.ascenddra.allocation.placement.Placement;
 import io.ascenddra.allocation.request.PodDemand;
 import io.ascenddra.allocation.request.PodRef;
-import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.controller.cache.ClusterSnapshot;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,21 +24,23 @@ import java.util.function.Predicate;
  * @param seats how many are provided for pending pods, by node and device
  * @param unfit why each pod that has no chips fits nowhere
  * @param failures the pods that could not be planned for, which affects no other pod
+ * @param deferred the pods whose planning goes on in the next reconcile
  */
 record SteeringPlan(
         Map<PodRef, PlacementAttempt> attempts,
         Backoff backoff,
         Map<String, Map<DeviceName, Integer>> seats,
         Map<PodRef, Placement.Reason> unfit,
-        Map<PodRef, RuntimeException> failures) {
-    static final SteeringPlan NONE = new SteeringPlan(Map.of(), Backoff.NONE, Map.of(), Map.of(), Map.of());
+        Map<PodRef, RuntimeException> failures,
+        Set<PodRef> deferred) {
+    static final SteeringPlan NONE = new SteeringPlan(Map.of(), Backoff.NONE, Map.of(), Map.of(), Map.of(), Set.of());
 
     /** {@code pods} are the snapshot's steered ones. */
     SteeringPlan next(
             List<SteeredPod> pods, ClusterSnapshot snapshot, Set<ChipRef> closing, SharePlanner planner, Instant now) {
         Backoff nextBackoff = nextBackoff(pods, snapshot, closing, now);
-        SteeringPlan next =
-                new SteeringPlan(new HashMap<>(), nextBackoff, planner.seats(), new HashMap<>(), new HashMap<>());
+        SteeringPlan next = new SteeringPlan(
+                new HashMap<>(), nextBackoff, planner.seats(), new HashMap<>(), new HashMap<>(), new HashSet<>());
         Predicate<PlacementAttempt> paused = attempt -> nextBackoff.lasts(now) && attempt.hasFailedBefore();
         for (SteeredPod pod : pods) {
             PlacementAttempt attempt = attemptOf(pod);
@@ -83,28 +85,35 @@ record SteeringPlan(
         if (contenders.isEmpty()) {
             return Backoff.NONE;
         }
-        boolean first = backoff.equals(Backoff.NONE)
-                && contenders.stream().anyMatch(pod -> pod.pod().unschedulable());
+        Set<PodRef> refused = contenders.stream()
+                .filter(pod -> pod.pod().unschedulable())
+                .map(PodDemand::ref)
+                .collect(toSet());
+        boolean first = !backoff.beneficiaries().containsAll(refused);
         boolean begins = pods.stream().anyMatch(pod -> {
             PlacementAttempt attempt = attemptOf(pod);
             return (first && attempt.isUnused(pod.unschedulable(), snapshot.lastAllocation(), now))
                     || (attempt.isOverdue(pod.unschedulable(), snapshot.lastAllocation(), now)
                             && attempt.givenUp(now).repeats() > 0);
         });
-        return begins ? Backoff.begin(chips(), now) : backoff.next(closing, now);
+        return begins ? Backoff.begin(chips(), refused, now) : backoff.next(closing, now);
     }
 
     private void plan(SteeredPod pod, SharePlanner planner, Instant now) {
         PlacementAttempt attempt = attemptOf(pod);
-        CostBudget budget = new CostBudget();
         try {
-            SharePlanner.Choice choice = planner.choose(pod, attempt.chips(), attempt.tried(), budget);
-            if (choice.chips().isEmpty() && !attempt.tried().isEmpty()) {
+            Optional<SharePlanner.Choice> choice = planner.choose(pod, attempt.chips(), attempt.tried());
+            if (choice.filter(found -> found.chips().isEmpty()).isPresent()
+                    && !attempt.tried().isEmpty()) {
                 attempt = attempt.startingOver();
-                choice = planner.choose(pod, Set.of(), Set.of(), budget);
+                choice = planner.choose(pod, Set.of(), Set.of());
             }
-            attempts.put(pod.ref(), attempt.on(choice.chips(), now));
-            Optional.ofNullable(choice.unfit()).ifPresent(reason -> unfit.put(pod.ref(), reason));
+            if (choice.isEmpty()) {
+                deferred.add(pod.ref());
+                return;
+            }
+            attempts.put(pod.ref(), attempt.on(choice.get().chips(), now));
+            choice.map(SharePlanner.Choice::unfit).ifPresent(reason -> unfit.put(pod.ref(), reason));
         } catch (RuntimeException e) {
             attempts.remove(pod.ref());
             failures.put(pod.ref(), e);

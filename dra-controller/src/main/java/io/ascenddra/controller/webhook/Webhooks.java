@@ -7,7 +7,7 @@ import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cache.ClusterCache;
 import io.ascenddra.controller.quota.QuotaAdmission;
 import io.ascenddra.controller.translation.ClaimTemplates;
-import io.ascenddra.controller.translation.Schedulers;
+import io.ascenddra.controller.translation.SchedulerDetector;
 import io.ascenddra.daemon.Route;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.Map;
@@ -27,7 +27,7 @@ public final class Webhooks {
         TranslationMutator translation = new TranslationMutator(
                 settings,
                 cache::hardware,
-                new Schedulers(client, settings.legacy().schedulers()),
+                new SchedulerDetector(client, settings.legacy().schedulers()),
                 templates::ensure);
         ClaimValidator claims = new ClaimValidator(
                 new ClaimLimitsValidator(resolver, cache::knownDevices), new ClassRulesValidator(resolver), quotas);

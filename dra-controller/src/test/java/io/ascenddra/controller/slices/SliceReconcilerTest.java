@@ -89,6 +89,17 @@ class SliceReconcilerTest {
         assertThat(published()).containsExactly("good card");
     }
 
+    @Test
+    void aNewLeaderNeedsNoWriteWhereAdmissionKnowsAlready() {
+        reconciler("v1.35.0").reconcile(() -> {});
+        cluster.client.resources(ResourceSlice.class).delete();
+        cluster.fail("PATCH .*/configmaps/.*", 500);
+
+        reconciler("v1.35.0").reconcile(() -> {});
+
+        assertThat(published()).containsExactly("good card");
+    }
+
     private SliceReconciler reconciler(String version) {
         ClusterCache cache = cluster.cache(new ClusterFeatures(true, true, new KubernetesVersion(version)));
         return new SliceReconciler(

@@ -15,6 +15,7 @@ import io.ascenddra.controller.TestNode;
 import io.ascenddra.controller.cache.ClusterSnapshot;
 import io.ascenddra.controller.slices.NodeSlices;
 import io.ascenddra.controller.slices.SliceDevices;
+import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,7 +23,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -291,5 +294,81 @@ class SteeringTest {
                         "chip 0 of node node-1: opened to shares for pod ml/p (SHARE_PENDING)",
                         "chip 0 of node node-1: closing to shares (NO_SHARE_NEEDS_IT)",
                         "chip 0 of node node-1: made its card and vNPUs allocatable (NO_DECISION_IN_FLIGHT)");
+    }
+
+    @Test
+    void anOlderPodThatFitsNowhereDoesNotDelayTheReleaseForANewOne() {
+        PodDemand stuck = pod("p", true, ANYWHERE, 2, "1Gi");
+        PodDemand hopeless =
+                podWith("hopeless", true, ANYWHERE, "{name: npu, exactly: {deviceClassName: card, count: 9}}");
+        during(120, List.of(stuck, hopeless));
+        // Until an attempt has just begun, which would last 16 s.
+        assertThat(Stream.generate(() -> after(250, stuck, hopeless))
+                        .limit(200)
+                        .dropWhile(modes -> !modes.equals("EE"))
+                        .filter("OO"::equals)
+                        .findFirst())
+                .isPresent();
+
+        assertThat(during(4, List.of(stuck, hopeless, WANTS_CARDS))).contains("EE");
+    }
+
+    @Test
+    void aClosingChipWaitsForANewPodOfASchedulerThatHasNotShownItself() {
+        Pod created = TestClaims.pod("v", "", "schedulerName: volcano", "");
+        created.getMetadata().setCreationTimestamp(now.toString());
+        PodDemand pod = TestClaims.demand(
+                created, TestClaims.claim("v", ask("share", 1, "memory: 1Gi", "true")), TestClaims.RESOLVER);
+        after(0, pod("gone", "1Gi"));
+
+        assertThat(during(10, List.of(pod))).containsOnly("CE");
+        assertThat(during(10, List.of(pod))).endsWith("EE");
+    }
+
+    @Test
+    void aPodOfManySharesFindsTheIdleNodeBehindHundredsThatAreOneChipShort() {
+        features = new ClusterFeatures(true, true, new KubernetesVersion("v1.37.2"));
+        nodes = IntStream.rangeClosed(0, 300)
+                .mapToObj(i -> (i < 300 ? TestNode.of(8, "910B4").allocated("card-7") : TestNode.of(8, "910B4"))
+                        .named("n" + i)
+                        .build())
+                .toList();
+        PodDemand pod = podWith("p", true, ANYWHERE, shares(8, i -> 20));
+
+        assertThat(during(2, List.of(pod))).last().asString().endsWith(" OOOOOOOO");
+    }
+
+    @Test
+    void podsThatAreCostlyToRuleOutAreWorkedOffOverSeveralReconcilesAndDelayNoOrdinaryPod() {
+        features = new ClusterFeatures(true, true, new KubernetesVersion("v1.37.2"));
+        nodes = List.of(TestNode.of(8, "910B4").build());
+        List<PodDemand> pending = new ArrayList<>();
+        // Each has one share too many. Its one small share hides that from a simple count.
+        IntStream.range(0, 8)
+                .forEach(pod -> pending.add(
+                        podWith("costly-" + pod, true, ANYWHERE, shares(10, i -> i == 9 ? 1 + pod : 15 + i))));
+        pending.add(pod("plain", "1Gi"));
+
+        assertThat(after(0, pending.toArray(PodDemand[]::new))).isEqualTo("OEEEEEEE");
+        assertThat(steering.plan().deferred()).isNotEmpty();
+        during(2, pending);
+        assertThat(steering.plan().unfit()).hasSize(8);
+        assertThat(steering.plan().deferred()).isEmpty();
+        assertThat(steering.failures()).isEmpty();
+    }
+
+    @Test
+    void inTheFixedLayoutNothingIsDecided() {
+        nodes = List.of(TestNode.of(2, "910B4").on(TestNode.GATES_OFF).build());
+        after(0, pod("p", "1Gi"));
+
+        assertThat(log).isEmpty();
+    }
+
+    private static String shares(int count, IntUnaryOperator gib) {
+        return IntStream.range(0, count)
+                .mapToObj(i -> "{name: r%d, exactly: {%s}}"
+                        .formatted(i, ask("share", 1, "memory: " + gib.applyAsInt(i) + "Gi", "true")))
+                .collect(joining(", "));
     }
 }

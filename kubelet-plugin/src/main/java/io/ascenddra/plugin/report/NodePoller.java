@@ -2,7 +2,8 @@ package io.ascenddra.plugin.report;
 
 import io.ascenddra.api.node.ChipLabels;
 import io.ascenddra.api.node.ConflictingPlugin;
-import io.ascenddra.daemon.Stored;
+import io.ascenddra.daemon.ApiObjects;
+
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -33,7 +34,7 @@ public final class NodePoller {
     /** Keeps the previous values if the API call fails. */
     public void poll() {
         try {
-            Node found = Stored.require(client.nodes().withName(node), "the Node");
+            Node found = ApiObjects.require(client.nodes().withName(node), "the Node");
             labels = found.getMetadata().getLabels();
             Optional<String> now = ConflictingPlugin.resourceOn(found)
                     .map(resource -> ConflictingPlugin.reason(resource) + "; remove it from this node");

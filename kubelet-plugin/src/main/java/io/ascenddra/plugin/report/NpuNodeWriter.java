@@ -1,12 +1,13 @@
 package io.ascenddra.plugin.report;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.node.PreparedDevice;
+import io.ascenddra.daemon.ApiObjects;
 import io.ascenddra.daemon.Owners;
-import io.ascenddra.daemon.Stored;
+
+import static java.util.Objects.requireNonNullElse;
+
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -76,7 +77,7 @@ public final class NpuNodeWriter {
      * The stored NpuNode, or a new one. If an earlier Node of this name owned it, clears its status to force a write.
      */
     private NpuNode read() {
-        String uid = Stored.require(client.nodes().withName(node), "its Node")
+        String uid = ApiObjects.require(client.nodes().withName(node), "its Node")
                 .getMetadata()
                 .getUid();
         onProgress.run();

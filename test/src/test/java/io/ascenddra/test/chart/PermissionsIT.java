@@ -42,7 +42,7 @@ class PermissionsIT {
                         "resourcequotas [] [] [list watch]",
                         "resourcequotas/status [] [] [patch]",
                         "resourceclaimtemplates.resource.k8s.io [] [] [get list watch create patch delete]",
-                        "npunodes.npu.ascend-dra.io [] [] [list watch get]",
+                        "npunodes.npu.ascend-dra.io [] [] [list watch]",
                         "deviceclasses.resource.k8s.io [] [] [list watch]",
                         "resourceclaims.resource.k8s.io [] [] [list watch get]",
                         "resourceslices.resource.k8s.io [] [] [get list watch create update delete]",

@@ -2,9 +2,9 @@ package io.ascenddra.controller.webhook.tls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.ascenddra.daemon.ApiObjects;
 import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.Informers;
-import io.ascenddra.daemon.Stored;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -74,7 +74,7 @@ public final class CertificateReconciler implements Supplier<ServingCertificate>
     }
 
     private void reconcile() {
-        bundle = renew(Stored.require(secret, "Secret " + SECRET));
+        bundle = renew(ApiObjects.require(secret, "Secret " + SECRET));
         configurations.forEach(this::injectCaBundle);
         trusted.countDown();
     }

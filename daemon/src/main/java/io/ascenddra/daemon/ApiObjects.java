@@ -5,8 +5,8 @@ import io.fabric8.kubernetes.client.dsl.Resource;
 import java.net.HttpURLConnection;
 
 /** Reads an object that should exist. */
-public final class Stored {
-    private Stored() {}
+public final class ApiObjects {
+    private ApiObjects() {}
 
     /** The client's own {@code require} turns every failure into an exception that is no KubernetesClientException. */
     public static <T> T require(Resource<T> resource, String what) {

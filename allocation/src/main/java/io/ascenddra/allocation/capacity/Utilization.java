@@ -4,8 +4,8 @@ import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.node.Chip;
 
 /** How full chips are, from 0 to 1, by whatever they will run out of first. */
-public final class Load {
-    private Load() {}
+public final class Utilization {
+    private Utilization() {}
 
     public static double ofNode(NodeAllocations allocations) {
         return allocations.chips().stream()

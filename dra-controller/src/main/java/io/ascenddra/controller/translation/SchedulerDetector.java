@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Detects whether a scheduler is running. Kubernetes keeps no list, but a scheduler holds a Lease with its name. */
-public record Schedulers(KubernetesClient client, List<String> declared) implements Predicate<String> {
+public record SchedulerDetector(KubernetesClient client, List<String> declared) implements Predicate<String> {
     /** Far longer than a scheduler takes to restart. A Lease outlives its uninstalled holder. */
     private static final Duration ABANDONED = Duration.ofMinutes(10);
 

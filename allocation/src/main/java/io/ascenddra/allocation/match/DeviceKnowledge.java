@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** How much is known of the device that a selector is evaluated on. The rest may have any value. */
-public enum Precision {
+public enum DeviceKnowledge {
     /** A real device. Only its seats are unknown, since steering changes them. */
     EXACT,
     /** A device that stands for the same one on every node with the same hardware. */
