@@ -58,4 +58,8 @@ final class Candidates {
                 .anyMatch(alternative -> of(alternative).stream()
                         .anyMatch(device -> match(alternative, device).isPossible()));
     }
+
+    boolean failsOnAny(Alternative alternative) {
+        return of(alternative).stream().anyMatch(device -> match(alternative, device) == Match.FAILS);
+    }
 }

@@ -28,6 +28,8 @@ public sealed interface Placement {
         NOT_ENOUGH_DEVICES,
         /** A selector reads a field that a device lacks, which makes the scheduler give up on the pod. */
         SELECTOR_FAILS,
+        /** A request for all devices includes one that breaks a constraint, which makes the scheduler give up too. */
+        ALL_BREAKS_CONSTRAINT,
         /** There are too many combinations to try. */
         SEARCH_LIMIT
     }

@@ -47,6 +47,12 @@ final class PlacementSearch {
     }
 
     Placement run(NodeDevices node) {
+        // The scheduler finds the devices of each request for all of them before it starts to search.
+        if (demand.alternatives().stream()
+                .filter(alternative -> alternative.count().isEmpty())
+                .anyMatch(candidates::failsOnAny)) {
+            return new Placement.Unfit(Placement.Reason.SELECTOR_FAILS);
+        }
         return (hasEnoughDevices(node) ? placeRequest(0, node) : Optional.<Placement>empty())
                 .orElseGet(() -> new Placement.Unfit(
                         demand.requests().stream().allMatch(candidates::anyMatches)
@@ -124,7 +130,8 @@ final class PlacementSearch {
             return placeRequest(index + 1, node);
         }
         Set<Object> tried = new HashSet<>();
-        for (int i = 0; i <= devices.size() - count; i++) {
+        boolean all = alternative.count().isEmpty();
+        for (int i = 0; i < (all ? Math.min(1, devices.size()) : devices.size()); i++) {
             NodeDevice device = devices.get(i);
             if (node.taken().contains(device.name()) || !tried.add(device.identity())) {
                 continue;
@@ -137,7 +144,10 @@ final class PlacementSearch {
             }
             Placement.Assignment next =
                     new Placement.Assignment(demand.requests().get(index), alternative, device);
-            if (match.isPossible() && node.hasRoomFor(device, alternative.capacity()) && goesWithChosen(next)) {
+            if (!match.isPossible() || !node.hasRoomFor(device, alternative.capacity()) || isReuseRefused(device)) {
+                continue;
+            }
+            if (constraintsOn(next).stream().allMatch(constraint -> holds(constraint, next))) {
                 chosen.add(next);
                 Optional<Placement> result = placeDevices(
                         index, alternative, devices.subList(i + 1, devices.size()), count - 1, next.applyTo(node));
@@ -145,18 +155,16 @@ final class PlacementSearch {
                     return result;
                 }
                 chosen.remove(chosen.size() - 1);
+            } else if (all) {
+                return Optional.of(new Placement.Unfit(Placement.Reason.ALL_BREAKS_CONSTRAINT));
             }
         }
         return Optional.empty();
     }
 
-    private boolean goesWithChosen(Placement.Assignment next) {
-        return (allocator.reusesShareDevice()
-                        || chosen.stream()
-                                .noneMatch(other -> other.device()
-                                        .name()
-                                        .equals(next.device().name())))
-                && constraintsOn(next).stream().allMatch(constraint -> holds(constraint, next));
+    private boolean isReuseRefused(NodeDevice device) {
+        return !allocator.reusesShareDevice()
+                && chosen.stream().anyMatch(other -> other.device().name().equals(device.name()));
     }
 
     /** A device that lacks the attribute meets neither kind of constraint. */

@@ -63,7 +63,7 @@ class SchedulerOracleIT {
     private static final int NODES = 60;
     private static final int PODS_PER_NODE = 8;
     private static final String UNFIT = "unfit";
-    private static final String SELECTOR_FAILS = "a selector fails";
+    private static final String GIVES_UP = "the scheduler gives up";
     private static final Settings SETTINGS = SettingsFile.parse("steering: false".getBytes(UTF_8));
     private static final ClusterFeatures FEATURES = new ClusterFeatures(true, true, new KubernetesVersion("v1.37.2"));
 
@@ -90,7 +90,11 @@ class SchedulerOracleIT {
                     for (Case submitted : submitTo(nodes.names(), round)) {
                         String scheduled = outcome(submitted);
                         outcomes.merge(scheduled.startsWith("[") ? "placed" : scheduled, 1, Integer::sum);
-                        if (!scheduled.equals(submitted.simulated())) {
+                        // The simulator rules some pods out by counting devices, before it would meet the scheduler's
+                        // error.
+                        boolean bothRefuse = scheduled.equals(GIVES_UP)
+                                && submitted.simulated().equals(UNFIT);
+                        if (!bothRefuse && !scheduled.equals(submitted.simulated())) {
                             disagreements.add("%s%n  scheduler: %s%n  simulator: %s%n"
                                     .formatted(submitted.description(), scheduled, submitted.simulated()));
                         }
@@ -107,7 +111,7 @@ class SchedulerOracleIT {
         assertThat(disagreements).isEmpty();
         assertThat(outcomes)
                 .as("the cases must cover each outcome")
-                .containsOnlyKeys("placed", UNFIT, SELECTOR_FAILS)
+                .containsOnlyKeys("placed", UNFIT, GIVES_UP)
                 .allSatisfy((outcome, count) -> assertThat(count).isGreaterThan(10));
     }
 
@@ -227,7 +231,7 @@ class SchedulerOracleIT {
                     .toString();
         }
         return switch (((Placement.Unfit) placement).reason()) {
-            case SELECTOR_FAILS -> SELECTOR_FAILS;
+            case SELECTOR_FAILS, ALL_BREAKS_CONSTRAINT -> GIVES_UP;
             case SEARCH_LIMIT -> "undecided";
             default -> UNFIT;
         };
@@ -261,9 +265,9 @@ class SchedulerOracleIT {
         if (pod.getSpec().getNodeName() != null) {
             return "bound";
         }
-        if (message.contains("CEL runtime error")) {
-            return SELECTOR_FAILS;
+        if (message.contains("CEL runtime error") || message.contains("constraint would not be satisfied")) {
+            return GIVES_UP;
         }
-        return message.matches(".*(cannot allocate all claims|exceeds the claim limit|timed out).*") ? UNFIT : "";
+        return message.matches(".*(cannot allocate all claims|exceeds the claim limit).*") ? UNFIT : "";
     }
 }
