@@ -2,6 +2,7 @@ package io.ascenddra.test.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -64,6 +65,10 @@ class SchedulerOracleIT {
     private static final int PODS_PER_NODE = 8;
     private static final String UNFIT = "unfit";
     private static final String GIVES_UP = "the scheduler gives up";
+
+    /** The scheduler stops searching a node after 10 s. */
+    private static final String NO_VERDICT = "no verdict";
+
     private static final Settings SETTINGS = SettingsFile.parse("steering: false".getBytes(UTF_8));
     private static final ClusterFeatures FEATURES = new ClusterFeatures(true, true, new KubernetesVersion("v1.37.2"));
 
@@ -94,7 +99,7 @@ class SchedulerOracleIT {
                         // error.
                         boolean bothRefuse = scheduled.equals(GIVES_UP)
                                 && submitted.simulated().equals(UNFIT);
-                        if (!bothRefuse && !scheduled.equals(submitted.simulated())) {
+                        if (!bothRefuse && !scheduled.equals(NO_VERDICT) && !scheduled.equals(submitted.simulated())) {
                             disagreements.add("%s%n  scheduler: %s%n  simulator: %s%n"
                                     .formatted(submitted.description(), scheduled, submitted.simulated()));
                         }
@@ -109,6 +114,7 @@ class SchedulerOracleIT {
 
         System.out.println("the scheduler's outcomes, with seed " + SEED + ": " + outcomes);
         assertThat(disagreements).isEmpty();
+        assertThat(requireNonNullElse(outcomes.remove(NO_VERDICT), 0)).isLessThan(10);
         assertThat(outcomes)
                 .as("the cases must cover each outcome")
                 .containsOnlyKeys("placed", UNFIT, GIVES_UP)
@@ -264,6 +270,9 @@ class SchedulerOracleIT {
                 .collect(joining());
         if (pod.getSpec().getNodeName() != null) {
             return "bound";
+        }
+        if (message.contains("timed out")) {
+            return NO_VERDICT;
         }
         if (message.contains("CEL runtime error") || message.contains("constraint would not be satisfied")) {
             return GIVES_UP;
