@@ -168,7 +168,7 @@ public final class TestNode {
     }
 
     public NodeSliceInput input() {
-        return new NodeSliceInput(build(), Steering.START.modesOf(build()), Map.of(), false);
+        return new NodeSliceInput(build(), Steering.resuming(Map.of()).modesOf(build()), Map.of(), false);
     }
 
     public List<ResourceSlice> slices() {

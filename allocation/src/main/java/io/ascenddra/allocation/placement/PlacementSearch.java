@@ -53,11 +53,21 @@ final class PlacementSearch {
                 .anyMatch(candidates::failsOnAny)) {
             return new Placement.Unfit(Placement.Reason.SELECTOR_FAILS);
         }
-        return (hasEnoughDevices(node) ? placeRequest(0, node) : Optional.<Placement>empty())
+        return (eachRequestFitsAlone() && hasEnoughDevices(node) ? placeRequest(0, node) : Optional.<Placement>empty())
                 .orElseGet(() -> new Placement.Unfit(
                         demand.requests().stream().allMatch(candidates::anyMatches)
                                 ? Placement.Reason.NOT_ENOUGH_DEVICES
                                 : Placement.Reason.NO_MATCHING_DEVICE));
+    }
+
+    /** Otherwise every combination for the earlier requests would be tried before a later one is found not to fit. */
+    private boolean eachRequestFitsAlone() {
+        return demand.requests().stream()
+                .skip(1)
+                .allMatch(request -> request.alternatives().stream().anyMatch(alternative -> {
+                    int count = alternative.count().orElse(1);
+                    return candidates.free(alternative).limit(count).count() == count;
+                }));
     }
 
     /** Checked first: a node with one device too few is the most common failure, and would cost the most combinations. */

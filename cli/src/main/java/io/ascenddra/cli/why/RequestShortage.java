@@ -1,5 +1,8 @@
 package io.ascenddra.cli.why;
 
+import static java.util.Comparator.comparingInt;
+import static java.util.stream.Collectors.joining;
+
 import io.ascenddra.allocation.device.DeviceAvailability;
 import io.ascenddra.allocation.device.NodeDevice;
 import io.ascenddra.allocation.device.NodeDevices;
@@ -17,10 +20,6 @@ import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.node.Chip;
-
-import static java.util.Comparator.comparingInt;
-import static java.util.stream.Collectors.joining;
-
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;

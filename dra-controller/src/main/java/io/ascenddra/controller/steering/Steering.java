@@ -30,7 +30,6 @@ import java.util.function.Predicate;
  */
 public record Steering(
         Set<ChipRef> open, Map<ChipRef, PendingClose> closing, SteeringPlan plan, UnfitCache unfitCache) {
-    public static final Steering START = new Steering(Set.of(), Map.of(), SteeringPlan.NONE, new UnfitCache());
 
     /** Takes over from an earlier leader. Any chip that may have been open or closing must go through the closing state. */
     public static Steering resuming(Map<String, Set<Integer>> mayBeOpen) {

@@ -145,8 +145,8 @@ class DeviceAvailabilityTest {
     @Test
     void whileAdminAccessIsPendingAnAllocatedCardHasNoCountersAndItsPartitionsAreWithheld() {
         NodeDevices node = TestNode.of(2, "910B4").allocated("card-0").build();
-        List<DeviceState> states =
-                DeviceAvailability.of(new NodeSliceInput(node, Steering.START.modesOf(node), Map.of(), true));
+        List<DeviceState> states = DeviceAvailability.of(
+                new NodeSliceInput(node, Steering.resuming(Map.of()).modesOf(node), Map.of(), true));
         assertThat(states)
                 .filteredOn(state -> !state.counted())
                 .extracting(DeviceState::name)

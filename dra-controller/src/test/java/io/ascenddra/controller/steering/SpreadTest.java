@@ -23,7 +23,7 @@ class SpreadTest {
     private static final String CHIPS = "npu.ascend-dra.io/chip-packing: spread";
     private static final String NODES = "npu.ascend-dra.io/node-packing: spread";
 
-    private Steering steering = Steering.START;
+    private Steering steering = Steering.resuming(Map.of());
 
     /** Reconciles once, and returns each node's seats by chip. A share that is not spread takes no seat. */
     private List<Map<Integer, Integer>> seats(List<TestNode> nodes, String spread, String... pods) {

@@ -38,7 +38,7 @@ class SteeringTest {
 
     private final List<String> log = new ArrayList<>();
     private ClusterFeatures features = TestNode.V1_34;
-    private Steering steering = Steering.START;
+    private Steering steering = Steering.resuming(Map.of());
     private List<NodeDevices> nodes = List.of(TestNode.of(2, "910B4").build());
     private Instant now = Instant.EPOCH.plusSeconds(100);
     private Instant lastAllocation = Instant.EPOCH;
@@ -253,7 +253,7 @@ class SteeringTest {
                 .formatted(ask("share", 1, "memory: 1Gi", "true"));
         assertThat(after(0, podWith("p", true, ANYWHERE, requests))).isEqualTo("OO");
 
-        steering = Steering.START;
+        steering = Steering.resuming(Map.of());
         features = new ClusterFeatures(true, true, new KubernetesVersion("v1.37.2"));
         assertThat(after(0, podWith("p", true, ANYWHERE, requests))).isEqualTo("OE");
     }

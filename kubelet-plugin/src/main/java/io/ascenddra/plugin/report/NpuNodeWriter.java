@@ -1,13 +1,12 @@
 package io.ascenddra.plugin.report;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.daemon.ApiObjects;
 import io.ascenddra.daemon.Owners;
-
-import static java.util.Objects.requireNonNullElse;
-
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
