@@ -154,7 +154,7 @@ final class PlacementSearch {
             }
             Placement.Assignment next =
                     new Placement.Assignment(demand.requests().get(index), alternative, device);
-            if (!match.isPossible() || !node.hasRoomFor(device, alternative.capacity()) || isReuseRefused(device)) {
+            if (!match.isPossible() || !hasRoom(node, device, alternative)) {
                 continue;
             }
             if (constraintsOn(next).stream().allMatch(constraint -> holds(constraint, next))) {
@@ -172,9 +172,11 @@ final class PlacementSearch {
         return Optional.empty();
     }
 
-    private boolean isReuseRefused(NodeDevice device) {
-        return !allocator.reusesShareDevice()
-                && chosen.stream().anyMatch(other -> other.device().name().equals(device.name()));
+    private boolean hasRoom(NodeDevices node, NodeDevice device, Alternative alternative) {
+        return node.hasRoomFor(device, alternative.capacity())
+                && (allocator.reusesShareDevice()
+                        || chosen.stream()
+                                .noneMatch(other -> other.device().name().equals(device.name())));
     }
 
     /** A device that lacks the attribute meets neither kind of constraint. */
