@@ -83,6 +83,11 @@ class InferenceChipsIT {
             test.kubectl("wait", "--for=condition=PodScheduled", "--timeout=3m", "pod/" + pod);
             assertThat(test.devicesOf(pod)).hasSize(devices);
             test.delete(pod);
+            // Cards that are still prepared are withheld, one slice at a time, and All takes only those that are not.
+            Cluster.eventually().untilAsserted(() -> {
+                assertThat(cluster.report().prepared()).isEmpty();
+                assertThat(cluster.offered("card")).hasSize(6);
+            });
         }
         assertThat(cluster.log("kube-scheduler")).doesNotContain("panic");
     }
