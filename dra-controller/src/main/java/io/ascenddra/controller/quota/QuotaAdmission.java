@@ -167,6 +167,8 @@ public final class QuotaAdmission {
                 .toList();
         if (!limited.isEmpty()) {
             evaluator(namespace).admit(limited, dryRun, limits);
+            // No watch reports a reservation whose object is never stored.
+            changed(namespace);
         }
     }
 
