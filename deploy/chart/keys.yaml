@@ -31,6 +31,11 @@ settings:
       chips: null
       templates: null
       shares: null
+  billing:
+    timeZone: null
+    retentionDays: null
+    podLabels: null
+    namespaceLabels: null
   prices:
     - deviceClass: null
       policy: null

@@ -13,7 +13,7 @@ import io.ascenddra.plugin.kubelet.DraService;
 import io.ascenddra.plugin.kubelet.HealthService;
 import io.ascenddra.plugin.kubelet.KubeletSockets;
 import io.ascenddra.plugin.ledger.Ledger;
-import io.ascenddra.plugin.metering.Meter;
+import io.ascenddra.plugin.metering.Metering;
 import io.ascenddra.plugin.metrics.Telemetry;
 import io.ascenddra.plugin.prepare.Preparer;
 import io.ascenddra.plugin.recovery.ClaimReconciler;
@@ -56,7 +56,6 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
                 .loadLedger(writer::readPrepared);
 
         Path stateDir = Path.of(settings.stateDir());
-        Meter meter = Meter.on(ledger, stateDir, InstantSource.system());
         ControlLoop healthLoop = loops.create("health");
         Runnable onChange = () -> {
             reporter.refresh();
@@ -66,6 +65,7 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         Monitor monitor = new Monitor(hardware, ledger, settings.health(), onChange, pollLoop::reportProgress);
         monitor.listen();
         monitor.poll();
+        Metering metering = new Metering(node, settings, client, ledger, monitor::chips);
         ControlLoop claimsLoop = loops.create("claims");
         // The reconciler can wait for the preparer's lock behind many of the kubelet's calls, so those count as
         // progress.
@@ -102,7 +102,8 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         pollLoop.start(Monitor.PERIOD, monitor::poll);
         claimsLoop.start(ClaimReconciler.PERIOD, () -> reconciler.reconcile(InstantSource.system()));
         healthLoop.start(HealthService.HEARTBEAT, health::send);
-        new Telemetry(node, stateDir, ledger, meter, hardware.hdk().sensors(), monitor::chips)
+        metering.start(loops::create);
+        new Telemetry(node, stateDir, ledger, metering.meter(), hardware.hdk().sensors(), monitor::chips)
                 .start(healthServer, loops::create);
     }
 }

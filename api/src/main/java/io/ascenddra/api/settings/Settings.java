@@ -24,6 +24,7 @@ public record Settings(
         Shares shares,
         Health health,
         List<FixedChips> fixedChips,
+        Billing billing,
         List<Price> prices,
         Map<String, Model> models,
         Legacy legacy) {

@@ -31,6 +31,15 @@ health:
 # Chips that are always split the same way; see deploy/examples/values: [{nodes, chips, templates}] or [{nodes,
 # chips, shares}]
 fixedChips: []
+billing:
+  # The time zone of the days in prices and bills, such as Asia/Shanghai.
+  timeZone: "UTC"
+  # How long usage records are kept. A lower value applies only to new records.
+  retentionDays: 400
+  # Keys of pod labels to record, for kubectl npu usage --by.
+  podLabels: []
+  # The same for labels of namespaces. For a key in both lists, the namespace's value wins.
+  namespaceLabels: []
 # For kubectl npu usage: [{deviceClass, policy, model, from, until, perChipHour, perGibHour}]
 prices: []
 # Changes to the chip catalogue, by model name.

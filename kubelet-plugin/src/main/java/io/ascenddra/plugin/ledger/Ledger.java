@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -29,7 +30,7 @@ public final class Ledger implements AutoCloseable {
     private final Path folder;
     private final FileChannel lock;
     private final Map<String, Entry> entries = new ConcurrentHashMap<>();
-    private volatile Runnable beforeRemoval = () -> {};
+    private volatile Consumer<Entry> releaseListener = entry -> {};
 
     private Ledger(Path folder, FileChannel lock) {
         this.folder = folder;
@@ -120,12 +121,16 @@ public final class Ledger implements AutoCloseable {
         }
     }
 
-    public void beforeEachRemoval(Runnable action) {
-        beforeRemoval = action;
+    public void onRelease(Consumer<Entry> listener) {
+        releaseListener = listener;
+    }
+
+    /** Must precede each attempt to free an entry's devices. Billing ends at the first, whether it succeeds or not. */
+    public void announceRelease(Entry entry) {
+        releaseListener.accept(entry);
     }
 
     public void remove(String uid) throws IOException {
-        beforeRemoval.run();
         Files.deleteIfExists(file(uid));
         AtomicFiles.syncFolder(folder);
         entries.remove(uid);

@@ -41,7 +41,7 @@ public final class Meter {
     /** Does not read the file yet, so that it does not delay the plugin's start. */
     public static Meter on(Ledger ledger, Path stateDir, InstantSource clock) {
         Meter meter = new Meter(ledger, stateDir, clock);
-        ledger.beforeEachRemoval(() -> meter.save(true));
+        ledger.onRelease(entry -> meter.save(true));
         return meter;
     }
 

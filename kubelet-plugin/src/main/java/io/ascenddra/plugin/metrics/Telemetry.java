@@ -30,7 +30,6 @@ public record Telemetry(
                 new ShareSampler(stateDir));
         sensorsLoop.start(PERIOD, collector::sampleChips);
         newLoop.apply("accounts").start(PERIOD, collector::sampleShares);
-        newLoop.apply("meter").start(PERIOD, meter::saveIfDue);
         CallMetrics.register();
         PrometheusRegistry.defaultRegistry.register(new NodeMetrics(node, collector::collect, meter::read));
 

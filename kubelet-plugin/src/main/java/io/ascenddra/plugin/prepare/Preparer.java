@@ -183,6 +183,7 @@ public final class Preparer {
 
     private void release(Entry entry) throws IOException {
         onProgress.run();
+        ledger.announceRelease(entry);
         try {
             specDirectory.delete(ClaimSpecs.fileName(entry.uid()));
             vnpus.destroy(entry);
