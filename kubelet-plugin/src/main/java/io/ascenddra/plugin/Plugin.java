@@ -65,7 +65,7 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         Monitor monitor = new Monitor(hardware, ledger, settings.health(), onChange, pollLoop::reportProgress);
         monitor.listen();
         monitor.poll();
-        Metering metering = new Metering(node, settings, client, ledger, monitor::chips);
+        Metering metering = new Metering(node, pod, settings, client, ledger, monitor::chips);
         ControlLoop claimsLoop = loops.create("claims");
         // The reconciler can wait for the preparer's lock behind many of the kubelet's calls, so those count as
         // progress.

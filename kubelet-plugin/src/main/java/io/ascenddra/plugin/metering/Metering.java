@@ -17,7 +17,12 @@ public final class Metering {
     private final Meter meter;
 
     public Metering(
-            String node, Settings settings, KubernetesClient client, Ledger ledger, Supplier<List<Chip>> chips) {
+            String node,
+            String pod,
+            Settings settings,
+            KubernetesClient client,
+            Ledger ledger,
+            Supplier<List<Chip>> chips) {
         meter = Meter.on(ledger, Path.of(settings.stateDir()), InstantSource.system());
     }
 
