@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
  * keeps failing, fails the liveness probe.
  */
 public final class ControlLoop implements AutoCloseable {
-    /** Several times the duration of one of the controller's API calls in which every try times out. */
+    /** Long enough for an iteration in which many API calls time out. */
     private static final Duration DEFAULT_STALL_LIMIT = Duration.ofMinutes(5);
 
     private static final Duration FIRST_BACKOFF = Duration.ofMillis(250);

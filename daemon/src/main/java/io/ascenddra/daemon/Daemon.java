@@ -4,8 +4,8 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.Serialization;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.slf4j.Logger;
@@ -50,9 +50,7 @@ public abstract class Daemon implements Callable<Integer> {
     }
 
     protected KubernetesClient connect() {
-        return new KubernetesClientBuilder()
-                .withKubernetesSerialization(Serialization.create())
-                .build();
+        return ApiClients.retrying(Config.autoConfigure(null), Serialization.create(), () -> {});
     }
 
     protected final void launch(String... arguments) {

@@ -1,6 +1,7 @@
 package io.ascenddra.daemon;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
@@ -8,6 +9,9 @@ import io.ascenddra.api.RefusedException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.core.JacksonException;
@@ -17,13 +21,17 @@ import tools.jackson.databind.json.JsonMapper;
 /** Serves a {@link Route}, and turns each kind of failure into an HTTP status with a message. */
 public record JsonHandler(Route route) implements HttpHandler {
     private static final Logger LOG = LoggerFactory.getLogger(JsonHandler.class);
+    private static final Pattern TIMEOUT = Pattern.compile("(?:^|&)timeout=(\\d{1,2})s");
+    private static final int DEFAULT_TIMEOUT_SECONDS = 15;
 
     @Override
     public void handle(HttpExchange exchange) throws IOException {
         try (exchange) {
             try {
                 if (exchange.getRequestMethod().equals("POST")) {
-                    send(exchange, HttpURLConnection.HTTP_OK, route.answer(exchange.getRequestBody()));
+                    Object answer =
+                            Deadline.within(timeToAnswer(exchange), () -> route.answer(exchange.getRequestBody()));
+                    send(exchange, HttpURLConnection.HTTP_OK, answer);
                 } else {
                     fail(exchange, HttpURLConnection.HTTP_BAD_METHOD, "use POST");
                 }
@@ -44,6 +52,15 @@ public record JsonHandler(Route route) implements HttpHandler {
                         "the controller failed; try again, and see its log: " + e);
             }
         }
+    }
+
+    /** The API server names its timeout in the query. A fifth of that is left for the answer to reach it. */
+    private static Duration timeToAnswer(HttpExchange exchange) {
+        Matcher timeout =
+                TIMEOUT.matcher(requireNonNullElse(exchange.getRequestURI().getRawQuery(), ""));
+        return Duration.ofSeconds(timeout.find() ? Integer.parseInt(timeout.group(1)) : DEFAULT_TIMEOUT_SECONDS)
+                .multipliedBy(4)
+                .dividedBy(5);
     }
 
     static void send(HttpExchange exchange, int status, Object answer) throws IOException {

@@ -22,12 +22,13 @@ import io.ascenddra.controller.translation.TranslatedPodReconciler;
 import io.ascenddra.controller.webhook.Webhooks;
 import io.ascenddra.controller.webhook.tls.CertificateReconciler;
 import io.ascenddra.controller.webhook.tls.TlsServer;
+import io.ascenddra.daemon.ApiClients;
 import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.Daemon;
 import io.ascenddra.daemon.EventRecorder;
 import io.ascenddra.daemon.HealthServer;
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -42,9 +43,6 @@ import picocli.CommandLine.Option;
 public final class Main extends Daemon {
     private static final Duration LONGEST_PAUSE = Duration.ofMillis(250);
 
-    /** One API call takes 10 s at most for each try. Loops and callers retry too, and a webhook has only 15 s. */
-    private static final int API_RETRIES = 2;
-
     private static final Duration STALL_LIMIT = Duration.ofSeconds(90);
 
     @Option(names = "--namespace", required = true, paramLabel = "NAME", description = "The driver's namespace.")
@@ -56,18 +54,17 @@ public final class Main extends Daemon {
     @Option(names = "--scoring-port", paramLabel = "PORT", description = "For the schedulers' extender (default 8081).")
     private int scoringPort = 8081;
 
+    @SuppressWarnings("NullAway.Init") // It needs the flags, so connect() sets it.
+    private LeaderElection leader;
+
     public static void main(String[] arguments) {
         new Main().launch(arguments);
     }
 
     @Override
     protected KubernetesClient connect() {
-        return new KubernetesClientBuilder()
-                .editOrNewConfig()
-                .withRequestRetryBackoffLimit(API_RETRIES)
-                .endConfig()
-                .withKubernetesSerialization(TrimmedSerialization.create())
-                .build();
+        leader = new LeaderElection(namespace, pod);
+        return ApiClients.retrying(Config.autoConfigure(null), TrimmedSerialization.create(), leader::checkLease);
     }
 
     @Override
@@ -87,7 +84,7 @@ public final class Main extends Daemon {
                 Webhooks.routes(settings, client, cache, quotas, templates));
         health.markReady();
 
-        LeaderElection leader = LeaderElection.await(client, namespace, pod);
+        leader.await(client.getConfiguration());
         new QuotaStatusReconciler(client, quotas, skipped).start();
         new TranslatedPodReconciler(client, cache, templates, skipped).start();
         Consumer<ClusterSnapshot> collisions =

@@ -119,7 +119,11 @@ public final class SlicePublisher {
         SliceChanges changes = SliceChanges.between(known.of(node), wanted);
         long started = System.nanoTime();
         for (StoredSlice slice : changes.deletions()) {
-            client.resources(ResourceSlice.class).withName(slice.name()).delete();
+            // With the version, a former leader's request that arrives late cannot delete its successor's slice.
+            client.resources(ResourceSlice.class)
+                    .withName(slice.name())
+                    .lockResourceVersion(Long.toString(slice.version()))
+                    .delete();
             known.deleted(slice);
         }
         for (ResourceSlice slice : changes.writes()) {
