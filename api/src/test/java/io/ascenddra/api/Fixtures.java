@@ -6,6 +6,7 @@ import io.ascenddra.api.catalog.Template;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -17,6 +18,20 @@ public final class Fixtures {
     public static final Settings DEFAULTS = settings("");
 
     private Fixtures() {}
+
+    /** Evaluates a label selector whose terms have {@code =}, {@code <} or {@code >}. */
+    public static boolean selects(String selector, HasMetadata object) {
+        return Stream.of(selector.split(",")).allMatch(term -> {
+            String[] sides = term.split("[=<>]", 2);
+            String value = object.getMetadata().getLabels().get(sides[0]);
+            return value != null
+                    && switch (term.charAt(sides[0].length())) {
+                        case '<' -> Long.parseLong(value) < Long.parseLong(sides[1]);
+                        case '>' -> Long.parseLong(value) > Long.parseLong(sides[1]);
+                        default -> value.equals(sides[1]);
+                    };
+        });
+    }
 
     public static Settings settings(String yaml) {
         return SettingsFile.parse(yaml.getBytes(UTF_8));

@@ -10,6 +10,7 @@ import io.ascenddra.cli.cluster.KubectlProcess;
 import io.ascenddra.cli.convert.Convert;
 import io.ascenddra.cli.doctor.Doctor;
 import io.ascenddra.cli.top.Top;
+import io.ascenddra.cli.usage.Reprice;
 import io.ascenddra.cli.usage.Usage;
 import io.ascenddra.cli.why.Why;
 import java.io.OutputStreamWriter;
@@ -48,6 +49,7 @@ public final class Main {
                 .addSubcommand(new Why(cluster))
                 .addSubcommand(new Doctor(cluster))
                 .addSubcommand(new Usage(cluster, flags))
+                .addSubcommand(new Reprice(cluster))
                 .addSubcommand(new Convert(cluster))
                 .addSubcommand(new Complete(cluster))
                 .setCaseInsensitiveEnumValuesAllowed(true)

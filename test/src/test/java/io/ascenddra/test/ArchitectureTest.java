@@ -54,6 +54,7 @@ class ArchitectureTest {
     @CsvSource(delimiter = '|', textBlock = """
             metrics     |
             cache       | metrics
+            billing     | cache
             steering    | cache
             slices      | cache metrics steering
             collision   | cache metrics

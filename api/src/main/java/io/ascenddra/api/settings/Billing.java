@@ -9,6 +9,7 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** How usage is recorded. */
 public record Billing(String timeZone, int retentionDays, List<String> podLabels, List<String> namespaceLabels) {
@@ -44,6 +45,18 @@ public record Billing(String timeZone, int retentionDays, List<String> podLabels
 
     public LocalDate dayOf(Instant time) {
         return LocalDate.ofInstant(time, ZoneId.of(timeZone));
+    }
+
+    /** The days that the time between two Unix milliseconds touches. */
+    public Stream<LocalDate> daysOf(long from, long to) {
+        return from < to
+                ? dayOf(Instant.ofEpochMilli(from))
+                        .datesUntil(dayOf(Instant.ofEpochMilli(to - 1)).plusDays(1))
+                : Stream.empty();
+    }
+
+    public long startMillis(LocalDate day) {
+        return startOf(day).toEpochMilli();
     }
 
     public Instant startOf(LocalDate day) {

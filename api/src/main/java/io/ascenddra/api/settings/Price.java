@@ -8,9 +8,7 @@ import io.ascenddra.api.input.Checks;
 import io.ascenddra.api.input.Spelling;
 import io.ascenddra.api.usage.BillingKey;
 import java.math.BigDecimal;
-import java.time.Instant;
 import java.time.LocalDate;
-import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -23,7 +21,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The price of a DeviceClass under one policy. It applies from {@code from} through {@code until}, as days in UTC.
+ * The price of a DeviceClass under one policy. It applies from {@code from} through {@code until}, as days in
+ * the billing time zone.
  *
  * @param policy null for cards and vNPUs
  * @param model null to apply to every model that has no price of its own at the time
@@ -76,46 +75,38 @@ public record Price(
         }
     }
 
-    public Instant start() {
-        return from.atStartOfDay(ZoneOffset.UTC).toInstant();
+    private LocalDate lastDay() {
+        return until == null ? LocalDate.MAX : until;
     }
 
-    /** The first instant at which the price no longer applies. */
-    public Instant end() {
-        return until == null
-                ? Instant.MAX
-                : until.plusDays(1).atStartOfDay(ZoneOffset.UTC).toInstant();
-    }
-
-    public static Optional<Price> of(BillingKey billingKey, Instant when, List<Price> prices) {
+    public static Optional<Price> of(BillingKey billingKey, LocalDate day, List<Price> prices) {
         return prices.stream()
                 .filter(price -> price.deviceClass.equals(billingKey.deviceClass())
                         && Objects.toString(price.policy, "").equals(billingKey.policy())
                         && (price.model == null || price.model.equals(billingKey.model())))
-                .filter(price -> !when.isBefore(price.start()) && when.isBefore(price.end()))
+                .filter(price -> !day.isBefore(price.from) && !day.isAfter(price.lastDay()))
                 .max(comparing(price -> price.model != null));
     }
 
     static void check(List<Price> prices, Set<String> models) {
-        Map<List<?>, NavigableMap<Instant, Integer>> indexByStart = new HashMap<>();
+        Map<List<?>, NavigableMap<LocalDate, Integer>> indexByStart = new HashMap<>();
         for (int i = 0; i < prices.size(); i++) {
             Price price = prices.get(i);
             if (price.model != null && !models.contains(price.model)) {
                 throw new RefusedException("prices[%d].model: %s is not in the catalogue; the nearest is %s"
                         .formatted(i, price.model, Spelling.nearest(price.model, models)));
             }
-            NavigableMap<Instant, Integer> earlier = indexByStart.computeIfAbsent(
+            NavigableMap<LocalDate, Integer> earlier = indexByStart.computeIfAbsent(
                     Arrays.asList(price.deviceClass, price.policy, price.model), key -> new TreeMap<>());
             // The earlier prices do not overlap each other, so only the last that starts before this one ends can
             // overlap it.
-            Map.Entry<Instant, Integer> last = earlier.lowerEntry(price.end());
-            if (last != null
-                    && price.start().isBefore(prices.get(last.getValue()).end())) {
+            Map.Entry<LocalDate, Integer> last = earlier.floorEntry(price.lastDay());
+            if (last != null && !price.from.isAfter(prices.get(last.getValue()).lastDay())) {
                 throw new RefusedException(
                         "prices[%d]: prices[%d] covers some of the same days; end one the day before the other starts"
                                 .formatted(i, last.getValue()));
             }
-            earlier.put(price.start(), i);
+            earlier.put(price.from, i);
         }
     }
 }

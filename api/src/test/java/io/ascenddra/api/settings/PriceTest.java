@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.usage.BillingKey;
-import java.time.Instant;
+import java.time.LocalDate;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -22,19 +22,19 @@ class PriceTest {
 
     @ParameterizedTest
     @CsvSource({
-        "ascend-npu, 910B4, '', 2025-12-31T23:59:59Z, none",
-        "ascend-npu, 910B4, '', 2026-01-01T00:00:00Z, 2",
-        "ascend-npu, 910B4, '', 2026-02-28T23:59:59Z, 3",
-        "ascend-npu, 310P3, '', 2026-02-10T00:00:00Z, 2",
-        "ascend-npu, 910B4, '', 2026-03-01T00:00:00Z, 2",
-        "small, 910B4, elastic, 2026-01-31T23:59:59Z, 4",
-        "small, 910B4, elastic, 2026-02-01T00:00:00Z, none",
-        "small, 910B4, fixed-share, 2026-02-01T00:00:00Z, 0.1",
-        "small, 910B4, best-effort, 2026-01-10T00:00:00Z, none",
-        "ascend-share, 910B4, elastic, 2026-01-10T00:00:00Z, none"
+        "ascend-npu, 910B4, '', 2025-12-31, none",
+        "ascend-npu, 910B4, '', 2026-01-01, 2",
+        "ascend-npu, 910B4, '', 2026-02-28, 3",
+        "ascend-npu, 310P3, '', 2026-02-10, 2",
+        "ascend-npu, 910B4, '', 2026-03-01, 2",
+        "small, 910B4, elastic, 2026-01-31, 4",
+        "small, 910B4, elastic, 2026-02-01, none",
+        "small, 910B4, fixed-share, 2026-02-01, 0.1",
+        "small, 910B4, best-effort, 2026-01-10, none",
+        "ascend-share, 910B4, elastic, 2026-01-10, none"
     })
     void aPriceAppliesOnlyToItsClassPolicyModelAndDays(
-            String type, String model, String policy, Instant when, String rate) {
+            String type, String model, String policy, LocalDate when, String rate) {
         assertThat(Price.of(new BillingKey("ml", type, model, policy), when, PRICES)
                         .map(price -> price.perChipHour().toString())
                         .orElse("none"))

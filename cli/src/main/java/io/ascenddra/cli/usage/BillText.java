@@ -1,6 +1,5 @@
 package io.ascenddra.cli.usage;
 
-import io.ascenddra.api.usage.BillingKey;
 import io.ascenddra.cli.output.Table;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -24,38 +23,37 @@ final class BillText {
 
     private BillText() {}
 
-    static Table table(Bill bill, boolean detail) {
-        Table table = new Table(
-                Stream.concat(headings(detail), Stream.of("chip-hours", "gib-hours", "cost", "without a price"))
-                        .map(heading -> heading.toUpperCase(Locale.ROOT))
-                        .toArray(String[]::new));
+    static Table table(Bill bill, Grouping grouping) {
+        int columns = bill.rows().stream().anyMatch(row -> row.broken().any()) ? 5 : 4;
+        Stream<String> headings = Stream.of("chip-hours", "gib-hours", "cost", "without a price", "on broken chips");
+        Table table = new Table(Stream.concat(grouping.headings().stream(), headings.limit(columns))
+                .map(heading -> heading.toUpperCase(Locale.ROOT))
+                .toArray(String[]::new));
         for (Bill.Row row : bill.rows()) {
-            Bill.Hours unpriced = row.unpriced();
             Stream<String> figures = Stream.of(
                     brief(row.reserved().chipHours()),
                     brief(row.reserved().gibHours()),
                     row.cost() == null ? "no price" : brief(row.cost()),
-                    unpriced.gibHours().signum() == 0
-                            ? ""
-                            : "%s chip-hours, %s GiB-hours"
-                                    .formatted(brief(unpriced.chipHours()), brief(unpriced.gibHours())));
-            table.add(Stream.concat(names(row.billingKey(), detail), figures).toArray(String[]::new));
+                    brief(row.unpriced()),
+                    brief(row.broken()));
+            table.add(Stream.concat(row.names(grouping).stream(), figures.limit(columns))
+                    .toArray(String[]::new));
         }
         return table;
     }
 
     /** Names are quoted and numbers are not. The cost is empty if none of the usage has a price. */
-    static void csv(Bill bill, boolean detail, Appendable out) throws IOException {
+    static void csv(Bill bill, Grouping grouping, Appendable out) throws IOException {
         CSVPrinter csv = new CSVPrinter(
                 out,
                 CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.NON_NUMERIC).get());
         csv.printRecord(Stream.concat(
-                        headings(detail),
+                        grouping.headings().stream().map(BillText::asText),
                         Stream.of("chip_hours", "gib_hours", "cost", "unpriced_chip_hours", "unpriced_gib_hours"))
                 .toList());
         for (Bill.Row row : bill.rows()) {
             List<@Nullable Object> cells = new ArrayList<>(
-                    names(row.billingKey(), detail).map(BillText::asText).toList());
+                    row.names(grouping).stream().map(BillText::asText).toList());
             cells.add(plain(row.reserved().chipHours()));
             cells.add(plain(row.reserved().gibHours()));
             cells.add(row.cost() == null ? null : plain(row.cost()));
@@ -65,17 +63,22 @@ final class BillText {
         }
     }
 
+    /** For CSV, whose columns are fixed. */
+    static Stream<String> brokenTime(Bill bill, Grouping grouping) {
+        return bill.rows().stream()
+                .filter(row -> row.broken().any())
+                .map(row -> "%s had %s on broken chips, which is not billed"
+                        .formatted(String.join(" ", row.names(grouping)).strip(), brief(row.broken())));
+    }
+
     static String asText(String name) {
         return NOT_TEXT.matcher(name).matches() ? "'" + name : name;
     }
 
-    private static Stream<String> headings(boolean detail) {
-        return names(new BillingKey("namespace", "class", "model", "policy"), detail);
-    }
-
-    private static Stream<String> names(BillingKey billingKey, boolean detail) {
-        return Stream.of(billingKey.namespace(), billingKey.deviceClass(), billingKey.model(), billingKey.policy())
-                .limit(detail ? 4 : 1);
+    private static String brief(Bill.Hours hours) {
+        return hours.any()
+                ? "%s chip-hours, %s GiB-hours".formatted(brief(hours.chipHours()), brief(hours.gibHours()))
+                : "";
     }
 
     /** Rescales the amount so that it prints without an exponent. */

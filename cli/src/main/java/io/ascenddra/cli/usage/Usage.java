@@ -1,18 +1,30 @@
 package io.ascenddra.cli.usage;
 
+import static java.util.stream.Collectors.toSet;
+
+import io.ascenddra.api.billing.BillingFormat;
+import io.ascenddra.api.billing.DailyUsage;
+import io.ascenddra.api.billing.PriceHistory;
+import io.ascenddra.api.settings.Billing;
 import io.ascenddra.api.settings.Price;
+import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.cluster.KubectlFlags;
 import io.ascenddra.cli.output.Output;
 import io.ascenddra.cli.output.Table;
+import io.ascenddra.cli.usage.prometheus.HistoryImporter;
+import io.ascenddra.cli.usage.prometheus.PrometheusLocator;
+import io.fabric8.kubernetes.api.model.Node;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -20,8 +32,11 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(name = "usage", description = "Shows what each namespace has reserved, and its cost, from Prometheus.")
+@Command(name = "usage", description = "Shows what each namespace has reserved, and its cost.")
 public final class Usage implements Callable<Integer> {
+    /** The bill is printed, but has a gap or usage without a price. */
+    private static final int INCOMPLETE = 3;
+
     enum Format {
         TEXT,
         CSV,
@@ -34,10 +49,7 @@ public final class Usage implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Option(
-            names = "--since",
-            paramLabel = "TIME",
-            description = "Such as 30d (the default), 12h or 2026-03-01, in UTC.")
+    @Option(names = "--since", paramLabel = "TIME", description = "Such as 30d (the default), 12h or 2026-03-01.")
     private String since = "30d";
 
     @Option(
@@ -47,19 +59,36 @@ public final class Usage implements Callable<Integer> {
     private String until = "0s";
 
     @Option(
-            names = "--prometheus",
-            paramLabel = "WHERE",
-            description = "A URL, or a Service as NAMESPACE/NAME:PORT. The default is the Service prometheus-operated.")
-    private @Nullable String prometheus;
+            names = "--by",
+            split = ",",
+            paramLabel = "KEY",
+            description = "Groups by namespace (the default), or by labels that settings.billing names.")
+    private List<String> by = List.of(Grouping.NAMESPACE);
+
+    @Option(names = "--detail", description = "A row for each class, model and policy.")
+    private boolean detail;
 
     @Option(
             names = "--settings",
             paramLabel = "FILE",
-            description = "Takes the prices from here, not from the cluster.")
-    private @Nullable Path settings;
+            description = "Takes the prices for the whole period from here, not from the cluster.")
+    private @Nullable Path settingsFile;
 
-    @Option(names = "--detail", description = "A row for each class, model and policy.")
-    private boolean detail;
+    @Option(names = "--import", description = "First stores the period's history that only Prometheus holds.")
+    private boolean importHistory;
+
+    @Option(
+            names = "--prometheus",
+            paramLabel = "WHERE",
+            description = "Reads that history from a URL, or a Service as NAMESPACE/NAME:PORT."
+                    + " The default for --import is the Service prometheus-operated.")
+    private @Nullable String prometheus;
+
+    @Option(
+            names = "--prometheus-selector",
+            paramLabel = "MATCHERS",
+            description = "This cluster's series in a shared store, such as cluster=\"a\".")
+    private String selector = "";
 
     @Option(
             names = {"-A", "--all-namespaces"},
@@ -79,19 +108,83 @@ public final class Usage implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Span span = Span.parse(since, until, Instant.now().truncatedTo(ChronoUnit.SECONDS));
-        List<Price> prices = (settings == null ? cluster.settings() : SettingsFile.read(settings)).prices();
-        History history = History.read(PrometheusApi.at(prometheus, cluster), span.cutAt(prices));
-        Optional<String> only = flags.namespace().filter(given -> !everyNamespace);
-        Bill bill = Bill.of(span, only.map(history::of).orElse(history), prices, detail);
+        Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+        Settings settings = cluster.settings();
+        Billing billing = settings.billing();
+        List<Price> prices = (settingsFile == null ? settings : SettingsFile.read(settingsFile)).prices();
+        Period asked = Period.parse(since, until, now, billing);
+        Records records = Records.read(cluster, asked);
+        if (importHistory || prometheus != null) {
+            records = withHistory(records, asked, billing, now);
+        }
+        Period period = records.fit(asked, billing);
+        Optional<String> namespace = flags.namespace().filter(given -> !everyNamespace);
+        PriceHistory history =
+                settingsFile == null ? UsageObjects.history(new UsageObjects(cluster).prices()) : PriceHistory.NONE;
+        BillBuilder builder = new BillBuilder(period, history.withSettings(prices, now.toEpochMilli()), namespace);
+        Gaps gaps = new Gaps(period, billing, now);
+        records.forEach(usage -> {
+            builder.add(usage);
+            gaps.add(usage);
+        });
+        Grouping grouping = new Grouping(by, detail);
+        grouping.check(billing, builder.labelKeys());
+        List<String> warnings = new ArrayList<>(gaps.warnings(namespace, this::liveNodes));
+        if (!prices.isEmpty()) {
+            warnings.addAll(builder.unpriced());
+        }
+        print(
+                new Bill(period.from().time(), period.to().time(), builder.rows(grouping), warnings),
+                grouping,
+                !period.equals(asked));
+        return warnings.isEmpty() ? 0 : INCOMPLETE;
+    }
+
+    private Records withHistory(Records records, Period period, Billing billing, Instant now) {
+        Gaps gaps = new Gaps(period, billing, now);
+        records.forEach(gaps::add);
+        List<DailyUsage> days = new HistoryImporter(
+                        () -> PrometheusLocator.locate(prometheus, selector, cluster), billing, now)
+                .read(period.from().time(), period.to().time(), gaps.beforeRecords()).stream()
+                        .filter(day -> records.named(day.name())
+                                .map(stored ->
+                                        HistoryImporter.improves(day, BillingFormat.read(stored, DailyUsage.class)))
+                                .orElse(true))
+                        .toList();
+        if (importHistory) {
+            days.forEach(day -> new UsageObjects(cluster).write(day, records.named(day.name())));
+            note("imported %d days from Prometheus".formatted(days.size()));
+        }
+        return records.with(days);
+    }
+
+    private Set<String> liveNodes() {
+        return cluster.list(Node.class).stream()
+                .filter(node -> node.getStatus().getConditions().stream()
+                        .anyMatch(condition -> condition.getType().equals("Ready")
+                                && !condition.getStatus().equals("Unknown")))
+                .map(node -> node.getMetadata().getName())
+                .collect(toSet());
+    }
+
+    private void print(Bill bill, Grouping grouping, boolean rounded) throws IOException {
         PrintWriter out = spec.commandLine().getOut();
         switch (format) {
-            case TEXT -> BillText.table(bill, detail).print(out);
-            case CSV -> BillText.csv(bill, detail, out);
+            case TEXT -> BillText.table(bill, grouping).print(out);
+            case CSV -> BillText.csv(bill, grouping, out);
             case JSON -> out.println(Output.json(bill));
         }
         out.flush();
+        if (rounded) {
+            note("the bill is from %s to %s, because older days are kept as totals".formatted(bill.from(), bill.to()));
+        }
+        if (format == Format.CSV) {
+            BillText.brokenTime(bill, grouping).forEach(this::note);
+        }
         bill.warnings().forEach(warning -> spec.commandLine().getErr().println("warning: " + Table.plain(warning)));
-        return 0;
+    }
+
+    private void note(String text) {
+        spec.commandLine().getErr().println("note: " + Table.plain(text));
     }
 }

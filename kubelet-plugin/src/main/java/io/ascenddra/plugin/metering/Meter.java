@@ -1,100 +1,175 @@
 package io.ascenddra.plugin.metering;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
+import io.ascenddra.api.billing.Gap;
+import io.ascenddra.api.billing.Interval;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.settings.Billing;
+import io.ascenddra.api.usage.Metering;
+import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Ledger;
-import java.io.IOException;
+import io.ascenddra.plugin.ledger.Reservation;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Accumulates the cores and memory that the ledger's claims reserve over time. The totals are saved before an entry is
- * removed, and the rest can be recomputed from the entries, so a crash loses nothing. Scrapes never wait for the disk.
+ * Counts what the ledger's claims reserve over time. The state is saved before a claim is released, and the rest can be
+ * recomputed from the ledger, so a crash loses nothing.
  */
 public final class Meter {
-    private static final Logger LOG = LoggerFactory.getLogger(Meter.class);
-    /** Periodic saves matter only for a rebuilt entry, which has lost its start time. */
-    private static final Duration SAVE_EVERY = Duration.ofMinutes(1);
+    /** As often as the kubelet's heartbeat. When a node loses power, its claims are billed up to the last save. */
+    private static final Duration SAVE_EVERY = Duration.ofSeconds(10);
 
-    private final Ledger ledger;
-    private final TotalsFile file;
+    private static final Duration VIEW_EVERY = Duration.ofMinutes(1);
+    private static final Duration VIEW_EVERY_WHILE_DEAD = Duration.ofSeconds(5);
+    private static final Duration WAIT_FOR_VIEW = Duration.ofSeconds(3);
+
+    /** A release gets no second try, and the kubelet allows it 45 s. */
+    private static final Duration WAIT_FOR_VIEW_AT_RELEASE = Duration.ofSeconds(10);
+
+    /** The node that is metered. {@code chips} gives those that respond. */
+    record Subject(String node, String pluginPod, Ledger ledger, Supplier<List<Chip>> chips) {}
+
+    private final Subject subject;
+    private final Billing billing;
+    private final NodeViewCache views;
     private final InstantSource clock;
-    private final long started;
-    private final Object saving = new Object();
-    private @Nullable Totals totals;
-    private volatile @Nullable Totals saved;
-    private long savedAt;
-    private boolean failing;
-
-    private Meter(Ledger ledger, Path stateDir, InstantSource clock) {
-        this.ledger = ledger;
-        this.file = new TotalsFile(stateDir.resolve("meter.json"));
-        this.clock = clock;
-        started = clock.millis();
-    }
+    private final MeterStore store;
+    private long saveAt;
 
     /** Does not read the file yet, so that it does not delay the plugin's start. */
-    public static Meter on(Ledger ledger, Path stateDir, InstantSource clock) {
-        Meter meter = new Meter(ledger, stateDir, clock);
-        ledger.onRelease(entry -> meter.save(true));
-        return meter;
+    Meter(Subject subject, Billing billing, Path stateDir, NodeViewCache views, InstantSource clock) {
+        this.subject = subject;
+        this.billing = billing;
+        this.views = views;
+        this.clock = clock;
+        long started = clock.millis();
+        List<Entry> atStart = subject.ledger.entries();
+        store = new MeterStore(
+                new MeterFile(stateDir.resolve("meter.json")),
+                totals -> totals.migrate(subject.node, billing, atStart, started),
+                damaged -> MeterState.beginningAt(
+                        started,
+                        damaged || !atStart.isEmpty()
+                                ? MeterState.Takeover.CLOSE_AND_MARK_GAP
+                                : MeterState.Takeover.CLOSE));
+        subject.ledger.onRelease(this::release);
     }
 
-    /** Returns only saved series. After a crash, an unsaved series could get a new start time and be counted twice. */
-    public List<Totals.Series> read() {
-        Totals stored = saved;
-        return stored == null
-                ? List.of()
-                : count(stored).series().stream()
-                        .filter(series -> has(stored, series))
-                        .toList();
+    public List<Series> read() {
+        return store.saved().map(MeterState::series).orElse(List.of());
     }
 
-    public void saveIfDue() {
-        save(false);
+    MeterStore store() {
+        return store;
     }
 
-    /** Never fails for a write error, so that a full disk cannot block an unprepare. The totals then stay in memory. */
-    private void save(boolean now) {
-        synchronized (saving) {
-            try {
-                if (saved == null) {
-                    saved = file.read().orElse(null);
-                }
-                Totals stored = saved;
-                Totals counted = count(requireNonNullElse(stored, Totals.beginningAt(started)));
-                if (stored == null || (!counted.equals(stored) && (now || isDue(counted, stored)))) {
-                    file.write(counted);
-                    saved = counted;
-                    savedAt = clock.millis();
-                }
-                failing = false;
-            } catch (IOException e) {
-                if (!failing) {
-                    LOG.warn("cannot save the metering totals, will retry: {}", e.toString());
-                }
-                failing = true;
-            }
+    /** Counts up to now. It runs every second, which is how exactly the time of a broken chip is known. */
+    void count() {
+        List<Entry> entries = metered();
+        if (needsView(entries)) {
+            views.refresh(WAIT_FOR_VIEW);
+        } else if (!entries.isEmpty() && isViewDue()) {
+            views.refresh(Duration.ZERO);
+        }
+        store.update(state -> counted(state, null));
+        if (Math.abs(clock.millis() - saveAt) >= SAVE_EVERY.toMillis()) {
+            saveAt = clock.millis();
+            store.save();
         }
     }
 
-    private boolean isDue(Totals counted, Totals stored) {
-        return failing
-                || clock.millis() - savedAt >= SAVE_EVERY.toMillis()
-                || !counted.series().stream().allMatch(series -> has(stored, series));
+    /** For the end of the process. */
+    void countAndSave() {
+        store.update(state -> counted(state, null));
+        store.save();
     }
 
-    private synchronized Totals count(Totals initial) {
-        totals = requireNonNullElse(totals, initial).countedTo(clock.millis(), ledger.entries());
-        return totals;
+    private void release(Entry entry) {
+        if (!Reservation.of(entry).isEmpty()) {
+            if (needsView(List.of(entry))) {
+                views.refresh(WAIT_FOR_VIEW_AT_RELEASE);
+            }
+            store.update(state -> counted(state, entry.uid()));
+            store.save();
+        }
     }
 
-    private static boolean has(Totals totals, Totals.Series series) {
-        return totals.series().stream().anyMatch(series::isSameAs);
+    private boolean needsView(List<Entry> entries) {
+        boolean labelled =
+                !billing.podLabels().isEmpty() || !billing.namespaceLabels().isEmpty();
+        return store.current()
+                .filter(state -> {
+                    ClaimCounter counter = counter(state);
+                    return entries.stream().anyMatch(entry -> {
+                        Cursor cursor = state.cursors().get(entry.uid());
+                        return counter.wasPaused(entry, cursor) || (labelled && cursor == null);
+                    });
+                })
+                .isPresent();
+    }
+
+    private boolean isViewDue() {
+        NodeView view = views.latest();
+        return view == null
+                || clock.millis() - view.takenAt()
+                        >= (view.downSince() == null ? VIEW_EVERY : VIEW_EVERY_WHILE_DEAD).toMillis();
+    }
+
+    private MeterState counted(MeterState state, @Nullable String releasedUid) {
+        ClaimCounter counter = counter(state);
+        long now = counter.now();
+        // A claim is missing from the ledger while its entry is damaged, and is counted once that has been rebuilt.
+        Map<String, Cursor> cursors = new HashMap<>(state.cursors());
+        cursors.values()
+                .removeIf(cursor -> cursor.end() != null || now - cursor.countedUntil() > Metering.KEPT.toMillis());
+        List<Interval> intervals = new ArrayList<>();
+        List<Gap> gaps = new ArrayList<>();
+        Long countedUntil = null;
+        for (Entry entry : metered()) {
+            ClaimCounter.Count count = counter.count(
+                    entry, state.cursors().get(entry.uid()), entry.uid().equals(releasedUid));
+            cursors.put(entry.uid(), count.cursor());
+            intervals.addAll(count.intervals());
+            gaps.addAll(count.gaps());
+            if (count.cursor().end() == null) {
+                countedUntil = Math.min(
+                        requireNonNullElse(countedUntil, now), count.cursor().countedUntil());
+            }
+        }
+        List<Series> series = Series.add(state.series(), intervals, true).stream()
+                .filter(sum -> !sum.hasExpired(now, billing))
+                .toList();
+        RecordWriter records = new RecordWriter(subject.node, billing, state.withCounts(cursors, series));
+        NodeView view = counter.view();
+        if (view != null && view.downSince() != null) {
+            records.remove(view.downSince(), now);
+        }
+        return records.add(intervals).addGaps(gaps).finish(now, countedUntil);
+    }
+
+    private ClaimCounter counter(MeterState state) {
+        Set<Integer> healthy = subject.chips.get().stream()
+                .filter(chip -> chip.brokenSince() == null)
+                .map(Chip::index)
+                .collect(toSet());
+        return new ClaimCounter(
+                subject.node, subject.pluginPod, state.startedAt(), clock.millis(), healthy, views.latest());
+    }
+
+    private List<Entry> metered() {
+        return subject.ledger.entries().stream()
+                .filter(entry -> !Reservation.of(entry).isEmpty())
+                .toList();
     }
 }

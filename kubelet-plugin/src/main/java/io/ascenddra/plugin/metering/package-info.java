@@ -1,2 +1,2 @@
-/** Accumulates and stores the cores and memory that claims reserve over time, for billing. */
+/** Counts what the node's claims reserve over time, and stores it in the cluster as the node's usage records. */
 package io.ascenddra.plugin.metering;

@@ -9,7 +9,7 @@ import io.ascenddra.api.usage.Metering;
 import io.ascenddra.api.usage.NodeUse;
 import io.ascenddra.api.usage.ReservedResources;
 import io.ascenddra.daemon.MetricFamilies;
-import io.ascenddra.plugin.metering.Totals;
+import io.ascenddra.plugin.metering.Series;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
@@ -19,8 +19,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The Prometheus series for a node's chips, claims and meter. {@code docs/metrics.md} explains each. */
-record NodeMetrics(String node, Supplier<NodeUse> usage, Supplier<List<Totals.Series>> meter)
-        implements MultiCollector {
+record NodeMetrics(String node, Supplier<NodeUse> usage, Supplier<List<Series>> meter) implements MultiCollector {
     @Override
     public MetricSnapshots collect() {
         NodeUse use = usage.get();
@@ -122,6 +121,7 @@ record NodeMetrics(String node, Supplier<NodeUse> usage, Supplier<List<Totals.Se
                 .orElse(Labels.of("node", node, "chip", Integer.toString(device.chip()), "model", reserved.model()));
         return ofChip.merge(Labels.builder()
                 .label("namespace", device.namespace())
+                .label(Metering.TENANT, device.namespace())
                 .label("pod", device.pod())
                 .label("pod_uid", device.podUid())
                 .label("container", String.join(",", reserved.containers()))
@@ -138,16 +138,18 @@ record NodeMetrics(String node, Supplier<NodeUse> usage, Supplier<List<Totals.Se
                 .build());
     }
 
-    private Labels labels(Totals.Series sum) {
+    private Labels labels(Series sum) {
         BillingKey key = sum.key();
         return Labels.of(
-                Metering.LABELS,
-                List.of(
-                        node,
-                        key.namespace(),
-                        key.deviceClass(),
-                        key.model(),
-                        key.policy(),
-                        Long.toString(sum.since() / 1000)));
+                        Metering.LABELS,
+                        List.of(
+                                node,
+                                key.namespace(),
+                                key.deviceClass(),
+                                key.model(),
+                                key.policy(),
+                                Long.toString(sum.since() / 1000)))
+                .add(Metering.TENANT, key.namespace())
+                .add(Metering.RECORDED, Boolean.toString(sum.recorded()));
     }
 }

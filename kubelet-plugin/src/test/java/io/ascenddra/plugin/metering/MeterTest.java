@@ -1,65 +1,63 @@
 package io.ascenddra.plugin.metering;
 
+import static io.ascenddra.plugin.metering.MeteredNode.START;
+import static io.ascenddra.plugin.metering.MeteredNode.share;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.ascenddra.api.Bytes;
-import io.ascenddra.api.claim.Policy;
-import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.api.billing.Gap;
+import io.ascenddra.api.billing.Interval;
+import io.ascenddra.api.billing.UsageKey;
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.settings.Billing;
 import io.ascenddra.api.usage.BillingKey;
-import io.ascenddra.api.usage.ReservedResources;
 import io.ascenddra.plugin.ledger.Entry;
-import io.ascenddra.plugin.ledger.Grant;
-import io.ascenddra.plugin.ledger.Ledger;
-import io.ascenddra.plugin.ledger.UsageRecord;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
+/** Which time is billed. */
 class MeterTest {
-    private static final long START = Instant.parse("2026-01-01T00:00:00Z").toEpochMilli();
+    private static final long HOUR = 3_600_000;
 
-    @TempDir
-    Path state;
-
-    private long now = START;
-    private Ledger ledger;
-    private Meter meter;
+    private MeteredNode node;
 
     @BeforeEach
-    void start() throws IOException {
-        ledger = Ledger.lock(state);
-        ledger.load();
-        meter = Meter.on(ledger, state, () -> Instant.ofEpochMilli(now));
-        meter.saveIfDue();
+    void start(@TempDir Path state) throws IOException {
+        node = new MeteredNode(state);
     }
 
     @AfterEach
     void stop() throws IOException {
-        ledger.close();
+        node.close();
     }
 
     @Test
-    void aClaimBetweenTwoScrapesIsCounted() throws IOException {
-        ledger.put(share("a", now).prepared());
-        now += 250;
-        ledger.remove("a");
-        now += 30_000;
+    void aClaimBetweenTwoCountsIsInTheRecordsAndTheCounters() throws IOException {
+        node.prepare("a");
+        node.now += 250;
+        node.release("a");
+        node.run(30_000);
 
-        assertThat(meter.read())
-                .containsExactly(new Totals.Series(
+        assertThat(node.intervals())
+                .containsExactly(new Interval(
+                        new UsageKey("ml", "ascend-share", "910B4", "elastic", Map.of(), false),
+                        30,
+                        8192,
+                        START,
+                        START + 250));
+        assertThat(node.meter.read())
+                .containsExactly(new Series(
                         new BillingKey("ml", "ascend-share", "910B4", "elastic"),
+                        true,
                         START,
                         START + 250,
                         30 * 250,
@@ -68,117 +66,213 @@ class MeterTest {
 
     @Test
     void aFailedPrepareIsNotMetered() throws IOException {
-        ledger.put(share("a", now));
-        now += 9000;
-        ledger.remove("a");
+        node.ledger.put(share("a", node.now));
+        node.run(9000);
+        node.release("a");
 
-        assertThat(meter.read()).isEmpty();
+        assertThat(node.intervals()).isEmpty();
+        assertThat(node.meter.read()).isEmpty();
     }
 
     @Test
     void aClockThatIsSetBackCountsNoTimeTwice() throws IOException {
-        ledger.put(share("a", now).prepared());
+        node.prepare("a");
         for (long offset : List.of(5000L, 1000L, 6000L)) {
-            now = START + offset;
-            meter.saveIfDue();
+            node.now = START + offset;
+            node.meter.count();
         }
 
-        assertThat(reservedMillis()).isEqualTo(6000);
+        assertThat(node.billedMillis()).isEqualTo(6000);
     }
 
     @Test
-    void aRebuiltEntryResumesFromItsSavedTotal() throws IOException {
-        ledger.put(share("a", now).prepared());
-        now += 1000;
-        meter.saveIfDue();
-        ledger.put(share("a", null).prepared());
-        crash(4000);
+    void aClaimWhoseEntryWasDamagedForAWhileLosesNoTime() throws IOException {
+        node.prepare("a");
+        node.run(20_000);
+        node.ledger.remove("a");
+        node.crash(4000);
+        node.run(100_000);
+        node.ledger.put(share("a", null).prepared());
+        node.run(1000);
 
-        assertThat(reservedMillis()).isEqualTo(5000);
+        assertThat(node.billedMillis()).isEqualTo(125_000);
+    }
+
+    @Test
+    void billingEndsAtTheFirstAttemptToFreeADeviceAndResumesWithAPrepare() throws IOException {
+        node.prepare("a");
+        node.run(3000);
+        Entry entry = node.ledger.find("a").orElseThrow();
+        node.ledger.announceRelease(entry);
+        node.run(100_000);
+        node.crash(HOUR);
+        node.ledger.announceRelease(entry);
+        assertThat(node.billedMillis()).isEqualTo(3000);
+
+        node.ledger.put(entry.prepared());
+        node.run(2000);
+        assertThat(node.billedMillis()).isEqualTo(5000);
+    }
+
+    @Test
+    void timeOnABrokenOrMissingChipIsKeptApart() throws IOException {
+        List<Chip> healthy = node.chips;
+        node.prepare("a");
+        node.run(2000);
+        for (List<Chip> chips : List.of(
+                List.of(healthy.get(0).withFault("hot")),
+                List.of(healthy.get(0).withFault("ECC", "2026-01-01T00:00:04Z")),
+                List.<Chip>of(),
+                healthy)) {
+            node.chips = chips;
+            node.meter.count();
+            node.run(2000);
+        }
+
+        assertThat(node.intervals())
+                .extracting(part -> part.key().broken(), part -> part.from() - START, part -> part.to() - START)
+                .containsExactly(tuple(false, 0L, 4000L), tuple(true, 4000L, 8000L), tuple(false, 8000L, 10_000L));
+        assertThat(node.meter.read()).extracting(Series::coreMillis).containsExactly(30 * 6000L);
+    }
+
+    @Test
+    void whileThePluginIsUninstalledEachPodIsBilledUntilItEnds() throws IOException {
+        node.prepare("ends");
+        node.prepare("runs");
+        node.run(10_000);
+        node.endPod("ends", START + HOUR);
+        node.pluginPod = "plugin-b";
+        node.crash(50 * HOUR - 10_000);
+        node.run(20_000);
+
+        assertThat(node.billedMillis()).isEqualTo(HOUR + 50 * HOUR + 20_000);
+        assertThat(node.gaps()).isEmpty();
+    }
+
+    @Test
+    void aPauseIsCountedOnlyOnceTheApiServerTellsWhatHappenedInIt() throws IOException {
+        node.prepare("a");
+        node.run(10_000);
+        node.endPod("a", START + 60_000);
+        node.apiDown = true;
+        node.crash(HOUR);
+        node.run(60_000);
+        node.apiDown = false;
+        node.run(10_000);
+
+        assertThat(node.billedMillis()).isEqualTo(60_000);
+        assertThat(node.gaps()).isEmpty();
+    }
+
+    @Test
+    void aPodThatVanishedDuringAPauseLeavesAGapAndIsNotBilledForIt() throws IOException {
+        node.prepare("a");
+        node.run(10_000);
+        node.pods.clear();
+        node.crash(HOUR);
+        node.release("a");
+
+        assertThat(node.billedMillis()).isEqualTo(10_000);
+        assertThat(node.gaps())
+                .containsExactly(new Gap(Gap.Cause.END_UNKNOWN, "node-1", "ml", START + 10_000, START + 10_000 + HOUR));
+    }
+
+    @Test
+    void aForceDeletedPodThatKeepsRunningIsBilledUntilItsRelease() throws IOException {
+        node.prepare("a");
+        node.run(10_000);
+        node.pods.clear();
+        node.run(300_000);
+
+        assertThat(node.billedMillis()).isEqualTo(310_000);
+    }
+
+    @Test
+    void aSecondPodOfAClaimThatWasNotPreparedAgainIsBilledFromItsStart() throws IOException {
+        node.prepare("a");
+        node.endPod("a", START + 1000);
+        node.crash(60_000);
+        node.run(5000);
+        node.pods.put("ml/a", new NodeView.Consumers(Map.of(), node.now, null));
+        node.run(100_000);
+
+        assertThat(node.billedMillis()).isEqualTo(1000 + 100_000);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "null", "{\"version\": 1", "{\"version\": 1, \"totals\": {}}", "{\"version\": 2}"})
-    void totalsThatCannotBeReadAreKeptAndNothingIsCountedTwice(String content) throws IOException {
-        ledger.put(share("a", now).prepared());
-        Files.writeString(state.resolve("meter.json"), content);
-        crash(60_000);
-        now += 1000;
+    @CsvSource({"plugin-a, 0", "plugin-b, 1"})
+    void theTimeWithoutPowerIsNotBilledEvenIfThePodsStatusIsStale(String pluginPod, int gaps) throws IOException {
+        node.prepare("a");
+        node.run(20_000);
+        node.bootedAt = node.now + HOUR;
+        node.pluginPod = pluginPod;
+        node.crash(HOUR + 40_000);
 
-        assertThat(meter.read()).extracting("since", "coreMillis").containsExactly(tuple(START + 60_000, 30_000L));
-        assertThat(state).isDirectoryContaining("glob:**/meter.json.[0-9]*");
+        assertThat(node.billedMillis()).isEqualTo(20_000 + 40_000);
+        assertThat(node.gaps()).hasSize(gaps);
     }
 
     @Test
-    void aFailedSaveNeitherBlocksAReleaseNorLosesUsage() throws IOException {
-        Path obstacle = Files.createDirectories(state.resolve("meter.json.draft/obstacle"));
-        ledger.put(share("a", now).prepared());
-        now += 2000;
-        ledger.remove("a");
-        Files.delete(obstacle);
-        Files.delete(obstacle.getParent());
-        meter.saveIfDue();
-        crash(1000);
+    void aNodeThatWasNotReadyForAMomentWhileItsPodRanIsBilled() throws IOException {
+        node.prepare("a");
+        node.run(10_000);
+        node.readySince = node.now + HOUR / 2;
+        node.crash(HOUR);
 
-        assertThat(reservedMillis()).isEqualTo(2000);
+        assertThat(node.billedMillis()).isEqualTo(10_000 + HOUR);
     }
 
     @Test
-    void versionOneTotalsAreReadAndExpireTwoDaysAfterTheLastClaim() throws IOException {
-        Files.copy(
-                Path.of("src/test/resources/meter-v1.json"),
-                state.resolve("meter.json"),
-                StandardCopyOption.REPLACE_EXISTING);
-        crash(Duration.ofHours(49).toMillis());
-        assertThat(reservedMillis()).isEqualTo(3_600_000);
+    void billingStopsAtTheLastHeartbeatOfADeadKubeletAndResumesWhenItIsBack() throws IOException {
+        node.prepare("a");
+        node.run(70_000);
+        node.downSince = START + 20_000;
+        node.run(200_000);
+        assertThat(node.billedMillis()).isEqualTo(20_000);
 
-        now++;
-        assertThat(meter.read()).isEmpty();
+        node.downSince = null;
+        node.run(30_000);
+        assertThat(node.billedMillis()).isBetween(45_000L, 50_000L);
     }
 
     @Test
-    void randomClaimsAndCrashesLoseNoMillisecondAndCountNoneTwice() throws IOException {
+    void aShortClaimHasItsLabels() throws IOException {
+        node.billing = new Billing("UTC", 400, List.of("team"), List.of());
+        node.crash(0);
+        node.prepare("a");
+        node.pods.put("ml/a", new NodeView.Consumers(Map.of("team", "vision"), node.now, null));
+        node.now += 300;
+        node.release("a");
+
+        assertThat(node.intervals()).extracting(part -> part.key().labels()).containsExactly(Map.of("team", "vision"));
+    }
+
+    @Test
+    void randomClaimsCrashesAndOutagesLoseNoMillisecondAndCountNoneTwice() throws IOException {
         Random random = new Random(7);
+        node.now += 23 * HOUR;
         long expected = 0;
         for (int step = 0; step < 300; step++) {
             String uid = "claim-" + random.nextInt(4);
             int pause = random.nextInt(40_000);
-            expected += (long) pause * ledger.entries().size();
+            expected += (long) pause * node.ledger.entries().size();
+            node.apiDown = false;
             if (random.nextInt(4) == 0) {
-                crash(pause);
+                node.crash(pause);
             } else {
-                now += pause;
+                node.apiDown = random.nextInt(3) == 0;
+                node.run(pause, 4000);
             }
-            if (ledger.find(uid).isPresent()) {
-                ledger.remove(uid);
+            if (node.ledger.find(uid).isPresent()) {
+                node.release(uid);
             } else {
-                ledger.put(share(uid, now).prepared());
-            }
-            if (random.nextInt(3) == 0) {
-                meter.saveIfDue();
-                assertThat(reservedMillis()).isEqualTo(expected);
+                node.prepare(uid);
             }
         }
-    }
+        node.apiDown = false;
 
-    private void crash(long downMillis) throws IOException {
-        stop();
-        now += downMillis;
-        start();
-    }
-
-    private long reservedMillis() {
-        return meter.read().stream()
-                .mapToLong(series -> series.coreMillis() / 30)
-                .sum();
-    }
-
-    private static Entry share(String uid, Long since) {
-        ShareSize size = new ShareSize(30, Bytes.parse("8Gi"));
-        ReservedResources reserved =
-                new ReservedResources("ascend-share", "910B4", "elastic", size.cores(), size.memory(), List.of());
-        Entry.Item item = new Entry.Item("npu", "pool", "share-0", null, new Grant.Share(0, size, Policy.ELASTIC, 0));
-        return Entry.intent(uid, "ml/" + uid, List.of(item))
-                .withUsage(new UsageRecord(since, "p", "p", List.of(reserved)));
+        assertThat(node.billedMillis()).isEqualTo(expected);
+        assertThat(node.meter.read()).extracting(Series::coreMillis).containsExactly(30 * expected);
+        assertThat(node.gaps()).isEmpty();
     }
 }

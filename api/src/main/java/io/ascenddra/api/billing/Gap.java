@@ -1,0 +1,29 @@
+package io.ascenddra.api.billing;
+
+import java.util.Optional;
+
+/**
+ * A time for which the records may lack usage.
+ *
+ * @param node empty if it concerns every node
+ * @param namespace empty if it concerns every namespace
+ */
+public record Gap(Cause cause, String node, String namespace, long from, long to) {
+    public enum Cause {
+        /** The node ran a release that kept its history only in Prometheus. */
+        BEFORE_RECORDS,
+        /** The node's meter file was damaged or deleted. */
+        METER_LOST,
+        /** A claim ended at an unknown time while the plugin was down. */
+        END_UNKNOWN,
+        /** The node is running claims, and has not reported this time yet. It is never stored. */
+        NOT_REPORTED,
+        /** The records have been deleted after their retention. */
+        EXPIRED
+    }
+
+    public Optional<Gap> within(long start, long end) {
+        return Optional.of(new Gap(cause, node, namespace, Math.max(from, start), Math.min(to, end)))
+                .filter(part -> part.from < part.to);
+    }
+}

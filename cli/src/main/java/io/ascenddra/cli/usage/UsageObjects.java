@@ -1,0 +1,32 @@
+package io.ascenddra.cli.usage;
+
+import io.ascenddra.api.Serialization;
+import io.ascenddra.api.billing.BillingFormat;
+import io.ascenddra.api.billing.BillingRecord;
+import io.ascenddra.api.billing.NpuUsage;
+import io.ascenddra.api.billing.PriceHistory;
+import io.ascenddra.cli.cluster.Cluster;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads the price history, and writes the NpuUsage objects that an administrator's commands change. */
+record UsageObjects(Cluster cluster) {
+    Optional<NpuUsage> prices() {
+        return cluster.find(NpuUsage.class, PriceHistory.NAME);
+    }
+
+    static PriceHistory history(Optional<NpuUsage> stored) {
+        return stored.map(object -> BillingFormat.read(object, PriceHistory.class))
+                .orElse(PriceHistory.NONE);
+    }
+
+    /** Fails if {@code replaced} has changed since it was read, or if it is empty and the object exists. */
+    void write(BillingRecord record, Optional<NpuUsage> replaced) {
+        String version = replaced.map(object -> object.getMetadata().getResourceVersion())
+                .orElse(null);
+        cluster.kubectl()
+                .feed(
+                        Serialization.create().asJson(BillingFormat.write(record, version)),
+                        List.of(replaced.isEmpty() ? "create" : "replace", "--validate=false", "--filename=-"));
+    }
+}

@@ -1,0 +1,50 @@
+package io.ascenddra.controller.billing;
+
+import io.ascenddra.api.billing.PriceHistory;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.controller.cache.SkippedObjects;
+import io.ascenddra.daemon.ControlLoop;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Optional;
+
+/** The leader's billing work. Bills are right without it, except that a change of prices counts from when it is noted. */
+public final class BillingReconciler {
+    private static final Duration PERIOD = Duration.ofMinutes(10);
+
+    /** Until then, a bill can begin or end at any second of a day. */
+    private static final int EXACT_DAYS = 2;
+
+    private final UsageStore store;
+    private final Settings settings;
+
+    BillingReconciler(UsageStore store, Settings settings) {
+        this.store = store;
+        this.settings = settings;
+    }
+
+    public static void start(KubernetesClient client, Settings settings, SkippedObjects skipped) {
+        ControlLoop loop = new ControlLoop("billing");
+        BillingReconciler reconciler =
+                new BillingReconciler(new ApiUsageStore(client, skipped, loop::reportProgress), settings);
+        loop.start(PERIOD, () -> reconciler.reconcile(Instant.now()));
+    }
+
+    void reconcile(Instant now) {
+        LocalDate today = settings.billing().dayOf(now);
+        notePrices(now).ifPresent(prices -> new DailyMerger(store, prices).mergeBefore(today.minusDays(EXACT_DAYS)));
+        new Retention(store, settings.billing()).deleteExpired(today);
+    }
+
+    /** Empty if the stored history cannot be read. */
+    private Optional<PriceHistory> notePrices(Instant now) {
+        return store.find(PriceHistory.class, PriceHistory.NONE).map(stored -> {
+            PriceHistory current = stored.record().withSettings(settings.prices(), now.toEpochMilli());
+            return current.equals(stored.record())
+                    ? current
+                    : store.write(stored, current).record();
+        });
+    }
+}
