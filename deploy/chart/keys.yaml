@@ -125,6 +125,11 @@ controller:
   resources:
     requests: null
     limits: null
+scoring:
+  token: null
+networkPolicy:
+  enabled: null
+  from: null
 simulator:
   enabled: null
   chips: null

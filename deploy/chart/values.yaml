@@ -98,6 +98,15 @@ controller:
     limits:
       cpu: "2"
       memory: "1Gi"
+scoring:
+  # Opens the port on which schedulers get node scores, for URLs with this token; see docs/packing.md. Make one
+  # with: openssl rand -hex 16
+  token: ""
+networkPolicy:
+  enabled: true
+  # The peers that may connect, as in a NetworkPolicy. They must include the API server, Prometheus and any
+  # scheduler that gets scores. Empty means any.
+  from: []
 # Simulates chips on each node that runs the plugin, so that the driver can be tried on any cluster.
 simulator:
   enabled: false

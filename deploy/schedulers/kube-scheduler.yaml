@@ -6,7 +6,8 @@ clientConnection:
 extenders:
   # A scheduler on the host's network has no cluster DNS. Put the Service's address here instead:
   #   kubectl get service ascend-dra-scoring --namespace ascend-dra --output jsonpath={.spec.clusterIP}
-  - urlPrefix: http://ascend-dra-scoring.ascend-dra.svc
+  # TOKEN is the chart's value scoring.token.
+  - urlPrefix: http://ascend-dra-scoring.ascend-dra.svc/TOKEN
     prioritizeVerb: prioritize
     # One place in the ranking is then worth 250 points, more than the scheduler gives for an emptier node.
     weight: 25

@@ -26,7 +26,8 @@ custom:
           - name: binpack
           - name: extender
             arguments:
-              extender.urlPrefix: http://ascend-dra-scoring.ascend-dra.svc
+              # TOKEN is the value scoring.token of the ascend-dra chart.
+              extender.urlPrefix: http://ascend-dra-scoring.ascend-dra.svc/TOKEN
               extender.prioritizeVerb: prioritize
               extender.httpTimeout: 1s
               extender.ignorable: true

@@ -5,3 +5,5 @@ controller:
   replicas: 1
 simulator:
   enabled: true
+scoring:
+  token: only-for-the-local-test-cluster

@@ -38,6 +38,9 @@ labels:
 annotations:
   # The programs read their settings once, so a change has to restart them.
   checksum/settings: {{ include "ascend-dra.settings" .root | sha256sum }}
+  {{- if and (eq .name "dra-controller") (.root.Values.scoring).token }}
+  checksum/scoring: {{ sha256sum .root.Values.scoring.token }}
+  {{- end }}
   kubectl.kubernetes.io/default-container: {{ .name }}
 {{- end }}
 
@@ -58,6 +61,7 @@ terminationMessagePath: /run/termination-log
 terminationMessagePolicy: FallbackToLogsOnError
 ports:
   - {name: http, containerPort: 8080}
+  - {name: metrics, containerPort: 9443}
 startupProbe:
   httpGet: {path: /healthz, port: http}
   periodSeconds: 1
@@ -72,6 +76,16 @@ readinessProbe:
   httpGet: {path: /readyz, port: http}
   periodSeconds: 2
   timeoutSeconds: 5
+{{- end }}
+
+{{- define "ascend-dra.unprivileged" -}}
+runAsNonRoot: true
+runAsUser: 65534
+runAsGroup: 65534
+readOnlyRootFilesystem: true
+allowPrivilegeEscalation: false
+capabilities: {drop: [ALL]}
+seccompProfile: {type: RuntimeDefault}
 {{- end }}
 
 {{/* A service account and the binding to its ClusterRole. Takes a dict: root, and the name that all three share. */}}

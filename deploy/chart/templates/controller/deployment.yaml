@@ -29,17 +29,13 @@ spec:
           env:
             - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            {{- if (.Values.scoring).token }}
+            - {name: SCORING_TOKEN, valueFrom: {secretKeyRef: {name: ascend-dra-scoring, key: token}}}
+            {{- end }}
           # The API server keeps calling a replica for a moment after it has left the Service.
           lifecycle:
             preStop: {sleep: {seconds: 2}}
-          securityContext:
-            runAsNonRoot: true
-            runAsUser: 65534
-            runAsGroup: 65534
-            readOnlyRootFilesystem: true
-            allowPrivilegeEscalation: false
-            capabilities: {drop: [ALL]}
-            seccompProfile: {type: RuntimeDefault}
+          securityContext: {{- include "ascend-dra.unprivileged" . | nindent 12 }}
           volumeMounts:
             - {name: settings, mountPath: /etc/ascend-dra, readOnly: true}
       volumes:

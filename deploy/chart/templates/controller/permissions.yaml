@@ -14,7 +14,7 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [get]}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   # This role owns the slices, so that they are deleted with the release.
-  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], resourceNames: [ascend-dra-controller], verbs: [list, watch]}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], resourceNames: [ascend-dra-controller], verbs: [get, list, watch]}
   - {apiGroups: [resource.k8s.io], resources: [resourceclaims, deviceclasses], verbs: [list, watch]}
   - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [get, list, watch, create, update, delete]}
   # For translation. The policy ascend-dra-translation-writes narrows the writes.
@@ -36,8 +36,11 @@ metadata:
 rules:
   # One Lease for leader election, and one for each namespace that has a quota.
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update, patch, delete]}
-  - {apiGroups: [""], resources: [configmaps], resourceNames: [ascend-dra-cluster], verbs: [get, patch]}
-  - {apiGroups: [""], resources: [secrets], resourceNames: [ascend-dra-tls], verbs: [get, list, watch, update]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [ascend-dra-cluster], verbs: [get, list, watch, create, patch]}
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [ascend-dra-tls, ascend-dra-metrics-tls]
+    verbs: [get, list, watch, create, patch, update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

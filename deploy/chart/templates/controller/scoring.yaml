@@ -1,4 +1,16 @@
-# The extender for kube-scheduler and Volcano. Nothing calls it until a scheduler is configured to.
+{{- if (.Values.scoring).token }}
+apiVersion: v1
+kind: Secret
+metadata:
+  name: ascend-dra-scoring
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "ascend-dra.labels" . | nindent 4 }}
+data:
+  token: {{ b64enc .Values.scoring.token | quote }}
+---
+{{- end }}
+# The extender for kube-scheduler and Volcano. Its port is closed without a token. The Service always exists, so that
+# the address in a scheduler's configuration stays valid.
 apiVersion: v1
 kind: Service
 metadata:

@@ -74,6 +74,10 @@ spec:
               readOnly: {{ not .Values.simulator.enabled }}
               # Without it, this container would keep the volumes of deleted pods mounted.
               mountPropagation: HostToContainer
+            {{- if ne (clean $settings.hostRoot) "/" }}
+            # After a change of stateDir the plugin reads the old folder, which is not under hostRoot.
+            - {name: node, mountPath: /node, readOnly: true, mountPropagation: HostToContainer}
+            {{- end }}
             # A container's own /dev is a snapshot, which would miss the vNPUs created later.
             - {name: dev, mountPath: /dev}
             # npu-smi on the host takes the same lock before it changes a vNPU.
@@ -86,6 +90,10 @@ spec:
           configMap: {name: ascend-dra-settings}
         - name: host
           hostPath: {path: {{ quote $settings.hostRoot }}, type: {{ .Values.simulator.enabled | ternary "DirectoryOrCreate" "Directory" }}}
+        {{- if ne (clean $settings.hostRoot) "/" }}
+        - name: node
+          hostPath: {path: /, type: Directory}
+        {{- end }}
         - name: dev
           hostPath: {path: /dev, type: Directory}
         - name: vnpu-lock

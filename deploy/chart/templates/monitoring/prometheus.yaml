@@ -1,6 +1,16 @@
 {{- $monitoring := .Values.monitoring }}
 {{- if include "ascend-dra.hasPrometheusOperator" . }}
 {{- $labels := merge (include "ascend-dra.labels" . | fromYaml) ($monitoring.labels | default dict) }}
+# A PodMonitor can take a token only from a Secret. Kubernetes fills this one in.
+apiVersion: v1
+kind: Secret
+type: kubernetes.io/service-account-token
+metadata:
+  name: ascend-dra-metrics-reader
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "ascend-dra.labels" . | nindent 4 }}
+  annotations: {kubernetes.io/service-account.name: ascend-dra-metrics-reader}
+---
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:
@@ -11,7 +21,14 @@ spec:
   selector:
     matchLabels: {app.kubernetes.io/name: ascend-dra}
   podMetricsEndpoints:
-    - port: http
+    - port: metrics
+      scheme: https
+      authorization:
+        credentials: {name: ascend-dra-metrics-reader, key: token}
+      tlsConfig:
+        serverName: ascend-dra-metrics
+        ca:
+          secret: {name: ascend-dra-metrics-tls, key: ca.crt}
       interval: {{ $monitoring.interval | quote }}
       # The labels namespace, pod and container name the tenant, never the driver's own pod.
       honorLabels: true

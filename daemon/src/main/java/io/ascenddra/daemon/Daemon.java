@@ -7,6 +7,7 @@ import io.ascenddra.api.settings.SettingsFile;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,11 +28,16 @@ public abstract class Daemon implements Callable<Integer> {
             description = "The name of the pod that this runs in.")
     protected String pod;
 
-    @Option(
-            names = "--http-port",
-            paramLabel = "PORT",
-            description = "For /healthz, /readyz and /metrics (default 8080).")
+    @Option(names = "--http-port", paramLabel = "PORT", description = "For /healthz and /readyz (default 8080).")
     private int httpPort = 8080;
+
+    @Option(names = "--metrics-port", paramLabel = "PORT", description = "For /metrics, over TLS (default 9443).")
+    private int metricsPort = 9443;
+
+    @Option(names = "--check-settings", description = "Only checks the settings, with their prices, and exits.")
+    private boolean checkSettings;
+
+    private Optional<String> priceError = Optional.empty();
 
     @Option(
             names = {"-h", "--help"},
@@ -44,9 +50,21 @@ public abstract class Daemon implements Callable<Integer> {
 
     @Override
     public final Integer call() throws Exception {
-        Settings settings = SettingsFile.read(settingsFile);
-        HealthServer health = HealthServer.listen(httpPort);
-        return serve(settings, connect(), health);
+        if (checkSettings) {
+            SettingsFile.read(settingsFile);
+            return 0;
+        }
+        SettingsFile.Usable usable = SettingsFile.readUsable(settingsFile);
+        priceError = usable.priceError();
+        priceError.ifPresent(error -> LoggerFactory.getLogger(getClass()).error("running with no prices: {}", error));
+        KubernetesClient client = connect();
+        return serve(
+                usable.settings(), client, HealthServer.listen(httpPort, MetricsServer.listen(metricsPort, client)));
+    }
+
+    /** Why the settings have no prices, although their file has some. */
+    protected final Optional<String> priceError() {
+        return priceError;
     }
 
     protected KubernetesClient connect() {

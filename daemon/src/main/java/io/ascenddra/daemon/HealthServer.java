@@ -2,7 +2,6 @@ package io.ascenddra.daemon;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.prometheus.metrics.exporter.httpserver.MetricsHandler;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -11,7 +10,7 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Answers probes and scrapes from memory, so that slow hardware or a slow API server never delays them. */
+/** Answers the probes from memory, so that slow hardware or a slow API server never delays them. Only they need no token. */
 public final class HealthServer {
     private static final Logger LOG = LoggerFactory.getLogger(HealthServer.class);
 
@@ -19,28 +18,27 @@ public final class HealthServer {
 
     private final HttpServer server;
 
-    private HealthServer(HttpServer server) {
+    private final MetricsServer metrics;
+
+    private HealthServer(HttpServer server, MetricsServer metrics) {
+        this.metrics = metrics;
         this.server = server;
     }
 
-    static HealthServer listen(int port) throws IOException {
+    static HealthServer listen(int port, MetricsServer metrics) throws IOException {
         HttpServer server = HttpServer.create(new InetSocketAddress(port), 0);
-        HealthServer health = new HealthServer(server);
-        // A thread for each request, so that a slow scraper delays no probe.
+        HealthServer health = new HealthServer(server, metrics);
+        // A thread for each request, so that a slow client delays no probe.
         server.setExecutor(Executors.newCachedThreadPool());
-        server.createContext("/metrics", exchange -> Scrapes.HANDLER.handle(exchange));
         server.createContext("/healthz", exchange -> answer(exchange, isLive()));
         server.createContext("/readyz", exchange -> answer(exchange, health.ready));
         server.start();
         return health;
     }
 
+    /** On the metrics port, for callers who may get the path. */
     public void serveJson(String path, Supplier<Object> content) {
-        server.createContext(path, exchange -> {
-            try (exchange) {
-                JsonHandler.send(exchange, 200, content.get());
-            }
-        });
+        metrics.serve(path, exchange -> JsonHandler.send(exchange, 200, content.get()));
     }
 
     int port() {
@@ -63,10 +61,5 @@ public final class HealthServer {
         try (exchange) {
             exchange.sendResponseHeaders(ok ? 200 : 503, -1);
         }
-    }
-
-    /** Loaded at the first scrape, so that it does not slow the start. */
-    private static final class Scrapes {
-        static final MetricsHandler HANDLER = new MetricsHandler();
     }
 }

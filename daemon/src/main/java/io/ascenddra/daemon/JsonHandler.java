@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.time.Duration;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
@@ -18,8 +19,12 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Serves a {@link Route}, and turns each kind of failure into an HTTP status with a message. */
-public record JsonHandler(Route route) implements HttpHandler {
+/**
+ * Serves a {@link Route}, and turns each kind of failure into an HTTP status with a message.
+ *
+ * @param hasToken tests the request's path, since the API server and the schedulers can send no other credential
+ */
+public record JsonHandler(Route route, Predicate<String> hasToken) implements HttpHandler {
     private static final Logger LOG = LoggerFactory.getLogger(JsonHandler.class);
     private static final Pattern TIMEOUT = Pattern.compile("(?:^|&)timeout=(\\d{1,2})s");
     private static final int DEFAULT_TIMEOUT_SECONDS = 15;
@@ -28,7 +33,12 @@ public record JsonHandler(Route route) implements HttpHandler {
     public void handle(HttpExchange exchange) throws IOException {
         try (exchange) {
             try {
-                if (exchange.getRequestMethod().equals("POST")) {
+                if (!hasToken.test(exchange.getRequestURI().getPath())) {
+                    fail(
+                            exchange,
+                            HttpURLConnection.HTTP_UNAUTHORIZED,
+                            "the path has no valid token; call the configured URL");
+                } else if (exchange.getRequestMethod().equals("POST")) {
                     Object answer =
                             Deadline.within(timeToAnswer(exchange), () -> route.answer(exchange.getRequestBody()));
                     send(exchange, HttpURLConnection.HTTP_OK, answer);

@@ -2,6 +2,7 @@ package io.ascenddra.daemon;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.net.HttpURLConnection;
@@ -43,7 +44,9 @@ class ControlLoopTest {
 
     @Test
     void livenessFailsWhileAnIterationHangsAndNotWhileTheLoopIsIdle() throws Exception {
-        URL healthz = URI.create("http://localhost:" + HealthServer.listen(0).port() + "/healthz")
+        MetricsServer metrics = MetricsServer.listen(0, ApiClients.singleTry(Config.empty(), Duration.ofSeconds(1)));
+        URL healthz = URI.create(
+                        "http://localhost:" + HealthServer.listen(0, metrics).port() + "/healthz")
                 .toURL();
         Callable<Integer> status = () -> ((HttpURLConnection) healthz.openConnection()).getResponseCode();
         CountDownLatch released = new CountDownLatch(1);

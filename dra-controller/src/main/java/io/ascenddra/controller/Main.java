@@ -26,6 +26,7 @@ import io.ascenddra.daemon.ApiClients;
 import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.Daemon;
 import io.ascenddra.daemon.EventRecorder;
+import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.daemon.HealthServer;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -54,6 +55,13 @@ public final class Main extends Daemon {
     @Option(names = "--scoring-port", paramLabel = "PORT", description = "For the schedulers' extender (default 8081).")
     private int scoringPort = 8081;
 
+    @Option(
+            names = "--scoring-token",
+            paramLabel = "TOKEN",
+            defaultValue = "${env:SCORING_TOKEN:-}",
+            description = "What the schedulers' URL must have. Without it, or SCORING_TOKEN, the port stays closed.")
+    private String scoringToken = "";
+
     @SuppressWarnings("NullAway.Init") // It needs the flags, so connect() sets it.
     private LeaderElection leader;
 
@@ -71,16 +79,27 @@ public final class Main extends Daemon {
     protected int serve(Settings settings, KubernetesClient client, HealthServer health) throws Exception {
         ControllerMetrics.register();
         EventRecorder events = new EventRecorder(client);
+        priceError()
+                .ifPresent(error -> events.send(EventSpec.warning(
+                        EventSpec.pod(namespace, pod, ""),
+                        "InvalidPrices",
+                        "running with no prices; correct settings.prices: " + error)));
         SkippedObjects skipped = new SkippedObjects(events::send);
         ClusterCache cache =
                 new ClusterCache(client, namespace, settings, FeatureDetector.start(client, settings), skipped);
         QuotaAdmission quotas = new QuotaAdmission(client, namespace, settings, cache, skipped);
         ClaimTemplates templates = new ClaimTemplates(client, skipped);
-        ExtenderServer.start(
-                new InetSocketAddress(scoringPort), new NodeScorer(cache.resolver(), cache::node, cache.claims()::get));
+        if (!scoringToken.isEmpty()) {
+            ExtenderServer.start(
+                    new InetSocketAddress(scoringPort),
+                    scoringToken,
+                    new NodeScorer(cache.resolver(), cache::node, cache.claims()::get));
+        }
+        CertificateReconciler certificates = CertificateReconciler.keep(client, namespace);
         TlsServer.start(
                 new InetSocketAddress(httpsPort),
-                CertificateReconciler.keep(client, namespace),
+                certificates,
+                certificates::acceptsToken,
                 Webhooks.routes(settings, client, cache, quotas, templates));
         health.markReady();
 
@@ -93,7 +112,7 @@ public final class Main extends Daemon {
         SliceReconciler slices = new SliceReconciler(
                 new SnapshotBuilder(client, cache, skipped, loop::signal),
                 cache.resolver().matcher(),
-                new PolicyParamsWriter(client, namespace),
+                PolicyParamsWriter.start(client, namespace, loop::signal),
                 SlicePublisher.start(client, loop::signal),
                 skipped,
                 collisions.andThen(new NodeEventReporter(events::send, skipped)::observe));

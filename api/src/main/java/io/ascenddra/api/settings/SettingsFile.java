@@ -11,6 +11,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.Optional;
+import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -21,13 +23,24 @@ public final class SettingsFile {
 
     private SettingsFile() {}
 
+    /** Settings to serve devices with. If their prices are wrong they have none, and {@code priceError} says why. */
+    public record Usable(Settings settings, Optional<String> priceError) {}
+
     public static Settings read(Path file) {
+        return read(file, SettingsFile::parse);
+    }
+
+    public static Usable readUsable(Path file) {
+        return read(file, SettingsFile::parseUsable);
+    }
+
+    private static <T> T read(Path file, Function<byte[], T> parser) {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] text = in.readNBytes(LIMIT + 1);
             if (text.length > LIMIT) {
                 throw new RefusedException("larger than 1Mi, which is the limit for settings; check the path");
             }
-            return parse(text);
+            return parser.apply(text);
         } catch (IOException e) {
             throw new RefusedException("cannot read the settings %s (%s); check the path".formatted(file, e));
         } catch (RefusedException e) {
@@ -36,8 +49,22 @@ public final class SettingsFile {
     }
 
     public static Settings parse(byte[] text) {
+        return withChanges(StrictReader.parse(text));
+    }
+
+    public static Usable parseUsable(byte[] text) {
+        try {
+            return new Usable(parse(text), Optional.empty());
+        } catch (RefusedException e) {
+            if (!(StrictReader.parse(text) instanceof ObjectNode changes)) {
+                throw e;
+            }
+            return new Usable(withChanges(changes.without("prices")), Optional.ofNullable(e.getMessage()));
+        }
+    }
+
+    private static Settings withChanges(JsonNode changes) {
         JsonNode builtIn = merge(merge(resource("defaults.yaml"), resource("models.yaml")), resource("legacy.yaml"));
-        JsonNode changes = StrictReader.parse(text);
         checkModelNames(changes.path("models"), builtIn.path("models").propertyNames());
         return StrictReader.read(merge(builtIn, changes), Settings.class);
     }

@@ -1,6 +1,7 @@
 package io.ascenddra.api.settings;
 
 import static io.ascenddra.api.Fixtures.settings;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -28,6 +29,25 @@ class SettingsFileTest {
         assertThat(settings.shares()).isEqualTo(new Settings.Shares(Bytes.mib(128), 16));
         assertThat(settings.models())
                 .containsOnlyKeys("310P3", "910A", "910B1", "910B2", "910B3", "910B4", "910B4-1", "A3");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "[{deviceClass: ascend-npu, from: 2026-02-30, perChipHour: 1}]",
+                "[{deviceClass: ascend-share, from: 2026-01-01, perChipHour: 1}]",
+                "[{deviceClass: a, from: 2026-01-01, perChipHour: 1}, {deviceClass: a, from: 2026-02-01, perChipHour: 2}]",
+                "free"
+            })
+    void badPricesLeaveTheOtherSettingsUsable(String prices) {
+        SettingsFile.Usable usable = SettingsFile.parseUsable(
+                "{steering: false, prices: %s}".formatted(prices).getBytes(UTF_8));
+
+        assertThat(usable.settings()).isEqualTo(settings("steering: false"));
+        assertThat(usable.priceError().orElseThrow()).contains("prices");
+        assertThatThrownBy(() -> SettingsFile.parseUsable(
+                        "{stateDir: here, prices: %s}".formatted(prices).getBytes(UTF_8)))
+                .hasMessageContaining("stateDir");
     }
 
     @Test

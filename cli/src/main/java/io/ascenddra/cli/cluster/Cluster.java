@@ -93,9 +93,18 @@ public record Cluster(Kubectl kubectl) {
     }
 
     public Settings settings() {
-        return SettingsFile.parse(driverConfig("ascend-dra-settings")
+        return SettingsFile.parse(settingsFile());
+    }
+
+    /** The settings that the programs run with, which leave out prices that are wrong. */
+    public Settings deviceSettings() {
+        return SettingsFile.parseUsable(settingsFile()).settings();
+    }
+
+    private byte[] settingsFile() {
+        return driverConfig("ascend-dra-settings")
                 .getOrDefault("settings.yaml", "")
-                .getBytes(UTF_8));
+                .getBytes(UTF_8);
     }
 
     /**

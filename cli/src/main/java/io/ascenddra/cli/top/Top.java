@@ -6,7 +6,6 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.input.Spelling;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
-import io.ascenddra.api.usage.NodeUse;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.cluster.KubectlFlags;
 import io.ascenddra.cli.output.Output;
@@ -48,9 +47,10 @@ public final class Top implements Runnable {
     public void run() {
         List<NpuNode> nodes = chosen(cluster.npuNodes());
         String namespace = cluster.driverNamespace();
+        PluginApi plugins = new PluginApi(cluster.kubectl(), namespace);
         List<NodeRow> rows = new ForkJoinPool(PARALLELISM)
                 .submit(() ->
-                        nodes.parallelStream().map(node -> row(node, namespace)).toList())
+                        nodes.parallelStream().map(node -> row(node, plugins)).toList())
                 .join();
         List<NodeRow> shown = flags.namespace()
                 .filter(only -> !allNamespaces)
@@ -61,8 +61,9 @@ public final class Top implements Runnable {
         unreachable.values().stream()
                 .findFirst()
                 .ifPresent(cause -> output.note(
-                        "warning: only what was requested is shown for %s; usage comes from the plugin, through pods/proxy in %s: %s"
-                                .formatted(String.join(", ", unreachable.keySet()), namespace, cause)));
+                        "warning: only what was requested is shown for %s; usage comes from the plugin, and needs the Role %s in %s: %s"
+                                .formatted(
+                                        String.join(", ", unreachable.keySet()), PluginApi.ACCOUNT, namespace, cause)));
     }
 
     private List<NpuNode> chosen(List<NpuNode> all) {
@@ -83,13 +84,12 @@ public final class Top implements Runnable {
                 .toList();
     }
 
-    private NodeRow row(NpuNode node, String namespace) {
+    private NodeRow row(NpuNode node, PluginApi plugins) {
         String name = node.getMetadata().getName();
         NodeReport report = node.getStatus();
         if (report.phase() == NodeReport.Phase.SERVING) {
             try {
-                String path = "/api/v1/namespaces/%s/pods/%s:8080/proxy".formatted(namespace, report.pluginPod());
-                return NodeRow.of(name, report, Cluster.parse(cluster.raw(path + NodeUse.PATH), NodeUse.class));
+                return NodeRow.of(name, report, plugins.usage(report.pluginPod()));
             } catch (RefusedException e) {
                 unreachable.put(name, requireNonNull(e.getMessage()));
             }

@@ -42,7 +42,7 @@ class TopTest {
                         reserved,
                         use,
                         new DeviceUsage.Tally(3, 12.2, 2))));
-        cluster.page("/api/v1/namespaces/ascend-dra/pods/plugin-node-1:8080/proxy/v1/use", Output.json(node));
+        cluster.page("/api/v1/namespaces/ascend-dra/pods/https:plugin-node-1:9443/proxy/v1/use", Output.json(node));
 
         assertThat(cluster.npu("top")).isEqualTo(new FakeCluster.Result(0, """
                 NAME          KIND     CORES         USED/BOUGHT  MEMORY        USED/BOUGHT  NOTES

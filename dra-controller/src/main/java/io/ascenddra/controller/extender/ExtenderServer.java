@@ -1,5 +1,7 @@
 package io.ascenddra.controller.extender;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.sun.net.httpserver.HttpServer;
 import io.ascenddra.allocation.request.PendingPod;
@@ -8,6 +10,7 @@ import io.ascenddra.daemon.Route;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
+import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -15,7 +18,10 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** The schedulers' extender. It speaks plain HTTP, since Volcano's client cannot be given a certificate authority. */
+/**
+ * The schedulers' extender, at {@code /TOKEN/prioritize}. It speaks plain HTTP, since Volcano's client can be given
+ * nothing but a URL.
+ */
 public final class ExtenderServer implements Route, AutoCloseable {
     private static final int THREADS = 4;
     private static final Duration CACHE_LAG = Duration.ofMillis(200);
@@ -30,9 +36,11 @@ public final class ExtenderServer implements Route, AutoCloseable {
         server.setExecutor(threads);
     }
 
-    public static ExtenderServer start(InetSocketAddress address, NodeScorer scorer) throws IOException {
+    public static ExtenderServer start(InetSocketAddress address, String token, NodeScorer scorer) throws IOException {
         ExtenderServer extender = new ExtenderServer(address, scorer);
-        extender.server.createContext("/prioritize", new JsonHandler(extender));
+        byte[] path = ("/" + token + "/prioritize").getBytes(UTF_8);
+        extender.server.createContext(
+                "/", new JsonHandler(extender, called -> MessageDigest.isEqual(called.getBytes(UTF_8), path)));
         extender.server.start();
         return extender;
     }

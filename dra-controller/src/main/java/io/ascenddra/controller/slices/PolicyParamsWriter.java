@@ -2,15 +2,16 @@ package io.ascenddra.controller.slices;
 
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.SchedulerBug;
-import io.ascenddra.daemon.ApiObjects;
+import io.ascenddra.daemon.Informers;
+import io.ascenddra.daemon.ReleaseObjects;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,17 +20,24 @@ public final class PolicyParamsWriter {
     private static final Logger LOG = LoggerFactory.getLogger(PolicyParamsWriter.class);
     private static final String CONFIG_MAP = "ascend-dra-cluster";
 
-    /** Someone else may change the ConfigMap, so it is written again after this long. */
-    private static final Duration RESYNC = Duration.ofMinutes(1);
-
     private final KubernetesClient client;
     private final String namespace;
     private Map<String, String> written = Map.of();
-    private long writtenAt;
+    private final AtomicBoolean changed = new AtomicBoolean();
 
-    public PolicyParamsWriter(KubernetesClient client, String namespace) {
+    PolicyParamsWriter(KubernetesClient client, String namespace) {
         this.client = client;
         this.namespace = namespace;
+    }
+
+    /** {@code onChange} is called when the ConfigMap is changed or deleted. The next write then restores it. */
+    public static PolicyParamsWriter start(KubernetesClient client, String namespace, Runnable onChange) {
+        PolicyParamsWriter writer = new PolicyParamsWriter(client, namespace);
+        Informers.start(client.configMaps().inNamespace(namespace).withName(CONFIG_MAP), () -> {
+            writer.changed.set(true);
+            onChange.run();
+        });
+        return writer;
     }
 
     /** Whether a claim can crash the scheduler unless admission refuses it. */
@@ -46,13 +54,13 @@ public final class PolicyParamsWriter {
                 guardsScheduler(features) ? String.join(",", classes) : "");
     }
 
-    /** Returns whether these values have been written. A failed resync of the same values does not change that. */
+    /** Returns whether the ConfigMap is known to have these values. */
     boolean write(ClusterFeatures features, List<String> classes) {
         Map<String, String> params = of(features, classes);
-        if (!params.equals(written) || System.nanoTime() - writtenAt > RESYNC.toNanos()) {
+        if (changed.getAndSet(false) || !params.equals(written)) {
+            written = Map.of();
             try {
-                ConfigMap stored = ApiObjects.require(
-                        client.configMaps().inNamespace(namespace).withName(CONFIG_MAP), "it");
+                ConfigMap stored = ReleaseObjects.getOrCreate(client, new ConfigMap(), namespace, CONFIG_MAP);
                 if (!stored.getData().entrySet().containsAll(params.entrySet())) {
                     client.resource(stored)
                             .patch(
@@ -60,7 +68,6 @@ public final class PolicyParamsWriter {
                                     client.getKubernetesSerialization().asJson(Map.of("data", params)));
                 }
                 written = params;
-                writtenAt = System.nanoTime();
             } catch (KubernetesClientException e) {
                 LOG.warn("cannot write ConfigMap {}, and will try again: {}", CONFIG_MAP, e.getMessage());
             }

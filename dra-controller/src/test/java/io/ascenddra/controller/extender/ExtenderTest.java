@@ -210,12 +210,23 @@ class ExtenderTest {
         assertThat(rank("p", ask("card", 2, "", "true"), "")).containsExactly("two-left", "idle", "one-left");
     }
 
+    @Test
+    void aCallWithoutTheTokenGetsNoScores() throws Exception {
+        for (String path : List.of("/prioritize", "/other/prioritize")) {
+            assertThat(post(path, "{}").statusCode()).as(path).isEqualTo(401);
+        }
+    }
+
     private HttpResponse<String> post(String body) throws Exception {
+        return post("/token/prioritize", body);
+    }
+
+    private HttpResponse<String> post(String path, String body) throws Exception {
         try (ExtenderServer server =
-                ExtenderServer.start(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), scorer)) {
+                ExtenderServer.start(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), "token", scorer)) {
             return HttpClient.newHttpClient()
                     .send(
-                            HttpRequest.newBuilder(URI.create("http://localhost:" + server.port() + "/prioritize"))
+                            HttpRequest.newBuilder(URI.create("http://localhost:" + server.port() + path))
                                     .POST(HttpRequest.BodyPublishers.ofString(body))
                                     .build(),
                             HttpResponse.BodyHandlers.ofString());

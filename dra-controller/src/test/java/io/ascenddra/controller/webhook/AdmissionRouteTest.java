@@ -8,6 +8,7 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.controller.webhook.tls.ServingCertificate;
 import io.ascenddra.controller.webhook.tls.TestCertificates;
 import io.ascenddra.controller.webhook.tls.TlsServer;
+import io.ascenddra.daemon.Deadline;
 import io.ascenddra.daemon.RetryLaterException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -16,6 +17,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.security.KeyStore;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -41,10 +43,15 @@ class AdmissionRouteTest {
         server = TlsServer.start(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 identity::get,
+                "token"::equals,
                 Map.of(
                         "/change",
                         new AdmissionRoute(review -> new AdmissionResult(
                                 ((ObjectNode) review.object()).deepCopy().put("b/c", 2), List.of("mind"))),
+                        "/time",
+                        new AdmissionRoute(review -> new AdmissionResult(
+                                null,
+                                List.of(Deadline.shorten(Duration.ofDays(1)).toString()))),
                         "/refuse",
                         new AdmissionRoute(review -> {
                             throw new RefusedException("too many");
@@ -68,6 +75,26 @@ class AdmissionRouteTest {
         assertThat(response.at("/warnings/0").asString()).isEqualTo("mind");
         assertThat(new String(Base64.getDecoder().decode(response.path("patch").asString()), UTF_8))
                 .isEqualTo("[{\"op\":\"add\",\"path\":\"/b~1c\",\"value\":2}]");
+    }
+
+    @Test
+    void aCallWithoutTheTokenReachesNoWebhook() throws Exception {
+        for (String path : List.of("/change", "/change/", "/change/other", "/change/token/x", "/change?token")) {
+            assertThat(postTo(identity.get(), path, REVIEW).statusCode())
+                    .as(path)
+                    .isEqualTo(401);
+        }
+    }
+
+    @Test
+    void aWebhookHasLessTimeThanTheApiServerWaits() throws Exception {
+        String answer = postTo(identity.get(), "/time/token?timeout=3s", REVIEW).body();
+
+        assertThat(Duration.parse(JsonMapper.shared()
+                        .readTree(answer)
+                        .at("/response/warnings/0")
+                        .asString()))
+                .isLessThan(Duration.ofMillis(2500));
     }
 
     @Test
@@ -122,7 +149,11 @@ class AdmissionRouteTest {
                 .path("response");
     }
 
-    private HttpResponse<String> post(ServingCertificate trusted, String path, String body) throws Exception {
+    private HttpResponse<String> post(ServingCertificate trusted, String route, String body) throws Exception {
+        return postTo(trusted, route + "/token", body);
+    }
+
+    private HttpResponse<String> postTo(ServingCertificate trusted, String path, String body) throws Exception {
         KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
         store.load(null, null);
         store.setCertificateEntry("server", trusted.certificate());

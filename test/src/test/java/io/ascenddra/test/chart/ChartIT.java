@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.VolumeMount;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -122,6 +123,30 @@ class ChartIT {
     }
 
     @Test
+    void theScoringPortIsClosedUntilItHasAToken() {
+        Release closed = render("{}");
+        Release open = render("scoring: {token: %s}".formatted("a".repeat(32)));
+
+        assertThat(closed.admittedPorts()).containsExactly(8443, 9443);
+        assertThat(closed.controller().toString()).doesNotContain("SCORING_TOKEN");
+        assertThat(open.admittedPorts()).contains(8081);
+        assertThat(open.controller().toString()).contains("SCORING_TOKEN").doesNotContain("a".repeat(32));
+        assertThat(open.controller())
+                .isNotEqualTo(
+                        render("scoring: {token: %s}".formatted("b".repeat(32))).controller());
+        assertThat(helmTemplate("scoring: {token: short}").failed()).contains("/scoring/token");
+    }
+
+    @Test
+    void theSameValuesGiveTheSameManifests() {
+        String values = "networkPolicy: {from: [{ipBlock: {cidr: 10.0.0.0/8}}]}";
+
+        assertThat(helmTemplate(values).succeeded())
+                .contains("10.0.0.0/8")
+                .isEqualTo(helmTemplate(values).succeeded());
+    }
+
+    @Test
     void changedSettingsRestartBothPrograms() {
         Release before = render("{}");
         Release after = render("settings: {steering: false}");
@@ -175,6 +200,13 @@ class ChartIT {
 
         PodTemplateSpec controller() {
             return find(Deployment.class, "ascend-dra-controller").getSpec().getTemplate();
+        }
+
+        List<Integer> admittedPorts() {
+            return find(NetworkPolicy.class, "ascend-dra").getSpec().getIngress().stream()
+                    .flatMap(rule -> rule.getPorts().stream())
+                    .map(port -> port.getPort().getIntVal())
+                    .toList();
         }
 
         Settings settings() {

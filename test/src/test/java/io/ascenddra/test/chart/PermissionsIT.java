@@ -23,7 +23,10 @@ class PermissionsIT {
         assertThat(rightsOf(cluster, PLUGIN, NAMESPACE))
                 .containsExactlyInAnyOrder(
                         "nodes [] [] [get]",
-                        "pods [] [] [get]",
+                        "pods [] [] [get list]",
+                        "tokenreviews.authentication.k8s.io [] [] [create]",
+                        "subjectaccessreviews.authorization.k8s.io [] [] [create]",
+                        "secrets [] [ascend-dra-metrics-tls] [get]",
                         "resourceclaims.resource.k8s.io [] [] [get list]",
                         "npunodes.npu.ascend-dra.io [] [] [get create update]");
     }
@@ -38,7 +41,9 @@ class PermissionsIT {
                         "pods [] [] [list watch get patch]",
                         "leases.coordination.k8s.io [] [] [list]",
                         "pods/eviction [] [] [create]",
-                        "clusterroles.rbac.authorization.k8s.io [] [ascend-dra-controller] [list watch]",
+                        "clusterroles.rbac.authorization.k8s.io [] [ascend-dra-controller] [get list watch]",
+                        "tokenreviews.authentication.k8s.io [] [] [create]",
+                        "subjectaccessreviews.authorization.k8s.io [] [] [create]",
                         "resourcequotas [] [] [list watch]",
                         "resourcequotas/status [] [] [patch]",
                         "resourceclaimtemplates.resource.k8s.io [] [] [get list watch create patch delete]",
@@ -53,8 +58,9 @@ class PermissionsIT {
                 .filteredOn(right -> !everywhere.contains(right))
                 .containsExactlyInAnyOrder(
                         "leases.coordination.k8s.io [] [] [list get create update patch delete]",
-                        "secrets [] [ascend-dra-tls] [get list watch update]",
-                        "configmaps [] [ascend-dra-cluster] [get patch]");
+                        "secrets [] [ascend-dra-tls] [get list watch create patch update]",
+                        "secrets [] [ascend-dra-metrics-tls] [get list watch create patch update]",
+                        "configmaps [] [ascend-dra-cluster] [get list watch create patch]");
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.ascenddra.test.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.api.Driver;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
@@ -121,11 +122,31 @@ public final class Cluster implements AutoCloseable {
     }
 
     public String controllerMetrics() {
-        return kubectl(
+        return metrics("dra-controller");
+    }
+
+    /** Of the first pod of the {@code kubelet-plugin} or the {@code dra-controller}. */
+    public String metrics(String component) {
+        String token = kubectl(
+                "create", "token", "ascend-dra-metrics-reader", "--namespace=ascend-dra", "--audience=" + Driver.NAME);
+        return post(component, "9443/proxy/metrics", token).succeeded();
+    }
+
+    /** Posts to a TLS port of the component's first pod, through the API server's proxy. */
+    public Command post(String component, String portAndPath, String body) {
+        String pod = kubectl(
                 "get",
+                "pods",
+                "--namespace=ascend-dra",
+                "--selector=app.kubernetes.io/component=" + component,
+                "--output=jsonpath={.items[0].metadata.name}");
+        return exec(
+                body,
+                "kubectl",
+                "create",
+                "--filename=-",
                 "--raw",
-                "/api/v1/namespaces/ascend-dra/pods/%s:8080/proxy/metrics"
-                        .formatted(controllerInstances().split(" ", 2)[0]));
+                "/api/v1/namespaces/ascend-dra/pods/https:" + pod + ":" + portAndPath);
     }
 
     /** Kills one of Kubernetes' programs, such as {@code kubelet}, does something, and starts the program again. */

@@ -17,8 +17,13 @@ public final class ScoringScheduler implements AutoCloseable {
                 "--namespace=ascend-dra",
                 "--selector=kubernetes.io/service-name=ascend-dra-scoring",
                 "--output=jsonpath={.items[0].endpoints[?(@.conditions.ready==true)].addresses[0]}:{.items[0].ports[0].port}");
+        String token = cluster.kubectl(
+                "get",
+                "secret/ascend-dra-scoring",
+                "--namespace=ascend-dra",
+                "--output=go-template={{base64decode .data.token}}");
         String configuration = Files.readString(Cluster.CHECKOUT.resolve("deploy/schedulers/kube-scheduler.yaml"))
-                        .replace("ascend-dra-scoring.ascend-dra.svc", address)
+                        .replace("ascend-dra-scoring.ascend-dra.svc/TOKEN", address + "/" + token)
                         .replace("/etc/kubernetes/scheduler.conf", "/run/cluster/kubeconfig")
                 + "leaderElection: {leaderElect: false}\nprofiles: [{schedulerName: " + NAME + "}]\n";
         cluster.exec(configuration, "tee", "/run/cluster/scoring.yaml").succeeded();

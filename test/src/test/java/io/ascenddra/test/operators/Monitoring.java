@@ -5,13 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Command;
 import io.ascenddra.test.cluster.Namespace;
+import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import java.net.URLEncoder;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectMapper;
@@ -37,11 +42,22 @@ public final class Monitoring implements AutoCloseable {
                 .succeeded()
                 .strip();
         ObjectNode rules = (ObjectNode) rendered("PrometheusRule").path("spec");
+        JsonNode endpoint = rendered("PodMonitor").at("/spec/podMetricsEndpoints/0");
+        home.cluster()
+                .exec(
+                        rendered("Secret\ntype: kubernetes.io/service-account-token")
+                                .toString(),
+                        "kubectl",
+                        "apply",
+                        "--filename=-")
+                .succeeded();
         home.kubectl(
                 "create",
                 "configmap",
                 "prometheus",
                 "--from-literal=prometheus.yaml=" + configuration(),
+                "--from-literal=token=" + secretValue(home.cluster(), endpoint.at("/authorization/credentials")),
+                "--from-literal=ca.crt=" + secretValue(home.cluster(), endpoint.at("/tlsConfig/ca/secret")),
                 "--from-literal=rules.yaml=" + rules);
         home.cluster()
                 .kubectl(
@@ -70,6 +86,16 @@ public final class Monitoring implements AutoCloseable {
                 spec: {clusterIP: None, selector: {app: prometheus}, ports: [{name: web, port: 9090}]}
                 """.formatted(YAML.valueToTree(program)));
         return new Monitoring(home);
+    }
+
+    private static String secretValue(Cluster cluster, JsonNode selector) {
+        Resource<Secret> secret = cluster.client()
+                .secrets()
+                .inNamespace("ascend-dra")
+                .withName(selector.path("name").asString());
+        String value = eventually()
+                .until(() -> secret.get().getData().get(selector.path("key").asString()), Objects::nonNull);
+        return new String(Base64.getDecoder().decode(value), UTF_8);
     }
 
     static JsonNode rendered(String kind) {
@@ -114,9 +140,17 @@ public final class Monitoring implements AutoCloseable {
                   - job_name: operator
                     scrape_interval: %s
                     honor_labels: %s
+                    scheme: %s
+                    authorization: {credentials_file: token}
+                    tls_config: {ca_file: ca.crt, server_name: %s}
                     kubernetes_sd_configs: [{role: pod, namespaces: {names: [ascend-dra]}}]
                     relabel_configs: %s
-                """.formatted(endpoint.get("interval"), endpoint.get("honorLabels"), steps);
+                """.formatted(
+                        endpoint.get("interval"),
+                        endpoint.get("honorLabels"),
+                        endpoint.get("scheme"),
+                        endpoint.at("/tlsConfig/serverName"),
+                        steps);
     }
 
     /** The values of the series that the query gives now; none while Prometheus starts. */
@@ -131,7 +165,7 @@ public final class Monitoring implements AutoCloseable {
     }
 
     /** Empty while the pod behind the path does not answer. */
-    String get(String path) {
+    private String get(String path) {
         try {
             return requireNonNullElse(home.cluster().client().raw(path), "");
         } catch (KubernetesClientException e) {

@@ -168,15 +168,7 @@ class MonitoringIT {
     }
 
     private String scrape(String component) {
-        String pod = test.cluster()
-                .kubectl(
-                        "--namespace=ascend-dra",
-                        "get",
-                        "pods",
-                        "--selector=app.kubernetes.io/component=" + component,
-                        "--output=name");
-        return prometheus.get("/api/v1/namespaces/ascend-dra/pods/%s:8080/proxy/metrics"
-                .formatted(pod.strip().replace("pod/", "")));
+        return test.cluster().metrics(component);
     }
 
     private String npu(String... arguments) {

@@ -10,6 +10,7 @@ import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.SecureRandom;
 import java.security.cert.CertificateFactory;
@@ -87,7 +88,15 @@ public record ServingCertificate(X509Certificate certificate, PrivateKey key) {
     }
 
     String pem() {
-        return certificatePem() + block("PRIVATE KEY", key.getEncoded());
+        return certificatePem() + keyPem();
+    }
+
+    String keyPem() {
+        return block("PRIVATE KEY", key.getEncoded());
+    }
+
+    KeyStore.PrivateKeyEntry entry() {
+        return new KeyStore.PrivateKeyEntry(key, new X509Certificate[] {certificate});
     }
 
     private static ServingCertificate decode(byte[] certificate, byte[] key) throws GeneralSecurityException {

@@ -1,20 +1,20 @@
 package io.ascenddra.controller.webhook.tls;
 
-import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import io.ascenddra.daemon.JsonHandler;
+import io.ascenddra.daemon.RotatingKeyManager;
 import io.ascenddra.daemon.Route;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import javax.net.ssl.KeyManager;
-import javax.net.ssl.SSLContext;
 
 /** The controller's HTTPS server. It asks for its certificate at each handshake, so a renewal needs no restart. */
 public final class TlsServer implements AutoCloseable {
@@ -29,19 +29,25 @@ public final class TlsServer implements AutoCloseable {
         this.threads = threads;
     }
 
-    /** The routes are by path. */
+    /** The routes are by path. A request's path is that, a slash, and a token. */
     public static TlsServer start(
-            InetSocketAddress address, Supplier<ServingCertificate> certificate, Map<String, Route> routes)
+            InetSocketAddress address,
+            Supplier<ServingCertificate> certificate,
+            Predicate<String> isToken,
+            Map<String, Route> routes)
             throws IOException, GeneralSecurityException {
-        SSLContext tls = SSLContext.getInstance("TLS");
-        tls.init(new KeyManager[] {new RotatingKeyManager(certificate)}, null, null);
         ThreadPoolExecutor threads =
                 new ThreadPoolExecutor(THREADS, THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>());
         threads.allowCoreThreadTimeOut(true);
         HttpsServer server = HttpsServer.create(address, BACKLOG);
-        server.setHttpsConfigurator(new HttpsConfigurator(tls));
+        server.setHttpsConfigurator(
+                RotatingKeyManager.serving(() -> Optional.of(certificate.get().entry())));
         server.setExecutor(threads);
-        routes.forEach((path, route) -> server.createContext(path, new JsonHandler(route)));
+        routes.forEach((path, route) -> server.createContext(
+                path,
+                new JsonHandler(
+                        route,
+                        called -> called.startsWith(path + "/") && isToken.test(called.substring(path.length() + 1)))));
         server.start();
         return new TlsServer(server, threads);
     }
