@@ -5,6 +5,8 @@ kind: DeviceClass
 metadata:
   name: {{ $name }}
   labels: {{- include "ascend-dra.labels" $ | nindent 4 }}
+  # kubectl npu finds the driver by this. Helm adds it to an install, but not to the output of helm template.
+  annotations: {meta.helm.sh/release-namespace: {{ $.Release.Namespace | quote }}}
 spec:
   selectors:
     - cel:

@@ -1,6 +1,7 @@
 package io.ascenddra.controller;
 
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.controller.billing.BillingReconciler;
 import io.ascenddra.controller.cache.ClusterCache;
 import io.ascenddra.controller.cache.ClusterSnapshot;
 import io.ascenddra.controller.cache.FeatureDetector;
@@ -104,6 +105,7 @@ public final class Main extends Daemon {
         health.markReady();
 
         leader.await(client.getConfiguration());
+        BillingReconciler.start(client, settings, skipped);
         new QuotaStatusReconciler(client, quotas, skipped).start();
         new TranslatedPodReconciler(client, cache, templates, skipped).start();
         Consumer<ClusterSnapshot> collisions =

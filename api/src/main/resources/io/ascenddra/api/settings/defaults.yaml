@@ -45,8 +45,8 @@ prices: []
 # Changes to the chip catalogue, by model name.
 models: {}
 legacy:
-  # A translated pod keeps its scheduler if that holds a Lease of its name, is Volcano and installed, or is listed
-  # here.
+  # A translated pod keeps its scheduler, except hami-scheduler and volcano where they are not installed. List
+  # either here to keep it in any case.
   schedulers: []
   # More resource names to translate; see docs/migration.md: {example.com/npu: {models: [910B4]}}
   names: {}

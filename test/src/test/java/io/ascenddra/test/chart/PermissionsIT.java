@@ -1,6 +1,7 @@
 package io.ascenddra.test.chart;
 
 import static io.ascenddra.test.cluster.Cluster.eventually;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.Driver;
@@ -8,6 +9,7 @@ import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Command;
 import io.ascenddra.test.cluster.OnCluster;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -19,16 +21,18 @@ class PermissionsIT {
     private static final String CONTROLLER = "ascend-dra-controller";
 
     @Test
-    void thePluginWritesOnlyNpuNodes(Cluster cluster) {
+    void thePluginWritesOnlyItsReportAndItsUsage(Cluster cluster) {
         assertThat(rightsOf(cluster, PLUGIN, NAMESPACE))
                 .containsExactlyInAnyOrder(
                         "nodes [] [] [get]",
                         "pods [] [] [get list]",
+                        "npuusages.npu.ascend-dra.io [] [] [create list patch]",
+                        "leases.coordination.k8s.io [] [] [get]",
                         "tokenreviews.authentication.k8s.io [] [] [create]",
                         "subjectaccessreviews.authorization.k8s.io [] [] [create]",
                         "secrets [] [ascend-dra-metrics-tls] [get]",
                         "resourceclaims.resource.k8s.io [] [] [get list]",
-                        "npunodes.npu.ascend-dra.io [] [] [get create update]");
+                        "npunodes.npu.ascend-dra.io [] [] [create get update]");
     }
 
     @Test
@@ -38,7 +42,7 @@ class PermissionsIT {
         assertThat(everywhere)
                 .containsExactlyInAnyOrder(
                         "nodes [] [] [list watch]",
-                        "pods [] [] [list watch get patch]",
+                        "pods [] [] [get list patch watch]",
                         "leases.coordination.k8s.io [] [] [list]",
                         "pods/eviction [] [] [create]",
                         "clusterroles.rbac.authorization.k8s.io [] [ascend-dra-controller] [get list watch]",
@@ -46,21 +50,22 @@ class PermissionsIT {
                         "subjectaccessreviews.authorization.k8s.io [] [] [create]",
                         "resourcequotas [] [] [list watch]",
                         "resourcequotas/status [] [] [patch]",
-                        "resourceclaimtemplates.resource.k8s.io [] [] [get list watch create patch delete]",
+                        "resourceclaimtemplates.resource.k8s.io [] [] [create delete get list patch watch]",
                         "npunodes.npu.ascend-dra.io [] [] [list watch]",
                         "deviceclasses.resource.k8s.io [] [] [list watch]",
-                        "resourceclaims.resource.k8s.io [] [] [list watch get]",
-                        "resourceslices.resource.k8s.io [] [] [get list watch create update delete]",
-                        "mutatingwebhookconfigurations.admissionregistration.k8s.io [] [ascend-dra] [get list watch patch]",
-                        "validatingwebhookconfigurations.admissionregistration.k8s.io [] [ascend-dra] [get list watch patch]",
+                        "resourceclaims.resource.k8s.io [] [] [get list watch]",
+                        "resourceslices.resource.k8s.io [] [] [create delete get list update watch]",
+                        "mutatingwebhookconfigurations.admissionregistration.k8s.io [] [ascend-dra] [get list patch watch]",
+                        "validatingwebhookconfigurations.admissionregistration.k8s.io [] [ascend-dra] [get list patch watch]",
+                        "npuusages.npu.ascend-dra.io [] [] [create delete get list update]",
                         "events [] [] [create]");
         assertThat(rightsOf(cluster, CONTROLLER, NAMESPACE))
                 .filteredOn(right -> !everywhere.contains(right))
                 .containsExactlyInAnyOrder(
-                        "leases.coordination.k8s.io [] [] [list get create update patch delete]",
-                        "secrets [] [ascend-dra-tls] [get list watch create patch update]",
-                        "secrets [] [ascend-dra-metrics-tls] [get list watch create patch update]",
-                        "configmaps [] [ascend-dra-cluster] [get list watch create patch]");
+                        "leases.coordination.k8s.io [] [] [create delete get list patch update]",
+                        "secrets [] [ascend-dra-tls] [create get list patch update watch]",
+                        "secrets [] [ascend-dra-metrics-tls] [create get list patch update watch]",
+                        "configmaps [] [ascend-dra-cluster] [create get list patch watch]");
     }
 
     @Test
@@ -130,7 +135,16 @@ class PermissionsIT {
         return cluster.kubectl("auth", "can-i", "--list", namespace, "--as=system:serviceaccount:ascend-dra:" + account)
                 .lines()
                 .map(row -> row.strip().replaceAll(" +", " "))
+                .map(PermissionsIT::withSortedVerbs)
                 .toList();
+    }
+
+    /** Their order follows that of the roles, which is arbitrary. */
+    private static String withSortedVerbs(String row) {
+        return Pattern.compile("[a-z ]+(?=]$)")
+                .matcher(row)
+                .replaceFirst(
+                        verbs -> Stream.of(verbs.group().split(" ")).sorted().collect(joining(" ")));
     }
 
     private static String token(Cluster cluster, String account, String... binding) {

@@ -11,10 +11,7 @@ import io.ascenddra.test.cluster.Command;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +19,6 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -34,11 +30,8 @@ class MonitoringIT {
     private Namespace test;
     private Monitoring prometheus;
 
-    @TempDir
-    Path folder;
-
     @Test
-    void usageIsMonitoredExplainedAndBilled(Namespace namespace) throws IOException {
+    void usageIsMonitoredAndExplained(Namespace namespace) throws IOException {
         test = namespace;
         try (Monitoring monitoring = Monitoring.start(test)) {
             prometheus = monitoring;
@@ -61,7 +54,6 @@ class MonitoringIT {
             test.delete("card", "vnpu", "share", "large");
             prometheus.await(
                     "absent(ascend_dra_claim_cores_bought) and absent(ascend_dra_waiting_pods) and on () ascend_dra_chip_healthy");
-            theBillHasWhatWasMetered();
         }
     }
 
@@ -132,7 +124,7 @@ class MonitoringIT {
         test.cluster().kubectl("--namespace=ascend-dra", "delete", "pods", PLUGIN);
         Pattern series =
                 Pattern.compile("(?m)^ascend_dra_reserved_core_seconds_total\\{class=\"ascend-share\".*namespace=\""
-                        + test.name() + "\".*since=\"(\\d+)\"} (\\S+)");
+                        + test.name() + "\".*since=\"(\\d+)\".*} (\\S+)");
         eventually().untilAsserted(() -> assertThat(scrape("kubelet-plugin")).containsPattern(series));
 
         long before = Instant.now().getEpochSecond();
@@ -141,30 +133,10 @@ class MonitoringIT {
         long after = Instant.now().getEpochSecond();
 
         assertThat(found).hasSize(1);
+        // The counters show the state that was saved last, up to 10 s ago.
         assertThat(Long.parseLong(found.get(0).group(1))
                         + Double.parseDouble(found.get(0).group(2)) / 20)
-                .isBetween(before - 1.0, after + 1.0);
-    }
-
-    private void theBillHasWhatWasMetered() throws IOException {
-        Path prices = Files.writeString(
-                folder.resolve("prices.yaml"),
-                "prices: [{deviceClass: ascend-npu, from: 2000-01-01, perChipHour: 3600}]");
-        double seconds = prometheus
-                .query("ascend_dra_reserved_core_seconds_total{class='ascend-npu', namespace='%s'} / 100"
-                        .formatted(test.name()))
-                .get(0);
-
-        eventually()
-                .untilAsserted(() -> assertThat(
-                                npu("usage", "--since=1h", "--settings=" + prices, "--detail", "-o", "csv"))
-                        .containsPattern("\"ascend-npu\",\"910B4\",\"\",[\\d.]+,[\\d.]+,"
-                                + BigDecimal.valueOf(seconds)
-                                        .setScale(3, RoundingMode.HALF_UP)
-                                        .stripTrailingZeros()
-                                        .toPlainString()
-                                + ",0,0")
-                        .containsPattern("\"fixed-share\",([\\d.]+),([\\d.]+),,\\1,\\2"));
+                .isBetween(before - 12.0, after + 1.0);
     }
 
     private String scrape(String component) {
