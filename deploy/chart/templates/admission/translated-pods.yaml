@@ -28,3 +28,20 @@ spec:
         && (object == null || (object.spec == oldObject.spec && object.metadata.labels == oldObject.metadata.labels))
       reason: Forbidden
       message: the controller may only annotate the pods that it translated, and keep the templates that it made for them
+---
+# A translated pod is charged what its annotation says, so a team must not write the template that the pod names. Whoever
+# may change the namespace's quotas can, as when a backup is restored.
+{{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-translated-templates") }}
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [resource.k8s.io], apiVersions: [v1], resources: [resourceclaimtemplates], operations: [CREATE]}
+  matchConditions:
+    - name: named-as-by-translation
+      expression: object.metadata.name.matches("^ascend-dra-[0-9a-f]{16}$")
+  validations:
+    - expression: >-
+        request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:ascend-dra-controller"
+        || authorizer.group("").resource("resourcequotas").namespace(request.namespace).check("update").allowed()
+      reason: Forbidden
+      message: names of this form are for the templates of translated pods, which the controller creates; choose another name

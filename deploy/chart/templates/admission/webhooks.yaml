@@ -15,3 +15,4 @@ metadata:
 webhooks:
   {{- include "ascend-dra.teamWebhooks" . | nindent 2 }}
   {{- include "ascend-dra.checkingWebhooks" . | nindent 2 }}
+  {{- include "ascend-dra.variableWebhooks" . | nindent 2 }}

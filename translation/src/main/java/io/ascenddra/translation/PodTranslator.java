@@ -44,7 +44,7 @@ import tools.jackson.databind.node.ObjectNode;
  * Turns the resources of openFuyao, HAMi and Huawei's plugin into claims, one for each container.
  *
  * @param prefix the prefix of each ResourceClaimTemplate's name; the claim's digest follows it
- * @param schedulerIsThere whether a scheduler is installed; never called for the default scheduler
+ * @param schedulerIsThere whether a scheduler is installed; called only for HAMi's and for Volcano
  */
 public record PodTranslator(
         Settings settings, ClusterHardware hardware, String prefix, Predicate<String> schedulerIsThere) {
@@ -115,7 +115,13 @@ public record PodTranslator(
                 .roundedFrom(resources.entrySet().stream()
                         .collect(toMap(
                                 Map.Entry::getKey, entry -> entry.getValue().byName())));
-        return Optional.of(new Translation(pod, claims, originalRequest, annotations.spent(), List.copyOf(warnings)));
+        return Optional.of(new Translation(
+                pod,
+                claims,
+                containerClaims.stream().map(ContainerClaim::request).toList(),
+                originalRequest,
+                annotations.spent(),
+                List.copyOf(warnings)));
     }
 
     private ContainerClaim read(
@@ -123,9 +129,8 @@ public record PodTranslator(
         TranslationContext.Meaning meaning = context.read(resources);
         VendorRequest request = meaning.request();
         ObjectNode claim = new ClaimWriter(settings, hardware, context.warn()).write(request, resources.counter());
-        if (container.at("/securityContext/privileged").asBoolean(false)) {
-            Privilege.check(!request.isForCards(), request.count(), request.models(), hardware)
-                    .ifPresent(context.warn());
+        if (container.at("/securityContext/privileged").asBoolean(false) && !request.isForCards()) {
+            throw Privilege.refusalOfPartOfChip();
         }
         boolean finishesFirst = isInit && !isSidecar(container);
         for (String side : List.of("requests", "limits")) {

@@ -44,22 +44,19 @@ class PodTranslatorTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"volcano, volcano, 0", "hami-scheduler, default-scheduler, 1", "default-scheduler, default-scheduler, 0"
+    @CsvSource({
+        "volcano, volcano, 0",
+        "hami-scheduler, default-scheduler, 1",
+        "default-scheduler, default-scheduler, 0",
+        "yunikorn, yunikorn, 0"
     })
-    void onlyAMissingSchedulerIsReplaced(String given, String kept, int warnings) {
+    void onlyAPluginsOwnSchedulerIsReplacedAndOnlyIfItIsMissing(String given, String kept, int warnings) {
         ObjectNode pod = pod("~npu: 1, cpu: 1", "");
         pod.withObjectProperty("spec").put("schedulerName", given);
         Translation translation = translate(pod);
 
         assertThat(translation.pod().at("/spec/schedulerName").asString()).isEqualTo(kept);
         assertThat(translation.warnings()).hasSize(warnings);
-    }
-
-    @Test
-    void aVolcanoPodThatIsLeftWithNoRequestIsWarned() {
-        ObjectNode pod = pod("~npu: 1", "");
-        pod.withObjectProperty("spec").put("schedulerName", "volcano");
-        assertThat(translate(pod).warnings()).singleElement().asString().contains("add a cpu or memory request");
     }
 
     @ParameterizedTest

@@ -35,6 +35,9 @@ class RefusalsTest {
             ~vnpu-number: 17                        | | asks for 17 chips, and no server has such a set
             ~vnpu-number: 1, ~Ascend910: 1          | | different kinds of NPU
             ~vnpu-numbr: 1                          | | the nearest is huawei.com/vnpu-number
+            ~Ascend910C: 1, ~Ascend910C-memory: 16384 | | is the size of a vNPU, and model A3 is not split
+            ~Ascend910: 1, ~Ascend910-memory: 8192  | | huawei.com/Ascend910 has no vNPU sizes
+            ~npu: 1, ~npu-memory: 8192              | | remove it for whole chips
             ~vnpu-number: 1, ~vnpu-memory: 8        | | resource huawei.com/vnpu-memory is unknown
             ~ascend910: 1                           | | the nearest is huawei.com/Ascend910,
             hauwei.com/Ascend910: 1                 | | the nearest is huawei.com/Ascend910,
@@ -74,7 +77,6 @@ class RefusalsTest {
             ~Ascend910B4: 1, ~Ascend910B4-core: 20, ~Ascend910B4-memory: 1024 | annotations: {~vnpu-mode: enpu, ~enpu-policy: best-effort} | Ascend910B4-core: 20 has no effect
             ~Ascend910B3: 2, ~Ascend910B3-core: 50, ~Ascend910B3-memory: 65536 | annotations: {~vnpu-mode: hami-core} | all of the 60Gi
             ~Ascend910B4: 1, ~Ascend910B4-memory: 8   |                                       | write 8Gi
-            ~Ascend910C: 1, ~Ascend910C-memory: 16384 |                                       | gets whole chips
             ~Ascend910: 1   | labels: {fault-scheduling: grace}                               | fault-scheduling is not honoured
             ~vnpu-number: 2 | annotations: {~vnpu-mode: soft}                                 | means whole cards
             ~vnpu-number: 1 | annotations: {~vnpu-hard-aicpu-level: high}                     | vnpu-hard-aicpu-level has no effect
@@ -108,14 +110,18 @@ class RefusalsTest {
     }
 
     @Test
-    void aPrivilegedContainerIsRefusedAShareAndWarnedOfOtherPodsCards() {
+    void aPrivilegedContainerIsRefusedAShareButGetsCards() {
         assertThatThrownBy(() -> privileged("~vnpu-number: 1, ~vnpu-cores: 50"))
                 .hasMessageContaining("remove privileged");
-        assertThat(privileged("~Ascend910: 2").warnings())
-                .singleElement()
-                .asString()
-                .contains("2 of up to 8 cards");
-        assertThat(privileged("~Ascend910: 8").warnings()).isEmpty();
+        assertThat(privileged("~Ascend910: 2").warnings()).isEmpty();
+    }
+
+    @Test
+    void memoryAboveHamisLargestTemplateIsAWholeChipAsInHami() {
+        Translation translation = translate(pod("~Ascend910C: 2, ~Ascend910C-memory: 40000", ""));
+
+        assertThat(translation.requests()).singleElement().matches(request -> request.isForCards());
+        assertThat(translation.warnings()).isEmpty();
     }
 
     @Test

@@ -92,7 +92,8 @@ public record RequestResolver(DeviceMatcher matcher, Map<String, NpuClass> class
         return alternative.withSelectors(selectors, types.isEmpty() ? typesOf(deviceClass, budget) : types);
     }
 
-    private Optional<String> classServing(String resource) {
+    /** The name of the class that serves an extended resource. */
+    public Optional<String> classServing(String resource) {
         return classes.values().stream()
                 .filter(found -> resource.equals(found.extendedResourceName())
                         || resource.equals(IMPLICIT_RESOURCE_PREFIX + found.name()))

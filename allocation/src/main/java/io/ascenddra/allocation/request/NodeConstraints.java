@@ -47,7 +47,7 @@ public record NodeConstraints(
         Map<String, Long> allocatable();
     }
 
-    static NodeConstraints of(PodSpec pod) {
+    public static NodeConstraints of(PodSpec pod) {
         List<NodeSelector> required = Optional.ofNullable(pod.getAffinity())
                 .map(affinity -> affinity.getNodeAffinity())
                 .map(affinity -> affinity.getRequiredDuringSchedulingIgnoredDuringExecution())

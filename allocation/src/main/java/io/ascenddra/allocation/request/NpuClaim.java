@@ -46,6 +46,11 @@ public record NpuClaim(
     public record Owner(PodRef pod, @Nullable String podClaim) {}
 
     public static NpuClaim of(ResourceClaim claim) {
+        return of(claim, Demand.of(claim));
+    }
+
+    /** For a caller that has parsed the claim's demand already. */
+    public static NpuClaim of(ResourceClaim claim, Demand demand) {
         ObjectMeta metadata = claim.getMetadata();
         String namespace = requireNonNullElse(metadata.getNamespace(), "");
         Map<String, String> annotations = metadata.getAnnotations();
@@ -56,7 +61,7 @@ public record NpuClaim(
                 namespace,
                 requireNonNullElse(metadata.getName(), ""),
                 requireNonNullElse(metadata.getUid(), ""),
-                Demand.of(claim).withinLimits(),
+                demand.withinLimits(),
                 Claims.isAllocated(claim) ? allocation(claim, namespace) : null,
                 Claims.owningPod(claim)
                         .map(pod -> new Owner(

@@ -76,4 +76,10 @@ public final class Claims {
                 .findFirst()
                 .map(status -> status.getResourceClaimName());
     }
+
+    /** Whether the pod will never run again, and so needs none of its claims. */
+    public static boolean hasEnded(Pod pod) {
+        String phase = pod.getStatus() == null ? null : pod.getStatus().getPhase();
+        return "Succeeded".equals(phase) || "Failed".equals(phase);
+    }
 }

@@ -1,6 +1,7 @@
 package io.ascenddra.cli.convert;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
@@ -10,6 +11,7 @@ import io.ascenddra.translation.request.ClusterHardware;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -67,25 +69,30 @@ public final class Convert implements Runnable {
     }
 
     private Converter converter() {
-        if (!local && settingsFile == null) {
-            try {
-                List<NpuNode> nodes = cluster.npuNodes();
-                boolean dynamic = !"fixed"
-                        .equals(cluster.driverConfig("ascend-dra-cluster").get("layout"));
-                return new Converter(
-                        cluster.settings(),
-                        ClusterHardware.of(
-                                dynamic,
-                                nodes.stream().map(node -> node.getStatus().chips())),
-                        this::warn);
-            } catch (RefusedException e) {
-                warn(
-                        "converting for the dynamic layout and any chip of the catalogue, because the cluster could not be read:  "
-                                + e.getMessage());
-            }
+        if (local || settingsFile != null) {
+            Settings settings =
+                    settingsFile == null ? SettingsFile.parse(new byte[0]) : SettingsFile.read(settingsFile);
+            return new Converter(settings, ClusterHardware.UNKNOWN, this::warn);
         }
-        Settings settings = settingsFile == null ? SettingsFile.parse(new byte[0]) : SettingsFile.read(settingsFile);
-        return new Converter(settings, ClusterHardware.UNKNOWN, this::warn);
+        try {
+            List<NpuNode> nodes = cluster.npuNodes();
+            String layout = cluster.driverConfig("ascend-dra-cluster").get("layout");
+            if (layout == null) {
+                throw new RefusedException("the controller has not written the layout yet");
+            }
+            return new Converter(
+                    cluster.settings(),
+                    ClusterHardware.of(
+                            !layout.equals("fixed"),
+                            nodes.stream()
+                                    .flatMap(node -> Stream.ofNullable(node.getStatus()))
+                                    .map(NodeReport::chips)),
+                    this::warn);
+        } catch (RefusedException e) {
+            throw new RefusedException(
+                    "cannot read the cluster's layout and chips: %s. To convert for the dynamic layout and any chip of the catalogue, add --local"
+                            .formatted(e.getMessage()));
+        }
     }
 
     private void warn(String text) {

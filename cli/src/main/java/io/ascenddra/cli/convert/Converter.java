@@ -3,6 +3,7 @@ package io.ascenddra.cli.convert;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.translation.PodTranslator;
+import io.ascenddra.translation.pod.PodSpecCleanup;
 import io.ascenddra.translation.pod.PodTemplates;
 import io.ascenddra.translation.pod.Translation;
 import io.ascenddra.translation.pod.TranslationMetadata;
@@ -32,7 +33,8 @@ final class Converter {
         this.settings = settings;
         this.warn = warn;
         // The output may be applied to any cluster, so only HAMi's scheduler, which is removed with HAMi, is replaced.
-        translator = new PodTranslator(settings, hardware, "npu-", scheduler -> !scheduler.equals("hami-scheduler"));
+        translator = new PodTranslator(
+                settings, hardware, "npu-", scheduler -> !scheduler.equals(PodSpecCleanup.HAMI_SCHEDULER));
     }
 
     static boolean isList(JsonNode object) {
@@ -70,6 +72,7 @@ final class Converter {
             String place = pointer.isEmpty() ? name : name + ", " + PodTemplates.field(pointer);
             translate(pod, place).ifPresent(translation -> {
                 pod.removeAll().setAll(withoutSpentAnnotations(translation));
+                PodSpecCleanup.keepInVolcanoGang(pod);
                 translation.warnings().forEach(text -> warn.accept(place + ": " + text));
                 translation.claims().forEach((template, claim) -> {
                     if (written.add(namespace + "/" + template)) {

@@ -138,6 +138,18 @@ class ConvertTest {
                 .doesNotContain("A3");
     }
 
+    @Test
+    void aClusterWhoseLayoutIsUnknownIsNotGuessedAt() throws IOException {
+        Path file = Files.writeString(folder.resolve("web.yaml"), DEPLOYMENT);
+        FakeCluster cluster = new FakeCluster("node-1");
+        cluster.put("configmaps", "ascend-dra-cluster", "data: {}");
+
+        FakeCluster.Result result = cluster.npu("convert", "-f", file.toString());
+
+        assertThat(result).extracting("exitCode", "out").containsExactly(1, "");
+        assertThat(result.err()).contains("has not written the layout", "add --local");
+    }
+
     private static JsonNode read(String document) {
         return ManifestReader.parse("test", document).get(0).object();
     }

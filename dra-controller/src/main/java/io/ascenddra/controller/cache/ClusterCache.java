@@ -4,6 +4,7 @@ import io.ascenddra.allocation.device.CatalogDevices;
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.NodeDevice;
 import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.device.NodeState;
 import io.ascenddra.allocation.match.DeviceMatcher;
 import io.ascenddra.allocation.match.KnownDevices;
 import io.ascenddra.allocation.match.RequestResolver;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The nodes, classes and claims, which every replica needs to answer the API server and the schedulers. */
 public final class ClusterCache {
@@ -64,6 +66,15 @@ public final class ClusterCache {
 
     public Optional<NodeDevices> node(String name) {
         return nodes.devices(name, claims.allocationsOn(name), features());
+    }
+
+    /** The nodes that have an NpuNode, read as the stream is used. */
+    public Stream<NodeState> nodeStates() {
+        return nodes.names().stream().flatMap(name -> node(name).stream()).map(NodeDevices::state);
+    }
+
+    public List<VendorNode> nodesWithOtherPlugins() {
+        return nodes.withOtherPlugins();
     }
 
     public KnownDevices knownDevices() {

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.NodeDevices;
-import io.ascenddra.allocation.device.NodeInfo;
 import io.ascenddra.allocation.device.NodeState;
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.api.Digest;
@@ -31,7 +30,7 @@ final class NodeCache {
     private final Settings settings;
     private final SkippedObjects skipped;
     private final ObjectCache<Report> reports = new ObjectCache<>();
-    private final ObjectCache<NodeInfo> nodes = new ObjectCache<>();
+    private final ObjectCache<VendorNode> nodes = new ObjectCache<>();
     private final ObjectCache<Boolean> readyPlugins = new ObjectCache<>();
     private final String namespace;
     private final Map<String, NodeDevices> devices = new ConcurrentHashMap<>();
@@ -53,7 +52,7 @@ final class NodeCache {
                         .map(status -> report(
                                 npuNode, client.getKubernetesSerialization().convertValue(status, NodeReport.class))),
                 skipped);
-        nodes.watch(client.nodes(), node -> Optional.of(NodeInfo.of(node)), skipped);
+        nodes.watch(client.nodes(), node -> Optional.of(VendorNode.of(node, settings.legacy())), skipped);
         readyPlugins.watch(
                 client.pods().inNamespace(namespace).withLabel("app.kubernetes.io/component", "kubelet-plugin"),
                 pod -> Readiness.isPodReady(pod) ? Optional.of(true) : Optional.empty(),
@@ -66,6 +65,12 @@ final class NodeCache {
 
     Set<String> names() {
         return reports.asMap().keySet();
+    }
+
+    List<VendorNode> withOtherPlugins() {
+        return nodes.values().stream()
+                .filter(node -> !node.resources().isEmpty())
+                .toList();
     }
 
     /** One node for each kind of hardware. */
@@ -84,7 +89,7 @@ final class NodeCache {
                         report::npuNode,
                         () -> nodes.get(name).map(node -> {
                             NodeState state = NodeState.of(
-                                    node,
+                                    node.info(),
                                     report.status,
                                     pod -> readyPlugins
                                             .get(namespace + "/" + pod)

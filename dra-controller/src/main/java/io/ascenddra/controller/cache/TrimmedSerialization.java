@@ -53,15 +53,17 @@ public final class TrimmedSerialization {
 
     @JsonIncludeProperties({
         "conditions",
+        "containerStatuses",
         "extendedResourceClaimStatus",
         "hostIP",
+        "initContainerStatuses",
         "phase",
         "qosClass",
         "resourceClaimStatuses"
     })
     private interface PodStatusFields {}
 
-    @JsonIncludeProperties("allocatable")
+    @JsonIncludeProperties({"allocatable", "capacity"})
     private interface NodeStatusFields {}
 
     @JsonIgnoreProperties("devices")

@@ -56,16 +56,22 @@ record Charge(String id, String slot, List<String> replaces, QuotaAmounts amount
      */
     static Charge ofFutureClaim(Pod pod, String part, QuotaAmounts amounts) {
         String id = Claims.key(pod) + "/" + part;
-        return new Charge(id, id, List.of(), amounts, Map.of());
+        return new Charge(id, id, List.of(), amounts, QuotaScopes.traitsOf(pod));
     }
 
+    /** The pod may get these devices with no further check, so they count as allocated too. */
     static Charge ofLegacyResources(Pod pod) {
+        QuotaAmounts amounts = VendorResourceUsage.of(pod);
         return new Charge(
                 pod.getMetadata().getUid(),
                 "pod/" + pod.getMetadata().getName(),
                 List.of(),
-                VendorResourceUsage.of(pod),
+                amounts.plus(amounts.asAllocated()),
                 QuotaScopes.traitsOf(pod));
+    }
+
+    Charge with(QuotaAmounts newAmounts, Map<String, String> newTraits) {
+        return new Charge(id, slot, replaces, newAmounts, newTraits);
     }
 
     /** Kubernetes retries a pod's claim under a new name, so every try uses the reservation of the pod's claim. */

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.toSet;
 import io.ascenddra.api.RefusedException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** A namespace's quota usage: existing objects plus unexpired reservations. Nothing is in both. */
@@ -34,14 +36,18 @@ record NamespaceUsage(List<Charge> stored, List<Reservation> reserved) {
                                                 !replaced.contains(old.charge().id())),
                                 charges.stream().map(charge -> new Reservation(charge, now.plus(Reservation.LIFE))))
                         .toList());
-        List<String> violations = limits.stream()
+        Map<String, String> violations = new TreeMap<>();
+        limits.stream()
                 .filter(limit -> next.use(limit) > Math.max(limit.hard(), use(limit)))
-                .map(limit -> violation(limit, next.use(limit) - use(limit)))
-                .sorted()
-                .toList();
+                .forEach(limit -> violations.putIfAbsent(
+                        limit.quota() + ": " + limit.name(), violation(limit, next.use(limit) - use(limit))));
         if (!violations.isEmpty()) {
             throw new RefusedException(
-                    String.join("; ", violations) + "; ask for less, free some, or have the quota raised");
+                    String.join("; ", violations.values())
+                            + "; ask for less, free some, or have the quota raised"
+                            + (QuotaLimit.keysForAnyRequest(limits).isEmpty()
+                                    ? ""
+                                    : ". A resource's quota also counts the claims and the other resources that can get its chips"));
         }
         return next;
     }

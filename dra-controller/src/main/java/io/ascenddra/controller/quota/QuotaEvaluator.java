@@ -1,6 +1,8 @@
 package io.ascenddra.controller.quota;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.daemon.Deadline;
 import io.ascenddra.daemon.RetryLaterException;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
@@ -13,6 +15,8 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -24,20 +28,18 @@ import java.util.stream.Stream;
  * made after the read fails the write. Requests that arrive meanwhile are decided together in the next batch.
  */
 final class QuotaEvaluator {
-    /** Less than the API server waits for the webhook. */
-    private static final Duration TIMEOUT = Duration.ofSeconds(12);
+    /** For a caller that has no {@link Deadline}. */
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(12);
 
     private final String namespace;
     private final ReservationStore store;
     private final Predicate<String> deleted;
     private final InstantSource clock;
     private final Queue<Request> queue = new ConcurrentLinkedQueue<>();
+    private final Lock lock = new ReentrantLock(true);
 
     private record Request(
-            List<Charge> charges,
-            boolean dryRun,
-            Instant deadline,
-            CompletableFuture<Optional<RuntimeException>> refusal) {}
+            List<Charge> charges, boolean dryRun, CompletableFuture<Optional<RuntimeException>> refusal) {}
 
     /** {@code deleted} matches the ids of objects that may have been created and deleted between two lists. */
     QuotaEvaluator(String namespace, ReservationStore store, Predicate<String> deleted, InstantSource clock) {
@@ -47,13 +49,23 @@ final class QuotaEvaluator {
         this.clock = clock;
     }
 
-    /** Returns once the charges are reserved. */
+    /** Returns once the charges are reserved. A request that is undecided at the caller's deadline is withdrawn. */
     void admit(List<Charge> charges, boolean dryRun, List<QuotaLimit> limits) {
-        Request request = new Request(charges, dryRun, clock.instant().plus(TIMEOUT), new CompletableFuture<>());
+        Request request = new Request(charges, dryRun, new CompletableFuture<>());
         queue.add(request);
-        synchronized (this) {
-            while (!request.refusal().isDone()) {
-                serve(limits);
+        while (!request.refusal().isDone()) {
+            if (isLate() || !Uninterruptibles.tryLockUninterruptibly(lock, Deadline.shorten(LONGEST_WAIT))) {
+                request.refusal()
+                        .complete(Optional.of(RetryLaterException.overloaded(
+                                "the NPU quota of namespace " + namespace + " could not be checked in time")));
+                break;
+            }
+            try {
+                if (!request.refusal().isDone()) {
+                    serve(limits);
+                }
+            } finally {
+                lock.unlock();
             }
         }
         request.refusal().join().ifPresent(refusal -> {
@@ -62,27 +74,43 @@ final class QuotaEvaluator {
     }
 
     /** Drops the reservations that have ended. */
-    synchronized NamespaceUsage settle(List<QuotaLimit> limits) {
-        ReservationStore.Snapshot snapshot = store.read(namespace);
-        NamespaceUsage usage = open(snapshot, limits);
-        // A replica whose write came first has dropped them too.
-        save(snapshot, usage);
-        return usage;
+    NamespaceUsage settle(List<QuotaLimit> limits) {
+        lock.lock();
+        try {
+            ReservationStore.Snapshot snapshot = store.read(namespace);
+            NamespaceUsage usage = open(snapshot, limits);
+            // A replica whose write came first has dropped them too.
+            save(snapshot, usage);
+            return usage;
+        } finally {
+            lock.unlock();
+        }
     }
 
     private void serve(List<QuotaLimit> limits) {
-        List<Request> batch =
-                Stream.generate(queue::poll).takeWhile(Objects::nonNull).toList();
+        List<Request> batch = Stream.generate(queue::poll)
+                .takeWhile(Objects::nonNull)
+                .filter(request -> !request.refusal().isDone())
+                .toList();
         try {
             if (!decide(batch, limits)) {
                 queue.addAll(batch);
             }
         } catch (RuntimeException e) {
+            if (isLate()) {
+                // Only this thread's time has run out. The other requests came later, and one of them takes over.
+                queue.addAll(batch);
+                return;
+            }
             RuntimeException failure = e instanceof KubernetesClientException call
                     ? RetryLaterException.after("check the NPU quota", call)
                     : e;
             batch.forEach(request -> request.refusal().complete(Optional.of(failure)));
         }
+    }
+
+    private static boolean isLate() {
+        return Deadline.shorten(LONGEST_WAIT).toMillis() <= 0;
     }
 
     private boolean decide(List<Request> batch, List<QuotaLimit> limits) {
@@ -91,14 +119,10 @@ final class QuotaEvaluator {
         List<Optional<RuntimeException>> refusals = new ArrayList<>();
         for (Request request : batch) {
             try {
-                if (clock.instant().isAfter(request.deadline())) {
-                    throw RetryLaterException.overloaded(
-                            "the NPU quota of namespace " + namespace + " is too busy to be checked");
-                }
                 NamespaceUsage next = usage.with(request.charges(), limits, clock.instant());
-                usage = request.dryRun() ? usage : next;
+                usage = request.dryRun() || request.refusal().isDone() ? usage : next;
                 refusals.add(Optional.empty());
-            } catch (RefusedException | RetryLaterException e) {
+            } catch (RefusedException e) {
                 refusals.add(Optional.of(e));
             }
         }

@@ -1,6 +1,7 @@
 package io.ascenddra.controller.quota;
 
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.math.LongMath;
 import io.ascenddra.api.Bytes;
@@ -32,7 +33,17 @@ record QuotaLimit(String quota, String key, long hard, QuotaScopes scopes) {
                         .toList();
     }
 
-    /** Whether it is charged to pods; this driver's own keys are charged to claims. */
+    /**
+     * The legacy keys that count every request for their chips. A namespace that has a key of this driver's limits its
+     * claims with that, and its legacy keys count only the pods that name them.
+     */
+    static Set<String> keysForAnyRequest(List<QuotaLimit> limits) {
+        return limits.stream().allMatch(QuotaLimit::isLegacy)
+                ? limits.stream().map(QuotaLimit::name).collect(toSet())
+                : Set.of();
+    }
+
+    /** Whether it limits another plugin's resource. */
     boolean isLegacy() {
         return !OURS.contains(name());
     }
@@ -42,11 +53,9 @@ record QuotaLimit(String quota, String key, long hard, QuotaScopes scopes) {
         return key.startsWith(QuotaAmounts.ALLOCATED) ? key.substring(QuotaAmounts.ALLOCATED.length()) : key;
     }
 
-    /** This limit and, for a key of this driver's, the same limit on the devices that are allocated. */
+    /** This limit, and the same limit on the devices that are allocated. */
     Stream<QuotaLimit> withAllocated() {
-        return isLegacy()
-                ? Stream.of(this)
-                : Stream.of(this, new QuotaLimit(quota, QuotaAmounts.ALLOCATED + key, hard, scopes));
+        return Stream.of(this, new QuotaLimit(quota, QuotaAmounts.ALLOCATED + key, hard, scopes));
     }
 
     long use(Stream<Charge> charges) {

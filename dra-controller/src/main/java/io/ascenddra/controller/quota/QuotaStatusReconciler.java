@@ -18,8 +18,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The leader's part in quotas: it sets which namespaces the quota webhook guards, and writes each quota's status. */
 public final class QuotaStatusReconciler {
@@ -47,7 +50,10 @@ public final class QuotaStatusReconciler {
                 .v1()
                 .validatingWebhookConfigurations()
                 .withName("ascend-dra");
-        configuration.onChange(loop::signal);
+        configuration.onChange(() -> {
+            changed.addAll(quotas.awaitingEnforcement());
+            loop.signal();
+        });
         configuration.watch(webhooks, Optional::of, skipped);
         quotas.onChange(namespace -> {
             changed.add(namespace);
@@ -70,11 +76,11 @@ public final class QuotaStatusReconciler {
             changed.addAll(limited);
             nextResync = Instant.now().plus(RESYNC);
         }
-        scopeWebhooks(limited);
+        boolean scoped = scopeWebhooks(limited);
         for (String namespace : List.copyOf(changed)) {
             changed.remove(namespace);
             try {
-                refresh(namespace, limited);
+                refresh(namespace, limited, scoped);
             } catch (RuntimeException e) {
                 LOG.warn(
                         "cannot update the quota usage of namespace {}, and will try again: {}",
@@ -87,7 +93,9 @@ public final class QuotaStatusReconciler {
         return changed.isEmpty();
     }
 
-    private void scopeWebhooks(Set<String> limited) {
+    /** Returns whether the webhooks exist. */
+    private boolean scopeWebhooks(Set<String> limited) {
+        boolean scoped = false;
         for (ValidatingWebhookConfiguration cached : configuration.values()) {
             ValidatingWebhookConfiguration copy =
                     client.getKubernetesSerialization().clone(cached);
@@ -96,10 +104,19 @@ public final class QuotaStatusReconciler {
                         PatchContext.of(PatchType.JSON_MERGE),
                         client.getKubernetesSerialization().asJson(copy));
             }
+            scoped = WebhookScope.checksAllocations(copy);
         }
+        return scoped;
     }
 
-    private void refresh(String namespace, Set<String> limited) {
+    private void refresh(String namespace, Set<String> limited, boolean scoped) {
+        for (NpuQuota quota : quotas.in(namespace)) {
+            if (quota.limits().isEmpty()) {
+                mark(quota, null);
+            } else if (!quota.marked() && scoped && limited.contains(namespace)) {
+                mark(quota, quota.uid());
+            }
+        }
         List<QuotaLimit> limits = quotas.limitsIn(namespace);
         if (limits.isEmpty()) {
             if (known.contains(namespace)) {
@@ -129,17 +146,29 @@ public final class QuotaStatusReconciler {
             }
         }
         if (!stale.isEmpty()) {
-            // Given only a name, the client would read the object first.
-            client.resource(new ResourceQuotaBuilder()
-                            .withNewMetadata()
-                            .withNamespace(quota.namespace())
-                            .withName(quota.name())
-                            .endMetadata()
-                            .build())
-                    .subresource("status")
-                    .patch(
-                            PatchContext.of(PatchType.JSON_MERGE),
-                            client.getKubernetesSerialization().asJson(Map.of("status", Map.of("used", stale))));
+            patchStatus(quota, Map.of("status", Map.of("used", stale)));
         }
+    }
+
+    /** Null removes the annotation. */
+    private void mark(NpuQuota quota, @Nullable String value) {
+        ObjectNode patch = JsonMapper.shared().createObjectNode();
+        patch.withObject("/metadata/annotations").put(NpuQuota.ENFORCED, value);
+        patchStatus(quota, patch);
+    }
+
+    /** The status subresource takes annotations too, and cannot change the limits. */
+    private void patchStatus(NpuQuota quota, Object patch) {
+        // Given only a name, the client would read the object first.
+        client.resource(new ResourceQuotaBuilder()
+                        .withNewMetadata()
+                        .withNamespace(quota.namespace())
+                        .withName(quota.name())
+                        .endMetadata()
+                        .build())
+                .subresource("status")
+                .patch(
+                        PatchContext.of(PatchType.JSON_MERGE),
+                        JsonMapper.shared().writeValueAsString(patch));
     }
 }

@@ -3,10 +3,10 @@ package io.ascenddra.controller.quota;
 import com.google.common.math.LongMath;
 import io.ascenddra.api.Quantities;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.claim.PodTotals;
 import io.ascenddra.translation.pod.OriginalRequest;
 import io.fabric8.kubernetes.api.model.Pod;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -23,9 +23,13 @@ final class VendorResourceUsage {
 
     private VendorResourceUsage() {}
 
+    /** The resource that a legacy quota key limits. */
+    static String resourceOf(String key) {
+        return key.substring(key.indexOf('.') + 1);
+    }
+
     static QuotaAmounts of(Pod pod) {
-        if (pod.getStatus() != null
-                && Arrays.asList("Succeeded", "Failed").contains(pod.getStatus().getPhase())) {
+        if (Claims.hasEnded(pod)) {
             return QuotaAmounts.NONE;
         }
         Map<String, Map<String, Long>> translated = translated(pod);
@@ -43,7 +47,7 @@ final class VendorResourceUsage {
     }
 
     /** HAMi counts memory and cores once for each device. */
-    private static Map<String, Long> byKey(Map<String, Long> asked) {
+    static Map<String, Long> byKey(Map<String, Long> asked) {
         Map<String, Long> amounts = new HashMap<>();
         asked.forEach((name, amount) -> {
             String devices = PER_DEVICE.matcher(name).replaceFirst("");
@@ -55,7 +59,7 @@ final class VendorResourceUsage {
     }
 
     /** One pod with a mangled annotation must not stop the whole namespace from being counted. */
-    private static Map<String, Map<String, Long>> translated(Pod pod) {
+    static Map<String, Map<String, Long>> translated(Pod pod) {
         try {
             return OriginalRequest.of(pod.getMetadata().getAnnotations())
                     .map(OriginalRequest::containers)

@@ -1,7 +1,6 @@
 package io.ascenddra.controller.translation;
 
 import static java.util.Comparator.comparingInt;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.allocation.request.AllocatedDevice;
@@ -132,8 +131,7 @@ public final class TranslatedPodReconciler {
     }
 
     private static Optional<LivePod> live(Pod pod) {
-        if (Set.of("Succeeded", "Failed")
-                .contains(requireNonNullElse(pod.getStatus().getPhase(), ""))) {
+        if (Claims.hasEnded(pod)) {
             return Optional.empty();
         }
         ObjectMeta metadata = pod.getMetadata();

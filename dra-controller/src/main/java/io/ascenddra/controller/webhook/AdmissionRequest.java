@@ -43,7 +43,11 @@ public record AdmissionRequest(
     }
 
     <T> T objectAs(Class<T> type) {
-        return JSON.convertValue(object, type);
+        return convert(object, type);
+    }
+
+    static <T> T convert(JsonNode part, Class<T> type) {
+        return JSON.convertValue(part, type);
     }
 
     /** The spec of the ResourceClaim, or of the claims of the ResourceClaimTemplate, that is being written. */

@@ -13,13 +13,15 @@ import java.util.function.Supplier;
 
 /** Refuses a claim for NPUs that the controller could not evaluate within its limits, or that has a negative amount. */
 record ClaimLimitsValidator(RequestResolver resolver, Supplier<KnownDevices> known) {
-    void check(Demand demand) {
+    /** Returns the demand with its classes resolved. */
+    Demand check(Demand demand) {
         CostBudget budget = new CostBudget();
-        List<Alternative> npus = resolver.resolve(demand.withinLimits(), budget).alternatives().stream()
+        Demand resolved = resolver.resolve(demand.withinLimits(), budget);
+        List<Alternative> npus = resolved.alternatives().stream()
                 .filter(alternative -> !alternative.types().isEmpty())
                 .toList();
         if (npus.isEmpty()) {
-            return;
+            return resolved;
         }
         if (demand.exceedsLimits()) {
             throw new RefusedException(
@@ -41,5 +43,6 @@ record ClaimLimitsValidator(RequestResolver resolver, Supplier<KnownDevices> kno
                                 .formatted(alternative.name(), SelectorEvaluator.LIMITS));
             }
         }
+        return resolved;
     }
 }

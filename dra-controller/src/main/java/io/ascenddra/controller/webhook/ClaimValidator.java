@@ -1,5 +1,9 @@
 package io.ascenddra.controller.webhook;
 
+import com.google.common.base.Suppliers;
+import io.ascenddra.allocation.device.ClusterFeatures;
+import io.ascenddra.allocation.match.KnownDevices;
+import io.ascenddra.allocation.match.RequestResolver;
 import io.ascenddra.allocation.request.Demand;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.NpuClass;
@@ -8,13 +12,22 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimSpec;
+import java.util.function.Supplier;
 
 /** Applies the size limits, the class rules and the quotas to claims, and to the objects that claims come from. */
-record ClaimValidator(ClaimLimitsValidator limits, ClassRulesValidator rules, QuotaAdmission quotas) {
+record ClaimValidator(
+        RequestResolver resolver,
+        Supplier<KnownDevices> devices,
+        Supplier<ClusterFeatures> features,
+        QuotaAdmission quotas) {
     AdmissionResult validate(AdmissionRequest request) {
         switch (request.kind()) {
-            case "DeviceClass" -> rules.checkClass(NpuClass.of(request.objectAs(DeviceClass.class)));
-            case "ResourceClaimTemplate" -> checkSpec(request.claimSpec());
+            case "DeviceClass" ->
+                new ClassRulesValidator(resolver).checkClass(NpuClass.of(request.objectAs(DeviceClass.class)));
+            case "ResourceClaimTemplate" -> {
+                ResourceClaimSpec spec = request.claimSpec();
+                checkSize(checkSpec(spec, Demand.of(spec), devices));
+            }
             case "Pod" -> quotas.admit(request.objectAs(Pod.class), request.dryRun());
             default -> validateClaim(request, request.objectAs(ResourceClaim.class));
         }
@@ -26,14 +39,29 @@ record ClaimValidator(ClaimLimitsValidator limits, ClassRulesValidator rules, Qu
         if (request.isUpdate()) {
             quotas.admitAllocation(NpuClaim.of(claim), request.dryRun());
         } else {
+            Demand demand = Demand.of(claim);
+            Supplier<KnownDevices> known = Suppliers.memoize(devices::get);
             // The quota comes last, so that a claim which is refused for another reason reserves nothing.
-            checkSpec(claim.getSpec());
-            quotas.admit(NpuClaim.of(claim), request.isByClaimController(), request.dryRun());
+            Demand resolved = checkSpec(claim.getSpec(), demand, known);
+            NpuClaim created = NpuClaim.of(claim, demand);
+            // A pod's claim comes from a template, which was checked when it was created, or has no size to drop.
+            if (created.owner() == null || created.owner().podClaim() == null) {
+                checkSize(resolved);
+            }
+            quotas.admit(created, resolved, known, request.isByClaimController(), request.dryRun());
         }
     }
 
-    private void checkSpec(ResourceClaimSpec spec) {
-        limits.check(Demand.of(spec));
-        rules.checkClaim(spec);
+    private void checkSize(Demand resolved) {
+        if (!features.get().dynamic()) {
+            FixedLayoutValidator.check(resolved);
+        }
+    }
+
+    /** Returns the demand with its classes resolved. */
+    private Demand checkSpec(ResourceClaimSpec spec, Demand demand, Supplier<KnownDevices> known) {
+        Demand resolved = new ClaimLimitsValidator(resolver, known).check(demand);
+        new ClassRulesValidator(resolver).checkClaim(spec, resolved);
+        return resolved;
     }
 }

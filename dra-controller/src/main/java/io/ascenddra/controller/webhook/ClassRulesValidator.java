@@ -38,9 +38,9 @@ record ClassRulesValidator(RequestResolver resolver) {
         Optional.ofNullable(parameters.chosenPolicy("")).ifPresent(rules::checkAllowed);
     }
 
-    void checkClaim(ResourceClaimSpec claim) {
-        Demand demand = resolver.resolve(Demand.of(claim).withinLimits(), new CostBudget())
-                .mapRequests(request -> request.filter(alternative -> !alternative.adminAccess()));
+    /** {@code resolved} is the claim's demand. */
+    void checkClaim(ResourceClaimSpec claim, Demand resolved) {
+        Demand demand = resolved.mapRequests(request -> request.filter(alternative -> !alternative.adminAccess()));
         Map<String, DeviceParameters> byClass = new HashMap<>();
         for (Alternative alternative : demand.alternatives()) {
             NpuClass deviceClass = resolver.classes().get(alternative.deviceClass());

@@ -2,7 +2,9 @@ package io.ascenddra.controller.webhook;
 
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.controller.translation.OtherPlugins;
 import io.ascenddra.translation.PodTranslator;
+import io.ascenddra.translation.pod.PodSpecCleanup;
 import io.ascenddra.translation.pod.PodTemplates;
 import io.ascenddra.translation.pod.Translation;
 import io.ascenddra.translation.pod.TranslationMetadata;
@@ -21,7 +23,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Translates the pods and workloads that name another vendor's resources.
+ * Translates the pods and workloads that name another vendor's resources. It leaves alone those that only another
+ * plugin's nodes can run.
  *
  * @param hardware is read once for each request
  */
@@ -29,6 +32,7 @@ public record TranslationMutator(
         Settings settings,
         Supplier<ClusterHardware> hardware,
         Predicate<String> schedulerExists,
+        OtherPlugins others,
         TemplateStore templates) {
     /** Where the ResourceClaimTemplates go. */
     public interface TemplateStore {
@@ -37,13 +41,17 @@ public record TranslationMutator(
 
     public AdmissionResult pod(AdmissionRequest request) {
         ObjectNode undone = TranslationMetadata.undone((ObjectNode) request.object(), settings.legacy());
-        Translation translation = translator(schedulerExists).translate(undone).orElse(null);
+        Translation translation = (request.isUpdate()
+                        ? translator(schedulerExists).translate(undone)
+                        : translateNew(undone, schedulerExists))
+                .orElse(null);
         if (translation == null) {
             return new AdmissionResult(undone, List.of());
         }
         if (request.isUpdate()) {
             return new AdmissionResult(TranslationMetadata.likeBefore(translation, request.oldObject()), List.of());
         }
+        PodSpecCleanup.keepInVolcanoGang(translation.pod());
         if (!request.dryRun()) {
             translation.claims().forEach((name, claim) -> templates.ensure(request.namespace(), name, claim));
         }
@@ -61,7 +69,7 @@ public record TranslationMutator(
             JsonNode old = request.oldObject().at(pointer);
             // Volcano forbids changes to templates, so a Job that was created before this driver is not translated.
             if (!request.isUpdate() || TranslationMetadata.recordOf(old).isPresent()) {
-                translate(pointer, template, name -> true).ifPresent(translation -> {
+                translate(pointer, template, name -> true, request.isUpdate()).ifPresent(translation -> {
                     template.removeAll().setAll(TranslationMetadata.likeBefore(translation, old));
                     warnings.addAll(translation.warnings());
                 });
@@ -73,7 +81,7 @@ public record TranslationMutator(
     /** Other operators write such a sum into a PodGroup themselves. */
     public AdmissionResult podGroup(AdmissionRequest request) {
         JsonNode group = request.object().deepCopy();
-        if (group.at("/spec/minResources") instanceof ObjectNode least) {
+        if (group.at("/spec/minResources") instanceof ObjectNode least && !others.aloneOffer(least.propertyNames())) {
             least.remove(least.propertyNames().stream()
                     .filter(new ResourceNames(settings.legacy())::has)
                     .toList());
@@ -86,18 +94,32 @@ public record TranslationMutator(
         List<String> warnings = new ArrayList<>();
         templatesOf(request.object()).forEach((pointer, template) -> {
             if (!template.equals(request.oldObject().at(pointer))) {
-                translate(pointer, template, schedulerExists)
+                translate(pointer, template, schedulerExists, false)
                         .ifPresent(translation -> warnings.addAll(translation.warnings()));
             }
         });
         return new AdmissionResult(null, warnings);
     }
 
-    private Optional<Translation> translate(String pointer, ObjectNode template, Predicate<String> schedulers) {
+    /** {@code stored} is whether the object holds a translation already, which has to stay. */
+    private Optional<Translation> translate(
+            String pointer, ObjectNode template, Predicate<String> schedulers, boolean stored) {
         try {
-            return translator(schedulers).translate(TranslationMetadata.undone(template, settings.legacy()));
+            ObjectNode undone = TranslationMetadata.undone(template, settings.legacy());
+            return stored ? translator(schedulers).translate(undone) : translateNew(undone, schedulers);
         } catch (RefusedException e) {
             throw e.in(PodTemplates.field(pointer));
+        }
+    }
+
+    private Optional<Translation> translateNew(ObjectNode pod, Predicate<String> schedulers) {
+        if (!others.canRun(pod)) {
+            return translator(schedulers).translate(pod);
+        }
+        try {
+            return translator(schedulers).translate(pod).filter(others::driverCanRun);
+        } catch (RefusedException onlyTheirPluginAcceptsIt) {
+            return Optional.empty();
         }
     }
 

@@ -7,6 +7,7 @@ import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cache.ClusterCache;
 import io.ascenddra.controller.quota.QuotaAdmission;
 import io.ascenddra.controller.translation.ClaimTemplates;
+import io.ascenddra.controller.translation.OtherPlugins;
 import io.ascenddra.controller.translation.SchedulerDetector;
 import io.ascenddra.daemon.Route;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -24,13 +25,15 @@ public final class Webhooks {
             QuotaAdmission quotas,
             ClaimTemplates templates) {
         RequestResolver resolver = cache.resolver();
+        OtherPlugins others = new OtherPlugins(cache::nodesWithOtherPlugins, cache::nodeStates);
+        VisibleDevicesValidator variables = new VisibleDevicesValidator(client, resolver, settings.legacy(), others);
         TranslationMutator translation = new TranslationMutator(
                 settings,
                 cache::hardware,
                 new SchedulerDetector(client, settings.legacy().schedulers()),
+                others,
                 templates::ensure);
-        ClaimValidator claims = new ClaimValidator(
-                new ClaimLimitsValidator(resolver, cache::knownDevices), new ClassRulesValidator(resolver), quotas);
+        ClaimValidator claims = new ClaimValidator(resolver, cache::knownDevices, cache::features, quotas);
         Map<String, Function<AdmissionRequest, AdmissionResult>> webhooks = Map.ofEntries(
                 Map.entry("/legacy-pods", translation::pod),
                 Map.entry("/translated-pods", translation::pod),
@@ -46,8 +49,12 @@ public final class Webhooks {
                                 new ClaimSizeValidator(
                                                 resolver, settings.catalog(), cache.hardware(), cache.knownDevices())
                                         .check(Demand.of(request.claimSpec())))),
-                Map.entry("/privileged-pods", new PrivilegedPodValidator(client, resolver, cache::hardware)::pod),
+                Map.entry("/privileged-pods", new PrivilegedPodValidator(client, resolver)::pod),
+                Map.entry("/visible-devices", variables::pod),
+                Map.entry("/visible-devices-with-claims", variables::pod),
                 Map.entry("/class-rules", claims::validate),
+                Map.entry("/allocations", claims::validate),
+                Map.entry("/other-claims", claims::validate),
                 Map.entry("/quotas", claims::validate),
                 Map.entry("/new-quotas", claims::validate));
         return Map.copyOf(Maps.transformValues(webhooks, AdmissionRoute::new));

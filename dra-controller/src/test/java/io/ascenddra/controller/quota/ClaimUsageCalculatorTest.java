@@ -9,10 +9,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.Fixtures;
+import io.ascenddra.api.claim.Claims;
 import io.ascenddra.controller.TestClaims;
 import io.ascenddra.controller.TestNode;
+import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,12 +24,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ClaimUsageCalculatorTest {
     private final ClaimUsageCalculator calculator = calculator(List.of(TestNode.of(4, "910B4")));
 
-    private static ClaimUsageCalculator calculator(List<TestNode> nodes) {
+    private static ClaimUsageCalculator calculator(List<TestNode> nodes, String... vendorKeys) {
         return new ClaimUsageCalculator(
                 TestClaims.RESOLVER,
-                Fixtures.DEFAULTS.catalog(),
+                Fixtures.DEFAULTS,
                 name -> nodes.stream().map(TestNode::build).findFirst(),
-                () -> TestNode.known(nodes));
+                () -> TestNode.known(nodes),
+                Set.of(vendorKeys));
     }
 
     private QuotaAmounts charge(ResourceClaim claim) {
@@ -80,23 +85,49 @@ class ClaimUsageCalculatorTest {
     }
 
     @Test
-    void onlyAClaimReservedForItsOwnerIsChargedItsAllocation() {
-        ResourceClaim lasting = allocated(claim("c", "deviceClassName: partition"), "node-1", "vnpu-0-vir05-1c-8g-0");
-        ResourceClaim ofPod = lasting.edit()
-                .editMetadata()
-                .addNewOwnerReference()
-                .withKind("Pod")
-                .withName("owner")
-                .withUid("owner")
-                .endOwnerReference()
-                .endMetadata()
-                .build();
+    void anAllocatedClaimIsChargedWhatItGot() {
+        assertThat(charge(allocated(claim("c", "deviceClassName: partition"), "node-1", "vnpu-0-vir05-1c-8g-0")))
+                .isEqualTo(amounts(0, 25, "7Gi"));
+    }
 
-        assertThat(charge(lasting)).isEqualTo(amounts(0, 50, "14Gi"));
-        assertThat(charge(reservedFor("owner", ofPod))).isEqualTo(amounts(0, 25, "7Gi"));
-        assertThat(charge(reservedFor("another", ofPod)))
-                .as("its owner is not the pod that it serves")
-                .isEqualTo(amounts(0, 50, "14Gi"));
+    @ParameterizedTest
+    @CsvSource({"share-1, 10, 2Gi", "share-9, 10, 2Gi", "vnpu-1-vir05-1c-8g-0, 25, 7Gi"})
+    void anAllocatedClaimKeepsItsChargeWhenItsChipIsSplitAnotherWay(String device, long cores, String memory) {
+        ResourceClaim claim =
+                allocated(claim("c", ask("share", 1, "cores: 10, memory: 2Gi", "true")), "node-1", device);
+        Claims.results(claim)
+                .get(0)
+                .setConsumedCapacity(Map.of("cores", new Quantity("10"), "memory", new Quantity("2Gi")));
+        TestNode fixed = TestNode.of(4, "910B4").settings("fixedChips: [{chips: [1], shares: 4}]");
+
+        assertThat(calculator(List.of(fixed)).of(NpuClaim.of(claim))).isEqualTo(amounts(0, cores, memory));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "|", quoteCharacter = '"', textBlock = """
+            requests.huawei.com/Ascend910              | card      | ""                     | true                          | 2
+            requests.huawei.com/Ascend910              | share     | cores: 1, memory: 1Gi  | true                          | 2
+            requests.huawei.com/Ascend310P             | card      | ""                     | true                          | 0
+            requests.huawei.com/Ascend310P             | card      | ""                     | npu.model == '310P3'          | 2
+            requests.huawei.com/npu                    | gpu       | ""                     | true                          | 0
+            limits.huawei.com/Ascend910B4-memory       | card      | ""                     | true                          | 65536
+            limits.huawei.com/Ascend910B4-memory       | partition | ""                     | npu.template == 'vir05_1c_8g' | 16384
+            requests.huawei.com/Ascend910B4-memory     | share     | cores: 30, memory: 3Gi | true                          | 6144
+            limits.huawei.com/Ascend910B4-core         | share     | cores: 30, memory: 3Gi | true                          | 60
+            requests.huawei.com/vnpu-number            | card      | ""                     | true                          | 2
+            requests.huawei.com/vnpu-cores             | card      | ""                     | true                          | 200
+            requests.huawei.com/vnpu-memory.1Gi        | share     | cores: 30, memory: 3Gi | true                          | 6
+            requests.huawei.com/npu-core               | card      | ""                     | true                          | 40
+            requests.huawei.com/npu-core               | partition | ""                     | npu.template == 'vir05_1c_8g' | 10
+            requests.huawei.com/Ascend910-5c.1cpu.8g   | partition | ""                     | true                          | 2
+            requests.huawei.com/Ascend910-5c.1cpu.8g   | card      | ""                     | true                          | 0
+            """)
+    void aLegacyKeyCountsTwoDevicesInItsOwnUnit(
+            String key, String deviceClass, String capacities, String condition, long amount) {
+        assertThat(calculator(List.of(TestNode.of(4, "910B4")), key)
+                        .of(NpuClaim.of(claim("c", ask(deviceClass, 2, capacities, condition))))
+                        .get(key))
+                .isEqualTo(amount);
     }
 
     @Test
@@ -117,14 +148,6 @@ class ClaimUsageCalculatorTest {
                 .isEqualTo(amounts(1, 100, "60Gi"));
     }
 
-    private static ResourceClaim reservedFor(String pod, ResourceClaim claim) {
-        return claim.edit()
-                .editStatus()
-                .addNewReservedFor(null, pod, "pods", pod)
-                .endStatus()
-                .build();
-    }
-
     @Test
     void aClusterWithNoChipsYetStillChargesCardsAndShares() {
         ClaimUsageCalculator blind = calculator(List.of());
@@ -133,5 +156,7 @@ class ClaimUsageCalculatorTest {
                 .isEqualTo(amounts(2, 200, "120Gi"));
         assertThat(blind.of(NpuClaim.of(claim("c", ask("share", 1, "cores: 5, memory: 3Gi", "true")))))
                 .isEqualTo(amounts(0, 5, "3Gi"));
+        assertThat(blind.of(NpuClaim.of(claim("c", "deviceClassName: card, allocationMode: All"))))
+                .isEqualTo(amounts(16, 1600, "960Gi"));
     }
 }

@@ -3,14 +3,20 @@ package io.ascenddra.controller.quota;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.ascenddra.allocation.request.Demand;
 import io.ascenddra.allocation.request.NpuClaim;
+import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.api.Fixtures;
 import io.ascenddra.controller.MockCluster;
 import io.ascenddra.controller.TestClaims;
 import io.ascenddra.controller.TestNode;
+import io.ascenddra.controller.cache.ClusterCache;
 import io.ascenddra.daemon.RetryLaterException;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -22,6 +28,7 @@ class QuotaAdmissionTest {
     @AutoClose
     private final MockCluster cluster = new MockCluster();
 
+    private ClusterCache cache;
     private QuotaAdmission quotas;
 
     @BeforeEach
@@ -30,12 +37,13 @@ class QuotaAdmissionTest {
         cluster.client.resource(TestClaims.deviceClass("card")).create();
         cluster.create(
                 "{apiVersion: v1, kind: ResourceQuota, metadata: {namespace: ml, name: team}, spec: {hard: {npu.ascend-dra.io/cards: 1}}}");
-        quotas = new QuotaAdmission(
-                cluster.client,
-                MockCluster.NAMESPACE,
-                Fixtures.DEFAULTS,
-                cluster.cache(TestNode.V1_34),
-                cluster.skipped);
+        cache = cluster.cache(TestNode.V1_34);
+        quotas = new QuotaAdmission(cluster.client, MockCluster.NAMESPACE, Fixtures.DEFAULTS, cache, cluster.skipped);
+    }
+
+    private void admit(ResourceClaim claim) {
+        Demand resolved = cache.resolver().resolve(Demand.of(claim), new CostBudget());
+        quotas.admit(NpuClaim.of(claim), resolved, cache::knownDevices, false, false);
     }
 
     private static NpuClaim given(String name, String device) {
@@ -45,8 +53,8 @@ class QuotaAdmissionTest {
 
     @Test
     void claimsThatWereAdmittedAtNoChargeAreCheckedAgainAtAllocation() {
-        quotas.admit(NpuClaim.of(TestClaims.claim("a", "deviceClassName: made-later")), false, false);
-        quotas.admit(NpuClaim.of(TestClaims.claim("b", "deviceClassName: made-later")), false, false);
+        admit(TestClaims.claim("a", "deviceClassName: made-later"));
+        admit(TestClaims.claim("b", "deviceClassName: made-later"));
 
         quotas.admitAllocation(given("a", "card-0"), false);
         quotas.admitAllocation(given("a", "card-1"), false);
@@ -69,8 +77,7 @@ class QuotaAdmissionTest {
     void aQuotaThatCannotBeCheckedIsRetryable(int failure, int answer) {
         cluster.fail("POST .*/leases", failure);
 
-        assertThatThrownBy(
-                        () -> quotas.admit(NpuClaim.of(TestClaims.claim("c", "deviceClassName: card")), false, false))
+        assertThatThrownBy(() -> admit(TestClaims.claim("c", "deviceClassName: card")))
                 .isInstanceOfSatisfying(
                         RetryLaterException.class, e -> assertThat(e.status()).isEqualTo(answer));
     }
@@ -93,5 +100,26 @@ class QuotaAdmissionTest {
                         .getStatus()
                         .getUsed())
                 .containsEntry("npu.ascend-dra.io/cards", new Quantity("1"));
+    }
+
+    @Test
+    void noQuotaIsMarkedAsEnforcedBeforeTheWebhooksCoverItsNamespace() {
+        cluster.create("""
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingWebhookConfiguration
+                metadata: {name: ascend-dra}
+                webhooks: [{name: quotas.npu.ascend-dra.io}, {name: new-quotas.npu.ascend-dra.io}, {name: allocations.npu.ascend-dra.io}]
+                """);
+        QuotaStatusReconciler reconciler = new QuotaStatusReconciler(cluster.client, quotas, cluster.skipped);
+        AtomicInteger quotaWrites = new AtomicInteger();
+        cluster.fail("PATCH .*/status", () -> {
+            quotaWrites.incrementAndGet();
+            return 500;
+        });
+        cluster.fail("PATCH .*/validatingwebhookconfigurations/.*", 500);
+
+        assertThatThrownBy(reconciler::reconcile).isInstanceOf(KubernetesClientException.class);
+
+        assertThat(quotaWrites).hasValue(0);
     }
 }

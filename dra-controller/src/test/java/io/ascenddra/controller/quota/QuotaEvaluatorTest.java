@@ -5,15 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.ascenddra.api.Bytes;
+import io.ascenddra.daemon.Deadline;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -111,6 +115,24 @@ class QuotaEvaluatorTest {
         };
 
         assertThat(admits(evaluator, cores("mine", 100))).isFalse();
+    }
+
+    @Test
+    void aRequestThatWaitsBehindAStuckCallIsWithdrawnAtItsDeadline() {
+        List<Throwable> refusals = new ArrayList<>();
+        store.afterList = () -> refusals.add(CompletableFuture.supplyAsync(() ->
+                        catchThrowable(() -> Deadline.within(Duration.ofMillis(20), () -> {
+                            evaluator.admit(List.of(cores("late", 50)), false, LIMITS);
+                            return true;
+                        })))
+                .join());
+
+        assertThat(admits(evaluator, cores("stuck", 100))).isTrue();
+
+        assertThat(refusals).singleElement().asString().contains("could not be checked in time; try again");
+        assertThat(admits(evaluator, cores("next", 50)))
+                .as("the late request has reserved nothing")
+                .isTrue();
     }
 
     @Test

@@ -7,10 +7,13 @@ import static io.ascenddra.controller.TestClaims.deviceClass;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.ascenddra.allocation.request.Demand;
 import io.ascenddra.allocation.request.NpuClass;
+import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.controller.TestClaims;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -31,7 +34,9 @@ class ClassRulesValidatorTest {
     }
 
     private static String verdictOn(String devices) {
-        return verdict(() -> CHECK.checkClaim(claimOf("c", devices).getSpec()));
+        ResourceClaim claim = claimOf("c", devices);
+        return verdict(
+                () -> CHECK.checkClaim(claim.getSpec(), CHECK.resolver().resolve(Demand.of(claim), new CostBudget())));
     }
 
     @ParameterizedTest

@@ -2,16 +2,25 @@ package io.ascenddra.controller.webhook;
 
 import static io.ascenddra.translation.Manifests.pod;
 import static io.ascenddra.translation.Manifests.yaml;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ascenddra.api.Fixtures;
+import io.ascenddra.controller.TestClaims;
+import io.ascenddra.controller.TestNode;
+import io.ascenddra.controller.cache.VendorNode;
+import io.ascenddra.controller.translation.OtherPlugins;
 import io.ascenddra.translation.request.ClusterHardware;
+import io.fabric8.kubernetes.api.model.Node;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
 
 class TranslationMutatorTest {
     private static final JsonNode NONE = MissingNode.getInstance();
@@ -26,10 +35,14 @@ class TranslationMutatorTest {
             """;
 
     private final List<String> stored = new ArrayList<>();
+    private final List<VendorNode> theirs = new ArrayList<>();
+    private final List<TestNode> ours = new ArrayList<>();
     private final TranslationMutator admission = new TranslationMutator(
             Fixtures.DEFAULTS,
             () -> ClusterHardware.UNKNOWN,
-            name -> false,
+            "volcano"::equals,
+            new OtherPlugins(
+                    () -> theirs, () -> ours.stream().map(node -> node.build().state())),
             (namespace, name, claim) -> stored.add(name));
 
     @Test
@@ -52,10 +65,7 @@ class TranslationMutatorTest {
 
         assertThat(template.at("/spec/containers/0/resources").propertyNames()).containsExactly("claims");
         assertThat(template.at("/spec/schedulerName").asString()).isEqualTo("volcano");
-        assertThat(verdict.warnings())
-                .satisfiesExactly(
-                        first -> assertThat(first).startsWith("fault-scheduling is not honoured"),
-                        second -> assertThat(second).endsWith("add a cpu or memory request"));
+        assertThat(verdict.warnings()).singleElement().asString().startsWith("fault-scheduling is not honoured");
         assertThat(stored).isEmpty();
 
         admission.pod(create(template));
@@ -91,6 +101,70 @@ class TranslationMutatorTest {
                 .hasMessageStartingWith("spec.template: container main: ");
         assertThat(admission.workload(update(bad, bad))).isEqualTo(AdmissionResult.ALLOWED);
         assertThat(admission.workload(create(excused))).isEqualTo(AdmissionResult.ALLOWED);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'~npu: 1', 1m", "'~npu: 1, memory: 1Gi', ''"})
+    void aVolcanoPodIsNeverLeftWithNoRequest(String limits, String cpu) {
+        ObjectNode pod = pod(limits, "");
+        pod.withObjectProperty("spec").put("schedulerName", "volcano");
+
+        assertThat(admission
+                        .pod(create(pod))
+                        .changed()
+                        .at("/spec/containers/0/resources/requests/cpu")
+                        .asString(""))
+                .isEqualTo(cpu);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            none     | ~Ascend910: 1  |                              | false
+            stopped  | ~Ascend910: 1  |                              | false
+            withheld | ~Ascend910: 1  |                              | false
+            310P3    | ~Ascend910: 1  |                              | false
+            910B4    | ~Ascend910: 8  |                              | false
+            910B4    | ~Ascend910: 99 |                              | false
+            910B4    | ~Ascend910: 1  | nodeSelector: {pool: old}    | false
+            910B4    | ~Ascend910: 1  | nodeName: old                | false
+            910B4    | ~Ascend910: 1  |                              | true
+            none     | ~Ascend910: 1  | nodeSelector: {pool: coming} | true
+            none     | ~npu: 1        |                              | true
+            """)
+    void aPodIsLeftAsItIsWhileOnlyAnotherPluginsNodesCanRunIt(
+            String ourNode, String limits, String spec, boolean translated) {
+        addRestartingPluginOnACordonedNode();
+        switch (ourNode) {
+            case "none" -> {}
+            case "stopped" -> ours.add(TestNode.of(4, "910B4").stopped());
+            case "withheld" -> ours.add(TestNode.of(4, "910B4").beside("huawei.com/Ascend910"));
+            default -> ours.add(TestNode.of(4, ourNode));
+        }
+        ObjectNode pod = pod(limits, "");
+        pod.withObjectProperty("spec").setAll(yaml("{" + requireNonNullElse(spec, "") + "}"));
+
+        assertThat(pod.equals(admission.pod(create(pod)).changed())).isEqualTo(!translated);
+        assertThat(stored).hasSize(translated ? 1 : 0);
+    }
+
+    @Test
+    void volcanosObjectsAreLeftToAnotherPluginTooUnlessTheyWereTranslated() {
+        JsonNode translated = admission.volcanoJob(create(yaml(JOB))).changed();
+        JsonNode group = yaml("spec: {minResources: {~Ascend910: 16}}");
+        addRestartingPluginOnACordonedNode();
+
+        assertThat(admission.volcanoJob(create(yaml(JOB))).changed()).isEqualTo(yaml(JOB));
+        assertThat(admission.podGroup(create(group)).changed()).isEqualTo(group);
+        assertThat(admission.volcanoJob(update(yaml(JOB), translated)).changed())
+                .isEqualTo(translated);
+    }
+
+    private void addRestartingPluginOnACordonedNode() {
+        theirs.add(VendorNode.of(TestClaims.YAML.unmarshal("""
+                metadata: {name: old, labels: {pool: old}}
+                spec: {unschedulable: true}
+                status: {capacity: {huawei.com/Ascend910: 8}, allocatable: {huawei.com/Ascend910: 0}}
+                """, Node.class), Fixtures.DEFAULTS.legacy()));
     }
 
     private static AdmissionRequest create(JsonNode object) {

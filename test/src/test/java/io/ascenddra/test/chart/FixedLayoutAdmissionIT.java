@@ -4,6 +4,7 @@ import static io.ascenddra.test.chart.Request.share;
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.OnCluster;
 import org.junit.jupiter.api.Test;
@@ -11,13 +12,22 @@ import org.junit.jupiter.api.Test;
 @OnCluster(gates = false, values = "deploy/examples/values/fixed-chips.yaml")
 class FixedLayoutAdmissionIT {
     @Test
-    void aShareIsNotRefusedForAmountsThatTheApiServerDrops(Cluster cluster) {
+    void aShareNeedsASelectorInPlaceOfTheAmountsThatTheApiServerDrops(Cluster cluster) {
         eventually()
                 .untilAsserted(() -> assertThat(cluster.kubectl(
                                 "get", "--namespace=ascend-dra", "configmap/ascend-dra-cluster", "--output=yaml"))
                         .contains("layout: fixed"));
 
-        share("cores: 30, memory: 8Gi")
+        eventually()
+                .untilAsserted(() -> assertThat(share("cores: 30, memory: 8Gi")
+                                .submitInEveryForm(cluster)
+                                .failed()
+                                .lines())
+                        .filteredOn(line -> line.contains("ascend-dra-fixed-sizes")
+                                && line.contains("choose the size with a selector"))
+                        .hasSize(Request.FORMS));
+        share("")
+                .with(Claim.where("size.memory.compareTo(quantity('2Gi')) >= 0"))
                 .withPolicy("fixed-share")
                 .submitInEveryForm(cluster)
                 .succeeded();
@@ -27,6 +37,7 @@ class FixedLayoutAdmissionIT {
     void wrongParametersAreStillRefused(Cluster cluster) {
         eventually()
                 .untilAsserted(() -> assertThat(share("")
+                                .with(Claim.where("size.cores == quantity('10')"))
                                 .withPolicy("burst")
                                 .submitInEveryForm(cluster)
                                 .failed())

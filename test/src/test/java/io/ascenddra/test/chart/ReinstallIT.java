@@ -4,10 +4,12 @@ import static io.ascenddra.test.chart.Request.share;
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Command;
 import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.FakeNodes;
+import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import org.junit.jupiter.api.Test;
 
@@ -17,7 +19,9 @@ class ReinstallIT {
     private static final String VALUES = "test/lib/local-values.yaml";
 
     @Test
-    void anUninstallLeavesNoSlicesAndAdmissionFollowsTheLayoutThroughAReinstall(Cluster cluster) {
+    void anUninstallLeavesNoSlicesAndAdmissionAndQuotasHoldThroughAReinstall(Cluster cluster, Namespace test) {
+        test.apply(
+                "{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {npu.ascend-dra.io/cards: 1}}}");
         // No kubelet will remove the slices of this node.
         FakeNodes dead = FakeNodes.create(cluster, 1);
         eventually().untilAsserted(() -> shareWithoutMemory(cluster).failed());
@@ -33,6 +37,11 @@ class ReinstallIT {
         eventually()
                 .untilAsserted(
                         () -> share("cores: 101").submitInEveryForm(cluster).succeeded());
+        test.apply(Claim.cards(1).withIdlePods("a", "b", "c"));
+        eventually()
+                .untilAsserted(() -> assertThat(test.kubectl("get", "resourceclaims", "--output=name")
+                                .lines())
+                        .hasSize(3));
         cluster.exec(
                         "",
                         "helm",
@@ -50,6 +59,10 @@ class ReinstallIT {
         eventually()
                 .untilAsserted(
                         () -> assertThat(shareWithoutMemory(cluster).failed()).contains("needs a memory quota"));
+        eventually().untilAsserted(() -> assertThat(test.podsIn("Running")).hasSize(1));
+        assertThat(test.podsIn("Pending")).hasSize(2).allSatisfy(pod -> test.awaitEvent(pod, "cards is limited to 1"));
+        test.delete("a", "b", "c");
+        test.kubectl("delete", "resourcequota/team");
     }
 
     private static Command shareWithoutMemory(Cluster cluster) {

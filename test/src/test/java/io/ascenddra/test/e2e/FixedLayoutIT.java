@@ -22,9 +22,9 @@ class FixedLayoutIT {
 
     @Test
     void aChipFixedToTemplatesGivesThoseAndNoMore(Cluster cluster, Namespace test) {
-        test.apply(Claim.exactly("deviceClassName: ascend-vnpu").withIdlePods("a", "b", "c"));
+        test.apply(atLeast("ascend-vnpu", "7Gi").withIdlePods("a", "b", "c"));
         test.awaitRunning("a", "b", "c");
-        test.apply(Claim.exactly("deviceClassName: ascend-vnpu").withIdlePods("fourth"));
+        test.apply(atLeast("ascend-vnpu", "7Gi").withIdlePods("fourth"));
 
         test.awaitEvent("fourth", "settings.fixedChips");
         assertThat(cluster.vnpuTemplates()).containsExactlyInAnyOrder("vir10_3c_16g", "vir05_1c_8g", "vir05_1c_8g");
@@ -32,14 +32,19 @@ class FixedLayoutIT {
     }
 
     @Test
-    void aChipFixedToTenSharesGivesEachATenthAndSaysThatRequestsAreDropped(Namespace test) {
+    void aChipFixedToTenSharesGivesEachATenthAndSaysSo(Namespace test) {
         String[] pods = IntStream.range(0, 10).mapToObj(i -> "share-" + i).toArray(String[]::new);
-        test.apply(Claim.share("cores: 50, memory: 8Gi").withIdlePods(pods));
+        test.apply(atLeast("ascend-share", "2Gi").withIdlePods(pods));
         test.awaitRunning(pods);
 
         assertThat(test.burn("share-9", "--alloc 3Gi"))
                 .extracting("totalBytes", "error")
                 .containsExactly(2867L << 20, Burn.OUT_OF_MEMORY);
         test.awaitEvent("share-9", "capacity.requests is dropped", "with 10 cores and 2867Mi");
+    }
+
+    private static Claim atLeast(String deviceClass, String memory) {
+        return Claim.exactly("deviceClassName: %s, %s"
+                .formatted(deviceClass, Claim.where("size.memory.compareTo(quantity('%s')) >= 0".formatted(memory))));
     }
 }

@@ -18,7 +18,7 @@ class MovingPoolsIT {
     private static final String LEGACY = pod("legacy", "~Ascend910: 1", "");
 
     @Test
-    void aNodeWithAnotherPluginHasNoAllocatableDeviceAndReportsWhy(Cluster cluster) {
+    void aNodeWithAnotherPluginHasNoAllocatableDeviceAndKeepsThatPluginsPods(Cluster cluster, Namespace test) {
         try {
             advertise(cluster, "8");
             eventually().untilAsserted(() -> assertThat(cluster.offered("card")).isEmpty());
@@ -28,6 +28,7 @@ class MovingPoolsIT {
                     .isEqualTo("another device plugin offers huawei.com/Ascend910; remove it from this node");
             assertThat(cluster.kubectl("get", "resourceslices", "--output=json"))
                     .contains("another device plugin offers");
+            assertThat(dryRun(test, LEGACY).succeeded()).doesNotContain("resourceClaims");
         } finally {
             advertise(cluster, null);
             eventually().untilAsserted(() -> assertThat(cluster.offered("card")).hasSize(8));

@@ -12,6 +12,7 @@ import io.ascenddra.test.cluster.Command;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.Pods;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Checks that each webhook is called. The unit tests cover every rule. */
@@ -40,20 +41,38 @@ class RefusalsIT {
     }
 
     @Test
-    void aPrivilegedContainerIsRefusedPartOfAChipAndWarnedForSomeCards(Namespace test) {
+    void aPrivilegedContainerIsRefusedPartOfAChipButNotCards(Namespace test) {
         assertThat(test.tryApply(Pods.privileged(Claim.share("memory: 1Gi").withIdlePods("share")))
                         .failed())
                 .contains("remove privileged");
         test.apply(
                 "{apiVersion: resource.k8s.io/v1, kind: ResourceClaim, metadata: {name: card}, spec: {devices: {requests: [{name: npu, exactly: {deviceClassName: ascend-npu}}]}}}");
 
-        Command warned = dryRun(
+        Command cards = dryRun(
                 test,
                 Pods.privileged(Pods.idle("native", "resourceClaimName: card")),
                 Pods.privileged(pod("legacy", "~Ascend910: 2", "")));
 
-        assertThat(warned.exitCode()).isZero();
-        assertThat(warned.err()).contains("claims 1 of up to 8 cards", "claims 2 of up to 8 cards");
+        assertThat(cards).extracting("exitCode", "err").containsExactly(0, "");
+    }
+
+    @Test
+    void aContainerThatNamesChipsMustRequestThem(Namespace test) {
+        String variable = "name: main, env: [{name: ASCEND_VISIBLE_DEVICES, value: '3'}],";
+
+        for (String limits : List.of("cpu: 1", "example.com/nic: 1")) {
+            assertThat(dryRun(
+                                    test,
+                                    pod("a", limits, "", "runtimeClassName: ascend")
+                                            .replace("name: main,", variable))
+                            .failed())
+                    .contains("container main: ASCEND_VISIBLE_DEVICES is set, but the container requests no NPU");
+        }
+        dryRun(
+                        test,
+                        pod("a", "~npu: 1", "").replace("name: main,", variable),
+                        Claim.cards(1).withIdlePods("b").replace("name: main,", variable))
+                .succeeded();
     }
 
     @Test
@@ -78,13 +97,9 @@ class RefusalsIT {
     }
 
     @Test
-    void aSchedulerThatHoldsItsLeaseIsKept(Namespace test) {
-        test.apply(
-                "{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: own-scheduler}, spec: {renewTime: '2999-01-01T00:00:00.000000Z'}}");
-
-        eventually()
-                .untilAsserted(() -> assertThat(dryRun(test, pod("a", "~npu: 1", "", "schedulerName: own-scheduler"))
-                                .succeeded())
-                        .contains("schedulerName: own-scheduler"));
+    void aSchedulerOfTheUsersOwnIsKept(Namespace test) {
+        assertThat(dryRun(test, pod("a", "~npu: 1", "", "schedulerName: own-scheduler"))
+                        .succeeded())
+                .contains("schedulerName: own-scheduler");
     }
 }

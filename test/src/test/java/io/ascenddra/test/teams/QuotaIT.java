@@ -120,9 +120,6 @@ class QuotaIT {
     void unusualClaimsGetNoMoreCardsThanTheQuota(Cluster cluster, Namespace test) {
         test.apply(quota("npu.ascend-dra.io/cards: 1, " + CORES + ": 150"), deviceClass("own-shares", "share"));
         awaitUse(test, CORES, "0");
-        String card = "{name: a, deviceClassName: ascend-npu, " + Claim.where("npu.index == 0") + "}";
-        String vnpu = "{name: b, deviceClassName: ascend-vnpu, " + Claim.where("npu.index == 0") + "}";
-        Claim cardOrVnpu = Claim.of("{name: npu, firstAvailable: [%s, %s]}".formatted(card, vnpu));
         try {
             assertThat(test.tryApply(Claim.exactly(
                                             "deviceClassName: ascend-npu, count: 4, " + Claim.where("has(npu.model)"))
@@ -136,21 +133,6 @@ class QuotaIT {
                             .failed())
                     .contains("cores is negative");
 
-            // This claim gets a vNPU, but its owner is a pod that never runs, so it may be allocated again.
-            test.start(
-                    "splitter",
-                    Claim.exactly("deviceClassName: ascend-vnpu, "
-                            + Claim.where("npu.index == 0 && npu.template == 'vir05_1c_8g'")));
-            test.apply(Pods.withField(
-                    Pods.idle("gated", "resourceClaimName: absent"), "schedulingGates: [{name: never}]"));
-            String owner = "ownerReferences: [{apiVersion: v1, kind: Pod, name: gated, uid: %s}]"
-                    .formatted(test.kubectl("get", "pod", "gated", "--output=jsonpath={.metadata.uid}"));
-            test.apply(
-                    cardOrVnpu.asClaim("owned").replace("{name: owned}", "{name: owned, " + owner + "}"),
-                    Pods.idle("user", "resourceClaimName: owned"));
-            test.awaitRunning("user");
-            assertThat(test.tryApply(cardOrVnpu.asClaim("second")).failed())
-                    .contains("cards is limited to 1, with 1 used");
         } finally {
             cluster.kubectl("delete", "deviceclass", "own-shares");
         }
@@ -176,6 +158,60 @@ class QuotaIT {
         } finally {
             cluster.kubectl("delete", "deviceclass", "late");
         }
+    }
+
+    @Test
+    void anotherPluginsKeyLimitsNativeClaimsAndOtherNames(Namespace test) {
+        test.apply(quota("requests.huawei.com/Ascend910: 2"));
+        awaitUse(test, "requests.huawei.com/Ascend910", "0");
+        eventually()
+                .untilAsserted(() -> assertThat(test.kubectl("get", "resourcequota/team", "--output=yaml"))
+                        .contains("npu.ascend-dra.io/enforced"));
+        test.apply(podAsking("named", "Ascend910"), podAsking("renamed", "npu"));
+        test.awaitRunning("named", "renamed");
+
+        for (String more :
+                List.of(Claim.cards(1).asClaim("native"), podAsking("a", "npu"), podAsking("b", "Ascend910"))) {
+            assertThat(test.tryApply(more).failed()).contains("Ascend910 is limited to 2, with 2 used and 1 requested");
+        }
+        test.delete("named");
+        test.start("native", Claim.cards(1));
+
+        test.kubectl("create", "role", "team", "--verb=create", "--resource=resourceclaimtemplates");
+        test.kubectl("create", "rolebinding", "team", "--role=team", "--user=member");
+        eventually()
+                .untilAsserted(() -> assertThat(test.tryKubectl(
+                                        Claim.cards(8).asTemplate("ascend-dra-0123456789abcdef"),
+                                        "create",
+                                        "--as=member",
+                                        "--filename=-")
+                                .failed())
+                        .contains("templates of translated pods"));
+    }
+
+    private static String podAsking(String name, String resource) {
+        return Pods.pod(
+                name,
+                "containers: [%s]"
+                        .formatted(Pods.container("main", "", Pods.IDLE)
+                                .replace("claims: []", "limits: {huawei.com/%s: 1}".formatted(resource))));
+    }
+
+    @Test
+    void aQuotaThatIsMadeWhileNoControllerIsUpHolds(Cluster cluster, Namespace test) {
+        cluster.scaleController(0);
+        try {
+            test.apply(quota("npu.ascend-dra.io/cards: 1"));
+            test.apply(Claim.cards(1).withIdlePods("a", "b", "c"));
+            for (String pod : List.of("a", "b", "c")) {
+                test.awaitEvent(pod, "quota team limits NPUs, and ascend-dra-controller has not seen it yet");
+            }
+        } finally {
+            cluster.scaleController(1);
+        }
+
+        eventually().untilAsserted(() -> assertThat(test.podsIn("Running")).hasSize(1));
+        assertThat(test.podsIn("Pending")).hasSize(2).allSatisfy(pod -> test.awaitEvent(pod, "cards is limited to 1"));
     }
 
     private static String deviceClass(String name, String type) {
@@ -228,6 +264,15 @@ class QuotaIT {
 
                 assertThat(limited.tryApply(ONE_PERCENT.asClaim("unchecked")).failed())
                         .contains("failed calling webhook");
+                limited.tryKubectl(
+                                Claim.exactly("deviceClassName: gpu.example.com")
+                                                .withIdlePods("gpu") + "\n---\n"
+                                        + Claim.exactly("deviceClassName: gpu.example.com")
+                                                .asClaim("gpu"),
+                                "create",
+                                "--dry-run=server",
+                                "--filename=-")
+                        .succeeded();
                 assertThat(pods.place("unscored", "card")).isIn(nodes.names());
             } finally {
                 pods.clear();

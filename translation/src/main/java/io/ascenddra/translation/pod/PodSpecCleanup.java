@@ -2,6 +2,7 @@ package io.ascenddra.translation.pod;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -9,7 +10,13 @@ import tools.jackson.databind.node.ObjectNode;
  * Removes or warns of the pod fields that were meant for another device plugin and would now block or mislead the pod.
  */
 public final class PodSpecCleanup {
+    public static final String HAMI_SCHEDULER = "hami-scheduler";
+    public static final String VOLCANO = "volcano";
+
     private static final String DEFAULT_SCHEDULER = "default-scheduler";
+
+    /** These are installed and removed with a device plugin. Any other is the user's own choice, and is never replaced. */
+    private static final Set<String> PLUGINS_SCHEDULERS = Set.of(HAMI_SCHEDULER, VOLCANO);
 
     private PodSpecCleanup() {}
 
@@ -18,15 +25,11 @@ public final class PodSpecCleanup {
         List<String> warnings = new ArrayList<>();
         ObjectNode spec = pod.withObjectProperty("spec");
         String scheduler = spec.path("schedulerName").asString("");
-        if (!scheduler.isEmpty() && !scheduler.equals(DEFAULT_SCHEDULER) && !schedulerIsThere.test(scheduler)) {
+        if (PLUGINS_SCHEDULERS.contains(scheduler) && !schedulerIsThere.test(scheduler)) {
             spec.put("schedulerName", DEFAULT_SCHEDULER);
             warnings.add(
                     "schedulerName: %s was not found, so %s takes its place; to keep it, list it in settings.legacy.schedulers"
                             .formatted(scheduler, DEFAULT_SCHEDULER));
-        }
-        if (spec.path("schedulerName").asString("").equals("volcano") && requestsNothing(pod)) {
-            warnings.add(
-                    "with its NPUs as claims, the pod requests nothing, so Volcano places it outside its gang and its queue's quota; add a cpu or memory request");
         }
         if (spec.path("runtimeClassName").asString("").equals("ascend")) {
             // Kubernetes has copied the class's overhead into the pod, and refuses an overhead without a class.
@@ -46,6 +49,21 @@ public final class PodSpecCleanup {
             }
         }
         return warnings;
+    }
+
+    /**
+     * Volcano places a pod that requests nothing outside its gang and its queue's quota, and claims do not count as
+     * requests. So this gives such a pod the least CPU request. It is not for a Job's template, where it would take the
+     * place of a LimitRange's default.
+     */
+    public static void keepInVolcanoGang(ObjectNode pod) {
+        if (pod.at("/spec/schedulerName").asString("").equals(VOLCANO)
+                && requestsNothing(pod)
+                && pod.at("/spec/containers/0") instanceof ObjectNode first) {
+            ObjectNode resources =
+                    first.get("resources") instanceof ObjectNode found ? found : first.putObject("resources");
+            resources.putObject("requests").put("cpu", "1m");
+        }
     }
 
     private static boolean requestsNothing(ObjectNode pod) {

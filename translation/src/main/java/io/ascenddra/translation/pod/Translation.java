@@ -1,5 +1,6 @@
 package io.ascenddra.translation.pod;
 
+import io.ascenddra.translation.request.VendorRequest;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -10,11 +11,13 @@ import tools.jackson.databind.node.ObjectNode;
  * A pod, or a workload's template for pods, with claims in place of its legacy resources.
  *
  * @param claims the claim specs of the ResourceClaimTemplates that the pod names, by template name
+ * @param requests one for each container that has legacy resources
  * @param spentKeys the annotation and label keys that were translated into the claims
  */
 public record Translation(
         ObjectNode pod,
         Map<String, ObjectNode> claims,
+        List<VendorRequest> requests,
         OriginalRequest original,
         Set<String> spentKeys,
         List<String> warnings) {

@@ -1,0 +1,24 @@
+{{/* The webhooks that refuse ASCEND_VISIBLE_DEVICES in a container that requests no NPU. */}}
+{{- define "ascend-dra.variableWebhooks" -}}
+{{- $containers := `(request.operation == "CREATE" ? object.spec.containers + object.spec.?initContainers.orValue([]) : object.spec.?ephemeralContainers.orValue([]))` }}
+{{- $namesChips := `!container.?securityContext.?privileged.orValue(false) && container.?env.orValue([]).exists(variable, variable.name == "ASCEND_VISIBLE_DEVICES" && (has(variable.valueFrom) || !(variable.?value.orValue("") in ["", "void"])))` }}
+{{- $hasDevices := `(container.?resources.?claims.hasValue() || container.?resources.?limits.orValue({}).exists(name, name.contains("/")))` -}}
+- {{- include "ascend-dra.webhook" (dict "root" . "name" "visible-devices") | nindent 2 }}
+  sideEffects: None
+  failurePolicy: Fail
+  rules:
+    - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+    - {apiGroups: [""], apiVersions: [v1], resources: [pods/ephemeralcontainers], operations: [UPDATE]}
+  matchConditions:
+    - name: names-chips-and-requests-no-device
+      expression: {{ printf "%s.exists(container, %s && !%s)" $containers $namesChips $hasDevices | toJson }}
+# Most of these containers do request NPUs, so they are admitted when the controller is down.
+- {{- include "ascend-dra.webhook" (dict "root" . "name" "visible-devices-with-claims" "timeout" 5) | nindent 2 }}
+  sideEffects: None
+  failurePolicy: Ignore
+  rules:
+    - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+  matchConditions:
+    - name: names-chips-and-requests-some-device
+      expression: {{ printf "%s.exists(container, %s && %s)" $containers $namesChips $hasDevices | toJson }}
+{{- end }}

@@ -1,0 +1,74 @@
+package io.ascenddra.controller.webhook;
+
+import com.google.common.base.Strings;
+import io.ascenddra.allocation.match.RequestResolver;
+import io.ascenddra.allocation.request.Alternative;
+import io.ascenddra.allocation.request.Demand;
+import io.ascenddra.allocation.selector.CostBudget;
+import io.ascenddra.api.input.StrictReader;
+import io.ascenddra.translation.pod.TranslationMetadata;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds what the containers of one pod get through their claims. It reads each claim or template once. */
+final class PodClaims {
+    private final KubernetesClient client;
+    private final RequestResolver resolver;
+    private final String namespace;
+    private final PodSpec pod;
+    private final CostBudget budget = new CostBudget();
+    private final Map<String, Optional<Demand>> demands = new HashMap<>();
+
+    PodClaims(KubernetesClient client, RequestResolver resolver, String namespace, PodSpec pod) {
+        this.client = client;
+        this.resolver = resolver;
+        this.namespace = namespace;
+        this.pod = pod;
+    }
+
+    /**
+     * For each of the container's claims, the resolved alternatives that it uses. An entry is empty for a claim that
+     * does not exist yet, and for one that translation has made and checked.
+     */
+    List<Optional<List<Alternative>>> usedBy(Container container) {
+        return Stream.ofNullable(container.getResources())
+                .flatMap(resources -> resources.getClaims().stream())
+                .map(use -> demands.computeIfAbsent(use.getName(), this::read)
+                        .map(demand -> demand.alternatives().stream()
+                                .filter(alternative -> Strings.isNullOrEmpty(use.getRequest())
+                                        || use.getRequest().equals(alternative.request()))
+                                .toList()))
+                .toList();
+    }
+
+    static boolean isPrivileged(Container container) {
+        return container.getSecurityContext() != null
+                && Boolean.TRUE.equals(container.getSecurityContext().getPrivileged());
+    }
+
+    private Optional<Demand> read(String name) {
+        return pod.getResourceClaims().stream()
+                .filter(claim -> name.equals(claim.getName()) && !TranslationMetadata.isOurs(StrictReader.tree(claim)))
+                .findFirst()
+                .flatMap(claim -> claim.getResourceClaimName() != null
+                        ? find(ResourceClaim.class, claim.getResourceClaimName())
+                                .map(ResourceClaim::getSpec)
+                        : find(ResourceClaimTemplate.class, claim.getResourceClaimTemplateName())
+                                .map(template -> template.getSpec().getSpec()))
+                .map(spec -> resolver.resolve(Demand.of(spec).withinLimits(), budget));
+    }
+
+    private <T extends HasMetadata> Optional<T> find(Class<T> type, String name) {
+        return Optional.ofNullable(
+                client.resources(type).inNamespace(namespace).withName(name).get());
+    }
+}

@@ -1,0 +1,81 @@
+package io.ascenddra.controller.webhook;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.Iterables;
+import io.ascenddra.allocation.match.RequestResolver;
+import io.ascenddra.api.Quantities;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.settings.Legacy;
+import io.ascenddra.controller.translation.OtherPlugins;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Refuses a container that names chips in {@code ASCEND_VISIBLE_DEVICES} and requests none. With the vendor's runtime it
+ * would get other pods' chips, and without it nothing. Another plugin's nodes keep that plugin's rules.
+ */
+record VisibleDevicesValidator(KubernetesClient client, RequestResolver resolver, Legacy legacy, OtherPlugins others) {
+    private static final String VARIABLE = "ASCEND_VISIBLE_DEVICES";
+    private static final Set<String> NO_DEVICE = Set.of("", "void");
+
+    AdmissionResult pod(AdmissionRequest request) {
+        if (others.mayHost(request.object())) {
+            return AdmissionResult.ALLOWED;
+        }
+        PodSpec pod = request.objectAs(Pod.class).getSpec();
+        PodClaims claims = new PodClaims(client, resolver, request.namespace(), pod);
+        for (Container container : request.isUpdate()
+                ? newEphemeralContainers(request)
+                : Iterables.concat(pod.getInitContainers(), pod.getContainers())) {
+            // A privileged container has every device node in any case, as monitors need.
+            if (namesChips(container) && !PodClaims.isPrivileged(container) && !mayGetNpus(container, claims)) {
+                throw new RefusedException(
+                        "container %s: %s is set, but the container requests no NPU; remove the variable, and give the container a claim or a resource such as huawei.com/npu: 1"
+                                .formatted(container.getName(), VARIABLE));
+            }
+        }
+        return AdmissionResult.ALLOWED;
+    }
+
+    /** The chart sends no update but the one that adds them, at the end of the list. */
+    private static List<Container> newEphemeralContainers(AdmissionRequest request) {
+        String list = "/spec/ephemeralContainers";
+        return request.object()
+                .at(list)
+                .valueStream()
+                .skip(request.oldObject().at(list).size())
+                .map(container -> AdmissionRequest.convert(container, Container.class))
+                .toList();
+    }
+
+    private static boolean namesChips(Container container) {
+        return container.getEnv().stream()
+                .anyMatch(variable -> VARIABLE.equals(variable.getName())
+                        && (variable.getValueFrom() != null
+                                || !NO_DEVICE.contains(Strings.nullToEmpty(variable.getValue()))));
+    }
+
+    private boolean mayGetNpus(Container container, PodClaims claims) {
+        return Stream.ofNullable(container.getResources())
+                        .flatMap(resources -> resources.getLimits().entrySet().stream())
+                        .anyMatch(
+                                limit -> isNpuResource(limit.getKey()) && Quantities.wholeNumber(limit.getValue()) > 0)
+                || claims.usedBy(container).stream()
+                        .anyMatch(use -> use.isEmpty()
+                                || use.get().stream()
+                                        .anyMatch(wanted -> !wanted.types().isEmpty()));
+    }
+
+    private boolean isNpuResource(String name) {
+        return legacy.mayName(name)
+                || resolver.classServing(name)
+                        .map(resolver.classes()::get)
+                        .filter(resolver::mayServeNpus)
+                        .isPresent();
+    }
+}
