@@ -87,9 +87,9 @@ void batcher_observe(struct batcher *batcher, unsigned finished, uint64_t now) {
         batcher_awaited(batcher, now);
 }
 
-static uint64_t work_in_flight(const struct batcher *batcher) {
+static uint64_t work_of_oldest(const struct batcher *batcher, unsigned batches) {
     uint64_t work = 0;
-    for (unsigned number = batcher->oldest; number != batcher->next; number++) {
+    for (unsigned number = batcher->oldest; number != batcher->oldest + batches; number++) {
         const struct batch *batch = batch_at(batcher, number);
         work += batch->graph ? batcher->graph_length : batch->launches * batcher->kernel_length;
     }
@@ -100,8 +100,8 @@ bool batcher_is_stuck(const struct batcher *batcher, uint64_t now) {
     return now - batcher->progressed_at >= STALL_TIMEOUT;
 }
 
-uint64_t batcher_expected_end(const struct batcher *batcher) {
-    return oldest_started_at(batcher) + work_in_flight(batcher);
+uint64_t batcher_expected_end(const struct batcher *batcher, unsigned batches) {
+    return oldest_started_at(batcher) + work_of_oldest(batcher, batches);
 }
 
 /*
@@ -113,7 +113,7 @@ static bool has_room(const struct batcher *batcher, enum sharing_mode mode) {
     if (batches < (mode == ALONE ? 2 : 1))
         return true;
     return batches < MAX_BATCHES &&
-           work_in_flight(batcher) < limits[mode].max_in_flight / (batches < 2 ? 1 : 2);
+           work_of_oldest(batcher, batches) < limits[mode].max_in_flight / (batches < 2 ? 1 : 2);
 }
 
 struct demand batcher_demand(struct batcher *batcher, bool launching, enum sharing_mode mode,

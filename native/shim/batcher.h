@@ -40,8 +40,8 @@ static inline unsigned batcher_in_flight(const struct batcher *batcher) {
 
 /* Whether no batch has finished within the stall timeout. */
 bool batcher_is_stuck(const struct batcher *batcher, uint64_t now);
-/* When the work in flight should end. */
-uint64_t batcher_expected_end(const struct batcher *batcher);
+/* When that many of the oldest batches in flight should end. */
+uint64_t batcher_expected_end(const struct batcher *batcher, unsigned batches);
 /* Fills in all but `wanted`. `launching` says that there is work outside the closed batches. */
 struct demand batcher_demand(struct batcher *batcher, bool launching, enum sharing_mode mode,
                              uint64_t now);

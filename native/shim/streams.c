@@ -165,15 +165,12 @@ static void end_stream(struct throttle *throttle, struct tracker *tracker, const
 }
 
 static void end_context(struct throttle *throttle, struct tracker *tracker, const void *context) {
+    (void)throttle;
     if (context && tracker->context != context)
         return;
     /* The capture may survive a reset, so streams_capturing stays raised. */
     tracker->capturing = false;
-    void *awaited = tracker_clear(tracker, throttle->awaited);
-    if (awaited) {
-        throttle_wait_until_unused(throttle, awaited);
-        CANN(rtEventDestroy, awaited);
-    }
+    tracker_clear(tracker);
 }
 
 static void each_tracker_of(struct throttle *throttle,

@@ -11,6 +11,7 @@
 
 #define SNAPSHOT_MAX_AGE (300 * US)
 #define RENEWAL_INTERVAL (LEASE / 5)
+#define FASTEST_POLL (20 * US)
 #define FAST_POLL (100 * US)
 #define SLOW_POLL (1 * MS)
 #define FIRST_WAKE_RETRY (100 * US)
@@ -46,11 +47,11 @@ static void observe_work(struct throttle *throttle) {
     /* A stream that waits for the host must not block the streams that the host still uses. */
     if (batcher_in_flight(&throttle->batcher) > 1 &&
         batcher_is_stuck(&throttle->batcher, clock_now()) &&
-        !trackers_running(throttle->trackers, throttle->batcher.next - 1, true))
+        !trackers_running(throttle->trackers, throttle->batcher.next - 1))
         trackers_abandon_batches(throttle->trackers);
     unsigned finished = 0;
     while (finished < batcher_in_flight(&throttle->batcher) &&
-           !trackers_running(throttle->trackers, throttle->batcher.oldest + finished, true))
+           !trackers_running(throttle->trackers, throttle->batcher.oldest + finished))
         finished++;
     batcher_observe(&throttle->batcher, finished, clock_now());
 }
@@ -110,28 +111,27 @@ static void pause_unlocked(struct throttle *throttle, uint64_t length) {
     pthread_mutex_lock(&throttle->lock);
 }
 
+/*
+ * Polls until the oldest batch ends or the lease needs renewing, fastest around the expected end.
+ * A timed wait will not do: when one expires, CANN logs an error and makes it the thread's last
+ * error, which torch_npu later reports in place of the real one.
+ */
 static void await_work(struct throttle *throttle) {
     struct batcher *batcher = &throttle->batcher;
-    const struct tracker *tracker =
-        batcher_in_flight(batcher) ? trackers_running(throttle->trackers, batcher->oldest, false)
-                                   : NULL;
-    if (!tracker) { /* another thread is inside a launch, which may block */
-        pause_unlocked(throttle,
-                       min_u64(FAST_POLL + (clock_now() - throttle->opened_at) / 16, SLOW_POLL));
+    uint64_t now = clock_now(), renewal = now + RENEWAL_INTERVAL;
+    if (batcher_in_flight(batcher) == 0) { /* another thread is inside a launch, which may block */
+        pause_unlocked(throttle, min_u64(FAST_POLL + (now - throttle->opened_at) / 16, SLOW_POLL));
         return;
     }
-    void *event = throttle->awaited = tracker->events[batcher->oldest % MAX_BATCHES];
-    void *context = tracker->context;
-    pthread_mutex_unlock(&throttle->lock);
-    event_await(event, context);
-    pthread_mutex_lock(&throttle->lock);
-    throttle->awaited = NULL;
-    batcher_awaited(batcher, clock_now());
-}
-
-void throttle_wait_until_unused(struct throttle *throttle, const void *event) {
-    while (throttle->awaited == event)
-        pause_unlocked(throttle, FAST_POLL);
+    uint64_t end = batcher_expected_end(batcher, 1);
+    while (now < renewal) {
+        uint64_t pause = end > now ? (end - now) / 2 : (now - end) / 4;
+        pause_unlocked(throttle, max_u64(FASTEST_POLL, min_u64(pause, SLOW_POLL)));
+        now = clock_now();
+        if (!trackers_running(throttle->trackers, batcher->oldest))
+            return;
+        batcher_awaited(batcher, now);
+    }
 }
 
 static void await_slice(struct throttle *throttle) {
@@ -184,9 +184,10 @@ void throttle_wait(struct throttle *throttle) {
 static uint64_t poll_interval(const struct throttle *throttle) {
     if (throttle->decision.mode < TIME_SLICED)
         return SLOW_POLL;
-    uint64_t now = clock_now(), end = batcher_expected_end(&throttle->batcher);
-    if (batcher_in_flight(&throttle->batcher) == 0)
+    unsigned batches = batcher_in_flight(&throttle->batcher);
+    if (batches == 0)
         return FAST_POLL;
+    uint64_t now = clock_now(), end = batcher_expected_end(&throttle->batcher, batches);
     return max_u64(FAST_POLL, min_u64((end > now ? end - now : now - end) / 4, SLOW_POLL));
 }
 

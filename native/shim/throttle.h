@@ -20,7 +20,6 @@ struct throttle {
     bool launch_waiting; /* a blocked launch runs the scheduler, not the watcher */
     bool watcher_asleep, closed;
     struct tracker *trackers;
-    void *awaited;
 
     uint64_t opened_at, first_number; /* of the open batch, if the limit is not 0 */
     struct batcher batcher;
@@ -55,9 +54,6 @@ static inline void throttle_leave(struct throttle *throttle) {
  */
 void throttle_end_batch(struct throttle *throttle, bool graph);
 void throttle_flush(struct throttle *throttle, bool graph);
-
-/* Returns once no thread waits for the event. Needs the lock, and releases it while waiting. */
-void throttle_wait_until_unused(struct throttle *throttle, const void *event);
 
 /* Called at exit: CANN is about to shut down, so the throttle must stop calling it. */
 void throttle_close(struct throttle *throttle);

@@ -6,8 +6,6 @@
 #include "log.h"
 #include "runtime.h"
 
-enum { AWAIT_MS = 40 };
-
 static bool is_reusable(const struct tracker *tracker, const void *context) {
     return !tracker->key && !tracker->pending && (!tracker->context || tracker->context == context);
 }
@@ -51,19 +49,15 @@ static void leave_context(void *previous) {
         CANN(rtCtxSetCurrent, previous);
 }
 
-void *tracker_clear(struct tracker *tracker, void *in_use) {
-    void *kept = NULL;
+void tracker_clear(struct tracker *tracker) {
     for (unsigned i = 0; i < MAX_BATCHES; i++) {
-        if (tracker->events[i] && tracker->events[i] == in_use)
-            kept = in_use;
-        else if (tracker->events[i])
+        if (tracker->events[i])
             CANN(rtEventDestroy, tracker->events[i]);
         tracker->events[i] = NULL;
     }
     tracker->key = tracker->context = NULL;
     tracker->unmarked = false;
     tracker->pending = 0;
-    return kept;
 }
 
 bool trackers_unmarked(const struct tracker *trackers) {
@@ -109,27 +103,17 @@ static bool has_reached(const struct tracker *tracker, void *event) {
     return code != CANN_OK || done;
 }
 
-const struct tracker *trackers_running(struct tracker *trackers, unsigned batch, bool query) {
+bool trackers_running(struct tracker *trackers, unsigned batch) {
     unsigned bit = 1U << batch % MAX_BATCHES;
     for (struct tracker *tracker = trackers; tracker; tracker = tracker->next) {
-        if ((tracker->pending & bit) &&
-            !(query && has_reached(tracker, tracker->events[batch % MAX_BATCHES])))
-            return tracker;
+        if ((tracker->pending & bit) && !has_reached(tracker, tracker->events[batch % MAX_BATCHES]))
+            return true;
         tracker->pending &= ~bit;
     }
-    return NULL;
+    return false;
 }
 
 void trackers_abandon_batches(struct tracker *trackers) {
     for (struct tracker *tracker = trackers; tracker; tracker = tracker->next)
         tracker->pending = 0;
-}
-
-void event_await(void *event, void *context) {
-    void *previous = enter_context(context);
-    int code = CANN(rtEventSynchronizeWithTimeout, event, AWAIT_MS);
-    leave_context(previous);
-    struct timespec pause = timespec_of(100 * US);
-    if (code != CANN_OK) /* a call that keeps failing must not become a busy loop */
-        nanosleep(&pause, NULL);
 }

@@ -24,18 +24,15 @@ struct tracker {
 /* Finds or adds the stream's tracker. NULL for lack of host memory. */
 struct tracker *tracker_for(struct tracker **trackers, struct throttle *throttle, void *stream,
                             void *context);
-/* Destroys the tracker's events. If `in_use` is one of them, it is kept and returned. */
-void *tracker_clear(struct tracker *tracker, void *in_use);
+/* Destroys the tracker's events, and frees it for another stream. */
+void tracker_clear(struct tracker *tracker);
 
 bool trackers_unmarked(const struct tracker *trackers);
 /* Ends a batch with an event on each stream that it used. False if it used none. */
 bool trackers_mark(struct tracker *trackers, unsigned batch);
-/* A tracker whose stream has not finished the batch, or NULL. `query` asks CANN first. */
-const struct tracker *trackers_running(struct tracker *trackers, unsigned batch, bool query);
+/* Whether a stream has not finished the batch. */
+bool trackers_running(struct tracker *trackers, unsigned batch);
 /* Stops waiting for every batch. */
 void trackers_abandon_batches(struct tracker *trackers);
-
-/* Needs no lock. Times out well before the lease expires. */
-void event_await(void *event, void *context);
 
 #endif

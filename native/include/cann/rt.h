@@ -4,6 +4,9 @@
 
 #include "types.h"
 
+int rtPeekAtLastError(uint32_t level);
+int rtGetLastError(uint32_t level);
+
 int rtGetDeviceCount(int32_t *count);
 int rtGetDevice(int32_t *device);
 int rtSetDevice(int32_t device);

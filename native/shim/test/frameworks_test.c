@@ -158,3 +158,11 @@ TEST(a_forked_data_loader_that_exits_leaves_its_parents_time_slice_and_memory_al
     CHECK(((struct record *)read_file(slot_file(0, 0), NULL))->activity != IDLE);
     CHECK_EQ(free_memory(torch), 512 * MIB);
 }
+
+TEST(a_launch_that_waits_for_earlier_work_leaves_no_error_for_the_framework_to_report) {
+    struct worker torch = framework_in(tenant_with("fixed-share", 50));
+    run_kernel(torch, NULL, AN_HOUR / US);
+    run_kernel(torch, NULL, 10); /* blocked until the first counts as stalled */
+    MUST(torch, "aclrtPeekAtLastError", 0);
+    CHECK_EQ(strlen(worker_log(torch)), 0);
+}

@@ -24,6 +24,14 @@ int aclFinalizeImpl(void) {
     return CANN_OK;
 }
 
+int aclrtPeekAtLastErrorImpl(uint32_t level) {
+    return rtPeekAtLastError(level);
+}
+
+int aclrtGetLastErrorImpl(uint32_t level) {
+    return rtGetLastError(level);
+}
+
 int aclrtGetDeviceCountImpl(uint32_t *count) {
     return rtGetDeviceCount((int32_t *)count);
 }

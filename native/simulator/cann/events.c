@@ -114,7 +114,7 @@ int rtEventSynchronize(void *event) {
 }
 
 int rtEventSynchronizeWithTimeout(void *event, int32_t timeout_ms) {
-    return await(event, timeout_ms);
+    return report_error(__func__, await(event, timeout_ms));
 }
 
 int rtEventQueryStatus(void *event, uint32_t *done) {

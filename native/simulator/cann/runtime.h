@@ -17,6 +17,9 @@ int current_logic_id(int *logic_id);
 /* Starts at 1, and grows each time that this process closes the device. */
 unsigned device_generation(int logic_id);
 
+/* Returns the code. If it is an error, logs it and makes it the thread's last error. */
+int report_error(const char *function, int code);
+
 /* A piece of the card's memory, or of the host's if `logic_id` is negative. */
 struct block {
     int logic_id;

@@ -72,3 +72,18 @@ TEST(npu_burn_holds_its_memory_until_told_to_stop) {
     kill(pid, SIGTERM);
     CHECK(waitpid(pid, &status, 0) == pid && status == 0);
 }
+
+TEST(a_timed_wait_that_expires_is_logged_and_becomes_the_last_error_but_a_query_is_silent) {
+    struct worker worker = worker_on_device_0(host_with("1x910B4"));
+    void **event = SCRATCH(void *);
+    MUST(worker, "aclrtCreateEvent", event);
+    run_kernel(worker, NULL, UINT32_MAX);
+    MUST(worker, "aclrtRecordEvent", *event, NULL);
+    MUST(worker, "rtEventQueryStatus", *event, SCRATCH(uint32_t));
+    MUST(worker, "aclrtPeekAtLastError", 0);
+    CHECK_EQ(CALL(worker, "rtEventSynchronizeWithTimeout", *event, 1), CANN_EVENT_TIMEOUT);
+    CHECK_EQ(occurrences(worker_log(worker), "[ERROR]"), 1);
+    CHECK_EQ(CALL(worker, "aclrtPeekAtLastError", 0), CANN_EVENT_TIMEOUT);
+    CHECK_EQ(CALL(worker, "aclrtGetLastError", 0), CANN_EVENT_TIMEOUT);
+    MUST(worker, "aclrtPeekAtLastError", 0);
+}
