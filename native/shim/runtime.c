@@ -1,6 +1,7 @@
 #include "runtime.h"
 
 #include <dlfcn.h>
+#include <stdbool.h>
 
 static _Atomic int32_t default_device = -1;
 
@@ -18,6 +19,24 @@ void *runtime_look_up(const char *name) {
             function = dlsym(library, name);
     }
     return function;
+}
+
+/*
+ * The first call looks up all of them, in a thread of the program that holds none of the shim's
+ * locks. A later look-up could deadlock: it needs the loader's lock, which a library's constructor
+ * holds while its launch waits for the shim.
+ */
+void *runtime_own_call(enum own_call call) {
+#define OWN_CALL_NAME(name) #name,
+    static const char *const names[] = {OWN_CALLS(OWN_CALL_NAME)};
+    static void *_Atomic functions[OWN_CALL_COUNT];
+    static _Atomic bool found;
+    if (!found) {
+        for (int i = 0; i < OWN_CALL_COUNT; i++)
+            functions[i] = runtime_look_up(names[i]);
+        found = functions[INDEX_OF_rtGetDevice] != NULL; /* or CANN is not loaded yet */
+    }
+    return functions[call];
 }
 
 void *runtime_current_context(void) {

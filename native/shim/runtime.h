@@ -18,12 +18,22 @@ static inline void *runtime_function(void *_Atomic *cache, const char *name) {
     return function;
 }
 
-/* Calls a real function of rt.h, bypassing the shim's hook, and yields its result. */
-#define CANN(name, ...)                                                   \
-    __extension__({                                                       \
-        static void *_Atomic cached_##name;                               \
-        __typeof__(name) *real = runtime_function(&cached_##name, #name); \
-        real ? real(__VA_ARGS__) : CANN_NOT_SUPPORTED;                    \
+/* The functions of rt.h that the shim itself calls. */
+#define OWN_CALLS(X)                                                               \
+    X(rtGetDevice)                                                                 \
+    X(rtSetDevice) X(rtCtxGetCurrent) X(rtCtxSetCurrent) X(rtStreamGetCaptureInfo) \
+        X(rtEventCreateExWithFlag) X(rtEventRecord) X(rtEventQueryStatus) X(rtEventDestroy)
+
+#define OWN_CALL_INDEX(name) INDEX_OF_##name,
+enum own_call { OWN_CALLS(OWN_CALL_INDEX) OWN_CALL_COUNT };
+
+void *runtime_own_call(enum own_call call);
+
+/* Calls a real function, bypassing the shim's hook, and yields its result. */
+#define CANN(name, ...)                                             \
+    __extension__({                                                 \
+        __typeof__(name) *real = runtime_own_call(INDEX_OF_##name); \
+        real ? real(__VA_ARGS__) : CANN_NOT_SUPPORTED;              \
     })
 
 /* NULL if the thread has none. */

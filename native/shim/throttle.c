@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
+#include "runtime.h"
+
 #define SNAPSHOT_MAX_AGE (300 * US)
 #define RENEWAL_INTERVAL (LEASE / 5)
 #define FASTEST_POLL (20 * US)
@@ -219,6 +221,8 @@ static uint64_t poll_work(struct throttle *throttle, bool quiet) {
 static void *watch(void *argument) {
     struct throttle *throttle = argument;
     prctl(PR_SET_NAME, "ascend-dra");
+    /* A thread's first call into CANN sets up its thread-local data, under the loader's lock. */
+    runtime_current_context();
     pthread_mutex_lock(&throttle->lock);
     for (uint64_t interval = FAST_POLL; !throttle->closed;) {
         uint64_t begun = throttle->begun;

@@ -80,6 +80,12 @@ static int close_the_rest(void) {
     return 0;
 }
 
+void answer_and_serve(void);
+
+static int serve_in_constructor(void) {
+    return dlopen("libconstructor.so", RTLD_NOW) == NULL;
+}
+
 static bool is_command(const char *name) {
     return strcmp(message.function, name) == 0;
 }
@@ -97,6 +103,8 @@ static int dispatch(void) {
         return execle("/bin/cat", "cat", NULL, (char *[]){NULL});
     if (is_command("show_devices"))
         return setenv("ASCEND_RT_VISIBLE_DEVICES", (const char *)message.arguments[0], 1);
+    if (is_command("serve_in_constructor"))
+        return serve_in_constructor();
     if (is_command("end"))
         _exit(0);
     if (is_command("exit"))
@@ -104,13 +112,28 @@ static int dispatch(void) {
     return call(bind_to(message.function), message.arguments);
 }
 
-int main(int argc, char **argv) {
-    binding = argv[argc - 1];
+static void answer(void) {
+    if (write(STDOUT_FILENO, &message, sizeof message) != sizeof message)
+        _exit(1);
+}
+
+static void serve(void) {
     while (read(STDIN_FILENO, &message, sizeof message) == sizeof message) {
         move_scratch(&message, message.scratch);
         message.result = dispatch();
-        if (write(STDOUT_FILENO, &message, sizeof message) != sizeof message)
-            return 1;
+        answer();
     }
+}
+
+/* For a command that does not return: the later calls are made from wherever it has got to. */
+void answer_and_serve(void) {
+    message.result = 0;
+    answer();
+    serve();
+}
+
+int main(int argc, char **argv) {
+    binding = argv[argc - 1];
+    serve();
     return 0;
 }
