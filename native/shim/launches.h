@@ -7,7 +7,7 @@
 
 #include "hook_action.h"
 #include "streams.h"
-#include "throttle.h"
+#include "waiter.h"
 
 /* `unmarked` is set after the launch, so the event that clears it also follows the launch. */
 static inline void end_launch(struct tracker *tracker, bool succeeded) {
@@ -40,7 +40,8 @@ static inline struct hook_action enter_throttle(void *stream,
     if (tracker->throttle->whole_card || tracker->updating ||
         (streams_capturing > 0 && stream_is_captured(stream)))
         return (struct hook_action){0};
-    throttle_enter(tracker->throttle);
+    if (!throttle_try_enter(tracker->throttle))
+        waiter_enter(tracker->throttle);
     return (struct hook_action){.finish = finish, .tracker = tracker};
 }
 

@@ -9,7 +9,7 @@
 #include "log.h"
 #include "process.h"
 #include "runtime.h"
-#include "throttle.h"
+#include "watcher.h"
 
 _Atomic unsigned streams_capturing;
 struct tracker *_Atomic stream_cache[1 << STREAM_CACHE_BITS];
@@ -43,8 +43,10 @@ static int open_throttle(int32_t device) {
     closes_at_exit = closes_at_exit || atexit(close_throttles) == 0;
     process_set_fork_callback(forget_parent);
     throttles[device] = throttle_new(chip);
-    if (throttles[device])
-        return CANN_OK;
+    return throttles[device] ? CANN_OK : CANN_NO_MEMORY;
+}
+
+static int refuse_unwatched(void) {
     log_line("cannot start the time-slicing thread, so launches are refused; raise the "
              "container's limits on processes and memory");
     return CANN_INTERNAL_ERROR;
@@ -66,10 +68,11 @@ static int add_tracker(void *stream, struct tracker **tracker) {
     if (code != CANN_OK)
         return code;
     struct throttle *throttle = throttles[device];
-    pthread_mutex_lock(&throttle->lock);
-    *tracker = tracker_for(&throttle->trackers, throttle, stream, context);
-    pthread_mutex_unlock(&throttle->lock);
-    return *tracker ? CANN_OK : CANN_NO_MEMORY;
+    throttle_lock(throttle);
+    bool watched = throttle->whole_card || throttle->trackers || watcher_resume(throttle);
+    *tracker = !watched ? NULL : tracker_for(&throttle->trackers, throttle, stream, context);
+    throttle_unlock(throttle);
+    return *tracker ? CANN_OK : watched ? CANN_NO_MEMORY : refuse_unwatched();
 }
 
 int stream_tracker_uncached(void *stream, struct tracker **tracker) {
@@ -87,10 +90,10 @@ bool stream_is_captured(void *stream) {
 }
 
 void stream_refused(struct tracker *tracker) {
-    pthread_mutex_lock(&tracker->throttle->lock);
+    throttle_lock(tracker->throttle);
     if (!tracker->has_launched && !tracker->unmarked && !tracker->capturing)
         tracker->key = NULL;
-    pthread_mutex_unlock(&tracker->throttle->lock);
+    throttle_unlock(tracker->throttle);
 }
 
 static struct hook_action on_tracker(void *stream,
@@ -109,19 +112,19 @@ static void set_capturing(struct tracker *tracker, bool capturing) {
 /* CANN is asked, because a failed end can still end the capture, and a failed begin does not. */
 static void follow_capture(const struct hook_action *action, bool succeeded) {
     (void)succeeded;
-    pthread_mutex_lock(&action->tracker->throttle->lock);
+    throttle_lock(action->tracker->throttle);
     set_capturing(action->tracker, stream_is_captured(action->tracker->stream));
-    pthread_mutex_unlock(&action->tracker->throttle->lock);
+    throttle_unlock(action->tracker->throttle);
 }
 
 /* The open batch ends first: its events would otherwise become part of the graph. */
 struct hook_action before_capture_begin(void *stream) {
     struct hook_action action = on_tracker(stream, follow_capture);
     if (action.tracker) {
-        pthread_mutex_lock(&action.tracker->throttle->lock);
+        throttle_lock(action.tracker->throttle);
         set_capturing(action.tracker, true);
         throttle_end_batch(action.tracker->throttle, false);
-        pthread_mutex_unlock(&action.tracker->throttle->lock);
+        throttle_unlock(action.tracker->throttle);
     }
     return action;
 }
@@ -139,10 +142,10 @@ static void begin_update(const struct hook_action *action, bool succeeded) {
 struct hook_action before_update_begin(void *stream) {
     struct hook_action action = on_tracker(stream, begin_update);
     if (action.tracker) { /* the shim must not record an event during the update */
-        pthread_mutex_lock(&action.tracker->throttle->lock);
+        throttle_lock(action.tracker->throttle);
         if (action.tracker->unmarked)
             throttle_end_batch(action.tracker->throttle, false);
-        pthread_mutex_unlock(&action.tracker->throttle->lock);
+        throttle_unlock(action.tracker->throttle);
     }
     return action;
 }
@@ -178,10 +181,10 @@ static void each_tracker_of(struct throttle *throttle,
                             const void *name) {
     if (!throttle)
         return;
-    pthread_mutex_lock(&throttle->lock);
+    throttle_lock(throttle);
     for (struct tracker *tracker = throttle->trackers; tracker; tracker = tracker->next)
         end(throttle, tracker, name);
-    pthread_mutex_unlock(&throttle->lock);
+    throttle_unlock(throttle);
 }
 
 struct hook_action before_stream_destroy(void *stream) {

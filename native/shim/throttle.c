@@ -1,25 +1,46 @@
-/*
- * Carries out the decisions of scheduler.c and batcher.c. A blocked launch runs the scheduler in
- * its own thread, so a handover wakes only one thread. While no launch is blocked, a watcher thread
- * renews the lease and detects the end of the work.
- */
+/* Carries out the decisions of scheduler.c and batcher.c, for waiter.c and watcher.c. */
 #include "throttle.h"
 
-#include <signal.h>
+#include <linux/futex.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
-
-#include "runtime.h"
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define SNAPSHOT_MAX_AGE (300 * US)
-#define RENEWAL_INTERVAL (LEASE / 5)
-#define FASTEST_POLL (20 * US)
-#define FAST_POLL (100 * US)
-#define SLOW_POLL (1 * MS)
 #define FIRST_WAKE_RETRY (100 * US)
 
-/* The launches whose sequence number is below `end` become a batch. */
-static void close_batch(struct throttle *throttle, uint64_t end, bool graph) {
+void throttle_lock(struct throttle *throttle) {
+    pthread_mutex_lock(&throttle->lock);
+}
+
+void throttle_unlock(struct throttle *throttle) {
+    pthread_mutex_unlock(&throttle->lock);
+}
+
+void throttle_pause(struct throttle *throttle, uint64_t length) {
+    struct timespec pause = timespec_of(length);
+    throttle_unlock(throttle);
+    nanosleep(&pause, NULL);
+    throttle_lock(throttle);
+}
+
+void throttle_await_wakeup(struct throttle *throttle, struct wakeup *wakeup, uint64_t length) {
+    struct timespec timeout = timespec_of(length);
+    uint32_t seen = wakeup->count;
+    wakeup->awaited = true;
+    throttle_unlock(throttle);
+    syscall(SYS_futex, &wakeup->count, FUTEX_WAIT_PRIVATE, seen, &timeout);
+    throttle_lock(throttle);
+}
+
+void throttle_wake(struct wakeup *wakeup) {
+    wakeup->count++;
+    if (wakeup->awaited)
+        syscall(SYS_futex, &wakeup->count, FUTEX_WAKE_PRIVATE, INT32_MAX);
+    wakeup->awaited = false;
+}
+
+void throttle_close_batch(struct throttle *throttle, uint64_t end, bool graph) {
     uint64_t launches = max_u64(end, throttle->first_number) - throttle->first_number;
     throttle->first_number += launches;
     if (trackers_mark(throttle->trackers, throttle->batcher.next))
@@ -29,16 +50,16 @@ static void close_batch(struct throttle *throttle, uint64_t end, bool graph) {
 
 void throttle_end_batch(struct throttle *throttle, bool graph) {
     uint64_t limit = atomic_exchange(&throttle->limit, 0);
-    close_batch(throttle, min_u64(throttle->begun, limit), graph);
+    throttle_close_batch(throttle, min_u64(throttle->begun, limit), graph);
 }
 
 void throttle_flush(struct throttle *throttle, bool graph) {
-    pthread_mutex_lock(&throttle->lock);
+    throttle_lock(throttle);
     throttle_end_batch(throttle, graph);
-    pthread_mutex_unlock(&throttle->lock);
+    throttle_unlock(throttle);
 }
 
-static void open_batch(struct throttle *throttle, uint64_t first_number) {
+void throttle_open_batch(struct throttle *throttle, uint64_t first_number) {
     throttle->opened_at = clock_now();
     throttle->first_number = first_number;
     throttle->limit = first_number + batcher_open(&throttle->batcher, throttle->decision.mode,
@@ -70,7 +91,7 @@ static void publish(struct throttle *throttle, uint64_t now) {
 }
 
 /* A blocked launch already counts as ended, so `launching` refers to other threads. */
-static void decide(struct throttle *throttle, bool wanted) {
+void throttle_decide(struct throttle *throttle, bool wanted) {
     observe_work(throttle);
     bool may_reuse_snapshot = throttle->scheduler.own.activity == HOLDING;
     do {
@@ -92,11 +113,7 @@ static void decide(struct throttle *throttle, bool wanted) {
     } while (throttle->decision.action == REEVALUATE);
 }
 
-/*
- * Wakes the next process. Its slot file is read-only here, so the wake-up is lost if it is about to
- * sleep. Returns the delay before a retry if it was awake, and otherwise UINT64_MAX.
- */
-static uint64_t wake_next(struct throttle *throttle) {
+uint64_t throttle_wake_next(struct throttle *throttle) {
     if (!throttle->decision.wake || slots_wake(throttle->slots, throttle->decision.wake->id)) {
         throttle->wake_retry_delay = 0;
         return UINT64_MAX;
@@ -104,156 +121,6 @@ static uint64_t wake_next(struct throttle *throttle) {
     throttle->wake_retry_delay =
         min_u64(max_u64(2 * throttle->wake_retry_delay, FIRST_WAKE_RETRY), RENEWAL_INTERVAL);
     return throttle->wake_retry_delay;
-}
-
-static void pause_unlocked(struct throttle *throttle, uint64_t length) {
-    struct timespec pause = timespec_of(length);
-    pthread_mutex_unlock(&throttle->lock);
-    nanosleep(&pause, NULL);
-    pthread_mutex_lock(&throttle->lock);
-}
-
-/*
- * Polls until the oldest batch ends or the lease needs renewing, fastest around the expected end.
- * A timed wait will not do: when one expires, CANN logs an error and makes it the thread's last
- * error, which torch_npu later reports in place of the real one.
- */
-static void await_work(struct throttle *throttle) {
-    struct batcher *batcher = &throttle->batcher;
-    uint64_t now = clock_now(), renewal = now + RENEWAL_INTERVAL;
-    if (batcher_in_flight(batcher) == 0) { /* another thread is inside a launch, which may block */
-        pause_unlocked(throttle, min_u64(FAST_POLL + (now - throttle->opened_at) / 16, SLOW_POLL));
-        return;
-    }
-    uint64_t end = batcher_expected_end(batcher, 1);
-    while (now < renewal) {
-        uint64_t pause = end > now ? (end - now) / 2 : (now - end) / 4;
-        pause_unlocked(throttle, max_u64(FASTEST_POLL, min_u64(pause, SLOW_POLL)));
-        now = clock_now();
-        if (!trackers_running(throttle->trackers, batcher->oldest))
-            return;
-        batcher_awaited(batcher, now);
-    }
-}
-
-static void await_slice(struct throttle *throttle) {
-    uint64_t retry = wake_next(throttle), now = clock_now();
-    uint64_t length = min_u64(retry, max_u64(throttle->decision.until, now) - now);
-    pthread_mutex_unlock(&throttle->lock);
-    slots_sleep(throttle->slots, throttle->scheduler.id, length);
-    pthread_mutex_lock(&throttle->lock);
-}
-
-static void wait_until_allowed(struct throttle *throttle) {
-    throttle->launch_waiting = true;
-    while (!throttle->closed) {
-        throttle_end_batch(throttle, false);
-        decide(throttle, true);
-        if (throttle->decision.action == LAUNCH)
-            break;
-        (throttle->decision.action == HOLD ? await_work : await_slice)(throttle);
-    }
-    throttle->launch_waiting = false;
-    open_batch(throttle, atomic_fetch_add(&throttle->begun, 1));
-    if (throttle->watcher_asleep)
-        pthread_cond_signal(&throttle->watch);
-}
-
-/* The previous thread in the queue may have opened a batch that is not full yet. */
-static bool joins_open_batch(struct throttle *throttle) {
-    uint64_t number = atomic_fetch_add(&throttle->begun, 1);
-    if (number < throttle->limit)
-        return true;
-    throttle->ended++;
-    return false;
-}
-
-void throttle_wait(struct throttle *throttle) {
-    int cancel_state;
-    throttle->ended++;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_mutex_lock(&throttle->waiter_lock);
-    if (!joins_open_batch(throttle)) {
-        pthread_mutex_lock(&throttle->lock);
-        wait_until_allowed(throttle);
-        pthread_mutex_unlock(&throttle->lock);
-    }
-    pthread_mutex_unlock(&throttle->waiter_lock);
-    pthread_setcancelstate(cancel_state, NULL);
-}
-
-/* The watcher polls fast only under time slicing, and when the work is about to end. */
-static uint64_t poll_interval(const struct throttle *throttle) {
-    if (throttle->decision.mode < TIME_SLICED)
-        return SLOW_POLL;
-    unsigned batches = batcher_in_flight(&throttle->batcher);
-    if (batches == 0)
-        return FAST_POLL;
-    uint64_t now = clock_now(), end = batcher_expected_end(&throttle->batcher, batches);
-    return max_u64(FAST_POLL, min_u64((end > now ? end - now : now - end) / 4, SLOW_POLL));
-}
-
-static bool batch_is_half_spent(const struct throttle *throttle) {
-    return clock_now() - throttle->opened_at >= batcher_batch_length(throttle->decision.mode) / 2 ||
-           2 * (throttle->begun - throttle->first_number) >=
-               throttle->limit - throttle->first_number;
-}
-
-/* Opens the next batch in the watcher thread, so that no launch takes the slow path. */
-static bool renew_batch(struct throttle *throttle) {
-    close_batch(throttle, min_u64(throttle->begun, throttle->limit), false);
-    decide(throttle, true);
-    if (throttle->decision.action == LAUNCH)
-        open_batch(throttle, throttle->first_number);
-    return throttle->decision.action == LAUNCH;
-}
-
-/* Returns the delay until the next poll, or UINT64_MAX to sleep until the next launch. */
-static uint64_t poll_work(struct throttle *throttle, bool quiet) {
-    bool launching = !quiet && throttle->begun < throttle->limit;
-    if (launching && (!batch_is_half_spent(throttle) || renew_batch(throttle)))
-        return poll_interval(throttle);
-    throttle_end_batch(throttle, false);
-    decide(throttle, false);
-    return throttle->decision.action == HOLD ? poll_interval(throttle) : wake_next(throttle);
-}
-
-static void *watch(void *argument) {
-    struct throttle *throttle = argument;
-    prctl(PR_SET_NAME, "ascend-dra");
-    /* A thread's first call into CANN sets up its thread-local data, under the loader's lock. */
-    runtime_current_context();
-    pthread_mutex_lock(&throttle->lock);
-    for (uint64_t interval = FAST_POLL; !throttle->closed;) {
-        uint64_t begun = throttle->begun;
-        pause_unlocked(throttle, interval);
-        interval = throttle->launch_waiting || throttle->closed
-                       ? UINT64_MAX
-                       : poll_work(throttle, throttle->begun == begun);
-        if (interval == UINT64_MAX) {
-            if (!throttle->launch_waiting)
-                metrics_save(&throttle->metrics);
-            throttle->watcher_asleep = true;
-            pthread_cond_wait(&throttle->watch, &throttle->lock);
-            throttle->watcher_asleep = false;
-            interval = poll_interval(throttle);
-        }
-    }
-    pthread_mutex_unlock(&throttle->lock);
-    return NULL;
-}
-
-/* The watcher blocks all signals, so that they reach only the program's own threads. */
-static bool start_watcher(struct throttle *throttle) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    bool started = pthread_create(&thread, NULL, watch, throttle) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (started)
-        pthread_detach(thread);
-    return started;
 }
 
 /* Several shares of one chip act as one, in the slot of the first. */
@@ -274,7 +141,6 @@ struct throttle *throttle_new(struct chip *chip) {
         return NULL;
     pthread_mutex_init(&throttle->waiter_lock, NULL);
     pthread_mutex_init(&throttle->lock, NULL);
-    throttle->watch = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     throttle->whole_card = !chip->shares;
     if (throttle->whole_card)
         return throttle;
@@ -282,10 +148,7 @@ struct throttle *throttle_new(struct chip *chip) {
     throttle->batcher = batcher_new();
     throttle->scheduler = scheduler_for(chip);
     throttle->metrics = metrics_new(&chip->shares->account);
-    if (start_watcher(throttle))
-        return throttle;
-    free(throttle);
-    return NULL;
+    return throttle;
 }
 
 /*
@@ -307,9 +170,9 @@ void throttle_close(struct throttle *throttle) {
         throttle->decision =
             scheduler_step(&throttle->scheduler, &throttle->snapshot, (struct demand){0}, now);
         publish(throttle, now);
-        wake_next(throttle);
+        throttle_wake_next(throttle);
     }
     metrics_set_activity(&throttle->metrics, IDLE, clock_now());
     metrics_save(&throttle->metrics);
-    pthread_mutex_unlock(&throttle->lock);
+    throttle_unlock(throttle);
 }

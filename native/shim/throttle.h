@@ -1,4 +1,4 @@
-/* Blocks a process's launches on one chip until the scheduler allows them. */
+/* The state through which a process's launches on one chip are limited. */
 #ifndef SHIM_THROTTLE_H
 #define SHIM_THROTTLE_H
 
@@ -9,6 +9,16 @@
 #include "metrics.h"
 #include "trackers.h"
 
+#define RENEWAL_INTERVAL (LEASE / 5)
+#define FAST_POLL (100 * US)
+#define SLOW_POLL (1 * MS)
+
+/* Like a condition variable, but a thread that waits for it holds nothing. */
+struct wakeup {
+    uint32_t count;
+    bool awaited;
+};
+
 struct throttle {
     /* A launch takes a sequence number, and proceeds without a lock if it is below `limit`. */
     _Atomic uint64_t begun, ended, limit;
@@ -16,9 +26,9 @@ struct throttle {
 
     pthread_mutex_t waiter_lock; /* held by the one blocked launch; others queue on it */
     pthread_mutex_t lock;        /* guards the fields below; never held while waiting */
-    pthread_cond_t watch;
+    struct wakeup watcher_wakeup;
     bool launch_waiting; /* a blocked launch runs the scheduler, not the watcher */
-    bool watcher_asleep, closed;
+    bool watched, closed;
     struct tracker *trackers;
 
     uint64_t opened_at, first_number; /* of the open batch, if the limit is not 0 */
@@ -35,27 +45,41 @@ struct throttle {
 /* The caller holds the process lock and has entered the chip's budget. NULL on failure. */
 struct throttle *throttle_new(struct chip *chip);
 
-void throttle_wait(struct throttle *throttle);
-
-/* Blocks until one launch is allowed. `throttle_leave` must follow that launch. */
-static inline void throttle_enter(struct throttle *throttle) {
+/* Admits a launch to the open batch, if that has room. `throttle_leave` must follow the launch. */
+static inline bool throttle_try_enter(struct throttle *throttle) {
     uint64_t number = atomic_fetch_add(&throttle->begun, 1);
-    if (number >= throttle->limit)
-        throttle_wait(throttle);
+    return number < throttle->limit;
 }
 
 static inline void throttle_leave(struct throttle *throttle) {
     atomic_fetch_add(&throttle->ended, 1);
 }
 
-/*
- * Both end the open batch. `graph` says that its last launch was a graph. The first needs the
- * throttle's lock, and the second takes it.
- */
-void throttle_end_batch(struct throttle *throttle, bool graph);
+/* Ends the open batch. `graph` says that its last launch was a graph. */
 void throttle_flush(struct throttle *throttle, bool graph);
-
 /* Called at exit: CANN is about to shut down, so the throttle must stop calling it. */
 void throttle_close(struct throttle *throttle);
+
+void throttle_lock(struct throttle *throttle);
+void throttle_unlock(struct throttle *throttle);
+
+/* The rest need the lock. The first two release it while they sleep. */
+void throttle_pause(struct throttle *throttle, uint64_t length);
+void throttle_await_wakeup(struct throttle *throttle, struct wakeup *wakeup, uint64_t length);
+void throttle_wake(struct wakeup *wakeup);
+
+void throttle_open_batch(struct throttle *throttle, uint64_t first_number);
+/* The launches whose sequence number is below `end` become a batch. */
+void throttle_close_batch(struct throttle *throttle, uint64_t end, bool graph);
+/* Closes the batch, and admits no launch until another is opened. */
+void throttle_end_batch(struct throttle *throttle, bool graph);
+
+/* Steps the scheduler, and leaves the result in `decision`. `wanted` says that a launch waits. */
+void throttle_decide(struct throttle *throttle, bool wanted);
+/*
+ * Wakes the next process. Its slot file is read-only here, so the wake-up is lost if it is about to
+ * sleep. Returns the delay before a retry if it was awake, and otherwise UINT64_MAX.
+ */
+uint64_t throttle_wake_next(struct throttle *throttle);
 
 #endif

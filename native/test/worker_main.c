@@ -105,6 +105,8 @@ static int dispatch(void) {
         return setenv("ASCEND_RT_VISIBLE_DEVICES", (const char *)message.arguments[0], 1);
     if (is_command("serve_in_constructor"))
         return serve_in_constructor();
+    if (is_command("pthread_exit"))
+        pthread_exit(NULL);
     if (is_command("end"))
         _exit(0);
     if (is_command("exit"))

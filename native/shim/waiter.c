@@ -1,0 +1,73 @@
+#include "waiter.h"
+
+#include "watcher.h"
+
+#define FASTEST_POLL (20 * US)
+
+/*
+ * Polls until the oldest batch ends or the lease needs renewing, fastest around the expected end.
+ * A timed wait will not do: when one expires, CANN logs an error and makes it the thread's last
+ * error, which torch_npu later reports in place of the real one.
+ */
+static void await_work(struct throttle *throttle) {
+    struct batcher *batcher = &throttle->batcher;
+    uint64_t now = clock_now(), renewal = now + RENEWAL_INTERVAL;
+    if (batcher_in_flight(batcher) == 0) { /* another thread is inside a launch, which may block */
+        throttle_pause(throttle, min_u64(FAST_POLL + (now - throttle->opened_at) / 16, SLOW_POLL));
+        return;
+    }
+    uint64_t end = batcher_expected_end(batcher, 1);
+    while (now < renewal) {
+        uint64_t pause = end > now ? (end - now) / 2 : (now - end) / 4;
+        throttle_pause(throttle, max_u64(FASTEST_POLL, min_u64(pause, SLOW_POLL)));
+        now = clock_now();
+        if (!trackers_running(throttle->trackers, batcher->oldest))
+            return;
+        batcher_awaited(batcher, now);
+    }
+}
+
+static void await_slice(struct throttle *throttle) {
+    uint64_t retry = throttle_wake_next(throttle), now = clock_now();
+    uint64_t length = min_u64(retry, max_u64(throttle->decision.until, now) - now);
+    throttle_unlock(throttle);
+    slots_sleep(throttle->slots, throttle->scheduler.id, length);
+    throttle_lock(throttle);
+}
+
+static void wait_until_allowed(struct throttle *throttle) {
+    throttle->launch_waiting = true;
+    while (!throttle->closed) {
+        throttle_end_batch(throttle, false);
+        throttle_decide(throttle, true);
+        if (throttle->decision.action == LAUNCH)
+            break;
+        (throttle->decision.action == HOLD ? await_work : await_slice)(throttle);
+    }
+    throttle->launch_waiting = false;
+    throttle_open_batch(throttle, atomic_fetch_add(&throttle->begun, 1));
+    watcher_resume(throttle); /* if that fails, launches renew the lease until a retry succeeds */
+}
+
+/* The previous thread in the queue may have opened a batch that is not full yet. */
+static bool joins_open_batch(struct throttle *throttle) {
+    uint64_t number = atomic_fetch_add(&throttle->begun, 1);
+    if (number < throttle->limit)
+        return true;
+    throttle->ended++;
+    return false;
+}
+
+void waiter_enter(struct throttle *throttle) {
+    int cancel_state;
+    throttle->ended++;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_mutex_lock(&throttle->waiter_lock);
+    if (!joins_open_batch(throttle)) {
+        throttle_lock(throttle);
+        wait_until_allowed(throttle);
+        throttle_unlock(throttle);
+    }
+    pthread_mutex_unlock(&throttle->waiter_lock);
+    pthread_setcancelstate(cancel_state, NULL);
+}
