@@ -150,11 +150,11 @@ static bool has_slots(struct chip *chip) {
 }
 
 int container_chip(int32_t device, struct chip **chip) {
-    if (status == UNREAD)
-        status =
-            for_each_entry(DEVICES, add_chip) && for_each_entry(SHARES, add_share) && has_a_share()
-                ? READY
-                : BROKEN;
+    if (status == UNREAD) {
+        status = BROKEN; /* and stays so if the program jumps out of the call */
+        if (for_each_entry(DEVICES, add_chip) && for_each_entry(SHARES, add_share) && has_a_share())
+            status = READY;
+    }
     if (status == BROKEN)
         return CANN_INTERNAL_ERROR;
     if (device_count == 0)
@@ -164,6 +164,13 @@ int container_chip(int32_t device, struct chip **chip) {
     *chip = devices[device];
     status = has_slots(*chip) ? READY : BROKEN;
     return status == READY ? CANN_OK : CANN_INTERNAL_ERROR;
+}
+
+void container_unlock_accounts(void) {
+    for (struct chip *chip = chips; chip < chips + chip_count; chip++)
+        for (struct share *share = chip->shares; share; share = share->next)
+            if (descriptor_is_ours(&share->account.file))
+                account_unlock(&share->account);
 }
 
 void container_forget_parent(void) {

@@ -33,6 +33,7 @@ int container_chip(int32_t device, struct chip **chip);
 /* CANN reads ASCEND_RT_VISIBLE_DEVICES once, as it starts, and a forked child keeps that. */
 void container_read_visible_devices(void);
 
+void container_unlock_accounts(void);
 void container_forget_parent(void);
 
 #endif

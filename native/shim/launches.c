@@ -1,7 +1,7 @@
 /* The launches that have no stream among their parameters. */
 #include "launches.h"
 
-static _Thread_local void *configured_stream __attribute__((tls_model("initial-exec")));
+static THREAD_LOCAL void *configured_stream;
 
 static const struct hook_action pass_through = {0};
 

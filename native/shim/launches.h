@@ -15,6 +15,7 @@ static inline void end_launch(struct tracker *tracker, bool succeeded) {
         stream_refused(tracker);
     else if (!tracker->unmarked)
         tracker->unmarked = true;
+    current_launch = NULL;
     throttle_leave(tracker->throttle);
 }
 
@@ -40,8 +41,9 @@ static inline struct hook_action enter_throttle(void *stream,
     if (tracker->throttle->whole_card || tracker->updating ||
         (streams_capturing > 0 && stream_is_captured(stream)))
         return (struct hook_action){0};
+    current_launch = tracker;
     if (!throttle_try_enter(tracker->throttle))
-        waiter_enter(tracker->throttle);
+        waiter_enter(tracker);
     return (struct hook_action){.finish = finish, .tracker = tracker};
 }
 

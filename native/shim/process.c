@@ -4,11 +4,13 @@
 #include <stdatomic.h>
 
 #include "references.h"
+#include "thread_local.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_flag watching_forks = ATOMIC_FLAG_INIT;
 static void (*fork_callback)(void);
-static _Thread_local int cancel_state __attribute__((tls_model("initial-exec")));
+static THREAD_LOCAL int cancel_state;
+static THREAD_LOCAL volatile bool holding;
 
 /*
  * A forked child starts with no charge. It must not refund its parent's memory or keep it charged.
@@ -27,6 +29,7 @@ void process_lock(void) {
     /* File calls are cancellation points, and a cancelled thread would keep the share locked. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_mutex_lock(&lock);
+    holding = true;
 }
 
 void process_set_fork_callback(void (*callback)(void)) {
@@ -34,6 +37,15 @@ void process_set_fork_callback(void (*callback)(void)) {
 }
 
 void process_unlock(void) {
+    holding = false;
     pthread_mutex_unlock(&lock);
     pthread_setcancelstate(cancel_state, NULL);
+}
+
+/* Signals are not deferred under this lock, because waiting for an account has no time limit. */
+void process_abandon(void) {
+    if (!holding)
+        return;
+    container_unlock_accounts();
+    process_unlock();
 }

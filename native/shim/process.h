@@ -4,6 +4,8 @@
 
 void process_lock(void);
 void process_unlock(void);
+/* Releases the lock, and those of the accounts, if this thread has left a call while holding it. */
+void process_abandon(void);
 
 /* Sets the one function that a forked child calls before it unlocks. The caller holds the lock. */
 void process_set_fork_callback(void (*callback)(void));

@@ -14,6 +14,9 @@ $(SHIM) $(TEST_SHIM): $(OLD_GLIBC)
 $(SHIM) $(TEST_SHIM): private LDFLAGS += -Wl,-z,nodelete
 LIBRARIES += $(SHIM) $(TEST_SHIM)
 
+# A hook must stay in one piece, because outermost.h marks only the piece that it is in.
+$(OUT)/obj/shim/hooks.o: CFLAGS += -fno-reorder-blocks-and-partition -fno-partial-inlining -fno-plt
+
 $(TEST_CONTAINER_OBJECT): shim/container.c
 	@mkdir -p $(@D)
 	$(COMPILE) -DSHIM_ROOT='"."'

@@ -285,8 +285,11 @@ static struct decision decide(struct scheduler *scheduler, const struct view *vi
         return confirm_acquisition(scheduler, view, now);
     if (holds_chip(scheduler))
         return decide_as_holder(scheduler, view, demand, now);
-    if (!demand.wanted)
+    if (!demand.wanted) {
+        if (scheduler->own.activity == WAITING) /* the launch was abandoned */
+            set_activity(scheduler, IDLE, now);
         return (struct decision){.action = STAY_IDLE};
+    }
     if (scheduler->own.activity == WAITING)
         return decide_as_waiter(scheduler, view, now);
     start_waiting(scheduler, view, now);

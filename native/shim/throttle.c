@@ -6,15 +6,27 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "interruptions.h"
+
 #define SNAPSHOT_MAX_AGE (300 * US)
 #define FIRST_WAKE_RETRY (100 * US)
 
 void throttle_lock(struct throttle *throttle) {
+    interruptions_defer();
     pthread_mutex_lock(&throttle->lock);
+}
+
+static bool try_lock(struct throttle *throttle) {
+    interruptions_defer();
+    bool locked = pthread_mutex_trylock(&throttle->lock) == 0;
+    if (!locked)
+        interruptions_allow();
+    return locked;
 }
 
 void throttle_unlock(struct throttle *throttle) {
     pthread_mutex_unlock(&throttle->lock);
+    interruptions_allow();
 }
 
 void throttle_pause(struct throttle *throttle, uint64_t length) {
@@ -139,7 +151,6 @@ struct throttle *throttle_new(struct chip *chip) {
     struct throttle *throttle = calloc(1, sizeof *throttle);
     if (!throttle)
         return NULL;
-    pthread_mutex_init(&throttle->waiter_lock, NULL);
     pthread_mutex_init(&throttle->lock, NULL);
     throttle->whole_card = !chip->shares;
     if (throttle->whole_card)
@@ -151,12 +162,10 @@ struct throttle *throttle_new(struct chip *chip) {
     return throttle;
 }
 
-/*
- * The wait for the lock is bounded, because a signal handler that calls exit may have interrupted
- * the thread that holds it. The process's lease then expires instead.
- */
+/* The wait for the lock is bounded, because its holder may be blocked in CANN. The lease then
+ * expires instead. */
 void throttle_close(struct throttle *throttle) {
-    for (uint64_t limit = clock_now() + SECOND; pthread_mutex_trylock(&throttle->lock) != 0;) {
+    for (uint64_t limit = clock_now() + SECOND; !try_lock(throttle);) {
         struct timespec pause = timespec_of(FAST_POLL);
         if (clock_now() > limit)
             return;

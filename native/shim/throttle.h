@@ -24,10 +24,9 @@ struct throttle {
     _Atomic uint64_t begun, ended, limit;
     bool whole_card; /* if set, launches are neither counted nor blocked */
 
-    pthread_mutex_t waiter_lock; /* held by the one blocked launch; others queue on it */
-    pthread_mutex_t lock;        /* guards the fields below; never held while waiting */
-    struct wakeup watcher_wakeup;
-    bool launch_waiting; /* a blocked launch runs the scheduler, not the watcher */
+    pthread_mutex_t lock; /* guards the fields below; never held while waiting */
+    struct wakeup watcher_wakeup, waiter_wakeup;
+    bool launch_waiting; /* a blocked launch runs the scheduler, and others queue behind it */
     bool watched, closed;
     struct tracker *trackers;
 
@@ -60,6 +59,7 @@ void throttle_flush(struct throttle *throttle, bool graph);
 /* Called at exit: CANN is about to shut down, so the throttle must stop calling it. */
 void throttle_close(struct throttle *throttle);
 
+/* No signal handler runs in the thread that has the lock. */
 void throttle_lock(struct throttle *throttle);
 void throttle_unlock(struct throttle *throttle);
 

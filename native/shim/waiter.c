@@ -4,6 +4,9 @@
 
 #define FASTEST_POLL (20 * US)
 
+THREAD_LOCAL struct tracker *current_launch;
+static THREAD_LOCAL struct throttle *waiting_for;
+
 /*
  * Polls until the oldest batch ends or the lease needs renewing, fastest around the expected end.
  * A timed wait will not do: when one expires, CANN logs an error and makes it the thread's last
@@ -35,8 +38,20 @@ static void await_slice(struct throttle *throttle) {
     throttle_lock(throttle);
 }
 
-static void wait_until_allowed(struct throttle *throttle) {
+static void begin_waiting(struct throttle *throttle) {
     throttle->launch_waiting = true;
+    waiting_for = throttle;
+}
+
+static void end_waiting(struct throttle *throttle) {
+    throttle->launch_waiting = false;
+    waiting_for = NULL;
+    throttle_wake(&throttle->waiter_wakeup);
+    watcher_resume(throttle); /* if that fails, launches renew the lease until a retry succeeds */
+}
+
+static void wait_until_allowed(struct throttle *throttle) {
+    begin_waiting(throttle);
     while (!throttle->closed) {
         throttle_end_batch(throttle, false);
         throttle_decide(throttle, true);
@@ -44,9 +59,8 @@ static void wait_until_allowed(struct throttle *throttle) {
             break;
         (throttle->decision.action == HOLD ? await_work : await_slice)(throttle);
     }
-    throttle->launch_waiting = false;
     throttle_open_batch(throttle, atomic_fetch_add(&throttle->begun, 1));
-    watcher_resume(throttle); /* if that fails, launches renew the lease until a retry succeeds */
+    end_waiting(throttle);
 }
 
 /* The previous thread in the queue may have opened a batch that is not full yet. */
@@ -58,16 +72,24 @@ static bool joins_open_batch(struct throttle *throttle) {
     return false;
 }
 
-void waiter_enter(struct throttle *throttle) {
-    int cancel_state;
-    throttle->ended++;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_mutex_lock(&throttle->waiter_lock);
-    if (!joins_open_batch(throttle)) {
-        throttle_lock(throttle);
+void waiter_enter(struct tracker *tracker) {
+    struct throttle *throttle = tracker->throttle;
+    throttle_lock(throttle);
+    current_launch = NULL;
+    throttle_leave(throttle);
+    while (throttle->launch_waiting)
+        throttle_await_wakeup(throttle, &throttle->waiter_wakeup, SECOND);
+    if (!joins_open_batch(throttle))
         wait_until_allowed(throttle);
-        throttle_unlock(throttle);
-    }
-    pthread_mutex_unlock(&throttle->waiter_lock);
-    pthread_setcancelstate(cancel_state, NULL);
+    current_launch = tracker;
+    throttle_unlock(throttle);
+}
+
+void waiter_abandon(void) {
+    struct throttle *throttle = waiting_for;
+    if (!throttle)
+        return;
+    throttle_lock(throttle);
+    end_waiting(throttle);
+    throttle_unlock(throttle);
 }

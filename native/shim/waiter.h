@@ -5,9 +5,15 @@
 #ifndef SHIM_WAITER_H
 #define SHIM_WAITER_H
 
+#include "thread_local.h"
 #include "throttle.h"
 
+/* Set while the throttle counts a launch of this thread as begun but not ended. */
+extern THREAD_LOCAL struct tracker *current_launch;
+
 /* For a launch that throttle_try_enter did not admit. `throttle_leave` must follow the launch. */
-void waiter_enter(struct throttle *throttle);
+void waiter_enter(struct tracker *tracker);
+/* Stops waiting, for a thread that will not return to its blocked call. */
+void waiter_abandon(void);
 
 #endif

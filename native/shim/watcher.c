@@ -1,8 +1,8 @@
 #include "watcher.h"
 
-#include <signal.h>
 #include <sys/prctl.h>
 
+#include "interruptions.h"
 #include "runtime.h"
 
 #define IDLE_LIFETIME (1 * SECOND)
@@ -58,6 +58,7 @@ static bool await_launch(struct throttle *throttle) {
 static void *watch(void *argument) {
     struct throttle *throttle = argument;
     prctl(PR_SET_NAME, "ascend-dra");
+    interruptions_defer(); /* for good, so that taking the lock needs no system call */
     /* A thread's first call into CANN sets up its thread-local data, under the loader's lock. */
     runtime_current_context();
     throttle_lock(throttle);
@@ -78,14 +79,11 @@ static void *watch(void *argument) {
     return NULL;
 }
 
-/* The watcher blocks all signals, so that they reach only the program's own threads. */
+/* The watcher inherits the lock holder's blocked signals, so they reach only the program's threads.
+ */
 static bool start_watcher(struct throttle *throttle) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
     bool started = pthread_create(&thread, NULL, watch, throttle) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (started)
         pthread_detach(thread);
     return started;

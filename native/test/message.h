@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 enum { ARGUMENTS = 12, SCRATCH_WORDS = 256 };
+enum { INTERRUPTED = -4 }; /* the result of a call that a signal ended */
 
 #define OWN_WORD                                                                    \
     UINT64_C(0xAAAAAAAAAAAAAAAA) /* to `repeat`: a word for each thread to point to \

@@ -5,12 +5,15 @@
  */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <unwind.h>
 
 #include "message.h"
 
@@ -80,6 +83,48 @@ static int close_the_rest(void) {
     return 0;
 }
 
+static sigjmp_buf jump_target;
+static void *catch_target[5];
+
+static void jump(int number) {
+    siglongjmp(jump_target, number);
+}
+
+static _Unwind_Reason_Code stop_at_catcher(int version, _Unwind_Action actions,
+                                           _Unwind_Exception_Class class,
+                                           struct _Unwind_Exception *exception,
+                                           struct _Unwind_Context *context, void *frame) {
+    (void)version, (void)actions, (void)class, (void)exception;
+    if (_Unwind_GetCFA(context) > (uintptr_t)frame)
+        __builtin_longjmp(catch_target, 1); /* which glibc does not see */
+    return _URC_NO_REASON;
+}
+
+static void *catcher;
+
+/* Unwinds the stack as a C++ exception does. */
+static void throw(int number) {
+    static struct _Unwind_Exception exception;
+    (void)number;
+    _Unwind_ForcedUnwind(&exception, stop_at_catcher, catcher);
+}
+
+/* SIGUSR1 ends the call with siglongjmp, and SIGUSR2 with an exception. */
+static int call_until_signal(function *callee) {
+    static bool installed;
+    if (!installed) {
+        sigaction(SIGUSR1, &(struct sigaction){.sa_handler = jump}, NULL);
+        sigaction(SIGUSR2, &(struct sigaction){.sa_handler = throw, .sa_flags = SA_NODEFER}, NULL);
+    }
+    installed = true;
+    catcher = __builtin_frame_address(0);
+    if (sigsetjmp(jump_target, true) != 0)
+        return INTERRUPTED;
+    if (__builtin_setjmp(catch_target) != 0)
+        return INTERRUPTED;
+    return call(callee, message.arguments);
+}
+
 void answer_and_serve(void);
 
 static int serve_in_constructor(void) {
@@ -111,7 +156,7 @@ static int dispatch(void) {
         _exit(0);
     if (is_command("exit"))
         exit(0);
-    return call(bind_to(message.function), message.arguments);
+    return call_until_signal(bind_to(message.function));
 }
 
 static void answer(void) {

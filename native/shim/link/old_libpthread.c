@@ -13,3 +13,9 @@ void pthread_mutex_trylock(void) {
 
 void pthread_sigmask(void) {
 }
+
+void _pthread_cleanup_push(void) {
+}
+
+void _pthread_cleanup_pop(void) {
+}

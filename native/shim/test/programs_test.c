@@ -1,7 +1,10 @@
 /* Programs that call CANN from unusual places, or leave a call in an unusual way. */
+#include <fcntl.h>
 #include <glob.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "slot_files.h"
 
@@ -50,3 +53,56 @@ TEST(the_watcher_ends_in_an_idle_process_and_returns_to_charge_the_next_launch) 
     await_activity(0, IDLE);
     CHECK(record_of(0).eligible_at >= start + 100 * 50 * MS - 100 * MS);
 }
+
+static void interrupt(struct worker worker, int signal) {
+    CHECK_EQ(kill(worker.pid, signal), 0);
+    CHECK_EQ(worker_receive(worker), INTERRUPTED);
+}
+
+static void check_limited_after_leaving_a_blocked_launch(int signal) {
+    struct worker worker = worker_on_device_0(tenant_with("fixed-share", 50));
+    use_up_chip_time(0);
+    for (int round = 0; round < 3; round++) {
+        send_kernel(worker, NULL, 10);
+        check_throttled(worker, 0);
+        interrupt(worker, signal);
+        await_activity(0, IDLE);
+        CHECK_EQ(allocate(worker, 2 * GIB), CANN_NO_MEMORY);
+    }
+}
+
+TEST(the_quotas_hold_after_a_siglongjmp_out_of_a_blocked_launch) {
+    check_limited_after_leaving_a_blocked_launch(SIGUSR1);
+}
+
+/* The sanitizers lose track of a stack that the worker's handwritten catch has unwound. */
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+TEST(the_quotas_hold_after_an_exception_out_of_a_blocked_launch) {
+    check_limited_after_leaving_a_blocked_launch(SIGUSR2);
+}
+#endif
+
+/* The thread sanitizer delays a signal until the thread has returned from fcntl. */
+#ifndef __SANITIZE_THREAD__
+static bool is_locked(int fd) {
+    struct flock probe = {.l_type = F_WRLCK, .l_len = 1};
+    return fcntl(fd, F_GETLK, &probe) == 0 && probe.l_type != F_UNLCK;
+}
+
+TEST(a_siglongjmp_out_of_an_allocation_leaves_no_account_locked) {
+    struct environment container = tenant_of_1_gib();
+    give_share(container, share_of(0, GIB, 0));
+    struct worker worker = worker_on_device_0(container);
+    int first = open("0-share0/account", O_RDWR), second = open("0-share1/account", O_RDWR);
+    CHECK_EQ(fcntl(second, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_len = 1}), 0);
+    SEND(worker, "aclrtMallocAlign32", SCRATCH(void *), 2 * GIB);
+    while (!is_locked(first))
+        poll(NULL, 0, 2);
+    interrupt(worker, SIGUSR1);
+    CHECK(!is_locked(first));
+    close(first);
+    close(second);
+    CHECK_EQ(allocate(worker, 2 * GIB), 0);
+    CHECK_EQ(allocate(worker, 1), CANN_NO_MEMORY);
+}
+#endif
