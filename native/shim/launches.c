@@ -1,9 +1,18 @@
-/* The launches that have no stream among their parameters. */
+/* The launches that are blocked, or have no stream among their parameters. */
 #include "launches.h"
 
 static THREAD_LOCAL void *configured_stream;
 
 static const struct hook_action pass_through = {0};
+
+/* A reset in another thread may end the tracker during the wait, although the stream survives. */
+struct tracker *enter_after_waiting(void *stream) {
+    struct tracker *tracker = current_launch, *renewed;
+    waiter_enter(tracker);
+    if (stream_tracker(stream, &renewed) == CANN_OK && renewed->throttle == tracker->throttle)
+        current_launch = renewed;
+    return current_launch;
+}
 
 struct hook_action before_configure(void *stream) {
     configured_stream = stream;

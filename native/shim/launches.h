@@ -32,6 +32,9 @@ static inline void finish_replay(const struct hook_action *action, bool succeede
     throttle_flush(action->tracker->throttle, succeeded);
 }
 
+/* Blocks `current_launch` until it is allowed, and returns its tracker. */
+struct tracker *enter_after_waiting(void *stream);
+
 static inline struct hook_action enter_throttle(void *stream,
                                                 void (*finish)(const struct hook_action *, bool)) {
     struct tracker *tracker;
@@ -43,7 +46,7 @@ static inline struct hook_action enter_throttle(void *stream,
         return (struct hook_action){0};
     current_launch = tracker;
     if (!throttle_try_enter(tracker->throttle))
-        waiter_enter(tracker);
+        tracker = enter_after_waiting(stream);
     return (struct hook_action){.finish = finish, .tracker = tracker};
 }
 

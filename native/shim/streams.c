@@ -9,6 +9,7 @@
 #include "log.h"
 #include "process.h"
 #include "runtime.h"
+#include "waiter.h"
 #include "watcher.h"
 
 _Atomic unsigned streams_capturing;
@@ -158,50 +159,52 @@ struct hook_action before_update_end(void *stream) {
 }
 
 /* The stream's last launches get their event now, so that their time is still charged. */
-static void end_stream(struct throttle *throttle, struct tracker *tracker, const void *stream) {
-    if (tracker->key != stream)
-        return;
-    if (tracker->unmarked)
-        throttle_end_batch(throttle, false);
-    set_capturing(tracker, false);
-    tracker->key = NULL;
-}
-
-static void end_context(struct throttle *throttle, struct tracker *tracker, const void *context) {
-    (void)throttle;
-    if (context && tracker->context != context)
-        return;
-    /* The capture may survive a reset, so streams_capturing stays raised. */
-    tracker->capturing = false;
-    tracker_clear(tracker);
-}
-
-static void each_tracker_of(struct throttle *throttle,
-                            void (*end)(struct throttle *, struct tracker *, const void *),
-                            const void *name) {
-    if (!throttle)
-        return;
+static void end_stream(struct throttle *throttle, const void *stream) {
     throttle_lock(throttle);
-    for (struct tracker *tracker = throttle->trackers; tracker; tracker = tracker->next)
-        end(throttle, tracker, name);
+    for (struct tracker *tracker = throttle->trackers; tracker; tracker = tracker->next) {
+        if (tracker->key != stream)
+            continue;
+        if (tracker->unmarked)
+            throttle_end_batch(throttle, false);
+        set_capturing(tracker, false);
+        tracker->key = NULL;
+    }
+    throttle_unlock(throttle);
+}
+
+/* The work may outlive the call but the events may not, so the work is awaited and charged first.
+ */
+static void end_context(struct throttle *throttle, const void *context) {
+    throttle_lock(throttle);
+    if (!context || trackers_use_context(throttle->trackers, context))
+        waiter_drain(throttle);
+    for (struct tracker *tracker = throttle->trackers; tracker; tracker = tracker->next) {
+        if (context && tracker->context != context)
+            continue;
+        /* The capture may survive a reset, so streams_capturing stays raised. */
+        tracker->capturing = false;
+        tracker_clear(tracker);
+    }
     throttle_unlock(throttle);
 }
 
 struct hook_action before_stream_destroy(void *stream) {
     for (int device = 0; stream && device < MAX_CHIPS; device++)
-        each_tracker_of(throttles[device], end_stream, stream);
+        if (throttles[device])
+            end_stream(throttles[device], stream);
     return pass_through;
 }
 
 struct hook_action before_context_destroy(void *context) {
     for (int device = 0; device < MAX_CHIPS; device++)
-        each_tracker_of(throttles[device], end_context, context);
+        if (throttles[device])
+            end_context(throttles[device], context);
     return pass_through;
 }
 
 /* Only the last reset destroys the streams. After any other, a launch adds its tracker again. */
 struct hook_action before_reset(int32_t device) {
-    if (device >= 0 && device < MAX_CHIPS)
-        each_tracker_of(throttles[device], end_context, NULL);
+    if (device >= 0 && device < MAX_CHIPS && throttles[device])
+        end_context(throttles[device], NULL);
     return pass_through;
 }

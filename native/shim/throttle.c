@@ -102,7 +102,16 @@ static void publish(struct throttle *throttle, uint64_t now) {
     }
 }
 
-/* A blocked launch already counts as ended, so `launching` refers to other threads. */
+/* A blocked launch already counts as ended, so this refers to other threads. */
+static bool is_launching(const struct throttle *throttle) {
+    uint64_t ended = throttle->ended;
+    return throttle->limit || throttle->begun != ended || trackers_unmarked(throttle->trackers);
+}
+
+bool throttle_has_work(const struct throttle *throttle) {
+    return batcher_in_flight(&throttle->batcher) > 0 || is_launching(throttle);
+}
+
 void throttle_decide(struct throttle *throttle, bool wanted) {
     observe_work(throttle);
     bool may_reuse_snapshot = throttle->scheduler.own.activity == HOLDING;
@@ -113,11 +122,8 @@ void throttle_decide(struct throttle *throttle, bool wanted) {
             now = throttle->read_at = clock_now();
         }
         may_reuse_snapshot = false;
-        uint64_t ended = throttle->ended;
-        bool launching =
-            throttle->limit || throttle->begun != ended || trackers_unmarked(throttle->trackers);
-        struct demand demand =
-            batcher_demand(&throttle->batcher, launching, throttle->decision.mode, now);
+        struct demand demand = batcher_demand(&throttle->batcher, is_launching(throttle),
+                                              throttle->decision.mode, now);
         demand.wanted = wanted;
         throttle->decision = scheduler_step(&throttle->scheduler, &throttle->snapshot, demand, now);
         publish(throttle, now);

@@ -27,6 +27,7 @@ struct throttle {
     pthread_mutex_t lock; /* guards the fields below; never held while waiting */
     struct wakeup watcher_wakeup, waiter_wakeup;
     bool launch_waiting; /* a blocked launch runs the scheduler, and others queue behind it */
+    unsigned drains;     /* the threads in waiter_drain */
     bool watched, closed;
     struct tracker *trackers;
 
@@ -74,6 +75,7 @@ void throttle_close_batch(struct throttle *throttle, uint64_t end, bool graph);
 /* Closes the batch, and admits no launch until another is opened. */
 void throttle_end_batch(struct throttle *throttle, bool graph);
 
+bool throttle_has_work(const struct throttle *throttle);
 /* Steps the scheduler, and leaves the result in `decision`. `wanted` says that a launch waits. */
 void throttle_decide(struct throttle *throttle, bool wanted);
 /*

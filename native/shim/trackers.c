@@ -60,6 +60,13 @@ void tracker_clear(struct tracker *tracker) {
     tracker->pending = 0;
 }
 
+bool trackers_use_context(const struct tracker *trackers, const void *context) {
+    for (const struct tracker *tracker = trackers; tracker; tracker = tracker->next)
+        if (tracker->context == context)
+            return true;
+    return false;
+}
+
 bool trackers_unmarked(const struct tracker *trackers) {
     for (const struct tracker *tracker = trackers; tracker; tracker = tracker->next)
         if (tracker->unmarked)

@@ -27,6 +27,7 @@ struct tracker *tracker_for(struct tracker **trackers, struct throttle *throttle
 /* Destroys the tracker's events, and frees it for another stream. */
 void tracker_clear(struct tracker *tracker);
 
+bool trackers_use_context(const struct tracker *trackers, const void *context);
 bool trackers_unmarked(const struct tracker *trackers);
 /* Ends a batch with an event on each stream that it used. False if it used none. */
 bool trackers_mark(struct tracker *trackers, unsigned batch);

@@ -5,7 +5,7 @@
 #define FASTEST_POLL (20 * US)
 
 THREAD_LOCAL struct tracker *current_launch;
-static THREAD_LOCAL struct throttle *waiting_for;
+static THREAD_LOCAL struct throttle *waiting_for, *draining;
 
 /*
  * Polls until the oldest batch ends or the lease needs renewing, fastest around the expected end.
@@ -53,6 +53,8 @@ static void end_waiting(struct throttle *throttle) {
 static void wait_until_allowed(struct throttle *throttle) {
     begin_waiting(throttle);
     while (!throttle->closed) {
+        while (throttle->drains > 0)
+            throttle_pause(throttle, SLOW_POLL);
         throttle_end_batch(throttle, false);
         throttle_decide(throttle, true);
         if (throttle->decision.action == LAUNCH)
@@ -85,11 +87,30 @@ void waiter_enter(struct tracker *tracker) {
     throttle_unlock(throttle);
 }
 
+void waiter_drain(struct throttle *throttle) {
+    const struct record *own = &throttle->scheduler.own;
+    throttle->drains++;
+    draining = throttle;
+    while (own->activity == HOLDING || own->activity == STALLED) {
+        throttle_end_batch(throttle, false);
+        throttle_decide(throttle, false);
+        if (own->activity != HOLDING || !throttle_has_work(throttle))
+            break;
+        await_work(throttle);
+    }
+    draining = NULL;
+    throttle->drains--;
+}
+
 void waiter_abandon(void) {
-    struct throttle *throttle = waiting_for;
+    struct throttle *throttle = waiting_for ? waiting_for : draining;
     if (!throttle)
         return;
     throttle_lock(throttle);
-    end_waiting(throttle);
+    if (waiting_for)
+        end_waiting(throttle);
+    else
+        throttle->drains--;
+    draining = NULL;
     throttle_unlock(throttle);
 }

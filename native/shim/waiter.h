@@ -13,6 +13,11 @@ extern THREAD_LOCAL struct tracker *current_launch;
 
 /* For a launch that throttle_try_enter did not admit. `throttle_leave` must follow the launch. */
 void waiter_enter(struct tracker *tracker);
+/*
+ * Waits until the work in flight has finished and been charged, or has stalled. Other threads'
+ * launches are blocked meanwhile. Needs the throttle's lock.
+ */
+void waiter_drain(struct throttle *throttle);
 /* Stops waiting, for a thread that will not return to its blocked call. */
 void waiter_abandon(void);
 

@@ -1,8 +1,8 @@
 /* Each entry point that ends a stream, or begins or ends a capture or a task update. */
 #include "slot_files.h"
 
-static struct worker worker_without_nested_hooks(const char *policy) {
-    struct environment container = tenant_with(policy, 50);
+static struct worker worker_without_nested_hooks(const char *policy, int cores) {
+    struct environment container = tenant_with(policy, cores);
     container.cann = "9.2";
     return worker_on_device_0(container);
 }
@@ -22,7 +22,7 @@ TEST(the_shim_stops_using_streams_and_events_before_they_are_destroyed) {
         {"rtDeviceResetWithoutTsd", DEVICE},
     };
     /* clang-format on */
-    struct worker worker = worker_without_nested_hooks("elastic");
+    struct worker worker = worker_without_nested_hooks("elastic", 50);
     void **context = SCRATCH(void *);
     for (size_t i = 0; i < COUNT(ends); i++) {
         now_testing(ends[i].name);
@@ -41,7 +41,7 @@ TEST(the_shim_stops_using_streams_and_events_before_they_are_destroyed) {
 }
 
 TEST(the_rt_layer_is_throttled_after_but_not_during_captures_and_updates) {
-    struct worker worker = worker_without_nested_hooks("fixed-share");
+    struct worker worker = worker_without_nested_hooks("fixed-share", 50);
     void *stream = new_stream(worker), **group = SCRATCH(void *);
     use_up_chip_time(0);
     MUST(worker, "rtStreamBeginCapture", stream);
@@ -54,4 +54,30 @@ TEST(the_rt_layer_is_throttled_after_but_not_during_captures_and_updates) {
     MUST(worker, "rtsStreamEndTaskUpdate", stream);
     send_kernel(worker, stream, 10);
     check_throttled(worker, 0);
+}
+
+static void check_charged_for_work_in_flight_at(const char *end) {
+    struct worker worker = worker_without_nested_hooks("fixed-share", 1);
+    void **context = SCRATCH(void *);
+    MUST(worker, "aclrtCreateContext", context, 0); /* so that the device stays open */
+    uint64_t start = clock_now();
+    run_kernel(worker, NULL, 50 * 1000);
+    MUST(worker, end, strstr(end, "Context") ? *context : NULL);
+    await_activity(0, IDLE);
+    CHECK(record_of(0).eligible_at >= start + 100 * 50 * MS - 100 * MS);
+}
+
+TEST(work_in_flight_at_a_reset_is_charged) {
+    check_charged_for_work_in_flight_at("aclrtResetDevice");
+}
+
+TEST(work_in_flight_when_a_context_is_destroyed_is_charged) {
+    check_charged_for_work_in_flight_at("aclrtDestroyContext");
+}
+
+TEST(work_in_flight_that_never_ends_does_not_prevent_a_reset) {
+    struct worker worker = worker_without_nested_hooks("fixed-share", 50);
+    run_kernel(worker, NULL, AN_HOUR / US);
+    MUST(worker, "aclrtResetDeviceForce", 0);
+    await_activity(0, IDLE);
 }
