@@ -5,13 +5,26 @@ static THREAD_LOCAL void *configured_stream;
 
 static const struct hook_action pass_through = {0};
 
+/* An exiting process has no watcher, so each launch waits until its work has been charged. */
+static void finish_at_exit(const struct hook_action *action, bool succeeded) {
+    struct throttle *throttle = action->tracker->throttle;
+    end_launch(action->tracker, succeeded);
+    throttle_lock(throttle);
+    waiter_drain(throttle);
+    if (!throttle->launch_waiting && !throttle_has_work(throttle))
+        throttle_release_chip(throttle);
+    throttle_unlock(throttle);
+}
+
 /* A reset in another thread may end the tracker during the wait, although the stream survives. */
-struct tracker *enter_after_waiting(void *stream) {
+struct hook_action enter_after_waiting(void *stream,
+                                       void (*finish)(const struct hook_action *, bool)) {
     struct tracker *tracker = current_launch, *renewed;
     waiter_enter(tracker);
     if (stream_tracker(stream, &renewed) == CANN_OK && renewed->throttle == tracker->throttle)
         current_launch = renewed;
-    return current_launch;
+    return (struct hook_action){.finish = tracker->throttle->closed ? finish_at_exit : finish,
+                                .tracker = current_launch};
 }
 
 struct hook_action before_configure(void *stream) {

@@ -32,8 +32,9 @@ static inline void finish_replay(const struct hook_action *action, bool succeede
     throttle_flush(action->tracker->throttle, succeeded);
 }
 
-/* Blocks `current_launch` until it is allowed, and returns its tracker. */
-struct tracker *enter_after_waiting(void *stream);
+/* Blocks `current_launch` until it is allowed. */
+struct hook_action enter_after_waiting(void *stream,
+                                       void (*finish)(const struct hook_action *, bool));
 
 static inline struct hook_action enter_throttle(void *stream,
                                                 void (*finish)(const struct hook_action *, bool)) {
@@ -46,7 +47,7 @@ static inline struct hook_action enter_throttle(void *stream,
         return (struct hook_action){0};
     current_launch = tracker;
     if (!throttle_try_enter(tracker->throttle))
-        tracker = enter_after_waiting(stream);
+        return enter_after_waiting(stream, finish);
     return (struct hook_action){.finish = finish, .tracker = tracker};
 }
 

@@ -18,7 +18,11 @@ static struct throttle *_Atomic throttles[MAX_CHIPS]; /* by CANN's device id */
 
 static const struct hook_action pass_through = {0};
 
+static _Atomic bool closes_at_exit;
+
 static void close_throttles(void) {
+    closes_at_exit = false; /* a later handler may open another device */
+    waiter_abandon();       /* a signal handler may have called exit during a blocked launch */
     for (int device = 0; device < MAX_CHIPS; device++)
         if (throttles[device])
             throttle_close(throttles[device]);
@@ -32,7 +36,6 @@ static void forget_parent(void) {
 }
 
 static int open_throttle(int32_t device) {
-    static bool closes_at_exit;
     struct chip *chip;
     int code = container_chip(device, &chip);
     if (code != CANN_OK || throttles[device])

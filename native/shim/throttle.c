@@ -168,16 +168,7 @@ struct throttle *throttle_new(struct chip *chip) {
     return throttle;
 }
 
-/* The wait for the lock is bounded, because its holder may be blocked in CANN. The lease then
- * expires instead. */
-void throttle_close(struct throttle *throttle) {
-    for (uint64_t limit = clock_now() + SECOND; !try_lock(throttle);) {
-        struct timespec pause = timespec_of(FAST_POLL);
-        if (clock_now() > limit)
-            return;
-        nanosleep(&pause, NULL);
-    }
-    throttle->closed = true;
+void throttle_release_chip(struct throttle *throttle) {
     if (throttle->scheduler.own.activity != IDLE) {
         throttle->scheduler.own.activity = IDLE;
         slots_read(throttle->slots, &throttle->snapshot);
@@ -189,5 +180,22 @@ void throttle_close(struct throttle *throttle) {
     }
     metrics_set_activity(&throttle->metrics, IDLE, clock_now());
     metrics_save(&throttle->metrics);
+}
+
+/*
+ * The wait for the lock is bounded, because its holder may be blocked in CANN. The lease then
+ * expires instead.
+ */
+void throttle_close(struct throttle *throttle) {
+    for (uint64_t limit = clock_now() + SECOND; !try_lock(throttle);) {
+        struct timespec pause = timespec_of(FAST_POLL);
+        if (clock_now() > limit)
+            return;
+        nanosleep(&pause, NULL);
+    }
+    throttle->closed = true;
+    throttle->limit = 0;
+    trackers_abandon_batches(throttle->trackers);
+    throttle_release_chip(throttle);
     throttle_unlock(throttle);
 }

@@ -28,7 +28,8 @@ struct throttle {
     struct wakeup watcher_wakeup, waiter_wakeup;
     bool launch_waiting; /* a blocked launch runs the scheduler, and others queue behind it */
     unsigned drains;     /* the threads in waiter_drain */
-    bool watched, closed;
+    bool watched;
+    _Atomic bool closed;
     struct tracker *trackers;
 
     uint64_t opened_at, first_number; /* of the open batch, if the limit is not 0 */
@@ -57,7 +58,10 @@ static inline void throttle_leave(struct throttle *throttle) {
 
 /* Ends the open batch. `graph` says that its last launch was a graph. */
 void throttle_flush(struct throttle *throttle, bool graph);
-/* Called at exit: CANN is about to shut down, so the throttle must stop calling it. */
+/*
+ * Called at exit. CANN may shut down at any time from now on, so the watcher ends, and the throttle
+ * calls CANN only from inside the program's own calls.
+ */
 void throttle_close(struct throttle *throttle);
 
 /* No signal handler runs in the thread that has the lock. */
@@ -76,6 +80,8 @@ void throttle_close_batch(struct throttle *throttle, uint64_t end, bool graph);
 void throttle_end_batch(struct throttle *throttle, bool graph);
 
 bool throttle_has_work(const struct throttle *throttle);
+/* Becomes idle at once, whatever is in flight. */
+void throttle_release_chip(struct throttle *throttle);
 /* Steps the scheduler, and leaves the result in `decision`. `wanted` says that a launch waits. */
 void throttle_decide(struct throttle *throttle, bool wanted);
 /*

@@ -52,7 +52,7 @@ static void end_waiting(struct throttle *throttle) {
 
 static void wait_until_allowed(struct throttle *throttle) {
     begin_waiting(throttle);
-    while (!throttle->closed) {
+    for (;;) {
         while (throttle->drains > 0)
             throttle_pause(throttle, SLOW_POLL);
         throttle_end_batch(throttle, false);
@@ -62,6 +62,8 @@ static void wait_until_allowed(struct throttle *throttle) {
         (throttle->decision.action == HOLD ? await_work : await_slice)(throttle);
     }
     throttle_open_batch(throttle, atomic_fetch_add(&throttle->begun, 1));
+    if (throttle->closed) /* no launch may join, because each must wait for its own work */
+        throttle->limit = 0;
     end_waiting(throttle);
 }
 

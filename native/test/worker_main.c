@@ -152,6 +152,8 @@ static int dispatch(void) {
         return serve_in_constructor();
     if (is_command("pthread_exit"))
         pthread_exit(NULL);
+    if (is_command("serve_at_exit"))
+        return atexit(answer_and_serve);
     if (is_command("end"))
         _exit(0);
     if (is_command("exit"))

@@ -106,3 +106,17 @@ TEST(a_siglongjmp_out_of_an_allocation_leaves_no_account_locked) {
     CHECK_EQ(allocate(worker, 1), CANN_NO_MEMORY);
 }
 #endif
+
+TEST(launches_from_an_atexit_handler_are_charged_and_limited) {
+    struct worker worker = worker_on_device_0(tenant_with("fixed-share", 1));
+    MUST(worker, "serve_at_exit"); /* before the shim's own handler, so it runs after that */
+    run_kernel(worker, NULL, 10);
+    MUST(worker, "exit");
+    uint64_t start = clock_now();
+    run_kernel(worker, NULL, 50 * 1000);
+    CHECK_EQ(record_of(0).activity, IDLE);
+    CHECK(record_of(0).eligible_at >= start + 100 * 50 * MS - 100 * MS);
+    use_up_chip_time(0);
+    send_kernel(worker, NULL, 10);
+    check_throttled(worker, 0);
+}
