@@ -43,6 +43,7 @@ static inline struct hook_action enter_throttle(void *stream,
     if (code != CANN_OK)
         return (struct hook_action){.refusal = code};
     if (tracker->throttle->whole_card || tracker->updating ||
+        (tracker->persistent && finish == finish_launch) ||
         (streams_capturing > 0 && stream_is_captured(stream)))
         return (struct hook_action){0};
     current_launch = tracker;

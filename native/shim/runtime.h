@@ -19,9 +19,10 @@ static inline void *runtime_function(void *_Atomic *cache, const char *name) {
 }
 
 /* The functions of rt.h that the shim itself calls. */
-#define OWN_CALLS(X)                                                               \
-    X(rtGetDevice)                                                                 \
-    X(rtSetDevice) X(rtCtxGetCurrent) X(rtCtxSetCurrent) X(rtStreamGetCaptureInfo) \
+#define OWN_CALLS(X)                                                                    \
+    X(rtGetDevice)                                                                      \
+    X(rtSetDevice)                                                                      \
+    X(rtCtxGetCurrent) X(rtCtxSetCurrent) X(rtStreamGetFlags) X(rtStreamGetCaptureInfo) \
         X(rtEventCreateExWithFlag) X(rtEventRecord) X(rtEventQueryStatus) X(rtEventDestroy)
 
 #define OWN_CALL_INDEX(name) INDEX_OF_##name,

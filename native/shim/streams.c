@@ -56,6 +56,12 @@ static int refuse_unwatched(void) {
     return CANN_INTERNAL_ERROR;
 }
 
+static bool is_persistent(void *stream) {
+    uint32_t flags = 0;
+    return stream && CANN(rtStreamGetFlags, stream, &flags) == CANN_OK &&
+           (flags & STREAM_PERSISTENT);
+}
+
 static int add_tracker(void *stream, struct tracker **tracker) {
     int32_t device;
     int code = runtime_current_device(&device);
@@ -72,11 +78,16 @@ static int add_tracker(void *stream, struct tracker **tracker) {
     if (code != CANN_OK)
         return code;
     struct throttle *throttle = throttles[device];
+    bool persistent = is_persistent(stream);
     throttle_lock(throttle);
-    bool watched = throttle->whole_card || throttle->trackers || watcher_resume(throttle);
-    *tracker = !watched ? NULL : tracker_for(&throttle->trackers, throttle, stream, context);
+    if (throttle->whole_card || throttle->trackers || watcher_resume(throttle)) {
+        *tracker = tracker_for(&throttle->trackers, throttle, stream, context, persistent);
+        code = *tracker ? CANN_OK : CANN_NO_MEMORY;
+    } else {
+        code = refuse_unwatched();
+    }
     throttle_unlock(throttle);
-    return *tracker ? CANN_OK : watched ? CANN_NO_MEMORY : refuse_unwatched();
+    return code;
 }
 
 int stream_tracker_uncached(void *stream, struct tracker **tracker) {

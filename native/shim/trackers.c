@@ -11,7 +11,7 @@ static bool is_reusable(const struct tracker *tracker, const void *context) {
 }
 
 struct tracker *tracker_for(struct tracker **trackers, struct throttle *throttle, void *stream,
-                            void *context) {
+                            void *context, bool persistent) {
     void *key = stream ? stream : context;
     struct tracker *reusable = NULL;
     for (struct tracker *tracker = *trackers; tracker; tracker = tracker->next) {
@@ -31,6 +31,7 @@ struct tracker *tracker_for(struct tracker **trackers, struct throttle *throttle
     reusable->stream = stream;
     reusable->context = context;
     reusable->updating = reusable->has_launched = false;
+    reusable->persistent = persistent;
     reusable->key = key;
     return reusable;
 }

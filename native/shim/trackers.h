@@ -12,8 +12,9 @@ struct tracker {
     void *_Atomic key;     /* the stream, or the context for its default stream; NULL once ended */
     _Atomic bool unmarked; /* the stream has launches that no event follows yet */
     _Atomic bool updating;
-    bool has_launched; /* a launch on the stream has succeeded */
-    bool capturing;    /* a capture began on the stream */
+    _Atomic bool persistent; /* its launches are loaded into a model, and run only with that */
+    bool has_launched;       /* a launch on the stream has succeeded */
+    bool capturing;          /* a capture began on the stream */
     struct throttle *throttle;
     struct tracker *next;
     void *stream, *context;
@@ -23,7 +24,7 @@ struct tracker {
 
 /* Finds or adds the stream's tracker. NULL for lack of host memory. */
 struct tracker *tracker_for(struct tracker **trackers, struct throttle *throttle, void *stream,
-                            void *context);
+                            void *context, bool persistent);
 /* Destroys the tracker's events, and frees it for another stream. */
 void tracker_clear(struct tracker *tracker);
 

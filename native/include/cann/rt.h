@@ -66,6 +66,8 @@ int rtMemGetInfoByType(int32_t device, uint32_t type, struct rt_memory_info *inf
 int rtsDeviceGetInfo(uint32_t device, uint32_t attribute, int64_t *value);
 
 int rtStreamCreate(void **stream, int32_t priority);
+int rtStreamCreateWithFlags(void **stream, int32_t priority, uint32_t flags);
+int rtStreamGetFlags(void *stream, uint32_t *flags);
 int rtStreamDestroy(void *stream);
 int rtStreamDestroyForce(void *stream);
 int rtsStreamDestroy(void *stream, uint64_t flags);
@@ -87,6 +89,8 @@ int rtStreamBeginCapture(void *stream, uint32_t mode);
 int rtStreamBeginCaptureToModel(void *stream, void *graph, uint32_t mode);
 int rtStreamEndCapture(void *stream, void **graph);
 int rtStreamGetCaptureInfo(void *stream, uint32_t *status, void **graph);
+int rtModelCreate(void **graph, uint32_t flags);
+int rtModelBindStream(void *graph, void *stream, uint32_t flags);
 int rtModelDestroy(void *graph);
 int rtsStreamBeginTaskGrp(void *stream);
 int rtsStreamEndTaskGrp(void *stream, void **group);

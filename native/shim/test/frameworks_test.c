@@ -166,3 +166,18 @@ TEST(a_launch_that_waits_for_earlier_work_leaves_no_error_for_the_framework_to_r
     MUST(torch, "aclrtPeekAtLastError", 0);
     CHECK_EQ(strlen(worker_log(torch)), 0);
 }
+
+TEST(loading_a_model_is_not_throttled_but_executing_it_is) {
+    struct worker engine = framework_in(tenant_with("fixed-share", 50));
+    void **model = SCRATCH(void *), **stream = SCRATCH(void *);
+    use_up_chip_time(0);
+    MUST(engine, "rtModelCreate", model);
+    MUST(engine, "rtStreamCreateWithFlags", stream, 0, STREAM_PERSISTENT);
+    MUST(engine, "aclmdlRIBindStream", *model, *stream);
+    for (int task = 0; task < 200; task++)
+        run_kernel(engine, *stream, AN_HOUR / US);
+    MUST(engine, "aclrtSynchronizeDevice"); /* nothing has run */
+    CHECK_EQ(strlen(worker_log(engine)), 0);
+    SEND(engine, "aclmdlRIExecuteAsync", *model, NULL);
+    check_throttled(engine, 0);
+}

@@ -95,6 +95,10 @@ int aclmdlRICaptureTaskUpdateEndImpl(void *stream) {
     return rtsStreamEndTaskUpdate(stream);
 }
 
+int aclmdlRIBindStreamImpl(void *graph, void *stream, uint32_t flags) {
+    return rtModelBindStream(graph, stream, flags);
+}
+
 int aclmdlRIDestroyImpl(void *graph) {
     return rtModelDestroy(graph);
 }

@@ -64,6 +64,8 @@ int rtEventRecord(void *handle, void *stream_handle) {
     int code = pair(event, stream_handle, &stream);
     if (code != CANN_OK)
         return code;
+    if (stream->model)
+        return CANN_NOT_SUPPORTED;
     code = submit_for_flag(stream, event->flag < 0 ? MARK : SET_FLAG, event);
     event->queue = stream->queue;
     event->position = stream->position;

@@ -67,6 +67,8 @@ int stream_of(void *handle, struct stream **stream) {
 int stream_submit(struct stream *stream, const struct task *tasks, unsigned count) {
     if (stream->capture)
         return graph_append(stream->capture, tasks, count);
+    if (stream->model)
+        return graph_append(stream->model, tasks, count);
     uint64_t position = hal->submit(stream->lifetime.logic_id, stream->queue, tasks, count);
     uint64_t known = stream->position;
     while (known < position && !atomic_compare_exchange_weak(&stream->position, &known, position))
@@ -89,9 +91,27 @@ void streams_leave_capture(const struct graph *graph) {
             stream->capture = NULL;
 }
 
-int rtStreamCreate(void **stream, int32_t priority) {
+int rtStreamCreateWithFlags(void **out, int32_t priority, uint32_t flags) {
     (void)priority;
-    return stream ? create((struct stream **)stream) : CANN_INVALID_PARAM;
+    struct stream *stream;
+    int code = out ? create(&stream) : CANN_INVALID_PARAM;
+    if (code == CANN_OK) {
+        stream->flags = flags;
+        *out = stream;
+    }
+    return code;
+}
+
+int rtStreamCreate(void **stream, int32_t priority) {
+    return rtStreamCreateWithFlags(stream, priority, 0);
+}
+
+int rtStreamGetFlags(void *handle, uint32_t *flags) {
+    struct stream *stream;
+    int code = flags ? stream_of(handle, &stream) : CANN_INVALID_PARAM;
+    if (code == CANN_OK)
+        *flags = stream->flags;
+    return code;
 }
 
 static int destroy(void *handle, bool forced) {

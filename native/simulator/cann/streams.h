@@ -13,15 +13,17 @@ struct lifetime {
 struct stream {
     struct lifetime lifetime;
     struct stream *next;
-    uint32_t queue;
+    uint32_t queue, flags;
     _Atomic uint64_t position;
     struct graph *_Atomic capture;
+    struct graph *_Atomic model; /* that the stream is bound to */
     struct task_group *group, *update;
 };
 
 /* A NULL handle is the current device's default stream. */
 int stream_of(void *handle, struct stream **stream);
-/* Runs the tasks, or adds them to the graph that the stream is being captured into. */
+/* Runs the tasks, or adds them to the graph that the stream is being captured into or is bound to.
+ */
 int stream_submit(struct stream *stream, const struct task *tasks, unsigned count);
 int stream_await(struct stream *stream, int32_t timeout_ms);
 void streams_leave_capture(const struct graph *graph);
