@@ -6,8 +6,9 @@
 #include "references.h"
 
 struct hook_action {
-    int refusal; /* unless CANN_OK, the hook returns it and skips the real call */
-    void (*finish)(const struct hook_action *action, bool succeeded); /* may be NULL */
+    int refusal; /* unless CANN_OK, the hook returns it and skips the real call; `finish` may set it
+                    too */
+    void (*finish)(struct hook_action *action, bool succeeded); /* may be NULL */
     struct chip *chip;
     struct reference *reference;
     struct tracker *tracker;
@@ -18,6 +19,7 @@ struct hook_action {
 
 /* memory.c */
 struct hook_action before_init(void);
+struct hook_action before_acl_init(const char *config);
 struct hook_action before_open(int32_t device);
 struct hook_action before_set_default(int32_t device);
 struct hook_action before_allocate(enum reference_kind kind, void **out, struct cost cost);

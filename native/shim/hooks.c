@@ -25,7 +25,7 @@
                 action.finish(&action, code == CANN_OK);          \
         }                                                         \
         outermost_end(&call);                                     \
-        return code;                                              \
+        return action.refusal ? action.refusal : code;            \
     }
 /* clang-format on */
 

@@ -6,7 +6,7 @@ static THREAD_LOCAL void *configured_stream;
 static const struct hook_action pass_through = {0};
 
 /* An exiting process has no watcher, so each launch waits until its work has been charged. */
-static void finish_at_exit(const struct hook_action *action, bool succeeded) {
+static void finish_at_exit(struct hook_action *action, bool succeeded) {
     struct throttle *throttle = action->tracker->throttle;
     end_launch(action->tracker, succeeded);
     throttle_lock(throttle);
@@ -17,8 +17,7 @@ static void finish_at_exit(const struct hook_action *action, bool succeeded) {
 }
 
 /* A reset in another thread may end the tracker during the wait, although the stream survives. */
-struct hook_action enter_after_waiting(void *stream,
-                                       void (*finish)(const struct hook_action *, bool)) {
+struct hook_action enter_after_waiting(void *stream, void (*finish)(struct hook_action *, bool)) {
     struct tracker *tracker = current_launch, *renewed;
     waiter_enter(tracker);
     if (stream_tracker(stream, &renewed) == CANN_OK && renewed->throttle == tracker->throttle)

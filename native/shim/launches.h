@@ -20,24 +20,23 @@ static inline void end_launch(struct tracker *tracker, bool succeeded) {
 }
 
 /* During a capture the batch ends at once, because the stream may join the capture later. */
-static inline void finish_launch(const struct hook_action *action, bool succeeded) {
+static inline void finish_launch(struct hook_action *action, bool succeeded) {
     end_launch(action->tracker, succeeded);
     if (streams_capturing > 0)
         throttle_flush(action->tracker->throttle, false);
 }
 
 /* A graph may be a whole step of a model, so nothing more is added to its batch. */
-static inline void finish_replay(const struct hook_action *action, bool succeeded) {
+static inline void finish_replay(struct hook_action *action, bool succeeded) {
     end_launch(action->tracker, succeeded);
     throttle_flush(action->tracker->throttle, succeeded);
 }
 
 /* Blocks `current_launch` until it is allowed. */
-struct hook_action enter_after_waiting(void *stream,
-                                       void (*finish)(const struct hook_action *, bool));
+struct hook_action enter_after_waiting(void *stream, void (*finish)(struct hook_action *, bool));
 
 static inline struct hook_action enter_throttle(void *stream,
-                                                void (*finish)(const struct hook_action *, bool)) {
+                                                void (*finish)(struct hook_action *, bool)) {
     struct tracker *tracker;
     int code = stream_tracker(stream, &tracker);
     if (code != CANN_OK)

@@ -28,7 +28,7 @@ static void enter_chip(struct hook_action *action, int32_t device) {
 }
 
 /* Only a failed open is undone. Whether a device reset frees anything is not documented. */
-static void finish_opening(const struct hook_action *action, bool succeeded) {
+static void finish_opening(struct hook_action *action, bool succeeded) {
     if (succeeded || !action->chip)
         return;
     process_lock();
@@ -37,25 +37,27 @@ static void finish_opening(const struct hook_action *action, bool succeeded) {
 }
 
 struct hook_action before_open(int32_t device) {
-    struct hook_action action = {.finish = finish_opening, .device = device};
+    struct hook_action action = {.finish = finish_opening};
     process_lock();
     enter_chip(&action, device);
     process_unlock();
     return action;
 }
 
-static void finish_making_default(const struct hook_action *action, bool succeeded) {
-    if (succeeded)
-        runtime_note_default_device(action->device);
-    finish_opening(action, succeeded);
+struct hook_action before_set_default(int32_t device) {
+    return device >= 0 ? before_open(device) : pass_through; /* a negative id clears the default */
 }
 
-struct hook_action before_set_default(int32_t device) {
-    struct hook_action action = {.device = device};
-    if (device >= 0) /* a negative id clears the default */
-        action = before_open(device);
-    action.finish = finish_making_default;
-    return action;
+/* The file can name a default device, which CANN then opens without passing a hook. */
+static void finish_acl_init(struct hook_action *action, bool succeeded) {
+    int32_t device;
+    if (succeeded && runtime_current_device(&device) == CANN_OK)
+        action->refusal = before_open(device).refusal;
+}
+
+struct hook_action before_acl_init(const char *config) {
+    before_init();
+    return (struct hook_action){.finish = config ? finish_acl_init : NULL};
 }
 
 static void keep_or_drop(struct reference *reference, bool keep) {
@@ -67,7 +69,7 @@ static void keep_or_drop(struct reference *reference, bool keep) {
     process_unlock();
 }
 
-static void finish_acquiring(const struct hook_action *action, bool succeeded) {
+static void finish_acquiring(struct hook_action *action, bool succeeded) {
     if (succeeded && action->out)
         action->reference->name = (uintptr_t)((void **)action->out)[0];
     keep_or_drop(action->reference, succeeded);
@@ -101,7 +103,7 @@ struct hook_action before_allocate(enum reference_kind kind, void **out, struct 
     return action;
 }
 
-static void finish_releasing(const struct hook_action *action, bool succeeded) {
+static void finish_releasing(struct hook_action *action, bool succeeded) {
     keep_or_drop(action->reference, !succeeded);
 }
 

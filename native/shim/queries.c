@@ -22,7 +22,7 @@ static void rewrite(int32_t device, size_t *free, size_t *total) {
     process_unlock();
 }
 
-static void finish_memory(const struct hook_action *action, bool succeeded) {
+static void finish_memory(struct hook_action *action, bool succeeded) {
     int32_t device;
     if (succeeded && action->free && action->total)
         rewrite(runtime_current_device(&device) == CANN_OK ? device : -1, action->free,
@@ -33,7 +33,7 @@ struct hook_action before_memory_query(size_t *free, size_t *total) {
     return (struct hook_action){.finish = finish_memory, .free = free, .total = total};
 }
 
-static void finish_by_type(const struct hook_action *action, bool succeeded) {
+static void finish_by_type(struct hook_action *action, bool succeeded) {
     struct rt_memory_info *info = action->out;
     for (size_t i = 0; succeeded && i < sizeof info->sizes / sizeof *info->sizes; i++)
         rewrite(action->device, &info->sizes[i].free, &info->sizes[i].total);
@@ -46,7 +46,7 @@ struct hook_action before_query_by_type(int32_t device, uint32_t type,
         .finish = sizes ? finish_by_type : NULL, .device = device, .out = info};
 }
 
-static void finish_attribute(const struct hook_action *action, bool succeeded) {
+static void finish_attribute(struct hook_action *action, bool succeeded) {
     size_t free;
     if (succeeded)
         rewrite(action->device, &free, action->out);

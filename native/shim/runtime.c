@@ -3,8 +3,6 @@
 #include <dlfcn.h>
 #include <stdbool.h>
 
-static _Atomic int32_t default_device = -1;
-
 /*
  * RTLD_NEXT is tried first, so that other preloaded libraries are still called. It finds nothing if
  * CANN was loaded with RTLD_LOCAL, as under Python. The handles are never closed, which keeps the
@@ -45,14 +43,5 @@ void *runtime_current_context(void) {
 }
 
 int runtime_current_device(int32_t *device) {
-    int code = CANN(rtGetDevice, device);
-    if (code == CANN_NO_CONTEXT && default_device >= 0) {
-        *device = default_device; /* the runtime will open it implicitly */
-        return CANN_OK;
-    }
-    return code;
-}
-
-void runtime_note_default_device(int32_t device) {
-    default_device = device;
+    return CANN(rtGetDevice, device);
 }

@@ -19,11 +19,12 @@ static inline void *runtime_function(void *_Atomic *cache, const char *name) {
 }
 
 /* The functions of rt.h that the shim itself calls. */
-#define OWN_CALLS(X)                                                                    \
-    X(rtGetDevice)                                                                      \
-    X(rtSetDevice)                                                                      \
-    X(rtCtxGetCurrent) X(rtCtxSetCurrent) X(rtStreamGetFlags) X(rtStreamGetCaptureInfo) \
-        X(rtEventCreateExWithFlag) X(rtEventRecord) X(rtEventQueryStatus) X(rtEventDestroy)
+#define OWN_CALLS(X)                                                                            \
+    X(rtGetDevice)                                                                              \
+    X(rtSetDevice)                                                                              \
+    X(rtCtxGetCurrent)                                                                          \
+    X(rtCtxSetCurrent) X(rtStreamGetFlags) X(rtStreamGetCaptureInfo) X(rtEventCreateExWithFlag) \
+        X(rtEventRecord) X(rtEventQueryStatus) X(rtEventDestroy)
 
 #define OWN_CALL_INDEX(name) INDEX_OF_##name,
 enum own_call { OWN_CALLS(OWN_CALL_INDEX) OWN_CALL_COUNT };
@@ -40,8 +41,8 @@ void *runtime_own_call(enum own_call call);
 /* NULL if the thread has none. */
 void *runtime_current_context(void);
 
-/* The device that a call without a device id acts on. Returns a CANN code. */
+/* The device that a call without a device id acts on, which may be the default device. Returns a
+ * CANN code. */
 int runtime_current_device(int32_t *device);
-void runtime_note_default_device(int32_t device);
 
 #endif

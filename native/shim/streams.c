@@ -111,8 +111,7 @@ void stream_refused(struct tracker *tracker) {
     throttle_unlock(tracker->throttle);
 }
 
-static struct hook_action on_tracker(void *stream,
-                                     void (*finish)(const struct hook_action *, bool)) {
+static struct hook_action on_tracker(void *stream, void (*finish)(struct hook_action *, bool)) {
     struct tracker *tracker;
     return stream_tracker(stream, &tracker) == CANN_OK
                ? (struct hook_action){.finish = finish, .tracker = tracker}
@@ -125,7 +124,7 @@ static void set_capturing(struct tracker *tracker, bool capturing) {
 }
 
 /* CANN is asked, because a failed end can still end the capture, and a failed begin does not. */
-static void follow_capture(const struct hook_action *action, bool succeeded) {
+static void follow_capture(struct hook_action *action, bool succeeded) {
     (void)succeeded;
     throttle_lock(action->tracker->throttle);
     set_capturing(action->tracker, stream_is_captured(action->tracker->stream));
@@ -148,7 +147,7 @@ struct hook_action before_capture_end(void *stream) {
     return on_tracker(stream, follow_capture);
 }
 
-static void begin_update(const struct hook_action *action, bool succeeded) {
+static void begin_update(struct hook_action *action, bool succeeded) {
     if (succeeded)
         action->tracker->updating = true;
 }

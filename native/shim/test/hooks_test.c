@@ -147,8 +147,9 @@ TEST(every_query_reports_the_quota) {
 
 TEST(every_way_of_opening_a_device_is_charged_the_process_reserve) {
     static const char *const by_id[] = {
-        "aclrtSetDevice",        "rtSetDevice",  "rtSetDeviceEx",       "rtSetDeviceWithFlags",
-        "rtSetDeviceWithoutTsd", "rtsSetDevice", "rtSetDefaultDeviceId"};
+        "aclrtSetDevice",       "rtSetDevice",           "rtSetDeviceEx",
+        "rtSetDeviceWithFlags", "rtSetDeviceWithoutTsd", "rtsSetDevice",
+        "rtSetDefaultDeviceId", "rtsSetDefaultDeviceId", "aclrtSetDeviceWithoutTsdVXX"};
     static const char *const by_context[] = {"aclrtCreateContext", "rtCtxCreate", "rtCtxCreateEx",
                                              "rtsCtxCreate"};
     sharing_host();
@@ -165,6 +166,23 @@ TEST(a_default_device_is_charged_although_nobody_opened_it) {
     MUST(worker, "rtSetDefaultDeviceId", 0);
     CHECK_EQ(allocate(worker, GIB), 0);
     CHECK_EQ(free_memory(worker), 0);
+}
+
+TEST(a_default_device_in_the_file_of_acl_init_is_charged_the_process_reserve) {
+    sharing_host();
+    struct environment container = tenant("0", share_of(0, GIB, 600 * MIB));
+    write_file(text("%s/acl.json", container.root),
+               "{\"defaultDevice\": {\"default_device\": \"0\"}}");
+    char *file = strcpy(scratch(16), "acl.json");
+    for (int layout = 0; layout < 2; layout++) {
+        container.cann = layout ? "9.1" : "9.2";
+        now_testing(container.cann);
+        struct worker first = worker_in(container), second = worker_in(container);
+        MUST(first, "aclInit", file);
+        CHECK_EQ(CALL(second, "aclInit", file), CANN_NO_MEMORY);
+        CHECK_EQ(allocate(first, GIB), CANN_NO_MEMORY);
+        worker_kill(first);
+    }
 }
 
 TEST(a_call_that_the_runtime_refuses_changes_no_charge) {

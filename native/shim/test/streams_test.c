@@ -19,7 +19,8 @@ TEST(the_shim_stops_using_streams_and_events_before_they_are_destroyed) {
         {"aclrtDestroyContext", CONTEXT}, {"rtCtxDestroy", CONTEXT}, {"rtCtxDestroyEx", CONTEXT},
         {"aclrtResetDevice", DEVICE}, {"aclrtResetDeviceForce", DEVICE}, {"rtDeviceReset", DEVICE},
         {"rtDeviceResetEx", DEVICE}, {"rtDeviceResetForce", DEVICE}, {"rtsResetDevice", DEVICE},
-        {"rtDeviceResetWithoutTsd", DEVICE},
+        {"rtDeviceResetWithoutTsd", DEVICE}, {"aclrtResetDeviceWithoutTsdVXX", DEVICE},
+        {"rtsDeviceResetForce", DEVICE}, {"rtsCtxDestroy", CONTEXT},
     };
     /* clang-format on */
     struct worker worker = worker_without_nested_hooks("elastic", 50);
@@ -60,9 +61,12 @@ static void check_charged_for_work_in_flight_at(const char *end) {
     struct worker worker = worker_without_nested_hooks("fixed-share", 1);
     void **context = SCRATCH(void *);
     MUST(worker, "aclrtCreateContext", context, 0); /* so that the device stays open */
+    MUST(worker, "aclInit", NULL);
     uint64_t start = clock_now();
     run_kernel(worker, NULL, 50 * 1000);
     MUST(worker, end, strstr(end, "Context") ? *context : NULL);
+    MUST(worker, "aclrtSetDevice", 0);
+    CHECK_EQ(CALL(worker, "rtStreamQuery", NULL), CANN_OK);
     await_activity(0, IDLE);
     CHECK(record_of(0).eligible_at >= start + 100 * 50 * MS - 100 * MS);
 }
@@ -73,6 +77,10 @@ TEST(work_in_flight_at_a_reset_is_charged) {
 
 TEST(work_in_flight_when_a_context_is_destroyed_is_charged) {
     check_charged_for_work_in_flight_at("aclrtDestroyContext");
+}
+
+TEST(work_in_flight_when_cann_ends_is_charged) {
+    check_charged_for_work_in_flight_at("aclFinalizeReference");
 }
 
 TEST(work_in_flight_that_never_ends_does_not_prevent_a_reset) {

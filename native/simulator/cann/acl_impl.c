@@ -1,4 +1,7 @@
 /* The bodies of the acl layer: in libacl_rt_impl.so up to CANN 9.1, in libruntime.so from 9.2. */
+#include <stdio.h>
+#include <string.h>
+
 #include "cann/acl.h"
 #include "cann/rt.h"
 
@@ -14,13 +17,43 @@ static size_t padded(size_t size, uint32_t policy) {
     return (size + 31) / 32 * 32 + 32;
 }
 
+static _Atomic uint64_t init_count;
+
+/* Of the JSON file, only {"defaultDevice": {"default_device": "N"}} is understood. */
+static int apply_config(const char *path) {
+    char text[4096];
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return CANN_ACL_INVALID_PARAM;
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+    const char *key = strstr(text, "\"default_device\"");
+    int32_t device;
+    return key && sscanf(key, "\"default_device\" : \"%4d", &device) == 1
+               ? rtSetDefaultDeviceId(device)
+               : CANN_OK;
+}
+
 int aclInitImpl(const char *config) {
-    (void)config;
     int32_t count;
-    return rtGetDeviceCount(&count);
+    int code = rtGetDeviceCount(&count);
+    if (code == CANN_OK && config && *config)
+        code = apply_config(config);
+    init_count += code == CANN_OK;
+    return code;
 }
 
 int aclFinalizeImpl(void) {
+    init_count = 0;
+    return CANN_OK;
+}
+
+int aclFinalizeReferenceImpl(uint64_t *count) {
+    if (init_count == 0)
+        return CANN_ACL_INVALID_PARAM;
+    uint64_t left = --init_count;
+    if (count)
+        *count = left;
     return CANN_OK;
 }
 
@@ -46,6 +79,14 @@ int aclrtSetDeviceImpl(int32_t device) {
 
 int aclrtResetDeviceImpl(int32_t device) {
     return rtDeviceReset(device);
+}
+
+int aclrtSetDeviceWithoutTsdVXXImpl(int32_t device) {
+    return rtSetDeviceWithoutTsd(device);
+}
+
+int aclrtResetDeviceWithoutTsdVXXImpl(int32_t device) {
+    return rtDeviceResetWithoutTsd(device);
 }
 
 int aclrtCreateContextImpl(void **context, int32_t device) {

@@ -88,8 +88,8 @@ int current_logic_id(int *logic_id) {
 int rtGetDevice(int32_t *device) {
     if (!device)
         return CANN_INVALID_PARAM;
-    *device = current_device;
-    return current_device == NO_DEVICE ? CANN_NO_CONTEXT : CANN_OK;
+    *device = current_device != NO_DEVICE ? current_device : default_device;
+    return *device == NO_DEVICE ? CANN_NO_CONTEXT : CANN_OK;
 }
 
 int rtSetDevice(int32_t device) {
@@ -118,6 +118,10 @@ int rtSetDefaultDeviceId(int32_t device) {
     if (code == CANN_OK)
         default_device = device;
     return code;
+}
+
+int rtsSetDefaultDeviceId(int32_t device) {
+    return rtSetDefaultDeviceId(device);
 }
 
 static int create_context(void **context, uint64_t flags, int32_t device) {
@@ -184,6 +188,10 @@ int rtDeviceResetForce(int32_t device) {
     return close_device(device, true);
 }
 
+int rtsDeviceResetForce(int32_t device) {
+    return rtDeviceResetForce(device);
+}
+
 int rtDeviceResetEx(int32_t device) {
     return close_device(device, false);
 }
@@ -207,4 +215,8 @@ int rtCtxDestroy(void *context) {
 
 int rtCtxDestroyEx(void *context) {
     return destroy_context(context);
+}
+
+int rtsCtxDestroy(void *context) {
+    return rtCtxDestroyEx(context);
 }
