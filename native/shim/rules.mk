@@ -3,7 +3,7 @@ SHIM := $(OUT)/lib/libascend_dra_shim.so
 TEST_SHIM := $(OUT)/test/libascend_dra_shim.so
 SHIM_OBJECTS := $(call objects,shim/*.c)
 TEST_CONTAINER_OBJECT := $(OUT)/obj/shim/container-for-tests.o
-OLD_GLIBC := $(OUT)/obj/shim/link/old_libdl.so $(OUT)/obj/shim/link/old_libpthread.so
+OLD_GLIBC := $(OUT)/obj/shim/link/old_libpthread.so
 FIRST_GLIBC_x86_64 := GLIBC_2.2.5
 FIRST_GLIBC_aarch64 := GLIBC_2.17
 
@@ -21,9 +21,7 @@ $(TEST_CONTAINER_OBJECT): shim/container.c
 	@mkdir -p $(@D)
 	$(COMPILE) -DSHIM_ROOT='"."'
 
-$(OUT)/obj/shim/link/old_libdl.so: SONAME := libdl.so.2
-$(OUT)/obj/shim/link/old_libpthread.so: SONAME := libpthread.so.0
 $(OLD_GLIBC): $(OUT)/obj/%.so: %.c
 	@mkdir -p $(@D)
-	echo '$(FIRST_GLIBC_$(ARCH)) { global: *; };' >$@.map
-	$(CC) -shared -fPIC -nostdlib -o $@ $< -Wl,-soname,$(SONAME),--version-script=$@.map
+	echo '$(FIRST_GLIBC_$(ARCH)) { global: *pthread_*; };' >$@.map
+	$(CC) -shared -fPIC -nostdlib -o $@ $< -Wl,-soname,libpthread.so.0,--version-script=$@.map

@@ -3,6 +3,10 @@
 #include <dlfcn.h>
 #include <stdbool.h>
 
+/* A program that has loaded CANN has these, and any other must start without them. */
+#pragma weak dlopen
+#pragma weak dlsym
+
 /*
  * RTLD_NEXT is tried first, so that other preloaded libraries are still called. It finds nothing if
  * CANN was loaded with RTLD_LOCAL, as under Python. The handles are never closed, which keeps the
@@ -10,6 +14,8 @@
  */
 void *runtime_look_up(const char *name) {
     static const char *const libraries[] = {"libacl_rt_impl.so", "libruntime.so"};
+    if (!dlopen)
+        return NULL;
     void *function = dlsym(RTLD_NEXT, name);
     for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++) {
         void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);

@@ -1,6 +1,8 @@
 /*
- * As old_libdl.c, for what glibc 2.32 and 2.34 moved out of libpthread. Before 2.34 that library
- * must be loaded in any case, or the mutex functions in libc do nothing.
+ * A stub that is linked against but never loaded. The shim is preloaded into every program of an
+ * arbitrary image, and one symbol that the image's glibc lacks stops them all. glibc 2.32 and 2.34
+ * moved these from libpthread into libc, under new versions. Requesting the old version is not
+ * enough: glibc 2.17 also requires the old library name, which later versions still accept.
  */
 void pthread_create(void) {
 }
@@ -18,4 +20,14 @@ void _pthread_cleanup_push(void) {
 }
 
 void _pthread_cleanup_pop(void) {
+}
+
+/*
+ * These are libdl's, which busybox images lack. Defining them here, without a version, keeps the
+ * linker from binding the shim's weak references to a version or a library.
+ */
+void dlopen(void) {
+}
+
+void dlsym(void) {
 }

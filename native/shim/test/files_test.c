@@ -176,15 +176,22 @@ static const char *read_shipped_shim(const char *options) {
         .output;
 }
 
-TEST(the_shim_needs_only_glibc_2_17) {
+TEST(the_shim_needs_only_glibc_2_17_and_no_libdl) {
     const char *versions = read_shipped_shim("-W -V");
-    CHECK_HAS(versions, "File: libdl.so.2");
+    CHECK_HAS(versions, "File: libpthread.so.0");
     for (const char *at = versions; (at = strstr(at, "GLIBC_")); at++) {
         now_testing(text("%.12s", at));
         CHECK(strncmp(at, "GLIBC_2.", 8) == 0 && atoi(at + 8) <= 17);
     }
     const char *needs = read_shipped_shim("-d");
-    CHECK_HAS(needs, "[libdl.so.2]");
+    CHECK_HAS(needs, "[libc.so.6]");
     CHECK_HAS(needs, "[libpthread.so.0]");
-    CHECK_EQ(occurrences(needs, "(NEEDED)") - occurrences(needs, "[ld-linux"), 3);
+    CHECK_EQ(occurrences(needs, "(NEEDED)") - occurrences(needs, "[ld-linux"), 2);
+    /* Before glibc 2.34, a program without libdl has none of these. */
+    char *symbols = text("%s", read_shipped_shim("-W --dyn-syms"));
+    CHECK_HAS(symbols, "UND dlopen");
+    for (const char *line; (line = strsep(&symbols, "\n"));) {
+        now_testing(line);
+        CHECK(!strstr(line, "UND dl") || (strstr(line, "WEAK") && !strchr(line, '@')));
+    }
 }
