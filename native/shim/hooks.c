@@ -1,4 +1,8 @@
-/* Generates an exported function from each row of hooks.def. */
+/* Generates an exported function, and one for look-ups by handle, from each row of hooks.def. */
+#include "hooks.h"
+
+#include <string.h>
+
 #include "cann/acl.h"
 #include "cann/rt.h"
 #include "hook_action.h"
@@ -7,26 +11,52 @@
 #include "runtime.h"
 
 /* clang-format off */
+#define AROUND_REAL(arguments, before)                 \
+    if (outermost_call)                                \
+        return real arguments;                         \
+    struct _pthread_cleanup_buffer call;               \
+    outermost_begin(&call);                            \
+    struct hook_action action = before;                \
+    int code = action.refusal;                         \
+    if (code == CANN_OK) {                             \
+        code = real arguments;                         \
+        if (action.finish)                             \
+            action.finish(&action, code == CANN_OK);   \
+    }                                                  \
+    outermost_end(&call);                              \
+    return action.refusal ? action.refusal : code
+
 #define HOOK(name, parameters, arguments, before)                 \
     __attribute__((flatten)) int name parameters {                \
         static void *_Atomic cache;                               \
         int (*real) parameters = runtime_function(&cache, #name); \
         if (!real)                                                \
             return CANN_NOT_SUPPORTED;                            \
-        if (outermost_call)                                       \
-            return real arguments;                                \
-        struct _pthread_cleanup_buffer call;                      \
-        outermost_begin(&call);                                   \
-        struct hook_action action = before;                       \
-        int code = action.refusal;                                \
-        if (code == CANN_OK) {                                    \
-            code = real arguments;                                \
-            if (action.finish)                                    \
-                action.finish(&action, code == CANN_OK);          \
-        }                                                         \
-        outermost_end(&call);                                     \
-        return action.refusal ? action.refusal : code;            \
+        AROUND_REAL(arguments, before);                           \
+    }                                                             \
+    static void *_Atomic real_##name;                             \
+    static int by_handle_##name parameters {                      \
+        int (*real) parameters = real_##name;                     \
+        AROUND_REAL(arguments, before);                           \
     }
+#include "hooks.def"
+#undef HOOK
+
+static const struct {
+    const char *name;
+    void *hook, *_Atomic *real;
+} by_handle[] = {
+#define HOOK(name, parameters, arguments, before) {#name, by_handle_##name, &real_##name},
+#include "hooks.def"
+};
 /* clang-format on */
 
-#include "hooks.def"
+void *hook_for_handle(const char *name, void *real) {
+    for (size_t i = 0; i < sizeof by_handle / sizeof *by_handle; i++) {
+        if (strcmp(by_handle[i].name, name) == 0) {
+            *by_handle[i].real = real;
+            return by_handle[i].hook;
+        }
+    }
+    return NULL;
+}

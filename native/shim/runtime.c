@@ -1,11 +1,8 @@
 #include "runtime.h"
 
-#include <dlfcn.h>
 #include <stdbool.h>
 
-/* A program that has loaded CANN has these, and any other must start without them. */
-#pragma weak dlopen
-#pragma weak dlsym
+#include "loader.h"
 
 /*
  * RTLD_NEXT is tried first, so that other preloaded libraries are still called. It finds nothing if
@@ -14,13 +11,10 @@
  */
 void *runtime_look_up(const char *name) {
     static const char *const libraries[] = {"libacl_rt_impl.so", "libruntime.so"};
-    if (!dlopen)
-        return NULL;
-    void *function = dlsym(RTLD_NEXT, name);
+    void *function = loader_next(name);
     for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++) {
-        void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
-        if (library && !function)
-            function = dlsym(library, name);
+        void *in_library = loader_symbol(libraries[i], name);
+        function = function ? function : in_library;
     }
     return function;
 }

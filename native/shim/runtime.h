@@ -19,12 +19,12 @@ static inline void *runtime_function(void *_Atomic *cache, const char *name) {
 }
 
 /* The functions of rt.h that the shim itself calls. */
-#define OWN_CALLS(X)                                                                            \
-    X(rtGetDevice)                                                                              \
-    X(rtSetDevice)                                                                              \
-    X(rtCtxGetCurrent)                                                                          \
-    X(rtCtxSetCurrent) X(rtStreamGetFlags) X(rtStreamGetCaptureInfo) X(rtEventCreateExWithFlag) \
-        X(rtEventRecord) X(rtEventQueryStatus) X(rtEventDestroy)
+/* clang-format off */
+#define OWN_CALLS(X)                                                                      \
+    X(rtGetDevice) X(rtSetDevice) X(rtCtxGetCurrent) X(rtCtxSetCurrent)                   \
+    X(rtStreamGetFlags) X(rtStreamGetCaptureInfo)                                         \
+    X(rtEventCreateExWithFlag) X(rtEventRecord) X(rtEventQueryStatus) X(rtEventDestroy)
+/* clang-format on */
 
 #define OWN_CALL_INDEX(name) INDEX_OF_##name,
 enum own_call { OWN_CALLS(OWN_CALL_INDEX) OWN_CALL_COUNT };

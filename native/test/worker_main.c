@@ -118,7 +118,7 @@ static int call_until_signal(function *callee) {
     }
     installed = true;
     catcher = __builtin_frame_address(0);
-    if (sigsetjmp(jump_target, true) != 0)
+    if (sigsetjmp(jump_target, 1) != 0)
         return INTERRUPTED;
     if (__builtin_setjmp(catch_target) != 0)
         return INTERRUPTED;
@@ -128,7 +128,23 @@ static int call_until_signal(function *callee) {
 void answer_and_serve(void);
 
 static int serve_in_constructor(void) {
-    return dlopen("libconstructor.so", RTLD_NOW) == NULL;
+    static void *library;
+    library = dlopen("libconstructor.so", RTLD_NOW);
+    return library == NULL;
+}
+
+/* What RTLD_NEXT finds depends on who asks. From here it is the first preloaded library. */
+static int next_is_first_after_the_program(const char *name) {
+    void *next = dlsym(RTLD_NEXT, name);
+    return next && next == dlsym(RTLD_DEFAULT, name);
+}
+
+/* 1 if the library has the symbol, 0 if not, and -1 if dlerror disagrees. */
+static int library_has(const char *file, const char *name) {
+    static void *library; /* never closed */
+    library = dlopen(file, RTLD_NOW);
+    bool found = library && dlsym(library, name);
+    return found == !dlerror() ? found : -1;
 }
 
 static bool is_command(const char *name) {
@@ -154,6 +170,10 @@ static int dispatch(void) {
         pthread_exit(NULL);
     if (is_command("serve_at_exit"))
         return atexit(answer_and_serve);
+    if (is_command("next_is_first"))
+        return next_is_first_after_the_program((const char *)message.arguments[0]);
+    if (is_command("library_has"))
+        return library_has((const char *)message.arguments[0], (const char *)message.arguments[1]);
     if (is_command("end"))
         _exit(0);
     if (is_command("exit"))

@@ -29,5 +29,5 @@ void _pthread_cleanup_pop(void) {
 void dlopen(void) {
 }
 
-void dlsym(void) {
+void dlvsym(void) {
 }

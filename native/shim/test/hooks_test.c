@@ -3,7 +3,7 @@
 
 static struct environment host;
 
-static void on_every_route(void (*body)(struct worker worker, bool rt_is_hooked)) {
+static void on_every_route(void (*body)(struct worker worker)) {
     static const char *const bindings[] = {"linked", "local", "handle"};
     host = sharing_host();
     struct environment container = tenant("0", share_of(0, 4 * GIB, 0));
@@ -12,12 +12,12 @@ static void on_every_route(void (*body)(struct worker worker, bool rt_is_hooked)
         now_testing(text("%s, %s", container.cann, bindings[i / 2]));
         struct worker worker = worker_bound(container, bindings[i / 2]);
         MUST(worker, "aclrtSetDevice", 0);
-        body(worker, strcmp(bindings[i / 2], "handle") != 0);
+        body(worker);
         worker_kill(worker);
     }
 }
 
-static void allocate_and_free(struct worker worker, bool rt_is_hooked) {
+static void allocate_and_free(struct worker worker) {
     struct rt_physical_props *rt = scratch(sizeof *rt);
     struct acl_physical_props *acl = scratch(sizeof *acl);
     *rt = (struct rt_physical_props){.side = SIDE_DEVICE, .page_type = 1};
@@ -51,7 +51,7 @@ static void allocate_and_free(struct worker worker, bool rt_is_hooked) {
     };
     struct worker card = worker_on_device_0(host);
     void **out = SCRATCH(void *);
-    for (size_t i = 0; i < COUNT(cases) && (rt_is_hooked || cases[i].allocate[0] == 'a'); i++) {
+    for (size_t i = 0; i < COUNT(cases); i++) {
         CHECK_EQ(CALL(worker, cases[i].allocate, out, 5 * GIB, cases[i].third), CANN_NO_MEMORY);
         MUST(worker, cases[i].allocate, out, cases[i].size, cases[i].third);
         CHECK_EQ(4 * GIB - free_memory(worker), cases[i].cost);
@@ -65,7 +65,7 @@ TEST(every_allocator_is_limited_charged_once_in_whole_pages_and_refunded) {
     on_every_route(allocate_and_free);
 }
 
-static void map_and_free(struct worker worker, bool rt_is_hooked) {
+static void map_and_free(struct worker worker) {
     static const char *const cases[][3] = {
         {"aclrtMapMem", "aclrtUnmapMem", "aclrtMemRetainAllocationHandle"},
         {"aclrtMemMapNoAccess", "aclrtUnmapMem", "aclrtMemRetainAllocationHandle"},
@@ -77,7 +77,7 @@ static void map_and_free(struct worker worker, bool rt_is_hooked) {
     props->side = SIDE_DEVICE;
     char **range = SCRATCH(char *), **handle = SCRATCH(char *);
     MUST(worker, "aclrtReserveMemAddress", range, 5 * GIB);
-    for (size_t i = 0; i < COUNT(cases) && (rt_is_hooked || cases[i][0][0] == 'a'); i++) {
+    for (size_t i = 0; i < COUNT(cases); i++) {
         MUST(worker, "aclrtMallocPhysical", handle, GIB, props);
         MUST(worker, cases[i][0], *range, GIB, 0, *handle);
         CHECK(CALL(worker, cases[i][0], *range, GIB, 0, *handle) != 0);
@@ -97,14 +97,14 @@ TEST(physical_memory_stays_charged_until_its_last_handle_and_mapping_are_gone) {
     on_every_route(map_and_free);
 }
 
-static void make_pools(struct worker worker, bool rt_is_hooked) {
+static void make_pools(struct worker worker) {
     struct acl_pool_props *acl = scratch(sizeof *acl);
     struct rt_pool_props *rt = scratch(sizeof *rt);
     void **pool = SCRATCH(void *);
     acl->side = rt->side = SIDE_DEVICE;
     CHECK_EQ(CALL(worker, "aclrtMemPoolCreate", pool, acl), CANN_NO_MEMORY);
     acl->max_size = rt->max_size = GIB;
-    for (int layer = 0; layer < (rt_is_hooked ? 2 : 1); layer++) {
+    for (int layer = 0; layer < 2; layer++) {
         MUST(worker, layer ? "rtMemPoolCreate" : "aclrtMemPoolCreate", pool,
              layer ? (void *)rt : acl);
         CHECK_EQ(free_memory(worker), 3 * GIB);
@@ -117,7 +117,7 @@ TEST(a_pool_is_charged_its_maximum_size_and_must_have_one) {
     on_every_route(make_pools);
 }
 
-static void query(struct worker worker, bool rt_is_hooked) {
+static void query(struct worker worker) {
     static struct rt_memory_info *info;
     info = info ? info : scratch(sizeof *info);
     size_t *free = &info->sizes[0].free, *total = &info->sizes[0].total;
@@ -127,8 +127,6 @@ static void query(struct worker worker, bool rt_is_hooked) {
     CHECK_EQ(*total, 4 * GIB);
     MUST(worker, "aclrtGetMemInfo", 0, free, total); /* DDR, which a 910B lacks */
     CHECK(*free == 0 && *total == 0);
-    if (!rt_is_hooked)
-        return;
     MUST(worker, "rtsDeviceGetInfo", 0, DEVICE_ATTRIBUTE_TOTAL_MEMORY, total);
     CHECK_EQ(*total, 4 * GIB);
     MUST(worker, "rtMemGetInfo", free, total);
@@ -192,4 +190,15 @@ TEST(a_call_that_the_runtime_refuses_changes_no_charge) {
     CHECK_EQ(CALL(worker, "aclrtMalloc", SCRATCH(void *), SIZE_MAX), CANN_NO_MEMORY);
     CHECK_EQ(CALL(worker, "aclrtFree", 64), CANN_INVALID_PARAM);
     CHECK_EQ(free_memory(worker), GIB);
+}
+
+TEST(dlsym_keeps_its_meaning_for_everything_but_the_hooked_functions_of_the_runtime) {
+    struct worker worker = worker_in(tenant_of_1_gib());
+    char *hooked = strcpy(scratch(16), "rtMalloc"), *other = strcpy(scratch(16), "rtStreamQuery");
+    char *runtime = strcpy(scratch(16), "libruntime.so"), *libc = strcpy(scratch(16), "libc.so.6");
+    CHECK_EQ(CALL(worker, "next_is_first", hooked), 1);
+    CHECK_EQ(CALL(worker, "library_has", libc, hooked), 0);
+    CHECK_EQ(CALL(worker, "library_has", runtime, hooked), 1);
+    CHECK_EQ(CALL(worker, "library_has", runtime, other), 1);
+    CHECK_EQ(CALL(worker, "library_has", libc, hooked), 0);
 }

@@ -41,11 +41,8 @@ TEST(every_launch_by_every_route_is_throttled) {
     struct environment container = tenant_with("fixed-share", 50);
     for (size_t i = 0; i < COUNT(entry_points); i++) {
         const char *name = entry_points[i].name;
-        /*
-         * An rt function is tested where no nested hook can hide a missing one, and not by handle.
-         */
-        size_t first = name[0] == 'a' ? 0 : i % 2 * 2, last = name[0] == 'a' ? 5 : first;
-        for (size_t route = first; route <= last; route++) {
+        /* An rt function is tested only under 9.2, where no nested hook can hide a missing one. */
+        for (size_t route = 0; route < 6; route += name[0] == 'a' ? 1 : 2) {
             container.cann = route % 2 ? "9.1" : "9.2";
             now_testing(text("%s, %s, %s", name, container.cann, bindings[route / 2]));
             reset_and_use_up_chip_time();
