@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "clock.h"
+
 struct layout {
     struct header {
         char magic[8];
@@ -49,47 +51,65 @@ static bool held_by_another(const struct account *account, int entry) {
     return fcntl(account->file.fd, F_GETLK, &probe) != 0 || probe.l_type != F_UNLCK;
 }
 
-static void count_others(struct account *account, const struct layout *file) {
-    account->others = 0;
+unsigned account_count_others(const struct account *account) {
+    unsigned others = 0;
+    for (int entry = 0; entry < ACCOUNT_ENTRIES; entry++)
+        others += held_by_another(account, entry);
+    return others;
+}
+
+static void sum_others(struct account *account) {
     account->others_bytes = 0;
-    account->free_entry = ACCOUNT_ENTRIES;
-    for (int entry = ACCOUNT_ENTRIES - 1; entry >= 0; entry--) {
-        if (!held_by_another(account, entry)) {
-            account->free_entry = (unsigned)entry;
-            continue;
-        }
-        account->others++;
-        if (__builtin_add_overflow(account->others_bytes, file->bytes[entry],
-                                   &account->others_bytes))
-            account->others_bytes = UINT64_MAX;
-    }
+    for (int entry = 0; entry < ACCOUNT_ENTRIES; entry++)
+        if (entry != account->entry)
+            account->others_bytes = saturating_add(account->others_bytes, account->bytes[entry]);
+}
+
+static bool write_entry(struct account *account, int entry, uint64_t bytes) {
+    if (account->bytes[entry] != bytes &&
+        pwrite(account->file.fd, &bytes, sizeof bytes, entry_offset(entry)) != sizeof bytes)
+        return false;
+    account->bytes[entry] = bytes;
+    return true;
+}
+
+void account_drop_stale(struct account *account) {
+    for (int entry = 0; entry < ACCOUNT_ENTRIES; entry++)
+        if (account->bytes[entry] > 0 && entry != account->entry &&
+            !held_by_another(account, entry))
+            write_entry(account, entry, 0);
+    sum_others(account);
 }
 
 static const char *read_file(struct account *account) {
     struct layout file = {0};
     ssize_t length = pread(account->file.fd, &file, sizeof file, 0);
-    count_others(account, &file);
     if (memcmp(file.header.magic, empty_account.header.magic, sizeof file.header.magic) == 0 &&
         file.header.version > empty_account.header.version)
         return "has a newer version than this shim reads";
     if (length != sizeof file ||
         memcmp(&file.header, &empty_account.header, sizeof file.header) != 0) {
         /* Rebuilding the file would lose the charges of the other processes. */
-        if (account->others > 0)
+        if (account_count_others(account) > 0)
             return "is damaged while other processes use it";
-        if (pwrite(account->file.fd, &empty_account, sizeof empty_account, 0) !=
-            sizeof empty_account)
+        file = empty_account;
+        if (pwrite(account->file.fd, &file, sizeof file, 0) != sizeof file)
             return "cannot be written";
     }
+    memcpy(account->bytes, file.bytes, sizeof file.bytes);
+    if (account->entry == NO_ENTRY) {
+        sum_others(account);
+        return NULL;
+    }
     /* Closing any descriptor of the file releases the entry's lock, so it is taken again. */
-    bool joined = account->entry != NO_ENTRY;
-    if (joined && !account_join(account))
+    if (!account_join(account))
         return "has no free entry";
-    return joined && !account_save(account) ? "cannot be written" : NULL;
+    return account_save(account) ? NULL : "cannot be written";
 }
 
 const char *account_lock(struct account *account) {
-    if (!descriptor_is_ours(&account->file))
+    account->reopened = !descriptor_is_ours(&account->file);
+    if (account->reopened)
         account->file = descriptor_open(account->path, O_RDWR);
     if (account->file.fd < 0)
         return "cannot be opened for writing";
@@ -106,20 +126,22 @@ void account_unlock(struct account *account) {
 }
 
 static bool take_entry(struct account *account, int entry) {
-    if (entry == NO_ENTRY || entry == ACCOUNT_ENTRIES ||
-        !set_lock(account, F_SETLK, entry_offset(entry), F_WRLCK))
+    if (entry == NO_ENTRY || !set_lock(account, F_SETLK, entry_offset(entry), F_WRLCK))
         return false;
     account->entry = entry;
+    sum_others(account);
     return true;
 }
 
 bool account_join(struct account *account) {
-    return take_entry(account, account->entry) || take_entry(account, (int)account->free_entry);
+    bool joined = take_entry(account, account->entry);
+    for (int entry = 0; !joined && entry < ACCOUNT_ENTRIES; entry++)
+        joined = take_entry(account, entry);
+    return joined;
 }
 
-bool account_save(const struct account *account) {
-    return pwrite(account->file.fd, &account->own_bytes, sizeof account->own_bytes,
-                  entry_offset(account->entry)) == sizeof account->own_bytes;
+bool account_save(struct account *account) {
+    return write_entry(account, account->entry, account->own_bytes);
 }
 
 void account_leave(struct account *account) {

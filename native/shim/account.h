@@ -16,22 +16,26 @@ struct account {
     int entry;
     uint64_t own_bytes;
     /* As of account_lock: */
-    uint64_t others_bytes;
-    unsigned others, free_entry;
+    uint64_t bytes[ACCOUNT_ENTRIES];
+    uint64_t others_bytes; /* an upper bound, until account_drop_stale */
+    bool reopened;
 };
 
 struct account account_at(char *path);
 
 /*
- * Locks the file and sums the entries of live processes. Returns NULL on success; otherwise a
+ * Locks the file and sums the entries, stale ones included. Returns NULL on success; otherwise a
  * description of the problem, with no lock held.
  */
 const char *account_lock(struct account *account);
 void account_unlock(struct account *account);
 
-/* Both need the file's lock. Joining fails if every entry is taken. */
+/* These need the file's lock. Joining fails if every entry is taken. */
 bool account_join(struct account *account);
-bool account_save(const struct account *account);
+bool account_save(struct account *account);
+/* These two also make a system call for each entry that they examine. */
+unsigned account_count_others(const struct account *account);
+void account_drop_stale(struct account *account);
 
 void account_leave(struct account *account);
 

@@ -13,10 +13,6 @@
     share;                                \
     share = share->next
 
-static uint64_t saturating_add(uint64_t one, uint64_t other) {
-    return one + min_u64(other, UINT64_MAX - one);
-}
-
 static int report_account(const struct share *share, const char *problem) {
     static bool reported;
     if (!reported)
@@ -36,7 +32,7 @@ static void unlock_all(struct chip *chip) {
     unlock_before(chip, NULL);
 }
 
-static int lock_all(struct chip *chip) {
+static int lock_all(struct chip *chip, bool always_renew) {
     for (EACH_SHARE(share, chip)) {
         const char *problem = account_lock(&share->account);
         if (problem) {
@@ -44,7 +40,9 @@ static int lock_all(struct chip *chip) {
             return report_account(share, problem);
         }
     }
-    int code = chip->uses > 0 ? admission_renew(chip) : CANN_OK;
+    const struct account *first = &chip->shares->account;
+    bool lapsed = first->reopened || first->entry != (int)chip->registration.record;
+    int code = chip->uses > 0 && (lapsed || always_renew) ? admission_renew(chip) : CANN_OK;
     if (code != CANN_OK)
         unlock_all(chip);
     return code;
@@ -82,7 +80,16 @@ static int refuse_memory(const struct chip *chip, uint64_t bytes, const char *pu
     return CANN_NO_MEMORY;
 }
 
+static void drop_stale(struct chip *chip) {
+    for (EACH_SHARE(share, chip))
+        account_drop_stale(&share->account);
+}
+
+/* Finding out which processes are alive is slow, and matters only if the bytes do not fit anyway.
+ */
 static int charge_shares(struct chip *chip, uint64_t bytes, const char *purpose) {
+    if (bytes > free_in_share(chip->shares))
+        drop_stale(chip);
     if (bytes > free_on_chip(chip))
         return refuse_memory(chip, bytes, purpose);
     for (EACH_SHARE(share, chip)) {
@@ -98,10 +105,11 @@ static int charge_shares(struct chip *chip, uint64_t bytes, const char *purpose)
 static int join_all(struct chip *chip) {
     uint64_t reserve = 0;
     for (EACH_SHARE(share, chip)) {
-        if (share->account.others >= share->quota.max_processes || !account_join(&share->account)) {
+        unsigned others = account_count_others(&share->account);
+        if (others >= share->quota.max_processes || !account_join(&share->account)) {
             log_line("%u processes already use this share of chip %" PRIu64 ", which is its limit; "
                      "stop one of them, or give this process a claim of its own",
-                     share->account.others, chip->physical_id);
+                     others, chip->physical_id);
             metrics_count_refusal(&share->account);
             return CANN_NO_MEMORY;
         }
@@ -119,7 +127,7 @@ static void leave_all(struct chip *chip) {
 }
 
 int budget_enter(struct chip *chip) {
-    int code = chip->uses == 0 ? lock_all(chip) : CANN_OK;
+    int code = chip->uses == 0 ? lock_all(chip, false) : CANN_OK;
     if (code == CANN_OK && chip->uses == 0) {
         code = join_all(chip);
         if (code != CANN_OK)
@@ -136,7 +144,7 @@ void budget_exit(struct chip *chip) {
 }
 
 int budget_charge(struct chip *chip, uint64_t bytes) {
-    int code = lock_all(chip);
+    int code = lock_all(chip, false);
     if (code != CANN_OK)
         return code;
     code = charge_shares(chip, bytes, "an allocation");
@@ -150,13 +158,14 @@ void budget_refund(struct chip *chip, uint64_t bytes) {
         share->account.own_bytes -= part;
         bytes -= part;
     }
-    if (lock_all(chip) == CANN_OK) /* locking saves the new figures */
+    if (lock_all(chip, false) == CANN_OK) /* locking saves the new figures */
         unlock_all(chip);
 }
 
 uint64_t budget_free(struct chip *chip) {
-    if (lock_all(chip) != CANN_OK)
+    if (lock_all(chip, true) != CANN_OK)
         return 0;
+    drop_stale(chip);
     unlock_all(chip);
     return free_on_chip(chip);
 }

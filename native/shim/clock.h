@@ -27,4 +27,8 @@ static inline uint64_t max_u64(uint64_t one, uint64_t other) {
     return one > other ? one : other;
 }
 
+static inline uint64_t saturating_add(uint64_t one, uint64_t other) {
+    return one + min_u64(other, UINT64_MAX - one);
+}
+
 #endif

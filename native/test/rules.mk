@@ -8,7 +8,7 @@ FIXTURES := $(call objects,test/checks.c test/environment.c test/worker.c)
 # What is tested by calling it, and not through a process.
 PURE_SOURCES := $(patsubst %,shim/%.c,quota record scheduler batcher) simulator/model/engine.c
 
-$(WORKER): $(call objects,test/worker_main.c)
+$(WORKER): $(call objects,test/worker_main.c test/worker_fcntl.c)
 $(WORKER): private LDFLAGS += -rdynamic -Wl,--disable-new-dtags,-rpath,'$$ORIGIN'
 $(CONSTRUCTOR): $(call objects,test/constructor.c)
 LIBRARIES += $(CONSTRUCTOR)

@@ -88,6 +88,22 @@ TEST(an_allocation_waits_for_another_process_to_finish_its_charge) {
     close(account);
 }
 
+TEST(an_allocation_that_fits_examines_no_other_process_even_after_one_was_killed) {
+    struct environment container = tenant_of_1_gib();
+    struct worker worker = worker_on_device_0(container), victim = worker_on_device_0(container);
+    void **address = SCRATCH(void *);
+    for (int i = 2; i < MAX_PROCESSES; i++)
+        CHECK_EQ(allocate(worker_on_device_0(container), 2 * MIB), 0);
+    CHECK_EQ(allocate(victim, 900 * MIB), 0);
+    worker_kill(victim);
+    MUST(worker, "aclrtMallocAlign32", address, 900 * MIB);
+    MUST(worker, "shim_fcntl_calls");
+    MUST(worker, "aclrtFree", *address);
+    MUST(worker, "aclrtMallocAlign32", address, 900 * MIB);
+    /* Each locks the file, takes its entry again, and unlocks the file. */
+    CHECK_EQ(CALL(worker, "shim_fcntl_calls"), 2 * 3);
+}
+
 TEST(memory_is_charged_before_the_runtime_is_asked) {
     struct environment container = tenant_of_1_gib();
     struct worker slow = worker_on_device_0(container), other = worker_on_device_0(container);
