@@ -1,5 +1,7 @@
 #include "cost.h"
 
+#include "clock.h"
+
 enum { PADDING = 32, NORMAL = 4 << 10, HUGE_FROM = 1 << 20, HUGE = 2 << 20, GIANT = 1 << 30 };
 
 /* Also the cost of a call without properties, which the runtime itself refuses. */
@@ -86,4 +88,13 @@ struct cost cost_of_rt_pool(const struct rt_pool_props *props) {
 
 struct cost cost_of_acl_pool(const struct acl_pool_props *props) {
     return props ? of_pool(props->max_size, props->side, props->device) : no_cost;
+}
+
+struct cost cost_of_queue_item(int32_t device, const struct queue_item *item) {
+    if (!item || !item->parts)
+        return no_cost;
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < item->part_count; i++)
+        size = saturating_add(size, item->parts[i].size);
+    return located(cost_by_type(size, 0), SIDE_DEVICE, (uint32_t)device);
 }

@@ -21,5 +21,6 @@ struct cost cost_of_rt_physical(uint64_t size, const struct rt_physical_props *p
 struct cost cost_of_acl_physical(uint64_t size, const struct acl_physical_props *props);
 struct cost cost_of_rt_pool(const struct rt_pool_props *props);
 struct cost cost_of_acl_pool(const struct acl_pool_props *props);
+struct cost cost_of_queue_item(int32_t device, const struct queue_item *item);
 
 #endif

@@ -14,7 +14,14 @@ struct hook_action {
     struct tracker *tracker;
     int32_t device;
     void *out;
-    size_t *free, *total;
+    union {
+        struct {
+            size_t *free, *total;
+        };
+        struct {
+            uint64_t name, latest; /* of a data queue */
+        };
+    };
 };
 
 /* memory.c */
@@ -26,6 +33,10 @@ struct hook_action before_allocate(enum reference_kind kind, void **out, struct 
 struct hook_action before_release(enum reference_kind kind, const void *name);
 struct hook_action before_map(const void *address, size_t size, const void *handle);
 struct hook_action before_retain(const void *address, void **out);
+
+/* data_queues.c */
+struct hook_action before_enqueue(int32_t device, uint32_t queue, const struct queue_item *item);
+struct hook_action before_emptying_queue(int32_t device, uint32_t queue);
 
 /* queries.c */
 struct hook_action before_memory_query(size_t *free, size_t *total);

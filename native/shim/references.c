@@ -8,7 +8,8 @@
 /* Expandable segments hold a few thousand handles, and as many mappings. */
 enum { BUCKET_BITS = 12, BUCKETS = 1 << BUCKET_BITS };
 
-static struct reference *buckets[BUCKETS];
+static struct reference *buckets[BUCKETS]; /* each with its newest reference first */
+static uint64_t insertions;
 
 static struct reference **bucket_of(uintptr_t name) {
     return &buckets[name * UINT64_C(0x9E3779B97F4A7C15) >> (64 - BUCKET_BITS)];
@@ -57,6 +58,7 @@ void reference_drop(struct reference *reference) {
 
 void references_insert(struct reference *reference) {
     struct reference **bucket = bucket_of(reference->name);
+    reference->number = ++insertions;
     reference->next = *bucket;
     *bucket = reference;
 }
@@ -79,6 +81,23 @@ const struct reference *references_mapping_around(const void *address) {
                 (uintptr_t)address - reference->name < reference->span)
                 return reference;
     return NULL;
+}
+
+uint64_t references_latest(void) {
+    return insertions;
+}
+
+void references_trim(enum reference_kind kind, uintptr_t name, uint64_t latest, unsigned keep) {
+    unsigned seen = 0;
+    for (struct reference **link = bucket_of(name), *reference; (reference = *link);) {
+        if (reference->kind == kind && reference->name == name && reference->number <= latest &&
+            ++seen > keep) {
+            *link = reference->next;
+            reference_drop(reference);
+        } else {
+            link = &reference->next;
+        }
+    }
 }
 
 /* The references are not freed, because that would make the child copy its parent's pages. */

@@ -8,7 +8,7 @@
 
 #include "container.h"
 
-enum reference_kind { ADDRESS, HANDLE, MAPPING, POOL };
+enum reference_kind { ADDRESS, HANDLE, MAPPING, POOL, QUEUE_ITEM };
 
 struct block {
     struct chip *chip;
@@ -20,6 +20,7 @@ struct reference {
     struct reference *next;
     enum reference_kind kind;
     uintptr_t name, span;
+    uint64_t number; /* counts the insertions into the index */
     struct block *block;
 };
 
@@ -35,6 +36,11 @@ void references_insert(struct reference *reference);
 struct reference *references_remove(enum reference_kind kind, const void *name);
 const struct reference *references_find(enum reference_kind kind, const void *name);
 const struct reference *references_mapping_around(const void *address);
+
+/* The number of the latest insertion. */
+uint64_t references_latest(void);
+/* Of the references with that name and a number up to `latest`, drops all but the newest `keep`. */
+void references_trim(enum reference_kind kind, uintptr_t name, uint64_t latest, unsigned keep);
 
 void references_forget_parent(void);
 

@@ -22,7 +22,7 @@ static inline void *runtime_function(void *_Atomic *cache, const char *name) {
 /* clang-format off */
 #define OWN_CALLS(X)                                                                      \
     X(rtGetDevice) X(rtSetDevice) X(rtCtxGetCurrent) X(rtCtxSetCurrent)                   \
-    X(rtStreamGetFlags) X(rtStreamGetCaptureInfo)                                         \
+    X(rtStreamGetFlags) X(rtStreamGetCaptureInfo) X(rtMemQueueQueryInfo)                  \
     X(rtEventCreateExWithFlag) X(rtEventRecord) X(rtEventQueryStatus) X(rtEventDestroy)
 /* clang-format on */
 

@@ -62,6 +62,15 @@ int rtReleaseMemAddress(void *address);
 int rtMemPoolCreate(void **out, const struct rt_pool_props *props);
 int rtMemPoolDestroy(void *pool);
 
+int rtMemQueueCreate(int32_t device, const void *attributes, uint32_t *queue);
+int rtMemQueueDestroy(int32_t device, uint32_t queue);
+int rtMemQueueReset(int32_t device, uint32_t queue);
+int rtMemQueueEnQueueBuff(int32_t device, uint32_t queue, struct queue_item *item,
+                          int32_t timeout_ms);
+int rtMemQueueDeQueueBuff(int32_t device, uint32_t queue, struct queue_item *item,
+                          int32_t timeout_ms);
+int rtMemQueueQueryInfo(int32_t device, uint32_t queue, struct queue_info *info);
+
 int rtMemGetInfo(size_t *free, size_t *total);
 int rtMemGetInfoEx(uint32_t kind, size_t *free, size_t *total);
 int rtsMemGetInfo(uint32_t kind, size_t *free, size_t *total);

@@ -109,6 +109,22 @@ struct rt_memory_info {
     uint8_t rest[216];
 };
 
+struct queue_item {
+    void *context;
+    size_t context_size;
+    const struct queue_part {
+        const void *address;
+        size_t size;
+    } * parts;
+    uint32_t part_count;
+};
+
+struct queue_info {
+    int32_t id, items;
+    uint32_t depth;
+    int32_t status;
+};
+
 #define CANN_LAYOUT(type, size, field, offset) \
     _Static_assert(sizeof(struct type) == (size) && offsetof(struct type, field) == (offset), #type)
 CANN_LAYOUT(malloc_attribute, 12, value, 4);
@@ -118,6 +134,8 @@ CANN_LAYOUT(acl_physical_props, 32, side, 16);
 CANN_LAYOUT(rt_pool_props, 32, max_size, 16);
 CANN_LAYOUT(acl_pool_props, 56, max_size, 16);
 CANN_LAYOUT(rt_memory_info, 264, rest, 48);
+CANN_LAYOUT(queue_item, 32, part_count, 24);
+CANN_LAYOUT(queue_info, 16, items, 4);
 #undef CANN_LAYOUT
 
 #endif

@@ -117,6 +117,36 @@ TEST(a_pool_is_charged_its_maximum_size_and_must_have_one) {
     on_every_route(make_pools);
 }
 
+static void fill_a_queue(struct worker worker) {
+    struct queue_part *parts = scratch(2 * sizeof *parts);
+    struct queue_item *item = scratch(sizeof *item);
+    uint32_t *queue = SCRATCH(uint32_t), *other = SCRATCH(uint32_t);
+    *item = (struct queue_item){.parts = parts, .part_count = 2};
+    parts[0].size = parts[1].size = GIB / 2;
+    void *attributes = scratch(160);
+    MUST(worker, "rtMemQueueCreate", 0, attributes, queue);
+    MUST(worker, "rtMemQueueCreate", 0, attributes, other);
+    MUST(worker, "rtMemQueueEnQueueBuff", 0, *other, item);
+    for (int i = 0; i < 3; i++)
+        MUST(worker, "rtMemQueueEnQueueBuff", 0, *queue, item);
+    CHECK_EQ(CALL(worker, "rtMemQueueEnQueueBuff", 0, *queue, item), CANN_NO_MEMORY);
+    MUST(worker, "rtMemQueueDeQueueBuff", 0, *queue, item);
+    item->part_count = 1;
+    MUST(worker, "rtMemQueueEnQueueBuff", 0, *queue, item);
+    CHECK_EQ(free_memory(worker), GIB / 2);
+    MUST(worker, "rtMemQueueDeQueueBuff", 0, *queue, item); /* a large one, which is older */
+    MUST(worker, "rtMemQueueEnQueueBuff", 0, *queue, item);
+    CHECK_EQ(free_memory(worker), GIB);
+    MUST(worker, "rtMemQueueReset", 0, *queue);
+    CHECK_EQ(free_memory(worker), 3 * GIB);
+    MUST(worker, "rtMemQueueDestroy", 0, *other);
+    CHECK_EQ(free_memory(worker), 4 * GIB);
+}
+
+TEST(the_items_of_a_data_queue_are_charged_while_they_are_in_it) {
+    on_every_route(fill_a_queue);
+}
+
 static void query(struct worker worker) {
     static struct rt_memory_info *info;
     info = info ? info : scratch(sizeof *info);

@@ -27,7 +27,7 @@ struct block {
     int references;
 };
 
-enum name_kind { ADDRESS, HANDLE, MAPPING, POOL, RESERVATION };
+enum name_kind { ADDRESS, HANDLE, MAPPING, POOL, RESERVATION, QUEUE_ITEM };
 
 /* Allocates a block, and stores its address or handle in *out. */
 int block_create(enum name_kind kind, int logic_id, uint64_t bytes, void **out);
