@@ -82,12 +82,15 @@ void account_drop_stale(struct account *account) {
 }
 
 static const char *read_file(struct account *account) {
+    char start[ACCOUNT_EXPORTS_AT + 1];
     struct layout file = {0};
-    ssize_t length = pread(account->file.fd, &file, sizeof file, 0);
+    ssize_t length = pread(account->file.fd, start, sizeof start, 0);
+    memcpy(&file, start, length > 0 ? min_u64((uint64_t)length, sizeof file) : 0);
+    account->has_exports = length == sizeof start;
     if (memcmp(file.header.magic, empty_account.header.magic, sizeof file.header.magic) == 0 &&
         file.header.version > empty_account.header.version)
         return "has a newer version than this shim reads";
-    if (length != sizeof file ||
+    if (length < (ssize_t)sizeof file ||
         memcmp(&file.header, &empty_account.header, sizeof file.header) != 0) {
         /* Rebuilding the file would lose the charges of the other processes. */
         if (account_count_others(account) > 0)
@@ -147,10 +150,12 @@ bool account_save(struct account *account) {
 void account_leave(struct account *account) {
     if (account->entry != NO_ENTRY && descriptor_is_ours(&account->file))
         set_lock(account, F_SETLK, entry_offset(account->entry), F_UNLCK);
-    account_forget(account);
+    account->entry = NO_ENTRY;
+    account->own_bytes = 0;
 }
 
 void account_forget(struct account *account) {
+    account->holds = NULL;
     account->entry = NO_ENTRY;
     account->own_bytes = 0;
 }

@@ -4,7 +4,7 @@
 
 #include "descriptor.h"
 
-enum { ACCOUNT_ENTRIES = 64, NO_ENTRY = -1 };
+enum { ACCOUNT_ENTRIES = 64, NO_ENTRY = -1, ACCOUNT_EXPORTS_AT = 1560 };
 
 /*
  * This process's view of the file. POSIX locks are per process, so only one thread may use it at a
@@ -15,10 +15,11 @@ struct account {
     struct descriptor file;
     int entry;
     uint64_t own_bytes;
+    struct hold *holds; /* see exports.h */
     /* As of account_lock: */
     uint64_t bytes[ACCOUNT_ENTRIES];
     uint64_t others_bytes; /* an upper bound, until account_drop_stale */
-    bool reopened;
+    bool reopened, has_exports;
 };
 
 struct account account_at(char *path);

@@ -5,6 +5,7 @@
 #include "admission.h"
 #include "cann/types.h"
 #include "clock.h"
+#include "exports.h"
 #include "log.h"
 #include "metrics.h"
 
@@ -39,6 +40,9 @@ static int lock_all(struct chip *chip, bool always_renew) {
             unlock_before(chip, share);
             return report_account(share, problem);
         }
+        if (share->account.reopened)
+            exports_renew(&share->account);
+        share->exported = exports_bytes(&share->account, false);
     }
     const struct account *first = &chip->shares->account;
     bool lapsed = first->reopened || first->entry != (int)chip->registration.record;
@@ -48,16 +52,21 @@ static int lock_all(struct chip *chip, bool always_renew) {
     return code;
 }
 
-static uint64_t free_in_share(const struct share *share) {
-    uint64_t used = saturating_add(share->account.others_bytes, share->account.own_bytes);
-    return share->quota.memory - min_u64(used, share->quota.memory);
+static uint64_t used_in_share(const struct share *share) {
+    return saturating_add(saturating_add(share->account.others_bytes, share->account.own_bytes),
+                          share->exported);
 }
 
+static uint64_t free_in_share(const struct share *share) {
+    return share->quota.memory - min_u64(used_in_share(share), share->quota.memory);
+}
+
+/* An export is listed in the first share alone, and may exceed that share's quota. */
 static uint64_t free_on_chip(const struct chip *chip) {
-    uint64_t free_bytes = 0;
+    uint64_t used = 0;
     for (EACH_SHARE(share, chip))
-        free_bytes = saturating_add(free_bytes, free_in_share(share));
-    return free_bytes;
+        used = saturating_add(used, used_in_share(share));
+    return budget_total(chip) - min_u64(used, budget_total(chip));
 }
 
 uint64_t budget_total(const struct chip *chip) {
@@ -80,15 +89,19 @@ static int refuse_memory(const struct chip *chip, uint64_t bytes, const char *pu
     return CANN_NO_MEMORY;
 }
 
+/* The entries come first, so the memory of an exporter that dies meanwhile is in one sum or both.
+ */
 static void drop_stale(struct chip *chip) {
     for (EACH_SHARE(share, chip))
         account_drop_stale(&share->account);
+    for (EACH_SHARE(share, chip))
+        share->exported = exports_bytes(&share->account, true);
 }
 
 /* Finding out which processes are alive is slow, and matters only if the bytes do not fit anyway.
  */
 static int charge_shares(struct chip *chip, uint64_t bytes, const char *purpose) {
-    if (bytes > free_in_share(chip->shares))
+    if (bytes > min_u64(free_in_share(chip->shares), free_on_chip(chip)))
         drop_stale(chip);
     if (bytes > free_on_chip(chip))
         return refuse_memory(chip, bytes, purpose);
@@ -168,4 +181,22 @@ uint64_t budget_free(struct chip *chip) {
     drop_stale(chip);
     unlock_all(chip);
     return free_on_chip(chip);
+}
+
+struct hold *budget_export(struct chip *chip, uint64_t token, uint64_t bytes) {
+    if (lock_all(chip, false) != CANN_OK)
+        return NULL;
+    struct hold *hold = exports_add(&chip->shares->account, token, bytes);
+    unlock_all(chip);
+    return hold;
+}
+
+struct hold *budget_import(struct chip *chip, uint64_t token) {
+    if (lock_all(chip, false) != CANN_OK)
+        return NULL;
+    struct hold *hold = NULL;
+    for (EACH_SHARE(share, chip))
+        hold = hold ? hold : exports_import(&share->account, token);
+    unlock_all(chip);
+    return hold;
 }

@@ -15,6 +15,10 @@ void budget_exit(struct chip *chip);
 int budget_charge(struct chip *chip, uint64_t bytes);
 void budget_refund(struct chip *chip, uint64_t bytes);
 
+/* As exports_add and exports_import. */
+struct hold *budget_export(struct chip *chip, uint64_t token, uint64_t bytes);
+struct hold *budget_import(struct chip *chip, uint64_t token);
+
 uint64_t budget_total(const struct chip *chip);
 uint64_t budget_free(struct chip *chip);
 

@@ -93,7 +93,7 @@ static bool add_share(const char *name) {
         link = &(*link)->next;
     char *account = strcpy((char *)(share + 1), path), *folder = account + sizeof path;
     snprintf(folder, sizeof path, SHARES "/%s", name);
-    *share = (struct share){*link, folder, quota, account_at(account)};
+    *share = (struct share){*link, folder, quota, account_at(account), 0};
     *link = share;
     return true;
 }
@@ -149,13 +149,21 @@ static bool has_slots(struct chip *chip) {
            report_unusable(share->folder, "lacks its slot files, or they cannot be opened");
 }
 
-int container_chip(int32_t device, struct chip **chip) {
+static bool is_ready(void) {
     if (status == UNREAD) {
         status = BROKEN; /* and stays so if the program jumps out of the call */
         if (for_each_entry(DEVICES, add_chip) && for_each_entry(SHARES, add_share) && has_a_share())
             status = READY;
     }
-    if (status == BROKEN)
+    return status == READY;
+}
+
+struct chip *container_chip_at(unsigned index) {
+    return is_ready() && index < chip_count ? &chips[index] : NULL;
+}
+
+int container_chip(int32_t device, struct chip **chip) {
+    if (!is_ready())
         return CANN_INTERNAL_ERROR;
     if (device_count == 0)
         number_devices();

@@ -14,6 +14,7 @@ struct share {
     const char *folder;
     struct quota quota;
     struct account account;
+    uint64_t exported; /* the result of exports_bytes, as of account_lock */
 };
 
 struct chip {
@@ -29,6 +30,10 @@ struct chip {
  * if the quotas cannot be read. The caller holds the process lock.
  */
 int container_chip(int32_t device, struct chip **chip);
+
+/* The chips by physical id, one for each index; then NULL. NULL also if the quotas cannot be read.
+ */
+struct chip *container_chip_at(unsigned index);
 
 /* CANN reads ASCEND_RT_VISIBLE_DEVICES once, as it starts, and a forked child keeps that. */
 void container_read_visible_devices(void);

@@ -13,6 +13,7 @@ struct hook_action {
     struct reference *reference;
     struct tracker *tracker;
     int32_t device;
+    uint32_t type; /* of a shareable handle */
     void *out;
     union {
         struct {
@@ -33,6 +34,10 @@ struct hook_action before_allocate(enum reference_kind kind, void **out, struct 
 struct hook_action before_release(enum reference_kind kind, const void *name);
 struct hook_action before_map(const void *address, size_t size, const void *handle);
 struct hook_action before_retain(const void *address, void **out);
+
+/* shared_handles.c */
+struct hook_action before_export(const void *handle, uint32_t type, void *shared);
+struct hook_action before_import(const void *shared, uint32_t type, void **out);
 
 /* data_queues.c */
 struct hook_action before_enqueue(int32_t device, uint32_t queue, const struct queue_item *item);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "budget.h"
+#include "exports.h"
 
 /* Expandable segments hold a few thousand handles, and as many mappings. */
 enum { BUCKET_BITS = 12, BUCKETS = 1 << BUCKET_BITS };
@@ -36,7 +37,7 @@ struct reference *reference_of_new_block(enum reference_kind kind, struct chip *
     struct block *block = malloc(sizeof *block);
     if (!block)
         return NULL;
-    *block = (struct block){chip, bytes, 0};
+    *block = (struct block){chip, bytes, 0, NULL};
     struct reference *reference = new_reference(kind, block);
     if (!reference)
         free(block);
@@ -51,6 +52,9 @@ void reference_drop(struct reference *reference) {
     struct block *block = reference->block;
     free(reference);
     if (--block->references == 0) {
+        /* The holds go first, so exported memory is charged at every moment. */
+        for (struct hold *hold; (hold = block->holds); exports_release(hold))
+            block->holds = hold->next_in_block;
         budget_refund(block->chip, block->bytes);
         free(block);
     }

@@ -14,6 +14,7 @@ struct block {
     struct chip *chip;
     uint64_t bytes;
     unsigned references;
+    struct hold *holds; /* if it is exported or imported */
 };
 
 struct reference {
@@ -32,7 +33,7 @@ struct reference *reference_of_same_block(enum reference_kind kind, const struct
 void reference_drop(struct reference *reference);
 
 void references_insert(struct reference *reference);
-/* These return NULL for a name that was never charged, such as an imported handle. */
+/* These return NULL for a name that was never charged, such as a handle of host memory. */
 struct reference *references_remove(enum reference_kind kind, const void *name);
 const struct reference *references_find(enum reference_kind kind, const void *name);
 const struct reference *references_mapping_around(const void *address);

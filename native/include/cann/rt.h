@@ -59,6 +59,14 @@ int rtsMemUnmap(void *address);
 int rtReserveMemAddress(void **out, size_t size, size_t alignment, void *hint, uint64_t flags);
 int rtReleaseMemAddress(void *address);
 
+int rtMemExportToShareableHandle(void *handle, uint32_t type, uint64_t flags, uint64_t *shared);
+int rtsMemExportToShareableHandle(void *handle, uint32_t type, uint64_t flags, uint64_t *shared);
+int rtMemExportToShareableHandleV2(void *handle, uint32_t type, uint64_t flags, void *shared);
+int rtMemImportFromShareableHandle(uint64_t shared, int32_t device, void **out);
+int rtsMemImportFromShareableHandle(uint64_t shared, int32_t device, void **out);
+int rtMemImportFromShareableHandleV2(const void *shared, uint32_t type, uint64_t flags,
+                                     int32_t device, void **out);
+
 int rtMemPoolCreate(void **out, const struct rt_pool_props *props);
 int rtMemPoolDestroy(void *pool);
 

@@ -182,6 +182,28 @@ int aclrtReleaseMemAddressImpl(void *address) {
     return rtReleaseMemAddress(address);
 }
 
+int aclrtMemExportToShareableHandleImpl(void *handle, uint32_t type, uint64_t flags,
+                                        uint64_t *shared) {
+    return rtsMemExportToShareableHandle(handle, type, flags, shared);
+}
+
+int aclrtMemExportToShareableHandleV2Impl(void *handle, uint64_t flags, uint32_t type,
+                                          void *shared) {
+    return rtMemExportToShareableHandleV2(handle, type, flags, shared);
+}
+
+int aclrtMemImportFromShareableHandleImpl(uint64_t shared, int32_t device, void **out) {
+    return rtMemImportFromShareableHandle(shared, device, out);
+}
+
+int aclrtMemImportFromShareableHandleV2Impl(void *shared, uint32_t type, uint64_t flags,
+                                            void **out) {
+    int32_t device;
+    int code = rtGetDevice(&device);
+    return code == CANN_OK ? rtMemImportFromShareableHandleV2(shared, type, flags, device, out)
+                           : code;
+}
+
 int aclrtMemPoolCreateImpl(void **out, const struct acl_pool_props *props) {
     if (!props)
         return CANN_ACL_INVALID_PARAM;

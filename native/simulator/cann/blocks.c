@@ -100,6 +100,14 @@ int block_map(void *address, size_t size, void *handle) {
     return valid ? CANN_OK : CANN_INVALID_PARAM;
 }
 
+uint64_t block_size(void *handle) {
+    pthread_mutex_lock(&lock);
+    const struct name *name = *find(HANDLE, handle, false);
+    uint64_t bytes = name ? name->block->bytes : 0;
+    pthread_mutex_unlock(&lock);
+    return bytes;
+}
+
 int block_retain(void *address, void **handle) {
     pthread_mutex_lock(&lock);
     struct name *mapping = handle ? *find(MAPPING, address, true) : NULL;

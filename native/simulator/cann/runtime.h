@@ -34,6 +34,8 @@ int block_create(enum name_kind kind, int logic_id, uint64_t bytes, void **out);
 /* Each address or handle holds one reference, and the memory is freed with the last. */
 int block_release(enum name_kind kind, void *name);
 int block_map(void *address, size_t size, void *handle);
+/* 0 if there is no such handle. */
+uint64_t block_size(void *handle);
 int block_retain(void *address, void **handle);
 
 #endif
