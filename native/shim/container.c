@@ -162,6 +162,16 @@ struct chip *container_chip_at(unsigned index) {
     return is_ready() && index < chip_count ? &chips[index] : NULL;
 }
 
+struct chip *container_shared_chip(uint64_t physical_id) {
+    for (struct chip *chip = chips; is_ready() && chip < chips + chip_count; chip++) {
+        if (chip->physical_id == physical_id && chip->shares) {
+            status = has_slots(chip) ? READY : BROKEN;
+            return status == READY ? chip : NULL;
+        }
+    }
+    return NULL;
+}
+
 int container_chip(int32_t device, struct chip **chip) {
     if (!is_ready())
         return CANN_INTERNAL_ERROR;

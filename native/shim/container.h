@@ -35,6 +35,9 @@ int container_chip(int32_t device, struct chip **chip);
  */
 struct chip *container_chip_at(unsigned index);
 
+/* NULL unless the container has a usable share of that chip. */
+struct chip *container_shared_chip(uint64_t physical_id);
+
 /* CANN reads ASCEND_RT_VISIBLE_DEVICES once, as it starts, and a forked child keeps that. */
 void container_read_visible_devices(void);
 

@@ -3,6 +3,7 @@
 #define SHIM_HOOK_ACTION_H
 
 #include "cost.h"
+#include "dcmi.h"
 #include "references.h"
 
 struct hook_action {
@@ -47,6 +48,11 @@ struct hook_action before_emptying_queue(int32_t device, uint32_t queue);
 struct hook_action before_memory_query(size_t *free, size_t *total);
 struct hook_action before_query_by_type(int32_t device, uint32_t type, struct rt_memory_info *info);
 struct hook_action before_attribute_query(uint32_t device, uint32_t attribute, int64_t *value);
+
+/* npu_smi.c */
+struct hook_action before_hbm_info(int card, int device, struct dcmi_hbm_info *info);
+struct hook_action before_ddr_info(int card, int device, struct dcmi_get_memory_info_stru *info);
+struct hook_action before_utilization(int card, int device, int type, unsigned *percent);
 
 /* streams.c */
 struct hook_action before_capture_begin(void *stream);

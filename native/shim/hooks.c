@@ -10,6 +10,10 @@
 #include "outermost.h"
 #include "runtime.h"
 
+static int not_supported(const char *name) {
+    return name[0] == 'd' ? DCMI_ERR_CODE_NOT_SUPPORT : CANN_NOT_SUPPORTED;
+}
+
 /* clang-format off */
 #define AROUND_REAL(arguments, before)                 \
     if (outermost_call)                                \
@@ -31,7 +35,7 @@
         static void *_Atomic cache;                               \
         int (*real) parameters = runtime_function(&cache, #name); \
         if (!real)                                                \
-            return CANN_NOT_SUPPORTED;                            \
+            return not_supported(#name);                          \
         AROUND_REAL(arguments, before);                           \
     }                                                             \
     static void *_Atomic real_##name;                             \

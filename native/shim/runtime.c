@@ -10,7 +10,7 @@
  * cached addresses valid.
  */
 void *runtime_look_up(const char *name) {
-    static const char *const libraries[] = {"libacl_rt_impl.so", "libruntime.so"};
+    static const char *const libraries[] = {"libacl_rt_impl.so", "libruntime.so", "libdcmi.so"};
     void *function = loader_next(name);
     for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++) {
         void *in_library = loader_symbol(libraries[i], name);

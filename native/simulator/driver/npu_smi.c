@@ -56,7 +56,7 @@ static void print_device(int card, int device) {
     check(dcmi_get_device_health(card, device, &health), "get health");
     check(dcmi_get_device_logic_id(&logic_id, card, device), "get logic id");
 
-    char id[16], name[DCMI_NAME_LEN + 1], address[48], memory[48];
+    char id[16], name[DCMI_NAME_LEN + 1], address[48], memory[48], cores[16] = "NA";
     snprintf(id, sizeof id, "%d", card);
     snprintf(name, sizeof name, "%.*s", DCMI_NAME_LEN, (const char *)chip.chip_name);
     print_row(id, name, health < 4 ? levels[health] : "UNKNOWN", "NA          NA", "0    / 0");
@@ -66,7 +66,11 @@ static void print_device(int card, int device) {
     snprintf(address, sizeof address, "%04X:%02X:%02X.%X", (unsigned)pcie.domain, pcie.bdf_busid,
              pcie.bdf_deviceid, pcie.bdf_funcid);
     format_memory(card, device, memory, sizeof memory);
-    print_row(id, name, address, "NA", memory);
+    unsigned percent;
+    if (dcmi_get_device_utilization_rate(card, device, DCMI_UTILIZATION_RATE_AICORE, &percent) ==
+        DCMI_OK)
+        snprintf(cores, sizeof cores, "%u", percent);
+    print_row(id, name, address, cores, memory);
     print_rule('=');
 }
 
