@@ -1,5 +1,9 @@
 package io.ascenddra.test.bench;
 
+import static io.ascenddra.test.cluster.Cluster.eventually;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.ascenddra.api.Serialization;
 import io.ascenddra.api.billing.BillingFormat;
 import io.ascenddra.api.billing.BillingRecord;
@@ -30,9 +34,6 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static io.ascenddra.test.cluster.Cluster.eventually;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * 400 days of records for 1,000 nodes and 1,000 namespaces. Each node runs 40 claims a day, of random namespaces, kinds
@@ -47,7 +48,10 @@ class BillingBench {
     private static final int UNMERGED_DAYS = 3;
     private static final int DAY_MILLIS = 86_400_000;
     private static final List<List<String>> KINDS = List.of(
-            List.of("ascend-npu", ""), List.of("ascend-vnpu", ""), List.of("ascend-share", "elastic"), List.of("ascend-share", "fixed-share"));
+            List.of("ascend-npu", ""),
+            List.of("ascend-vnpu", ""),
+            List.of("ascend-share", "elastic"),
+            List.of("ascend-share", "fixed-share"));
 
     private final Random random = new Random(1);
     private final LocalDate today = LocalDate.now(ZoneOffset.UTC);
@@ -56,33 +60,49 @@ class BillingBench {
     void aMonthsBillAgainstReadingItsRecords(Cluster cluster, @TempDir Path folder) throws Exception {
         for (int age = 0; age < DAYS; age++) {
             LocalDate day = today.minusDays(age);
-            List<NodeUsage> nodes = IntStream.range(0, NODES).mapToObj(node -> usage(day, node)).toList();
+            List<NodeUsage> nodes =
+                    IntStream.range(0, NODES).mapToObj(node -> usage(day, node)).toList();
             List<? extends BillingRecord> records = age <= UNMERGED_DAYS
                     ? nodes
                     : List.of(DailyUsage.empty(day + "-daily-0", day).plus(nodes, PriceHistory.NONE));
-            records.parallelStream().forEach(record -> cluster.client().resource(BillingFormat.write(record, null)).create());
+            records.parallelStream()
+                    .forEach(record -> cluster.client()
+                            .resource(BillingFormat.write(record, null))
+                            .create());
         }
         Samples merge = new Samples();
         cluster.scaleController(0);
         merge.time(() -> {
             cluster.scaleController(1);
-            eventually().until(() -> cluster.client().resources(NpuUsage.class)
-                    .withLabelSelector(UsageLabels.CLOSED + "," + UsageLabels.on(today.minusDays(UNMERGED_DAYS)))
-                    .list(new ListOptionsBuilder().withLimit(1L).build()).getItems().isEmpty());
+            eventually()
+                    .until(() -> cluster.client()
+                            .resources(NpuUsage.class)
+                            .withLabelSelector(
+                                    UsageLabels.CLOSED + "," + UsageLabels.on(today.minusDays(UNMERGED_DAYS)))
+                            .list(new ListOptionsBuilder().withLimit(1L).build())
+                            .getItems()
+                            .isEmpty());
         });
-        Path prices = Files.writeString(folder.resolve("prices.yaml"), KINDS.stream()
-                .map(kind -> "{deviceClass: %s, policy: %s, from: 2000-01-01, perChipHour: 2}".formatted(kind.get(0), kind.get(1).isEmpty() ? null : kind.get(1)))
-                .collect(joining(",", "prices: [", "]")));
+        Path prices = Files.writeString(
+                folder.resolve("prices.yaml"),
+                KINDS.stream()
+                        .map(kind -> "{deviceClass: %s, policy: %s, from: 2000-01-01, perChipHour: 2}"
+                                .formatted(kind.get(0), kind.get(1).isEmpty() ? null : kind.get(1)))
+                        .collect(joining(",", "prices: [", "]")));
         Samples read = new Samples();
         Samples month = new Samples();
         Samples year = new Samples();
         for (int round = 0; round < 5; round++) {
-            read.time(() -> cluster.kubectl("get", "npuusages", "--output=json", "--selector=" + UsageLabels.after(today.minusDays(31))));
+            read.time(() -> cluster.kubectl(
+                    "get", "npuusages", "--output=json", "--selector=" + UsageLabels.after(today.minusDays(31))));
             month.time(() -> bill(cluster, "30d", prices));
         }
         year.time(() -> bill(cluster, "399d", prices));
         long[] bytes = {0};
-        Pages.forEach(cluster.client().resources(NpuUsage.class), 50, object -> bytes[0] += Serialization.create().asJson(object).length());
+        Pages.forEach(
+                cluster.client().resources(NpuUsage.class),
+                50,
+                object -> bytes[0] += Serialization.create().asJson(object).length());
 
         merge.print("a controller starts and merges a day");
         read.print("kubectl get of a month's records (baseline)");
@@ -106,13 +126,21 @@ class BillingBench {
     }
 
     private static long writes(Cluster cluster) {
-        return cluster.client().resources(NpuUsage.class).withLabelSelector(UsageLabels.ofNode(Cluster.NODE)).list().getItems().stream()
+        return cluster
+                .client()
+                .resources(NpuUsage.class)
+                .withLabelSelector(UsageLabels.ofNode(Cluster.NODE))
+                .list()
+                .getItems()
+                .stream()
                 .mapToLong(object -> object.getMetadata().getGeneration())
                 .sum();
     }
 
     private static void bill(Cluster cluster, String since, Path prices) {
-        assertThat(cluster.run("kubectl", "npu", "usage", "--since=" + since, "--settings=" + prices).succeeded().lines())
+        assertThat(cluster.run("kubectl", "npu", "usage", "--since=" + since, "--settings=" + prices)
+                        .succeeded()
+                        .lines())
                 .hasSizeGreaterThan(NAMESPACES);
     }
 
@@ -121,10 +149,15 @@ class BillingBench {
         List<Interval> intervals = new ArrayList<>();
         for (int claim = 0; claim < CLAIMS_A_DAY; claim++) {
             List<String> kind = KINDS.get(random.nextInt(KINDS.size()));
-            UsageKey key = new UsageKey("team-" + random.nextInt(NAMESPACES), kind.get(0), "910B4", kind.get(1), Map.of(), false);
+            UsageKey key = new UsageKey(
+                    "team-" + random.nextInt(NAMESPACES), kind.get(0), "910B4", kind.get(1), Map.of(), false);
             int from = random.nextInt(DAY_MILLIS);
             intervals.add(new Interval(
-                    key, 1 + random.nextInt(100), 1024L * (1 + random.nextInt(28)), midnight + from, midnight + from + 1 + random.nextInt(DAY_MILLIS - from)));
+                    key,
+                    1 + random.nextInt(100),
+                    1024L * (1 + random.nextInt(28)),
+                    midnight + from,
+                    midnight + from + 1 + random.nextInt(DAY_MILLIS - from)));
         }
         String name = day + "-node-" + HexFormat.of().toHexDigits(random.nextLong());
         return new NodeUsage(name, day, DAYS, "fake-" + node, false, null, intervals, List.of());
