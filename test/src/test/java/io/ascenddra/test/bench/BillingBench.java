@@ -138,7 +138,7 @@ class BillingBench {
     }
 
     private static void bill(Cluster cluster, String since, Path prices) {
-        assertThat(cluster.run("kubectl", "npu", "usage", "--since=" + since, "--settings=" + prices)
+        assertThat(cluster.exec("", "kubectl", "npu", "usage", "--since=" + since, "--settings=" + prices)
                         .succeeded()
                         .lines())
                 .hasSizeGreaterThan(NAMESPACES);

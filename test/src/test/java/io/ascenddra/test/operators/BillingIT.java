@@ -63,7 +63,7 @@ class BillingIT {
                 Pods.idle("job", "resourceClaimTemplateName: card")
                         .replace("{name: job}", "{name: job, labels: {team: vision}}"));
         test.awaitRunning("job");
-        cluster.run("helm", "uninstall", "ascend-dra", "--namespace=ascend-dra", "--wait")
+        cluster.exec("", "helm", "uninstall", "ascend-dra", "--namespace=ascend-dra", "--wait")
                 .succeeded();
         eventually()
                 .until(() -> cluster.kubectl("get", "pods", "--namespace=ascend-dra", "--output=name")
@@ -86,7 +86,7 @@ class BillingIT {
         assertThat(cost).isLessThanOrEqualTo(seconds(scheduled, ended) + 1);
         assertThat(usage(period, "--by=department,team").succeeded()).contains("\"research\",\"vision\",");
 
-        cluster.run("kubectl", "npu", "reprice", "--since=" + LocalDate.now(zone))
+        cluster.exec("", "kubectl", "npu", "reprice", "--since=" + LocalDate.now(zone))
                 .succeeded();
         assertThat(cost(usage(period))).isCloseTo(10 * cost, within(0.001));
         // The kubelet retries the unprepare of a deleted pod at once.
@@ -186,7 +186,8 @@ class BillingIT {
                   billing: {timeZone: '%s', podLabels: [team], namespaceLabels: [department]}
                   prices: [{deviceClass: ascend-npu, from: 2000-01-01, perChipHour: %d}]
                 """.formatted(zone, perChipHour));
-        cluster.run(
+        cluster.exec(
+                        "",
                         "helm",
                         verb,
                         "ascend-dra",
@@ -205,7 +206,8 @@ class BillingIT {
     }
 
     private Command usage(String... flags) {
-        return cluster.run(
+        return cluster.exec(
+                "",
                 Stream.concat(Stream.of("kubectl", "npu", "usage", "-n", test.name(), "-o", "csv"), Stream.of(flags))
                         .toArray(String[]::new));
     }
