@@ -18,15 +18,15 @@ public record Billing(String timeZone, int retentionDays, List<String> podLabels
             Pattern.compile("([a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?");
 
     public Billing {
-        checkTimeZone(timeZone);
+        timeZone = zone(timeZone).getId();
         Checks.between("retentionDays", retentionDays, 7, 3660);
         checkLabels("podLabels", podLabels);
         checkLabels("namespaceLabels", namespaceLabels);
     }
 
-    private static void checkTimeZone(String name) {
+    private static ZoneId zone(String name) {
         try {
-            ZoneId unused = ZoneId.of(name);
+            return ZoneId.of(name);
         } catch (DateTimeException e) {
             throw new RefusedException("timeZone is '%s', which is no time zone; the nearest is %s"
                     .formatted(name, Spelling.nearest(name, ZoneId.getAvailableZoneIds())));
