@@ -1,30 +1,23 @@
 package io.ascenddra.controller.quota;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.ascenddra.allocation.match.RequestResolver;
 import io.ascenddra.allocation.request.Demand;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.PendingPod;
 import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.api.claim.Claims;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.KubernetesResourceList;
-import io.fabric8.kubernetes.api.model.ListOptions;
-import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.ascenddra.daemon.Pages;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.Listable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Reads one namespace's claims and pods from the API server, and says what each is charged under these limits. */
@@ -76,11 +69,14 @@ record NamespaceCharges(
     /** The claims are listed first, so that the pod for which a claim was made is in the second list. */
     List<Charge> stored() {
         List<NpuClaim> claims = new ArrayList<>();
-        forEach(client.resources(ResourceClaim.class).inNamespace(namespace), claim -> claims.add(NpuClaim.of(claim)));
+        Pages.forEach(
+                client.resources(ResourceClaim.class).inNamespace(namespace),
+                PAGE,
+                claim -> claims.add(NpuClaim.of(claim)));
         List<Charge> charges = new ArrayList<>();
         Map<String, ClaimingPod> pods = new HashMap<>();
         if (hasLegacyKeys()) {
-            forEach(client.pods().inNamespace(namespace), pod -> {
+            Pages.forEach(client.pods().inNamespace(namespace), PAGE, pod -> {
                 charges.add(Charge.ofLegacyResources(pod));
                 claiming(pod).ifPresent(found -> pods.put(pod.getMetadata().getUid(), found));
             });
@@ -120,16 +116,5 @@ record NamespaceCharges(
 
     private Optional<ClaimingPod> claiming(Pod pod) {
         return Claims.hasEnded(pod) ? Optional.empty() : Optional.of(ClaimingPod.of(pod, limits, resolver));
-    }
-
-    /** All pages of one list come from one consistent snapshot. */
-    private static <T extends HasMetadata> void forEach(
-            Listable<? extends KubernetesResourceList<T>> source, Consumer<T> action) {
-        ListOptions page = new ListOptionsBuilder().withLimit(PAGE).build();
-        do {
-            KubernetesResourceList<T> list = source.list(page);
-            list.getItems().forEach(action);
-            page.setContinue(requireNonNullElse(list.getMetadata().getContinue(), ""));
-        } while (!page.getContinue().isEmpty());
     }
 }
