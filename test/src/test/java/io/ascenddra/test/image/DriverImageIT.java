@@ -47,6 +47,28 @@ class DriverImageIT {
     }
 
     @Test
+    void theClassCacheHoldsNoMachineCodeForTheCpuThatBuiltIt() throws Exception {
+        try (GenericContainer<?> driver = Images.container("driver")) {
+            driver.start();
+
+            ExecResult result = driver.execInContainer("sh", "-c", """
+                    cd /opt/ascend-dra/kubelet-plugin
+                    java -XX:AOTCache=cache/classes.aot -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED \
+                      -Xlog:aot+codecache+init -jar $PWD/kubelet-plugin.jar --help""");
+
+            assertThat(result.getStdout()).contains("AOT Code Cache is empty");
+        }
+    }
+
+    @Test
+    void withBadPricesThePluginServesItsChipsAndSaysSo() {
+        try (GenericContainer<?> plugin = startPlugin(
+                SIMULATED_HOST + "\nsettings='prices: [{deviceClass: a, from: 2026-02-30, perChipHour: 1}]'")) {
+            assertThat(plugin.getLogs()).contains("running with no prices", "prices[0].from", "serving 2 chips");
+        }
+    }
+
+    @Test
     void thePluginLoadsTheHostsDriverWithoutAJvmWarning() {
         try (GenericContainer<?> plugin = startPlugin(SIMULATED_HOST)) {
             assertThat(plugin.getLogs()).contains("serving 2 chips").doesNotContain("WARNING");
@@ -83,7 +105,7 @@ class DriverImageIT {
                 .withCommand("sh", "-ec", prepareHost + """
 
                         mkdir -p /var/lib/kubelet/plugins_registry
-                        echo '{}' >/settings.yaml
+                        echo "${settings:-}" >/settings.yaml
                         exec kubelet-plugin --settings /settings.yaml --node node-1 --pod plugin
                         """)
                 .waitingFor(Wait.forLogMessage(".*(serving|offering nothing).*", 1))
