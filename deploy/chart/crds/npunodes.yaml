@@ -22,7 +22,7 @@ spec:
         - {name: Shared, type: integer, jsonPath: .status.summary.shared}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
         - {name: Driver, type: string, jsonPath: .status.driverVersion, priority: 1}
-        - {name: Message, type: string, jsonPath: .status.message, priority: 1}
+        - {name: Message, type: string, jsonPath: .status.message}
       schema:
         openAPIV3Schema:
           type: object

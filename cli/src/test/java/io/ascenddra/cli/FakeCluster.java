@@ -9,6 +9,7 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.Serialization;
 import io.ascenddra.api.input.StrictReader;
 import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.cli.cluster.Kubectl;
 import io.ascenddra.cli.cluster.KubectlFlags;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -43,7 +44,19 @@ public final class FakeCluster implements Kubectl {
         for (String node : nodes) {
             node(node, "containerd://2.1.0", "");
             report(node, "25.5.0");
+            plugin(node, "conditions: [{type: Ready, status: 'True'}]");
         }
+    }
+
+    /** The status of the node's plugin pod. */
+    public FakeCluster plugin(String node, String status) {
+        return put("pods", "plugin-" + node, "spec: {nodeName: %s}, status: {%s}".formatted(node, status));
+    }
+
+    /** The plugin runs, is not ready, and has reported this. */
+    public FakeCluster cannotStart(String node, String message) {
+        return plugin(node, "")
+                .put("npunodes", node, "status: " + JSON.asJson(NodeReport.unavailable(message, "plugin-" + node)));
     }
 
     public static String selector(String condition) {

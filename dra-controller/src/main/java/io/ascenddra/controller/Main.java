@@ -117,7 +117,9 @@ public final class Main extends Daemon {
                 PolicyParamsWriter.start(client, namespace, loop::signal),
                 SlicePublisher.start(client, loop::signal),
                 skipped,
-                collisions.andThen(new NodeEventReporter(events::send, skipped)::observe));
+                collisions
+                        .andThen(io.ascenddra.controller.plugins.PluginDownReporter.start(client, namespace)::observe)
+                        .andThen(new NodeEventReporter(events::send, skipped)::observe));
         loop.start(() -> {
             long began = System.nanoTime();
             Duration delay = leader.whileLeading(() -> slices.reconcile(loop::reportProgress));

@@ -7,8 +7,7 @@ import java.time.Duration;
 /** Creates the plugin's control loops, with a stall limit that no single slow step can reach. */
 record ControlLoops(Settings.Health health) {
     /**
-     * Longer than an API call that is throttled on all of the client's 10 retries (about 7 minutes), and than creating
-     * the 32 vNPUs that a claim can have (about 5 minutes).
+     * Longer than creating the 32 vNPUs that a claim can have (about 5 minutes).
      */
     private static final Duration LONGEST_STEP = Duration.ofMinutes(10);
 

@@ -14,27 +14,32 @@ import io.ascenddra.plugin.health.Watchdog;
 import io.ascenddra.plugin.host.DriverFiles;
 import io.ascenddra.plugin.host.HostRoot;
 import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.recovery.StateDirMove;
 import io.ascenddra.plugin.report.NodePoller;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
 import io.ascenddra.plugin.shares.ShareFiles;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.nio.file.FileSystemException;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Starts the plugin. If it cannot serve the node, it reports the reason in the NpuNode and retries. */
+/** Starts the plugin. If it cannot serve the node, it reports the reason in the NpuNode, is not ready, and retries. */
 @Command(name = "kubelet-plugin", description = "Discovers, reports, prepares and unprepares the NPUs of one node.")
 public final class Main extends Daemon {
     private static final Logger LOG = LoggerFactory.getLogger(Main.class);
+    /** Where the chart mounts the node's root if {@code hostRoot} is another folder. */
+    private static final Path NODE_MOUNT = Path.of("/node");
+
     private static final Duration RETRY = Duration.ofSeconds(15);
-    private static final Duration LATE_CHIP_POLL = Duration.ofSeconds(5);
+    private static final Duration RESTART_POLL = Duration.ofSeconds(5);
 
     @Option(names = "--node", required = true, paramLabel = "NAME", description = "The name of this node.")
     private String node;
@@ -66,13 +71,16 @@ public final class Main extends Daemon {
         HostRoot host = new HostRoot(hostMount, settings.hostRoot());
         ControlLoops loops = new ControlLoops(settings.health());
         ControlLoop reportLoop = loops.create("report");
-        NpuNodeWriter writer = new NpuNodeWriter(client, node, reportLoop::reportProgress);
+        // Ascend Docker Runtime sets this variable in each of its containers, and the plugin's pod names no runtime
+        // class.
+        boolean vendorRuntime = System.getenv("ASCEND_DOCKER_RUNTIME") != null;
+        NpuNodeWriter writer = new NpuNodeWriter(client, node, vendorRuntime, reportLoop::reportProgress);
         Reporter reporter = new Reporter(writer, pod, reportLoop);
         Watchdog watchdog = new Watchdog(
                 Duration.ofSeconds(settings.health().hangSeconds()),
                 reporter::refresh,
                 () -> Runtime.getRuntime().halt(1));
-        NodePoller nodePoller = new NodePoller(client, node);
+        NodePoller nodePoller = new NodePoller(client, node, settings.legacy()::mayName);
         // No device is allocatable before the Node has been read, but registration need not wait for the API server.
         new Thread(() -> {
                     nodePoller.poll();
@@ -81,58 +89,88 @@ public final class Main extends Daemon {
                 })
                 .start();
         loops.create("watchdog").start(Watchdog.PERIOD, () -> watchdog.check(Hdk.timeInCall()));
-        if (DriverFiles.find(host, driverDir).isEmpty()) {
-            // The driver may be installed into another folder. The launcher finds that in this file at the next start.
-            List<String> installInfo = host.lines(DriverFiles.INSTALL_INFO);
-            do {
-                standBy("no Ascend driver is installed on this node", reporter, healthServer);
-            } while (DriverFiles.find(host, driverDir).isEmpty()
-                    && host.lines(DriverFiles.INSTALL_INFO).equals(installInfo));
-            LOG.info("the Ascend driver has been installed; restarting, so that the loader finds its libraries");
+        if (Hardware.whyAbsent(host, driverDir).isPresent()) {
+            awaitNpus(host, settings, reporter, healthServer);
             return 0;
         }
-        try (Ledger ledger = Ledger.lock(Path.of(settings.stateDir()))) {
-            Hardware hardware = null;
-            while (true) {
-                try {
-                    hardware = hardware == null
-                            ? Hardware.discover(host, driverDir, nativeDir, settings.catalog())
-                            : hardware;
-                    new Plugin(node, pod, settings, hardware, ledger, nativeDir)
-                            .start(client, nodePoller, writer, reporter, healthServer);
-                    if (warmUpAndExit) {
-                        new WarmUp(client, node, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
-                    } else {
-                        awaitLateChip(hardware);
-                    }
-                    return 0;
-                } catch (RefusedException e) {
-                    standBy(requireNonNull(e.getMessage()), reporter, healthServer);
-                } catch (KubernetesClientException | FileSystemException e) {
-                    standBy("cannot start, will retry: " + e.getMessage(), reporter, healthServer);
-                }
+        try {
+            Hardware hardware = Hardware.discover(host, driverDir, nativeDir, settings.catalog());
+            Ledger ledger = retry(reporter, () -> Ledger.lock(Path.of(settings.stateDir())));
+            HostRoot nodeRoot = new HostRoot(settings.hostRoot().equals("/") ? hostMount : NODE_MOUNT, "/");
+            retry(reporter, () -> {
+                new StateDirMove(nodeRoot, settings).run();
+                new Plugin(node, pod, settings, hardware, ledger, nativeDir)
+                        .start(client, nodePoller, writer, reporter, healthServer);
+                return ledger;
+            });
+            if (warmUpAndExit) {
+                new WarmUp(client, node, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
+            } else {
+                awaitCauseToRestart(hardware, ledger);
+            }
+            return 0;
+        } catch (RuntimeException | LinkageError e) {
+            // DCMI lists the chips once in a process, so only a restart can find them.
+            standBy(e instanceof RefusedException ? requireNonNull(e.getMessage()) : "cannot start: " + e, reporter);
+            throw e;
+        }
+    }
+
+    /** Returns when a restart may find NPUs. The loader learns of the driver's folder only at the start. */
+    private void awaitNpus(HostRoot host, Settings settings, Reporter reporter, HealthServer healthServer)
+            throws InterruptedException {
+        List<String> installInfo = host.lines(DriverFiles.INSTALL_INFO);
+        Optional<String> absence = Hardware.whyAbsent(host, driverDir);
+        // A node without NPUs must not block a rollout. One with prepared claims has lost them, as after a wrong
+        // hostRoot.
+        boolean hasClaims = Ledger.hasEntries(Path.of(settings.stateDir()));
+        if (!hasClaims) {
+            healthServer.markReady();
+        }
+        while (absence.isPresent()
+                && absence.equals(Hardware.whyAbsent(host, driverDir))
+                && installInfo.equals(host.lines(DriverFiles.INSTALL_INFO))) {
+            standBy(
+                    absence.get() + (hasClaims ? ", but claims are prepared on it; check settings.hostRoot" : ""),
+                    reporter);
+        }
+        LOG.info("the Ascend driver or its devices have changed; restarting");
+    }
+
+    private interface Step<T> {
+        T run() throws IOException;
+    }
+
+    /** Repeats the step in this process, which is faster than the kubelet's backoff once the cause has ended. */
+    private <T> T retry(Reporter reporter, Step<T> step) throws InterruptedException {
+        while (true) {
+            try {
+                return step.run();
+            } catch (RefusedException e) {
+                standBy(requireNonNull(e.getMessage()), reporter);
+            } catch (KubernetesClientException | IOException e) {
+                standBy("cannot start, will retry: " + (e instanceof IOException ? e : e.getMessage()), reporter);
             }
         }
     }
 
-    private static void awaitLateChip(Hardware hardware) throws InterruptedException {
+    private static void awaitCauseToRestart(Hardware hardware, Ledger ledger) throws InterruptedException {
         do {
-            Thread.sleep(LATE_CHIP_POLL.toMillis());
-        } while (!hardware.hasLateChip());
-        LOG.info("a chip that did not respond at start responds now; restarting to serve it");
+            Thread.sleep(RESTART_POLL.toMillis());
+        } while (!hardware.hasLateChip() && !ledger.hasReadErrorEnded());
+        LOG.info("a chip or a ledger file that failed at the start works now; restarting to use it");
     }
 
-    /** Reports the reason and waits. The pod stays ready, so that a node without NPUs does not block a rollout. */
-    private void standBy(String why, Reporter reporter, HealthServer healthServer) throws InterruptedException {
+    /** Reports the reason and waits. */
+    private void standBy(String why, Reporter reporter) throws InterruptedException {
         if (warmUpAndExit) {
-            throw new RefusedException("cannot warm up: " + why);
+            throw new IllegalStateException("cannot warm up: " + why);
         }
         if (!why.equals(lastStandbyReason)) {
             LOG.warn("offering nothing: {}", why);
             lastStandbyReason = why;
         }
         reporter.setSource(() -> NodeReport.unavailable(why, pod));
-        healthServer.markReady();
         Thread.sleep(RETRY.toMillis());
     }
 }

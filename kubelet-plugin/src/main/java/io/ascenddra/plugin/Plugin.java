@@ -1,5 +1,6 @@
 package io.ascenddra.plugin;
 
+import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.HealthServer;
@@ -9,6 +10,7 @@ import io.ascenddra.plugin.claims.ClaimReader;
 import io.ascenddra.plugin.claims.ClaimSource;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.health.Monitor;
+import io.ascenddra.plugin.host.StorageCheck;
 import io.ascenddra.plugin.kubelet.DraService;
 import io.ascenddra.plugin.kubelet.HealthService;
 import io.ascenddra.plugin.kubelet.KubeletSockets;
@@ -27,10 +29,12 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -77,10 +81,13 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         NodeStatusBuilder statusBuilder =
                 new NodeStatusBuilder(hardware, monitor, ledger, preparer::releaseFailures, nodePoller::withholds, pod);
         HealthService health = new HealthService(ledger, monitor);
+        StorageCheck storage = new StorageCheck(settings);
+        storage.check();
         DraService dra = new DraService(
                 new ClaimReader(claimSource, new AllocationResolver(node, monitor::chips, settings)),
                 preparer,
-                () -> AFTER_RESPONSE.execute(onChange));
+                new DraService.NodeHooks(
+                        nodePoller::awaitStopReason, storage::onWriteFailure, () -> AFTER_RESPONSE.execute(onChange)));
 
         AtomicBoolean registered = new AtomicBoolean();
         KubeletSockets sockets = KubeletSockets.open(Path.of(settings.kubeletDir()), dra, health, () -> {
@@ -88,17 +95,28 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
             registered.set(true);
             reporter.refresh();
             reconciler.requestAudit();
-            healthServer.markReady();
         });
-        reporter.setSource(() -> registered.get()
-                ? statusBuilder.build()
-                : statusBuilder.build().stopped("the plugin is waiting for the kubelet; check settings.kubeletDir"));
+        Supplier<Optional<String>> obstacle = () -> registered.get()
+                ? storage.stopReason()
+                : Optional.of("the plugin is waiting for the kubelet; check settings.kubeletDir");
+        // A release that cannot reach this point stops its rollout. Another plugin's presence is no fault of the
+        // release.
+        reporter.afterWrite(() -> {
+            if (nodePoller.hasRead() && obstacle.get().isEmpty()) {
+                healthServer.markReady();
+            }
+        });
+        reporter.setSource(() -> {
+            NodeReport report = statusBuilder.build();
+            return obstacle.get().map(report::stopped).orElse(report);
+        });
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             reporter.stop();
             sockets.close();
         }));
         LOG.info("serving {} chips, driver {}", hardware.chips().size(), hardware.driverVersion());
 
+        loops.create("storage").start(StorageCheck.PERIOD, storage::check);
         pollLoop.start(Monitor.PERIOD, monitor::poll);
         claimsLoop.start(ClaimReconciler.PERIOD, () -> reconciler.reconcile(InstantSource.system()));
         healthLoop.start(HealthService.HEARTBEAT, health::send);

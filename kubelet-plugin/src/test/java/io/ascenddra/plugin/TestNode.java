@@ -58,12 +58,16 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     public final SimulatedHost host;
     public final Path state;
     public final Path cdi;
-    public final Hardware hardware;
+    public Hardware hardware;
+    public Optional<String> conflict = Optional.empty();
+    public final AtomicInteger writeFailures = new AtomicInteger();
     public final Ledger ledger;
     public final Set<Integer> withheld = new HashSet<>();
 
     public final AtomicInteger progress = new AtomicInteger();
     private final Settings settings;
+    private final UnaryOperator<Hdk> wrap;
+    private final Path driverDir;
     private final Map<String, ResourceClaim> claims = new HashMap<>();
     private final Map<String, Runnable> afterClaimRead = new HashMap<>();
     private Pod pod;
@@ -91,6 +95,15 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         state = folder.resolve("state");
         cdi = folder.resolve("cdi");
         settings = Fixtures.settings("stateDir: %s\ncdiDir: %s\n%s".formatted(state, cdi, moreSettings));
+        this.wrap = wrap;
+        this.driverDir = driverDir;
+        discover();
+        ledger = Ledger.lock(state);
+        restart();
+    }
+
+    /** Opens the HDK again, as a new process does. */
+    public void discover() {
         Hardware found = Hardware.discover(
                 new HostRoot(host.root(), "/"), driverDir, SimulatedHost.NATIVE.resolve("lib"), settings.catalog());
         hardware = new Hardware(
@@ -100,8 +113,6 @@ public final class TestNode implements ClaimSource, AutoCloseable {
                 found.catalog(),
                 found.chips(),
                 found.vnpusNotPermitted());
-        ledger = Ledger.lock(state);
-        restart();
     }
 
     public void restart() throws IOException {
@@ -115,7 +126,9 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         preparer = new Preparer(hardware, ledger, settings, shim, progress::incrementAndGet);
         reconciler = new ClaimReconciler(ledger, preparer, this, () -> {}, progress::incrementAndGet);
         service = new DraService(
-                new ClaimReader(this, new AllocationResolver("node-1", monitor::chips, settings)), preparer, () -> {});
+                new ClaimReader(this, new AllocationResolver("node-1", monitor::chips, settings)),
+                preparer,
+                new DraService.NodeHooks(() -> conflict, writeFailures::incrementAndGet, () -> {}));
     }
 
     /** Restarts the plugin and runs the first reconcile. */
@@ -166,7 +179,12 @@ public final class TestNode implements ClaimSource, AutoCloseable {
 
     /** The pod for which every claim is reserved. */
     public TestNode withPod(String spec) {
-        pod = new KubernetesSerialization().unmarshal("metadata: {name: p}\nspec: {" + spec + "}", Pod.class);
+        return withPod(spec, "");
+    }
+
+    public TestNode withPod(String spec, String status) {
+        pod = new KubernetesSerialization()
+                .unmarshal("metadata: {name: p}\nspec: {%s}\nstatus: {%s}".formatted(spec, status), Pod.class);
         return this;
     }
 

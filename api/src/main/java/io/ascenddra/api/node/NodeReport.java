@@ -27,6 +27,9 @@ public record NodeReport(
         List<PreparedDevice> prepared,
         List<Vnpu> vnpus) {
 
+    /** The message of a plugin that was told to stop, as at every upgrade. */
+    public static final String SHUT_DOWN = "the plugin has stopped";
+
     public enum Phase {
         @JsonProperty("Serving")
         SERVING,
@@ -50,6 +53,10 @@ public record NodeReport(
 
     public NodeReport stopped(String why) {
         return new NodeReport(Phase.STOPPED, why, pluginPod, driverVersion, summary, chips, prepared, vnpus);
+    }
+
+    public NodeReport withPluginPod(@Nullable String pod) {
+        return new NodeReport(phase, message, pod, driverVersion, summary, chips, prepared, vnpus);
     }
 
     public NodeReport withPrepared(List<PreparedDevice> devices) {

@@ -10,4 +10,10 @@ import io.fabric8.kubernetes.model.annotation.Version;
 @Group(Driver.NAME)
 @Version(Driver.VERSION)
 @JsonInclude(JsonInclude.Include.NON_NULL)
-public final class NpuNode extends CustomResource<Void, NodeReport> {}
+public final class NpuNode extends CustomResource<Void, NodeReport> {
+    /**
+     * An annotation that is present if Ascend Docker Runtime is the node's default container runtime. It is no field of
+     * the status, because {@code helm upgrade} leaves the definition as it is, and an unknown field would be dropped.
+     */
+    public static final String VENDOR_RUNTIME = Driver.NAME + "/vendor-runtime-is-default";
+}

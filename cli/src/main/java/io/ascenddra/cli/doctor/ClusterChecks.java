@@ -22,6 +22,12 @@ final class ClusterChecks {
                 .filter(bug -> bug.isIn(new KubernetesVersion(facts.version())))
                 .forEach(bug -> findings.add(scheduler(bug, facts)));
         findings.add(controller(facts.driver()));
+        if (facts.driver() != null && facts.driver().settingsError() != null) {
+            findings.add(Finding.fail(
+                    "settings",
+                    facts.driver().settingsError(),
+                    "correct the chart's value settings, and run helm upgrade"));
+        }
         return findings;
     }
 

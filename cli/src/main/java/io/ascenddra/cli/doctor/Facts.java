@@ -3,9 +3,8 @@ package io.ascenddra.cli.doctor;
 import static java.util.stream.Collectors.toMap;
 
 import io.ascenddra.api.RefusedException;
-import io.ascenddra.api.node.NodeReport;
-import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.api.settings.SettingsFile;
 import io.ascenddra.cli.cluster.Cluster;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
@@ -30,13 +29,19 @@ record Facts(
         @Nullable Installed driver) {
     private static final Pattern GATE = Pattern.compile("kubernetes_feature_enabled\\{name=\"(\\w+)\".*} ([01])");
 
-    /** The layout is empty until the controller has run. */
+    /**
+     * The driver's installation.
+     *
+     * @param layout empty until the controller has run
+     * @param settings the built-in ones if there is a {@code settingsError}
+     */
     record Installed(
             String namespace,
             String layout,
             Settings settings,
+            @Nullable String settingsError,
             boolean controllerReady,
-            Map<String, NodeReport> reports) {}
+            Map<String, PluginState> plugins) {}
 
     static Facts read(Cluster cluster) {
         String version = Cluster.parse(cluster.raw("/version"), JsonNode.class)
@@ -50,13 +55,21 @@ record Facts(
                 || cluster.find(DeviceClass.class, "ascend-npu").isEmpty()) {
             return null;
         }
+        Settings settings;
+        String settingsError = null;
+        try {
+            settings = cluster.settings();
+        } catch (RefusedException e) {
+            settings = SettingsFile.parse(new byte[0]);
+            settingsError = e.getMessage();
+        }
         return new Installed(
                 cluster.driverNamespace(),
                 cluster.driverConfig("ascend-dra-cluster").getOrDefault("layout", ""),
-                cluster.settings(),
+                settings,
+                settingsError,
                 cluster.driverPods("dra-controller").stream().anyMatch(Readiness::isPodReady),
-                cluster.npuNodes().stream()
-                        .collect(toMap(node -> node.getMetadata().getName(), NpuNode::getStatus)));
+                PluginState.read(cluster));
     }
 
     private static Map<String, Boolean> gates(Cluster cluster) {

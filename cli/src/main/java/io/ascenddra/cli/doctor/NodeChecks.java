@@ -22,12 +22,12 @@ final class NodeChecks {
     private NodeChecks() {}
 
     static List<Finding> of(Facts facts) {
-        Map<String, NodeReport> reports =
-                facts.driver() == null ? Map.of() : facts.driver().reports();
+        Map<String, PluginState> plugins =
+                facts.driver() == null ? Map.of() : facts.driver().plugins();
         Map<Finding, List<String>> nodes = new LinkedHashMap<>();
         for (Node node : facts.nodes()) {
             String name = node.getMetadata().getName();
-            check(node, reports.get(name), facts.driver() == null)
+            check(node, plugins.get(name), facts.driver() == null)
                     .forEach(finding -> nodes.computeIfAbsent(finding, key -> new ArrayList<>())
                             .add(name));
         }
@@ -36,7 +36,8 @@ final class NodeChecks {
                 finding.result(), finding.check(), list(names) + ": " + finding.detail(), finding.remedy())));
         findings.sort(comparing(Finding::check));
         if (facts.driver() != null
-                && reports.values().stream().allMatch(report -> report.chips().isEmpty())) {
+                && plugins.values().stream()
+                        .allMatch(plugin -> plugin.report().chips().isEmpty())) {
             findings.add(Finding.fail(
                     "plugin",
                     "no node has reported a chip",
@@ -45,9 +46,9 @@ final class NodeChecks {
         return findings;
     }
 
-    private static List<Finding> check(Node node, @Nullable NodeReport report, boolean beforeInstall) {
+    private static List<Finding> check(Node node, @Nullable PluginState plugin, boolean beforeInstall) {
         List<Finding> findings = new ArrayList<>();
-        boolean hasChips = report != null && !report.chips().isEmpty();
+        boolean hasChips = plugin != null && !plugin.report().chips().isEmpty();
         Optional<Finding> conflict = conflict(node);
         if (hasChips || beforeInstall) {
             findings.add(cdi(node.getStatus().getNodeInfo().getContainerRuntimeVersion()));
@@ -59,8 +60,16 @@ final class NodeChecks {
         } else {
             conflict.ifPresent(findings::add);
         }
-        if (report != null) {
-            findings.add(plugin(report, node));
+        if (plugin != null) {
+            NodeReport report = plugin.report();
+            findings.add(plugin(plugin, node));
+            if (hasChips && plugin.vendorRuntime()) {
+                findings.add(
+                        Finding.fail(
+                                "runtime",
+                                "Ascend Docker Runtime is the default, so any image can take chips by naming them in ASCEND_VISIBLE_DEVICES",
+                                "make runc the default runtime, and delete the plugin's pod there; this driver needs only CDI"));
+            }
             Optional.ofNullable(report.driverVersion()).map(NodeChecks::driver).ifPresent(findings::add);
             report.chips().stream()
                     .filter(chip -> chip.fault() != null)
@@ -92,10 +101,11 @@ final class NodeChecks {
 
     private static Optional<Finding> conflict(Node node) {
         return ConflictingPlugin.resourceOn(node)
-                .map(resource -> Finding.fail(
-                        "device plugin",
-                        "another one offers " + resource,
-                        "remove it from the node; until then this driver offers nothing there"));
+                .map(
+                        resource -> Finding.fail(
+                                "device plugin",
+                                "another one offers " + resource,
+                                "remove it from the node; this driver offers nothing there until the kubelet has dropped the resource"));
     }
 
     private static Finding driver(String version) {
@@ -107,13 +117,14 @@ final class NodeChecks {
                         "upgrade to 25.5.0 or later");
     }
 
-    private static Finding plugin(NodeReport report, Node node) {
+    private static Finding plugin(PluginState plugin, Node node) {
+        NodeReport report = plugin.report();
         String remedy = "see the log of the plugin's pod there, and docs/troubleshooting.md";
         if (report.phase() != NodeReport.Phase.SERVING) {
             String detail = "offers nothing: " + report.message();
-            return report.chips().isEmpty()
-                    ? Finding.warn("plugin", detail, "if it has NPUs, " + remedy)
-                    : Finding.fail("plugin", detail, remedy);
+            return plugin.hasFailed()
+                    ? Finding.fail("plugin", detail, remedy)
+                    : Finding.warn("plugin", detail, "if it has NPUs, " + remedy);
         }
         if (!Readiness.isNodeReady(node)) {
             return Finding.fail("plugin", "the node is not ready", "see kubectl describe node");

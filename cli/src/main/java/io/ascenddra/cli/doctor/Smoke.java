@@ -30,8 +30,10 @@ record Smoke(Cluster cluster, String node, String image, Duration limit) {
             Set.of("ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "CreateContainerError");
 
     List<Finding> run(Facts facts) throws InterruptedException {
-        NodeReport report =
-                facts.driver() == null ? null : facts.driver().reports().get(node);
+        NodeReport report = Optional.ofNullable(facts.driver())
+                .map(driver -> driver.plugins().get(node))
+                .map(PluginState::report)
+                .orElse(null);
         if (report == null || report.chips().isEmpty() || report.phase() != NodeReport.Phase.SERVING) {
             return List.of(Finding.fail(
                     "smoke",

@@ -42,7 +42,7 @@ record SmokePod(String name, SmokeCase smokeCase) {
         DeviceName device = smokeCase.device();
         if (device instanceof DeviceName.Partition partition) {
             exactly.put("deviceClassName", "ascend-vnpu");
-            select(exactly, "template == " + StrictReader.tree(partition.template()));
+            select(exactly, "attributes", "template == " + StrictReader.tree(partition.template()));
         } else if (device instanceof DeviceName.Card) {
             exactly.put("deviceClassName", "ascend-npu");
         } else {
@@ -51,7 +51,11 @@ record SmokePod(String name, SmokeCase smokeCase) {
                     .put(Capacity.CORES, Integer.toString(smokeCase.size().cores()))
                     .put(Capacity.MEMORY, smokeCase.size().memory().toString());
             if (device instanceof DeviceName.FixedShare) {
-                select(exactly, "index == " + device.chip());
+                select(exactly, "attributes", "index == " + device.chip());
+                select(
+                        exactly,
+                        "capacity",
+                        "cores == quantity('%d')".formatted(smokeCase.size().cores()));
             }
             devices.withArray("/config")
                     .addObject()
@@ -64,11 +68,11 @@ record SmokePod(String name, SmokeCase smokeCase) {
         }
     }
 
-    private static void select(ObjectNode exactly, String condition) {
+    private static void select(ObjectNode exactly, String part, String condition) {
         exactly.withArray("/selectors")
                 .addObject()
                 .putObject("cel")
-                .put("expression", "device.attributes['%s'].%s".formatted(Driver.NAME, condition));
+                .put("expression", "device.%s['%s'].%s".formatted(part, Driver.NAME, condition));
     }
 
     private static String resource(String file) {

@@ -1,7 +1,6 @@
 package io.ascenddra.cli.why;
 
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.KubernetesVersion;
@@ -14,13 +13,12 @@ import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.NpuClass;
 import io.ascenddra.api.node.NodeReport;
-import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.doctor.PluginState;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
-import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,8 +27,16 @@ import java.util.Map;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** Every node's NPUs with what is allocated on them, and the DeviceClasses, in the model that the controller uses. */
-record ClusterSnapshot(Settings settings, ClusterFeatures features, List<NodeDevices> nodes, RequestResolver resolver) {
+/** Every node's NPUs with what is allocated on them, and the DeviceClasses, in the model that the controller uses.
+ *
+ * @param stopped the nodes that have NPUs, or may have them, and whose plugin offers nothing
+ */
+record ClusterSnapshot(
+        Settings settings,
+        ClusterFeatures features,
+        List<NodeDevices> nodes,
+        List<NodeState> stopped,
+        RequestResolver resolver) {
     static ClusterSnapshot read(Cluster cluster) {
         Settings settings = cluster.settings();
         Map<String, NodeInfo> nodes =
@@ -42,10 +48,6 @@ record ClusterSnapshot(Settings settings, ClusterFeatures features, List<NodeDev
                 new KubernetesVersion(Cluster.parse(cluster.raw("/version"), JsonNode.class)
                         .path("gitVersion")
                         .asString("")));
-        Set<String> readyPlugins = cluster.driverPods("kubelet-plugin").stream()
-                .filter(Readiness::isPodReady)
-                .map(pod -> pod.getMetadata().getName())
-                .collect(toSet());
         Map<String, Set<AllocatedDevice>> allocations = new HashMap<>();
         cluster.list(ResourceClaim.class, "--all-namespaces").stream()
                 .map(NpuClaim::of)
@@ -54,23 +56,25 @@ record ClusterSnapshot(Settings settings, ClusterFeatures features, List<NodeDev
                                 .computeIfAbsent(node, name -> new HashSet<>())
                                 .addAll(claim.devices())));
         List<NodeDevices> devices = new ArrayList<>();
-        for (NpuNode npus : cluster.npuNodes()) {
-            NodeInfo node = nodes.get(npus.getMetadata().getName());
-            if (node != null
-                    && NodeState.isValid(npus.getStatus())
-                    && !npus.getStatus().chips().isEmpty()) {
-                NodeState state = NodeState.of(
-                        node,
-                        npus.getStatus(),
-                        readyPlugins::contains,
-                        allocations.getOrDefault(node.name(), Set.of()));
-                devices.add(NodeDevices.of(state, settings, features));
+        List<NodeState> stopped = new ArrayList<>();
+        PluginState.read(cluster).forEach((name, plugin) -> {
+            NodeInfo node = nodes.get(name);
+            if (node != null && NodeState.isValid(plugin.report())) {
+                NodeState state =
+                        NodeState.of(node, plugin.report(), pod -> true, allocations.getOrDefault(name, Set.of()));
+                if (!plugin.report().chips().isEmpty()) {
+                    devices.add(NodeDevices.of(state, settings, features));
+                }
+                if (plugin.hasFailed()) {
+                    stopped.add(state);
+                }
             }
-        }
+        });
         Map<String, NpuClass> classes = cluster.list(DeviceClass.class).stream()
                 .map(NpuClass::of)
                 .collect(toMap(NpuClass::name, found -> found));
-        return new ClusterSnapshot(settings, features, devices, new RequestResolver(new DeviceMatcher(), classes));
+        return new ClusterSnapshot(
+                settings, features, devices, stopped, new RequestResolver(new DeviceMatcher(), classes));
     }
 
     /** The node as it would be with nothing allocated, and with every chip healthy and in service. */

@@ -27,7 +27,7 @@ public record PodDiagnosis(Cluster cluster, Pod pod) {
             return new Answer(false, "It is not waiting: its phase is %s.".formatted(phase), "");
         }
         if (pod.getSpec().getNodeName() != null) {
-            return onItsNode();
+            return stoppedPlugin().orElseGet(this::onItsNode);
         }
         if (!pod.getSpec().getSchedulingGates().isEmpty()) {
             String gates = pod.getSpec().getSchedulingGates().stream()
@@ -61,6 +61,25 @@ public record PodDiagnosis(Cluster cluster, Pod pod) {
             return Answer.waits(schedulerMessage(), "The figures need a view of the whole cluster: " + e.getMessage());
         }
         return UnschedulableExplainer.explain(pending, claims, snapshot, schedulerMessage());
+    }
+
+    /** The kubelet would say only that the driver is not registered. A tenant may not be allowed to read the cause. */
+    private Optional<Answer> stoppedPlugin() {
+        if (pod.getSpec().getResourceClaims().isEmpty()) {
+            return Optional.empty();
+        }
+        try {
+            return ClusterSnapshot.read(cluster).stopped().stream()
+                    .filter(node -> node.name().equals(pod.getSpec().getNodeName())
+                            && node.allocations().stream()
+                                    .flatMap(device -> device.pods().stream())
+                                    .anyMatch(user ->
+                                            user.uid().equals(pod.getMetadata().getUid())))
+                    .findFirst()
+                    .map(node -> Answer.stopped(node, " " + onItsNode().cause()));
+        } catch (RefusedException e) {
+            return Optional.empty();
+        }
     }
 
     private Answer onItsNode() {

@@ -3,6 +3,7 @@ package io.ascenddra.cli.why;
 import static java.util.Comparator.comparingInt;
 
 import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.device.NodeState;
 import io.ascenddra.allocation.placement.AllocatorProfile;
 import io.ascenddra.allocation.placement.DeviceOrder;
 import io.ascenddra.allocation.placement.Placement;
@@ -44,29 +45,49 @@ final class UnschedulableExplainer {
             if (!classes.contains(alternative.deviceClass())) {
                 return Answer.waits(
                         "Its DeviceClass %s does not exist.".formatted(alternative.deviceClass()),
-                        "Use one of: %s.".formatted(String.join(", ", classes)));
+                        classes.contains("ascend-npu")
+                                ? "Use one of: %s.".formatted(String.join(", ", classes))
+                                : "ascend-dra is not installed; install its chart.");
             }
         }
         Demand demand = pod.demand().mapRequests(request -> request.filter(Alternative::takesNpus));
         if (demand.requests().isEmpty()) {
             return Answer.waits("It needs no NPU that it does not have yet. " + schedulerMessage, "");
         }
+        List<NodeDevices> usable = cluster.nodes().stream()
+                .filter(node -> pod.nodes().includes(node.state()))
+                .toList();
+        Answer answer = among(usable, demand);
+        if (firstFit(usable, demand).isPresent()) {
+            return answer;
+        }
+        boolean othersServe = usable.stream().anyMatch(node -> node.state().serving());
+        return cluster.stopped().stream()
+                .filter(node -> pod.nodes().includes(node) && mightFit(demand, node))
+                .findFirst()
+                .map(node -> Answer.stopped(node, othersServe ? " No other node has room. " + answer.cause() : ""))
+                .orElse(answer);
+    }
+
+    /** A plugin that cannot start does not report its chips. */
+    private boolean mightFit(Demand demand, NodeState stopped) {
+        return cluster.nodes().stream()
+                .filter(node -> node.name().equals(stopped.name()))
+                .allMatch(node -> place(demand, cluster.idle(node)) instanceof Placement.Fits);
+    }
+
+    private Answer among(List<NodeDevices> nodes, Demand demand) {
         if (cluster.nodes().isEmpty()) {
             return Answer.waits("No node offers an NPU.", "Run kubectl npu doctor.");
         }
-        List<NodeDevices> nodes = cluster.nodes().stream()
-                .filter(node -> pod.nodes().includes(node.state()))
-                .toList();
+
         if (nodes.isEmpty()) {
             return Answer.waits(
                     "It may use 0 of the %d nodes with NPUs."
                             .formatted(cluster.nodes().size()),
                     "Check its nodeSelector, affinity, tolerations and requests for CPU and memory, and whether the nodes are cordoned.");
         }
-        return among(nodes, demand);
-    }
 
-    private Answer among(List<NodeDevices> nodes, Demand demand) {
         if (nodes.stream()
                 .anyMatch(node -> place(demand, node).equals(new Placement.Unfit(Placement.Reason.SELECTOR_FAILS)))) {
             return Answer.waits(

@@ -7,11 +7,13 @@ import io.ascenddra.api.Bytes;
 import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.cli.FakeCluster;
+import io.ascenddra.cli.cluster.Cluster;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 class DoctorTest {
     private final FakeCluster cluster = new FakeCluster("node-1", "node-2")
@@ -70,6 +72,50 @@ class DoctorTest {
                 .containsPattern("fail +CDI +node-2: containerd://1.6.20 has no CDI\n +-> upgrade")
                 .containsPattern("warn +driver +node-2: 24.1.rc2 cannot share a chip.*\n +-> upgrade to 25.5.0")
                 .containsPattern("fail +device plugin +node-2: .*huawei.com/Ascend910.*\n +-> remove it");
+    }
+
+    @Test
+    void aPluginThatIsDownFailsWithItsCauseThoughItsNpuNodeSaysServing() {
+        cluster.plugin("node-1", "containerStatuses: [{state: {terminated: {exitCode: 137, reason: OOMKilled}}}]")
+                .node("node-3", "containerd://2.1.0", "")
+                .plugin("node-3", "containerStatuses: [{state: {waiting: {reason: ErrImagePull}}}]");
+
+        assertThat(cluster.npu("doctor").out())
+                .containsPattern("fail +plugin +node-1: offers nothing: .*OOMKilled")
+                .containsPattern("fail +plugin +node-3: offers nothing: .*ErrImagePull");
+    }
+
+    @Test
+    void aNodeWithoutChipsFailsOnlyIfItsPluginIsNotReady() {
+        cluster.cannotStart("node-1", "some cause");
+        assertThat(cluster.npu("doctor").out()).containsPattern("fail +plugin +node-1: offers nothing: some cause");
+
+        cluster.plugin("node-1", "conditions: [{type: Ready, status: 'True'}]");
+        assertThat(cluster.npu("doctor").exitCode()).isZero();
+    }
+
+    @Test
+    void badSettingsFailAndTheOtherChecksStillRun() {
+        cluster.put("configmaps", "ascend-dra-settings", "data: {settings.yaml: 'stateDir: relative'}");
+
+        FakeCluster.Result doctor = cluster.npu("doctor");
+
+        assertThat(doctor.out()).containsPattern("fail +settings +.*stateDir").contains("serving 2 x 910B4");
+        assertThat(doctor.exitCode()).isOne();
+    }
+
+    @Test
+    void theVendorsRuntimeAsANodesDefaultFails() {
+        String status = Cluster.parse(cluster.run("get", "npunodes", "node-2"), JsonNode.class)
+                .get("status")
+                .toString();
+        cluster.put(
+                "npunodes",
+                "node-2",
+                "{name: node-2, annotations: {npu.ascend-dra.io/vendor-runtime-is-default: 'true'}}",
+                "status: " + status);
+
+        assertThat(cluster.npu("doctor").out()).containsPattern("fail +runtime +node-2: Ascend Docker Runtime");
     }
 
     @Test

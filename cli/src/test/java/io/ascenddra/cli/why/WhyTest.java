@@ -12,13 +12,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WhyTest {
-    private static final String READY = "status: {conditions: [{type: Ready, status: 'True'}]}";
+
     private static final String UNSCHEDULABLE =
             "conditions: [{type: PodScheduled, status: 'False', message: '2 Insufficient cpu. preemption: no'}]";
 
-    private final FakeCluster cluster = new FakeCluster("node-1", "node-2")
-            .put("pods", "plugin-node-1", READY)
-            .put("pods", "plugin-node-2", READY);
+    private final FakeCluster cluster = new FakeCluster("node-1", "node-2");
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -50,6 +48,21 @@ class WhyTest {
     void namesTheModelsWhenASelectorMatchesNothing() {
         assertThat(why("", "ascend-npu, selectors: [%s]".formatted(FakeCluster.selector("model == '310P3'"))))
                 .contains("No device of class ascend-npu matches", "have 910B4");
+    }
+
+    @Test
+    void namesTheCauseOfAPluginThatIsDownInsteadOfAskingForLess() {
+        taken("node-2", "card-0", "");
+        cluster.plugin("node-1", "containerStatuses: [{state: {terminated: {exitCode: 137, reason: OOMKilled}}}]");
+        assertThat(why("", "ascend-npu, count: 2"))
+                .contains("The plugin on node-1 offers nothing", "OOMKilled", "No other node has room");
+        assertThat(why("", "ascend-npu, count: 3")).contains("ask for less").doesNotContain("OOMKilled");
+
+        cluster.cannotStart("node-1", "Read-only file system");
+        assertThat(why("", "ascend-npu, count: 3"))
+                .contains("Read-only file system")
+                .doesNotContain("ask for less");
+        assertThat(why("", "ascend-npu")).contains("node-2 has enough free NPUs");
     }
 
     @Test

@@ -1,13 +1,16 @@
 package io.ascenddra.plugin.cdi;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.ascenddra.api.Driver;
 import io.ascenddra.cdi.Edits;
 import io.ascenddra.cdi.Mount;
 import io.ascenddra.cdi.Spec;
+import io.ascenddra.hdk.Hdk;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
+import io.ascenddra.plugin.ledger.RequestEdits;
 import io.ascenddra.plugin.shares.ShareFiles;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,7 +23,7 @@ import java.util.List;
  * when two of its pods start at once. With {@code ResourceHealthStatus} enabled, 1.34 then lists a repeated name twice
  * in the pod's status, the API server rejects the status, and the pod never becomes Running.
  */
-public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles) {
+public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles, Hdk hdk) {
     private static final String KIND = Driver.NAME + "/claim";
     /** Limits the spec's size when the kubelet keeps repeating a prepare because another claim of the pod fails. */
     public static final int MAX_NAMES = 32;
@@ -40,7 +43,7 @@ public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles) {
 
     /** The CDI device ID for the latest prepare response. */
     public static String deviceId(Entry entry, int item) {
-        return Spec.id(KIND, deviceName(entry, item, (entry.prepareCount() - 1) % MAX_NAMES));
+        return Spec.id(KIND, deviceName(entry.uid(), item, (entry.prepareCount() - 1) % MAX_NAMES));
     }
 
     public Spec of(Entry entry) {
@@ -48,15 +51,15 @@ public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles) {
         for (int item = 0; item < entry.items().size(); item++) {
             Edits edits = edits(entry, item);
             for (int response = 0; response < Math.min(entry.prepareCount(), MAX_NAMES); response++) {
-                devices.add(new Spec.Device(deviceName(entry, item, response), edits));
+                devices.add(new Spec.Device(deviceName(entry.uid(), item, response), edits));
             }
         }
         return new Spec(KIND, devices, driver.common());
     }
 
     /** Includes the claim's UID, because runtimes cache CDI devices by name. */
-    private static String deviceName(Entry entry, int item, int response) {
-        return entry.uid() + "-" + item + "." + response;
+    static String deviceName(String uid, int item, int response) {
+        return uid + "-" + item + "." + response;
     }
 
     private Edits edits(Entry entry, int item) {
@@ -64,7 +67,21 @@ public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles) {
         if (grant instanceof Grant.Partition partition) {
             return new Edits(List.of(), List.of(driver.vnpu(requireNonNull(partition.vnpuId()))), List.of());
         }
-        List<Mount> mounts = grant instanceof Grant.Share ? shareFiles.mounts(entry, item) : driver.network();
-        return new Edits(List.of(), List.of(driver.chip(grant.chip())), mounts);
+        RequestEdits wanted = entry.edits().getOrDefault(entry.items().get(item).request(), RequestEdits.NONE);
+        List<Mount> mounts = grant instanceof Grant.Share
+                ? shareFiles.mounts(entry, item)
+                : driver.network(wanted.ownNetworkConfig());
+        return new Edits(confinement(wanted.visibleChips()), List.of(driver.chip(grant.chip())), mounts);
+    }
+
+    /** A privileged container numbers the chips as the host does. CANN needs the ids in ascending order. */
+    private List<String> confinement(List<Integer> chips) {
+        return chips.isEmpty()
+                ? List.of()
+                : List.of(chips.stream()
+                        .map(hdk::logicId)
+                        .sorted()
+                        .map(String::valueOf)
+                        .collect(joining(",", RequestEdits.VISIBLE_DEVICES + "=", "")));
     }
 }

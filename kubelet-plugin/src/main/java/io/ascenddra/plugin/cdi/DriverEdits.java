@@ -7,6 +7,7 @@ import io.ascenddra.cdi.Edits;
 import io.ascenddra.cdi.Mount;
 import io.ascenddra.plugin.host.DriverFiles;
 import io.ascenddra.plugin.host.HostRoot;
+import io.ascenddra.plugin.ledger.RequestEdits;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,9 +82,11 @@ public final class DriverEdits {
      * The mounts for multi-node jobs. Resolved at each prepare, because the network is often configured after the
      * driver.
      */
-    List<Mount> network() {
+    List<Mount> network(boolean podHasConfig) {
         return Stream.concat(
-                        mount(host, "/etc/hccn.conf", "/etc/hccn.conf").stream(),
+                        mount(host, RequestEdits.NETWORK_CONFIG, RequestEdits.NETWORK_CONFIG)
+                                .filter(config -> !podHasConfig)
+                                .stream(),
                         program(host, folder + "/tools/hccn_tool").stream())
                 .toList();
     }

@@ -32,6 +32,11 @@ public final class SpecDirectory {
         AtomicFiles.write(file(name, ".json"), file(name, ".draft"), spec.toJson());
     }
 
+    /** Empty if there is no such spec. */
+    byte[] read(String name) throws IOException {
+        return Files.notExists(file(name, ".json")) ? new byte[0] : Files.readAllBytes(file(name, ".json"));
+    }
+
     public void delete(String name) throws IOException {
         Files.deleteIfExists(file(name, ".json"));
         Files.deleteIfExists(file(name, ".draft"));

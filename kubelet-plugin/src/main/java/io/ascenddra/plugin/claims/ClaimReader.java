@@ -4,10 +4,14 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
+import io.ascenddra.plugin.ledger.RequestEdits;
 import io.ascenddra.plugin.ledger.UsageRecord;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 
 /** Reads a claim and its pod, checks them against the hardware's limits, and builds the claim's ledger entry. */
 public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) {
@@ -27,21 +31,40 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
                 .orElseThrow(
                         () -> new RefusedException("the claim was deleted or is no longer allocated; delete the pod"));
         Entry entry = Entry.intent(uid, Claims.key(claim), resolver.of(claim));
-        // Checks only the first pod. The kubelet prepares a claim once, and an invalid later pod must not block it.
-        List<ContainerUse> uses = claim.getStatus().getReservedFor().stream()
-                .filter(consumer -> "pods".equals(consumer.getResource()))
-                .flatMap(consumer -> claimSource.pod(namespace, consumer.getName()).stream())
-                .findFirst()
-                .map(pod -> ContainerUse.of(pod, name, entry.items(), other -> results(namespace, other)))
-                .orElse(List.of());
+        List<PodContainer> containers = containers(claim);
+        Function<String, List<DeviceRequestAllocationResult>> resultsOf = resultsBeside(claim);
+        List<ContainerUse> uses = containers.stream()
+                .map(container -> ContainerUse.of(container, name, entry.items(), resultsOf))
+                .toList();
         ContainerRules.check(uses);
+        RequestEditsBuilder edits = new RequestEditsBuilder(containers, resultsOf);
+        edits.check();
         UsageRecord usage = new UsageRecordBuilder(resolver).of(claim, entry.items(), uses, System.currentTimeMillis());
         return new PrepareRequest(
-                entry.withUsage(usage),
+                entry.withUsage(usage).withEdits(edits.of(name, entry.items())),
                 uses.stream().anyMatch(use -> !use.privileged() && use.has(Grant.AdminAccess.class)));
     }
 
-    private List<DeviceRequestAllocationResult> results(String namespace, String name) {
-        return claimSource.claim(namespace, name).map(Claims::results).orElse(List.of());
+    /** For a claim that is prepared already, and so is not checked again. */
+    public Map<String, RequestEdits> edits(ResourceClaim claim, List<Entry.Item> items) {
+        return new RequestEditsBuilder(containers(claim), resultsBeside(claim))
+                .of(claim.getMetadata().getName(), items);
+    }
+
+    /** Only those of the first pod. The kubelet prepares a claim once, and an invalid later pod must not block it. */
+    private List<PodContainer> containers(ResourceClaim claim) {
+        return claimSource.podsOf(claim).findFirst().map(PodContainer::of).orElse(List.of());
+    }
+
+    /** The devices of each claim in this one's namespace. Each other claim is read once, when it is first needed. */
+    private Function<String, List<DeviceRequestAllocationResult>> resultsBeside(ResourceClaim claim) {
+        Map<String, List<DeviceRequestAllocationResult>> known =
+                new HashMap<>(Map.of(claim.getMetadata().getName(), Claims.results(claim)));
+        return name -> known.computeIfAbsent(
+                name,
+                other -> claimSource
+                        .claim(claim.getMetadata().getNamespace(), other)
+                        .map(Claims::results)
+                        .orElse(List.of()));
     }
 }

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Reads claims and pods. The kubelet's requests contain only a claim's name and UID. */
 public interface ClaimSource {
@@ -16,6 +17,13 @@ public interface ClaimSource {
 
     /** The claims with these UIDs that still exist. Lists every claim in the cluster. */
     List<ResourceClaim> claims(Set<String> uids);
+
+    /** The pods for which an allocated claim is reserved. Each is read when the stream reaches it. */
+    default Stream<Pod> podsOf(ResourceClaim claim) {
+        return claim.getStatus().getReservedFor().stream()
+                .filter(consumer -> "pods".equals(consumer.getResource()))
+                .flatMap(consumer -> pod(claim.getMetadata().getNamespace(), consumer.getName()).stream());
+    }
 
     /** False if the entry's claim was deleted, deallocated, or reallocated with other devices. */
     default boolean stillAllocates(Entry entry) {

@@ -18,7 +18,7 @@ final class ContainerRules {
             ContainerUse use = uses.get(i);
             checkAlone(use);
             uses.subList(0, i).stream()
-                    .filter(earlier -> !earlier.finishesFirst())
+                    .filter(earlier -> !earlier.container().finishesFirst())
                     .forEach(earlier -> checkTogether(earlier, use));
         }
     }
@@ -27,6 +27,11 @@ final class ContainerRules {
         if (use.has(Grant.Partition.class) && use.items().size() + use.otherNpus() > 1) {
             throw new RefusedException(
                     "container %s gets a vNPU and another NPU, but a container with a vNPU can have no other; give each to its own container, or request cards or shares"
+                            .formatted(use.name()));
+        }
+        if (use.has(Grant.Share.class) && use.container().mounts("/etc/ld.so.preload")) {
+            throw new RefusedException(
+                    "container %s mounts a volume at /etc/ld.so.preload or /etc, but its share needs that file for the shim; remove the mount, and name your libraries in LD_PRELOAD"
                             .formatted(use.name()));
         }
         if (use.privileged() && (use.has(Grant.Partition.class) || use.has(Grant.Share.class))) {

@@ -24,19 +24,30 @@ public record Hardware(
         Catalog catalog,
         List<Chip> chips,
         Set<Integer> vnpusNotPermitted) {
+    /** Present on a node that has nothing to serve. It does not load DCMI, which lists the chips only once in a process. */
+    public static Optional<String> whyAbsent(HostRoot host, Path driverDir) {
+        if (DriverFiles.find(host, driverDir).isEmpty()) {
+            return Optional.of("no Ascend driver is installed on this node");
+        }
+        List<String> nodes = host.list("/dev");
+        return nodes.contains("davinci_manager") && nodes.stream().anyMatch(name -> name.matches("davinci\\d+"))
+                ? Optional.empty()
+                : Optional.of("this node has no NPUs, or the driver's kernel modules are not loaded");
+    }
+
     /** Throws {@link RefusedException} if the node has no usable chip. */
     public static Hardware discover(HostRoot host, Path driverDir, Path nativeDir, Catalog catalog) {
-        DriverFiles driver = DriverFiles.find(host, driverDir)
-                .orElseThrow(() -> new RefusedException("no Ascend driver is installed on this node"));
-        if (host.find("/dev/davinci_manager").isEmpty()) {
-            throw new RefusedException("this node has no NPUs, or the driver's kernel modules are not loaded");
-        }
+        whyAbsent(host, driverDir).ifPresent(reason -> {
+            throw new RefusedException(reason);
+        });
+        DriverFiles driver = DriverFiles.find(host, driverDir).orElseThrow();
         try {
             Hdk hdk = Hdk.open(nativeDir.resolve("libascend_dra_hdk.so"), driver.libdcmi());
             String version = hdk.driverVersion();
             Discovery.Result found = new Discovery(hdk, new PciBus(host), catalog, DriverVersion.parse(version)).run();
             if (found.chips().isEmpty()) {
-                throw new RefusedException("the Ascend driver finds no NPUs on this node");
+                throw new RefusedException(
+                        "the Ascend driver finds no NPUs on this node; try npu-smi info on the node");
             }
             return new Hardware(hdk, driver, version, catalog, found.chips(), found.vnpusNotPermitted());
         } catch (HdkException e) {

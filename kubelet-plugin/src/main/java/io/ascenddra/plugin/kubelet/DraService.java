@@ -1,6 +1,7 @@
 package io.ascenddra.plugin.kubelet;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.daemon.Deadline;
 import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.cdi.ClaimSpecs;
 import io.ascenddra.plugin.claims.ClaimReader;
@@ -18,7 +19,9 @@ import io.ascenddra.plugin.proto.NodeUnprepareResourcesRequest;
 import io.ascenddra.plugin.proto.NodeUnprepareResourcesResponse;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,14 +30,24 @@ import org.slf4j.LoggerFactory;
 public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
     private static final Logger LOG = LoggerFactory.getLogger(DraService.class);
 
+    /** For all API requests of one call. The kubelet gives up after 45 s, and creating a vNPU can take 9 s after them. */
+    private static final Duration API_TIME = Duration.ofSeconds(35);
+
     private final ClaimReader claims;
     private final Preparer preparer;
-    private final Runnable afterChange;
+    private final NodeHooks node;
 
-    public DraService(ClaimReader claims, Preparer preparer, Runnable afterChange) {
+    /**
+     * What the calls need from the rest of the plugin.
+     *
+     * @param conflict why another device plugin may have the node's chips
+     */
+    public record NodeHooks(Supplier<Optional<String>> conflict, Runnable onWriteFailure, Runnable afterChange) {}
+
+    public DraService(ClaimReader claims, Preparer preparer, NodeHooks node) {
         this.claims = claims;
         this.preparer = preparer;
-        this.afterChange = afterChange;
+        this.node = node;
     }
 
     @Override
@@ -42,9 +55,11 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
             NodePrepareResourcesRequest request, StreamObserver<NodePrepareResourcesResponse> observer) {
         long started = System.nanoTime();
         NodePrepareResourcesResponse.Builder response = NodePrepareResourcesResponse.newBuilder();
-        request.getClaimsList().forEach(claim -> response.putClaims(claim.getUid(), prepare(claim)));
-        Replies.send(observer, response.build());
-        afterChange.run();
+        Replies.send(observer, Deadline.within(API_TIME, () -> {
+            request.getClaimsList().forEach(claim -> response.putClaims(claim.getUid(), prepare(claim)));
+            return response.build();
+        }));
+        node.afterChange().run();
         CallMetrics.answered("prepare", System.nanoTime() - started);
     }
 
@@ -55,7 +70,7 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
         NodeUnprepareResourcesResponse.Builder response = NodeUnprepareResourcesResponse.newBuilder();
         request.getClaimsList().forEach(claim -> response.putClaims(claim.getUid(), unprepare(claim)));
         Replies.send(observer, response.build());
-        afterChange.run();
+        node.afterChange().run();
         CallMetrics.answered("unprepare", System.nanoTime() - started);
     }
 
@@ -86,6 +101,10 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
             }
         }
         ClaimReader.PrepareRequest request = claims.read(claim.getNamespace(), claim.getName(), claim.getUid());
+        // The scheduler may have allocated the claim just before the node's devices were withheld.
+        node.conflict().get().ifPresent(reason -> {
+            throw new RefusedException("this node prepares nothing now: " + reason);
+        });
         return preparer.prepare(request.entry(), request.unprivilegedAdminAccess(), known);
     }
 
@@ -112,7 +131,10 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
     }
 
     /** The kubelet shows the returned text in an Event on the pod. */
-    private static String report(Claim claim, String operation, Exception e) {
+    private String report(Claim claim, String operation, Exception e) {
+        if (e instanceof IOException) {
+            node.onWriteFailure().run();
+        }
         CallMetrics.failed(operation, e);
         if (e instanceof RefusedException) {
             String message = describe(claim) + ": " + e.getMessage();

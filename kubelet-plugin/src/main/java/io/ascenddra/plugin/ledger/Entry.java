@@ -2,8 +2,10 @@ package io.ascenddra.plugin.ledger;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param prepareCount how many prepares have succeeded. At 0 the entry is only an intent, and any of its steps may or
  *     may not have run
  * @param shim the content hash of the shim that the claim's shares load
+ * @param edits by request, for the requests that have any
  */
 public record Entry(
         String uid,
@@ -22,7 +25,8 @@ public record Entry(
         @JsonProperty("answers") int prepareCount,
         @Nullable String shim,
         List<Item> items,
-        @JsonProperty("receipt") UsageRecord usage) {
+        @JsonProperty("receipt") UsageRecord usage,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, RequestEdits> edits) {
     /** One allocation result of the claim, with its grant. */
     public record Item(
             String request,
@@ -47,32 +51,42 @@ public record Entry(
         Stream.of(uid, claim, items, usage).forEach(Objects::requireNonNull);
         checkArgument(claim.contains("/"), "not namespace/name: %s", claim);
         items = List.copyOf(items);
+        edits = Map.copyOf(edits);
         Objects.checkFromToIndex(0, usage.resources().size(), items.size());
     }
 
+    public Entry(
+            String uid, String claim, int prepareCount, @Nullable String shim, List<Item> items, UsageRecord usage) {
+        this(uid, claim, prepareCount, shim, items, usage, Map.of());
+    }
+
     public static Entry intent(String uid, String claim, List<Item> items) {
-        return new Entry(uid, claim, 0, null, items, UsageRecord.NONE);
+        return new Entry(uid, claim, 0, null, items, UsageRecord.NONE, Map.of());
     }
 
     public Entry withItems(List<Item> other) {
-        return new Entry(uid, claim, prepareCount, shim, other, usage);
+        return new Entry(uid, claim, prepareCount, shim, other, usage, edits);
     }
 
     public Entry withUsage(UsageRecord other) {
-        return new Entry(uid, claim, prepareCount, shim, items, other);
+        return new Entry(uid, claim, prepareCount, shim, items, other, edits);
+    }
+
+    public Entry withEdits(Map<String, RequestEdits> other) {
+        return new Entry(uid, claim, prepareCount, shim, items, usage, other);
     }
 
     public Entry withShim(String hash) {
-        return new Entry(uid, claim, prepareCount, hash, items, usage);
+        return new Entry(uid, claim, prepareCount, hash, items, usage, edits);
     }
 
     public Entry prepared() {
-        return new Entry(uid, claim, prepareCount + 1, shim, items, usage);
+        return new Entry(uid, claim, prepareCount + 1, shim, items, usage, edits);
     }
 
     /** Turns the entry back into an intent, so that the next start releases it. */
     public Entry markedForRelease() {
-        return new Entry(uid, claim, 0, shim, items, usage);
+        return new Entry(uid, claim, 0, shim, items, usage, edits);
     }
 
     public List<Allocated> allocation() {

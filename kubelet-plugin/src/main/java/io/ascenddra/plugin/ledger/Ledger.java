@@ -9,11 +9,13 @@ import io.ascenddra.plugin.host.AtomicFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -30,6 +32,8 @@ public final class Ledger implements AutoCloseable {
     private final Path folder;
     private final FileChannel lock;
     private final Map<String, Entry> entries = new ConcurrentHashMap<>();
+    private final Map<String, String> unreadable = new ConcurrentHashMap<>();
+    private final Map<String, String> unrecovered = new ConcurrentHashMap<>();
     private volatile Consumer<Entry> releaseListener = entry -> {};
 
     private Ledger(Path folder, FileChannel lock) {
@@ -45,16 +49,24 @@ public final class Ledger implements AutoCloseable {
         return new Ledger(folder, lock);
     }
 
-    /** Returns the UIDs whose files are damaged. Refuses a ledger that a newer release has written to. */
+    /** Whether the folder has a ledger with any claim in it. Takes no lock. */
+    public static boolean hasEntries(Path stateDir) {
+        String[] names = stateDir.resolve("ledger").toFile().list((folder, name) -> name.endsWith(EXTENSION));
+        return names != null && names.length > 0;
+    }
+
+    /** Returns the UIDs whose files are damaged or unreadable. Refuses a ledger that a newer release has written to. */
     public Set<String> load() throws IOException {
         entries.clear();
+        unreadable.clear();
+        unrecovered.clear();
         Set<String> damaged = new TreeSet<>();
         try (Stream<Path> files = Files.list(folder)) {
             for (Path file :
                     files.filter(path -> path.toString().endsWith(EXTENSION)).toList()) {
                 String name = file.getFileName().toString();
                 String uid = name.substring(0, name.length() - EXTENSION.length());
-                read(file)
+                read(uid)
                         .filter(entry -> entry.uid().equals(uid))
                         .ifPresentOrElse(entry -> entries.put(uid, entry), () -> damaged.add(uid));
             }
@@ -65,10 +77,14 @@ public final class Ledger implements AutoCloseable {
 
     /** Replaces or removes a lost entry, and keeps its old file in the folder {@code damaged} for inspection. */
     public void replaceLost(String uid, Optional<Entry> rebuilt) throws IOException {
-        if (Files.exists(file(uid))) {
+        if (Files.exists(file(uid), LinkOption.NOFOLLOW_LINKS)) {
             Path kept = Files.createDirectories(folder.resolveSibling("damaged"))
                     .resolve(uid + "." + System.currentTimeMillis());
-            Files.createLink(kept, file(uid));
+            if (Files.isDirectory(file(uid))) {
+                Files.move(file(uid), kept);
+            } else {
+                Files.createLink(kept, file(uid));
+            }
         }
         if (rebuilt.isPresent()) {
             put(rebuilt.get());
@@ -77,14 +93,65 @@ public final class Ledger implements AutoCloseable {
         }
     }
 
-    private static Optional<Entry> read(Path file) {
+    /**
+     * Stands in for a lost entry that cannot be rebuilt now. The stand-in is not stored. The damaged file stays, or an
+     * empty one is made, so that the next start tries again.
+     */
+    public void holdUnrecovered(Entry standIn, String reason) throws IOException {
+        if (!Files.exists(file(standIn.uid()), LinkOption.NOFOLLOW_LINKS)) {
+            Files.createFile(file(standIn.uid()));
+            AtomicFiles.syncFolder(folder);
+        }
+        unrecovered.put(
+                standIn.uid(), "the ledger entry of %s cannot be rebuilt yet: %s".formatted(standIn.holder(), reason));
+        entries.put(standIn.uid(), standIn);
+    }
+
+    /** The reason for each stand-in, by UID. */
+    public Map<String, String> unrecovered() {
+        return new TreeMap<>(unrecovered);
+    }
+
+    /** Present if a stand-in has a device of the chip, whose free capacity is then unknown. */
+    public Optional<String> whyUnrecovered(int chip) {
+        return unrecovered().entrySet().stream()
+                .filter(held -> find(held.getKey()).stream()
+                        .flatMap(entry -> entry.grants().stream())
+                        .anyMatch(grant -> grant.chip() == chip && !(grant instanceof Grant.AdminAccess)))
+                .map(Map.Entry::getValue)
+                .findFirst();
+    }
+
+    /** The error with which {@link #load} failed to read the claim's file, whose content may be intact. */
+    public Optional<String> readError(String uid) {
+        return Optional.ofNullable(unreadable.get(uid));
+    }
+
+    /** Whether a file that {@link #load} could not read can be read now, or has been deleted. */
+    public boolean hasReadErrorEnded() {
+        return unreadable.keySet().stream().anyMatch(uid -> {
+            try {
+                content(uid);
+                return true;
+            } catch (IOException e) {
+                return false;
+            }
+        });
+    }
+
+    private Optional<Entry> read(String uid) {
         try {
-            return LedgerFormat.read(Files.readAllBytes(file));
+            return LedgerFormat.read(content(uid));
         } catch (IOException e) {
+            unreadable.put(uid, e.toString());
             return Optional.empty();
         } catch (RefusedException e) {
-            throw e.in("ledger file " + file);
+            throw e.in("ledger file " + file(uid));
         }
+    }
+
+    private byte[] content(String uid) throws IOException {
+        return Files.notExists(file(uid)) || Files.isDirectory(file(uid)) ? new byte[0] : Files.readAllBytes(file(uid));
     }
 
     public Optional<Entry> find(String uid) {
@@ -109,11 +176,12 @@ public final class Ledger implements AutoCloseable {
     }
 
     public void put(Entry entry) throws IOException {
-        if (contains(entry)) {
+        if (contains(entry) && !unrecovered.containsKey(entry.uid())) {
             return;
         }
         AtomicFiles.writeSynced(file(entry.uid()), folder.resolve(DRAFT), LedgerFormat.write(entry));
         Entry replaced = entries.put(entry.uid(), entry);
+        forgetLoss(entry.uid());
         // The folder needs no sync if the devices are unchanged. A power loss may then bring back the previous version,
         // and the prepare after the reboot repeats the remaining steps.
         if (replaced == null || !replaced.items().equals(entry.items())) {
@@ -134,11 +202,17 @@ public final class Ledger implements AutoCloseable {
         Files.deleteIfExists(file(uid));
         AtomicFiles.syncFolder(folder);
         entries.remove(uid);
+        forgetLoss(uid);
     }
 
     @Override
     public void close() throws IOException {
         lock.close();
+    }
+
+    private void forgetLoss(String uid) {
+        unreadable.remove(uid);
+        unrecovered.remove(uid);
     }
 
     private Path file(String uid) {

@@ -36,8 +36,11 @@ final class LedgerFormat {
             if (version != VERSION || !tree.path("entry").isObject()) {
                 return Optional.empty();
             }
+            // The property is optional and not a new version, so that a rollback works: a release that does not know it
+            // rebuilds the entry from its claim, where a newer version would stop the whole node.
+            tree.withObjectProperty("entry").withObjectProperty("edits");
             return Optional.of(JSON.treeToValue(tree, Versioned.class).entry());
-        } catch (JacksonException e) {
+        } catch (JacksonException | UnsupportedOperationException e) {
             return Optional.empty();
         }
     }

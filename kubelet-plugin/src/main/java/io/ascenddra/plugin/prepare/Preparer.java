@@ -46,7 +46,7 @@ public final class Preparer {
         vnpus = new Vnpus(hardware, ledger);
         flags = new ChipFlags(hardware, ledger);
         shareFiles = ShareFiles.open(Path.of(settings.stateDir()), shim, settings.shares());
-        specs = new ClaimSpecs(new DriverEdits(hardware.driver(), settings.extraMounts()), shareFiles);
+        specs = new ClaimSpecs(new DriverEdits(hardware.driver(), settings.extraMounts()), shareFiles, hardware.hdk());
         specDirectory = new SpecDirectory(Path.of(settings.cdiDir()));
     }
 
@@ -74,6 +74,7 @@ public final class Preparer {
             }
             release(known);
         }
+        wanted.grants().forEach(grant -> refuseIfUnrecovered(ledger.whyUnrecovered(grant.chip())));
         Overbooking.refuse(
                 wanted,
                 unprivilegedAdminAccess,
@@ -88,7 +89,14 @@ public final class Preparer {
         return known.isEmpty() ? known : Optional.of(apply(known.get()));
     }
 
+    private static void refuseIfUnrecovered(Optional<String> reason) {
+        if (reason.isPresent()) {
+            throw new RefusedException(reason.get() + "; wait, or delete the pod to reschedule it");
+        }
+    }
+
     private Entry apply(Entry intent) throws IOException {
+        refuseIfUnrecovered(Optional.ofNullable(ledger.unrecovered().get(intent.uid())));
         failedReleases.remove(intent.uid());
         Entry entry = recordIntent(intent);
         try {
@@ -134,7 +142,8 @@ public final class Preparer {
     /** Runs after a start. Sets up a prepared claim again, or releases a claim whose first prepare never completed. */
     public synchronized void restore(String uid) throws IOException {
         Entry entry = ledger.find(uid)
-                .filter(found -> !failedReleases.containsKey(uid))
+                .filter(found -> !failedReleases.containsKey(uid)
+                        && !ledger.unrecovered().containsKey(uid))
                 .orElse(null);
         if (entry != null && entry.prepareCount() == 0) {
             tryRelease(entry);

@@ -64,7 +64,7 @@ final class StaleClaimCollector {
             } catch (IOException | RuntimeException e) {
                 LOG.warn("cannot check or unprepare claim {}, will retry: {}", uid, e.toString());
                 uidsToCheck.add(uid);
-                // During an outage each call takes minutes to fail. The next reconcile starts with the other claims.
+                // During an outage each call takes seconds to fail. The next reconcile starts with the other claims.
                 if (e instanceof KubernetesClientException) {
                     return;
                 }

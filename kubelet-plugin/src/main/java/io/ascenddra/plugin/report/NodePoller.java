@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.report;
 
+import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.node.ChipLabels;
 import io.ascenddra.api.node.ConflictingPlugin;
 import io.ascenddra.daemon.ApiObjects;
@@ -9,47 +10,83 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Polls the Node for a {@link ConflictingPlugin} and for {@link ChipLabels}. A watch would need permission to list all
- * nodes.
+ * Polls the Node and its pods for a {@link ConflictingPlugin}, and the Node for {@link ChipLabels}. A watch would need
+ * permission to list all nodes.
  */
 public final class NodePoller {
     public static final Duration PERIOD = Duration.ofSeconds(10);
+
     private static final Logger LOG = LoggerFactory.getLogger(NodePoller.class);
 
     private final KubernetesClient client;
     private final String node;
-    private volatile Optional<String> stopReason = Optional.empty();
+    private final Predicate<String> isNpuResource;
+    private volatile boolean hasRead;
+    private volatile Optional<String> stopReason = Optional.of("the plugin has not read its Node and pods yet");
     private volatile Map<String, String> labels = Map.of();
 
-    public NodePoller(KubernetesClient client, String node) {
+    public NodePoller(KubernetesClient client, String node, Predicate<String> isNpuResource) {
         this.client = client;
         this.node = node;
+        this.isNpuResource = isNpuResource;
     }
 
-    /** Keeps the previous values if the API call fails. */
-    public void poll() {
+    /** Keeps the previous values if an API call fails. */
+    public synchronized void poll() {
         try {
             Node found = ApiObjects.require(client.nodes().withName(node), "the Node");
             labels = found.getMetadata().getLabels();
-            Optional<String> now = ConflictingPlugin.resourceOn(found)
-                    .map(resource -> ConflictingPlugin.reason(resource) + "; remove it from this node");
-            if (!now.equals(stopReason)) {
+            // Another plugin's pod can start only while the Node has its resource, which it then keeps for minutes. So
+            // once
+            // no such pod is left, the pods need no further reads.
+            Optional<String> now = ConflictingPlugin.resourceOn(found, isNpuResource)
+                    .map(resource -> ConflictingPlugin.reason(resource) + "; remove it from this node")
+                    .or(() -> stopReason.isPresent() ? conflictingPod() : Optional.empty());
+            if (hasRead ? !now.equals(stopReason) : now.isPresent()) {
                 LOG.warn(
                         "{}",
-                        now.map(why -> "offering nothing: " + why)
-                                .orElse("the conflicting device plugin has been removed"));
+                        now.map("offering nothing: "::concat)
+                                .orElse("no other device plugin has this node's chips any more"));
             }
             stopReason = now;
+            hasRead = true;
         } catch (KubernetesClientException e) {
-            LOG.debug("cannot read node {}: {}", node, e.getMessage());
+            LOG.debug("cannot read node {} or its pods: {}", node, e.getMessage());
+            if (!hasRead) {
+                stopReason = Optional.of(
+                        "cannot read this Node and its pods, to see whether another device plugin has its chips: "
+                                + e.getMessage());
+            }
         }
     }
 
+    private Optional<String> conflictingPod() {
+        return client.pods().inAnyNamespace().withField("spec.nodeName", node).list().getItems().stream()
+                .flatMap(pod -> ConflictingPlugin.resourceHeldBy(pod, isNpuResource).stream()
+                        .map(resource -> "pod %s holds %s from another device plugin; wait for it to end, or delete it"
+                                .formatted(Claims.key(pod), resource)))
+                .findFirst();
+    }
+
+    public boolean hasRead() {
+        return hasRead;
+    }
+
+    /** Present until a poll has shown that no other plugin, and no pod of one, is on the node. */
     public Optional<String> stopReason() {
+        return stopReason;
+    }
+
+    /** The same, for a prepare, which must not fail merely because it came before the first poll. */
+    public Optional<String> awaitStopReason() {
+        if (!hasRead) {
+            poll();
+        }
         return stopReason;
     }
 

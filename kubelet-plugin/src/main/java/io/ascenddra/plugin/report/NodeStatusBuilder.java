@@ -44,7 +44,12 @@ public record NodeStatusBuilder(
 
     public NodeReport build() {
         List<Entry> entries = ledger.entries();
-        List<Chip> chips = monitor.chips();
+        List<Chip> chips = monitor.chips().stream()
+                .map(chip -> ledger.whyUnrecovered(chip.index())
+                        .filter(why -> chip.fault() == null)
+                        .map(chip::withFault)
+                        .orElse(chip))
+                .toList();
         List<PreparedDevice> prepared =
                 entries.stream().flatMap(NodeStatusBuilder::prepared).toList();
         // Drops our vNPUs that are no longer in the ledger: they have been destroyed since the last poll.
@@ -67,7 +72,7 @@ public record NodeStatusBuilder(
         List<Integer> unresponsive = hardware.unresponsiveChips();
         String all = Stream.concat(
                         unresponsive.isEmpty() ? Stream.empty() : Stream.of("chips " + unresponsive + " do not answer"),
-                        releaseFailures.get().stream())
+                        Stream.concat(ledger.unrecovered().values().stream(), releaseFailures.get().stream()))
                 .limit(MAX_MESSAGES)
                 .collect(joining("; "));
         return all.isEmpty() ? null : all;

@@ -11,7 +11,9 @@ import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,6 +24,17 @@ public final class NpuNodeWriter {
     private static final Logger LOG = LoggerFactory.getLogger(NpuNodeWriter.class);
     private static final Duration CACHE_TTL = Duration.ofMinutes(1);
 
+    /**
+     * The controller marks the NpuNode of a plugin that is down, and learns of a restart some seconds late. So for this long
+     * after the start, the stored object is read again at almost every write.
+     */
+    private static final Duration START_PERIOD = Duration.ofSeconds(30);
+
+    private static final Duration CACHE_TTL_AT_START = Duration.ofSeconds(3);
+
+    private final long startedAt = System.nanoTime();
+    private final boolean vendorRuntime;
+    private boolean metadataChanged;
     private final KubernetesClient client;
     private final String node;
     private final Runnable onProgress;
@@ -30,7 +43,8 @@ public final class NpuNodeWriter {
     private final AtomicBoolean cacheInvalidated = new AtomicBoolean();
 
     /** {@code onProgress} runs between the API calls of one write. */
-    public NpuNodeWriter(KubernetesClient client, String node, Runnable onProgress) {
+    public NpuNodeWriter(KubernetesClient client, String node, boolean vendorRuntime, Runnable onProgress) {
+        this.vendorRuntime = vendorRuntime;
         this.client = client;
         this.node = node;
         this.onProgress = onProgress;
@@ -46,12 +60,11 @@ public final class NpuNodeWriter {
         cacheInvalidated.set(true);
     }
 
-    /** A failure is logged, and the next call retries. */
-    public void write(NodeReport wanted) {
+    /** Returns whether it succeeded. A failure is logged, and the next call retries. */
+    public boolean write(NodeReport wanted) {
+        Duration ttl = System.nanoTime() - startedAt < START_PERIOD.toNanos() ? CACHE_TTL_AT_START : CACHE_TTL;
         try {
-            if (cacheInvalidated.getAndSet(false)
-                    || stored == null
-                    || System.nanoTime() - readAt > CACHE_TTL.toNanos()) {
+            if (cacheInvalidated.getAndSet(false) || stored == null || System.nanoTime() - readAt > ttl.toNanos()) {
                 stored = read();
                 onProgress.run();
                 readAt = System.nanoTime();
@@ -60,21 +73,22 @@ public final class NpuNodeWriter {
             // needs.
             NodeReport report =
                     wanted.phase() == NodeReport.Phase.UNAVAILABLE ? wanted.withPrepared(preparedIn(stored)) : wanted;
-            if (!report.equals(stored.getStatus())) {
+            if (metadataChanged || !report.equals(stored.getStatus())) {
                 stored.setStatus(report);
                 stored = stored.getMetadata().getResourceVersion() == null
                         ? client.resource(stored).create()
                         : client.resource(stored).update();
+                metadataChanged = false;
             }
+            return true;
         } catch (KubernetesClientException e) {
             stored = null;
             LOG.warn("cannot write NpuNode {}, will retry: {}", node, e.getMessage());
+            return false;
         }
     }
 
-    /**
-     * The stored NpuNode, or a new one. If an earlier Node of this name owned it, clears its status to force a write.
-     */
+    /** The stored NpuNode, or a new one, with the metadata that it should have. An earlier Node of this name may own it. */
     private NpuNode read() {
         String uid = ApiObjects.require(client.nodes().withName(node), "its Node")
                 .getMetadata()
@@ -83,11 +97,13 @@ public final class NpuNodeWriter {
         List<OwnerReference> owners = List.of(Owners.node(node, uid));
         NpuNode found = requireNonNullElse(
                 client.resources(NpuNode.class).withName(node).get(), new NpuNode());
-        if (!owners.equals(found.getMetadata().getOwnerReferences())) {
-            found.getMetadata().setName(node);
-            found.getMetadata().setOwnerReferences(owners);
-            found.setStatus(null);
-        }
+        Map<String, String> annotations = new HashMap<>(found.getMetadata().getAnnotations());
+        annotations.compute(NpuNode.VENDOR_RUNTIME, (key, old) -> vendorRuntime ? "true" : null);
+        metadataChanged = !owners.equals(found.getMetadata().getOwnerReferences())
+                || !annotations.equals(found.getMetadata().getAnnotations());
+        found.getMetadata().setName(node);
+        found.getMetadata().setOwnerReferences(owners);
+        found.getMetadata().setAnnotations(annotations);
         return found;
     }
 

@@ -20,6 +20,7 @@ public final class Reporter {
     private final String pod;
     private final ControlLoop loop;
     private volatile @Nullable Supplier<NodeReport> source;
+    private volatile Runnable afterWrite = () -> {};
     private boolean stopped;
 
     public Reporter(NpuNodeWriter writer, String pod, ControlLoop loop) {
@@ -40,13 +41,18 @@ public final class Reporter {
         refresh();
     }
 
+    /** The listener runs each time the NpuNode has been found up to date, or has been brought up to date. */
+    public void afterWrite(Runnable listener) {
+        afterWrite = listener;
+    }
+
     public void refresh() {
         loop.signal();
     }
 
     /** Reports the node as Stopped, so that no pod is scheduled to it while the plugin shuts down. */
     public synchronized void stop() {
-        publish(Optional.of("the plugin has stopped"));
+        publish(Optional.of(NodeReport.SHUT_DOWN));
         stopped = true;
     }
 
@@ -56,7 +62,8 @@ public final class Reporter {
                     .map(this::build)
                     .map(report -> stopReason.map(report::stopped).orElse(report))
                     .or(() -> stopReason.map(why -> NodeReport.unavailable(why, pod)))
-                    .ifPresent(writer::write);
+                    .filter(writer::write)
+                    .ifPresent(report -> afterWrite.run());
         }
     }
 

@@ -141,6 +141,18 @@ public final class ShareFiles {
         }
     }
 
+    /** The UIDs of the claims that have a share's files in this state folder. */
+    public static List<String> claimsIn(Path stateDir) throws IOException {
+        if (Files.notExists(stateDir.resolve(SHARES))) {
+            return List.of();
+        }
+        try (Stream<Path> folders = Files.list(stateDir.resolve(SHARES))) {
+            return folders.map(folder -> folder.getFileName().toString())
+                    .filter(name -> !name.startsWith("chip-"))
+                    .toList();
+        }
+    }
+
     /** The slot number in a share's quota file. Empty if the file cannot be read. */
     public static Optional<Integer> slotOf(Path stateDir, String uid, int item) {
         try {

@@ -121,4 +121,16 @@ class HardwareTest {
         Files.delete(root.resolve("dev/davinci_manager"));
         assertThatThrownBy(this::discover).isInstanceOf(RefusedException.class).hasMessageContaining("no NPUs");
     }
+
+    @Test
+    void aNodeHasNothingToServeUntilAChipHasADeviceNode() throws IOException {
+        SimulatedHost.install(root, "1x910B4").run("fail --call dcmi_init --code -8005 --times 9999");
+        HostRoot host = new HostRoot(root, "/");
+        assertThat(Hardware.whyAbsent(host, Path.of(DriverFiles.DEFAULT_FOLDER)))
+                .isEmpty();
+
+        Files.delete(root.resolve("dev/davinci0"));
+        assertThat(Hardware.whyAbsent(host, Path.of(DriverFiles.DEFAULT_FOLDER)).orElseThrow())
+                .contains("no NPUs");
+    }
 }

@@ -7,6 +7,8 @@ import io.ascenddra.api.RefusedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -67,5 +69,14 @@ class LedgerTest {
                 assertThat(ledger.load()).as(content).containsExactly("7c1e");
             }
         }
+    }
+
+    @Test
+    void anEntryWithEditsIsReadAndWrittenUnchanged() throws IOException {
+        Path sample = SAMPLE.resolveSibling("ledger-v1-edits.json");
+        Entry entry = LedgerFormat.read(Files.readAllBytes(sample)).orElseThrow();
+
+        assertThat(entry.edits()).isEqualTo(Map.of("whole", new RequestEdits(List.of(2, 7), true)));
+        assertThat(new JsonMapper().readTree(LedgerFormat.write(entry))).isEqualTo(new JsonMapper().readTree(sample));
     }
 }

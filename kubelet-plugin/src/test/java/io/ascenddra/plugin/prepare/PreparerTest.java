@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
@@ -152,6 +153,29 @@ class PreparerTest {
                     .extracting(device -> device.getRequestNames(0) + " " + device.getDeviceName())
                     .containsExactly("npu card-1", "side vnpu-0-vir05-1c-8g-0");
             assertThat(node.report().summary()).isEqualTo(new NodeReport.Summary("910B4", 2, 2, 0, 1, 1, 0));
+        }
+    }
+
+    @Test
+    void besideAnotherDevicePluginOnlyPreparedClaimsAreServed(@TempDir Path other) throws IOException {
+        try (TestNode beside = new TestNode(other, "2x910B4")) {
+            beside.prepare(TestClaim.of("running", "card-0"));
+            beside.conflict = Optional.of("pod ml/old holds huawei.com/Ascend910");
+
+            assertThat(beside.tryPrepare(TestClaim.of("late", "card-1"))).contains("pod ml/old holds");
+            beside.prepare(TestClaim.of("running", "card-0"));
+            beside.unprepare("running");
+            beside.assertNothingIsLeft();
+        }
+    }
+
+    @Test
+    void aFailedWriteIsPassedOnToTheStorageCheck(@TempDir Path other) throws IOException {
+        try (TestNode full = new TestNode(other, "1x910B4")) {
+            Files.createSymbolicLink(full.state.resolve("ledger/draft"), Path.of("/dev/full"));
+
+            assertThat(full.tryPrepare(TestClaim.of("a", "card-0"))).contains("No space left");
+            assertThat(full.writeFailures).hasValue(1);
         }
     }
 }

@@ -33,7 +33,7 @@ class NpuNodeWriterTest {
                 .build();
         try (KubernetesClient client =
                 new KubernetesClientBuilder().withConfig(config).build()) {
-            NpuNodeWriter writer = new NpuNodeWriter(client, "node-1", () -> {});
+            NpuNodeWriter writer = new NpuNodeWriter(client, "node-1", false, () -> {});
             writer.write(NodeReport.unavailable("no driver", "pod"));
             writer.write(NodeReport.unavailable("no driver", "pod"));
             assertThat(requests).hasValue(2);

@@ -126,6 +126,11 @@ final class DcmiHdk implements Hdk {
     }
 
     @Override
+    public int logicId(int chip) {
+        return address(chip).logicId;
+    }
+
+    @Override
     public Sensors sensors() {
         return new DcmiSensors(thread, library, this::address);
     }

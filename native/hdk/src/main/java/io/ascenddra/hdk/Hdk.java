@@ -36,6 +36,9 @@ public interface Hdk {
 
     Description describe(int chip);
 
+    /** The id by which CANN knows the chip on the host and in a privileged container. It can change at a reboot. */
+    int logicId(int chip);
+
     Sensors sensors();
 
     /** The IP address of the chip's own network port; empty if it has no port, or none is set. */

@@ -34,6 +34,34 @@ class CardsIT {
     }
 
     @Test
+    void aPrivilegedContainerComputesOnlyOnTheCardsOfItsClaimsAndKeepsItsOwnHccnConf(Namespace test) {
+        String container = Pods.container("main", "{name: a}, {name: b}", Pods.IDLE)
+                .replace(
+                        "resources:",
+                        "volumeMounts: [{name: own, mountPath: /etc/hccn.conf, subPath: conf}], resources:");
+        test.kubectl("create", "configmap", "own", "--from-literal=conf=mine");
+        test.apply(
+                Claim.exactly("deviceClassName: ascend-npu, " + Claim.where("npu.index == 5"))
+                        .asClaim("a"),
+                Claim.exactly("deviceClassName: ascend-npu, " + Claim.where("npu.index == 2"))
+                        .asClaim("b"),
+                Pods.privileged(Pods.pod(
+                        "privileged",
+                        "resourceClaims: [{name: a, resourceClaimName: a}, {name: b, resourceClaimName: b}]",
+                        "volumes: [{name: own, configMap: {name: own}}]",
+                        "containers: [" + container + "]")));
+        test.awaitRunning("privileged");
+
+        assertThat(test.burn("privileged", "--alloc 1Gi"))
+                .extracting("devices", "error")
+                .containsExactly(2, 0);
+        assertThat(test.sh("privileged", "echo $ASCEND_RT_VISIBLE_DEVICES; cat /etc/hccn.conf")
+                        .succeeded()
+                        .lines())
+                .containsExactly("2,5", "mine");
+    }
+
+    @Test
     void aPodWithoutAClaimSeesNoNpu(Namespace test) {
         test.apply(Pods.pod("plain", "containers: [" + Pods.container("main", "", Pods.IDLE) + "]"));
         test.awaitRunning("plain");

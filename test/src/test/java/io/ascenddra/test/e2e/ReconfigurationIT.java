@@ -63,6 +63,66 @@ class ReconfigurationIT {
     }
 
     @Test
+    void theStateFollowsStateDirAndAFolderThatCannotBeWrittenShowsEverywhere(Cluster cluster, Namespace test) {
+        Disruptions node = new Disruptions(cluster);
+        simulate(cluster, "2x910B4", "910B4");
+        test.start("before", Claim.cards(1));
+        node.sh("mkdir -p /run/small && mount -t tmpfs -o size=8m none /run/small");
+        try {
+            node.helmUpgrade("settings.stateDir=/run/small");
+            assertThat(cluster.driverLog("kubelet-plugin"))
+                    .contains("copied the ledger")
+                    .doesNotContain("rebuilt");
+
+            node.sh("cat /dev/zero > /run/small/filler || true");
+            node.awaitCards(0);
+            assertThat(cluster.kubectl("get", "npunodes")).contains("Stopped", "settings.stateDir", "No space left");
+            node.sh("rm /run/small/filler");
+            node.awaitCards(2);
+
+            // The remount fails while a plugin has the ledger's lock open.
+            eventually().untilAsserted(() -> {
+                node.kill("kubelet-plugin");
+                assertThat(cluster.exec("", "mount", "-o", "remount,ro", "/run/small")
+                                .exitCode())
+                        .isZero();
+            });
+            test.apply(Claim.cards(1).withIdlePods("after"));
+            eventually()
+                    .untilAsserted(() -> assertThat(cluster.kubectl("get", "npunodes"))
+                            .contains("Unavailable", "Read-only file system"));
+            assertThat(cluster.kubectl("get", "pods", Disruptions.PLUGIN, "--namespace=ascend-dra"))
+                    .contains("0/1");
+            assertThat(cluster.exec("", "kubectl", "npu", "doctor").out())
+                    .containsPattern("fail +plugin .*Read-only file system");
+            assertThat(cluster.exec("", "kubectl", "npu", "why", "after", "-n", test.name())
+                            .out())
+                    .contains("Read-only file system");
+        } finally {
+            node.sh("mount -o remount,rw /run/small");
+            node.helmUpgrade("settings.stateDir=/var/lib/ascend-dra");
+        }
+        assertThat(test.burn("before", "").error()).isZero();
+    }
+
+    @Test
+    void aPluginThatCrashesBeforeItCanReportShowsAsDownUntilItRuns(Cluster cluster) {
+        Disruptions node = new Disruptions(cluster);
+        String daemonSet = "daemonset/ascend-dra-kubelet-plugin";
+        cluster.kubectl("patch", daemonSet, "--namespace=ascend-dra", "--type=json", """
+        --patch=[{"op": "replace", "path": "/spec/template/spec/containers/0/args/1", "value": "/absent"}]""");
+        try {
+            eventually()
+                    .untilAsserted(() -> assertThat(cluster.kubectl("get", "npunodes"))
+                            .contains("Stopped", "is down", "cannot read the settings"));
+            assertThat(cluster.offered("card")).isEmpty();
+        } finally {
+            cluster.kubectl("rollout", "undo", daemonSet, "--namespace=ascend-dra");
+        }
+        node.awaitCards(cluster.report().chips().size());
+    }
+
+    @Test
     void aNodeWithoutTheDriverSaysSoInOneLineAndStaysUp(Cluster cluster) {
         cluster.exec("", "mkdir", "-p", "/run/bare-host").succeeded();
         new Disruptions(cluster).helmUpgrade("simulator.enabled=false,settings.hostRoot=/run/bare-host");

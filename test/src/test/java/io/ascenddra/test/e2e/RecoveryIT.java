@@ -4,6 +4,7 @@ import static io.ascenddra.test.cluster.Cluster.eventually;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Disruptions;
@@ -69,6 +70,26 @@ class RecoveryIT {
 
         killWhenHeldIn(
                 cluster, "dcmi_set_destroy_vdevice", () -> test.kubectl("delete", "pod", "vnpu", "--wait=false"), 0);
+    }
+
+    @Test
+    void aVnpuWhoseEntryIsDamagedWhileItsChipDoesNotRespondStaysWithItsPod(Cluster cluster, Namespace test) {
+        Disruptions node = new Disruptions(cluster);
+        test.start("vnpu", Claim.vnpu(QUARTER));
+        assertThat(test.devicesOf("vnpu").get(0)).startsWith("vnpu-0-");
+        node.sh("truncate --size 20 /var/lib/ascend-dra/ledger/*.json");
+        cluster.simulator("fail", "--call", "dcmi_get_device_pcie_info_v2", "--code", "-8005");
+
+        node.kill("kubelet-plugin");
+
+        node.awaitNodeEvent("cannot be rebuilt yet");
+        assertThat(test.burn("vnpu", "").error()).isZero();
+        node.awaitCards(8);
+        assertThat(cluster.report().prepared())
+                .extracting(PreparedDevice::vnpuId)
+                .containsExactly(100);
+        assertThat(cluster.vnpuTemplates()).containsExactly(QUARTER);
+        node.sh("rm /var/lib/ascend-dra/damaged/*");
     }
 
     @Test

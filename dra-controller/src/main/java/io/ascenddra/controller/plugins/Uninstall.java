@@ -1,0 +1,29 @@
+package io.ascenddra.controller.plugins;
+
+import io.ascenddra.api.Serialization;
+import io.ascenddra.api.node.NpuNode;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+
+/**
+ * The chart's post-delete hook. The NpuNodes outlive the release, because a new install recovers from them, and the plugins
+ * lose their right to write before they are stopped.
+ */
+public final class Uninstall {
+    private Uninstall() {}
+
+    public static void main(String[] arguments) {
+        try (KubernetesClient client = new KubernetesClientBuilder()
+                .withKubernetesSerialization(Serialization.create())
+                .build()) {
+            markStopped(client);
+        }
+    }
+
+    static void markStopped(KubernetesClient client) {
+        for (NpuNode node : client.resources(NpuNode.class).list().getItems()) {
+            NpuNodeEditor.edit(
+                    client, node, report -> report.stopped("ascend-dra has been uninstalled; install its chart"));
+        }
+    }
+}
