@@ -128,3 +128,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata: {{- toYaml $metadata | nindent 2 }}
 {{- end }}
+
+{{/* A Job cannot be changed, so a hook's name depends on the values, for those who apply the output of helm template. */}}
+{{- define "ascend-dra.jobName" -}}
+{{ .name }}-{{ list .root.Values .root.Chart.Version .root.Chart.AppVersion | toJson | sha256sum | trunc 8 }}
+{{- end }}

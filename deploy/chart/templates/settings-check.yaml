@@ -1,8 +1,5 @@
-{{- /*
-Runs the new image's parser on the new settings before Helm changes anything. A Job cannot be changed, so its name
-depends on the values, for those who apply the output of helm template.
-*/}}
-{{- $name := print "ascend-dra-check-settings-" (list .Values .Chart.Version .Chart.AppVersion | toJson | sha256sum | trunc 8) -}}
+{{- /* Runs the new image's parser on the new settings before Helm changes anything. */}}
+{{- $name := include "ascend-dra.jobName" (dict "root" . "name" "ascend-dra-check-settings") -}}
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -1,5 +1,6 @@
 {{- /* Marks every NpuNode as Stopped after `helm uninstall`, when neither the plugins nor the controller can. */}}
 {{- $name := "ascend-dra-uninstall" }}
+{{- $job := include "ascend-dra.jobName" (dict "root" . "name" $name) }}
 {{- $hook := dict "helm.sh/hook" "post-delete" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded,hook-failed" }}
 {{- $global := dict "name" $name "labels" (include "ascend-dra.labels" . | fromYaml) "annotations" $hook }}
 {{- $namespaced := merge (dict "namespace" .Release.Namespace) $global -}}
@@ -12,6 +13,7 @@ kind: ClusterRole
 metadata: {{- toYaml $global | nindent 2 }}
 rules:
   - {apiGroups: [npu.ascend-dra.io], resources: [npunodes], verbs: [list, update]}
+  - {apiGroups: [apps], resources: [daemonsets], resourceNames: [ascend-dra-kubelet-plugin], verbs: [get]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -22,10 +24,11 @@ subjects:
 ---
 apiVersion: batch/v1
 kind: Job
-metadata: {{- toYaml (merge (dict "annotations" (dict "helm.sh/hook-weight" "1")) $namespaced) | nindent 2 }}
+metadata: {{- toYaml (merge (dict "name" $job "annotations" (dict "helm.sh/hook-weight" "1")) $namespaced) | nindent 2 }}
 spec:
   backoffLimit: 1
   activeDeadlineSeconds: 120
+  ttlSecondsAfterFinished: 3600
   template:
     spec:
       serviceAccountName: {{ $name }}
@@ -44,11 +47,5 @@ spec:
             - -cp
             - /opt/ascend-dra/dra-controller/dra-controller.jar
             - io.ascenddra.controller.plugins.Uninstall
-          securityContext:
-            runAsNonRoot: true
-            runAsUser: 65534
-            runAsGroup: 65534
-            readOnlyRootFilesystem: true
-            allowPrivilegeEscalation: false
-            capabilities: {drop: [ALL]}
-            seccompProfile: {type: RuntimeDefault}
+            - {{ .Release.Namespace | quote }}
+          securityContext: {{- include "ascend-dra.unprivileged" . | nindent 12 }}

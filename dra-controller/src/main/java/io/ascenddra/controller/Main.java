@@ -13,6 +13,7 @@ import io.ascenddra.controller.events.NodeEventReporter;
 import io.ascenddra.controller.extender.ExtenderServer;
 import io.ascenddra.controller.extender.NodeScorer;
 import io.ascenddra.controller.metrics.ControllerMetrics;
+import io.ascenddra.controller.plugins.PluginDownReporter;
 import io.ascenddra.controller.quota.QuotaAdmission;
 import io.ascenddra.controller.quota.QuotaStatusReconciler;
 import io.ascenddra.controller.slices.PolicyParamsWriter;
@@ -118,7 +119,7 @@ public final class Main extends Daemon {
                 SlicePublisher.start(client, loop::signal),
                 skipped,
                 collisions
-                        .andThen(io.ascenddra.controller.plugins.PluginDownReporter.start(client, namespace)::observe)
+                        .andThen(PluginDownReporter.start(client, namespace)::observe)
                         .andThen(new NodeEventReporter(events::send, skipped)::observe));
         loop.start(() -> {
             long began = System.nanoTime();

@@ -60,6 +60,7 @@ class ArchitectureTest {
             collision   | cache metrics
             events      | cache
             extender    |
+            plugins     | cache
             quota       | cache
             translation | cache
             webhook     | cache quota translation

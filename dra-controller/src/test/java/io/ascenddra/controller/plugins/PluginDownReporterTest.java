@@ -96,8 +96,18 @@ class PluginDownReporterTest {
     }
 
     @Test
+    void theUninstallHookChangesNothingWhileTheReleaseIsInstalled() {
+        cluster.create("""
+                {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: ascend-dra-kubelet-plugin, namespace: ascend-dra}}""");
+
+        Uninstall.markStopped(cluster.client, MockCluster.NAMESPACE);
+
+        assertThat(stored().phase()).isEqualTo(NodeReport.Phase.SERVING);
+    }
+
+    @Test
     void anUninstallStopsEveryNode() {
-        Uninstall.markStopped(cluster.client);
+        Uninstall.markStopped(cluster.client, MockCluster.NAMESPACE);
 
         assertThat(stored().phase()).isEqualTo(NodeReport.Phase.STOPPED);
         assertThat(stored().message()).contains("uninstalled");
