@@ -7,11 +7,9 @@ spec:
   matchConditions:
     - name: fixed-layout
       expression: params.?data.?layout.orValue("") == "fixed"
-    # Its template was checked when it was created. A template from before this policy keeps working.
-    - name: not-made-for-a-pod
-      expression: >-
-        !object.metadata.?annotations.orValue({}).exists(key,
-          key in ["resource.kubernetes.io/pod-claim-name", "resource.kubernetes.io/extended-resource-claim"])
+    # An extended resource has no size to drop.
+    - name: not-for-extended-resources
+      expression: '!("resource.kubernetes.io/extended-resource-claim" in object.metadata.?annotations.orValue({}))'
   {{- include "ascend-dra.claimPolicy" . | nindent 2 }}
     - name: complaints
       expression: >-

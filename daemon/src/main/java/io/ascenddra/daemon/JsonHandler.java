@@ -1,5 +1,6 @@
 package io.ascenddra.daemon;
 
+import java.util.concurrent.Semaphore;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -22,9 +23,10 @@ import tools.jackson.databind.json.JsonMapper;
 /**
  * Serves a {@link Route}, and turns each kind of failure into an HTTP status with a message.
  *
+ * @param turns bounds the memory of the requests that are being answered. Only a caller with a token takes one
  * @param hasToken tests the request's path, since the API server and the schedulers can send no other credential
  */
-public record JsonHandler(Route route, Predicate<String> hasToken) implements HttpHandler {
+public record JsonHandler(Route route, Semaphore turns, Predicate<String> hasToken) implements HttpHandler {
     private static final Logger LOG = LoggerFactory.getLogger(JsonHandler.class);
     private static final Pattern TIMEOUT = Pattern.compile("(?:^|&)timeout=(\\d{1,2})s");
     private static final int DEFAULT_TIMEOUT_SECONDS = 15;
@@ -40,7 +42,7 @@ public record JsonHandler(Route route, Predicate<String> hasToken) implements Ht
                             "the path has no valid token; call the configured URL");
                 } else if (exchange.getRequestMethod().equals("POST")) {
                     Object answer =
-                            Deadline.within(timeToAnswer(exchange), () -> route.answer(exchange.getRequestBody()));
+                            Deadline.within(timeToAnswer(exchange), () -> answerInTurn(exchange));
                     send(exchange, HttpURLConnection.HTTP_OK, answer);
                 } else {
                     fail(exchange, HttpURLConnection.HTTP_BAD_METHOD, "use POST");
@@ -61,6 +63,15 @@ public record JsonHandler(Route route, Predicate<String> hasToken) implements Ht
                         HttpURLConnection.HTTP_INTERNAL_ERROR,
                         "the controller failed; try again, and see its log: " + e);
             }
+        }
+    }
+
+    private Object answerInTurn(HttpExchange exchange) {
+        turns.acquireUninterruptibly();
+        try {
+            return route.answer(exchange.getRequestBody());
+        } finally {
+            turns.release();
         }
     }
 

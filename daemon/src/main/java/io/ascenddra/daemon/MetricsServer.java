@@ -1,5 +1,7 @@
 package io.ascenddra.daemon;
 
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.Executors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -26,12 +28,13 @@ import java.util.concurrent.TimeUnit;
  * driver's name as its audience, which makes it useless to anything else.
  */
 final class MetricsServer {
-    private static final int THREADS = 8;
+    private static final int REVIEWED_AT_ONCE = 8;
     private static final int MAX_TOKEN_BYTES = 16 << 10;
     private static final String BEARER = "Bearer ";
 
     private final HttpsServer server;
     private final AccessReviews reviews;
+ private final Semaphore turns = new Semaphore(REVIEWED_AT_ONCE, true);
 
     private MetricsServer(HttpsServer server, AccessReviews reviews) {
         this.server = server;
@@ -41,10 +44,8 @@ final class MetricsServer {
     static MetricsServer listen(int port, KubernetesClient client) throws IOException, GeneralSecurityException {
         HttpsServer server = HttpsServer.create(new InetSocketAddress(port), 0);
         server.setHttpsConfigurator(RotatingKeyManager.serving(new MetricsCertificate(client)));
-        ThreadPoolExecutor threads =
-                new ThreadPoolExecutor(THREADS, THREADS, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
-        threads.allowCoreThreadTimeOut(true);
-        server.setExecutor(threads);
+        // A thread for each connection, so that a slow caller delays no scrape.
+        server.setExecutor(Executors.newCachedThreadPool());
         MetricsServer metrics = new MetricsServer(server, new AccessReviews(client, System::nanoTime));
         metrics.serve("/metrics", exchange -> Scrapes.HANDLER.handle(exchange));
         server.start();
@@ -65,7 +66,7 @@ final class MetricsServer {
     private boolean admit(HttpExchange exchange, String path) throws IOException {
         AccessReviews.Request request = requestOf(exchange, path);
         try {
-            return switch (request.token().isEmpty() ? AccessReviews.Verdict.UNAUTHENTICATED : reviews.check(request)) {
+            return switch (request.token().isEmpty() ? AccessReviews.Verdict.UNAUTHENTICATED : checkInTurn(request)) {
                 case ALLOWED -> true;
                 case UNAUTHENTICATED ->
                     refuse(
@@ -85,6 +86,15 @@ final class MetricsServer {
                     exchange,
                     HttpURLConnection.HTTP_UNAVAILABLE,
                     "cannot check the token now; try again: " + e.getMessage());
+        }
+    }
+
+    private AccessReviews.Verdict checkInTurn(AccessReviews.Request request) {
+        turns.acquireUninterruptibly();
+        try {
+            return reviews.check(request);
+        } finally {
+            turns.release();
         }
     }
 

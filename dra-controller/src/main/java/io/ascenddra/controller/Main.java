@@ -97,7 +97,7 @@ public final class Main extends Daemon {
                     scoringToken,
                     new NodeScorer(cache.resolver(), cache::node, cache.claims()::get));
         }
-        CertificateReconciler certificates = CertificateReconciler.keep(client, namespace);
+        CertificateReconciler certificates = CertificateReconciler.keep(client.getConfiguration(), namespace);
         TlsServer.start(
                 new InetSocketAddress(httpsPort),
                 certificates,
@@ -106,7 +106,7 @@ public final class Main extends Daemon {
         health.markReady();
 
         leader.await(client.getConfiguration());
-        BillingReconciler.start(client, settings, skipped);
+        BillingReconciler.start(client, settings, cache, skipped);
         new QuotaStatusReconciler(client, quotas, skipped).start();
         new TranslatedPodReconciler(client, cache, templates, skipped).start();
         Consumer<ClusterSnapshot> collisions =

@@ -1,5 +1,6 @@
 package io.ascenddra.plugin;
 
+import java.time.InstantSource;
 import static java.util.Objects.requireNonNull;
 
 import io.ascenddra.api.RefusedException;
@@ -80,7 +81,7 @@ public final class Main extends Daemon {
                 Duration.ofSeconds(settings.health().hangSeconds()),
                 reporter::refresh,
                 () -> Runtime.getRuntime().halt(1));
-        NodePoller nodePoller = new NodePoller(client, node, settings.legacy()::mayName);
+        NodePoller nodePoller = new NodePoller(client, node, Path.of(settings.stateDir()), settings.legacy()::mayName, InstantSource.system());
         // No device is allocatable before the Node has been read, but registration need not wait for the API server.
         new Thread(() -> {
                     nodePoller.poll();

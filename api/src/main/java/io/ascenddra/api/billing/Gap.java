@@ -14,9 +14,9 @@ public record Gap(Cause cause, String node, String namespace, long from, long to
         BEFORE_RECORDS,
         /** The node's meter file was damaged or deleted. */
         METER_LOST,
-        /** A claim ended at an unknown time while the plugin was down. */
+        /** A claim ended at an unknown time, while the plugin was down or had lost its ledger entry. */
         END_UNKNOWN,
-        /** The node is running claims, and has not reported this time yet. It is never stored. */
+        /** The node was running claims, and has not reported this time. Its next report removes the gap. */
         NOT_REPORTED,
         /** The records have been deleted after their retention. */
         EXPIRED

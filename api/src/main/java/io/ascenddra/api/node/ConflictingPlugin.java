@@ -1,5 +1,6 @@
 package io.ascenddra.api.node;
 
+import io.ascenddra.api.claim.Claims;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.ascenddra.api.Quantities;
@@ -32,10 +33,15 @@ public final class ConflictingPlugin {
                 isNpuResource);
     }
 
+    /** Whether it is registered with the kubelet, and has a healthy chip. */
+    public static boolean isAllocatableOn(Node node, Predicate<String> isNpuResource) {
+        return first(Stream.of(node.getStatus().getAllocatable()), isNpuResource).isPresent();
+    }
+
     /** A resource that the pod has from such a plugin. The pod keeps its chips after the plugin has been removed. */
     public static Optional<String> resourceHeldBy(Pod pod, Predicate<String> isNpuResource) {
         PodStatus status = requireNonNullElseGet(pod.getStatus(), PodStatus::new);
-        if ("Succeeded".equals(status.getPhase()) || "Failed".equals(status.getPhase())) {
+        if (Claims.hasEnded(pod)) {
             return Optional.empty();
         }
         Predicate<String> isFromAClaim = name -> status.getExtendedResourceClaimStatus() != null

@@ -81,7 +81,7 @@ public final class Convert implements Runnable {
                 throw new RefusedException("the controller has not written the layout yet");
             }
             return new Converter(
-                    cluster.settings(),
+                    cluster.deviceSettings(),
                     ClusterHardware.of(
                             !layout.equals("fixed"),
                             nodes.stream()

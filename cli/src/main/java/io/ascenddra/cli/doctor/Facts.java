@@ -60,7 +60,7 @@ record Facts(
         try {
             settings = cluster.settings();
         } catch (RefusedException e) {
-            settings = SettingsFile.parse(new byte[0]);
+            settings = usableSettings(cluster);
             settingsError = e.getMessage();
         }
         return new Installed(
@@ -70,6 +70,14 @@ record Facts(
                 settingsError,
                 cluster.driverPods("dra-controller").stream().anyMatch(Readiness::isPodReady),
                 PluginState.read(cluster));
+    }
+
+    private static Settings usableSettings(Cluster cluster) {
+        try {
+            return cluster.deviceSettings();
+        } catch (RefusedException e) {
+            return SettingsFile.parse(new byte[0]);
+        }
     }
 
     private static Map<String, Boolean> gates(Cluster cluster) {

@@ -1,5 +1,6 @@
 package io.ascenddra.cli.doctor;
 
+import io.ascenddra.api.claim.Claims;
 import static java.util.Comparator.comparing;
 
 import io.ascenddra.api.Bytes;
@@ -132,7 +133,7 @@ record Smoke(Cluster cluster, String node, String image, Duration limit) {
                     .anyMatch(
                             waiting -> waiting.getReason() != null && PERMANENT_FAILURES.contains(waiting.getReason()));
             if (stuck
-                    || Set.of("Succeeded", "Failed").contains(pod.getStatus().getPhase())
+                    || Claims.hasEnded(pod)
                     || Instant.now().isAfter(deadline)) {
                 return pod;
             }

@@ -85,6 +85,10 @@ final class BillBuilder {
         return rows.values().stream().map(Bill.Row::rounded).toList();
     }
 
+    boolean hasPrice() {
+        return sums.keySet().stream().anyMatch(line -> line.price.isPresent());
+    }
+
     /** One warning for each class, policy and model. */
     List<String> unpriced() {
         Map<String, Total> byName = new TreeMap<>();

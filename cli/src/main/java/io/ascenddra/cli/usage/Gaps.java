@@ -1,5 +1,12 @@
 package io.ascenddra.cli.usage;
 
+import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.api.node.NpuNode;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import com.google.common.base.Suppliers;
+import static java.util.stream.Collectors.toSet;
+import java.util.HashSet;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
@@ -35,7 +42,8 @@ final class Gaps {
     private final Instant now;
     private final List<Gap> stored = new ArrayList<>();
     private final List<Gap> unreported = new ArrayList<>();
-    private final Map<LocalDate, Set<String>> imported = new HashMap<>();
+    private final Set<String> reporting = new HashSet<>();
+ private final Map<LocalDate, Set<String>> imported = new HashMap<>();
 
     Gaps(Period period, Billing billing, Instant now) {
         this.period = period;
@@ -47,6 +55,9 @@ final class Gaps {
         stored.addAll(usage.gaps());
         if (usage instanceof DailyUsage daily && !daily.importedNodes().isEmpty()) {
             imported.put(daily.day(), Set.copyOf(daily.importedNodes()));
+        }
+        if (usage instanceof NodeUsage node && node.open()) {
+            reporting.add(node.node());
         }
         // A bill up to now always lacks the last minute. One for a fixed period must not change when it is run again.
         Instant needed = period.to().time().equals(now)
@@ -66,10 +77,8 @@ final class Gaps {
                 .toList();
     }
 
-    /** Asks for the live nodes only if a node is late. A dead one has nothing more to report. */
-    List<String> warnings(Optional<String> namespace, Supplier<Set<String>> liveNodes) {
-        Set<String> live = unreported.isEmpty() ? Set.of() : liveNodes.get();
-        return Stream.concat(stored.stream(), unreported.stream().filter(gap -> live.contains(gap.node())))
+    List<String> warnings(Optional<String> namespace, Cluster cluster) {
+        return Stream.concat(stored.stream(), notReported(cluster))
                 .filter(gap -> gap.namespace().isEmpty()
                         || namespace.map(gap.namespace()::equals).orElse(true))
                 .flatMap(gap ->
@@ -85,6 +94,30 @@ final class Gaps {
                 .flatMap(gaps -> overlapping(gaps).stream())
                 .map(Gaps::describe)
                 .toList();
+    }
+
+    /** A node that has been deleted has nothing more to report. One that is unreachable may be running its pods. */
+    private Stream<Gap> notReported(Cluster cluster) {
+        List<NpuNode> nodes = cluster.npuNodes();
+        Set<String> names = nodes.stream().map(node -> node.getMetadata().getName()).collect(toSet());
+        Supplier<Set<String>> oldClaims = Suppliers.memoize(() -> oldClaims(cluster));
+        Stream<Gap> neverReported = nodes.stream()
+                .filter(node -> !reporting.contains(node.getMetadata().getName())
+                        && node.getStatus().prepared().stream().anyMatch(device -> oldClaims.get().contains(device.claimUid())))
+                .map(node -> new Gap(Gap.Cause.NOT_REPORTED, node.getMetadata().getName(), "", createdAt(node).toEpochMilli(), now.toEpochMilli()));
+        return Stream.concat(unreported.stream().filter(gap -> names.contains(gap.node())), neverReported);
+    }
+
+    /** The UIDs of those that a plugin has had time to report. */
+    private Set<String> oldClaims(Cluster cluster) {
+        return cluster.list(ResourceClaim.class, "--all-namespaces").stream()
+                .filter(claim -> createdAt(claim).isBefore(now.minus(USUAL_DELAY)))
+                .map(claim -> claim.getMetadata().getUid())
+                .collect(toSet());
+    }
+
+    private static Instant createdAt(HasMetadata object) {
+        return Instant.parse(object.getMetadata().getCreationTimestamp());
     }
 
     private Stream<Gap> notImported(Gap gap) {
@@ -130,12 +163,12 @@ final class Gaps {
     private static String explain(Gap.Cause cause) {
         return switch (cause) {
             case BEFORE_RECORDS ->
-                "the release of that time kept its history in Prometheus; run this command with --import, which fills the days that Prometheus has whole";
+                "the release of that time kept its history in Prometheus; run this command with --import and --prometheus, which fills the days that Prometheus has whole";
             case METER_LOST -> "the plugin's meter.json was damaged or deleted; that usage cannot be recovered";
             case END_UNKNOWN ->
-                "a pod was removed or the node restarted while the plugin was down; that usage cannot be recovered";
+                "a claim ended or the node restarted while the plugin could not count; that usage cannot be recovered";
             case NOT_REPORTED ->
-                "the plugin has not reported it yet; try again in two minutes, and then run kubectl npu doctor";
+                "the plugin has not reported it; try again in two minutes, then run kubectl npu doctor, and delete the Node of a machine that is gone";
             case EXPIRED ->
                 "its records have expired; ask for a later period, and raise settings.billing.retentionDays";
         };

@@ -29,6 +29,7 @@ record Records(List<NpuUsage> objects) {
         // One list is one snapshot, so no usage is missed while the controller moves it to a daily record.
         objects.addAll(list(cluster, UsageLabels.after(first.minusDays(1)), UsageLabels.before(last.plusDays(1))));
         objects.addAll(list(cluster, UsageLabels.after(last), UsageLabels.HAS_GAPS));
+        objects.addAll(list(cluster, UsageLabels.after(last), UsageLabels.OPEN, UsageLabels.NO_GAPS));
         objects.addAll(list(cluster, UsageLabels.before(first), UsageLabels.OPEN));
         return new Records(objects);
     }

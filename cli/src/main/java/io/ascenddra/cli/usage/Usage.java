@@ -80,8 +80,7 @@ public final class Usage implements Callable<Integer> {
     @Option(
             names = "--prometheus",
             paramLabel = "WHERE",
-            description = "Reads that history from a URL, or a Service as NAMESPACE/NAME:PORT."
-                    + " The default for --import is the Service prometheus-operated.")
+            description = "Reads that history from a URL, or a Service as NAMESPACE/NAME:PORT.")
     private @Nullable String prometheus;
 
     @Option(
@@ -129,8 +128,8 @@ public final class Usage implements Callable<Integer> {
         });
         Grouping grouping = new Grouping(by, detail);
         grouping.check(billing, builder.labelKeys());
-        List<String> warnings = new ArrayList<>(gaps.warnings(namespace, this::liveNodes));
-        if (!prices.isEmpty()) {
+        List<String> warnings = new ArrayList<>(gaps.warnings(namespace, cluster));
+        if (!prices.isEmpty() || builder.hasPrice()) {
             warnings.addAll(builder.unpriced());
         }
         print(
@@ -156,15 +155,6 @@ public final class Usage implements Callable<Integer> {
             note("imported %d days from Prometheus".formatted(days.size()));
         }
         return records.with(days);
-    }
-
-    private Set<String> liveNodes() {
-        return cluster.list(Node.class).stream()
-                .filter(node -> node.getStatus().getConditions().stream()
-                        .anyMatch(condition -> condition.getType().equals("Ready")
-                                && !condition.getStatus().equals("Unknown")))
-                .map(node -> node.getMetadata().getName())
-                .collect(toSet());
     }
 
     private void print(Bill bill, Grouping grouping, boolean rounded) throws IOException {

@@ -38,7 +38,7 @@ record ClusterSnapshot(
         List<NodeState> stopped,
         RequestResolver resolver) {
     static ClusterSnapshot read(Cluster cluster) {
-        Settings settings = cluster.settings();
+        Settings settings = cluster.deviceSettings();
         Map<String, NodeInfo> nodes =
                 cluster.list(Node.class).stream().map(NodeInfo::of).collect(toMap(NodeInfo::name, node -> node));
         // The shape of the slices does not change what fits.

@@ -1,5 +1,6 @@
 package io.ascenddra.cli.usage;
 
+import java.time.ZoneOffset;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.Fixtures;
@@ -162,9 +163,8 @@ class BillTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"node-1, 3", "dead, 0", "deleted, 0"})
-    void aNodeThatStoppedReportingIsAGapOnlyWhileItLives(String node, int exitCode) {
-        cluster.rest.put("nodes", "dead", "status: {conditions: [{type: Ready, status: Unknown}]}");
+    @CsvSource({"node-1, 3", "deleted, 0"})
+    void aNodeThatStoppedReportingIsAGapUntilItIsDeleted(String node, int exitCode) {
         cluster.put(new NodeUsage("late", FIRST, 400, node, true, hour(2), List.of(interval(ML, 0, 2)), List.of()));
 
         assertThat(cluster.rows("--since=2026-03-01 --until=2026-03-01T02:00:00Z", 0))
@@ -200,6 +200,30 @@ class BillTest {
     })
     void anInvalidTimeIsRefused(String since, String reason) {
         assertThat(cluster.npu("usage --since=" + since).err()).contains(reason);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"3600, false, 3", "3600, true, 0", "5, false, 0"})
+    void aNodeThatRunsAClaimMustHaveAnOpenRecord(int claimAge, boolean hasRecord, int exitCode) {
+        Instant now = Instant.now();
+        cluster.rest.report("node-1", "25.5.0", "{claim: ml/c, claimUid: c, device: card-0}")
+                .put("resourceclaims", "c", "{name: c, uid: c, creationTimestamp: '%s'}".formatted(now.minusSeconds(claimAge)), "spec: {}");
+        if (hasRecord) {
+            LocalDate today = LocalDate.ofInstant(now, ZoneOffset.UTC);
+            cluster.put(new NodeUsage("open", today, 400, "node-1", true, now.toEpochMilli(), List.of(), List.of()));
+        }
+
+        assertThat(cluster.rows("--since=2026-03-01 --until=2026-03-02", exitCode)).isEmpty();
+    }
+
+    @Test
+    void unpricedUseFailsAPastBillEvenAfterThePricesHaveBeenRemoved() {
+        cluster.put(PriceHistory.NONE.withSettings(Fixtures.settings(PRICES).prices(), 0).withSettings(List.of(), hour(240)));
+        cluster.settings("");
+        cluster.put(usage(3, interval(ML, 72, 73)));
+        cluster.put(usage(4, interval(ML, 96, 97)));
+
+        assertThat(cluster.rows("--since=2026-03-01", 3)).containsExactly("\"ml\",1,16,2,0.5,8");
     }
 
     private static UsageKey key(String namespace, Map<String, String> labels, boolean broken) {

@@ -1,5 +1,8 @@
 package io.ascenddra.controller.billing;
 
+import io.ascenddra.controller.cache.ClusterCache;
+import io.ascenddra.allocation.device.NodeState;
+import java.util.function.Predicate;
 import io.ascenddra.api.billing.PriceHistory;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cache.SkippedObjects;
@@ -10,7 +13,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Optional;
 
-/** The leader's billing work. Bills are right without it, except that a change of prices counts from when it is noted. */
+/** The leader's billing work. A change of prices counts from when it is noted here. */
 public final class BillingReconciler {
     private static final Duration PERIOD = Duration.ofMinutes(10);
 
@@ -19,16 +22,18 @@ public final class BillingReconciler {
 
     private final UsageStore store;
     private final Settings settings;
+ private final Predicate<String> isAlive;
 
-    BillingReconciler(UsageStore store, Settings settings) {
+    BillingReconciler(UsageStore store, Settings settings, Predicate<String> isAlive) {
+ this.isAlive = isAlive;
         this.store = store;
         this.settings = settings;
     }
 
-    public static void start(KubernetesClient client, Settings settings, SkippedObjects skipped) {
+    public static void start(KubernetesClient client, Settings settings, ClusterCache cache, SkippedObjects skipped) {
         ControlLoop loop = new ControlLoop("billing");
         BillingReconciler reconciler =
-                new BillingReconciler(new ApiUsageStore(client, skipped, loop::reportProgress), settings);
+                new BillingReconciler(new ApiUsageStore(client, skipped, loop::reportProgress), settings, name -> cache.node(name).filter(BillingReconciler::isReachable).isPresent());
         loop.start(PERIOD, () -> reconciler.reconcile(Instant.now()));
     }
 
@@ -36,6 +41,11 @@ public final class BillingReconciler {
         LocalDate today = settings.billing().dayOf(now);
         notePrices(now).ifPresent(prices -> new DailyMerger(store, prices).mergeBefore(today.minusDays(EXACT_DAYS)));
         new Retention(store, settings.billing()).deleteExpired(today);
+        new LateNodeMarker(store, isAlive).mark(now);
+    }
+
+    private static boolean isReachable(NodeState node) {
+        return node.taints().stream().noneMatch(taint -> taint.getKey().equals("node.kubernetes.io/unreachable"));
     }
 
     /** Empty if the stored history cannot be read. */

@@ -1,5 +1,6 @@
 package io.ascenddra.controller.extender;
 
+import java.util.concurrent.Semaphore;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -23,12 +24,12 @@ import java.util.concurrent.Executors;
  * nothing but a URL.
  */
 public final class ExtenderServer implements Route, AutoCloseable {
-    private static final int THREADS = 4;
+    private static final int ANSWERED_AT_ONCE = 4;
     private static final Duration CACHE_LAG = Duration.ofMillis(200);
 
     private final NodeScorer scorer;
     private final HttpServer server;
-    private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+    private final ExecutorService threads = Executors.newCachedThreadPool();
 
     private ExtenderServer(InetSocketAddress address, NodeScorer scorer) throws IOException {
         this.scorer = scorer;
@@ -40,7 +41,7 @@ public final class ExtenderServer implements Route, AutoCloseable {
         ExtenderServer extender = new ExtenderServer(address, scorer);
         byte[] path = ("/" + token + "/prioritize").getBytes(UTF_8);
         extender.server.createContext(
-                "/", new JsonHandler(extender, called -> MessageDigest.isEqual(called.getBytes(UTF_8), path)));
+                "/", new JsonHandler(extender, new Semaphore(ANSWERED_AT_ONCE, true), called -> MessageDigest.isEqual(called.getBytes(UTF_8), path)));
         extender.server.start();
         return extender;
     }

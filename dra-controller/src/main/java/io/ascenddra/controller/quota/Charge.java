@@ -1,5 +1,6 @@
 package io.ascenddra.controller.quota;
 
+import java.util.function.Predicate;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.api.claim.Claims;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -59,14 +60,17 @@ record Charge(String id, String slot, List<String> replaces, QuotaAmounts amount
         return new Charge(id, id, List.of(), amounts, QuotaScopes.traitsOf(pod));
     }
 
-    /** The pod may get these devices with no further check, so they count as allocated too. */
-    static Charge ofLegacyResources(Pod pod) {
-        QuotaAmounts amounts = VendorResourceUsage.of(pod);
+    /**
+     * What the pod gets from a device plugin has no further check, so it counts as allocated at once.
+     *
+     * @param isServed whether a DeviceClass serves an extended resource
+     */
+    static Charge ofLegacyResources(Pod pod, Predicate<String> isServed) {
         return new Charge(
                 pod.getMetadata().getUid(),
                 "pod/" + pod.getMetadata().getName(),
                 List.of(),
-                amounts.plus(amounts.asAllocated()),
+                VendorResourceUsage.of(pod).plus(VendorResourceUsage.fromDevicePlugins(pod, isServed).asAllocated()),
                 QuotaScopes.traitsOf(pod));
     }
 

@@ -1,5 +1,7 @@
 package io.ascenddra.controller.quota;
 
+import static java.util.stream.Collectors.toSet;
+import com.google.common.collect.Sets;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Iterables;
@@ -26,17 +28,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param traits by which a quota's scopes select
  * @param claims the name of each ResourceClaim that is known so far, by the pod's name for it
- * @param chargedByName the pod's names for the claims that stand for a resource which the namespace's quotas limit. The
- *     pod is charged for that resource, so the claim is not charged again
+ * @param chargedByName the quota keys of each claim that stands for a resource which the namespace's quotas limit, by the
+ *     pod's name for it. The pod is charged for that resource, so the claim is charged only for what it is allocated
  */
-record ClaimingPod(Map<String, String> traits, Map<String, String> claims, Set<String> chargedByName) {
+record ClaimingPod(Map<String, String> traits, Map<String, String> claims, Map<String, Set<String>> chargedByName) {
     static ClaimingPod of(Pod pod, List<QuotaLimit> limits, RequestResolver resolver) {
         Map<String, String> traits = QuotaScopes.traitsOf(pod);
-        Predicate<Map<String, Long>> isLimited = resources -> {
+        Function<Map<String, Long>, Set<String>> limitedKeys = resources -> {
             QuotaAmounts amounts = new QuotaAmounts(VendorResourceUsage.byKey(resources));
             return limits.stream()
-                    .anyMatch(limit ->
-                            amounts.get(limit.key()) > 0 && limit.scopes().include(traits));
+                    .filter(limit -> amounts.get(limit.key()) > 0 && limit.scopes().include(traits))
+                    .map(QuotaLimit::key)
+                    .collect(toSet());
         };
         Map<String, String> claims = new HashMap<>();
         pod.getSpec()
@@ -46,31 +49,36 @@ record ClaimingPod(Map<String, String> traits, Map<String, String> claims, Set<S
                 .map(status -> status.getExtendedResourceClaimStatus())
                 .ifPresent(status -> claims.put(NpuClaim.EXTENDED_RESOURCES, status.getResourceClaimName()));
         Map<String, Map<String, Long>> translated = VendorResourceUsage.translated(pod);
-        Map<String, Boolean> byName = new HashMap<>();
+        Map<String, Set<String>> byName = new HashMap<>();
         for (Container container : Iterables.concat(
                 pod.getSpec().getInitContainers(), pod.getSpec().getContainers())) {
             ResourceRequirements resources = requireNonNullElse(container.getResources(), new ResourceRequirements());
-            boolean limited = isLimited.test(translated.getOrDefault(container.getName(), Map.of()));
+            Set<String> keys = limitedKeys.apply(translated.getOrDefault(container.getName(), Map.of()));
             for (int i = 0; i < resources.getClaims().size(); i++) {
                 // Translation adds its claim after those that the container had.
                 boolean last = i == resources.getClaims().size() - 1;
-                byName.merge(resources.getClaims().get(i).getName(), limited && last, Boolean::logicalAnd);
+                byName.merge(resources.getClaims().get(i).getName(), last ? keys : Set.of(), ClaimingPod::ofBoth);
             }
             Capacity.amounts(resources.getLimits()).forEach((name, amount) -> {
                 if (amount > 0 && resolver.classServing(name).isPresent()) {
                     byName.merge(
-                            NpuClaim.EXTENDED_RESOURCES, isLimited.test(Map.of(name, amount)), Boolean::logicalAnd);
+                            NpuClaim.EXTENDED_RESOURCES, limitedKeys.apply(Map.of(name, amount)), ClaimingPod::ofBoth);
                 }
             });
         }
         return new ClaimingPod(
                 traits,
                 claims,
-                Set.copyOf(Maps.filterValues(byName, Boolean::booleanValue).keySet()));
+                Map.copyOf(Maps.filterValues(byName, keys -> !keys.isEmpty())));
+    }
+
+    /** A claim with two uses is charged by name only if both are. */
+    private static Set<String> ofBoth(Set<String> first, Set<String> second) {
+        return first.isEmpty() || second.isEmpty() ? Set.of() : Sets.union(first, second).immutableCopy();
     }
 
     /**
-     * Gives a claim's charge the scopes of its pod, or cancels it if that pod is charged instead or has ended.
+     * Gives a claim's charge the scopes of its pod, reduces it if that pod is charged instead, and cancels it if the pod has ended.
      *
      * @param pods finds a pod that has not ended
      */
@@ -85,16 +93,22 @@ record ClaimingPod(Map<String, String> traits, Map<String, String> claims, Set<S
                     .orElse(charge);
         }
         return pods.apply(owner.get().pod())
-                .filter(pod -> !pod.isChargedFor(claim.name(), owner.get().podClaim()))
-                .map(pod -> charge.with(charge.amounts(), pod.traits))
+                .map(pod -> charge.with(pod.remainder(charge.amounts(), claim.name(), owner.get().podClaim()), pod.traits))
                 .orElseGet(() -> charge.with(QuotaAmounts.NONE, Map.of()));
     }
 
-    /** Anyone can write a claim's owner, so only the pod's own list shows which of its claims this one is. */
-    private boolean isChargedFor(String claim, @Nullable String podClaim) {
-        if (podClaim == null || !chargedByName.contains(podClaim)) {
-            return false;
+    /** A tenant can replace the claim or its template, so the devices that it gets count, whatever the pod named. */
+    private QuotaAmounts remainder(QuotaAmounts amounts, String claim, @Nullable String podClaim) {
+        if (podClaim == null || !chargedByName.containsKey(podClaim) || !hasClaim(claim, podClaim)) {
+            return amounts;
         }
+        Set<String> named = chargedByName.get(podClaim).stream().map(QuotaAmounts.ALLOCATED::concat).collect(toSet());
+        QuotaAmounts underTheseNames = amounts.only(named::contains);
+        return underTheseNames.equals(QuotaAmounts.NONE) ? amounts.only(key -> key.startsWith(QuotaAmounts.ALLOCATED)) : underTheseNames;
+    }
+
+    /** Anyone can write a claim's owner, so only the pod's own list shows which of its claims this one is. */
+    private boolean hasClaim(String claim, String podClaim) {
         return claims.containsKey(podClaim) ? claim.equals(claims.get(podClaim)) : !claims.containsValue(claim);
     }
 }

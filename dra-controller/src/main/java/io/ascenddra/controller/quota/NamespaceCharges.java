@@ -42,7 +42,7 @@ record NamespaceCharges(
     /** If a template is created after its pod, the claim is charged at its creation. */
     List<Charge> ofNewPod(Pod pod) {
         Set<String> chargedByName =
-                legacyKeysCountClaims() ? ClaimingPod.of(pod, limits, resolver).chargedByName() : Set.of();
+                legacyKeysCountClaims() ? ClaimingPod.of(pod, limits, resolver).chargedByName().keySet() : Set.of();
         Map<String, Demand> claims = new HashMap<>();
         PendingPod.of(pod)
                 .filter(pending -> !chargedByName.contains(NpuClaim.EXTENDED_RESOURCES))
@@ -60,7 +60,7 @@ record NamespaceCharges(
         }
         List<Charge> charges = new ArrayList<>();
         if (hasLegacyKeys()) {
-            charges.add(Charge.ofLegacyResources(pod));
+            charges.add(Charge.ofLegacyResources(pod, this::isServed));
         }
         claims.forEach((name, demand) -> charges.add(Charge.ofFutureClaim(pod, name, calculator.of(demand))));
         return charges;
@@ -77,7 +77,7 @@ record NamespaceCharges(
         Map<String, ClaimingPod> pods = new HashMap<>();
         if (hasLegacyKeys()) {
             Pages.forEach(client.pods().inNamespace(namespace), PAGE, pod -> {
-                charges.add(Charge.ofLegacyResources(pod));
+                charges.add(Charge.ofLegacyResources(pod, this::isServed));
                 claiming(pod).ifPresent(found -> pods.put(pod.getMetadata().getUid(), found));
             });
         }
@@ -95,6 +95,10 @@ record NamespaceCharges(
         return legacyKeysCountClaims() && !charge.amounts().equals(QuotaAmounts.NONE)
                 ? ClaimingPod.attribute(charge, claim, pods)
                 : charge;
+    }
+
+    private boolean isServed(String resource) {
+        return resolver.classServing(resource).isPresent();
     }
 
     private boolean hasLegacyKeys() {

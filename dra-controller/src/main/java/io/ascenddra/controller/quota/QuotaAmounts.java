@@ -1,5 +1,6 @@
 package io.ascenddra.controller.quota;
 
+import java.util.function.Predicate;
 import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
@@ -37,6 +38,10 @@ record QuotaAmounts(@JsonValue Map<String, Long> byKey) {
     QuotaAmounts asAllocated() {
         return new QuotaAmounts(
                 byKey.entrySet().stream().collect(toMap(entry -> ALLOCATED + entry.getKey(), Map.Entry::getValue)));
+    }
+
+    QuotaAmounts only(Predicate<String> keys) {
+        return new QuotaAmounts(Maps.filterKeys(byKey, keys::test));
     }
 
     long get(String key) {

@@ -1,5 +1,6 @@
 package io.ascenddra.controller.quota;
 
+import java.util.function.Predicate;
 import com.google.common.math.LongMath;
 import io.ascenddra.api.Quantities;
 import io.ascenddra.api.RefusedException;
@@ -29,15 +30,25 @@ final class VendorResourceUsage {
     }
 
     static QuotaAmounts of(Pod pod) {
+        return of(pod, translated(pod), name -> true);
+    }
+
+    /** Leaves out what the pod gets through claims. Until it is scheduled, that is whatever a DeviceClass serves. */
+    static QuotaAmounts fromDevicePlugins(Pod pod, Predicate<String> isServed) {
+        boolean hasClaim = pod.getSpec().getNodeName() == null
+                || (pod.getStatus() != null && pod.getStatus().getExtendedResourceClaimStatus() != null);
+        return of(pod, Map.of(), name -> !hasClaim || !isServed.test(name));
+    }
+
+    private static QuotaAmounts of(Pod pod, Map<String, Map<String, Long>> translated, Predicate<String> counts) {
         if (Claims.hasEnded(pod)) {
             return QuotaAmounts.NONE;
         }
-        Map<String, Map<String, Long>> translated = translated(pod);
         return new QuotaAmounts(PodTotals.peak(pod.getSpec(), container -> {
             Map<String, Long> asked = new HashMap<>(translated.getOrDefault(container.getName(), Map.of()));
             if (container.getResources() != null) {
                 container.getResources().getLimits().forEach((name, amount) -> {
-                    if (name.contains("/")) {
+                    if (name.contains("/") && counts.test(name)) {
                         asked.merge(name, Quantities.wholeNumber(amount), Math::max);
                     }
                 });

@@ -29,7 +29,6 @@ import tools.jackson.databind.JsonNode;
  * @param ours the nodes that have this driver's
  */
 public record OtherPlugins(Supplier<List<VendorNode>> theirs, Supplier<Stream<NodeState>> ours) {
-    public static final OtherPlugins NONE = new OtherPlugins(List::of, Stream::empty);
 
     private static final KubernetesSerialization JSON = Serialization.create();
 

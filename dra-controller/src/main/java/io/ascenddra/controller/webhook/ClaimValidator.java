@@ -44,8 +44,8 @@ record ClaimValidator(
             // The quota comes last, so that a claim which is refused for another reason reserves nothing.
             Demand resolved = checkSpec(claim.getSpec(), demand, known);
             NpuClaim created = NpuClaim.of(claim, demand);
-            // A pod's claim comes from a template, which was checked when it was created, or has no size to drop.
-            if (created.owner() == null || created.owner().podClaim() == null) {
+            // An extended resource has no size to drop.
+            if (created.owner() == null || !NpuClaim.EXTENDED_RESOURCES.equals(created.owner().podClaim())) {
                 checkSize(resolved);
             }
             quotas.admit(created, resolved, known, request.isByClaimController(), request.dryRun());

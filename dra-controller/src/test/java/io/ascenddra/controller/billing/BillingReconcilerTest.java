@@ -95,7 +95,7 @@ class BillingReconcilerTest {
     void aDayHasSeparateTotalsBeforeAndAfterAChangeOfPrices() {
         store.put(usage("a", DAY, "ml", 86_400_000).closed());
         String prices = "prices: [{deviceClass: ascend-npu, from: 2026-01-01, perChipHour: 2}]";
-        new BillingReconciler(store, Fixtures.settings(prices)).reconcile(Instant.parse("2026-03-01T06:00:00Z"));
+        new BillingReconciler(store, Fixtures.settings(prices), node -> true).reconcile(Instant.parse("2026-03-01T06:00:00Z"));
         reconcile(prices, 3);
 
         assertThat(store.daily().flatMap(daily -> daily.totals().stream()))
@@ -121,8 +121,23 @@ class BillingReconcilerTest {
                 .containsExactly(new Gap(Gap.Cause.EXPIRED, "", "", MIDNIGHT, MIDNIGHT + 2 * 86_400_000));
     }
 
+    @Test
+    void theRecordOfALiveNodeThatIsLateHasOneGapThatGrows() {
+        store.put(usage("late", DAY, "ml", 1000).countedTo(MIDNIGHT + 1000));
+        store.put(usage("dead", DAY, "ml", 1000).countedTo(MIDNIGHT + 1000));
+        store.put(usage("idle", DAY, "ml", 1000));
+
+        reconcile("", 0);
+        reconcile("", 1);
+        reconcile("", 2);
+
+        assertThat(store.objects.values())
+                .flatMap(object -> BillingFormat.read(object, NodeUsage.class).gaps())
+                .containsExactly(new Gap(Gap.Cause.NOT_REPORTED, "late", "", MIDNIGHT + 1000, MIDNIGHT + 2 * 86_400_000));
+    }
+
     private void reconcile(String settings, int daysLater) {
-        new BillingReconciler(store, Fixtures.settings(settings))
+        new BillingReconciler(store, Fixtures.settings(settings), node -> !node.equals("dead"))
                 .reconcile(Instant.ofEpochMilli(MIDNIGHT).plus(Duration.ofDays(daysLater)));
     }
 

@@ -42,7 +42,7 @@ class LegacyQuotaTest {
                 "metadata: {name: q}\nspec: {hard: {%s: 9, requests.cpu: 1}, %s}".formatted(key, scope),
                 ResourceQuota.class);
         Stream<Charge> pods = Stream.of(TRANSLATED, UNTRANSLATED, FINISHED)
-                .map(pod -> Charge.ofLegacyResources(YAML.unmarshal(pod, Pod.class)));
+                .map(pod -> Charge.ofLegacyResources(YAML.unmarshal(pod, Pod.class), name -> false));
 
         assertThat(QuotaLimit.of(quota, name -> name.startsWith("huawei.com/")))
                 .singleElement()

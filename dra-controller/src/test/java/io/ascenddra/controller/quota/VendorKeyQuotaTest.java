@@ -91,7 +91,11 @@ class VendorKeyQuotaTest {
     }
 
     private static NpuClaim allocatedFor(Pod pod, ResourceClaim claim) {
-        return NpuClaim.of(TestClaims.allocated(claim, "node-1", "card-1")
+        return allocatedFor(pod, claim, "card-1");
+    }
+
+    private static NpuClaim allocatedFor(Pod pod, ResourceClaim claim, String... devices) {
+        return NpuClaim.of(TestClaims.allocated(claim, "node-1", devices)
                 .edit()
                 .editStatus()
                 .addNewReservedFor(
@@ -157,9 +161,31 @@ class VendorKeyQuotaTest {
                 cluster.client.resource(ownedBy(ended, cards("ended", 1))).create();
         assertThat(refusalOf(translated("p", "Ascend910", "Pending"))).isNull();
         Pod running = store(translated("p", "Ascend910", "Running"));
+        quotas.admitAllocation(allocatedFor(running, ownedBy(running, cards("p", 1))), false);
 
         assertThatThrownBy(() -> quotas.admitAllocation(allocatedFor(running, left), true))
                 .hasMessageContaining(FULL);
+    }
+
+    @Test
+    void translatedPodsThatWereNeverCheckedAreAllocatedUpToTheLimit() {
+        limit(ONE_CHIP);
+        Pod first = store(translated("a", "Ascend910", "Pending"));
+        Pod second = store(translated("b", "Ascend910", "Pending"));
+
+        quotas.admitAllocation(allocatedFor(first, ownedBy(first, cards("a", 1))), false);
+
+        assertThatThrownBy(() -> quotas.admitAllocation(allocatedFor(second, ownedBy(second, cards("b", 1))), true))
+                .hasMessageContaining(FULL);
+    }
+
+    @Test
+    void aLargerClaimInPlaceOfATranslatedPodsIsNotAllocated() {
+        limit(ONE_CHIP);
+        Pod pod = store(translated("p", "Ascend910", "Pending"));
+        NpuClaim larger = allocatedFor(pod, ownedBy(pod, cards("p", 2)), "card-0", "card-1");
+
+        assertThatThrownBy(() -> quotas.admitAllocation(larger, true)).hasMessageContaining("is limited to 1");
     }
 
     @Test
@@ -168,6 +194,8 @@ class VendorKeyQuotaTest {
 
         assertThat(refusalOf(translated("p", "Ascend910B4", "Pending"))).isNull();
         assertThat(refusalOf(cards("c", 1))).hasMessageContaining("Ascend910 is limited to 0");
+        Pod pod = store(translated("p", "Ascend910B4", "Pending"));
+        quotas.admitAllocation(allocatedFor(pod, ownedBy(pod, cards("p", 1))), true);
     }
 
     @Test

@@ -21,6 +21,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
 class VisibleDevicesValidatorTest {
+ private static final OtherPlugins NO_OTHERS = new OtherPlugins(List::of, Stream::empty);
+
     private static final JsonNode NONE = MissingNode.getInstance();
 
     @AutoClose
@@ -60,15 +62,15 @@ class VisibleDevicesValidatorTest {
         String claims = "resourceClaims: [{name: gpu, resourceClaimName: gpu}, {name: card, resourceClaimName: card}]";
 
         assertThat(String.valueOf(
-                        refusal(OtherPlugins.NONE, "CREATE", claims + ", containers: " + container(value, fields))))
+                        refusal(NO_OTHERS, "CREATE", claims + ", containers: " + container(value, fields))))
                 .contains(refused ? "container main: ASCEND_VISIBLE_DEVICES is set" : "null");
     }
 
     @Test
     void initAndEphemeralContainersAreCheckedToo() {
-        assertThat(refusal(OtherPlugins.NONE, "CREATE", "initContainers: " + container("value: '3'", "")))
+        assertThat(refusal(NO_OTHERS, "CREATE", "initContainers: " + container("value: '3'", "")))
                 .hasMessageContaining("requests no NPU");
-        assertThat(refusal(OtherPlugins.NONE, "UPDATE", "ephemeralContainers: " + container("value: '3'", "")))
+        assertThat(refusal(NO_OTHERS, "UPDATE", "ephemeralContainers: " + container("value: '3'", "")))
                 .hasMessageContaining("requests no NPU");
     }
 

@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.claims;
 
+import io.ascenddra.daemon.Pages;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.KubernetesResourceList;
@@ -34,15 +35,11 @@ public record ApiClaimSource(KubernetesClient client) implements ClaimSource {
     @Override
     public List<ResourceClaim> claims(Set<String> uids) {
         List<ResourceClaim> found = new ArrayList<>();
-        ListOptions page = new ListOptionsBuilder().withLimit(PAGE).build();
-        do {
-            KubernetesResourceList<ResourceClaim> list =
-                    client.resources(ResourceClaim.class).inAnyNamespace().list(page);
-            list.getItems().stream()
-                    .filter(claim -> uids.contains(claim.getMetadata().getUid()))
-                    .forEach(found::add);
-            page.setContinue(requireNonNullElse(list.getMetadata().getContinue(), ""));
-        } while (!page.getContinue().isEmpty());
+        Pages.forEach(client.resources(ResourceClaim.class).inAnyNamespace(), PAGE, claim -> {
+            if (uids.contains(claim.getMetadata().getUid())) {
+                found.add(claim);
+            }
+        });
         return found;
     }
 }

@@ -179,6 +179,7 @@ public final class Ledger implements AutoCloseable {
         if (contains(entry) && !unrecovered.containsKey(entry.uid())) {
             return;
         }
+        Files.createDirectories(folder);
         AtomicFiles.writeSynced(file(entry.uid()), folder.resolve(DRAFT), LedgerFormat.write(entry));
         Entry replaced = entries.put(entry.uid(), entry);
         forgetLoss(entry.uid());

@@ -64,8 +64,7 @@ record ClaimCounter(
         String namespace = entry.claim().split("/", 2)[0];
         return new Count(
                 new Cursor(
-                        to,
-                        pluginPod,
+                        to, pluginPod, view == null ? cursor.pluginRestarts() : view.pluginRestarts(),
                         pods == null ? cursor.labels() : pods.labels(),
                         brokenChips(entry),
                         ends ? new Cursor.End(to, entry.prepareCount(), releasing) : cursor.end()),
@@ -85,9 +84,10 @@ record ClaimCounter(
         // A Node can also be NotReady for a moment while its containers run on.
         boolean ranThroughout = requireNonNullElse(pods.runningSince(), Long.MAX_VALUE) <= from;
         long upSince = Math.max(view.bootedAt(), ranThroughout ? 0 : view.readySince());
-        // The node has been down. It is known to have stopped with the plugin only if the plugin's pod is the same.
+        // If the node has been down, it stopped with the plugin only if no other run of the plugin came between.
+        boolean isNextRun = cursor.pluginPod().equals(pluginPod) && view.pluginRestarts() <= cursor.pluginRestarts() + 1;
         return to - from > PAUSE_MILLIS && upSince > from
-                ? new Billed(Math.min(upSince, to), end, !cursor.pluginPod().equals(pluginPod))
+                ? new Billed(Math.min(upSince, to), end, !isNextRun)
                 : new Billed(from, end, false);
     }
 
@@ -97,7 +97,7 @@ record ClaimCounter(
         long since = Math.max(startedAt, requireNonNullElse(entry.usage().since(), known == null ? now : 0));
         NodeView.Consumers pods = consumers(entry);
         if (known == null || since > known.countedUntil()) {
-            return new Cursor(since, pluginPod, pods == null ? Map.of() : pods.labels(), brokenChips(entry), null);
+            return new Cursor(since, pluginPod, 0, pods == null ? Map.of() : pods.labels(), brokenChips(entry), null);
         }
         Cursor.End end = known.end();
         if (end != null && (since >= end.at() || entry.prepareCount() > end.prepareCount())) {

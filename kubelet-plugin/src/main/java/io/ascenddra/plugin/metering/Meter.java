@@ -102,6 +102,10 @@ public final class Meter {
             }
             store.update(state -> counted(state, entry.uid()));
             store.save();
+            if (metered().size() == 1) {
+                // The upload does not wait if the node has been cordoned, as it is seconds before in a drain.
+                views.refresh(Duration.ZERO);
+            }
         }
     }
 
@@ -129,24 +133,30 @@ public final class Meter {
     private MeterState counted(MeterState state, @Nullable String releasedUid) {
         ClaimCounter counter = counter(state);
         long now = counter.now();
-        // A claim is missing from the ledger while its entry is damaged, and is counted once that has been rebuilt.
-        Map<String, Cursor> cursors = new HashMap<>(state.cursors());
-        cursors.values()
-                .removeIf(cursor -> cursor.end() != null || now - cursor.countedUntil() > Metering.KEPT.toMillis());
+        Map<String, Cursor> cursors = new HashMap<>();
         List<Interval> intervals = new ArrayList<>();
         List<Gap> gaps = new ArrayList<>();
-        Long countedUntil = null;
         for (Entry entry : metered()) {
             ClaimCounter.Count count = counter.count(
                     entry, state.cursors().get(entry.uid()), entry.uid().equals(releasedUid));
             cursors.put(entry.uid(), count.cursor());
             intervals.addAll(count.intervals());
             gaps.addAll(count.gaps());
-            if (count.cursor().end() == null) {
-                countedUntil = Math.min(
-                        requireNonNullElse(countedUntil, now), count.cursor().countedUntil());
-            }
         }
+        // A claim whose ledger entry is lost is counted once that has been rebuilt. If it ends first, nothing says when.
+        Map<String, String> unrecovered = subject.ledger.unrecovered();
+        state.cursors().forEach((uid, cursor) -> {
+            if (unrecovered.containsKey(uid)) {
+                cursors.putIfAbsent(uid, cursor);
+            } else if (cursor.end() == null && !cursors.containsKey(uid)) {
+                gaps.add(new Gap(Gap.Cause.END_UNKNOWN, subject.node, "", cursor.countedUntil(), now));
+            }
+        });
+        Long countedUntil = cursors.values().stream()
+                .filter(cursor -> cursor.end() == null)
+                .map(cursor -> Math.min(now, cursor.countedUntil()))
+                .reduce(Math::min)
+                .orElse(null);
         List<Series> series = Series.add(state.series(), intervals, true).stream()
                 .filter(sum -> !sum.hasExpired(now, billing))
                 .toList();

@@ -38,7 +38,7 @@ public final class Metering {
         InstantSource clock = InstantSource.system();
         Billing billing = settings.billing();
         views = new NodeViewCache(
-                new NodeViewReader(client, node, billing), task -> new Thread(task, "pods").start(), clock);
+                new NodeViewReader(client, node, pod, billing), task -> new Thread(task, "pods").start(), clock);
         meter = new Meter(
                 new Meter.Subject(node, pod, ledger, chips), billing, Path.of(settings.stateDir()), views, clock);
         uploader = new RecordUploader(node, billing, meter.store(), new ApiNodeRecords(client, node), clock);

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param readySince when the Node's Ready condition last changed; 0 while the node is dead
  * @param downSince the kubelet's last heartbeat, if Kubernetes takes the node for dead
+ * @param pluginRestarts those of this plugin's own pod
  * @param consumers by the {@code namespace/name} of a claim that a pod of this node names
  */
 record NodeView(
@@ -16,6 +17,7 @@ record NodeView(
         long readySince,
         @Nullable Long downSince,
         boolean cordoned,
+ int pluginRestarts,
         Map<String, Consumers> consumers) {
     /**
      * The pods of one claim.

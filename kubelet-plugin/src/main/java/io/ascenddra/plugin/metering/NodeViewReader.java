@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.metering;
 
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 
@@ -36,6 +37,7 @@ final class NodeViewReader implements Supplier<NodeView> {
 
     private final KubernetesClient client;
     private final String node;
+ private final String pluginPod;
     private final Billing billing;
     private final Cache<String, Map<String, String>> namespaceLabels =
             CacheBuilder.newBuilder().expireAfterWrite(NAMESPACE_LABELS_KEPT).build();
@@ -43,7 +45,8 @@ final class NodeViewReader implements Supplier<NodeView> {
     /** Heartbeats stop during an outage of the API server too, while the node works on. */
     private long lastFailure;
 
-    NodeViewReader(KubernetesClient client, String node, Billing billing) {
+    NodeViewReader(KubernetesClient client, String node, String pluginPod, Billing billing) {
+ this.pluginPod = pluginPod;
         this.client = client;
         this.node = node;
         this.billing = billing;
@@ -69,13 +72,23 @@ final class NodeViewReader implements Supplier<NodeView> {
                 .orElse(0L);
         boolean dead = ready.filter(condition -> condition.getStatus().equals("Unknown"))
                 .isPresent();
-        return new NodeView(
+        List<Pod> pods = client.pods().inAnyNamespace().withField("spec.nodeName", node).list().getItems();
+ return new NodeView(
                 now,
                 bootTime(),
                 dead ? 0 : changedAt,
                 dead ? Math.max(lastFailure, lastHeartbeat().orElse(changedAt)) : null,
                 Boolean.TRUE.equals(found.getSpec().getUnschedulable()),
-                consumers());
+                pluginRestarts(pods), consumers(pods));
+    }
+
+    private int pluginRestarts(List<Pod> pods) {
+        return pods.stream()
+                .filter(pod -> pod.getMetadata().getName().equals(pluginPod))
+                .flatMap(pod -> pod.getStatus().getContainerStatuses().stream())
+                .mapToInt(ContainerStatus::getRestartCount)
+                .max()
+                .orElse(0);
     }
 
     private Optional<Long> lastHeartbeat() {
@@ -98,13 +111,9 @@ final class NodeViewReader implements Supplier<NodeView> {
         }
     }
 
-    private Map<String, NodeView.Consumers> consumers() {
+    private Map<String, NodeView.Consumers> consumers(List<Pod> pods) {
         Map<String, List<PodTimes>> byClaim = new HashMap<>();
-        for (Pod pod : client.pods()
-                .inAnyNamespace()
-                .withField("spec.nodeName", node)
-                .list()
-                .getItems()) {
+        for (Pod pod : pods) {
             Stream.concat(
                             pod.getSpec().getResourceClaims().stream()
                                     .flatMap(claim -> Claims.nameOf(pod, claim).stream()),

@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.metering;
 
+import io.ascenddra.api.claim.Claims;
 import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNullElse;
 
@@ -60,7 +61,7 @@ record PodTimes(Pod pod) {
         Predicate<ContainerStatus> failed =
                 status -> exitCode(status).filter(code -> code != 0).isPresent();
         List<ContainerStatus> main = status().getContainerStatuses();
-        return Set.of("Succeeded", "Failed").contains(requireNonNullElse(status().getPhase(), ""))
+        return Claims.hasEnded(pod)
                 || (policy.equals("Never") && initFailed(failed))
                 || (!policy.equals("Always")
                         && !main.isEmpty()

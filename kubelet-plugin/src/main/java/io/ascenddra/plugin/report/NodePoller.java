@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.report;
 
+import java.time.InstantSource;
+import java.nio.file.Path;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.node.ChipLabels;
 import io.ascenddra.api.node.ConflictingPlugin;
@@ -26,11 +28,13 @@ public final class NodePoller {
     private final KubernetesClient client;
     private final String node;
     private final Predicate<String> isNpuResource;
-    private volatile boolean hasRead;
+    private final ConflictMemory conflicts;
+ private volatile boolean hasRead;
     private volatile Optional<String> stopReason = Optional.of("the plugin has not read its Node and pods yet");
     private volatile Map<String, String> labels = Map.of();
 
-    public NodePoller(KubernetesClient client, String node, Predicate<String> isNpuResource) {
+    public NodePoller(KubernetesClient client, String node, Path stateDir, Predicate<String> isNpuResource, InstantSource clock) {
+ conflicts = new ConflictMemory(stateDir, isNpuResource, clock);
         this.client = client;
         this.node = node;
         this.isNpuResource = isNpuResource;
@@ -41,10 +45,9 @@ public final class NodePoller {
         try {
             Node found = ApiObjects.require(client.nodes().withName(node), "the Node");
             labels = found.getMetadata().getLabels();
-            // Another plugin's pod can start only while the Node has its resource, which it then keeps for minutes. So
-            // once
-            // no such pod is left, the pods need no further reads.
-            Optional<String> now = ConflictingPlugin.resourceOn(found, isNpuResource)
+            // Another plugin's pod can start only while the Node has its resource, which it then keeps for minutes.
+            // So once no such pod is left, the pods need no further reads.
+            Optional<String> now = conflicts.resourceOn(found)
                     .map(resource -> ConflictingPlugin.reason(resource) + "; remove it from this node")
                     .or(() -> stopReason.isPresent() ? conflictingPod() : Optional.empty());
             if (hasRead ? !now.equals(stopReason) : now.isPresent()) {

@@ -30,7 +30,7 @@ public final class Reporter {
     }
 
     /**
-     * While {@code stopReason} returns a reason, the node is reported as Stopped, which overrides the source's phase.
+     * While {@code stopReason} returns a reason, the node is reported as Stopped, unless it is Unavailable.
      */
     public void start(Supplier<Optional<String>> stopReason) {
         loop.start(PERIOD, () -> publish(stopReason.get()));
@@ -60,7 +60,7 @@ public final class Reporter {
         if (!stopped) {
             Optional.ofNullable(source)
                     .map(this::build)
-                    .map(report -> stopReason.map(report::stopped).orElse(report))
+                    .map(report -> report.phase() == NodeReport.Phase.UNAVAILABLE ? report : stopReason.map(report::stopped).orElse(report))
                     .or(() -> stopReason.map(why -> NodeReport.unavailable(why, pod)))
                     .filter(writer::write)
                     .ifPresent(report -> afterWrite.run());

@@ -62,8 +62,8 @@ class MeterStorageTest {
     @Test
     void aCordonedNodeWritesAsSoonAsItsLastClaimEnds() throws IOException {
         node.prepare("a");
-        node.cordoned = true;
         node.run(25_000);
+        node.cordoned = true;
         node.release("a");
         node.run(1000);
 

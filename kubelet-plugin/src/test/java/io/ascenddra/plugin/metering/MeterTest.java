@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.metering;
 
+import io.ascenddra.api.billing.NodeUsage;
 import static io.ascenddra.plugin.metering.MeteredNode.START;
 import static io.ascenddra.plugin.metering.MeteredNode.share;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -86,16 +87,30 @@ class MeterTest {
     }
 
     @Test
-    void aClaimWhoseEntryWasDamagedForAWhileLosesNoTime() throws IOException {
+    void aClaimWhoseEntryIsLostForDaysShowsAsNotCountedAndThenLosesNoTime() throws IOException {
         node.prepare("a");
         node.run(20_000);
-        node.ledger.remove("a");
-        node.crash(4000);
-        node.run(100_000);
+        node.loseEntry("a");
+        node.run(72 * HOUR, HOUR);
+        assertThat(node.stored.values()).extracting(NodeUsage::countedUntil).containsOnly(START + 20_000);
+
         node.ledger.put(share("a", null).prepared());
         node.run(1000);
 
-        assertThat(node.billedMillis()).isEqualTo(125_000);
+        assertThat(node.billedMillis()).isEqualTo(72 * HOUR + 21_000);
+        assertThat(node.gaps()).isEmpty();
+    }
+
+    @Test
+    void aClaimThatEndsWhileItsEntryIsLostLeavesAGap() throws IOException {
+        node.prepare("a");
+        node.run(20_000);
+        node.loseEntry("a");
+        node.run(100_000);
+        node.release("a");
+
+        assertThat(node.gaps())
+                .containsExactly(new Gap(Gap.Cause.END_UNKNOWN, "node-1", "", START + 20_000, START + 120_000));
     }
 
     @Test
@@ -200,12 +215,13 @@ class MeterTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"plugin-a, 0", "plugin-b, 1"})
-    void theTimeWithoutPowerIsNotBilledEvenIfThePodsStatusIsStale(String pluginPod, int gaps) throws IOException {
+    @CsvSource({"plugin-a, 0, 0", "plugin-a, 30, 1", "plugin-b, 0, 1"})
+    void theTimeWithoutPowerIsNotBilledEvenIfThePodsStatusIsStale(String pluginPod, int failedStarts, int gaps) throws IOException {
         node.prepare("a");
         node.run(20_000);
         node.bootedAt = node.now + HOUR;
         node.pluginPod = pluginPod;
+ node.pluginRestarts += failedStarts;
         node.crash(HOUR + 40_000);
 
         assertThat(node.billedMillis()).isEqualTo(20_000 + 40_000);

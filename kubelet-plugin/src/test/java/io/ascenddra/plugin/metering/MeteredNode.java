@@ -39,7 +39,8 @@ final class MeteredNode implements NodeRecords, AutoCloseable {
     Billing billing = Fixtures.DEFAULTS.billing();
     String pluginPod = "plugin-a";
     List<Chip> chips = Fixtures.chips(1, "910B4");
-    long bootedAt;
+    int pluginRestarts;
+ long bootedAt;
     long readySince;
     Long downSince;
     boolean apiDown;
@@ -68,6 +69,7 @@ final class MeteredNode implements NodeRecords, AutoCloseable {
     void crash(long downMillis) throws IOException {
         close();
         now += downMillis;
+ pluginRestarts++;
         start();
     }
 
@@ -95,6 +97,10 @@ final class MeteredNode implements NodeRecords, AutoCloseable {
     void prepare(String uid) throws IOException {
         pods.put("ml/" + uid, new NodeView.Consumers(Map.of(), now, null));
         ledger.put(share(uid, now).prepared());
+    }
+
+    void loseEntry(String uid) throws IOException {
+        ledger.holdUnrecovered(share(uid, null).prepared().withUsage(UsageRecord.NONE), "a chip does not respond");
     }
 
     void endPod(String uid, long at) {
@@ -140,7 +146,7 @@ final class MeteredNode implements NodeRecords, AutoCloseable {
 
     private NodeView view() {
         requireApi();
-        return new NodeView(now, bootedAt, readySince, downSince, cordoned, Map.copyOf(pods));
+        return new NodeView(now, bootedAt, readySince, downSince, cordoned, pluginRestarts, Map.copyOf(pods));
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.ascenddra.plugin.report;
 
+import org.junit.jupiter.api.io.TempDir;
+import java.time.Instant;
+import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -31,6 +34,10 @@ class NodePollerTest {
     private HttpServer server;
     private KubernetesClient client;
     private NodePoller poller;
+ private Instant now = Instant.EPOCH;
+
+ @TempDir
+ Path state;
 
     @BeforeEach
     void start() throws IOException {
@@ -53,7 +60,11 @@ class NodePollerTest {
                         .withMasterUrl("http://localhost:" + server.getAddress().getPort())
                         .build())
                 .build();
-        poller = new NodePoller(client, "node-1", Fixtures.DEFAULTS.legacy()::mayName);
+        restartPlugin();
+    }
+
+    private void restartPlugin() {
+        poller = new NodePoller(client, "node-1", state, Fixtures.DEFAULTS.legacy()::mayName, () -> now);
     }
 
     @AfterEach
@@ -110,6 +121,23 @@ class NodePollerTest {
         pod("containers", "huawei.com/Ascend910: 4", "phase: Running");
         assertThat(poll()).contains("pod ml/old holds huawei.com/Ascend910");
         pod("containers", "huawei.com/Ascend910: 4", "phase: Succeeded");
+        assertThat(poll()).isEmpty();
+    }
+
+    @Test
+    void afterARebootTheOtherPluginHasFiveMinutesToRegisterAgain() {
+        pages.put(PODS, "items: []");
+        node(8, 8);
+        poll();
+
+        node(0, 0);
+        now = now.plusSeconds(3600);
+        restartPlugin();
+        now = now.plusSeconds(299);
+        assertThat(poll()).contains("another device plugin offers huawei.com/Ascend910");
+        now = now.plusSeconds(1);
+        assertThat(poll()).isEmpty();
+        restartPlugin();
         assertThat(poll()).isEmpty();
     }
 

@@ -26,4 +26,18 @@ class ReporterTest {
                     .write(argThat(report -> report.phase() == NodeReport.Phase.UNAVAILABLE));
         }
     }
+
+    @Test
+    void aStopReasonDoesNotHideWhyTheNodeIsUnavailable() {
+        NpuNodeWriter writer = mock(NpuNodeWriter.class);
+        NodeReport unavailable = NodeReport.unavailable("no driver", "pod");
+        try (ControlLoop loop = new ControlLoop("report")) {
+            Reporter reporter = new Reporter(writer, "pod", loop);
+            reporter.setSource(() -> unavailable);
+
+            reporter.stop();
+
+            verify(writer).write(unavailable);
+        }
+    }
 }

@@ -172,8 +172,10 @@ class BillingIT {
             eventually().untilAsserted(() -> assertThat(usage(today).failed()).contains("--import"));
             prometheus.await("ascend_dra_reserved_core_seconds_total{namespace='old'}");
             String day = "--since=" + LocalDate.now(zone);
+            String source = test.name() + "/prometheus-operated:9090";
+            assertThat(usage(day, "--import").failed()).contains("the cluster has " + source);
             eventually()
-                    .untilAsserted(() -> assertThat(usage(day, "--import").err())
+                    .untilAsserted(() -> assertThat(usage(day, "--import", "--prometheus=" + source).err())
                             .contains("imported")
                             .doesNotContain("--import"));
             assertThat(usage(day, "--all-namespaces").out()).contains("\"old\",0.001389,0.001389,50,0,0");

@@ -1,5 +1,6 @@
 package io.ascenddra.cli.usage.prometheus;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.Objects.requireNonNullElse;
 
 import io.ascenddra.api.RefusedException;
@@ -28,26 +29,21 @@ public final class PrometheusLocator {
     private PrometheusLocator() {}
 
     public static Prometheus locate(@Nullable String where, String selector, Cluster cluster) {
-        String place = where == null ? discover(cluster) : where.replaceFirst("/+$", "");
+        if (where == null) {
+ throw askWhere(cluster);
+}
+ String place = where.replaceFirst("/+$", "");
         List<UnaryOperator<String>> servers =
                 place.matches("https?://.+") ? List.of(path -> fetch(place, path)) : behindService(place, cluster);
         return new PrometheusApi(servers, selector, cluster.driverNamespace());
     }
 
-    private static String discover(Cluster cluster) {
-        List<String> found =
-                cluster
-                        .list(Service.class, "--all-namespaces", "--field-selector=metadata.name=prometheus-operated")
-                        .stream()
-                        .map(service -> Claims.key(service) + ":9090")
-                        .toList();
-        if (found.size() != 1) {
-            throw new RefusedException("found %d Services named prometheus-operated; give --prometheus %s"
-                    .formatted(
-                            found.size(),
-                            found.isEmpty() ? "URL, or NAMESPACE/SERVICE:PORT" : String.join(" or ", found)));
-        }
-        return found.get(0);
+    /** Anyone can give a Service this name, so the user has to choose whom to trust with the bills. */
+    private static RefusedException askWhere(Cluster cluster) {
+        return new RefusedException(
+                cluster.list(Service.class, "--all-namespaces", "--field-selector=metadata.name=prometheus-operated").stream()
+                        .map(service -> "; the cluster has " + Claims.key(service) + ":9090")
+                        .collect(joining("", "--import needs --prometheus, with a URL or NAMESPACE/SERVICE:PORT", "")));
     }
 
     /** The Service proxy picks an endpoint at random for each request, so with several of them, each pod is asked. */

@@ -1,5 +1,8 @@
 package io.ascenddra.controller.webhook.tls;
 
+import io.ascenddra.api.Serialization;
+import io.ascenddra.daemon.ApiClients;
+import io.fabric8.kubernetes.client.Config;
 import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.Informers;
 import io.ascenddra.daemon.MetricsCertificate;
@@ -44,7 +47,9 @@ public final class CertificateReconciler implements Supplier<ServingCertificate>
     }
 
     /** Returns once there is a certificate that the API server has been told to trust. */
-    public static CertificateReconciler keep(KubernetesClient client, String namespace) throws InterruptedException {
+    public static CertificateReconciler keep(Config cluster, String namespace) throws InterruptedException {
+        // The controller's other client drops managedFields.
+        KubernetesClient client = ApiClients.retrying(cluster, Serialization.create(), () -> {});
         CertificateReconciler certificates = new CertificateReconciler(client, namespace);
         certificates.webhookSecret.watch(certificates.loop::signal);
         certificates.metricsSecret.watch(certificates.loop::signal);

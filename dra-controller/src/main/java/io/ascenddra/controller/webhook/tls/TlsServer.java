@@ -1,5 +1,7 @@
 package io.ascenddra.controller.webhook.tls;
 
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.Executors;
 import com.sun.net.httpserver.HttpsServer;
 import io.ascenddra.daemon.JsonHandler;
 import io.ascenddra.daemon.RotatingKeyManager;
@@ -18,7 +20,7 @@ import java.util.function.Supplier;
 
 /** The controller's HTTPS server. It asks for its certificate at each handshake, so a renewal needs no restart. */
 public final class TlsServer implements AutoCloseable {
-    private static final int THREADS = 32;
+    private static final int ANSWERED_AT_ONCE = 32;
     private static final int BACKLOG = 1024;
 
     private final HttpsServer server;
@@ -36,9 +38,9 @@ public final class TlsServer implements AutoCloseable {
             Predicate<String> isToken,
             Map<String, Route> routes)
             throws IOException, GeneralSecurityException {
-        ThreadPoolExecutor threads =
-                new ThreadPoolExecutor(THREADS, THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>());
-        threads.allowCoreThreadTimeOut(true);
+        // A thread for each connection, so that callers without a token cannot keep the API server waiting.
+        ExecutorService threads = Executors.newCachedThreadPool();
+        Semaphore turns = new Semaphore(ANSWERED_AT_ONCE, true);
         HttpsServer server = HttpsServer.create(address, BACKLOG);
         server.setHttpsConfigurator(
                 RotatingKeyManager.serving(() -> Optional.of(certificate.get().entry())));
@@ -46,7 +48,7 @@ public final class TlsServer implements AutoCloseable {
         routes.forEach((path, route) -> server.createContext(
                 path,
                 new JsonHandler(
-                        route,
+                        route, turns,
                         called -> called.startsWith(path + "/") && isToken.test(called.substring(path.length() + 1)))));
         server.start();
         return new TlsServer(server, threads);
