@@ -22,6 +22,9 @@ public final class Fixtures {
     /** Evaluates a label selector whose terms have {@code =}, {@code <} or {@code >}. */
     public static boolean selects(String selector, HasMetadata object) {
         return Stream.of(selector.split(",")).allMatch(term -> {
+            if (term.contains("!=")) {
+                return !selects(term.replace("!=", "="), object);
+            }
             String[] sides = term.split("[=<>]", 2);
             String value = object.getMetadata().getLabels().get(sides[0]);
             return value != null

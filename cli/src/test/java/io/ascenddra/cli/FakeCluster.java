@@ -87,7 +87,11 @@ public final class FakeCluster implements Kubectl {
 
     /** The fields are YAML, without the metadata. */
     public FakeCluster put(String resource, String name, String fields) {
-        return put(resource, name, "{name: %1$s, namespace: ml, uid: %1$s, creationTimestamp: '2026-01-01T00:00:00Z'}".formatted(name), fields);
+        return put(
+                resource,
+                name,
+                "{name: %1$s, namespace: ml, uid: %1$s, creationTimestamp: '2026-01-01T00:00:00Z'}".formatted(name),
+                fields);
     }
 
     public FakeCluster put(String resource, String name, String metadata, String fields) {

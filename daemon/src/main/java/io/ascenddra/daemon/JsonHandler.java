@@ -1,6 +1,5 @@
 package io.ascenddra.daemon;
 
-import java.util.concurrent.Semaphore;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.time.Duration;
+import java.util.concurrent.Semaphore;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -41,8 +41,7 @@ public record JsonHandler(Route route, Semaphore turns, Predicate<String> hasTok
                             HttpURLConnection.HTTP_UNAUTHORIZED,
                             "the path has no valid token; call the configured URL");
                 } else if (exchange.getRequestMethod().equals("POST")) {
-                    Object answer =
-                            Deadline.within(timeToAnswer(exchange), () -> answerInTurn(exchange));
+                    Object answer = Deadline.within(timeToAnswer(exchange), () -> answerInTurn(exchange));
                     send(exchange, HttpURLConnection.HTTP_OK, answer);
                 } else {
                     fail(exchange, HttpURLConnection.HTTP_BAD_METHOD, "use POST");
@@ -66,7 +65,7 @@ public record JsonHandler(Route route, Semaphore turns, Predicate<String> hasTok
         }
     }
 
-    private Object answerInTurn(HttpExchange exchange) {
+    private Object answerInTurn(HttpExchange exchange) throws IOException {
         turns.acquireUninterruptibly();
         try {
             return route.answer(exchange.getRequestBody());

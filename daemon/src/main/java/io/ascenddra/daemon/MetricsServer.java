@@ -1,7 +1,5 @@
 package io.ascenddra.daemon;
 
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.Executors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,9 +16,8 @@ import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
 import java.util.List;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 
 /**
  * Serves metrics and usage over TLS, to callers whom RBAC lets get the path. The token is in the Authorization header.
@@ -34,7 +31,7 @@ final class MetricsServer {
 
     private final HttpsServer server;
     private final AccessReviews reviews;
- private final Semaphore turns = new Semaphore(REVIEWED_AT_ONCE, true);
+    private final Semaphore turns = new Semaphore(REVIEWED_AT_ONCE, true);
 
     private MetricsServer(HttpsServer server, AccessReviews reviews) {
         this.server = server;

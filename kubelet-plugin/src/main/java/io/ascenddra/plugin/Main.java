@@ -1,6 +1,5 @@
 package io.ascenddra.plugin;
 
-import java.time.InstantSource;
 import static java.util.Objects.requireNonNull;
 
 import io.ascenddra.api.RefusedException;
@@ -25,6 +24,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -81,7 +81,8 @@ public final class Main extends Daemon {
                 Duration.ofSeconds(settings.health().hangSeconds()),
                 reporter::refresh,
                 () -> Runtime.getRuntime().halt(1));
-        NodePoller nodePoller = new NodePoller(client, node, Path.of(settings.stateDir()), settings.legacy()::mayName, InstantSource.system());
+        NodePoller nodePoller = new NodePoller(
+                client, node, Path.of(settings.stateDir()), settings.legacy()::mayName, InstantSource.system());
         // No device is allocatable before the Node has been read, but registration need not wait for the API server.
         new Thread(() -> {
                     nodePoller.poll();

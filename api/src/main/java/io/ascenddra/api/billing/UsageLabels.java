@@ -20,7 +20,7 @@ public final class UsageLabels {
     public static final String CLOSED = STATE + "=closed";
     public static final String DAILY = STATE + "=daily";
     public static final String HAS_GAPS = Driver.NAME + "/gaps=true";
- public static final String NO_GAPS = Driver.NAME + "/gaps!=true";
+    public static final String NO_GAPS = Driver.NAME + "/gaps!=true";
 
     /** A number such as 20260301, which a selector can compare. */
     private static final String DAY = Driver.NAME + "/day";

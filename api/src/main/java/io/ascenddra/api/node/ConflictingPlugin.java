@@ -1,9 +1,9 @@
 package io.ascenddra.api.node;
 
-import io.ascenddra.api.claim.Claims;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.ascenddra.api.Quantities;
+import io.ascenddra.api.claim.Claims;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodStatus;
@@ -35,7 +35,8 @@ public final class ConflictingPlugin {
 
     /** Whether it is registered with the kubelet, and has a healthy chip. */
     public static boolean isAllocatableOn(Node node, Predicate<String> isNpuResource) {
-        return first(Stream.of(node.getStatus().getAllocatable()), isNpuResource).isPresent();
+        return first(Stream.of(node.getStatus().getAllocatable()), isNpuResource)
+                .isPresent();
     }
 
     /** A resource that the pod has from such a plugin. The pod keeps its chips after the plugin has been removed. */

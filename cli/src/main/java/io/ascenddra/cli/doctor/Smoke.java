@@ -1,10 +1,10 @@
 package io.ascenddra.cli.doctor;
 
-import io.ascenddra.api.claim.Claims;
 import static java.util.Comparator.comparing;
 
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.node.Chip;
@@ -132,9 +132,7 @@ record Smoke(Cluster cluster, String node, String image, Duration limit) {
                     .flatMap(status -> Stream.ofNullable(status.getState().getWaiting()))
                     .anyMatch(
                             waiting -> waiting.getReason() != null && PERMANENT_FAILURES.contains(waiting.getReason()));
-            if (stuck
-                    || Claims.hasEnded(pod)
-                    || Instant.now().isAfter(deadline)) {
+            if (stuck || Claims.hasEnded(pod) || Instant.now().isAfter(deadline)) {
                 return pod;
             }
             Thread.sleep(1000);

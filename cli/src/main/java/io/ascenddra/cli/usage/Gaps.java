@@ -1,27 +1,27 @@
 package io.ascenddra.cli.usage;
 
-import io.ascenddra.cli.cluster.Cluster;
-import io.ascenddra.api.node.NpuNode;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import com.google.common.base.Suppliers;
-import static java.util.stream.Collectors.toSet;
-import java.util.HashSet;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.Suppliers;
 import io.ascenddra.api.billing.DailyUsage;
 import io.ascenddra.api.billing.DayRecord;
 import io.ascenddra.api.billing.Gap;
 import io.ascenddra.api.billing.NodeUsage;
+import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.settings.Billing;
+import io.ascenddra.cli.cluster.Cluster;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,7 +43,7 @@ final class Gaps {
     private final List<Gap> stored = new ArrayList<>();
     private final List<Gap> unreported = new ArrayList<>();
     private final Set<String> reporting = new HashSet<>();
- private final Map<LocalDate, Set<String>> imported = new HashMap<>();
+    private final Map<LocalDate, Set<String>> imported = new HashMap<>();
 
     Gaps(Period period, Billing billing, Instant now) {
         this.period = period;
@@ -99,12 +99,19 @@ final class Gaps {
     /** A node that has been deleted has nothing more to report. One that is unreachable may be running its pods. */
     private Stream<Gap> notReported(Cluster cluster) {
         List<NpuNode> nodes = cluster.npuNodes();
-        Set<String> names = nodes.stream().map(node -> node.getMetadata().getName()).collect(toSet());
+        Set<String> names =
+                nodes.stream().map(node -> node.getMetadata().getName()).collect(toSet());
         Supplier<Set<String>> oldClaims = Suppliers.memoize(() -> oldClaims(cluster));
         Stream<Gap> neverReported = nodes.stream()
                 .filter(node -> !reporting.contains(node.getMetadata().getName())
-                        && node.getStatus().prepared().stream().anyMatch(device -> oldClaims.get().contains(device.claimUid())))
-                .map(node -> new Gap(Gap.Cause.NOT_REPORTED, node.getMetadata().getName(), "", createdAt(node).toEpochMilli(), now.toEpochMilli()));
+                        && node.getStatus().prepared().stream()
+                                .anyMatch(device -> oldClaims.get().contains(device.claimUid())))
+                .map(node -> new Gap(
+                        Gap.Cause.NOT_REPORTED,
+                        node.getMetadata().getName(),
+                        "",
+                        createdAt(node).toEpochMilli(),
+                        now.toEpochMilli()));
         return Stream.concat(unreported.stream().filter(gap -> names.contains(gap.node())), neverReported);
     }
 

@@ -1,7 +1,5 @@
 package io.ascenddra.cli.usage;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.ascenddra.api.billing.BillingFormat;
 import io.ascenddra.api.billing.DailyUsage;
 import io.ascenddra.api.billing.PriceHistory;
@@ -15,7 +13,6 @@ import io.ascenddra.cli.output.Output;
 import io.ascenddra.cli.output.Table;
 import io.ascenddra.cli.usage.prometheus.HistoryImporter;
 import io.ascenddra.cli.usage.prometheus.PrometheusLocator;
-import io.fabric8.kubernetes.api.model.Node;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -24,7 +21,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -1,6 +1,5 @@
 package io.ascenddra.cli.usage;
 
-import java.time.ZoneOffset;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.Fixtures;
@@ -16,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -206,19 +206,27 @@ class BillTest {
     @CsvSource({"3600, false, 3", "3600, true, 0", "5, false, 0"})
     void aNodeThatRunsAClaimMustHaveAnOpenRecord(int claimAge, boolean hasRecord, int exitCode) {
         Instant now = Instant.now();
-        cluster.rest.report("node-1", "25.5.0", "{claim: ml/c, claimUid: c, device: card-0}")
-                .put("resourceclaims", "c", "{name: c, uid: c, creationTimestamp: '%s'}".formatted(now.minusSeconds(claimAge)), "spec: {}");
+        cluster.rest
+                .report("node-1", "25.5.0", "{claim: ml/c, claimUid: c, device: card-0}")
+                .put(
+                        "resourceclaims",
+                        "c",
+                        "{name: c, uid: c, creationTimestamp: '%s'}".formatted(now.minusSeconds(claimAge)),
+                        "spec: {}");
         if (hasRecord) {
             LocalDate today = LocalDate.ofInstant(now, ZoneOffset.UTC);
             cluster.put(new NodeUsage("open", today, 400, "node-1", true, now.toEpochMilli(), List.of(), List.of()));
         }
 
-        assertThat(cluster.rows("--since=2026-03-01 --until=2026-03-02", exitCode)).isEmpty();
+        assertThat(cluster.rows("--since=2026-03-01 --until=2026-03-02", exitCode))
+                .isEmpty();
     }
 
     @Test
     void unpricedUseFailsAPastBillEvenAfterThePricesHaveBeenRemoved() {
-        cluster.put(PriceHistory.NONE.withSettings(Fixtures.settings(PRICES).prices(), 0).withSettings(List.of(), hour(240)));
+        cluster.put(PriceHistory.NONE
+                .withSettings(Fixtures.settings(PRICES).prices(), 0)
+                .withSettings(List.of(), hour(240)));
         cluster.settings("");
         cluster.put(usage(3, interval(ML, 72, 73)));
         cluster.put(usage(4, interval(ML, 96, 97)));

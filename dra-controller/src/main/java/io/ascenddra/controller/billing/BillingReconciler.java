@@ -1,10 +1,9 @@
 package io.ascenddra.controller.billing;
 
-import io.ascenddra.controller.cache.ClusterCache;
 import io.ascenddra.allocation.device.NodeState;
-import java.util.function.Predicate;
 import io.ascenddra.api.billing.PriceHistory;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.controller.cache.ClusterCache;
 import io.ascenddra.controller.cache.SkippedObjects;
 import io.ascenddra.daemon.ControlLoop;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -12,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** The leader's billing work. A change of prices counts from when it is noted here. */
 public final class BillingReconciler {
@@ -22,18 +22,20 @@ public final class BillingReconciler {
 
     private final UsageStore store;
     private final Settings settings;
- private final Predicate<String> isAlive;
+    private final Predicate<String> isAlive;
 
     BillingReconciler(UsageStore store, Settings settings, Predicate<String> isAlive) {
- this.isAlive = isAlive;
+        this.isAlive = isAlive;
         this.store = store;
         this.settings = settings;
     }
 
     public static void start(KubernetesClient client, Settings settings, ClusterCache cache, SkippedObjects skipped) {
         ControlLoop loop = new ControlLoop("billing");
-        BillingReconciler reconciler =
-                new BillingReconciler(new ApiUsageStore(client, skipped, loop::reportProgress), settings, name -> cache.node(name).filter(BillingReconciler::isReachable).isPresent());
+        BillingReconciler reconciler = new BillingReconciler(
+                new ApiUsageStore(client, skipped, loop::reportProgress),
+                settings,
+                name -> cache.node(name).filter(BillingReconciler::isReachable).isPresent());
         loop.start(PERIOD, () -> reconciler.reconcile(Instant.now()));
     }
 

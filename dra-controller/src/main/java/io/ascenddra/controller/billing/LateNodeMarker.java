@@ -23,7 +23,11 @@ record LateNodeMarker(UsageStore store, Predicate<String> isAlive) {
             if (counted != null && counted < now.minus(LATE).toEpochMilli() && isAlive.test(usage.node())) {
                 Stream<Gap> others = usage.gaps().stream().filter(gap -> gap.cause() != Gap.Cause.NOT_REPORTED);
                 Gap late = new Gap(Gap.Cause.NOT_REPORTED, usage.node(), "", counted, now.toEpochMilli());
-                store.write(stored, usage.with(usage.intervals(), Stream.concat(others, Stream.of(late)).toList()));
+                store.write(
+                        stored,
+                        usage.with(
+                                usage.intervals(),
+                                Stream.concat(others, Stream.of(late)).toList()));
             }
         });
     }

@@ -1,6 +1,5 @@
 package io.ascenddra.controller.extender;
 
-import java.util.concurrent.Semaphore;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 
 /**
  * The schedulers' extender, at {@code /TOKEN/prioritize}. It speaks plain HTTP, since Volcano's client can be given
@@ -41,7 +41,11 @@ public final class ExtenderServer implements Route, AutoCloseable {
         ExtenderServer extender = new ExtenderServer(address, scorer);
         byte[] path = ("/" + token + "/prioritize").getBytes(UTF_8);
         extender.server.createContext(
-                "/", new JsonHandler(extender, new Semaphore(ANSWERED_AT_ONCE, true), called -> MessageDigest.isEqual(called.getBytes(UTF_8), path)));
+                "/",
+                new JsonHandler(
+                        extender,
+                        new Semaphore(ANSWERED_AT_ONCE, true),
+                        called -> MessageDigest.isEqual(called.getBytes(UTF_8), path)));
         extender.server.start();
         return extender;
     }

@@ -1,12 +1,12 @@
 package io.ascenddra.controller.quota;
 
-import java.util.function.Predicate;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.api.claim.Claims;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -70,7 +70,9 @@ record Charge(String id, String slot, List<String> replaces, QuotaAmounts amount
                 pod.getMetadata().getUid(),
                 "pod/" + pod.getMetadata().getName(),
                 List.of(),
-                VendorResourceUsage.of(pod).plus(VendorResourceUsage.fromDevicePlugins(pod, isServed).asAllocated()),
+                VendorResourceUsage.of(pod)
+                        .plus(VendorResourceUsage.fromDevicePlugins(pod, isServed)
+                                .asAllocated()),
                 QuotaScopes.traitsOf(pod));
     }
 

@@ -1,11 +1,11 @@
 package io.ascenddra.controller.quota;
 
-import static java.util.stream.Collectors.toSet;
-import com.google.common.collect.Sets;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.ascenddra.allocation.match.RequestResolver;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.PodRef;
@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +36,8 @@ record ClaimingPod(Map<String, String> traits, Map<String, String> claims, Map<S
         Function<Map<String, Long>, Set<String>> limitedKeys = resources -> {
             QuotaAmounts amounts = new QuotaAmounts(VendorResourceUsage.byKey(resources));
             return limits.stream()
-                    .filter(limit -> amounts.get(limit.key()) > 0 && limit.scopes().include(traits))
+                    .filter(limit ->
+                            amounts.get(limit.key()) > 0 && limit.scopes().include(traits))
                     .map(QuotaLimit::key)
                     .collect(toSet());
         };
@@ -66,15 +66,14 @@ record ClaimingPod(Map<String, String> traits, Map<String, String> claims, Map<S
                 }
             });
         }
-        return new ClaimingPod(
-                traits,
-                claims,
-                Map.copyOf(Maps.filterValues(byName, keys -> !keys.isEmpty())));
+        return new ClaimingPod(traits, claims, Map.copyOf(Maps.filterValues(byName, keys -> !keys.isEmpty())));
     }
 
     /** A claim with two uses is charged by name only if both are. */
     private static Set<String> ofBoth(Set<String> first, Set<String> second) {
-        return first.isEmpty() || second.isEmpty() ? Set.of() : Sets.union(first, second).immutableCopy();
+        return first.isEmpty() || second.isEmpty()
+                ? Set.of()
+                : Sets.union(first, second).immutableCopy();
     }
 
     /**
@@ -93,7 +92,10 @@ record ClaimingPod(Map<String, String> traits, Map<String, String> claims, Map<S
                     .orElse(charge);
         }
         return pods.apply(owner.get().pod())
-                .map(pod -> charge.with(pod.remainder(charge.amounts(), claim.name(), owner.get().podClaim()), pod.traits))
+                .map(pod -> charge.with(
+                        pod.remainder(
+                                charge.amounts(), claim.name(), owner.get().podClaim()),
+                        pod.traits))
                 .orElseGet(() -> charge.with(QuotaAmounts.NONE, Map.of()));
     }
 
@@ -102,9 +104,13 @@ record ClaimingPod(Map<String, String> traits, Map<String, String> claims, Map<S
         if (podClaim == null || !chargedByName.containsKey(podClaim) || !hasClaim(claim, podClaim)) {
             return amounts;
         }
-        Set<String> named = chargedByName.get(podClaim).stream().map(QuotaAmounts.ALLOCATED::concat).collect(toSet());
+        Set<String> named = chargedByName.get(podClaim).stream()
+                .map(QuotaAmounts.ALLOCATED::concat)
+                .collect(toSet());
         QuotaAmounts underTheseNames = amounts.only(named::contains);
-        return underTheseNames.equals(QuotaAmounts.NONE) ? amounts.only(key -> key.startsWith(QuotaAmounts.ALLOCATED)) : underTheseNames;
+        return underTheseNames.equals(QuotaAmounts.NONE)
+                ? amounts.only(key -> key.startsWith(QuotaAmounts.ALLOCATED))
+                : underTheseNames;
     }
 
     /** Anyone can write a claim's owner, so only the pod's own list shows which of its claims this one is. */

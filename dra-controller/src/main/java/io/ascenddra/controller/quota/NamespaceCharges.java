@@ -41,8 +41,9 @@ record NamespaceCharges(
 
     /** If a template is created after its pod, the claim is charged at its creation. */
     List<Charge> ofNewPod(Pod pod) {
-        Set<String> chargedByName =
-                legacyKeysCountClaims() ? ClaimingPod.of(pod, limits, resolver).chargedByName().keySet() : Set.of();
+        Set<String> chargedByName = legacyKeysCountClaims()
+                ? ClaimingPod.of(pod, limits, resolver).chargedByName().keySet()
+                : Set.of();
         Map<String, Demand> claims = new HashMap<>();
         PendingPod.of(pod)
                 .filter(pending -> !chargedByName.contains(NpuClaim.EXTENDED_RESOURCES))

@@ -1,6 +1,5 @@
 package io.ascenddra.controller.quota;
 
-import java.util.function.Predicate;
 import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
@@ -12,6 +11,7 @@ import io.ascenddra.api.Driver;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 
 /** Sums by the name that each has in a ResourceQuota. None is negative, so no request can cancel another. */
 record QuotaAmounts(@JsonValue Map<String, Long> byKey) {

@@ -1,6 +1,5 @@
 package io.ascenddra.controller.quota;
 
-import java.util.function.Predicate;
 import com.google.common.math.LongMath;
 import io.ascenddra.api.Quantities;
 import io.ascenddra.api.RefusedException;
@@ -10,6 +9,7 @@ import io.ascenddra.translation.pod.OriginalRequest;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** What a pod is charged under the names of other Ascend plugins, whether or not it was translated. */

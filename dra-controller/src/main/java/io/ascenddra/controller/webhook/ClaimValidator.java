@@ -45,7 +45,8 @@ record ClaimValidator(
             Demand resolved = checkSpec(claim.getSpec(), demand, known);
             NpuClaim created = NpuClaim.of(claim, demand);
             // An extended resource has no size to drop.
-            if (created.owner() == null || !NpuClaim.EXTENDED_RESOURCES.equals(created.owner().podClaim())) {
+            if (created.owner() == null
+                    || !NpuClaim.EXTENDED_RESOURCES.equals(created.owner().podClaim())) {
                 checkSize(resolved);
             }
             quotas.admit(created, resolved, known, request.isByClaimController(), request.dryRun());

@@ -40,14 +40,23 @@ final class PodClaims {
      * does not exist yet, and for one that translation has made and checked.
      */
     List<Optional<List<Alternative>>> usedBy(Container container) {
-        return Stream.ofNullable(container.getResources())
-                .flatMap(resources -> resources.getClaims().stream())
+        return usesOf(container)
                 .map(use -> demands.computeIfAbsent(use.getName(), this::read)
                         .map(demand -> demand.alternatives().stream()
                                 .filter(alternative -> Strings.isNullOrEmpty(use.getRequest())
                                         || use.getRequest().equals(alternative.request()))
                                 .toList()))
                 .toList();
+    }
+
+    static Stream<io.fabric8.kubernetes.api.model.ResourceClaim> usesOf(Container container) {
+        return Stream.ofNullable(container.getResources()).flatMap(resources -> resources.getClaims().stream());
+    }
+
+    boolean isTranslated(String name) {
+        return pod.getResourceClaims().stream()
+                .anyMatch(
+                        claim -> name.equals(claim.getName()) && TranslationMetadata.isOurs(StrictReader.tree(claim)));
     }
 
     static boolean isPrivileged(Container container) {
@@ -57,7 +66,7 @@ final class PodClaims {
 
     private Optional<Demand> read(String name) {
         return pod.getResourceClaims().stream()
-                .filter(claim -> name.equals(claim.getName()) && !TranslationMetadata.isOurs(StrictReader.tree(claim)))
+                .filter(claim -> name.equals(claim.getName()) && !isTranslated(name))
                 .findFirst()
                 .flatMap(claim -> claim.getResourceClaimName() != null
                         ? find(ResourceClaim.class, claim.getResourceClaimName())

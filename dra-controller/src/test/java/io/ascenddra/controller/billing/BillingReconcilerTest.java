@@ -95,7 +95,8 @@ class BillingReconcilerTest {
     void aDayHasSeparateTotalsBeforeAndAfterAChangeOfPrices() {
         store.put(usage("a", DAY, "ml", 86_400_000).closed());
         String prices = "prices: [{deviceClass: ascend-npu, from: 2026-01-01, perChipHour: 2}]";
-        new BillingReconciler(store, Fixtures.settings(prices), node -> true).reconcile(Instant.parse("2026-03-01T06:00:00Z"));
+        new BillingReconciler(store, Fixtures.settings(prices), node -> true)
+                .reconcile(Instant.parse("2026-03-01T06:00:00Z"));
         reconcile(prices, 3);
 
         assertThat(store.daily().flatMap(daily -> daily.totals().stream()))
@@ -133,7 +134,8 @@ class BillingReconcilerTest {
 
         assertThat(store.objects.values())
                 .flatMap(object -> BillingFormat.read(object, NodeUsage.class).gaps())
-                .containsExactly(new Gap(Gap.Cause.NOT_REPORTED, "late", "", MIDNIGHT + 1000, MIDNIGHT + 2 * 86_400_000));
+                .containsExactly(
+                        new Gap(Gap.Cause.NOT_REPORTED, "late", "", MIDNIGHT + 1000, MIDNIGHT + 2 * 86_400_000));
     }
 
     private void reconcile(String settings, int daysLater) {

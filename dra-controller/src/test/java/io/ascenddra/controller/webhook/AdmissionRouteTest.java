@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.io.Closer;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.controller.webhook.tls.ServingCertificate;
 import io.ascenddra.controller.webhook.tls.TestCertificates;
@@ -12,6 +13,7 @@ import io.ascenddra.daemon.Deadline;
 import io.ascenddra.daemon.RetryLaterException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -28,6 +30,7 @@ import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
@@ -83,6 +86,20 @@ class AdmissionRouteTest {
             assertThat(postTo(identity.get(), path, REVIEW).statusCode())
                     .as(path)
                     .isEqualTo(401);
+        }
+    }
+
+    @Test
+    @Timeout(60)
+    void connectionsThatStallKeepNoCallerWaiting() throws Exception {
+        try (Closer stalled = Closer.create()) {
+            for (int i = 0; i < 40; i++) {
+                Socket socket = stalled.register(new Socket(InetAddress.getLoopbackAddress(), server.port()));
+                // The first byte of a TLS handshake.
+                socket.getOutputStream().write(0x16);
+            }
+
+            assertThat(response("/change").path("allowed").asBoolean()).isTrue();
         }
     }
 

@@ -21,7 +21,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
 class VisibleDevicesValidatorTest {
- private static final OtherPlugins NO_OTHERS = new OtherPlugins(List::of, Stream::empty);
+    private static final OtherPlugins NO_OTHERS = new OtherPlugins(List::of, Stream::empty);
 
     private static final JsonNode NONE = MissingNode.getInstance();
 
@@ -61,8 +61,7 @@ class VisibleDevicesValidatorTest {
                         .create());
         String claims = "resourceClaims: [{name: gpu, resourceClaimName: gpu}, {name: card, resourceClaimName: card}]";
 
-        assertThat(String.valueOf(
-                        refusal(NO_OTHERS, "CREATE", claims + ", containers: " + container(value, fields))))
+        assertThat(String.valueOf(refusal(NO_OTHERS, "CREATE", claims + ", containers: " + container(value, fields))))
                 .contains(refused ? "container main: ASCEND_VISIBLE_DEVICES is set" : "null");
     }
 

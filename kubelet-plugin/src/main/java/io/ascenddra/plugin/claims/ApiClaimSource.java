@@ -1,11 +1,6 @@
 package io.ascenddra.plugin.claims;
 
 import io.ascenddra.daemon.Pages;
-import static java.util.Objects.requireNonNullElse;
-
-import io.fabric8.kubernetes.api.model.KubernetesResourceList;
-import io.fabric8.kubernetes.api.model.ListOptions;
-import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;

@@ -64,7 +64,9 @@ record ClaimCounter(
         String namespace = entry.claim().split("/", 2)[0];
         return new Count(
                 new Cursor(
-                        to, pluginPod, view == null ? cursor.pluginRestarts() : view.pluginRestarts(),
+                        to,
+                        pluginPod,
+                        view == null ? cursor.pluginRestarts() : view.pluginRestarts(),
                         pods == null ? cursor.labels() : pods.labels(),
                         brokenChips(entry),
                         ends ? new Cursor.End(to, entry.prepareCount(), releasing) : cursor.end()),
@@ -85,7 +87,8 @@ record ClaimCounter(
         boolean ranThroughout = requireNonNullElse(pods.runningSince(), Long.MAX_VALUE) <= from;
         long upSince = Math.max(view.bootedAt(), ranThroughout ? 0 : view.readySince());
         // If the node has been down, it stopped with the plugin only if no other run of the plugin came between.
-        boolean isNextRun = cursor.pluginPod().equals(pluginPod) && view.pluginRestarts() <= cursor.pluginRestarts() + 1;
+        boolean isNextRun =
+                cursor.pluginPod().equals(pluginPod) && view.pluginRestarts() <= cursor.pluginRestarts() + 1;
         return to - from > PAUSE_MILLIS && upSince > from
                 ? new Billed(Math.min(upSince, to), end, !isNextRun)
                 : new Billed(from, end, false);

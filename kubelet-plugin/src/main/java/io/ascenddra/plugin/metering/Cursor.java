@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 record Cursor(
         long countedUntil,
         String pluginPod,
- int pluginRestarts,
+        int pluginRestarts,
         Map<String, String> labels,
         Set<Integer> brokenChips,
         @Nullable End end) {

@@ -1,13 +1,11 @@
 package io.ascenddra.plugin.metering;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.billing.Gap;
 import io.ascenddra.api.billing.Interval;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.settings.Billing;
-import io.ascenddra.api.usage.Metering;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.ledger.Reservation;
@@ -143,7 +141,8 @@ public final class Meter {
             intervals.addAll(count.intervals());
             gaps.addAll(count.gaps());
         }
-        // A claim whose ledger entry is lost is counted once that has been rebuilt. If it ends first, nothing says when.
+        // A claim whose ledger entry is lost is counted once that has been rebuilt. If it ends first, nothing says
+        // when.
         Map<String, String> unrecovered = subject.ledger.unrecovered();
         state.cursors().forEach((uid, cursor) -> {
             if (unrecovered.containsKey(uid)) {

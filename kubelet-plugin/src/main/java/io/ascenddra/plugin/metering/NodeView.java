@@ -17,7 +17,7 @@ record NodeView(
         long readySince,
         @Nullable Long downSince,
         boolean cordoned,
- int pluginRestarts,
+        int pluginRestarts,
         Map<String, Consumers> consumers) {
     /**
      * The pods of one claim.

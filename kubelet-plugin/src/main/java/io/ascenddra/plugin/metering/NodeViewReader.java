@@ -1,6 +1,5 @@
 package io.ascenddra.plugin.metering;
 
-import io.fabric8.kubernetes.api.model.ContainerStatus;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 
@@ -10,6 +9,7 @@ import com.google.common.collect.Maps;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.settings.Billing;
 import io.ascenddra.daemon.ApiObjects;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeCondition;
@@ -37,7 +37,7 @@ final class NodeViewReader implements Supplier<NodeView> {
 
     private final KubernetesClient client;
     private final String node;
- private final String pluginPod;
+    private final String pluginPod;
     private final Billing billing;
     private final Cache<String, Map<String, String>> namespaceLabels =
             CacheBuilder.newBuilder().expireAfterWrite(NAMESPACE_LABELS_KEPT).build();
@@ -46,7 +46,7 @@ final class NodeViewReader implements Supplier<NodeView> {
     private long lastFailure;
 
     NodeViewReader(KubernetesClient client, String node, String pluginPod, Billing billing) {
- this.pluginPod = pluginPod;
+        this.pluginPod = pluginPod;
         this.client = client;
         this.node = node;
         this.billing = billing;
@@ -72,14 +72,19 @@ final class NodeViewReader implements Supplier<NodeView> {
                 .orElse(0L);
         boolean dead = ready.filter(condition -> condition.getStatus().equals("Unknown"))
                 .isPresent();
-        List<Pod> pods = client.pods().inAnyNamespace().withField("spec.nodeName", node).list().getItems();
- return new NodeView(
+        List<Pod> pods = client.pods()
+                .inAnyNamespace()
+                .withField("spec.nodeName", node)
+                .list()
+                .getItems();
+        return new NodeView(
                 now,
                 bootTime(),
                 dead ? 0 : changedAt,
                 dead ? Math.max(lastFailure, lastHeartbeat().orElse(changedAt)) : null,
                 Boolean.TRUE.equals(found.getSpec().getUnschedulable()),
-                pluginRestarts(pods), consumers(pods));
+                pluginRestarts(pods),
+                consumers(pods));
     }
 
     private int pluginRestarts(List<Pod> pods) {

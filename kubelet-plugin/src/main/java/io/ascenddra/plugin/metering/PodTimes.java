@@ -1,9 +1,9 @@
 package io.ascenddra.plugin.metering;
 
-import io.ascenddra.api.claim.Claims;
 import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNullElse;
 
+import io.ascenddra.api.claim.Claims;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
@@ -12,7 +12,6 @@ import io.fabric8.kubernetes.api.model.PodStatus;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 

@@ -1,7 +1,5 @@
 package io.ascenddra.plugin.report;
 
-import java.time.InstantSource;
-import java.nio.file.Path;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.node.ChipLabels;
 import io.ascenddra.api.node.ConflictingPlugin;
@@ -9,7 +7,9 @@ import io.ascenddra.daemon.ApiObjects;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -29,12 +29,13 @@ public final class NodePoller {
     private final String node;
     private final Predicate<String> isNpuResource;
     private final ConflictMemory conflicts;
- private volatile boolean hasRead;
+    private volatile boolean hasRead;
     private volatile Optional<String> stopReason = Optional.of("the plugin has not read its Node and pods yet");
     private volatile Map<String, String> labels = Map.of();
 
-    public NodePoller(KubernetesClient client, String node, Path stateDir, Predicate<String> isNpuResource, InstantSource clock) {
- conflicts = new ConflictMemory(stateDir, isNpuResource, clock);
+    public NodePoller(
+            KubernetesClient client, String node, Path stateDir, Predicate<String> isNpuResource, InstantSource clock) {
+        conflicts = new ConflictMemory(stateDir, isNpuResource, clock);
         this.client = client;
         this.node = node;
         this.isNpuResource = isNpuResource;
@@ -47,7 +48,8 @@ public final class NodePoller {
             labels = found.getMetadata().getLabels();
             // Another plugin's pod can start only while the Node has its resource, which it then keeps for minutes.
             // So once no such pod is left, the pods need no further reads.
-            Optional<String> now = conflicts.resourceOn(found)
+            Optional<String> now = conflicts
+                    .resourceOn(found)
                     .map(resource -> ConflictingPlugin.reason(resource) + "; remove it from this node")
                     .or(() -> stopReason.isPresent() ? conflictingPod() : Optional.empty());
             if (hasRead ? !now.equals(stopReason) : now.isPresent()) {

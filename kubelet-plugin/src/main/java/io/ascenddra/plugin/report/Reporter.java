@@ -60,7 +60,9 @@ public final class Reporter {
         if (!stopped) {
             Optional.ofNullable(source)
                     .map(this::build)
-                    .map(report -> report.phase() == NodeReport.Phase.UNAVAILABLE ? report : stopReason.map(report::stopped).orElse(report))
+                    .map(report -> report.phase() == NodeReport.Phase.UNAVAILABLE
+                            ? report
+                            : stopReason.map(report::stopped).orElse(report))
                     .or(() -> stopReason.map(why -> NodeReport.unavailable(why, pod)))
                     .filter(writer::write)
                     .ifPresent(report -> afterWrite.run());

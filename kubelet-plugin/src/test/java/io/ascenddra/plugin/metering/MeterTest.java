@@ -1,6 +1,5 @@
 package io.ascenddra.plugin.metering;
 
-import io.ascenddra.api.billing.NodeUsage;
 import static io.ascenddra.plugin.metering.MeteredNode.START;
 import static io.ascenddra.plugin.metering.MeteredNode.share;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.ascenddra.api.billing.Gap;
 import io.ascenddra.api.billing.Interval;
+import io.ascenddra.api.billing.NodeUsage;
 import io.ascenddra.api.billing.UsageKey;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.settings.Billing;
@@ -216,12 +216,13 @@ class MeterTest {
 
     @ParameterizedTest
     @CsvSource({"plugin-a, 0, 0", "plugin-a, 30, 1", "plugin-b, 0, 1"})
-    void theTimeWithoutPowerIsNotBilledEvenIfThePodsStatusIsStale(String pluginPod, int failedStarts, int gaps) throws IOException {
+    void theTimeWithoutPowerIsNotBilledEvenIfThePodsStatusIsStale(String pluginPod, int failedStarts, int gaps)
+            throws IOException {
         node.prepare("a");
         node.run(20_000);
         node.bootedAt = node.now + HOUR;
         node.pluginPod = pluginPod;
- node.pluginRestarts += failedStarts;
+        node.pluginRestarts += failedStarts;
         node.crash(HOUR + 40_000);
 
         assertThat(node.billedMillis()).isEqualTo(20_000 + 40_000);

@@ -40,7 +40,7 @@ final class MeteredNode implements NodeRecords, AutoCloseable {
     String pluginPod = "plugin-a";
     List<Chip> chips = Fixtures.chips(1, "910B4");
     int pluginRestarts;
- long bootedAt;
+    long bootedAt;
     long readySince;
     Long downSince;
     boolean apiDown;
@@ -69,7 +69,7 @@ final class MeteredNode implements NodeRecords, AutoCloseable {
     void crash(long downMillis) throws IOException {
         close();
         now += downMillis;
- pluginRestarts++;
+        pluginRestarts++;
         start();
     }
 

@@ -1,8 +1,5 @@
 package io.ascenddra.plugin.report;
 
-import org.junit.jupiter.api.io.TempDir;
-import java.time.Instant;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,11 +13,14 @@ import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -34,10 +34,10 @@ class NodePollerTest {
     private HttpServer server;
     private KubernetesClient client;
     private NodePoller poller;
- private Instant now = Instant.EPOCH;
+    private Instant now = Instant.EPOCH;
 
- @TempDir
- Path state;
+    @TempDir
+    Path state;
 
     @BeforeEach
     void start() throws IOException {

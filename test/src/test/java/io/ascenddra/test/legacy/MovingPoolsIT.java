@@ -103,6 +103,13 @@ class MovingPoolsIT {
             "get", "mutatingwebhookconfiguration/ascend-dra", "--output=jsonpath={.webhooks[0].clientConfig.caBundle}"
         };
         String before = cluster.kubectl(trusted);
+        assertThat(cluster.kubectl(
+                        "get",
+                        "mutatingwebhookconfiguration/ascend-dra",
+                        "--output=jsonpath={.metadata.managedFields[*].manager}"))
+                .as("Helm cannot roll back a field that another manager owns")
+                .contains("helm")
+                .doesNotContain("ascend-dra");
 
         cluster.kubectl("patch", DRIVER, "secret/ascend-dra-tls", "--type=merge", "--patch={\"data\": null}");
 

@@ -45,6 +45,15 @@ class RefusalsIT {
         assertThat(test.tryApply(Pods.privileged(Claim.share("memory: 1Gi").withIdlePods("share")))
                         .failed())
                 .contains("remove privileged");
+        assertThat(test.tryApply("""
+                        apiVersion: v1
+                        kind: Pod
+                        metadata: {name: mixed}
+                        spec:
+                          initContainers: [{name: init, image: none, resources: {limits: {huawei.com/Ascend910: 1}}}]
+                          containers:
+                            - {name: main, image: none, securityContext: {privileged: true}, resources: {limits: {huawei.com/Ascend910: 1}}}
+                        """).failed()).contains("make both privileged");
         test.apply(
                 "{apiVersion: resource.k8s.io/v1, kind: ResourceClaim, metadata: {name: card}, spec: {devices: {requests: [{name: npu, exactly: {deviceClassName: ascend-npu}}]}}}");
 

@@ -175,7 +175,8 @@ class BillingIT {
             String source = test.name() + "/prometheus-operated:9090";
             assertThat(usage(day, "--import").failed()).contains("the cluster has " + source);
             eventually()
-                    .untilAsserted(() -> assertThat(usage(day, "--import", "--prometheus=" + source).err())
+                    .untilAsserted(() -> assertThat(usage(day, "--import", "--prometheus=" + source)
+                                    .err())
                             .contains("imported")
                             .doesNotContain("--import"));
             assertThat(usage(day, "--all-namespaces").out()).contains("\"old\",0.001389,0.001389,50,0,0");

@@ -1,7 +1,7 @@
 package io.ascenddra.cli.usage.prometheus;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
@@ -30,9 +30,9 @@ public final class PrometheusLocator {
 
     public static Prometheus locate(@Nullable String where, String selector, Cluster cluster) {
         if (where == null) {
- throw askWhere(cluster);
-}
- String place = where.replaceFirst("/+$", "");
+            throw askWhere(cluster);
+        }
+        String place = where.replaceFirst("/+$", "");
         List<UnaryOperator<String>> servers =
                 place.matches("https?://.+") ? List.of(path -> fetch(place, path)) : behindService(place, cluster);
         return new PrometheusApi(servers, selector, cluster.driverNamespace());
@@ -41,7 +41,9 @@ public final class PrometheusLocator {
     /** Anyone can give a Service this name, so the user has to choose whom to trust with the bills. */
     private static RefusedException askWhere(Cluster cluster) {
         return new RefusedException(
-                cluster.list(Service.class, "--all-namespaces", "--field-selector=metadata.name=prometheus-operated").stream()
+                cluster
+                        .list(Service.class, "--all-namespaces", "--field-selector=metadata.name=prometheus-operated")
+                        .stream()
                         .map(service -> "; the cluster has " + Claims.key(service) + ":9090")
                         .collect(joining("", "--import needs --prometheus, with a URL or NAMESPACE/SERVICE:PORT", "")));
     }

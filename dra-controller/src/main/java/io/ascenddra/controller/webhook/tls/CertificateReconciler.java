@@ -2,11 +2,11 @@ package io.ascenddra.controller.webhook.tls;
 
 import io.ascenddra.api.Serialization;
 import io.ascenddra.daemon.ApiClients;
-import io.fabric8.kubernetes.client.Config;
 import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.Informers;
 import io.ascenddra.daemon.MetricsCertificate;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import java.time.Duration;

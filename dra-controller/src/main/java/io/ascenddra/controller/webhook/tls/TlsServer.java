@@ -1,7 +1,5 @@
 package io.ascenddra.controller.webhook.tls;
 
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.Executors;
 import com.sun.net.httpserver.HttpsServer;
 import io.ascenddra.daemon.JsonHandler;
 import io.ascenddra.daemon.RotatingKeyManager;
@@ -12,9 +10,8 @@ import java.security.GeneralSecurityException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -48,7 +45,8 @@ public final class TlsServer implements AutoCloseable {
         routes.forEach((path, route) -> server.createContext(
                 path,
                 new JsonHandler(
-                        route, turns,
+                        route,
+                        turns,
                         called -> called.startsWith(path + "/") && isToken.test(called.substring(path.length() + 1)))));
         server.start();
         return new TlsServer(server, threads);
