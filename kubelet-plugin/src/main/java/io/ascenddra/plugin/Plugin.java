@@ -96,20 +96,14 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
             reporter.refresh();
             reconciler.requestAudit();
         });
-        Supplier<Optional<String>> obstacle = () -> registered.get()
-                ? storage.stopReason()
-                : Optional.of("the plugin is waiting for the kubelet; check settings.kubeletDir");
-        // A release that cannot reach this point stops its rollout. Another plugin's presence is no fault of the
-        // release.
-        reporter.afterWrite(() -> {
-            if (nodePoller.hasRead() && obstacle.get().isEmpty()) {
-                healthServer.markReady();
-            }
-        });
-        reporter.setSource(() -> {
-            NodeReport report = statusBuilder.build();
-            return obstacle.get().map(report::stopped).orElse(report);
-        });
+        report(
+                reporter,
+                statusBuilder,
+                nodePoller,
+                healthServer,
+                () -> registered.get()
+                        ? storage.stopReason()
+                        : Optional.of("the plugin is waiting for the kubelet; check settings.kubeletDir"));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             reporter.stop();
             sockets.close();
@@ -123,5 +117,23 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         metering.start(loops::create);
         new Telemetry(node, stateDir, ledger, metering.meter(), hardware.hdk().sensors(), monitor::chips)
                 .start(healthServer, loops::create);
+    }
+
+    /** An obstacle keeps the pod from becoming ready, which stops a rollout. Another plugin's presence does not. */
+    private static void report(
+            Reporter reporter,
+            NodeStatusBuilder statusBuilder,
+            NodePoller nodePoller,
+            HealthServer healthServer,
+            Supplier<Optional<String>> obstacle) {
+        reporter.afterWrite(() -> {
+            if (nodePoller.hasRead() && obstacle.get().isEmpty()) {
+                healthServer.markReady();
+            }
+        });
+        reporter.setSource(() -> {
+            NodeReport report = statusBuilder.build();
+            return obstacle.get().map(report::stopped).orElse(report);
+        });
     }
 }

@@ -1,6 +1,6 @@
 package io.ascenddra.controller.billing;
 
-import io.ascenddra.allocation.device.NodeState;
+import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.api.billing.PriceHistory;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cache.ClusterCache;
@@ -46,8 +46,9 @@ public final class BillingReconciler {
         new LateNodeMarker(store, isAlive).mark(now);
     }
 
-    private static boolean isReachable(NodeState node) {
-        return node.taints().stream().noneMatch(taint -> taint.getKey().equals("node.kubernetes.io/unreachable"));
+    private static boolean isReachable(NodeDevices node) {
+        return node.state().taints().stream()
+                .noneMatch(taint -> taint.getKey().equals("node.kubernetes.io/unreachable"));
     }
 
     /** Empty if the stored history cannot be read. */
