@@ -51,8 +51,9 @@ record PrivilegedPodValidator(KubernetesClient client, RequestResolver resolver)
         return AdmissionResult.ALLOWED;
     }
 
-    private static boolean covers(ResourceClaim use, ResourceClaim other) {
-        return use.getName().equals(other.getName())
-                && (Strings.isNullOrEmpty(use.getRequest()) || use.getRequest().equals(other.getRequest()));
+    private static boolean covers(ResourceClaim wide, ResourceClaim narrow) {
+        return wide.getName().equals(narrow.getName())
+                && (Strings.isNullOrEmpty(wide.getRequest())
+                        || wide.getRequest().equals(narrow.getRequest()));
     }
 }
