@@ -92,12 +92,16 @@ public final class TestClaims {
     }
 
     /** The same claim, given a device of the node. */
-    public static ResourceClaim allocated(ResourceClaim claim, String node, String device) {
+    public static ResourceClaim allocated(ResourceClaim claim, String node, String... devices) {
+        List<String> results = Stream.of(devices)
+                .map(device ->
+                        "{request: npu, driver: npu.ascend-dra.io, pool: %s/npu-0, device: %s}".formatted(node, device))
+                .toList();
         claim.setStatus(YAML.unmarshal("""
                 allocation:
                   nodeSelector: {nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [%s]}]}]}
-                  devices: {results: [{request: npu, driver: npu.ascend-dra.io, pool: %s/npu-0, device: %s}]}
-                """.formatted(node, node, device), ResourceClaimStatus.class));
+                  devices: {results: %s}
+                """.formatted(node, results), ResourceClaimStatus.class));
         return claim;
     }
 
