@@ -6,6 +6,7 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
 import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.cluster.PluginState;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.client.readiness.Readiness;

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.ascenddra.api.node.ConflictingPlugin;
 import io.ascenddra.api.node.DriverVersion;
 import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.cli.cluster.PluginState;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.util.ArrayList;

@@ -10,6 +10,7 @@ import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.cluster.PluginState;
 import io.ascenddra.cli.why.Answer;
 import io.ascenddra.cli.why.PodDiagnosis;
 import io.fabric8.kubernetes.api.model.Pod;

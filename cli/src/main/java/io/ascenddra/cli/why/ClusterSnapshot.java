@@ -15,7 +15,7 @@ import io.ascenddra.allocation.request.NpuClass;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cli.cluster.Cluster;
-import io.ascenddra.cli.doctor.PluginState;
+import io.ascenddra.cli.cluster.PluginState;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;

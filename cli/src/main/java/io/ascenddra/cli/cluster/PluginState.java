@@ -1,11 +1,10 @@
-package io.ascenddra.cli.doctor;
+package io.ascenddra.cli.cluster;
 
 import static java.util.stream.Collectors.groupingBy;
 
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.node.PluginPod;
-import io.ascenddra.cli.cluster.Cluster;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
