@@ -51,7 +51,7 @@ class PermissionsIT {
                         "resourcequotas [] [] [list watch]",
                         "resourcequotas/status [] [] [patch]",
                         "resourceclaimtemplates.resource.k8s.io [] [] [create delete get list patch watch]",
-                        "npunodes.npu.ascend-dra.io [] [] [list watch]",
+                        "npunodes.npu.ascend-dra.io [] [] [get list update watch]",
                         "deviceclasses.resource.k8s.io [] [] [list watch]",
                         "resourceclaims.resource.k8s.io [] [] [get list watch]",
                         "resourceslices.resource.k8s.io [] [] [create delete get list update watch]",

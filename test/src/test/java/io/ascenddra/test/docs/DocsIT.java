@@ -111,6 +111,9 @@ class DocsIT {
                             : new Claim(Claim.share("cores: 30, memory: 8Gi").requests(), ", config: " + config)
                                     .asClaim("example"),
                     test);
+        } else if (yaml.startsWith("scrape_configs:")) {
+            Command.run(List.of("promtool", "check", "config", "--syntax-only", "/dev/stdin"), yaml, Map.of())
+                    .succeeded();
         } else if (Pattern.compile("(?m)^kind: ").matcher(yaml).find()) {
             test.cluster()
                     .exec(yaml, "kubectl", "apply", "--dry-run=server", "--filename=-")

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ascenddra.api.Serialization;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Command;
 import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.FakeNodes;
 import io.ascenddra.test.cluster.Namespace;
@@ -14,6 +15,7 @@ import io.ascenddra.test.cluster.Pods;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 /** What the API server lets one user store must not stop the driver for the others. */
@@ -43,17 +45,24 @@ class BadInputIT {
 
     @Test
     void allIsRefusedForTheClassesThatTheControllerNames(Cluster cluster, Namespace test) {
-        // The controller names none on this version, and puts that right each minute.
-        eventually().untilAsserted(() -> {
-            setClassesWithoutAll(cluster, "ascend-npu,gold");
-            String claim =
-                    Claim.exactly("deviceClassName: gold, allocationMode: All").asClaim("all");
-            assertThat(test.tryKubectl(claim, "create", "--dry-run=server", "--filename=-")
-                            .failed())
-                    .contains("request npu: allocationMode All crashes");
-        });
-        test.apply(Claim.exactly("deviceClassName: gpu, allocationMode: All").asClaim("other-driver"));
-        setClassesWithoutAll(cluster, "");
+        Function<String, Command> askForAll = deviceClass -> test.tryKubectl(
+                Claim.exactly("deviceClassName: " + deviceClass + ", allocationMode: All")
+                        .asClaim("all"),
+                "create",
+                "--dry-run=server",
+                "--filename=-");
+        // The controller names none on this version, and would undo the change at once.
+        cluster.scaleController(0);
+        try {
+            eventually().untilAsserted(() -> {
+                setClassesWithoutAll(cluster, "ascend-npu,gold");
+                assertThat(askForAll.apply("gold").failed()).contains("request npu: allocationMode All crashes");
+            });
+            assertThat(askForAll.apply("gpu").err()).doesNotContain("crashes");
+        } finally {
+            cluster.scaleController(1);
+        }
+        eventually().untilAsserted(() -> askForAll.apply("gold").succeeded());
     }
 
     @Test

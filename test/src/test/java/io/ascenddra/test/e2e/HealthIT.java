@@ -3,6 +3,7 @@ package io.ascenddra.test.e2e;
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.api.Driver;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Disruptions;
@@ -10,7 +11,6 @@ import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.Pods;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 
 @OnCluster(values = Disruptions.VALUES)
@@ -112,15 +112,15 @@ class HealthIT {
                 Disruptions.PLUGIN,
                 "--namespace=ascend-dra",
                 "--output=jsonpath={.items[0].metadata.name}");
+        String token = cluster.kubectl(
+                "create", "token", "--namespace=ascend-dra", "ascend-dra-metrics-reader", "--audience=" + Driver.NAME);
         cluster.simulator("delay", "--call", "dcmi_get_device_health", "--ms", "600000");
         try {
             // A plugin that restarts hangs again, so a slow machine has further chances to see all this in one hang.
             eventually().untilAsserted(() -> {
                 assertThat(cluster.report().message()).contains("has hung");
-                for (String route : List.of("healthz", "metrics")) {
-                    cluster.kubectl(
-                            "get", "--raw", "/api/v1/namespaces/ascend-dra/pods/" + plugin + ":8080/proxy/" + route);
-                }
+                cluster.kubectl("get", "--raw", "/api/v1/namespaces/ascend-dra/pods/" + plugin + ":8080/proxy/healthz");
+                cluster.post("kubelet-plugin", "9443/proxy/metrics", token).succeeded();
                 assertThat(cluster.offered("card")).isEmpty();
             });
         } finally {
