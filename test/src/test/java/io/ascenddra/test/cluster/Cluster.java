@@ -49,6 +49,8 @@ public final class Cluster implements AutoCloseable {
     public static ConditionFactory eventually() {
         return Awaitility.await()
                 .atMost(Duration.ofMinutes(3))
+                // A timeout that interrupts another thread's poll loses the last failure.
+                .pollInSameThread()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(500));
     }

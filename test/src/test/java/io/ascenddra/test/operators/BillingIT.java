@@ -50,6 +50,10 @@ class BillingIT {
         cluster.kubectl("label", "namespace", test.name(), "department=research");
         storeAnOldDay();
         helm("upgrade", 3600);
+        // The prices count from when the new leader has noted them.
+        eventually()
+                .until(() ->
+                        cluster.kubectl("get", "npuusages", "--output=name").contains("/prices"));
 
         aPodThatEndsWhileTheDriverIsUninstalledIsBilledUntilThenAtItsOwnPrice();
         theOldDayHasBeenMerged();
