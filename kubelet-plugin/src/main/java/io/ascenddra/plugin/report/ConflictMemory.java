@@ -38,17 +38,18 @@ final class ConflictMemory {
 
     Optional<String> resourceOn(Node node) {
         Optional<String> present = ConflictingPlugin.resourceOn(node, isNpuResource);
+        Optional<String> listed = node.getStatus().getCapacity().keySet().stream()
+                .filter(isNpuResource)
+                .sorted()
+                .findFirst();
         boolean graceEnded = lastOffered == null || !clock.instant().isBefore(lastOffered.plus(GRACE));
         if (ConflictingPlugin.isAllocatableOn(node, isNpuResource)) {
             remember(clock.instant());
-        } else if (present.isPresent() || graceEnded) {
+        } else if (present.isPresent() || listed.isEmpty() || graceEnded) {
             // A capacity with nothing allocatable shows that the kubelet is doing the waiting.
             remember(null);
         }
-        return present.or(() -> node.getStatus().getCapacity().keySet().stream()
-                .filter(name -> lastOffered != null && isNpuResource.test(name))
-                .sorted()
-                .findFirst());
+        return present.or(() -> listed.filter(name -> lastOffered != null));
     }
 
     private void remember(@Nullable Instant time) {
