@@ -115,10 +115,11 @@ final class Gaps {
         return Stream.concat(unreported.stream().filter(gap -> names.contains(gap.node())), neverReported);
     }
 
-    /** The UIDs of those that a plugin has had time to report. */
+    /** The UIDs of those in use that a plugin has had time to report. */
     private Set<String> oldClaims(Cluster cluster) {
         return cluster.list(ResourceClaim.class, "--all-namespaces").stream()
-                .filter(claim -> createdAt(claim).isBefore(now.minus(USUAL_DELAY)))
+                .filter(claim -> claim.getStatus() != null && !claim.getStatus().getReservedFor().isEmpty())
+.filter(claim -> createdAt(claim).isBefore(now.minus(USUAL_DELAY)))
                 .map(claim -> claim.getMetadata().getUid())
                 .collect(toSet());
     }

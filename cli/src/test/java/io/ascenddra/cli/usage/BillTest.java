@@ -212,7 +212,7 @@ class BillTest {
                         "resourceclaims",
                         "c",
                         "{name: c, uid: c, creationTimestamp: '%s'}".formatted(now.minusSeconds(claimAge)),
-                        "spec: {}");
+                        "status: {reservedFor: [{resource: pods, name: p, uid: p}]}");
         if (hasRecord) {
             LocalDate today = LocalDate.ofInstant(now, ZoneOffset.UTC);
             cluster.put(new NodeUsage("open", today, 400, "node-1", true, now.toEpochMilli(), List.of(), List.of()));

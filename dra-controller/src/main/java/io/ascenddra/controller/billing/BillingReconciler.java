@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 
 /** The leader's billing work. A change of prices counts from when it is noted here. */
 public final class BillingReconciler {
-    private static final Duration PERIOD = Duration.ofMinutes(10);
+    static final Duration PERIOD = Duration.ofMinutes(10);
 
     /** Until then, a bill can begin or end at any second of a day. */
     private static final int EXACT_DAYS = 2;

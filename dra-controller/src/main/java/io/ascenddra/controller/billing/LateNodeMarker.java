@@ -1,5 +1,7 @@
 package io.ascenddra.controller.billing;
 
+import static java.util.stream.Collectors.partitioningBy;
+import java.util.Map;
 import io.ascenddra.api.billing.Gap;
 import io.ascenddra.api.billing.NodeUsage;
 import io.ascenddra.api.billing.UsageLabels;
@@ -21,14 +23,20 @@ record LateNodeMarker(UsageStore store, Predicate<String> isAlive) {
             NodeUsage usage = stored.record();
             Long counted = usage.countedUntil();
             if (counted != null && counted < now.minus(LATE).toEpochMilli() && isAlive.test(usage.node())) {
-                Stream<Gap> others = usage.gaps().stream().filter(gap -> gap.cause() != Gap.Cause.NOT_REPORTED);
-                Gap late = new Gap(Gap.Cause.NOT_REPORTED, usage.node(), "", counted, now.toEpochMilli());
-                store.write(
-                        stored,
-                        usage.with(
-                                usage.intervals(),
-                                Stream.concat(others, Stream.of(late)).toList()));
+                long from = Math.max(counted, now.minus(LATE).minus(BillingReconciler.PERIOD).toEpochMilli());
+                store.write(stored, usage.with(usage.intervals(), extended(usage, from, now.toEpochMilli())));
             }
         });
+    }
+
+    /** Only the time since the last look is marked, because the node may have been dead before. */
+    private static List<Gap> extended(NodeUsage usage, long from, long to) {
+        Map<Boolean, List<Gap>> byTouching = usage.gaps().stream()
+                .collect(partitioningBy(gap -> gap.cause() == Gap.Cause.NOT_REPORTED && gap.to() >= from));
+        long start = byTouching.getOrDefault(true, List.of()).stream().mapToLong(Gap::from).reduce(from, Math::min);
+        return Stream.concat(
+                        byTouching.getOrDefault(false, List.of()).stream(),
+                        Stream.of(new Gap(Gap.Cause.NOT_REPORTED, usage.node(), "", start, to)))
+                .toList();
     }
 }

@@ -1,5 +1,7 @@
 package io.ascenddra.controller.quota;
 
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.allocation.request.AllocatedDevice;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
@@ -100,8 +102,8 @@ record ClaimingPod(Map<String, String> traits, Map<String, String> claims, Map<S
     }
 
     /** A tenant can replace the claim or its template, so the devices that it gets count, whatever the pod named. */
-    private QuotaAmounts remainder(QuotaAmounts amounts, String claim, @Nullable String podClaim) {
-        if (podClaim == null || !chargedByName.containsKey(podClaim) || !hasClaim(claim, podClaim)) {
+    private QuotaAmounts remainder(QuotaAmounts amounts, NpuClaim claim, @Nullable String podClaim) {
+        if (podClaim == null || !chargedByName.containsKey(podClaim) || !hasClaim(claim.name(), podClaim) || mixesKinds(claim)) {
             return amounts;
         }
         Set<String> named = chargedByName.get(podClaim).stream()
@@ -111,6 +113,15 @@ record ClaimingPod(Map<String, String> traits, Map<String, String> claims, Map<S
         return underTheseNames.equals(QuotaAmounts.NONE)
                 ? amounts.only(key -> key.startsWith(QuotaAmounts.ALLOCATED))
                 : underTheseNames;
+    }
+
+    /** No legacy resource stands for such a claim. */
+    private static boolean mixesKinds(NpuClaim claim) {
+        return claim.devices().stream()
+                .map(AllocatedDevice::device)
+                .map(device -> device instanceof DeviceName.Partition vnpu ? vnpu.template() : device.getClass().getName())
+                .distinct()
+                .count() > 1;
     }
 
     /** Anyone can write a claim's owner, so only the pod's own list shows which of its claims this one is. */

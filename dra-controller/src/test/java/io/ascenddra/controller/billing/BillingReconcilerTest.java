@@ -123,23 +123,23 @@ class BillingReconcilerTest {
     }
 
     @Test
-    void theRecordOfALiveNodeThatIsLateHasOneGapThatGrows() {
+    void aLateNodesRecordGetsGapsForTheTimesThatItWasSeenAlive() {
         store.put(usage("late", DAY, "ml", 1000).countedTo(MIDNIGHT + 1000));
         store.put(usage("dead", DAY, "ml", 1000).countedTo(MIDNIGHT + 1000));
         store.put(usage("idle", DAY, "ml", 1000));
 
-        reconcile("", 0);
-        reconcile("", 1);
-        reconcile("", 2);
+        BillingReconciler reconciler = new BillingReconciler(store, Fixtures.DEFAULTS, node -> !node.equals("dead"));
+        Stream.of(4, 10, 20, 100).forEach(minute -> reconciler.reconcile(Instant.ofEpochMilli(MIDNIGHT + minute * 60_000)));
 
         assertThat(store.objects.values())
                 .flatMap(object -> BillingFormat.read(object, NodeUsage.class).gaps())
                 .containsExactly(
-                        new Gap(Gap.Cause.NOT_REPORTED, "late", "", MIDNIGHT + 1000, MIDNIGHT + 2 * 86_400_000));
+                        new Gap(Gap.Cause.NOT_REPORTED, "late", "", MIDNIGHT + 1000, MIDNIGHT + 20 * 60_000),
+                        new Gap(Gap.Cause.NOT_REPORTED, "late", "", MIDNIGHT + 85 * 60_000, MIDNIGHT + 100 * 60_000));
     }
 
     private void reconcile(String settings, int daysLater) {
-        new BillingReconciler(store, Fixtures.settings(settings), node -> !node.equals("dead"))
+        new BillingReconciler(store, Fixtures.settings(settings), node -> true)
                 .reconcile(Instant.ofEpochMilli(MIDNIGHT).plus(Duration.ofDays(daysLater)));
     }
 

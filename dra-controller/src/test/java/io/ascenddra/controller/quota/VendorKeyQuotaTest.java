@@ -189,6 +189,15 @@ class VendorKeyQuotaTest {
     }
 
     @Test
+    void aClaimOfSeveralKindsInPlaceOfATranslatedPodsCountsUnderEveryName() {
+        limit("hard: {requests.huawei.com/Ascend910: 0, requests.huawei.com/Ascend910B4: 2}");
+        Pod pod = store(translated("p", "Ascend910B4", "Pending"));
+        NpuClaim mixed = allocatedFor(pod, ownedBy(pod, cards("p", 2)), "card-0", "share-1");
+
+        assertThatThrownBy(() -> quotas.admitAllocation(mixed, true)).hasMessageContaining("Ascend910 is limited to 0");
+    }
+
+    @Test
     void aNameWithALimitOfItsOwnCountsOnlyAgainstThat() {
         limit("hard: {requests.huawei.com/Ascend910: 0, requests.huawei.com/Ascend910B4: 1}");
 

@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.metering;
 
+import java.util.function.Predicate;
 import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Lists;
@@ -91,10 +92,22 @@ final class RecordUploader {
                     .state()
                     .with(MeterState.Takeover.CLOSE));
         } else {
-            earlier.forEach(usage -> cluster.put(usage.closed()));
+            earlier.forEach(this::close);
             store.update(state -> state.with(MeterState.Takeover.DONE));
         }
         store.save();
+    }
+
+    /** What the controller marked as not reported is now lost. It moves to the record of its own day, where readers look. */
+    private void close(NodeUsage usage) {
+        Predicate<Gap> unreported = gap -> gap.cause() == Gap.Cause.NOT_REPORTED;
+        List<Gap> lost = usage.gaps().stream()
+                .filter(unreported)
+                .map(gap -> new Gap(Gap.Cause.METER_LOST, node, "", gap.from(), gap.to()))
+                .toList();
+        store.update(state -> new RecordWriter(node, billing, state).addGaps(lost).state());
+        store.save();
+        cluster.put(usage.with(usage.intervals(), usage.gaps().stream().filter(unreported.negate()).toList()).closed());
     }
 
     /** Without a record of running claims, the earlier meter can have had only what its next write would have stored. */

@@ -45,8 +45,7 @@ final class ConflictMemory {
         boolean graceEnded = lastOffered == null || !clock.instant().isBefore(lastOffered.plus(GRACE));
         if (ConflictingPlugin.isAllocatableOn(node, isNpuResource)) {
             remember(clock.instant());
-        } else if (present.isPresent() || listed.isEmpty() || graceEnded) {
-            // A capacity with nothing allocatable shows that the kubelet is doing the waiting.
+        } else if (listed.isEmpty() || graceEnded) {
             remember(null);
         }
         return present.or(() -> listed.filter(name -> lastOffered != null));

@@ -171,6 +171,24 @@ class MeterStorageTest {
     }
 
     @Test
+    void aNewMachineOfTheSameNameRecordsWhatTheOldOneNeverReportedAsLost() throws IOException {
+        node.prepare("a");
+        node.run(70_000);
+        Gap late = new Gap(Gap.Cause.NOT_REPORTED, "node-1", "", START + 70_000, START + 80 * HOUR);
+        node.stored.replaceAll((name, usage) -> usage.with(usage.intervals(), List.of(late)));
+        node.ledger.remove("a");
+        Files.delete(state.resolve("meter.json"));
+        node.crash(100 * HOUR);
+        node.run(20_000);
+
+        assertThat(node.gaps()).containsExactly(new Gap(Gap.Cause.METER_LOST, "node-1", "", late.from(), late.to()));
+        assertThat(node.stored.values())
+                .filteredOn(usage -> !usage.gaps().isEmpty())
+                .extracting(usage -> usage.day().toString())
+                .containsExactly("2026-01-04");
+    }
+
+    @Test
     void aFailedSaveNeitherBlocksAReleaseNorLosesUsage() throws IOException {
         Path obstacle = Files.createDirectories(state.resolve("meter.json.draft/obstacle"));
         node.prepare("a");

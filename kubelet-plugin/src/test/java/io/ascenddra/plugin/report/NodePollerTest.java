@@ -115,6 +115,7 @@ class NodePollerTest {
         node(8, 0);
         assertThat(poll()).contains("another device plugin offers");
 
+        now = now.plusSeconds(300);
         node(0, 0);
         pages.remove(PODS);
         assertThat(poll()).isNotEmpty();
