@@ -118,8 +118,9 @@ final class Gaps {
     /** The UIDs of those in use that a plugin has had time to report. */
     private Set<String> oldClaims(Cluster cluster) {
         return cluster.list(ResourceClaim.class, "--all-namespaces").stream()
-                .filter(claim -> claim.getStatus() != null && !claim.getStatus().getReservedFor().isEmpty())
-.filter(claim -> createdAt(claim).isBefore(now.minus(USUAL_DELAY)))
+                .filter(claim -> claim.getStatus() != null
+                        && !claim.getStatus().getReservedFor().isEmpty())
+                .filter(claim -> createdAt(claim).isBefore(now.minus(USUAL_DELAY)))
                 .map(claim -> claim.getMetadata().getUid())
                 .collect(toSet());
     }

@@ -1,13 +1,14 @@
 package io.ascenddra.controller.billing;
 
 import static java.util.stream.Collectors.partitioningBy;
-import java.util.Map;
+
 import io.ascenddra.api.billing.Gap;
 import io.ascenddra.api.billing.NodeUsage;
 import io.ascenddra.api.billing.UsageLabels;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -23,7 +24,8 @@ record LateNodeMarker(UsageStore store, Predicate<String> isAlive) {
             NodeUsage usage = stored.record();
             Long counted = usage.countedUntil();
             if (counted != null && counted < now.minus(LATE).toEpochMilli() && isAlive.test(usage.node())) {
-                long from = Math.max(counted, now.minus(LATE).minus(BillingReconciler.PERIOD).toEpochMilli());
+                long from = Math.max(
+                        counted, now.minus(LATE).minus(BillingReconciler.PERIOD).toEpochMilli());
                 store.write(stored, usage.with(usage.intervals(), extended(usage, from, now.toEpochMilli())));
             }
         });
@@ -33,7 +35,9 @@ record LateNodeMarker(UsageStore store, Predicate<String> isAlive) {
     private static List<Gap> extended(NodeUsage usage, long from, long to) {
         Map<Boolean, List<Gap>> byTouching = usage.gaps().stream()
                 .collect(partitioningBy(gap -> gap.cause() == Gap.Cause.NOT_REPORTED && gap.to() >= from));
-        long start = byTouching.getOrDefault(true, List.of()).stream().mapToLong(Gap::from).reduce(from, Math::min);
+        long start = byTouching.getOrDefault(true, List.of()).stream()
+                .mapToLong(Gap::from)
+                .reduce(from, Math::min);
         return Stream.concat(
                         byTouching.getOrDefault(false, List.of()).stream(),
                         Stream.of(new Gap(Gap.Cause.NOT_REPORTED, usage.node(), "", start, to)))

@@ -1,7 +1,5 @@
 package io.ascenddra.controller.quota;
 
-import io.ascenddra.api.device.DeviceName;
-import io.ascenddra.allocation.request.AllocatedDevice;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
@@ -9,10 +7,12 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.ascenddra.allocation.match.RequestResolver;
+import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.device.Capacity;
+import io.ascenddra.api.device.DeviceName;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
@@ -103,7 +103,10 @@ record ClaimingPod(Map<String, String> traits, Map<String, String> claims, Map<S
 
     /** A tenant can replace the claim or its template, so the devices that it gets count, whatever the pod named. */
     private QuotaAmounts remainder(QuotaAmounts amounts, NpuClaim claim, @Nullable String podClaim) {
-        if (podClaim == null || !chargedByName.containsKey(podClaim) || !hasClaim(claim.name(), podClaim) || mixesKinds(claim)) {
+        if (podClaim == null
+                || !chargedByName.containsKey(podClaim)
+                || !hasClaim(claim.name(), podClaim)
+                || mixesKinds(claim)) {
             return amounts;
         }
         Set<String> named = chargedByName.get(podClaim).stream()
@@ -118,10 +121,13 @@ record ClaimingPod(Map<String, String> traits, Map<String, String> claims, Map<S
     /** No legacy resource stands for such a claim. */
     private static boolean mixesKinds(NpuClaim claim) {
         return claim.devices().stream()
-                .map(AllocatedDevice::device)
-                .map(device -> device instanceof DeviceName.Partition vnpu ? vnpu.template() : device.getClass().getName())
-                .distinct()
-                .count() > 1;
+                        .map(AllocatedDevice::device)
+                        .map(device -> device instanceof DeviceName.Partition vnpu
+                                ? vnpu.template()
+                                : device.getClass().getName())
+                        .distinct()
+                        .count()
+                > 1;
     }
 
     /** Anyone can write a claim's owner, so only the pod's own list shows which of its claims this one is. */

@@ -129,7 +129,8 @@ class BillingReconcilerTest {
         store.put(usage("idle", DAY, "ml", 1000));
 
         BillingReconciler reconciler = new BillingReconciler(store, Fixtures.DEFAULTS, node -> !node.equals("dead"));
-        Stream.of(4, 10, 20, 100).forEach(minute -> reconciler.reconcile(Instant.ofEpochMilli(MIDNIGHT + minute * 60_000)));
+        Stream.of(4, 10, 20, 100)
+                .forEach(minute -> reconciler.reconcile(Instant.ofEpochMilli(MIDNIGHT + minute * 60_000)));
 
         assertThat(store.objects.values())
                 .flatMap(object -> BillingFormat.read(object, NodeUsage.class).gaps())

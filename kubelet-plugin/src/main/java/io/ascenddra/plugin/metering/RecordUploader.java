@@ -1,6 +1,5 @@
 package io.ascenddra.plugin.metering;
 
-import java.util.function.Predicate;
 import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Lists;
@@ -12,6 +11,7 @@ import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Stores the saved records in the cluster, with one write a minute. A closed record leaves the node only after that. */
@@ -105,9 +105,13 @@ final class RecordUploader {
                 .filter(unreported)
                 .map(gap -> new Gap(Gap.Cause.METER_LOST, node, "", gap.from(), gap.to()))
                 .toList();
-        store.update(state -> new RecordWriter(node, billing, state).addGaps(lost).state());
+        store.update(
+                state -> new RecordWriter(node, billing, state).addGaps(lost).state());
         store.save();
-        cluster.put(usage.with(usage.intervals(), usage.gaps().stream().filter(unreported.negate()).toList()).closed());
+        cluster.put(usage.with(
+                        usage.intervals(),
+                        usage.gaps().stream().filter(unreported.negate()).toList())
+                .closed());
     }
 
     /** Without a record of running claims, the earlier meter can have had only what its next write would have stored. */
