@@ -95,9 +95,7 @@ record ClaimingPod(Map<String, String> traits, Map<String, String> claims, Map<S
         }
         return pods.apply(owner.get().pod())
                 .map(pod -> charge.with(
-                        pod.remainder(
-                                charge.amounts(), claim.name(), owner.get().podClaim()),
-                        pod.traits))
+                        pod.remainder(charge.amounts(), claim, owner.get().podClaim()), pod.traits))
                 .orElseGet(() -> charge.with(QuotaAmounts.NONE, Map.of()));
     }
 
