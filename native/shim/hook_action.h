@@ -17,7 +17,6 @@ struct hook_action {
     uint32_t type; /* of a shareable handle */
     void *out;
     union {
-        const void *graph;
         struct {
             size_t *free, *total;
         };

@@ -5,7 +5,6 @@
 
 #include "cann/acl.h"
 #include "cann/rt.h"
-#include "collectives.h"
 #include "hook_action.h"
 #include "launches.h"
 #include "outermost.h"

@@ -15,4 +15,3 @@ spec:
     # A share or a vNPU that is spread requests one.
     seats.deviceclass/ascend-vnpu: 8
     seats.deviceclass/ascend-share: 80
-    processes.deviceclass/ascend-share: 160

@@ -65,16 +65,14 @@ public sealed interface Grant {
             int chip,
             @JsonProperty("quota") ShareSize size,
             Policy policy,
-            boolean latencySensitive,
-            @Nullable Integer slot)
-            implements Grant {
+            @Nullable Integer slot) implements Grant {
         public Share {
             requireNonNull(size.memory());
             requireNonNull(policy);
         }
 
         public Share inSlot(int number) {
-            return new Share(chip, size, policy, latencySensitive, number);
+            return new Share(chip, size, policy, number);
         }
 
         @Override
