@@ -58,7 +58,7 @@ class BadInputIT {
                 setClassesWithoutAll(cluster, "ascend-npu,gold");
                 assertThat(askForAll.apply("gold").failed()).contains("request npu: allocationMode All crashes");
             });
-            assertThat(askForAll.apply("gpu").err()).doesNotContain("crashes");
+            askForAll.apply("gpu").succeeded();
         } finally {
             cluster.scaleController(1);
         }
