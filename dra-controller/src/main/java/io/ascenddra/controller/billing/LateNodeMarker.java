@@ -1,14 +1,11 @@
 package io.ascenddra.controller.billing;
 
-import static java.util.stream.Collectors.partitioningBy;
-
 import io.ascenddra.api.billing.Gap;
 import io.ascenddra.api.billing.NodeUsage;
 import io.ascenddra.api.billing.UsageLabels;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -33,14 +30,10 @@ record LateNodeMarker(UsageStore store, Predicate<String> isAlive) {
 
     /** Only the time since the last look is marked, because the node may have been dead before. */
     private static List<Gap> extended(NodeUsage usage, long from, long to) {
-        Map<Boolean, List<Gap>> byTouching = usage.gaps().stream()
-                .collect(partitioningBy(gap -> gap.cause() == Gap.Cause.NOT_REPORTED && gap.to() >= from));
-        long start = byTouching.getOrDefault(true, List.of()).stream()
-                .mapToLong(Gap::from)
-                .reduce(from, Math::min);
-        return Stream.concat(
-                        byTouching.getOrDefault(false, List.of()).stream(),
-                        Stream.of(new Gap(Gap.Cause.NOT_REPORTED, usage.node(), "", start, to)))
+        Predicate<Gap> touches = gap -> gap.cause() == Gap.Cause.NOT_REPORTED && gap.to() >= from;
+        long start = usage.gaps().stream().filter(touches).mapToLong(Gap::from).reduce(from, Math::min);
+        Gap late = new Gap(Gap.Cause.NOT_REPORTED, usage.node(), "", start, to);
+        return Stream.concat(usage.gaps().stream().filter(touches.negate()), Stream.of(late))
                 .toList();
     }
 }

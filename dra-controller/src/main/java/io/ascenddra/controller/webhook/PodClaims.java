@@ -9,6 +9,7 @@ import io.ascenddra.api.input.StrictReader;
 import io.ascenddra.translation.pod.TranslationMetadata;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PodResourceClaim;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
@@ -54,9 +55,7 @@ final class PodClaims {
     }
 
     boolean isTranslated(String name) {
-        return pod.getResourceClaims().stream()
-                .anyMatch(
-                        claim -> name.equals(claim.getName()) && TranslationMetadata.isOurs(StrictReader.tree(claim)));
+        return named(name).anyMatch(PodClaims::madeByTranslation);
     }
 
     static boolean isPrivileged(Container container) {
@@ -65,8 +64,8 @@ final class PodClaims {
     }
 
     private Optional<Demand> read(String name) {
-        return pod.getResourceClaims().stream()
-                .filter(claim -> name.equals(claim.getName()) && !isTranslated(name))
+        return named(name)
+                .filter(claim -> !madeByTranslation(claim))
                 .findFirst()
                 .flatMap(claim -> claim.getResourceClaimName() != null
                         ? find(ResourceClaim.class, claim.getResourceClaimName())
@@ -74,6 +73,14 @@ final class PodClaims {
                         : find(ResourceClaimTemplate.class, claim.getResourceClaimTemplateName())
                                 .map(template -> template.getSpec().getSpec()))
                 .map(spec -> resolver.resolve(Demand.of(spec).withinLimits(), budget));
+    }
+
+    private Stream<PodResourceClaim> named(String name) {
+        return pod.getResourceClaims().stream().filter(claim -> name.equals(claim.getName()));
+    }
+
+    private static boolean madeByTranslation(PodResourceClaim claim) {
+        return TranslationMetadata.isOurs(StrictReader.tree(claim));
     }
 
     private <T extends HasMetadata> Optional<T> find(Class<T> type, String name) {
