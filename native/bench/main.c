@@ -9,10 +9,12 @@
 #include "simulator/model/engine.h"
 #include "test/harness.h"
 
-enum { MAX_ROUNDS = 5, MAX_TRIES = 5, MOST_STOLEN_PERCENT = 3 };
+#ifndef ROUNDS
+#define ROUNDS 3
+#endif
 
 /* By device model, without and with the shim, and round. The runs are child processes. */
-static struct outcome (*outcomes)[2][MAX_ROUNDS];
+static struct outcome (*outcomes)[2][ROUNDS];
 
 static void start_run(const struct scenario *scenario, int model, bool with_shim, int round) {
     pid_t child = fork();
@@ -31,23 +33,6 @@ static void finish_runs(void) {
         CHECK_EQ(status, 0);
 }
 
-static int rounds_of(const struct scenario *scenario) {
-    return scenario->rounds ? scenario->rounds : 1;
-}
-
-/* A busy simulated chip takes no CPU, so the three models can mostly run at once. */
-static void run(const struct scenario *scenario) {
-    memset(outcomes, 0, MIXINGS * sizeof *outcomes);
-    for (int i = 0; i < 2 * rounds_of(scenario); i++) {
-        for (int model = 0; model < MIXINGS; model++) {
-            start_run(scenario, model, i % 2, i / 2);
-            if (scenario->rounds)
-                finish_runs();
-        }
-        finish_runs();
-    }
-}
-
 /* The processor seconds that a hypervisor has kept from this machine. */
 static double stolen_seconds(void) {
     double ticks;
@@ -57,19 +42,24 @@ static double stolen_seconds(void) {
     return ticks / (double)sysconf(_SC_CLK_TCK);
 }
 
-/* The chip's clock runs on while the tenants are frozen. The figures have no say in a repeat. */
-static void run_undisturbed(const struct scenario *scenario) {
-    for (int try = 1; try <= MAX_TRIES; try++) {
-        double stolen = stolen_seconds();
-        uint64_t start = clock_now();
-        run(scenario);
-        double offered = (double)(clock_now() - start) / 1e9 * sysconf(_SC_NPROCESSORS_ONLN);
-        double percent = 100 * (stolen_seconds() - stolen) / offered;
-        if (percent <= MOST_STOLEN_PERCENT)
-            return;
-        fprintf(stderr, "bench: the hypervisor took %.0f%% of the time during %s; %s\n", percent,
-                scenario->name, try < MAX_TRIES ? "repeating it" : "its figures are unreliable");
+/*
+ * Returns the percent of the machine's time that was stolen meanwhile. A busy simulated chip takes
+ * no CPU, so the runs of a round can mostly share the machine.
+ */
+static double run(const struct scenario *scenario) {
+    double stolen = stolen_seconds();
+    uint64_t start = clock_now();
+    memset(outcomes, 0, MIXINGS * sizeof *outcomes);
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int i = 0; i < 2 * MIXINGS; i++) {
+            start_run(scenario, i % MIXINGS, i >= MIXINGS, round);
+            if (scenario->uses_cpu || (scenario->needs_quiet && i >= MIXINGS - 1))
+                finish_runs();
+        }
+        finish_runs();
     }
+    double offered = (double)(clock_now() - start) / 1e9 * sysconf(_SC_NPROCESSORS_ONLN);
+    return 100 * (stolen_seconds() - stolen) / offered;
 }
 
 static int by_size(const void *one, const void *other) {
@@ -77,39 +67,53 @@ static int by_size(const void *one, const void *other) {
            (*(const double *)one < *(const double *)other);
 }
 
-static double figure_of(const struct measure *measure, const struct outcome *rounds, int count) {
-    double figures[MAX_ROUNDS] = {0};
-    for (int round = 0; round < count; round++)
-        figures[round] = measure->of(&rounds[round]);
-    qsort(figures, (size_t)count, sizeof *figures, by_size);
-    return figures[count / 2];
+static double result_of(const struct measure *measure, double without, double with) {
+    return measure->compared == PERCENT_OF   ? 100 * with / without
+           : measure->compared == DIFFERENCE ? with - without
+                                             : with;
 }
 
 static const char *number(double value) {
     return text("%.*f", value >= 200 || value <= -200 ? 0 : value < 1 && value > -1 ? 2 : 1, value);
 }
 
-static bool print_cell(const struct measure *measure, int model, int rounds) {
-    double without = figure_of(measure, outcomes[model][false], rounds);
-    double with = figure_of(measure, outcomes[model][true], rounds);
-    double result = measure->compared == PERCENT_OF ? 100 * with / without : with;
-    bool met = measure->bound == NO_TARGET ||
-               (measure->bound == AT_MOST ? result <= measure->target : result >= measure->target);
-    printf(" %s → %s%s%s |", number(without), number(with),
-           measure->compared == ITSELF ? "" : text(", %s", number(result)), met ? "" : " MISSED");
+/* Each round is compared with its own baseline, and the median of the rounds meets the target. */
+static bool print_cell(const struct measure *measure, int model) {
+    double figures[3][ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int i = 0; i < 2; i++)
+            figures[i][round] = measure->of(&outcomes[model][i][round]);
+        figures[2][round] = result_of(measure, figures[0][round], figures[1][round]);
+    }
+    for (int i = 0; i < 3; i++)
+        qsort(figures[i], ROUNDS, sizeof **figures, by_size);
+    double median = figures[2][ROUNDS / 2];
+    bool applies = measure->bound != NO_TARGET &&
+                   measure->models != (model == ONE_QUEUE ? NOT_ONE_QUEUE : ONLY_ONE_QUEUE);
+    bool met = !applies ||
+               (measure->bound == AT_MOST ? median <= measure->target : median >= measure->target);
+    printf(" %s → %s", number(figures[0][ROUNDS / 2]), number(figures[1][ROUNDS / 2]));
+    if (measure->compared != ITSELF)
+        printf(", %s", number(median));
+    if (applies)
+        printf(" (%s)", number(figures[2][measure->bound == AT_MOST ? ROUNDS - 1 : 0]));
+    printf("%s |", met ? "" : " MISSED");
     return met;
 }
 
-static bool print_row(const struct scenario *scenario, const struct measure *measure) {
+static bool print_row(const struct scenario *scenario, const struct measure *measure,
+                      double steal) {
     static const char *const bounds[] = {[AT_MOST] = "≤", [AT_LEAST] = "≥"};
-    bool met = true;
-    printf("| %s | %s | %s |",
-           measure == scenario->measures ? text("`%s`: %s", scenario->name, scenario->title) : "",
+    static const char *const models[] = {"", " in one-queue", " in the others"};
+    bool met = true, first = measure == scenario->measures;
+    printf("| %s | %s | %s |", first ? text("`%s`: %s", scenario->name, scenario->title) : "",
            measure->what,
-           measure->bound ? text("%s %g", bounds[measure->bound], measure->target) : "");
+           measure->bound
+               ? text("%s %g%s", bounds[measure->bound], measure->target, models[measure->models])
+               : "");
     for (int model = 0; model < MIXINGS; model++)
-        met &= print_cell(measure, model, rounds_of(scenario));
-    puts("");
+        met &= print_cell(measure, model);
+    printf(" %s |\n", first ? text("%.0f%%", steal) : "");
     fflush(stdout);
     return met;
 }
@@ -146,17 +150,18 @@ int main(int argc, char **argv) {
     /* cppcheck-suppress invalidFunctionArg ; an anonymous mapping has no descriptor */
     outcomes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     CHECK(build && outcomes != MAP_FAILED);
-    printf("On the simulator. Each cell: without the shim → with it.\n\n"
-           "| Case | Measure | Target | %s | %s | %s |\n|---|---|---|---|---|---|\n",
-           mixing_names[0], mixing_names[1], mixing_names[2]);
+    printf("On the simulator. Each cell: without the shim → with it, as medians of %d rounds, "
+           "and in brackets the worst round.\n\n"
+           "| Case | Measure | Target | %s | %s | %s | Steal |\n|---|---|---|---|---|---|---|\n",
+           ROUNDS, mixing_names[0], mixing_names[1], mixing_names[2]);
     fflush(stdout);
     bool met = true;
     for (const struct scenario *scenario = scenarios; scenario->name; scenario++) {
         if (!is_chosen(scenario, argv[2]))
             continue;
-        run_undisturbed(scenario);
+        double steal = run(scenario);
         for (size_t i = 0; i < COUNT(scenario->measures) && scenario->measures[i].of; i++)
-            met &= print_row(scenario, &scenario->measures[i]);
+            met &= print_row(scenario, &scenario->measures[i], steal);
         if (scenario->plotted)
             write_plot();
     }

@@ -1,10 +1,10 @@
 BENCH := $(OUT)/bench/bench
 TENANT := $(OUT)/bench/tenant
 
-$(BENCH): $(call objects,$(filter-out %/tenant.c,$(wildcard bench/*.c)) shim/test/shares.c) \
+$(BENCH): $(call objects,$(filter-out %/tenant.c %/rank.c,$(wildcard bench/*.c)) shim/test/shares.c) \
     $(FIXTURES) $(MODEL_OBJECTS)
-$(TENANT): $(call objects,bench/tenant.c) $(CANN_92)/libascendcl.so $(CANN_92)/libacl_rt.so
-$(TENANT): private LDFLAGS += -Wl,-rpath-link,$(CANN_92)
+$(TENANT): $(call objects,bench/tenant.c bench/rank.c) $(CANN_92)/libascendcl.so $(CANN_92)/libacl_rt.so
+$(TENANT): private LDFLAGS += -Wl,-rpath-link,$(CANN_92) -lm
 PROGRAMS += $(BENCH) $(TENANT)
 
 .PHONY: bench

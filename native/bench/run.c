@@ -12,7 +12,8 @@
 enum { MAX_RUNNERS = 32 };
 
 static struct runner {
-    int tenant;
+    int tenant, chip;
+    const char *options;
     struct environment environment;
     pid_t pid;
     bool ended;
@@ -20,14 +21,32 @@ static struct runner {
 } runners[MAX_RUNNERS];
 static int runner_count;
 
+static int ranks_of(const struct group *group) {
+    return strstr(group->options, "hccl=") ? CHIPS : 1;
+}
+
+static struct environment container_for(const struct group *group, int chip, bool with_shim) {
+    if (!with_shim)
+        return container_with(text("%d", chip));
+    const char *share =
+        share_with((struct share_spec){chip, GIB, 0, group->policy, group->cores, 16});
+    if (group->latency_sensitive)
+        add_to_quota(share, "latencySensitive=1");
+    return tenant(text("%d", chip), share);
+}
+
 static void add_tenant(const struct group *group, bool with_shim, struct outcome *outcome) {
-    struct environment environment =
-        with_shim ? tenant("0", share_with((struct share_spec){0, GIB, 0, group->policy,
-                                                               group->cores, MAX_PROCESSES}))
-                  : container_with("0");
-    for (int i = 0; i == 0 || i < group->processes; i++)
-        runners[runner_count++] =
-            (struct runner){.tenant = outcome->tenants, .environment = environment};
+    for (int rank = 0; rank < ranks_of(group); rank++) {
+        struct environment environment = container_for(group, group->chip + rank, with_shim);
+        for (int i = 0; i == 0 || i < group->processes; i++)
+            runners[runner_count++] = (struct runner){
+                .tenant = outcome->tenants,
+                .chip = group->chip + rank,
+                .options = text("%s job=%d rank=%d",
+                                i && group->other_options ? group->other_options : group->options,
+                                outcome->tenants, rank),
+                .environment = environment};
+    }
     outcome->tenant[outcome->tenants++].group = group;
 }
 
@@ -53,7 +72,7 @@ static void start_and_end(const struct outcome *outcome, double seconds, const c
         int output = runner == runners ? report : open("/dev/null", O_WRONLY | O_CLOEXEC);
         if (!runner->pid && (group->joins_at == 0 || seconds >= group->joins_at))
             runner->pid = start_in(runner->environment, text("%s/bench/tenant", build),
-                                   text("%s %s", group->options, window), (int[]){0, output, 2});
+                                   text("%s %s", runner->options, window), (int[]){0, output, 2});
         if (output != report)
             close(output);
         if (group->leaves_at && seconds >= group->leaves_at)
@@ -62,10 +81,11 @@ static void start_and_end(const struct outcome *outcome, double seconds, const c
 }
 
 /* Adds what each tenant was served since the last call, and returns the time. */
-static uint64_t meter(const struct engine_file *file, double served[MAX_TENANTS]) {
+static uint64_t meter_chip(struct engine_file *file, int chip, double served[MAX_TENANTS]) {
     const struct engine *engine = engine_lock(file);
     for (struct runner *runner = runners; runner < runners + runner_count; runner++) {
-        for (int owner = 1; runner->pid && owner <= ENGINE_OWNERS; owner++) {
+        for (int owner = 1; runner->pid && runner->chip == chip && owner <= ENGINE_OWNERS;
+             owner++) {
             if (engine->owners[owner].pid == (uint64_t)runner->pid) {
                 served[runner->tenant] += (double)(engine->owners[owner].served - runner->served);
                 runner->served = engine->owners[owner].served;
@@ -74,6 +94,13 @@ static uint64_t meter(const struct engine_file *file, double served[MAX_TENANTS]
     }
     uint64_t now = engine->clock;
     engine_unlock(file);
+    return now;
+}
+
+static uint64_t meter(struct engine_file files[CHIPS], double served[MAX_TENANTS]) {
+    uint64_t now = 0;
+    for (int chip = 0; chip < CHIPS; chip++)
+        now = meter_chip(&files[chip], chip, served);
     return now;
 }
 
@@ -90,19 +117,23 @@ static void add_cpu(struct outcome *outcome, double weight) {
 static void read_report(int report, struct outcome *outcome) {
     FILE *lines = fdopen(report, "r");
     CHECK(lines);
-    CHECK_EQ(fscanf(lines, "%lf %lf %lf", &outcome->median, &outcome->mean, &outcome->p99), 3);
+    CHECK_EQ(fscanf(lines, "%lf %lf %lf %lf", &outcome->median, &outcome->mean, &outcome->p99,
+                    &outcome->finished),
+             4);
     fclose(lines);
 }
 
 static bool times_something(const struct group *group) {
-    return strstr(group->options, "calls=") || strstr(group->options, "period=");
+    return strstr(group->options, "calls=") || strstr(group->options, "period=") ||
+           strstr(group->options, "beside=") || strstr(group->options, "allocations=");
 }
 
 void run_scenario(const struct scenario *scenario, const char *model, bool with_shim,
                   struct outcome *outcome) {
-    struct environment host = host_with("1x910B4");
+    struct environment host = host_with("2x910B4");
     struct worker manager = manager_of(host);
-    MUST(manager, "dcmi_set_device_share_enable", CARD(0), 0, 1);
+    for (int chip = 0; chip < CHIPS; chip++)
+        MUST(manager, "dcmi_set_device_share_enable", CARD(chip), 0, 1);
     worker_kill(manager);
     CHECK_EQ(ascend_sim("mixing", text("--model %s", model)).status, 0);
     int groups = scenario->alone_in_baseline && !with_shim ? 1 : MAX_GROUPS, report[2];
@@ -111,24 +142,27 @@ void run_scenario(const struct scenario *scenario, const char *model, bool with_
         for (int i = 0; i == 0 || i < group->copies; i++)
             add_tenant(group, with_shim, outcome);
 
-    struct engine_file engine;
-    CHECK(engine_open(&engine, host.root, 0) && pipe2(report, O_CLOEXEC) == 0);
-    double seconds = scenario->seconds ? scenario->seconds : 5;
-    uint64_t from = clock_now() + (scenario->rounds ? SECOND / 5 : SECOND);
+    struct engine_file engines[CHIPS];
+    for (unsigned chip = 0; chip < CHIPS; chip++)
+        CHECK(engine_open(&engines[chip], host.root, chip));
+    CHECK_EQ(pipe2(report, O_CLOEXEC), 0);
+    double seconds = scenario->seconds ? scenario->seconds : 3;
+    uint64_t from = clock_now() + (scenario->uses_cpu ? SECOND / 5 : SECOND);
     const char *window =
         text("from=%" PRIu64 " until=%" PRIu64, from, from + (uint64_t)(seconds * 1e9));
     start_and_end(outcome, 0, window, report[1]);
     close(report[1]);
 
     sleep_until(from);
-    uint64_t first = meter(&engine, (double[MAX_TENANTS]){0}), last = first;
+    uint64_t first = meter(engines, (double[MAX_TENANTS]){0}), last = first;
     add_cpu(outcome, -100 / seconds);
     for (int sample = 0; sample < seconds / SAMPLE_SECONDS; outcome->samples = ++sample) {
         double served[MAX_TENANTS] = {0};
         start_and_end(outcome, sample * SAMPLE_SECONDS, window, STDOUT_FILENO);
         sleep_until(from + (uint64_t)((sample + 1) * SAMPLE_SECONDS * 1e9));
-        uint64_t now = meter(&engine, served);
+        uint64_t now = meter(engines, served);
         for (int i = 0; i < outcome->tenants; i++) {
+            served[i] /= ranks_of(outcome->tenant[i].group);
             outcome->tenant[i].history[sample] = 100 * served[i] / (double)(now - last);
             outcome->tenant[i].busy += served[i];
         }
@@ -139,6 +173,7 @@ void run_scenario(const struct scenario *scenario, const char *model, bool with_
         outcome->tenant[i].busy *= 100 / (double)(last - first);
     if (times_something(scenario->groups))
         read_report(report[0], outcome);
+    outcome->finished *= 100 / (seconds * 1e9);
     for (int i = 0; i < runner_count; i++)
         end(&runners[i]);
 }

@@ -1,8 +1,11 @@
 /*
  * tenant NAME=NUMBER...: a CANN program with a configurable launch pattern. At `until` it prints
- * the median, mean and 99th percentile of what it has timed since `from`, in nanoseconds.
+ * the median, mean and 99th percentile of what it has timed since `from`, in nanoseconds, and the
+ * length of the kernels that its bursts have finished.
  */
 #include <dlfcn.h>
+#include <math.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -12,19 +15,25 @@
 #include <unistd.h>
 
 #include "cann/acl.h"
+#include "rank.h"
 #include "shim/clock.h"
 
-enum { MAX_STREAMS = 8, MAX_SAMPLES = 1 << 20, STEP_US = 50 * 1000 };
+enum { MAX_STREAMS = 8, MAX_SAMPLES = 1 << 20, STEP_US = 50 * 1000, LAYER_KERNELS = 4 };
 
 static uint64_t kernel_us = 200, blocks = 64, stream_count = 1;
+static uint64_t longest_us;    /* if not 0, kernel lengths are random, from kernel_us to this */
 static uint64_t graph_kernels; /* if not 0, a launch is the replay of that many */
 static uint64_t host_us;       /* of computing before each launch */
 static uint64_t burst;         /* if not 0, it waits for its work after that many launches */
 static uint64_t pause_us;      /* and then sleeps for this long, */
-static uint64_t period_us;     /* or until this long after the burst began */
-static uint64_t spike_us;      /* if not 0, the length of 100 kernels in every 20000 */
-static uint64_t times_calls;   /* it times launch calls; otherwise, how late a burst ends */
-static uint64_t from, until;
+static uint64_t period_us;     /* or bursts arrive at random, this far apart on average */
+static uint64_t tail_us;       /* if not 0, the length of the last kernel of a burst */
+static uint64_t beside_us;     /* if not 0, another thread runs such kernels on its own stream */
+static uint64_t expansion, job, rank; /* if the first is not 0, each layer ends in an all-reduce */
+static uint64_t times_allocations;
+static uint64_t spike_us;    /* if not 0, the length of 100 kernels in every 20000 */
+static uint64_t times_calls; /* it times launch calls; otherwise, how late a burst ends */
+static uint64_t from, until, launched_us, finished_us;
 
 static void *kernel, *graph, *streams[MAX_STREAMS];
 static struct series {
@@ -32,21 +41,29 @@ static struct series {
     size_t count;
 } timed, control;
 
-static void must(int code) {
-    if (code != CANN_OK) {
-        fprintf(stderr, "tenant: CANN answers %d\n", code);
-        exit(1);
-    }
-}
-
 static void set_option(const char *word) {
     static const struct {
         const char *prefix;
         uint64_t *value;
-    } options[] = {{"kernel=", &kernel_us},    {"blocks=", &blocks},    {"streams=", &stream_count},
-                   {"graph=", &graph_kernels}, {"host=", &host_us},     {"burst=", &burst},
-                   {"pause=", &pause_us},      {"period=", &period_us}, {"calls=", &times_calls},
-                   {"spike=", &spike_us},      {"from=", &from},        {"until=", &until}};
+    } options[] = {{"kernel=", &kernel_us},
+                   {"blocks=", &blocks},
+                   {"streams=", &stream_count},
+                   {"graph=", &graph_kernels},
+                   {"host=", &host_us},
+                   {"burst=", &burst},
+                   {"pause=", &pause_us},
+                   {"period=", &period_us},
+                   {"calls=", &times_calls},
+                   {"longest=", &longest_us},
+                   {"tail=", &tail_us},
+                   {"beside=", &beside_us},
+                   {"hccl=", &expansion},
+                   {"job=", &job},
+                   {"rank=", &rank},
+                   {"allocations=", &times_allocations},
+                   {"spike=", &spike_us},
+                   {"from=", &from},
+                   {"until=", &until}};
     for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
         if (strncmp(word, options[i].prefix, strlen(options[i].prefix)) == 0) {
             *options[i].value = strtoull(word + strlen(options[i].prefix), NULL, 10);
@@ -83,10 +100,49 @@ static void time_a_launch(void *stream) {
     note(series, start, 0);
 }
 
+static void time_an_allocation(void) {
+    static __typeof__(aclrtMalloc) *allocate[2];
+    static __typeof__(aclrtFree) *release[2];
+    for (int i = 0; !allocate[1]; i++) {
+        void *library = i ? dlopen("libacl_rt_impl.so", RTLD_LAZY) : RTLD_DEFAULT;
+        allocate[i] = dlsym(library, "aclrtMallocImpl");
+        release[i] = dlsym(library, "aclrtFreeImpl");
+    }
+    bool bypasses = drand48() < 0.5;
+    void *address;
+    uint64_t start = clock_now();
+    must(allocate[bypasses](&address, 1 << 20, 0));
+    must(release[bypasses](address));
+    note(bypasses ? &control : &timed, start, 0);
+}
+
+static void launch_of_length(uint64_t length_us, void *stream) {
+    must(aclrtLaunchKernelV2(kernel, (uint32_t)blocks, &length_us, sizeof length_us, NULL, stream));
+}
+
 static void launch_kernel(void *stream) {
     static uint64_t kernels;
-    uint64_t length_us = spike_us && kernels++ % 20000 >= 19900 ? spike_us : kernel_us;
-    must(aclrtLaunchKernelV2(kernel, (uint32_t)blocks, &length_us, sizeof length_us, NULL, stream));
+    uint64_t length_us =
+        kernel_us + (longest_us ? (uint64_t)lrand48() % (longest_us - kernel_us) : 0);
+    kernels++;
+    if (spike_us && kernels % 20000 >= 19900)
+        length_us = spike_us;
+    if (tail_us && kernels % burst == 0)
+        length_us = tail_us;
+    launch_of_length(length_us, stream);
+    launched_us += length_us;
+    if (expansion && kernels % LAYER_KERNELS == 0)
+        rank_all_reduce(stream, (enum expansion)expansion);
+}
+
+static void *run_beside(void *stream) {
+    must(aclrtSetDevice(0));
+    must(aclrtCreateStream(&stream));
+    while (clock_now() < until) {
+        launch_of_length(beside_us, stream);
+        must(aclrtSynchronizeStream(stream));
+    }
+    return NULL;
 }
 
 static void launch(void) {
@@ -107,7 +163,8 @@ static void saturate(void) {
     void *step_done[2][MAX_STREAMS];
     for (uint64_t i = 0; i < 2 * stream_count; i++)
         must(aclrtCreateEvent(&step_done[i % 2][i / 2]));
-    uint64_t launch_us = max_u64(kernel_us * max_u64(graph_kernels, 1), 1);
+    uint64_t launch_us = max_u64(
+        (longest_us ? (kernel_us + longest_us) / 2 : kernel_us) * max_u64(graph_kernels, 1), 1);
     for (unsigned action = 0; clock_now() < until; action++) {
         for (uint64_t queued_us = 0; queued_us < STEP_US; queued_us += launch_us)
             launch();
@@ -119,14 +176,17 @@ static void saturate(void) {
 }
 
 static void serve_bursts(void) {
-    for (uint64_t start; (start = clock_now()) < until;) {
+    for (uint64_t start, arrival = clock_now(); (start = clock_now()) < until;) {
+        launched_us = 0;
         for (uint64_t i = 0; i < burst; i++)
             launch();
-        must(aclrtSynchronizeDevice());
+        for (uint64_t i = 0; i < stream_count; i++)
+            must(aclrtSynchronizeStream(streams[i]));
+        finished_us += start >= from ? launched_us : 0;
         if (!times_calls)
-            note(&timed, start, burst * kernel_us * US);
-        struct timespec next =
-            timespec_of(max_u64(start + period_us * US, clock_now() + pause_us * US));
+            note(&timed, start, launched_us * US);
+        arrival += (uint64_t)(-log(1 - drand48()) * (double)(period_us * US));
+        struct timespec next = timespec_of(max_u64(arrival, clock_now() + pause_us * US));
         if (period_us || pause_us)
             clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &next, NULL);
     }
@@ -152,7 +212,8 @@ static double excess_at(size_t percentile) {
 static void report(void) {
     qsort(timed.samples, timed.count, sizeof *timed.samples, by_size);
     qsort(control.samples, control.count, sizeof *control.samples, by_size);
-    printf("%.0f %.1f %.0f\n", excess_at(50), mean_of(&timed) - mean_of(&control), excess_at(99));
+    printf("%.0f %.1f %.0f %.0f\n", excess_at(50), mean_of(&timed) - mean_of(&control),
+           excess_at(99), (double)(finished_us * US));
     fflush(stdout);
 }
 
@@ -161,12 +222,20 @@ int main(int argc, char **argv) {
     for (int i = 1; i < argc; i++)
         set_option(argv[i]);
     stream_count = max_u64(1, min_u64(stream_count, MAX_STREAMS));
-    if (times_calls) /* or page faults would be timed */
+    srand48((long)job);                   /* the ranks of a job run the same kernels */
+    if (times_calls || times_allocations) /* or page faults would be timed */
         memset(&timed, 0, sizeof timed), memset(&control, 0, sizeof control);
     must(aclrtSetDevice(0));
     must(aclrtBinaryGetFunction(NULL, "spin", &kernel));
     for (uint64_t i = 0; i < stream_count; i++)
         must(aclrtCreateStream(&streams[i]));
+    if (expansion)
+        rank_join(job, rank);
+    pthread_t other;
+    if (beside_us)
+        must(pthread_create(&other, NULL, run_beside, NULL));
+    while (times_allocations && clock_now() < until)
+        time_an_allocation();
     if (graph_kernels) {
         must(aclmdlRICaptureBegin(streams[0], 0));
         for (uint64_t i = 0; i < graph_kernels; i++)

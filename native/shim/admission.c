@@ -37,9 +37,10 @@ int admission_request(struct chip *chip) {
         return CANN_OK;
     log_line("chip %" PRIu64 " has no room for another process of this share, which runs %u and is "
              "guaranteed %u: the rest of the chip's %d processes are in use or reserved for other "
-             "shares; stop a process of this share, retry later, or request a whole card",
-             chip->physical_id, running[quota->slot],
-             process_limit_guaranteed(quota, (unsigned)quota->slot), CHIP_PROCESSES);
+             "shares; stop a process of this share, retry later, or raise "
+             "capacity.requests.processes in the claim",
+             chip->physical_id, running[quota->slot], process_limit_guaranteed(quota),
+             CHIP_PROCESSES);
     metrics_count_refusal(&chip->shares->account);
     return CANN_NO_MEMORY;
 }

@@ -1,5 +1,5 @@
 /*
- * Limits the work that a process has in flight. A launch cannot be preempted, so too much work
+ * Limits the work that one stream has in flight. A launch cannot be preempted, so too much work
  * delays the neighbours, and too little leaves the chip idle. Launches are grouped into batches,
  * whose length is estimated from earlier ones. This module reads no clock and does not call CANN.
  */
@@ -8,42 +8,61 @@
 
 #include "scheduler.h"
 
-enum { MAX_BATCHES = 4 };
+#define STALL_TIMEOUT (1 * SECOND)
+
+enum { MAX_BATCHES = 16 };
 
 struct batch {
     uint64_t opened_at, closed_at, launches;
-    bool graph; /* the last launch was a graph */
+    const void *graph; /* that its one launch replays, or NULL */
+    bool waits;    /* the stream may wait for a peer, another stream or the host before it ends */
+    uint64_t work; /* the chip time that it is expected to take */
+    uint64_t not_before, seen_running; /* when it started at the earliest; for how long it ran */
+    uint64_t timed;                    /* its length by the device's clock; 0 unless it was timed */
 };
 
 struct batcher {
-    uint64_t kernel_length, graph_length;
+    struct batcher *next_stream;
+    uint64_t pace;         /* the wall time of a launch, which includes the neighbours' turns */
     unsigned oldest, next; /* batches are numbered, and kept at their number modulo MAX_BATCHES */
+    unsigned finished;     /* how many of the oldest are known to be done, but not yet retired */
     struct batch batches[MAX_BATCHES];
     uint64_t progressed_at, seen_running_at, last_opened_at;
-    bool queued;
+    uint64_t
+        excused;   /* the most that the process's other streams can have delayed the oldest batch */
+    bool ran_long; /* the latest launch that ran alone was long, or none has yet and the pace is */
+    uint64_t last_launch; /* the chip time that the latest launch is expected to take */
+    struct samples {
+        double time, count; /* of the launches that were timed alone; old ones fade */
+        unsigned far_shorter;
+        uint64_t launches_to_next;
+    } samples;
 };
 
 struct batcher batcher_new(void);
-
-uint64_t batcher_batch_length(enum sharing_mode mode);
-/* Opens a batch, and returns how many launches it may take. */
-uint64_t batcher_open(struct batcher *batcher, enum sharing_mode mode, uint64_t now);
-void batcher_close(struct batcher *batcher, struct batch batch);
-/* The oldest `finished` batches are done, and any others are not. */
-void batcher_observe(struct batcher *batcher, unsigned finished, uint64_t now);
-/* The oldest batch was running until now. */
-void batcher_awaited(struct batcher *batcher, uint64_t now);
 
 static inline unsigned batcher_in_flight(const struct batcher *batcher) {
     return batcher->next - batcher->oldest;
 }
 
-/* Whether no batch has finished within the stall timeout. */
-bool batcher_is_stuck(const struct batcher *batcher, uint64_t now);
-/* When that many of the oldest batches in flight should end. */
+/* The oldest batch in flight has index 0. */
+static inline struct batch *batcher_at(struct batcher *batcher, unsigned index) {
+    return &batcher->batches[(batcher->oldest + index) % MAX_BATCHES];
+}
+
+uint64_t batcher_batch_length(enum sharing_mode mode);
+/* Whether another batch may be added. `streams` of the process have work in flight. */
+bool batcher_has_room(const struct batcher *batcher, enum sharing_mode mode, unsigned streams);
+/* Opens a batch, and returns how many launches it may take. */
+uint64_t batcher_open(struct batcher *batcher, enum sharing_mode mode, uint64_t now);
+void batcher_close(struct batcher *batcher, struct batch batch);
+/* Removes the finished batches; the others are still running. */
+void batcher_retire(struct batcher *batcher, uint64_t now);
+
+/* The wall time that that many of the oldest batches in flight should take. */
+uint64_t batcher_length(const struct batcher *batcher, unsigned batches);
 uint64_t batcher_expected_end(const struct batcher *batcher, unsigned batches);
-/* Fills in all but `wanted`. `launching` says that there is work outside the closed batches. */
-struct demand batcher_demand(struct batcher *batcher, bool launching, enum sharing_mode mode,
-                             uint64_t now);
+/* Whether the oldest batch has taken longer than its launches can explain. */
+bool batcher_is_stalled(const struct batcher *batcher, uint64_t now);
 
 #endif

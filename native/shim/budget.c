@@ -119,9 +119,10 @@ static int join_all(struct chip *chip) {
     uint64_t reserve = 0;
     for (EACH_SHARE(share, chip)) {
         unsigned others = account_count_others(&share->account);
-        if (others >= share->quota.max_processes || !account_join(&share->account)) {
+        if (others >= max_u64(share->quota.max_processes, share->quota.processes) ||
+            !account_join(&share->account)) {
             log_line("%u processes already use this share of chip %" PRIu64 ", which is its limit; "
-                     "stop one of them, or give this process a claim of its own",
+                     "stop one of them, or raise capacity.requests.processes in the claim",
                      others, chip->physical_id);
             metrics_count_refusal(&share->account);
             return CANN_NO_MEMORY;

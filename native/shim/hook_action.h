@@ -17,6 +17,7 @@ struct hook_action {
     uint32_t type; /* of a shareable handle */
     void *out;
     union {
+        const void *graph;
         struct {
             size_t *free, *total;
         };

@@ -5,6 +5,7 @@
 
 #include "cann/acl.h"
 #include "cann/rt.h"
+#include "collectives.h"
 #include "hook_action.h"
 #include "launches.h"
 #include "outermost.h"

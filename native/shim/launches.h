@@ -9,6 +9,9 @@
 #include "streams.h"
 #include "waiter.h"
 
+/* The thread has launched the AI-CPU half of a fused operator, and its next kernel is the other. */
+extern THREAD_LOCAL bool partner_is_next;
+
 /* `unmarked` is set after the launch, so the event that clears it also follows the launch. */
 static inline void end_launch(struct tracker *tracker, bool succeeded) {
     if (!succeeded)
@@ -16,51 +19,51 @@ static inline void end_launch(struct tracker *tracker, bool succeeded) {
     else if (!tracker->unmarked)
         tracker->unmarked = true;
     current_launch = NULL;
-    throttle_leave(tracker->throttle);
+    tracker_leave(tracker);
 }
+
+void flush_batch(struct tracker *tracker);
 
 /* During a capture the batch ends at once, because the stream may join the capture later. */
 static inline void finish_launch(struct hook_action *action, bool succeeded) {
     end_launch(action->tracker, succeeded);
     if (streams_capturing > 0)
-        throttle_flush(action->tracker->throttle, false);
+        flush_batch(action->tracker);
 }
 
-/* A graph may be a whole step of a model, so nothing more is added to its batch. */
-static inline void finish_replay(struct hook_action *action, bool succeeded) {
-    end_launch(action->tracker, succeeded);
-    throttle_flush(action->tracker->throttle, succeeded);
-}
+/* Blocks the launch until it is allowed. */
+struct hook_action enter_after_waiting(struct tracker *tracker, void *stream, enum launch_kind kind,
+                                       const void *graph);
 
-/* Blocks `current_launch` until it is allowed. */
-struct hook_action enter_after_waiting(void *stream, void (*finish)(struct hook_action *, bool));
-
-static inline struct hook_action enter_throttle(void *stream,
-                                                void (*finish)(struct hook_action *, bool)) {
+static inline struct hook_action enter_throttle(void *stream, enum launch_kind kind,
+                                                const void *graph) {
     struct tracker *tracker;
+    if (partner_is_next)
+        kind = PARTNER_LAUNCH, partner_is_next = false;
     int code = stream_tracker(stream, &tracker);
     if (code != CANN_OK)
         return (struct hook_action){.refusal = code};
     if (tracker->throttle->whole_card || tracker->updating ||
-        (tracker->persistent && finish == finish_launch) ||
+        (tracker->persistent && kind != GRAPH_LAUNCH) ||
         (streams_capturing > 0 && stream_is_captured(stream)))
         return (struct hook_action){0};
-    current_launch = tracker;
-    if (!throttle_try_enter(tracker->throttle))
-        return enter_after_waiting(stream, finish);
-    return (struct hook_action){.finish = finish, .tracker = tracker};
+    if (kind == KERNEL_LAUNCH) {
+        current_launch = tracker;
+        if (tracker_try_enter(tracker))
+            return (struct hook_action){.finish = finish_launch, .tracker = tracker};
+    }
+    return enter_after_waiting(tracker, stream, kind, graph);
 }
 
 static inline struct hook_action before_launch(void *stream) {
-    return enter_throttle(stream, finish_launch);
+    return enter_throttle(stream, KERNEL_LAUNCH, NULL);
 }
 
-static inline struct hook_action before_replay(void *stream) {
-    return enter_throttle(stream, finish_replay);
+static inline struct hook_action before_replay(void *stream, const void *graph) {
+    return enter_throttle(stream, GRAPH_LAUNCH, graph);
 }
 
 struct hook_action before_configure(void *stream);
 struct hook_action before_configured_launch(void);
-struct hook_action before_general_ctrl(const uintptr_t *words, uint32_t count, uint32_t type);
 
 #endif

@@ -9,7 +9,7 @@
 #define SAVE_EVERY (100 * MS)
 
 struct times {
-    uint64_t held, waited;
+    uint64_t used, waited;
 };
 
 enum { REFUSALS_AT = 528, TIMES_AT = 536 };
@@ -18,13 +18,10 @@ struct metrics metrics_new(const struct account *account) {
     return (struct metrics){.file = account->file, .entry = account->entry};
 }
 
-void metrics_set_activity(struct metrics *metrics, enum activity activity, uint64_t now) {
-    uint64_t passed = now - min_u64(now, metrics->updated_at);
-    if (metrics->activity == WAITING)
-        metrics->waited += passed;
-    else if (metrics->activity != IDLE)
-        metrics->held += passed;
-    metrics->activity = activity;
+void metrics_add(struct metrics *metrics, uint64_t used, bool waiting, uint64_t now) {
+    metrics->used += used;
+    metrics->waited += metrics->waiting ? now - min_u64(now, metrics->updated_at) : 0;
+    metrics->waiting = waiting;
     metrics->updated_at = now;
     if (now - metrics->saved_at >= SAVE_EVERY)
         metrics_save(metrics);
@@ -32,16 +29,16 @@ void metrics_set_activity(struct metrics *metrics, enum activity activity, uint6
 
 void metrics_save(struct metrics *metrics) {
     metrics->saved_at = metrics->updated_at;
-    if ((metrics->held == 0 && metrics->waited == 0) || !descriptor_is_ours(&metrics->file))
+    if ((metrics->used == 0 && metrics->waited == 0) || !descriptor_is_ours(&metrics->file))
         return;
     off_t offset = TIMES_AT + metrics->entry * (off_t)sizeof(struct times);
     struct times times = {0};
     if (pread(metrics->file.fd, &times, sizeof times, offset) < 0)
         return;
-    times.held += metrics->held;
+    times.used += metrics->used;
     times.waited += metrics->waited;
     if (pwrite(metrics->file.fd, &times, sizeof times, offset) == sizeof times)
-        metrics->held = metrics->waited = 0;
+        metrics->used = metrics->waited = 0;
 }
 
 void metrics_count_refusal(const struct account *account) {

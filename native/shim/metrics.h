@@ -9,15 +9,15 @@
 struct metrics {
     struct descriptor file; /* shared with the account; closing another would release its locks */
     int entry;
-    enum activity activity;
+    bool waiting;
     uint64_t updated_at, saved_at;
-    uint64_t held, waited; /* not yet saved */
+    uint64_t used, waited; /* not yet saved */
 };
 
 struct metrics metrics_new(const struct account *account);
 
-/* Records a change of state. Saves the counters at most once in 100 ms. */
-void metrics_set_activity(struct metrics *metrics, enum activity activity, uint64_t now);
+/* `waiting` holds until the next call. Saves the counters at most once in 100 ms. */
+void metrics_add(struct metrics *metrics, uint64_t used, bool waiting, uint64_t now);
 void metrics_save(struct metrics *metrics);
 
 /* With the account's lock held. */

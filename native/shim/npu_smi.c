@@ -95,7 +95,7 @@ static bool sample(const struct chip *chip, bool *working) {
             if (peer->id.slot != share->quota.slot)
                 continue;
             recent = true;
-            *working |= (peer->record.activity == HOLDING || peer->record.activity == STALLED) &&
+            *working |= (peer->record.activity == RUNNING || peer->record.activity == STALLED) &&
                         now - peer->record.written_at < LEASE;
         }
     }

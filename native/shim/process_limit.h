@@ -10,7 +10,7 @@
 
 enum { CHIP_PROCESSES = 63 }; /* the most that the driver accepts on one chip */
 
-unsigned process_limit_guaranteed(const struct quota *quota, unsigned slot);
+unsigned process_limit_guaranteed(const struct quota *quota);
 
 /* Whether a new process of the quota's share may open the chip. `running` does not include it. */
 bool process_limit_admits(const struct quota *quota, const unsigned running[CHIP_SLOTS]);

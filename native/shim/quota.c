@@ -78,5 +78,9 @@ const char *quota_parse(const char *start, size_t length, struct quota *quota) {
         return "has no valid processReserve";
     if (!find_number(text, "maxProcesses", 1, &quota->max_processes))
         return "has no valid maxProcesses";
+    if (!find_number(text, "processes", 1, &quota->processes))
+        quota->processes = 0;
+    uint64_t flag;
+    quota->latency_sensitive = find_number(text, "latencySensitive", 1, &flag);
     return NULL;
 }

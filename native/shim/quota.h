@@ -12,7 +12,9 @@ enum policy { FIXED_SHARE, ELASTIC, BEST_EFFORT };
 
 struct quota {
     uint64_t chip, slot, memory, cores, process_reserve, max_processes;
+    uint64_t processes; /* that the claim has bought beyond the default; or 0 */
     enum policy policy;
+    bool latency_sensitive;
 };
 
 /* Returns NULL, or what is wrong with the text. */

@@ -8,24 +8,32 @@
 #include "clock.h"
 #include "quota.h"
 
-#define LEASE (100 * MS)    /* an older record counts as neither holder nor waiter */
+#define LEASE (100 * MS)    /* an older record counts as neither running nor waiting */
 #define RECENT (1 * SECOND) /* an older record is left out of the snapshot */
 
-enum { RECORD_MAGIC = 0x4E525554 /* "TURN" */, RECORD_VERSION = 1 };
+enum { RECORD_MAGIC = 0x4E525554 /* "TURN" */, RECORD_VERSION = 2 };
 enum { SLOT_RECORDS = 64, SNAPSHOT_SIZE = 128 };
 
-enum activity { IDLE, WAITING, HOLDING, STALLED };
+enum activity { IDLE, WAITING, RUNNING, STALLED };
 
-/* Old and new shims share a chip, so a later version may only give a meaning to `unused`. */
+enum record_flag {
+    BACKLOGGED = 1, /* its work queues on the chip, or its launches are held back */
+    PROBING = 2,
+    COLLECTIVE = 4,
+    LATENCY_SENSITIVE = 8,
+};
+
+/* Old and new shims share a chip, so a later version may only add flags. */
 struct record {
     uint32_t magic; /* also the futex word on which the process sleeps */
-    uint8_t version, activity, policy, woken;
-    uint64_t written_at;  /* renewed while the process is active */
-    uint64_t since;       /* when the activity began */
-    uint64_t eligible_at; /* from then on the share is within its `cores` */
-    uint64_t borrowed;    /* the total spare chip time that the share has used */
-    uint64_t contended_until;
-    uint64_t unused, checksum;
+    uint8_t version, activity, policy;
+    uint8_t urgent;           /* latency-sensitive, active and within its guarantee */
+    uint64_t written_at;      /* renewed while the process is active */
+    uint64_t since;           /* when the activity began */
+    uint64_t eligible_at;     /* the time up to which the share has used its `cores` */
+    uint64_t borrowed;        /* the total spare chip time that the share has used */
+    uint64_t contended_until; /* until then it counts as slowed by its neighbours */
+    uint64_t flags, checksum;
 };
 _Static_assert(sizeof(struct record) == 64, "old and new shims share this layout");
 

@@ -23,7 +23,8 @@ static inline void *runtime_function(void *_Atomic *cache, const char *name) {
 #define OWN_CALLS(X)                                                                      \
     X(rtGetDevice) X(rtSetDevice) X(rtCtxGetCurrent) X(rtCtxSetCurrent)                   \
     X(rtStreamGetFlags) X(rtStreamGetCaptureInfo) X(rtMemQueueQueryInfo)                  \
-    X(rtEventCreateExWithFlag) X(rtEventRecord) X(rtEventQueryStatus) X(rtEventDestroy)
+    X(rtEventCreateExWithFlag) X(rtEventRecord) X(rtEventQueryStatus) X(rtEventDestroy)   \
+    X(rtEventElapsedTime) X(rtFunctionGetAttribute) X(rtsFuncGetName)
 /* clang-format on */
 
 #define OWN_CALL_INDEX(name) INDEX_OF_##name,

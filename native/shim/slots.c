@@ -52,7 +52,7 @@ void slots_publish(struct slots *slots, struct record_id id, struct record recor
     record = record_finalized(record, now);
     ssize_t written = pwrite(slots->own.fd, &record, sizeof record, id.index * sizeof record);
     (void)written;
-    /* If two processes acquire the chip and then read, at least one must see the other. */
+    /* If two processes publish and then read, at least one must see the other. */
     atomic_thread_fence(memory_order_seq_cst);
 }
 
@@ -85,6 +85,6 @@ void slots_sleep(const struct slots *slots, struct record_id id, uint64_t length
         nanosleep(&pause, NULL); /* the file is damaged, so no wake-up can arrive */
 }
 
-bool slots_wake(const struct slots *slots, struct record_id id) {
-    return futex(slots, id, FUTEX_WAKE, 1, NULL) > 0;
+void slots_wake(const struct slots *slots, struct record_id id) {
+    futex(slots, id, FUTEX_WAKE, INT32_MAX, NULL);
 }

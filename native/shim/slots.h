@@ -20,7 +20,7 @@ void slots_publish(struct slots *slots, struct record_id id, struct record recor
 void slots_read(const struct slots *slots, struct snapshot *snapshot);
 
 void slots_sleep(const struct slots *slots, struct record_id id, uint64_t length);
-/* False if the process was not asleep; it may be about to be. */
-bool slots_wake(const struct slots *slots, struct record_id id);
+/* The file is read-only here, so the wake-up is lost if the process is only about to sleep. */
+void slots_wake(const struct slots *slots, struct record_id id);
 
 #endif

@@ -51,7 +51,7 @@ static int open_throttle(int32_t device) {
 }
 
 static int refuse_unwatched(void) {
-    log_line("cannot start the time-slicing thread, so launches are refused; raise the "
+    log_line("cannot start the shim's thread, so launches are refused; raise the "
              "container's limits on processes and memory");
     return CANN_INTERNAL_ERROR;
 }
@@ -81,7 +81,8 @@ static int add_tracker(void *stream, struct tracker **tracker) {
     bool persistent = is_persistent(stream);
     throttle_lock(throttle);
     if (throttle->whole_card || throttle->trackers || watcher_resume(throttle)) {
-        *tracker = tracker_for(&throttle->trackers, throttle, stream, context, persistent);
+        *tracker = tracker_for(&throttle->trackers, &throttle->meter, throttle, stream, context,
+                               persistent);
         code = *tracker ? CANN_OK : CANN_NO_MEMORY;
     } else {
         code = refuse_unwatched();
@@ -106,8 +107,10 @@ bool stream_is_captured(void *stream) {
 
 void stream_refused(struct tracker *tracker) {
     throttle_lock(tracker->throttle);
-    if (!tracker->has_launched && !tracker->unmarked && !tracker->capturing)
+    if (!tracker->has_launched && !tracker->unmarked && !tracker->capturing) {
+        throttle_end_batch(tracker);
         tracker->key = NULL;
+    }
     throttle_unlock(tracker->throttle);
 }
 
@@ -131,13 +134,13 @@ static void follow_capture(struct hook_action *action, bool succeeded) {
     throttle_unlock(action->tracker->throttle);
 }
 
-/* The open batch ends first: its events would otherwise become part of the graph. */
+/* The open batches end first: their events would otherwise become part of the graph. */
 struct hook_action before_capture_begin(void *stream) {
     struct hook_action action = on_tracker(stream, follow_capture);
     if (action.tracker) {
         throttle_lock(action.tracker->throttle);
         set_capturing(action.tracker, true);
-        throttle_end_batch(action.tracker->throttle, false);
+        throttle_end_batches(action.tracker->throttle);
         throttle_unlock(action.tracker->throttle);
     }
     return action;
@@ -157,8 +160,7 @@ struct hook_action before_update_begin(void *stream) {
     struct hook_action action = on_tracker(stream, begin_update);
     if (action.tracker) { /* the shim must not record an event during the update */
         throttle_lock(action.tracker->throttle);
-        if (action.tracker->unmarked)
-            throttle_end_batch(action.tracker->throttle, false);
+        throttle_end_batch(action.tracker);
         throttle_unlock(action.tracker->throttle);
     }
     return action;
@@ -177,8 +179,7 @@ static void end_stream(struct throttle *throttle, const void *stream) {
     for (struct tracker *tracker = throttle->trackers; tracker; tracker = tracker->next) {
         if (tracker->key != stream)
             continue;
-        if (tracker->unmarked)
-            throttle_end_batch(throttle, false);
+        throttle_end_batch(tracker);
         set_capturing(tracker, false);
         tracker->key = NULL;
     }

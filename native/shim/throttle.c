@@ -1,4 +1,4 @@
-/* Carries out the decisions of scheduler.c and batcher.c, for waiter.c and watcher.c. */
+/* Carries out the decisions of scheduler.c and meter.c, for waiter.c and watcher.c. */
 #include "throttle.h"
 
 #include <linux/futex.h>
@@ -7,9 +7,6 @@
 #include <unistd.h>
 
 #include "interruptions.h"
-
-#define SNAPSHOT_MAX_AGE (300 * US)
-#define FIRST_WAKE_RETRY (100 * US)
 
 void throttle_lock(struct throttle *throttle) {
     interruptions_defer();
@@ -52,105 +49,119 @@ void throttle_wake(struct wakeup *wakeup) {
     wakeup->awaited = false;
 }
 
-void throttle_close_batch(struct throttle *throttle, uint64_t end, bool graph) {
-    uint64_t launches = max_u64(end, throttle->first_number) - throttle->first_number;
-    throttle->first_number += launches;
-    if (trackers_mark(throttle->trackers, throttle->batcher.next))
-        batcher_close(&throttle->batcher,
-                      (struct batch){throttle->opened_at, clock_now(), launches, graph});
+static void close_batch(struct tracker *tracker, uint64_t end, bool timed, const void *graph) {
+    tracker->launches += max_u64(end, tracker->first_number) - tracker->first_number;
+    tracker->first_number = max_u64(end, tracker->first_number);
+    tracker->timing = false;
+    if (!tracker_mark(tracker, timed))
+        return;
+    struct batch batch = {.opened_at = tracker->opened_at,
+                          .closed_at = clock_now(),
+                          .launches = tracker->launches,
+                          .graph = graph,
+                          .waits = atomic_exchange(&tracker->waits, false)};
+    tracker->launches = 0;
+    tracker->throttle->meter.collective = tracker->throttle->collective;
+    meter_close(&tracker->throttle->meter, &tracker->batcher, batch);
 }
 
-void throttle_end_batch(struct throttle *throttle, bool graph) {
-    uint64_t limit = atomic_exchange(&throttle->limit, 0);
-    throttle_close_batch(throttle, min_u64(throttle->begun, limit), graph);
+void throttle_close_batch(struct tracker *tracker, uint64_t end) {
+    close_batch(tracker, end, false, NULL);
 }
 
-void throttle_flush(struct throttle *throttle, bool graph) {
-    throttle_lock(throttle);
-    throttle_end_batch(throttle, graph);
-    throttle_unlock(throttle);
+void throttle_end_batch(struct tracker *tracker) {
+    uint64_t limit = atomic_exchange(&tracker->limit, 0);
+    if (limit || tracker->unmarked)
+        throttle_close_batch(tracker, min_u64(tracker->begun, limit));
 }
 
-void throttle_open_batch(struct throttle *throttle, uint64_t first_number) {
-    throttle->opened_at = clock_now();
-    throttle->first_number = first_number;
-    throttle->limit = first_number + batcher_open(&throttle->batcher, throttle->decision.mode,
-                                                  throttle->opened_at);
+void throttle_end_batches(struct throttle *throttle) {
+    for (struct tracker *tracker = throttle->trackers; tracker; tracker = tracker->next)
+        throttle_end_batch(tracker);
 }
 
-static void observe_work(struct throttle *throttle) {
-    /* A stream that waits for the host must not block the streams that the host still uses. */
-    if (batcher_in_flight(&throttle->batcher) > 1 &&
-        batcher_is_stuck(&throttle->batcher, clock_now()) &&
-        !trackers_running(throttle->trackers, throttle->batcher.next - 1))
-        trackers_abandon_batches(throttle->trackers);
-    unsigned finished = 0;
-    while (finished < batcher_in_flight(&throttle->batcher) &&
-           !trackers_running(throttle->trackers, throttle->batcher.oldest + finished))
-        finished++;
-    batcher_observe(&throttle->batcher, finished, clock_now());
+void throttle_end_single(struct tracker *tracker, const void *graph) {
+    close_batch(tracker, 0, tracker->timing, graph);
 }
 
-static void publish(struct throttle *throttle, uint64_t now) {
+bool throttle_admits(const struct tracker *tracker) {
+    const struct throttle *throttle = tracker->throttle;
+    const struct batcher *batcher = &tracker->batcher;
+    /* Stalled work may be waiting for something that the host does only after this launch. */
+    bool escapes = batcher_is_stalled(batcher, throttle->decided_at) &&
+                   batcher->last_opened_at + STALL_TIMEOUT <= throttle->decided_at;
+    return throttle->decision.may_launch && throttle->drains == 0 &&
+           (escapes ||
+            batcher_has_room(batcher, throttle->decision.mode, throttle->meter.busy_streams));
+}
+
+static void wake_neighbours(const struct throttle *throttle) {
+    const struct snapshot *snapshot = &throttle->snapshot;
+    for (const struct peer *peer = snapshot->peers; peer < snapshot->peers + snapshot->count;
+         peer++)
+        if (peer->record.activity == WAITING && peer->id.slot != throttle->scheduler.id.slot)
+            slots_wake(throttle->slots, peer->id);
+}
+
+/* Every charge is published at once, because the share's other processes add theirs to it. */
+static void publish(struct throttle *throttle, bool gave_way, uint64_t now) {
     const struct record *own = &throttle->scheduler.own, *last = &throttle->published;
-    bool renewal = own->activity != IDLE && now - last->written_at >= RENEWAL_INTERVAL;
-    if (renewal || own->activity != last->activity ||
-        own->contended_until > last->contended_until + RECENT / 2) {
+    bool changed =
+        own->activity != last->activity || own->flags != last->flags || own->urgent != last->urgent;
+    bool released = (changed && own->activity != RUNNING) || (last->flags & ~own->flags) ||
+                    last->urgent > own->urgent || gave_way;
+    if (changed || throttle->demand.used ||
+        (own->activity != IDLE && now - last->written_at >= RENEWAL_INTERVAL)) {
         slots_publish(throttle->slots, throttle->scheduler.id, *own, now);
         throttle->published = *own;
         throttle->published.written_at = now;
     }
+    if (released && throttle->decision.awaited)
+        wake_neighbours(throttle);
 }
 
-/* A blocked launch already counts as ended, so this refers to other threads. */
-static bool is_launching(const struct throttle *throttle) {
-    uint64_t ended = throttle->ended;
-    return throttle->limit || throttle->begun != ended || trackers_unmarked(throttle->trackers);
+static void step(struct throttle *throttle, uint64_t now) {
+    bool could_launch = throttle->decision.may_launch, guaranteed = throttle->scheduler.guaranteed;
+    throttle->decision =
+        scheduler_step(&throttle->scheduler, &throttle->snapshot, throttle->demand, now);
+    throttle->decided_at = now;
+    publish(throttle,
+            could_launch > throttle->decision.may_launch ||
+                guaranteed > throttle->scheduler.guaranteed,
+            now);
+    metrics_add(&throttle->metrics, throttle->demand.used,
+                throttle->scheduler.own.activity == WAITING, now);
 }
 
-bool throttle_has_work(const struct throttle *throttle) {
-    return batcher_in_flight(&throttle->batcher) > 0 || is_launching(throttle);
-}
-
+/* The records are read after the events, so they show each neighbour that delayed a batch. */
 void throttle_decide(struct throttle *throttle, bool wanted) {
-    observe_work(throttle);
-    bool may_reuse_snapshot = throttle->scheduler.own.activity == HOLDING;
-    do {
-        uint64_t now = clock_now();
-        if (!may_reuse_snapshot || now - throttle->read_at >= SNAPSHOT_MAX_AGE) {
-            slots_read(throttle->slots, &throttle->snapshot);
-            now = throttle->read_at = clock_now();
-        }
-        may_reuse_snapshot = false;
-        struct demand demand = batcher_demand(&throttle->batcher, is_launching(throttle),
-                                              throttle->decision.mode, now);
-        demand.wanted = wanted;
-        throttle->decision = scheduler_step(&throttle->scheduler, &throttle->snapshot, demand, now);
-        publish(throttle, now);
-        metrics_set_activity(&throttle->metrics, throttle->scheduler.own.activity, now);
-    } while (throttle->decision.action == REEVALUATE);
-}
-
-uint64_t throttle_wake_next(struct throttle *throttle) {
-    if (!throttle->decision.wake || slots_wake(throttle->slots, throttle->decision.wake->id)) {
-        throttle->wake_retry_delay = 0;
-        return UINT64_MAX;
+    bool launching = false;
+    for (struct tracker *tracker = throttle->trackers; tracker; tracker = tracker->next) {
+        tracker_poll(tracker);
+        launching |= tracker_is_launching(tracker);
     }
-    throttle->wake_retry_delay =
-        min_u64(max_u64(2 * throttle->wake_retry_delay, FIRST_WAKE_RETRY), RENEWAL_INTERVAL);
-    return throttle->wake_retry_delay;
+    slots_read(throttle->slots, &throttle->snapshot);
+    uint64_t now = clock_now();
+    struct company company = scheduler_company(&throttle->scheduler, &throttle->snapshot, now);
+    throttle->demand = meter_observe(&throttle->meter, company, launching, now);
+    throttle->demand.wanted = wanted || throttle->waiters > 0;
+    step(throttle, now);
+    if (!throttle->decision.may_launch || throttle->decision.probing)
+        throttle_end_batches(throttle);
 }
 
 /* Several shares of one chip act as one, in the slot of the first. */
 static struct scheduler scheduler_for(const struct chip *chip) {
     uint64_t cores = 0;
+    bool latency_sensitive = true;
     enum policy policy = chip->shares->quota.policy;
     for (const struct share *share = chip->shares; share; share = share->next) {
         cores += share->quota.cores;
+        latency_sensitive &= share->quota.latency_sensitive;
         policy = share->quota.policy == policy ? policy : ELASTIC;
     }
     struct record_id id = {(uint8_t)chip->shares->quota.slot, (uint8_t)chip->shares->account.entry};
-    return scheduler_new(id, policy, cores);
+    return scheduler_new(id, policy, cores, latency_sensitive);
 }
 
 struct throttle *throttle_new(struct chip *chip) {
@@ -162,7 +173,6 @@ struct throttle *throttle_new(struct chip *chip) {
     if (throttle->whole_card)
         return throttle;
     throttle->slots = &chip->slots;
-    throttle->batcher = batcher_new();
     throttle->scheduler = scheduler_for(chip);
     throttle->metrics = metrics_new(&chip->shares->account);
     return throttle;
@@ -170,15 +180,10 @@ struct throttle *throttle_new(struct chip *chip) {
 
 void throttle_release_chip(struct throttle *throttle) {
     if (throttle->scheduler.own.activity != IDLE) {
-        throttle->scheduler.own.activity = IDLE;
         slots_read(throttle->slots, &throttle->snapshot);
-        uint64_t now = clock_now();
-        throttle->decision =
-            scheduler_step(&throttle->scheduler, &throttle->snapshot, (struct demand){0}, now);
-        publish(throttle, now);
-        throttle_wake_next(throttle);
+        throttle->demand = (struct demand){0};
+        step(throttle, clock_now());
     }
-    metrics_set_activity(&throttle->metrics, IDLE, clock_now());
     metrics_save(&throttle->metrics);
 }
 
@@ -194,8 +199,10 @@ void throttle_close(struct throttle *throttle) {
         nanosleep(&pause, NULL);
     }
     throttle->closed = true;
-    throttle->limit = 0;
-    trackers_abandon_batches(throttle->trackers);
+    for (struct tracker *tracker = throttle->trackers; tracker; tracker = tracker->next) {
+        tracker->limit = 0;
+        tracker_abandon_batches(tracker);
+    }
     throttle_release_chip(throttle);
     throttle_unlock(throttle);
 }

@@ -3,102 +3,138 @@
 #include "watcher.h"
 
 #define FASTEST_POLL (20 * US)
+#define DECISION_LIFETIME (100 * US)
 
 THREAD_LOCAL struct tracker *current_launch;
 static THREAD_LOCAL struct throttle *waiting_for, *draining;
 
 /*
- * Polls until the oldest batch ends or the lease needs renewing, fastest around the expected end.
- * A timed wait will not do: when one expires, CANN logs an error and makes it the thread's last
- * error, which torch_npu later reports in place of the real one.
+ * Polls until the stream's oldest batch ends or the record needs renewing, fastest when the
+ * stream is about to run empty. A timed wait will not do: when one expires, CANN logs an error and
+ * makes it the thread's last error, which torch_npu later reports in place of the real one.
  */
-static void await_work(struct throttle *throttle) {
-    struct batcher *batcher = &throttle->batcher;
+static void await_work(struct tracker *tracker) {
     uint64_t now = clock_now(), renewal = now + RENEWAL_INTERVAL;
-    if (batcher_in_flight(batcher) == 0) { /* another thread is inside a launch, which may block */
-        throttle_pause(throttle, min_u64(FAST_POLL + (now - throttle->opened_at) / 16, SLOW_POLL));
-        return;
-    }
-    uint64_t end = batcher_expected_end(batcher, 1);
-    while (now < renewal) {
-        uint64_t pause = end > now ? (end - now) / 2 : (now - end) / 4;
-        throttle_pause(throttle, max_u64(FASTEST_POLL, min_u64(pause, SLOW_POLL)));
+    uint64_t end = batcher_expected_end(&tracker->batcher, batcher_in_flight(&tracker->batcher));
+    const struct decision *decision = &tracker->throttle->decision;
+    /* A neighbour may be waiting for this work to drain, which it does sooner than the pace says.
+     */
+    uint64_t longest =
+        decision->awaited && (!decision->may_launch || decision->probing)
+            ? min_u64(FAST_POLL + batcher_at(&tracker->batcher, 0)->work / 64, SLOW_POLL)
+            : RENEWAL_INTERVAL;
+    unsigned oldest = tracker->batcher.oldest;
+    do {
+        uint64_t pause = end > now ? (end - now) / 3 : (now - end) / 4;
+        throttle_pause(tracker->throttle, max_u64(FASTEST_POLL, min_u64(pause, longest)));
         now = clock_now();
-        if (!trackers_running(throttle->trackers, batcher->oldest))
-            return;
-        batcher_awaited(batcher, now);
+    } while (now < renewal && tracker->batcher.oldest == oldest && !tracker_poll(tracker));
+}
+
+static struct tracker *busy_tracker(struct throttle *throttle) {
+    struct tracker *tracker = throttle->trackers;
+    while (tracker && batcher_in_flight(&tracker->batcher) == 0)
+        tracker = tracker->next;
+    return tracker;
+}
+
+static void await_change(struct tracker *tracker) {
+    struct throttle *throttle = tracker->throttle;
+    struct tracker *busy = batcher_in_flight(&tracker->batcher) ? tracker : busy_tracker(throttle);
+    if (busy) {
+        await_work(busy);
+    } else if (throttle->demand.busy || throttle->decision.may_launch) {
+        throttle_pause(throttle, SLOW_POLL); /* another thread is inside a launch or a drain */
+    } else {
+        uint64_t now = clock_now(), length = max_u64(throttle->decision.until, now) - now;
+        throttle_unlock(throttle);
+        slots_sleep(throttle->slots, throttle->scheduler.id, length);
+        throttle_lock(throttle);
     }
-}
-
-static void await_slice(struct throttle *throttle) {
-    uint64_t retry = throttle_wake_next(throttle), now = clock_now();
-    uint64_t length = min_u64(retry, max_u64(throttle->decision.until, now) - now);
-    throttle_unlock(throttle);
-    slots_sleep(throttle->slots, throttle->scheduler.id, length);
-    throttle_lock(throttle);
-}
-
-static void begin_waiting(struct throttle *throttle) {
-    throttle->launch_waiting = true;
-    waiting_for = throttle;
 }
 
 static void end_waiting(struct throttle *throttle) {
-    throttle->launch_waiting = false;
+    throttle->waiters--;
     waiting_for = NULL;
-    throttle_wake(&throttle->waiter_wakeup);
     watcher_resume(throttle); /* if that fails, launches renew the lease until a retry succeeds */
 }
 
-static void wait_until_allowed(struct throttle *throttle) {
-    begin_waiting(throttle);
-    for (;;) {
-        while (throttle->drains > 0)
-            throttle_pause(throttle, SLOW_POLL);
-        throttle_end_batch(throttle, false);
-        throttle_decide(throttle, true);
-        if (throttle->decision.action == LAUNCH)
-            break;
-        (throttle->decision.action == HOLD ? await_work : await_slice)(throttle);
-    }
-    throttle_open_batch(throttle, atomic_fetch_add(&throttle->begun, 1));
-    if (throttle->closed) /* no launch may join, because each must wait for its own work */
-        throttle->limit = 0;
-    end_waiting(throttle);
-}
-
-/* The previous thread in the queue may have opened a batch that is not full yet. */
-static bool joins_open_batch(struct throttle *throttle) {
-    uint64_t number = atomic_fetch_add(&throttle->begun, 1);
-    if (number < throttle->limit)
+static bool joins_open_batch(struct tracker *tracker) {
+    if (tracker->begun >= tracker->limit)
+        return false;
+    if (tracker_try_enter(tracker))
         return true;
-    throttle->ended++;
+    tracker_leave(tracker);
     return false;
 }
 
-void waiter_enter(struct tracker *tracker) {
+/* In a probe most launches come here, and must not leave the stream empty for longer than needed.
+ */
+static bool is_admitted(struct tracker *tracker) {
     struct throttle *throttle = tracker->throttle;
+    throttle_end_batch(tracker);
+    if (throttle->demand.wanted && throttle->scheduler.own.activity == RUNNING &&
+        clock_now() - throttle->decided_at < DECISION_LIFETIME && throttle_admits(tracker))
+        return true;
+    throttle_decide(throttle, true);
+    return throttle_admits(tracker);
+}
+
+/* Returns whether the batch has only this launch. */
+static bool open_batch(struct tracker *tracker, enum launch_kind kind) {
+    struct throttle *throttle = tracker->throttle;
+    uint64_t now = tracker->opened_at = clock_now(), launches = 0;
+    if (kind == KERNEL_LAUNCH)
+        launches = meter_open(&throttle->meter, &tracker->batcher, throttle->decision, now);
+    else
+        batcher_open(&tracker->batcher, throttle->decision.mode, now);
+    tracker->first_number = atomic_fetch_add(&tracker->begun, 1);
+    /* After exit has begun no launch may join, because each must wait for its own work. */
+    if (launches > 0 && !throttle->closed) {
+        tracker->timing = false;
+        tracker->limit = tracker->first_number + launches;
+        return false;
+    }
+    tracker->launches++;
+    if (kind == KERNEL_LAUNCH || kind == GRAPH_LAUNCH)
+        tracker_start_timing(tracker);
+    else
+        tracker->waits = true;
+    return true;
+}
+
+bool waiter_enter(struct tracker *tracker, enum launch_kind kind) {
+    struct throttle *throttle = tracker->throttle;
+    bool joined;
     throttle_lock(throttle);
+    if (current_launch)
+        tracker_leave(tracker);
     current_launch = NULL;
-    throttle_leave(throttle);
-    while (throttle->launch_waiting)
-        throttle_await_wakeup(throttle, &throttle->waiter_wakeup, SECOND);
-    if (!joins_open_batch(throttle))
-        wait_until_allowed(throttle);
+    throttle->waiters++;
+    waiting_for = throttle;
+    while (!(joined = kind == KERNEL_LAUNCH && joins_open_batch(tracker)) &&
+           !is_admitted(tracker) && kind != PARTNER_LAUNCH)
+        await_change(tracker);
+    end_waiting(throttle);
+    bool single = !joined && open_batch(tracker, kind);
     current_launch = tracker;
     throttle_unlock(throttle);
+    return single;
 }
 
 void waiter_drain(struct throttle *throttle) {
-    const struct record *own = &throttle->scheduler.own;
     throttle->drains++;
     draining = throttle;
-    while (own->activity == HOLDING || own->activity == STALLED) {
-        throttle_end_batch(throttle, false);
+    while (throttle->scheduler.own.activity != IDLE) {
+        throttle_end_batches(throttle);
         throttle_decide(throttle, false);
-        if (own->activity != HOLDING || !throttle_has_work(throttle))
+        if (!throttle->demand.busy || throttle->demand.stalled)
             break;
-        await_work(throttle);
+        struct tracker *busy = busy_tracker(throttle);
+        if (busy)
+            await_work(busy);
+        else /* another thread is inside a launch */
+            throttle_pause(throttle, FAST_POLL);
     }
     draining = NULL;
     throttle->drains--;

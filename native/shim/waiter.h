@@ -1,6 +1,6 @@
 /*
- * Blocks a launch until the scheduler allows it. The blocked thread runs the scheduler itself, so a
- * handover wakes only one thread.
+ * Blocks a launch until the scheduler allows it. The blocked thread runs the scheduler itself, and
+ * holds up no other stream.
  */
 #ifndef SHIM_WAITER_H
 #define SHIM_WAITER_H
@@ -8,11 +8,21 @@
 #include "thread_local.h"
 #include "throttle.h"
 
-/* Set while the throttle counts a launch of this thread as begun but not ended. */
+enum launch_kind {
+    KERNEL_LAUNCH,
+    GRAPH_LAUNCH,
+    FUSED_LAUNCH,   /* it computes, and also waits for peers */
+    PARTNER_LAUNCH, /* the same, and a kernel that has been launched waits for it */
+};
+
+/* Set while the tracker counts a launch of this thread as begun but not ended. */
 extern THREAD_LOCAL struct tracker *current_launch;
 
-/* For a launch that throttle_try_enter did not admit. `throttle_leave` must follow the launch. */
-void waiter_enter(struct tracker *tracker);
+/*
+ * For a launch that is in no batch yet. `tracker_leave` must follow the launch, and then
+ * `throttle_end_single` if the result is true.
+ */
+bool waiter_enter(struct tracker *tracker, enum launch_kind kind);
 /*
  * Waits until the work in flight has finished and been charged, or has stalled. Other threads'
  * launches are blocked meanwhile. Needs the throttle's lock.

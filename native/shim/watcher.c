@@ -7,47 +7,62 @@
 
 #define IDLE_LIFETIME (1 * SECOND)
 
-/* The watcher polls fast only under time slicing, and when the work is about to end. */
+/* The watcher polls fast only while a neighbour is held back, and when the work is about to end. */
 static uint64_t poll_interval(const struct throttle *throttle) {
-    if (throttle->decision.mode < TIME_SLICED)
+    if (throttle->waiters > 0 || (!throttle->decision.awaited && !throttle->scheduler.own.urgent))
         return SLOW_POLL;
-    unsigned batches = batcher_in_flight(&throttle->batcher);
-    if (batches == 0)
-        return FAST_POLL;
-    uint64_t now = clock_now(), end = batcher_expected_end(&throttle->batcher, batches);
-    return max_u64(FAST_POLL, min_u64((end > now ? end - now : now - end) / 4, SLOW_POLL));
+    uint64_t now = clock_now(), end = 0;
+    for (const struct batcher *stream = throttle->meter.streams; stream;
+         stream = stream->next_stream)
+        if (batcher_in_flight(stream) > 0)
+            end = max_u64(end, batcher_expected_end(stream, batcher_in_flight(stream)));
+    uint64_t distance = end == 0 ? 0 : end > now ? end - now : now - end;
+    return max_u64(FAST_POLL, min_u64(distance / 4, SLOW_POLL));
 }
 
-static bool batch_is_half_spent(const struct throttle *throttle) {
-    return clock_now() - throttle->opened_at >= batcher_batch_length(throttle->decision.mode) / 2 ||
-           2 * (throttle->begun - throttle->first_number) >=
-               throttle->limit - throttle->first_number;
+static bool batch_is_half_spent(const struct tracker *tracker, enum sharing_mode mode) {
+    return clock_now() - tracker->opened_at >= batcher_batch_length(mode) / 2 ||
+           2 * (tracker->begun - tracker->first_number) >= tracker->limit - tracker->first_number;
 }
 
-/* Opens the next batch in the watcher thread, so that no launch takes the slow path. */
-static bool renew_batch(struct throttle *throttle) {
-    throttle_close_batch(throttle, min_u64(throttle->begun, throttle->limit), false);
-    throttle_decide(throttle, true);
-    if (throttle->decision.action == LAUNCH)
-        throttle_open_batch(throttle, throttle->first_number);
-    return throttle->decision.action == LAUNCH;
+/* Opens the next batch in the watcher thread, so that few launches take the slow path. */
+static void renew_batch(struct tracker *tracker) {
+    struct throttle *throttle = tracker->throttle;
+    throttle_close_batch(tracker, min_u64(tracker->begun, tracker->limit));
+    if (!throttle_admits(tracker) || tracker->batcher.samples.launches_to_next == 0) {
+        throttle_end_batch(tracker);
+        return;
+    }
+    tracker->opened_at = clock_now();
+    tracker->limit = tracker->first_number + meter_open(&throttle->meter, &tracker->batcher,
+                                                        throttle->decision, tracker->opened_at);
 }
 
 /* Returns the delay until the next poll, or UINT64_MAX to sleep until the next launch. */
-static uint64_t poll_work(struct throttle *throttle, bool quiet) {
-    bool launching = !quiet && throttle->begun < throttle->limit;
-    if (launching && (!batch_is_half_spent(throttle) || renew_batch(throttle)))
-        return poll_interval(throttle);
-    throttle_end_batch(throttle, false);
-    throttle_decide(throttle, false);
-    return throttle->decision.action == HOLD ? poll_interval(throttle)
-                                             : throttle_wake_next(throttle);
+static uint64_t poll_work(struct throttle *throttle) {
+    bool launching = false;
+    for (struct tracker *tracker = throttle->trackers; tracker; tracker = tracker->next) {
+        uint64_t begun = tracker->begun;
+        if (begun != tracker->seen_begun && begun < tracker->limit)
+            launching = true;
+        else
+            throttle_end_batch(tracker);
+        tracker->seen_begun = begun;
+    }
+    if (launching || throttle->waiters == 0)
+        throttle_decide(throttle, launching);
+    for (struct tracker *tracker = throttle->trackers; tracker; tracker = tracker->next)
+        if (tracker->limit && batch_is_half_spent(tracker, throttle->decision.mode))
+            renew_batch(tracker);
+    /* A blocked launch follows the work by itself, and wakes the watcher when it proceeds. */
+    return launching || (throttle->demand.busy && throttle->waiters == 0) ? poll_interval(throttle)
+                                                                          : UINT64_MAX;
 }
 
 /* False if no launch came. */
 static bool await_launch(struct throttle *throttle) {
     uint32_t seen = throttle->watcher_wakeup.count;
-    if (!throttle->launch_waiting)
+    if (throttle->waiters == 0)
         metrics_save(&throttle->metrics);
     throttle_await_wakeup(throttle, &throttle->watcher_wakeup, IDLE_LIFETIME);
     return throttle->watcher_wakeup.count != seen;
@@ -63,11 +78,8 @@ static void *watch(void *argument) {
     runtime_current_context();
     throttle_lock(throttle);
     for (uint64_t interval = FAST_POLL; !throttle->closed;) {
-        uint64_t begun = throttle->begun;
         throttle_pause(throttle, interval);
-        interval = throttle->launch_waiting || throttle->closed
-                       ? UINT64_MAX
-                       : poll_work(throttle, throttle->begun == begun);
+        interval = throttle->closed ? UINT64_MAX : poll_work(throttle);
         if (interval == UINT64_MAX) {
             if (!await_launch(throttle))
                 break;

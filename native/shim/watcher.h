@@ -1,4 +1,4 @@
-/* While no launch is blocked, a watcher thread renews the lease and detects the end of the work. */
+/* A watcher thread opens batches ahead of the launches, and detects the end of the work. */
 #ifndef SHIM_WATCHER_H
 #define SHIM_WATCHER_H
 

@@ -1,17 +1,19 @@
 WORKER := $(OUT)/test/worker
 CONSTRUCTOR := $(OUT)/test/libconstructor.so
+HCCL := $(OUT)/test/libhccl.so
 TESTS := $(OUT)/test/tests
 FUZZER := $(OUT)/test/fuzz
 FUZZ_RUNS := 300000
 RESULTS := target/$(ARCH)/test/results
 FIXTURES := $(call objects,test/checks.c test/environment.c test/worker.c)
 # What is tested by calling it, and not through a process.
-PURE_SOURCES := $(patsubst %,shim/%.c,quota record scheduler batcher) simulator/model/engine.c
+PURE_SOURCES := $(patsubst %,shim/%.c,quota record scheduler batcher meter) simulator/model/engine.c
 
 $(WORKER): $(call objects,test/worker_main.c test/worker_fcntl.c)
 $(WORKER): private LDFLAGS += -rdynamic -Wl,--disable-new-dtags,-rpath,'$$ORIGIN'
 $(CONSTRUCTOR): $(call objects,test/constructor.c)
-LIBRARIES += $(CONSTRUCTOR)
+$(HCCL): $(call objects,test/hccl.c)
+LIBRARIES += $(CONSTRUCTOR) $(HCCL)
 $(TESTS): $(call objects,test/harness.c */test/*.c $(PURE_SOURCES)) $(FIXTURES)
 $(FUZZER): $(call objects,shim/fuzz/*.c test/checks.c $(PURE_SOURCES))
 PROGRAMS += $(WORKER) $(TESTS) $(FUZZER)
@@ -22,7 +24,7 @@ endif
 $(OUT)/obj/test/environment.o: CPPFLAGS += -DEMULATOR='"$(EMULATOR)"'
 
 .PHONY: run-tests check-threads run-fuzzer fuzz
-run-tests: $(PRODUCTS) $(TEST_SHIM) $(WORKER) $(CONSTRUCTOR) $(TESTS)
+run-tests: $(PRODUCTS) $(TEST_SHIM) $(WORKER) $(CONSTRUCTOR) $(HCCL) $(TESTS)
 	ASAN_OPTIONS=detect_leaks=0 $(EMULATOR) $(TESTS) $(OUT) target/$(ARCH) $(RESULTS) $(ONLY)
 
 REPORT = cat $(RESULTS) && grep -q '^[1-9][0-9]* passed, 0 failed' $(RESULTS)

@@ -15,3 +15,4 @@ spec:
     # A share or a vNPU that is spread requests one.
     seats.deviceclass/ascend-vnpu: 8
     seats.deviceclass/ascend-share: 80
+    processes.deviceclass/ascend-share: 160

@@ -104,6 +104,19 @@ int rtEventReset(void *event, void *stream);
 int rtEventSynchronize(void *event);
 int rtEventSynchronizeWithTimeout(void *event, int32_t timeout_ms);
 int rtEventQueryStatus(void *event, uint32_t *done);
+int rtEventElapsedTime(float *milliseconds, void *start, void *end);
+
+int rtNotifyCreate(int32_t device, void **notify);
+int rtIpcSetNotifyName(void *notify, char *name, uint32_t size);
+int rtIpcOpenNotify(void **notify, const char *name);
+int rtNotifyRecord(void *notify, void *stream);
+int rtNotifyWait(void *notify, void *stream);
+int rtNotifyWaitWithTimeOut(void *notify, void *stream, uint32_t seconds);
+int rtsNotifyWaitAndReset(void *notify, void *stream, uint32_t seconds);
+
+int rtsFuncGetByName(void *binary, const char *name, void **function);
+int rtsFuncGetName(void *function, uint32_t size, char *name);
+int rtFunctionGetAttribute(void *function, uint32_t attribute, int64_t *value);
 
 int rtStreamBeginCapture(void *stream, uint32_t mode);
 int rtStreamBeginCaptureToModel(void *stream, void *graph, uint32_t mode);
@@ -125,10 +138,8 @@ int rtConfigureCall(uint32_t blocks, void *sm, void *stream);
 int rtLaunch(const void *stub);
 int rtGeneralCtrl(uintptr_t *words, uint32_t count, uint32_t type);
 
-#define LAUNCH(name, parameters, arguments) int name parameters;
-#define REPLAY LAUNCH
+#define LAUNCH(kind, name, parameters, arguments) int name parameters;
 #include "launches.def"
 #undef LAUNCH
-#undef REPLAY
 
 #endif

@@ -82,7 +82,8 @@ static void add_a_slot(struct snapshot *snapshot, unsigned slot, uint64_t now) {
     for (size_t i = 0; i < count; i++)
         records[i] = record_finalized((struct record){.activity = (uint8_t)random_below(5),
                                                       .policy = (uint8_t)random_below(4),
-                                                      .woken = (uint8_t)random_below(3),
+                                                      .urgent = (uint8_t)random_below(3),
+                                                      .flags = random_below(32),
                                                       .since = some_time(now),
                                                       .eligible_at = some_time(now),
                                                       .borrowed = some_time(now),
@@ -95,16 +96,10 @@ static void add_a_slot(struct snapshot *snapshot, unsigned slot, uint64_t now) {
 }
 
 static bool launches(struct scheduler *scheduler, const struct snapshot *snapshot, uint64_t now) {
-    struct decision decision;
-    int looks = 0;
-    do
-        decision = scheduler_step(scheduler, snapshot,
-                                  (struct demand){.wanted = true, .has_room = true}, now);
-    while (decision.action == REEVALUATE && ++looks < 4);
-    CHECK(decision.action == LAUNCH || (decision.action == SLEEP && decision.until <= now + LEASE));
-    CHECK(!decision.wake ||
-          (decision.wake->id.slot < CHIP_SLOTS && decision.wake->id.index < SLOT_RECORDS));
-    return decision.action == LAUNCH;
+    struct decision decision =
+        scheduler_step(scheduler, snapshot, (struct demand){.wanted = true}, now);
+    CHECK(decision.may_launch || (decision.until > now && decision.until <= now + LEASE));
+    return decision.may_launch;
 }
 
 /* Whatever the neighbours have written once, it blocks a launch for one lease at most. */
@@ -115,7 +110,7 @@ static bool try_a_snapshot(void) {
     for (unsigned slot = 1; slot < CHIP_SLOTS; slot += 1 + (unsigned)random_below(8))
         add_a_slot(&snapshot, slot, now);
     struct scheduler scheduler =
-        scheduler_new((struct record_id){0, 0}, (enum policy)random_below(3), 50);
+        scheduler_new((struct record_id){0, 0}, (enum policy)random_below(3), 50, false);
     bool throttled = !launches(&scheduler, &snapshot, now);
     CHECK(!throttled || launches(&scheduler, &snapshot, now + LEASE));
     return throttled;

@@ -118,23 +118,43 @@ TEST(the_account_is_written_as_its_sample_shows) {
     CHECK(length == sizeof expected && memcmp(actual, expected, length) == 0);
 }
 
-TEST(a_slot_record_is_written_and_read_as_its_sample_shows) {
+TEST(the_optional_keys_of_a_quota_are_read_as_the_plugin_writes_them) {
+    struct quota quota;
+    const char *with =
+        read_file(text("%s/shim/test/samples/quota-v1-optional-keys", sources), NULL);
+    const char *without = read_file(text("%s/shim/test/samples/quota-v1", sources), NULL);
+    CHECK(!quota_parse(with, strlen(with), &quota));
+    CHECK(quota.processes == 24 && quota.latency_sensitive);
+    CHECK(!quota_parse(without, strlen(without), &quota));
+    CHECK(quota.processes == 0 && !quota.latency_sensitive);
+}
+
+TEST(a_slot_record_of_version_1_is_still_read) {
+    unsigned char sample[sizeof(struct record)];
+    read_hex_sample("slot-v1", sample);
+    static struct snapshot snapshot;
+    CHECK(snapshot_add(&snapshot, 4, sample, sizeof sample, 10 * SECOND));
+    const struct record *record = &snapshot.peers[0].record;
+    CHECK(snapshot.count == 1 && snapshot.peers[0].id.slot == 4);
+    CHECK(record->version == 1 && record->activity == WAITING && record->policy == ELASTIC);
+    CHECK_EQ(record->contended_until, 11 * SECOND);
+    CHECK_EQ(snapshot.totals[4].eligible_at, 8 * SECOND);
+    CHECK_EQ(snapshot.totals[4].borrowed, 3 * SECOND);
+}
+
+TEST(a_slot_record_is_written_as_its_sample_shows) {
     unsigned char expected[sizeof(struct record)];
-    read_hex_sample("slot-v1", expected);
+    read_hex_sample("slot-v2", expected);
     struct record record = {.activity = WAITING,
                             .policy = ELASTIC,
-                            .woken = true,
+                            .urgent = true,
                             .since = 9 * SECOND,
                             .eligible_at = 8 * SECOND,
                             .borrowed = 3 * SECOND,
-                            .contended_until = 11 * SECOND};
+                            .contended_until = 11 * SECOND,
+                            .flags = BACKLOGGED | LATENCY_SENSITIVE};
     record = record_finalized(record, 10 * SECOND);
     CHECK(memcmp(&record, expected, sizeof record) == 0);
-
-    static struct snapshot snapshot;
-    CHECK(snapshot_add(&snapshot, 4, expected, sizeof expected, 10 * SECOND));
-    CHECK(snapshot.count == 1 && snapshot.peers[0].id.slot == 4);
-    CHECK_EQ(snapshot.totals[4].eligible_at, 8 * SECOND);
 }
 
 TEST(a_slot_record_that_is_truncated_corrupted_or_from_before_a_reboot_is_ignored) {
@@ -192,6 +212,7 @@ TEST(the_shim_needs_only_glibc_2_17_and_no_libdl) {
     CHECK_HAS(symbols, "UND dlopen");
     for (const char *line; (line = strsep(&symbols, "\n"));) {
         now_testing(line);
-        CHECK(!strstr(line, "UND dl") || (strstr(line, "WEAK") && !strchr(line, '@')));
+        CHECK(!strstr(line, "UND dl") || strstr(line, "dl_iterate_phdr") /* libc's */ ||
+              (strstr(line, "WEAK") && !strchr(line, '@')));
     }
 }

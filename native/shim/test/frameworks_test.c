@@ -149,7 +149,7 @@ TEST(a_launch_between_a_waiting_graph_and_its_event_is_not_blocked_for_ever) {
     MUST(vllm, "aclrtSynchronizeStream", it->stream);
 }
 
-TEST(a_forked_data_loader_that_exits_leaves_its_parents_time_slice_and_memory_alone) {
+TEST(a_forked_data_loader_that_exits_leaves_its_parents_record_and_memory_alone) {
     struct worker torch = framework_in(tenant_with("elastic", 50));
     CHECK_EQ(allocate(torch, 512 * MIB), 0);
     run_kernel(torch, NULL, AN_HOUR / US);

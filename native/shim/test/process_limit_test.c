@@ -170,11 +170,20 @@ TEST(a_process_with_two_shares_of_a_chip_counts_once) {
     CHECK_EQ(start_until_refused(new_tenant()).count, 4);
 }
 
-TEST(the_highest_max_processes_still_leaves_one_process_for_every_other_slot) {
+TEST(the_highest_max_processes_still_leaves_two_processes_for_every_other_slot) {
     sharing_host();
-    CHECK_EQ(start_until_refused(tenant("0", share_limited_to(63))).count, 44);
+    CHECK_EQ(start_until_refused(tenant("0", share_limited_to(63))).count, 25);
     for (int slot = 1; slot < 20; slot++)
-        CHECK_EQ(start_until_refused(tenant("0", share_limited_to(63))).count, 1);
+        CHECK_EQ(start_until_refused(tenant("0", share_limited_to(63))).count, 2);
+}
+
+TEST(a_share_gets_the_processes_that_it_bought_after_its_neighbours_have_taken_all_they_can) {
+    sharing_host();
+    for (int slot = 0; slot < 8; slot++) /* 16 of the 40 that the plugin sells */
+        start_until_refused(new_tenant());
+    const char *share = share_limited_to(DEFAULT_MAX_PROCESSES);
+    add_to_quota(share, "processes=24");
+    CHECK_EQ(start_until_refused(tenant("0", share)).count, 24);
 }
 
 TEST(with_max_processes_of_3_every_share_is_guaranteed_all_of_them) {

@@ -39,6 +39,11 @@ const char *share_with(struct share_spec spec) {
     return folder;
 }
 
+void add_to_quota(const char *share, const char *line) {
+    const char *path = text("%s/quota", share);
+    write_file(path, text("%s\n%s", line, read_file(path, NULL)));
+}
+
 void give_share(struct environment container, const char *share) {
     const char *shares = text("%s/run/ascend-dra/shares", container.root);
     make_folders(shares);

@@ -21,6 +21,7 @@ struct share_spec {
 /* Both return the share's folder. The shares of a chip take its slots in order. */
 const char *share_with(struct share_spec spec);
 const char *share_of(int chip, int64_t memory, int64_t reserve);
+void add_to_quota(const char *share, const char *line);
 const char *slot_file(int chip, int slot);
 
 /* A container with the shim preloaded and one share, or none if that is NULL. */

@@ -89,3 +89,15 @@ TEST(work_in_flight_that_never_ends_does_not_prevent_a_reset) {
     MUST(worker, "aclrtResetDeviceForce", 0);
     await_activity(0, IDLE);
 }
+
+TEST(a_stream_whose_work_does_not_end_holds_up_no_other_stream) {
+    struct environment container = tenant_with("elastic", 50);
+    CHECK_EQ(ascend_sim("mixing", "--model overlapping").status, 0);
+    struct worker worker = worker_on_device_0(container);
+    void *busy = new_stream(worker), *other = new_stream(worker);
+    run_kernel(worker, busy, AN_HOUR / US);
+    for (int i = 0; i < 500; i++) { /* behind the busy stream, each would take a second */
+        run_kernel(worker, other, 10);
+        MUST(worker, "aclrtSynchronizeStream", other);
+    }
+}

@@ -1,4 +1,4 @@
-/* Time slicing in real processes: what a share is charged, and which faults it survives. */
+/* Throttling in real processes: what a share is charged, and which faults it survives. */
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -64,22 +64,22 @@ static void check_gets_work_done(struct worker worker) {
  * such lock.
  */
 static void stop(struct worker worker) {
-    int engine = open("host/var/lib/ascend-sim/engine-v2-0", O_RDWR | O_CLOEXEC);
+    int engine = open("host/var/lib/ascend-sim/engine-v3-0", O_RDWR | O_CLOEXEC);
     CHECK_EQ(fcntl(engine, F_SETLKW, &(struct flock){.l_type = F_WRLCK, .l_len = 1}), 0);
     CHECK_EQ(kill(worker.pid, SIGSTOP), 0);
     CHECK_EQ(waitpid(worker.pid, NULL, WUNTRACED), worker.pid);
     close(engine);
 }
 
-TEST(a_neighbour_keeps_running_beside_a_holder_that_is_stopped_or_killed) {
+TEST(a_neighbour_keeps_running_beside_a_process_that_is_stopped_or_killed) {
     struct worker victim = worker_on_device_0(tenant_with("elastic", 90));
     struct worker neighbour = worker_on_device_0(tenant_with("fixed-share", 10));
     keep_launching(victim, -1);
-    await_activity(0, HOLDING);
+    await_activity(0, RUNNING);
     stop(victim);
     check_gets_work_done(neighbour);
     CHECK_EQ(kill(victim.pid, SIGCONT), 0);
-    await_activity(0, HOLDING);
+    await_activity(0, RUNNING);
     worker_kill(victim);
     check_gets_work_done(neighbour);
 }
@@ -88,7 +88,7 @@ TEST(a_neighbour_keeps_running_beside_a_tenant_that_keeps_corrupting_its_files) 
     struct worker corrupter = worker_on_device_0(tenant_with("elastic", 50));
     struct worker neighbour = worker_on_device_0(tenant_with("fixed-share", 50));
     keep_launching(corrupter, -1);
-    await_activity(0, HOLDING);
+    await_activity(0, RUNNING);
     keep_launching(neighbour, 500);
     char garbage[6000] = "TURN";
     struct pollfd answer = {.fd = neighbour.from, .events = POLLIN};
@@ -120,4 +120,12 @@ TEST(work_that_never_ends_stops_blocking_neighbours) {
     run_kernel(stuck, NULL, 10);
     check_gets_work_done(neighbour);
     await_activity(0, STALLED);
+}
+
+TEST(a_latency_sensitive_share_with_work_on_the_chip_tells_its_neighbours) {
+    struct environment container = tenant_with("elastic", 100);
+    add_to_quota("0-share0", "latencySensitive=1");
+    run_kernel(worker_on_device_0(container), NULL, AN_HOUR / US);
+    while (!record_of(0).urgent)
+        poll(NULL, 0, 2);
 }

@@ -1,6 +1,4 @@
 /* The bodies of the acl layer for streams, events, graphs and launches. */
-#include <string.h>
-
 #include "cann/acl.h"
 #include "cann/rt.h"
 
@@ -37,12 +35,32 @@ int aclrtSynchronizeEventImpl(void *event) {
 }
 
 int aclrtBinaryGetFunctionImpl(void *binary, const char *name, void **function) {
-    /* No device code is ever loaded. The one kernel is built in, and found without a binary. */
-    static char spin;
-    if (binary || !name || !function || strcmp(name, "spin") != 0)
-        return CANN_ACL_INVALID_PARAM;
-    *function = &spin;
-    return CANN_OK;
+    return rtsFuncGetByName(binary, name, function) == CANN_OK ? CANN_OK : CANN_ACL_INVALID_PARAM;
+}
+
+int aclrtCreateNotifyImpl(void **notify, uint64_t flags) {
+    (void)flags;
+    int32_t device;
+    int code = rtGetDevice(&device);
+    return code == CANN_OK ? rtNotifyCreate(device, notify) : code;
+}
+
+int aclrtNotifyGetExportKeyImpl(void *notify, char *key, size_t size, uint64_t flags) {
+    (void)flags;
+    return rtIpcSetNotifyName(notify, key, (uint32_t)size);
+}
+
+int aclrtNotifyImportByKeyImpl(void **notify, const char *key, uint64_t flags) {
+    (void)flags;
+    return rtIpcOpenNotify(notify, key);
+}
+
+int aclrtRecordNotifyImpl(void *notify, void *stream) {
+    return rtNotifyRecord(notify, stream);
+}
+
+int aclrtWaitAndResetNotifyImpl(void *notify, void *stream, uint32_t seconds) {
+    return rtsNotifyWaitAndReset(notify, stream, seconds);
 }
 
 int aclrtLaunchKernelV2Impl(void *function, uint32_t blocks, const void *arguments, size_t size,

@@ -9,6 +9,7 @@
 struct event {
     struct lifetime lifetime;
     int flag; /* negative unless the event is external */
+    bool timed;
     uint32_t queue;
     uint64_t position;
     struct graph *capture; /* if it was last recorded into one */
@@ -20,6 +21,7 @@ int rtEventCreateExWithFlag(void **out, uint32_t flags) {
     struct event *event = calloc(1, sizeof *event);
     int code = event ? lifetime_begin(&event->lifetime) : CANN_NO_MEMORY;
     if (code == CANN_OK) {
+        event->timed = flags & EVENT_TIMESTAMP;
         event->flag = flags & EVENT_EXTERNAL ? hal->create_flag(event->lifetime.logic_id) : -1;
         if ((flags & EVENT_EXTERNAL) && event->flag < 0)
             code = CANN_NO_EVENTS_LEFT;
@@ -124,5 +126,19 @@ int rtEventQueryStatus(void *event, uint32_t *done) {
     if (code != CANN_OK && code != CANN_EVENT_TIMEOUT)
         return code;
     *done = code == CANN_OK;
+    return CANN_OK;
+}
+
+static uint64_t timestamp_of(const struct event *event) {
+    if (await(event, 0) != CANN_OK || !event->timed)
+        return 0;
+    return hal->marked_at(event->lifetime.logic_id, event->queue, event->position);
+}
+
+int rtEventElapsedTime(float *milliseconds, void *start, void *end) {
+    uint64_t from = timestamp_of(start), to = timestamp_of(end);
+    if (!milliseconds || !from || !to)
+        return CANN_INVALID_PARAM;
+    *milliseconds = (float)((double)(int64_t)(to - from) / 1e6);
     return CANN_OK;
 }

@@ -100,4 +100,7 @@ const struct hal hal_simulator_v2 = {
     .destroy_flag = flag_destroy,
     .submit = queue_submit,
     .await = queue_await,
+    .marked_at = queue_marked_at,
+    .chip_number = queues_chip_number,
+    .link = queues_link,
 };

@@ -33,6 +33,10 @@ struct hal {
     uint64_t (*submit)(int device, uint32_t queue, const struct task *tasks, unsigned count);
     /* False on timeout. A negative timeout never expires. */
     bool (*await)(int device, uint32_t queue, uint64_t position, int64_t timeout_ns);
+    /* See engine_marked_at and engine_link. A chip's number is the same in every container. */
+    uint64_t (*marked_at)(int device, uint32_t queue, uint64_t position);
+    unsigned (*chip_number)(int device);
+    bool (*link)(int device, unsigned chip_number);
 };
 
 #endif

@@ -104,3 +104,20 @@ bool queue_await(int device, uint32_t queue, uint64_t position, int64_t timeout_
                   NULL);
     }
 }
+
+uint64_t queue_marked_at(int device, uint32_t queue, uint64_t position) {
+    uint64_t time = engine_marked_at(lock(device), queue, position);
+    unlock(device);
+    return time;
+}
+
+unsigned queues_chip_number(int device) {
+    return files[device].engine->number;
+}
+
+bool queues_link(int device, unsigned chip_number) {
+    pthread_mutex_lock(&threads);
+    bool linked = engine_link(&files[device], chip_number);
+    pthread_mutex_unlock(&threads);
+    return linked;
+}

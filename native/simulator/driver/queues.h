@@ -14,5 +14,8 @@ int flag_create(int device);
 void flag_destroy(int device, uint32_t flag);
 uint64_t queue_submit(int device, uint32_t queue, const struct task *tasks, unsigned count);
 bool queue_await(int device, uint32_t queue, uint64_t position, int64_t timeout_ns);
+uint64_t queue_marked_at(int device, uint32_t queue, uint64_t position);
+unsigned queues_chip_number(int device);
+bool queues_link(int device, unsigned chip_number);
 
 #endif

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 enum { ENGINE_OWNERS = 64, ENGINE_QUEUES = 1024, ENGINE_FLAGS = 1023, QUEUE_DEPTH = 1024 };
+enum { LINKABLE_CHIPS = 16 };
 
 /* How a real chip mixes the kernels of several streams is not documented, so there are three. */
 enum mixing {
@@ -19,12 +20,22 @@ enum mixing {
 };
 extern const char *const mixing_names[MIXINGS];
 
-enum task_kind { KERNEL, MARK, AWAIT_QUEUE, AWAIT_FLAG, SET_FLAG, CLEAR_FLAG };
+enum task_kind {
+    KERNEL,
+    MARK,
+    AWAIT_QUEUE,
+    AWAIT_FLAG,
+    SET_FLAG,
+    CLEAR_FLAG,
+    TAKE_FLAG,     /* awaits the flag, and clears it */
+    SET_PEER_FLAG, /* on the linked chip that `amount` names */
+    CPU_KERNEL,    /* takes time on an AI CPU, and none on the cores */
+};
 
 struct task {
     uint32_t kind;
     uint32_t subject; /* a kernel's blocks; else the queue or the flag */
-    uint64_t amount;  /* a kernel's length; or the position that is awaited */
+    uint64_t amount;  /* a kernel's length; the position that is awaited; when a mark was passed */
 };
 
 /* The device's side of a stream. Positions count its tasks, and never go back. */
@@ -38,6 +49,7 @@ struct engine {
     uint32_t mixing, cores;
     uint32_t last_queue, running; /* whether that queue is in the middle of a kernel */
     uint64_t clock, next_sequence, swept_at;
+    uint32_t number, linked; /* the N of /dev/davinciN; a bit for each chip of its group */
     struct owner {
         uint64_t pid; /* 0 if the entry is free */
         uint64_t served;
@@ -57,7 +69,15 @@ struct engine {
     } load;
 };
 
-void engine_advance(struct engine *engine, uint64_t now);
+/* Advances chips that can signal each other, and so have one clock. */
+void engines_advance(struct engine *const *engines, unsigned count, uint64_t now);
+
+static inline void engine_advance(struct engine *engine, uint64_t now) {
+    engines_advance(&engine, 1, now);
+}
+
+/* When the queue passed the mark that ends at the position. 0 if not yet, or too long ago. */
+uint64_t engine_marked_at(const struct engine *engine, uint32_t queue, uint64_t position);
 
 /* Returns the position that the queue reaches when the task is done, or 0 if it is full. */
 uint64_t engine_submit(struct engine *engine, uint32_t queue, struct task task);

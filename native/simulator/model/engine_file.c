@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -10,11 +11,11 @@
 
 #include "store.h"
 
-enum { SWEEP_EVERY_NS = 20 * 1000 * 1000 };
+enum { ENGINE_VERSION = 3, SWEEP_EVERY_NS = 20 * 1000 * 1000 };
 
 bool engine_open(struct engine_file *file, const char *root, unsigned number) {
     char path[PATH_MAX];
-    path_under(path, root, STATE_FOLDER "/engine-v%d-%u", STATE_VERSION, number);
+    path_under(path, root, STATE_FOLDER "/engine-v%d-%u", ENGINE_VERSION, number);
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (fd < 0)
         return false;
@@ -28,9 +29,8 @@ bool engine_open(struct engine_file *file, const char *root, unsigned number) {
     }
     madvise(engine, sizeof(struct engine),
             MADV_RANDOM); /* or each fault reads megabytes of holes */
-    file->fd = fd;
-    file->owner = 0;
-    file->engine = engine;
+    *file = (struct engine_file){.fd = fd, .engine = engine, .root = root};
+    file->engine->number = number;
     return true;
 }
 
@@ -55,21 +55,83 @@ static void release_dead_owners(const struct engine_file *file) {
     }
 }
 
-struct engine *engine_lock(const struct engine_file *file) {
-    set_lock(file->fd, F_SETLKW, byte_at(0, F_WRLCK));
+static struct engine_file *file_of(struct engine_file *file, unsigned number) {
+    if (number == file->engine->number)
+        return file;
+    file->peers = file->peers ? file->peers : calloc(LINKABLE_CHIPS, sizeof *file->peers);
+    if (!file->peers ||
+        (!file->peers[number].engine && !engine_open(&file->peers[number], file->root, number)))
+        abort(); /* the chips of a group cannot advance without each other */
+    return &file->peers[number];
+}
+
+/* The files of the chips in `locked`, in the order of locking; or only this one. */
+static unsigned locked_files(struct engine_file *file, struct engine_file *files[LINKABLE_CHIPS]) {
+    unsigned count = 0;
+    files[0] = file;
+    for (uint32_t rest = file->locked; rest; rest &= rest - 1)
+        files[count++] = file_of(file, (unsigned)__builtin_ctz(rest));
+    return count ? count : 1;
+}
+
+void engine_unlock(struct engine_file *file) {
+    struct engine_file *files[LINKABLE_CHIPS];
+    for (unsigned i = locked_files(file, files); i-- > 0;)
+        set_lock(files[i]->fd, F_SETLK, byte_at(0, F_UNLCK));
+}
+
+/* Locks those chips and all that are linked to them, which only the locks can show. */
+static unsigned lock_group(struct engine_file *file, uint32_t chips,
+                           struct engine_file *files[LINKABLE_CHIPS]) {
+    for (;; engine_unlock(file)) {
+        file->locked = chips;
+        unsigned count = locked_files(file, files);
+        for (unsigned i = 0; i < count; i++) {
+            set_lock(files[i]->fd, F_SETLKW, byte_at(0, F_WRLCK));
+            chips |= files[i]->engine->linked;
+        }
+        if (chips == file->locked)
+            return count;
+    }
+}
+
+static uint64_t current_time(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
-    uint64_t now = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-    if (now - file->engine->swept_at > SWEEP_EVERY_NS) {
-        file->engine->swept_at = now;
-        release_dead_owners(file);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+struct engine *engine_lock(struct engine_file *file) {
+    struct engine_file *files[LINKABLE_CHIPS];
+    struct engine *engines[LINKABLE_CHIPS];
+    unsigned count = lock_group(file, file->locked, files);
+    uint64_t now = current_time();
+    for (unsigned i = 0; i < count; i++) {
+        engines[i] = files[i]->engine;
+        if (now - engines[i]->swept_at > SWEEP_EVERY_NS) {
+            engines[i]->swept_at = now;
+            release_dead_owners(files[i]);
+        }
     }
-    engine_advance(file->engine, now);
+    engines_advance(engines, count, now);
     return file->engine;
 }
 
-void engine_unlock(const struct engine_file *file) {
-    set_lock(file->fd, F_SETLK, byte_at(0, F_UNLCK));
+bool engine_link(struct engine_file *file, unsigned number) {
+    if (number == file->engine->number)
+        return true;
+    if (number >= LINKABLE_CHIPS || file->engine->number >= LINKABLE_CHIPS)
+        return false;
+    struct engine_file *files[LINKABLE_CHIPS];
+    engine_lock(file_of(file, number)); /* both clocks are then current, and may be taken as one */
+    engine_unlock(file_of(file, number));
+    engine_lock(file);
+    engine_unlock(file);
+    unsigned count = lock_group(file, 1U << number | 1U << file->engine->number, files);
+    for (unsigned i = 0; i < count; i++)
+        files[i]->engine->linked = file->locked;
+    engine_unlock(file);
+    return true;
 }
 
 bool engine_join(struct engine_file *file) {

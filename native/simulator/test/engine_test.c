@@ -81,3 +81,28 @@ TEST(a_queue_is_bounded_and_its_work_ends_with_its_owner) {
     engine_free_owner(engine, 1);
     CHECK_EQ(end_of(engine, 1), 130);
 }
+
+TEST(a_wait_for_another_chip_ends_when_that_chip_signals_and_takes_no_core_time) {
+    struct engine *chips[] = {engine_with(ONE_QUEUE), engine_with(OVERLAPPING)};
+    chips[1]->number = 1;
+    engine_submit(chips[0], 0, (struct task){KERNEL, CORES, 300});
+    engine_submit(chips[0], 0, (struct task){SET_PEER_FLAG, 7, 1});
+    for (int i = 0; i < 2; i++) { /* the first wait clears the flag, so the second never ends */
+        engine_submit(chips[1], 0, (struct task){TAKE_FLAG, 7, 0});
+        engine_submit(chips[1], 0, (struct task){KERNEL, CORES, 50});
+        engine_submit(chips[1], 0, (struct task){MARK, 0, 0});
+    }
+    engines_advance(chips, 2, 1000);
+    CHECK_EQ(engine_marked_at(chips[1], 0, 3), 350);
+    CHECK_EQ(engine_marked_at(chips[1], 0, 6), 0);
+    CHECK_EQ(chips[1]->load.busy, 50);
+}
+
+TEST(an_ai_cpu_kernel_runs_beside_the_cores) {
+    struct engine *engine = engine_with(ONE_QUEUE);
+    submit(engine, 0, (struct task){CPU_KERNEL, 0, 300});
+    submit(engine, 1, (struct task){KERNEL, CORES, 100});
+    CHECK_EQ(end_of(engine, 1), 100);
+    CHECK_EQ(end_of(engine, 0), 300);
+    CHECK_EQ(engine->owners[1].served, 0);
+}

@@ -2,8 +2,8 @@
 {{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-parameters") }}
 spec:
   {{- include "ascend-dra.claimPolicy" . | nindent 2 }}
-    - name: fieldOfKind
-      expression: '{"ShareConfig": "policy", "CardConfig": "shared"}'
+    - name: fieldsOfKind
+      expression: '{"ShareConfig": ["policy", "latencySensitive"], "CardConfig": ["shared"]}'
     - name: classOfKind
       expression: '{"ShareConfig": "ascend-share", "CardConfig": "ascend-npu"}'
     - name: parameters
@@ -21,13 +21,15 @@ spec:
             ? "apiVersion is missing or unknown; use npu.ascend-dra.io/v1alpha1"
           : !(p.?kind.orValue("") in ["ShareConfig", "CardConfig"])
             ? "kind is missing or unknown; use ShareConfig or CardConfig"
-          : p.exists(field, !(field in ["apiVersion", "kind", variables.fieldOfKind[p.kind]]))
-            ? p.kind + " has no field " + p.filter(field, !(field in ["apiVersion", "kind", variables.fieldOfKind[p.kind]]))[0]
-              + "; its only field is " + variables.fieldOfKind[p.kind]
+          : p.exists(field, !(field in ["apiVersion", "kind"] + variables.fieldsOfKind[p.kind]))
+            ? p.kind + " has no field " + p.filter(field, !(field in ["apiVersion", "kind"] + variables.fieldsOfKind[p.kind]))[0]
+              + "; it has only " + variables.fieldsOfKind[p.kind].join(" and ")
           : has(p.policy) && !(type(p.policy) == string && p.policy.lowerAscii() in ["fixed-share", "elastic", "best-effort"])
             ? "the policy is unknown; use fixed-share, elastic or best-effort"
           : has(p.shared) && type(p.shared) != bool
             ? "shared is not a boolean; write true or false, without quotes"
+          : has(p.latencySensitive) && type(p.latencySensitive) != bool
+            ? "latencySensitive is not a boolean; write true or false, without quotes"
           : variables.classesCovered[i].all(class, class in variables.classes && class != variables.classOfKind[p.kind])
             ? p.kind + " applies only to requests for " + variables.classOfKind[p.kind]
               + ", and covers none; remove it, or change the request's class"

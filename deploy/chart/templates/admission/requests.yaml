@@ -5,7 +5,7 @@ spec:
     - name: capacityNames
       expression: >-
         variables.amounts.transformMap(name, amounts, variables.requests[name].deviceClassName == "ascend-share"
-          ? ["cores", "memory", "tenants", "seats"]
+          ? ["cores", "memory", "tenants", "seats", "processes"]
           : ["cores", "memory", "aiCores", "aiCpus", "videoDecoders", "videoEncoders"]
             + (variables.requests[name].deviceClassName == "ascend-vnpu" ? ["seats"] : []))
     - name: unknownCapacity
@@ -24,6 +24,10 @@ spec:
       expression: >-
         variables.amounts.transformList(name, amounts, has(amounts.memory) && quantity(amounts.memory).isLessThan(quantity("1Mi")),
           "request " + name + ": memory is " + amounts.memory + " bytes, which is under 1Mi; give it a unit, as in 8Gi")
+    - name: impossibleProcesses
+      expression: >-
+        variables.amounts.transformList(name, amounts, has(amounts.processes) && !amounts.processes.matches("^(40|[1-3][0-9]|[1-9])$"),
+          "request " + name + ": processes is " + amounts.processes + ", but a chip guarantees 40; give a whole number from 1 to 40")
     - name: severalTenants
       expression: >-
         variables.amounts.transformList(name, amounts, has(amounts.tenants) && amounts.tenants != "1",
@@ -47,5 +51,5 @@ spec:
           + "remove capacity.requests.cores, or use elastic")
     - name: complaints
       expression: >-
-        variables.unknownCapacity + variables.impossibleCores + variables.memoryWithoutUnit
+        variables.unknownCapacity + variables.impossibleCores + variables.memoryWithoutUnit + variables.impossibleProcesses
         + variables.severalTenants + variables.severalSeats + variables.allOfOverlappingDevices + variables.bestEffortWithCores

@@ -42,6 +42,8 @@ class RefusalsTest {
             ~ascend910: 1                           | | the nearest is huawei.com/Ascend910,
             hauwei.com/Ascend910: 1                 | | the nearest is huawei.com/Ascend910,
             ~vnpu-number: 1 | annotations: {~vnpu-mode: sfot}                  | vnpu-mode is 'sfot'; use one of soft, hard
+            ~vnpu-number: 1, ~vnpu-memory.1Gi: 4 | annotations: {~vnpu-priority: '1'} | set huawei.com/vnpu-cores to the percent that it needs
+            ~Ascend910B4: 1, ~Ascend910B4-memory: 4096 | annotations: {~vnpu-mode: hami-core, ~vnpu-priority: '1'} | best-effort has none
             ~vnpu-number: 2 | annotations: {~vnpu-soft-scheduler-policy: fair} | use one of fixed-share, elastic, best-effort
             ~vnpu-number: 1 | annotations: {~vnpu-mdoe: hard}                  | did you mean huawei.com/vnpu-mode?
             ~vnpu-number: 1 | annotations: {vnpu-mode: hard}                   | did you mean huawei.com/vnpu-mode?

@@ -46,6 +46,26 @@ class VendorsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = ';', textBlock = """
+            ~vnpu-number: 1, ~vnpu-cores: 20, ~vnpu-memory.1Gi: 4             ; 1; true
+            ~vnpu-number: 1, ~vnpu-cores: 20, ~vnpu-memory.1Gi: 4             ; 0; false
+            ~Ascend910B4: 1, ~Ascend910B4-memory: 4096, ~Ascend910B4-core: 30 ; 1; true
+            """)
+    void aHighPriorityBecomesLatencySensitive(String limits, String priority, boolean sensitive) {
+        Translation translation = translate(pod(limits, "annotations: {~vnpu-priority: '%s'}".formatted(priority)));
+
+        assertThat(translation
+                        .claims()
+                        .values()
+                        .iterator()
+                        .next()
+                        .at("/devices/config/0/opaque/parameters/latencySensitive")
+                        .asBoolean(false))
+                .isEqualTo(sensitive);
+        assertThat(translation.warnings()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', textBlock = """
             ~Ascend910B2: 1, ~Ascend910B2-memory: 65536 ;                      ; npu model == 910B2
             ~Ascend910B2: 1, ~Ascend910B2-memory: 32769 ;                      ; npu model == 910B2
             ~Ascend910B2: 1, ~Ascend910B2-memory: 2k    ;                      ; vnpu model == 910B2 && template == vir06_1c_16g

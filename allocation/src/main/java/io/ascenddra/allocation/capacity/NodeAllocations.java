@@ -56,14 +56,16 @@ public record NodeAllocations(Catalog catalog, List<Chip> chips, List<ChipAlloca
         });
     }
 
-    /** The chip's cores and memory, less those of its shares. */
+    /** The chip's cores, memory and processes, less those of its shares. */
     public ShareSize leftToShare(Chip chip) {
         List<ShareSize> sizes = on(chip.index(), ChipAllocation.Share.class).stream()
                 .map(ChipAllocation.Share::size)
                 .toList();
         return new ShareSize(
                 100 - sizes.stream().mapToInt(ShareSize::cores).sum(),
-                sizes.stream().map(ShareSize::memory).reduce(chip.memory(), Bytes::minus));
+                sizes.stream().map(ShareSize::memory).reduce(chip.memory(), Bytes::minus),
+                Capacity.PROCESSES_PER_CHIP
+                        - sizes.stream().mapToInt(ShareSize::processes).sum());
     }
 
     /** The vGroup that a new vNPU must join, so that no core is left unusable. */
@@ -122,6 +124,9 @@ public record NodeAllocations(Catalog catalog, List<Chip> chips, List<ChipAlloca
         if (wanted.size().cores() > left.cores() || wanted.size().memory().compareTo(left.memory()) > 0) {
             return Optional.of(
                     "chip " + chip.index() + " has only " + left.cores() + " cores and " + left.memory() + " left");
+        }
+        if (wanted.size().processes() > left.processes()) {
+            return Optional.of("chip " + chip.index() + " has only " + left.processes() + " processes left");
         }
         return Optional.empty();
     }

@@ -17,12 +17,12 @@ public final class Utilization {
     public static double ofChip(NodeAllocations allocations, Chip chip) {
         double cores = 0;
         double memory = 0;
-        double tenants = 0;
+        double processes = 0;
         for (ChipAllocation allocation : allocations.on(chip.index())) {
             if (allocation instanceof ChipAllocation.Share share) {
                 cores += share.size().cores() / 100.0;
                 memory += (double) share.size().memory().count() / chip.memory().count();
-                tenants += 1.0 / Capacity.TENANTS_PER_CHIP;
+                processes += (double) share.size().processes() / Capacity.PROCESSES_PER_CHIP;
             } else if (allocation instanceof ChipAllocation.Partition vnpu) {
                 cores += chip.splitting(allocations.catalog())
                         .template(vnpu.template())
@@ -32,6 +32,6 @@ public final class Utilization {
                 return 1;
             }
         }
-        return Math.min(1, Math.max(cores, Math.max(memory, tenants)));
+        return Math.min(1, Math.max(cores, Math.max(memory, processes)));
     }
 }

@@ -87,9 +87,10 @@ public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion)
                 size.memory().count(),
                 Capacity.SEATS,
                 tenants));
-        // A card has tenants and seats because Kubernetes 1.34 checks any request against the slice's first device.
+        // A card has these and seats because Kubernetes 1.34 checks any request against the slice's first device.
         if (type() != DeviceType.PARTITION) {
             capacities.put(Capacity.TENANTS, tenants);
+            capacities.put(Capacity.PROCESSES, tenants * Capacity.PROCESSES_PER_TENANT);
         }
         if (type() != DeviceType.SHARE) {
             Model model = chip.splitting().model();

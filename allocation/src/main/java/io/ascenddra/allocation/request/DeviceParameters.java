@@ -72,6 +72,18 @@ public record DeviceParameters(List<Scoped> all, Optional<ClassRules> rules) {
                 .orElse(null);
     }
 
+    /** Throws a {@link RefusedException} if the share has no guarantee within which to go ahead. */
+    public boolean isLatencySensitive(String request, Policy policy) {
+        boolean sensitive = find(request, Parameters.ShareConfig.class)
+                .map(Parameters.ShareConfig::latencySensitive)
+                .orElse(false);
+        if (sensitive && policy == Policy.BEST_EFFORT) {
+            throw new RefusedException(
+                    "latencySensitive applies within a share's guarantee, and best-effort has none; add capacity.requests.cores, or remove latencySensitive");
+        }
+        return sensitive;
+    }
+
     /** Throws a {@link RefusedException} if the policy does not suit the size, or the class's rules forbid either. */
     public Policy policyFor(@Nullable Policy chosen, ShareSize size) {
         return rules.map(found -> found.policyFor(chosen, size)).orElseGet(() -> Policy.resolve(chosen, size.cores()));

@@ -20,8 +20,9 @@ public sealed interface Parameters {
         }
     }
 
+    /** With {@code latencySensitive}, the share goes ahead of its neighbours while it is within its guarantee. */
     record ShareConfig(
-            String apiVersion, String kind, @Nullable Policy policy) implements Parameters {
+            String apiVersion, String kind, @Nullable Policy policy, boolean latencySensitive) implements Parameters {
         @Override
         public DeviceType appliesTo() {
             return DeviceType.SHARE;

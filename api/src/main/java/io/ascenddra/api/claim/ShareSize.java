@@ -7,15 +7,23 @@ import java.util.Map;
 /**
  * The size of a share.
  *
- * @param cores the percentage of time for which it holds the chip; 0 for no guarantee
+ * @param cores the percentage of time for which it uses the chip; 0 for no guarantee
+ * @param processes how many of its processes can always open the chip
  */
-public record ShareSize(int cores, Bytes memory) {
+public record ShareSize(int cores, Bytes memory, int processes) {
+    public ShareSize(int cores, Bytes memory) {
+        this(cores, memory, Capacity.PROCESSES_PER_TENANT);
+    }
+
     /** Rounds as the scheduler does: up to the next step, and up to the minimum where an amount is absent or lower. */
     public static ShareSize of(Map<String, Long> capacities) {
         long cores = capacities.getOrDefault(Capacity.CORES, 0L);
         long memory = capacities.getOrDefault(Capacity.MEMORY, 0L);
+        long processes = Math.max(1, Math.min(Short.MAX_VALUE, capacities.getOrDefault(Capacity.PROCESSES, 0L)));
+        int step = Capacity.PROCESSES_PER_TENANT;
         return new ShareSize(
                 (int) Math.max(0, Math.min(Short.MAX_VALUE, cores)),
-                new Bytes(Math.max(1, memory)).roundedUpTo(Bytes.GIB));
+                new Bytes(Math.max(1, memory)).roundedUpTo(Bytes.GIB),
+                (int) (processes + step - 1) / step * step);
     }
 }

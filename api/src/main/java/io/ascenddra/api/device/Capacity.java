@@ -10,6 +10,7 @@ public final class Capacity {
     public static final String CORES = "cores";
     public static final String MEMORY = "memory";
     public static final String TENANTS = "tenants";
+    public static final String PROCESSES = "processes";
 
     /** A share or a vNPU that requests a seat can be allocated only on a chip where steering has published one. */
     public static final String SEATS = "seats";
@@ -21,6 +22,12 @@ public final class Capacity {
 
     /** The most shares that one chip holds. */
     public static final int TENANTS_PER_CHIP = 20;
+
+    /** The shim keeps this many of a chip's processes free for each tenant, whether or not the chip has that tenant. */
+    public static final int PROCESSES_PER_TENANT = 2;
+
+    /** A share that requests more processes gets those of tenants that then cannot come. The other 23 are spare. */
+    public static final int PROCESSES_PER_CHIP = TENANTS_PER_CHIP * PROCESSES_PER_TENANT;
 
     private Capacity() {}
 

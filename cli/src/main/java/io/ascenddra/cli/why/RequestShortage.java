@@ -132,7 +132,12 @@ record RequestShortage(
                                         && node.hasRoomFor(device, Map.of()))
                         .map(device -> new Free(node.name(), freeOf(device, node))))
                 .max(Comparator.comparingDouble(free -> Math.min(
-                        (double) free.size().memory().count() / size.memory().count(),
+                        Math.min(
+                                (double) free.size().memory().count()
+                                        / size.memory().count(),
+                                wanted.capacity().containsKey(Capacity.PROCESSES)
+                                        ? (double) free.size().processes() / size.processes()
+                                        : Double.MAX_VALUE),
                         size.cores() == 0
                                 ? Double.MAX_VALUE
                                 : (double) free.size().cores() / size.cores())));
@@ -141,12 +146,14 @@ record RequestShortage(
     private static ShareSize freeOf(NodeDevice device, NodeDevices node) {
         ShareSize left = node.held().leftToShare(device.chip().chip());
         return device.isDivisible()
-                ? new ShareSize(left.cores(), left.memory().roundedDownTo(Bytes.GIB))
+                ? new ShareSize(left.cores(), left.memory().roundedDownTo(Bytes.GIB), left.processes())
                 : device.size();
     }
 
     private String describe(ShareSize size) {
-        return (wanted.capacity().containsKey(Capacity.CORES) ? size.cores() + " cores and " : "") + size.memory();
+        return (wanted.capacity().containsKey(Capacity.CORES) ? size.cores() + " cores and " : "")
+                + size.memory()
+                + (wanted.capacity().containsKey(Capacity.PROCESSES) ? " and " + size.processes() + " processes" : "");
     }
 
     /** Those that pass its selectors, of any size. */

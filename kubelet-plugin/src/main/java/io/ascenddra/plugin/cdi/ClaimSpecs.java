@@ -28,6 +28,10 @@ public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles, Hdk hdk) {
     /** Limits the spec's size when the kubelet keeps repeating a prepare because another claim of the pod fails. */
     public static final int MAX_NAMES = 32;
 
+    /** By default HCCL listens on fixed ports of the chip and the host, which a second tenant could not take. */
+    private static final List<String> FREE_HCCL_PORTS =
+            List.of("HCCL_NPU_SOCKET_PORT_RANGE=auto", "HCCL_HOST_SOCKET_PORT_RANGE=auto");
+
     public static String fileName(String uid) {
         return Driver.NAME + "-" + uid;
     }
@@ -68,10 +72,14 @@ public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles, Hdk hdk) {
             return new Edits(List.of(), List.of(driver.vnpu(requireNonNull(partition.vnpuId()))), List.of());
         }
         RequestEdits wanted = entry.edits().getOrDefault(entry.items().get(item).request(), RequestEdits.NONE);
+        List<String> env = new ArrayList<>(confinement(wanted.visibleChips()));
+        if (grant instanceof Grant.Share) {
+            env.addAll(FREE_HCCL_PORTS);
+        }
         List<Mount> mounts = grant instanceof Grant.Share
                 ? shareFiles.mounts(entry, item)
                 : driver.network(wanted.ownNetworkConfig());
-        return new Edits(confinement(wanted.visibleChips()), List.of(driver.chip(grant.chip())), mounts);
+        return new Edits(env, List.of(driver.chip(grant.chip())), mounts);
     }
 
     /** A privileged container numbers the chips as the host does. CANN needs the ids in ascending order. */

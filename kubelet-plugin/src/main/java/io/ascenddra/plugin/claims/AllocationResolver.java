@@ -82,7 +82,7 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
                 .flatMap(fixed -> fixed.shareSizeOn(chip))
                 .orElseThrow(() -> notAllocatable(result));
         ShareSize effective = chosen == Policy.BEST_EFFORT ? new ShareSize(0, size.memory()) : size;
-        return new Grant.Share(chip.index(), effective, parameters.policyFor(chosen, effective), null);
+        return shareOf(chip, result, effective, chosen, parameters);
     }
 
     private static Grant share(
@@ -99,7 +99,18 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
                     .formatted(result.getRequest()));
         }
         ShareSize size = ShareSize.of(Capacity.amounts(result.getConsumedCapacity()));
-        return new Grant.Share(chip.index(), size, parameters.policyFor(chosen, size), null);
+        return shareOf(chip, result, size, chosen, parameters);
+    }
+
+    private static Grant shareOf(
+            Chip chip,
+            DeviceRequestAllocationResult result,
+            ShareSize size,
+            @Nullable Policy chosen,
+            DeviceParameters parameters) {
+        Policy policy = parameters.policyFor(chosen, size);
+        return new Grant.Share(
+                chip.index(), size, policy, parameters.isLatencySensitive(result.getRequest(), policy), null);
     }
 
     private static void refuseIfPresent(@Nullable String reason) {

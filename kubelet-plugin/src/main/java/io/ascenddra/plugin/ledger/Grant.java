@@ -65,14 +65,16 @@ public sealed interface Grant {
             int chip,
             @JsonProperty("quota") ShareSize size,
             Policy policy,
-            @Nullable Integer slot) implements Grant {
+            boolean latencySensitive,
+            @Nullable Integer slot)
+            implements Grant {
         public Share {
             requireNonNull(size.memory());
             requireNonNull(policy);
         }
 
         public Share inSlot(int number) {
-            return new Share(chip, size, policy, number);
+            return new Share(chip, size, policy, latencySensitive, number);
         }
 
         @Override

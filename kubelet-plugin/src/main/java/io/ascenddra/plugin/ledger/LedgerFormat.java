@@ -1,16 +1,21 @@
 package io.ascenddra.plugin.ledger;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.device.Capacity;
+import java.util.List;
 import java.util.Optional;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The file format of an entry. Every release must read what earlier ones wrote, so a change needs a new version. */
 final class LedgerFormat {
     private static final int VERSION = 1;
+    private static final String QUOTA = "quota";
+    private static final String LATENCY_SENSITIVE = "latencySensitive";
     private static final ObjectMapper JSON = JsonMapper.builder()
             .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
@@ -21,7 +26,20 @@ final class LedgerFormat {
     private LedgerFormat() {}
 
     static byte[] write(Entry entry) {
-        return JSON.writeValueAsBytes(new Versioned(VERSION, entry));
+        JsonNode tree = JSON.valueToTree(new Versioned(VERSION, entry));
+        for (ObjectNode share : sharesIn(tree.path("entry").path("items"))) {
+            if (!share.path(LATENCY_SENSITIVE).asBoolean()) {
+                share.remove(LATENCY_SENSITIVE);
+            }
+            if (share.path(QUOTA).path(Capacity.PROCESSES).asInt() == Capacity.PROCESSES_PER_TENANT) {
+                share.withObjectProperty(QUOTA).remove(Capacity.PROCESSES);
+            }
+        }
+        return JSON.writeValueAsBytes(tree);
+    }
+
+    private static List<ObjectNode> sharesIn(JsonNode tree) {
+        return tree.findParents(QUOTA).stream().map(ObjectNode.class::cast).toList();
     }
 
     /** Empty if the content is damaged. */
@@ -36,9 +54,15 @@ final class LedgerFormat {
             if (version != VERSION || !tree.path("entry").isObject()) {
                 return Optional.empty();
             }
-            // The property is optional and not a new version, so that a rollback works: a release that does not know it
-            // rebuilds the entry from its claim, where a newer version would stop the whole node.
+            // These properties are optional and not a new version, so that a rollback works: a release that does not
+            // know
+            // one rebuilds the entry from its claim, where a newer version would stop the whole node.
             tree.withObjectProperty("entry").withObjectProperty("edits");
+            for (ObjectNode share : sharesIn(tree.path("entry").path("items"))) {
+                share.putIfAbsent(LATENCY_SENSITIVE, share.booleanNode(false));
+                share.withObjectProperty(QUOTA)
+                        .putIfAbsent(Capacity.PROCESSES, share.numberNode(Capacity.PROCESSES_PER_TENANT));
+            }
             return Optional.of(JSON.treeToValue(tree, Versioned.class).entry());
         } catch (JacksonException | UnsupportedOperationException e) {
             return Optional.empty();

@@ -88,6 +88,7 @@ record EntryRebuilder(Ledger ledger, ClaimReader reader, List<PreparedDevice> re
                         device.chip(),
                         ShareSize.of(Capacity.amounts(result.getConsumedCapacity())),
                         Policy.ELASTIC,
+                        false,
                         null);
     }
 

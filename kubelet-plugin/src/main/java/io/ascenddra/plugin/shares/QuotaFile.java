@@ -1,7 +1,10 @@
 package io.ascenddra.plugin.shares;
 
+import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.plugin.ledger.Grant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** The file from which the shim reads a share's limits. {@code docs/shim.md} has the format. */
@@ -9,8 +12,7 @@ final class QuotaFile {
     private QuotaFile() {}
 
     static String of(Grant.Share share, Settings.Shares settings) {
-        return String.join(
-                "\n",
+        List<String> lines = new ArrayList<>(List.of(
                 "version=1",
                 "chip=" + share.chip(),
                 "slot=" + share.slot(),
@@ -18,8 +20,14 @@ final class QuotaFile {
                 "cores=" + share.size().cores(),
                 "policy=" + share.policy(),
                 "processReserve=" + settings.processReserve().count(),
-                "maxProcesses=" + settings.maxProcesses(),
-                "end\n");
+                "maxProcesses=" + settings.maxProcesses()));
+        if (share.size().processes() > Capacity.PROCESSES_PER_TENANT) {
+            lines.add("processes=" + share.size().processes());
+        }
+        if (share.latencySensitive()) {
+            lines.add("latencySensitive=1");
+        }
+        return String.join("\n", lines) + "\nend\n";
     }
 
     static Optional<Integer> slotIn(String content) {

@@ -139,7 +139,8 @@ final class MeteredNode implements NodeRecords, AutoCloseable {
         ShareSize size = new ShareSize(30, Bytes.parse("8Gi"));
         ReservedResources reserved =
                 new ReservedResources("ascend-share", "910B4", "elastic", size.cores(), size.memory(), List.of());
-        Entry.Item item = new Entry.Item("npu", "pool", "share-0", null, new Grant.Share(0, size, Policy.ELASTIC, 0));
+        Entry.Item item =
+                new Entry.Item("npu", "pool", "share-0", null, new Grant.Share(0, size, Policy.ELASTIC, false, 0));
         return Entry.intent(uid, "ml/" + uid, List.of(item))
                 .withUsage(new UsageRecord(since, "p", "p", List.of(reserved)));
     }

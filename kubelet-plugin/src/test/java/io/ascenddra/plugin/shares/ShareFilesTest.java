@@ -29,6 +29,33 @@ class ShareFilesTest {
     }
 
     @Test
+    void theQuotaOfALatencySensitiveShareWithMoreProcessesIsTheShimsSample() throws IOException {
+        try (TestNode node = new TestNode(folder, "1x910B4")) {
+            node.prepare(TestClaim.share("a", 0, "cores: 30, memory: 8Gi, processes: 24")
+                    .configured("kind: ShareConfig, latencySensitive: true"));
+            assertThat(mounted(node, "0-a-0/quota"))
+                    .hasSameTextualContentAs(
+                            Path.of(System.getProperty("checkout"), "native/shim/test/samples/quota-v1-optional-keys"));
+            assertThat(node.tryPrepare(TestClaim.share("b", 0, "memory: 1Gi, processes: 18"))
+                            .toString())
+                    .contains("has only 16 processes left");
+            assertThat(node.tryPrepare(TestClaim.share("c", 0, "memory: 1Gi")
+                                    .configured("kind: ShareConfig, latencySensitive: true"))
+                            .toString())
+                    .contains("best-effort has none");
+        }
+    }
+
+    @Test
+    void aShareLetsHcclChooseFreePorts() throws IOException {
+        try (TestNode node = new TestNode(folder, "1x910B4")) {
+            node.prepare(TestClaim.share("a", 0, "memory: 1Gi"));
+            assertThat(node.spec("a").at("/devices/0/containerEdits/env").toString())
+                    .contains("HCCL_NPU_SOCKET_PORT_RANGE=auto", "HCCL_HOST_SOCKET_PORT_RANGE=auto");
+        }
+    }
+
+    @Test
     void aRepeatedPrepareKeepsTheAccountThatContainersHaveMapped() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
             TestClaim claim = TestClaim.share("a", 0, "memory: 1Gi");

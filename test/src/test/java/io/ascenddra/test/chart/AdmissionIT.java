@@ -44,6 +44,10 @@ class AdmissionIT {
                 arguments(share("cores: 500m, memory: 8Gi"), "cores is 500m"),
                 arguments(share("cores: -1, memory: 8Gi"), "cores is -1"),
                 arguments(card("cores: 200"), "cores is 200"),
+                arguments(share("memory: 8Gi, processes: 41"), "processes is 41, but a chip guarantees 40"),
+                arguments(
+                        SHARE.withConfig(config("", VERSION + ", kind: ShareConfig, latencySensitive: 1")),
+                        "latencySensitive is not a boolean"),
                 arguments(share("memory: 8Gi, tenants: 2"), "a share is always one tenant; leave tenants out"),
                 arguments(share("memory: 8Gi, aiCores: 2"), "named aiCores; use one of cores, memory, tenants"),
                 arguments(share("Memory: 8Gi, memory: 8Gi"), "ascend-share has no capacity named Memory"),
@@ -69,7 +73,7 @@ class AdmissionIT {
                 arguments(THIRD.withParameters(VERSION + ", kind: [1]"), "kind is missing or unknown"),
                 arguments(
                         THIRD.withParameters(VERSION + ", kind: ShareConfig, polcy: elastic"),
-                        "ShareConfig has no field polcy; its only field is policy"),
+                        "ShareConfig has no field polcy; it has only policy and latencySensitive"),
                 arguments(THIRD.withPolicy("burst"), "use fixed-share, elastic or best-effort"),
                 arguments(THIRD.withPolicy("3"), "the policy is unknown"),
                 arguments(
@@ -96,6 +100,8 @@ class AdmissionIT {
                 card("").withParameters(VERSION + ", kind: CardConfig, shared: true"),
                 vnpu("cores: 25, memory: 1Mi, aiCores: 5, aiCpus: 1, videoDecoders: 0, videoEncoders: 0"),
                 SHARE,
+                share("cores: 10, memory: 8Gi, processes: 40")
+                        .withParameters(VERSION + ", kind: ShareConfig, latencySensitive: true"),
                 share("cores: 0, memory: 8Gi, tenants: 1").withPolicy("best-effort"),
                 share("cores: '100.0', memory: 8G").withPolicy("FIXED-SHARE"),
                 THIRD.withPolicy("best-effort").withPolicy("elastic"),

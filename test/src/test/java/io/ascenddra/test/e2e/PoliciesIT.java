@@ -30,7 +30,7 @@ class PoliciesIT {
         start(test, "elastic", "cores: 90,", "elastic");
         start(test, "spare", "", "best-effort");
 
-        // Without time slicing, each would get half.
+        // Without the shim, each would get half.
         saturate(test, "elastic");
         double spare = busy(test, "spare");
         saturate(test, "spare");

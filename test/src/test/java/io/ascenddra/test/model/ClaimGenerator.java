@@ -71,6 +71,9 @@ record ClaimGenerator(Random random, List<String> extraClasses) {
             "videoDecoders: 1",
             "tenants: 1",
             "tenants: 2",
+            "processes: 3",
+            "processes: 24",
+            "processes: 41",
             "flops: 1");
 
     private static final List<String> ATTRIBUTES = List.of(

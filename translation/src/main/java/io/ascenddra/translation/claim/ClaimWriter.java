@@ -44,7 +44,7 @@ public record ClaimWriter(Settings settings, ClusterHardware hardware, Consumer<
             writeRequest(requests.addObject().put("name", name), part, alternatives, vendorRequest.pins(), shares);
         }
         if (!shares.isEmpty()) {
-            writePolicy(devices.putArray("config").addObject(), shares);
+            writePolicy(devices.putArray("config").addObject(), shares, requested.latencySensitive());
         }
         if (vendorRequest.count() > 1 && !vendorRequest.isForCards()) {
             devices.putArray("constraints").addObject().put("distinctAttribute", Driver.NAME + "/index");
@@ -162,13 +162,16 @@ public record ClaimWriter(Settings settings, ClusterHardware hardware, Consumer<
      * All shares of a request have the same policy. The config names their requests, so that it does not apply to a
      * card alternative.
      */
-    private static void writePolicy(ObjectNode config, Map<String, Policy> shares) {
+    private static void writePolicy(ObjectNode config, Map<String, Policy> shares, boolean latencySensitive) {
         shares.keySet().forEach(config.putArray("requests")::add);
-        config.putObject("opaque")
+        ObjectNode parameters = config.putObject("opaque")
                 .put("driver", Driver.NAME)
                 .putObject("parameters")
                 .put("apiVersion", Driver.API_VERSION)
                 .put("kind", "ShareConfig")
                 .put("policy", shares.values().iterator().next().toString());
+        if (latencySensitive) {
+            parameters.put("latencySensitive", true);
+        }
     }
 }

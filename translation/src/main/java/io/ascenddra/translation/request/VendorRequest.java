@@ -12,8 +12,9 @@ import java.util.function.Function;
  *
  * @param count the number of chips
  * @param sizes for each chip variant that can satisfy the request, the device sizes in order of preference
+ * @param latencySensitive applies to the sizes that are shares
  */
-public record VendorRequest(int count, Map<Variant, List<DeviceSize>> sizes, Pins pins) {
+public record VendorRequest(int count, Map<Variant, List<DeviceSize>> sizes, Pins pins, boolean latencySensitive) {
     /** The die ids to select and to exclude. An empty {@code only} allows every chip. */
     public record Pins(List<String> only, List<String> never) {
         public static final Pins NONE = new Pins(List.of(), List.of());
@@ -25,12 +26,20 @@ public record VendorRequest(int count, Map<Variant, List<DeviceSize>> sizes, Pin
         Map<Variant, List<DeviceSize>> sizes = new LinkedHashMap<>();
         variants.forEach(variant -> sizes.put(variant, sizing.apply(variant)));
         sizes.values().removeIf(List::isEmpty);
-        return new VendorRequest(count, sizes, pins);
+        return new VendorRequest(count, sizes, pins, false);
     }
 
     public VendorRequest on(Collection<String> models) {
         return of(
-                count, sizes.keySet(), variant -> models.contains(variant.name()) ? sizesOn(variant) : List.of(), pins);
+                        count,
+                        sizes.keySet(),
+                        variant -> models.contains(variant.name()) ? sizesOn(variant) : List.of(),
+                        pins)
+                .withLatencySensitive(latencySensitive);
+    }
+
+    public VendorRequest withLatencySensitive(boolean sensitive) {
+        return new VendorRequest(count, sizes, pins, sensitive);
     }
 
     public List<DeviceSize> sizesOn(Variant variant) {

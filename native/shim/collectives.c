@@ -1,0 +1,114 @@
+#include "collectives.h"
+
+#include <link.h>
+#include <string.h>
+
+#include "launches.h"
+
+enum { CACHE_BITS = 12, NAME_BYTES = 1024 };
+enum role { COMPUTES = 1, RUNS_ON_CPU, COMMUNICATES, ROLE_BITS = 2 };
+
+/* Function handles and callers, each shifted left to make room for its role. */
+static _Atomic uintptr_t roles[1 << CACHE_BITS];
+
+static enum role role_of(const void *address, enum role (*find)(const void *address)) {
+    uintptr_t key = (uintptr_t)address << ROLE_BITS;
+    _Atomic uintptr_t *entry = &roles[key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - CACHE_BITS)];
+    uintptr_t known = *entry;
+    if (!address)
+        return COMPUTES;
+    if (known >> ROLE_BITS << ROLE_BITS != key)
+        *entry = known = key | find(address);
+    return (enum role)(known ^ key);
+}
+
+static enum role role_of_function(const void *function) {
+    char name[NAME_BYTES] = "";
+    int64_t type = 0;
+    if (CANN(rtFunctionGetAttribute, (void *)function, FUNCTION_ATTRIBUTE_TYPE, &type) == CANN_OK &&
+        type == FUNCTION_TYPE_AI_CPU)
+        return RUNS_ON_CPU;
+    return CANN(rtsFuncGetName, (void *)function, sizeof name, name) == CANN_OK &&
+                   strncmp(name, "aiv_", 4) == 0
+               ? COMMUNICATES
+               : COMPUTES;
+}
+
+static int role_in_library(struct dl_phdr_info *library, size_t size, void *address) {
+    (void)size;
+    for (const ElfW(Phdr) *part = library->dlpi_phdr;
+         part < library->dlpi_phdr + library->dlpi_phnum; part++)
+        if (part->p_type == PT_LOAD &&
+            (uintptr_t)address - library->dlpi_addr - part->p_vaddr < part->p_memsz)
+            return strstr(library->dlpi_name, "/libhccl") || strstr(library->dlpi_name, "/libhcomm")
+                       ? COMMUNICATES
+                       : COMPUTES;
+    return 0;
+}
+
+static enum role role_of_caller(const void *caller) {
+    return dl_iterate_phdr(role_in_library, (void *)caller) == COMMUNICATES ? COMMUNICATES
+                                                                            : COMPUTES;
+}
+
+static void note_wait(struct hook_action *action, bool succeeded) {
+    if (succeeded)
+        action->tracker->waits = true;
+    else
+        stream_refused(action->tracker);
+}
+
+/* The wait is noted twice, because the watcher may end the open batch during the call. */
+struct hook_action before_wait(void *stream) {
+    struct tracker *tracker;
+    if (stream_tracker(stream, &tracker) != CANN_OK)
+        return (struct hook_action){0};
+    tracker->waits = true;
+    return (struct hook_action){.finish = note_wait, .tracker = tracker};
+}
+
+struct hook_action before_peer_wait(void *stream) {
+    struct hook_action action = before_wait(stream);
+    if (action.tracker)
+        action.tracker->throttle->collective = true;
+    return action;
+}
+
+struct hook_action before_fused(void *stream) {
+    before_peer_wait(stream);
+    return enter_throttle(stream, FUSED_LAUNCH, NULL);
+}
+
+static void expect_partner(struct hook_action *action, bool succeeded) {
+    note_wait(action, succeeded);
+    partner_is_next = succeeded;
+}
+
+struct hook_action before_typed_cpu_launch(void *stream, uint32_t type) {
+    if (type != CPU_KERNEL_FUSED)
+        return before_wait(stream);
+    struct hook_action action = before_peer_wait(stream);
+    action.finish = action.tracker ? expect_partner : NULL;
+    return action;
+}
+
+struct hook_action before_function(void *stream, void *function) {
+    enum role role = role_of(function, role_of_function);
+    return role == COMPUTES      ? before_launch(stream)
+           : role == RUNS_ON_CPU ? before_wait(stream)
+                                 : before_peer_wait(stream);
+}
+
+struct hook_action before_ffts(void *stream, const void *caller) {
+    return role_of(caller, role_of_caller) == COMPUTES ? before_launch(stream)
+                                                       : before_peer_wait(stream);
+}
+
+/* rtGeneralCtrl multiplexes many calls. The table gives each launch type's stream argument. */
+struct hook_action before_general_ctrl(const uintptr_t *words, uint32_t count, uint32_t type,
+                                       const void *caller) {
+    static const uint8_t stream_words[] = {[2] = 1, [3] = 1, [6] = 2, [11] = 2, [13] = 1};
+    uint32_t word = type < sizeof stream_words ? stream_words[type] : 0;
+    return words && word > 0 && word < count ? before_ffts((void *)words[word], caller)
+                                             : (struct hook_action){0};
+}
