@@ -1,9 +1,19 @@
 {{/* The webhooks for spreading, class rules and quotas. */}}
 
-{{/*
-If this webhook is skipped, a share or a vNPU that should be spread is packed, which is better than not running.
-*/}}
-{{- define "ascend-dra.seatsWebhook" -}}
+{{- define "ascend-dra.capacityWebhooks" -}}
+# If this is skipped, the plugin refuses a share that has fewer processes than its class's minimum.
+- {{- include "ascend-dra.webhook" (dict "root" . "name" "class-processes" "timeout" 3) | nindent 2 }}
+  failurePolicy: Ignore
+  sideEffects: None
+  rules:
+    - {apiGroups: [resource.k8s.io], apiVersions: [v1], resources: [resourceclaims], operations: [CREATE]}
+  matchConditions:
+    - name: of-an-administrators-class
+      expression: >-
+        object.spec.?devices.?requests.orValue(null) != null && object.spec.devices.requests.exists(request,
+          (has(request.exactly) ? [request.exactly] : request.?firstAvailable.orValue([])).exists(ask,
+            !(ask.?deviceClassName.orValue("") in ["ascend-npu", "ascend-vnpu", "ascend-share"])))
+# If this is skipped, a share or a vNPU that should be spread is packed, which is better than not running.
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "seats" "timeout" 3) | nindent 2 }}
   failurePolicy: Ignore
   sideEffects: None

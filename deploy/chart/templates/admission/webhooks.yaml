@@ -4,7 +4,7 @@ metadata:
   name: ascend-dra
   labels: {{- include "ascend-dra.labels" . | nindent 4 }}
 webhooks:
-  {{- include "ascend-dra.seatsWebhook" . | nindent 2 }}
+  {{- include "ascend-dra.capacityWebhooks" . | nindent 2 }}
   {{- include "ascend-dra.translatingWebhooks" . | nindent 2 }}
 ---
 apiVersion: admissionregistration.k8s.io/v1

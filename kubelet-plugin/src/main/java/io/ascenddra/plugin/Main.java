@@ -18,7 +18,7 @@ import io.ascenddra.plugin.recovery.StateDirMove;
 import io.ascenddra.plugin.report.NodePoller;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
-import io.ascenddra.plugin.shares.ShareFiles;
+import io.ascenddra.plugin.shares.Shims;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
@@ -106,7 +106,7 @@ public final class Main extends Daemon {
                 return ledger;
             });
             if (warmUpAndExit) {
-                new WarmUp(client, node, hardware, nativeDir.resolve(ShareFiles.SHIM)).run();
+                new WarmUp(client, node, hardware, nativeDir.resolve(Shims.LIBRARY)).run();
             } else {
                 awaitCauseToRestart(hardware, ledger);
             }

@@ -24,7 +24,7 @@ import io.ascenddra.plugin.report.NodePoller;
 import io.ascenddra.plugin.report.NodeStatusBuilder;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
-import io.ascenddra.plugin.shares.ShareFiles;
+import io.ascenddra.plugin.shares.Shims;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -73,13 +73,13 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
         ControlLoop claimsLoop = loops.create("claims");
         // The reconciler can wait for the preparer's lock behind many of the kubelet's calls, so those count as
         // progress.
-        Preparer preparer = new Preparer(
-                hardware, ledger, settings, nativeDir.resolve(ShareFiles.SHIM), claimsLoop::reportProgress);
+        Preparer preparer =
+                new Preparer(hardware, ledger, settings, nativeDir.resolve(Shims.LIBRARY), claimsLoop::reportProgress);
 
         ClaimReconciler reconciler =
                 new ClaimReconciler(ledger, preparer, claimSource, onChange, claimsLoop::reportProgress);
         NodeStatusBuilder statusBuilder =
-                new NodeStatusBuilder(hardware, monitor, ledger, preparer::releaseFailures, nodePoller::withholds, pod);
+                new NodeStatusBuilder(hardware, monitor, ledger, preparer, nodePoller::withholds, pod);
         HealthService health = new HealthService(ledger, monitor);
         StorageCheck storage = new StorageCheck(settings);
         storage.check();

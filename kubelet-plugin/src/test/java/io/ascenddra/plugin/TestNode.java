@@ -29,7 +29,7 @@ import io.ascenddra.plugin.proto.NodeUnprepareResourcesResponse;
 import io.ascenddra.plugin.recovery.ClaimReconciler;
 import io.ascenddra.plugin.recovery.LedgerRecovery;
 import io.ascenddra.plugin.report.NodeStatusBuilder;
-import io.ascenddra.plugin.shares.ShareFiles;
+import io.ascenddra.plugin.shares.Shims;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -116,7 +116,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     }
 
     public void restart() throws IOException {
-        restartWithShim(SimulatedHost.NATIVE.resolve("lib").resolve(ShareFiles.SHIM));
+        restartWithShim(SimulatedHost.NATIVE.resolve("lib").resolve(Shims.LIBRARY));
     }
 
     public void restartWithShim(Path shim) throws IOException {
@@ -234,9 +234,8 @@ public final class TestNode implements ClaimSource, AutoCloseable {
 
     public NodeReport report() {
         monitor.poll();
-        NodeReport report = new NodeStatusBuilder(
-                        hardware, monitor, ledger, preparer::releaseFailures, withheld::contains, "pod")
-                .build();
+        NodeReport report =
+                new NodeStatusBuilder(hardware, monitor, ledger, preparer, withheld::contains, "pod").build();
         reported = report.prepared();
         return report;
     }

@@ -10,6 +10,7 @@ import io.ascenddra.allocation.capacity.NodeAllocations;
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.node.NodeReport;
@@ -44,7 +45,7 @@ public record NodeDevices(
 
     public static NodeDevices of(NodeState node, Settings settings, ClusterFeatures features) {
         NodeLayout layout = NodeLayout.of(node, settings, features);
-        List<ChipAllocation> held = prepared(node.report());
+        List<ChipAllocation> held = prepared(node);
         unprepared(node).forEach(allocated -> held.add(chipAllocation(allocated, layout)));
         List<AllocatedDevice> listed = node.allocations().stream()
                 .filter(allocated -> layout.lists(allocated.pool(), allocated.device()))
@@ -123,22 +124,34 @@ public record NodeDevices(
 
     /** What the plugin holds: the vNPUs that exist, and all that is prepared. */
     public NodeAllocations prepared() {
-        return new NodeAllocations(held.catalog(), held.chips(), prepared(state.report()));
+        return new NodeAllocations(held.catalog(), held.chips(), prepared(state));
     }
 
-    private static List<ChipAllocation> prepared(NodeReport report) {
+    private static List<ChipAllocation> prepared(NodeState node) {
+        NodeReport report = node.report();
         List<ChipAllocation> held = new ArrayList<>();
         report.vnpus()
                 .forEach(vnpu -> held.add(new ChipAllocation.Partition(
                         vnpu.chip(), vnpu.foreign() ? "a foreign vNPU" : CLAIM, vnpu.template(), vnpu.group())));
         for (PreparedDevice prepared : report.prepared()) {
             ShareSize size = new ShareSize(
-                    requireNonNullElse(prepared.cores(), 0), requireNonNullElse(prepared.memory(), Bytes.ZERO));
+                    requireNonNullElse(prepared.cores(), 0),
+                    requireNonNullElse(prepared.memory(), Bytes.ZERO),
+                    processesOf(prepared, node));
             DeviceName.parse(prepared.device())
                     .filter(device -> report.vnpus().stream().noneMatch(vnpu -> isBehind(vnpu, prepared)))
                     .ifPresent(device -> held.add(chipAllocation(device, size)));
         }
         return held;
+    }
+
+    /** The report does not list them, so they are taken from the allocation. */
+    private static int processesOf(PreparedDevice prepared, NodeState node) {
+        return node.allocations().stream()
+                .filter(allocated -> isFor(prepared, allocated))
+                .findFirst()
+                .map(allocated -> ShareSize.of(allocated.consumed()).processes())
+                .orElse(Capacity.PROCESSES_PER_TENANT);
     }
 
     /** The allocations that the plugin has yet to prepare. */

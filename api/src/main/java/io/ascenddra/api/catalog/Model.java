@@ -82,7 +82,10 @@ public record Model(
          * policy.
          */
         @JsonProperty("pairedDies")
-        PAIRED_DIES
+        PAIRED_DIES,
+        /** HCCL has no variables that let it choose its ports. */
+        @JsonProperty("fixedHcclPorts")
+        FIXED_HCCL_PORTS
     }
 
     public boolean has(Trait trait) {

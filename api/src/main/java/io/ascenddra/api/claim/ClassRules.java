@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.input.Checks;
 import io.ascenddra.api.input.StrictReader;
 import java.util.List;
@@ -34,12 +35,14 @@ public record ClassRules(
      * @param devices the number of devices of the class in one claim
      * @param cores of one share
      * @param memory of one share
+     * @param processes of one share. A share that requests none gets the minimum
      */
     public record Bound(
             @Nullable Integer devices,
             @Nullable Integer cores,
-            @Nullable Bytes memory) {
-        private static final Bound NONE = new Bound(null, null, null);
+            @Nullable Bytes memory,
+            @Nullable Integer processes) {
+        private static final Bound NONE = new Bound(null, null, null, null);
 
         public Bound {
             if (devices != null) {
@@ -47,6 +50,9 @@ public record ClassRules(
             }
             if (cores != null) {
                 Checks.between("cores", cores, 0, 100);
+            }
+            if (processes != null) {
+                Checks.between("processes", processes, Capacity.PROCESSES_PER_TENANT, Capacity.PROCESSES_PER_CHIP);
             }
         }
     }
@@ -60,6 +66,7 @@ public record ClassRules(
         requireOrder("devices", least.devices(), most.devices());
         requireOrder("cores", least.cores(), most.cores());
         requireOrder("memory", least.memory(), most.memory());
+        requireOrder("processes", least.processes(), most.processes());
         requireOrder("memory", Bytes.MIB, most.memory());
         if (requireNonNullElse(least.cores(), 0) > 0 && policies.contains(Policy.BEST_EFFORT)) {
             throw new RefusedException(
@@ -94,7 +101,13 @@ public record ClassRules(
     }
 
     public boolean concernShares() {
-        return !policies.isEmpty() || bounds().anyMatch(bound -> bound.cores() != null || bound.memory() != null);
+        return !policies.isEmpty()
+                || bounds().anyMatch(
+                                bound -> bound.cores() != null || bound.memory() != null || bound.processes() != null);
+    }
+
+    public Optional<Integer> leastProcesses() {
+        return Optional.ofNullable(min).map(Bound::processes);
     }
 
     public boolean limitDevices() {
@@ -118,6 +131,7 @@ public record ClassRules(
     public Policy policyFor(@Nullable Policy chosen, ShareSize size) {
         checkWithin("cores", size.cores(), Bound::cores);
         checkWithin("memory", size.memory(), Bound::memory);
+        checkWithin("processes", size.processes(), Bound::processes);
         Policy policy = Policy.resolve(chosen, size.cores());
         if (chosen == null && !policies.isEmpty() && !policies.contains(policy)) {
             Policy suited = policies.stream()

@@ -19,11 +19,10 @@ public record ShareSize(int cores, Bytes memory, int processes) {
     public static ShareSize of(Map<String, Long> capacities) {
         long cores = capacities.getOrDefault(Capacity.CORES, 0L);
         long memory = capacities.getOrDefault(Capacity.MEMORY, 0L);
-        long processes = Math.max(1, Math.min(Short.MAX_VALUE, capacities.getOrDefault(Capacity.PROCESSES, 0L)));
-        int step = Capacity.PROCESSES_PER_TENANT;
+        long processes = capacities.getOrDefault(Capacity.PROCESSES, 0L);
         return new ShareSize(
                 (int) Math.max(0, Math.min(Short.MAX_VALUE, cores)),
                 new Bytes(Math.max(1, memory)).roundedUpTo(Bytes.GIB),
-                (int) (processes + step - 1) / step * step);
+                (int) Math.max(Capacity.PROCESSES_PER_TENANT, Math.min(Short.MAX_VALUE, processes)));
     }
 }

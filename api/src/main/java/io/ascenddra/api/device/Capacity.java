@@ -23,10 +23,10 @@ public final class Capacity {
     /** The most shares that one chip holds. */
     public static final int TENANTS_PER_CHIP = 20;
 
-    /** The shim keeps this many of a chip's processes free for each tenant, whether or not the chip has that tenant. */
+    /** The processes that a share is guaranteed unless it requests more. */
     public static final int PROCESSES_PER_TENANT = 2;
 
-    /** A share that requests more processes gets those of tenants that then cannot come. The other 23 are spare. */
+    /** Those of a chip's 63 processes that can be guaranteed. The shim lends the others to any share. */
     public static final int PROCESSES_PER_CHIP = TENANTS_PER_CHIP * PROCESSES_PER_TENANT;
 
     private Capacity() {}

@@ -65,6 +65,25 @@ public record Chip(
                 cannotShare);
     }
 
+    public Chip withCannotShare(String why) {
+        return new Chip(
+                index,
+                model,
+                uuid,
+                card,
+                linkGroup,
+                numaNode,
+                pciBusId,
+                pcieRoot,
+                address,
+                aiCores,
+                memory,
+                fault,
+                brokenSince,
+                cannotSplit,
+                why);
+    }
+
     /** The cores and memory of a vNPU of this template. Both are 0 if the catalogue lacks the template. */
     public ShareSize sizeOf(String template, Catalog catalog) {
         return splitting(catalog)

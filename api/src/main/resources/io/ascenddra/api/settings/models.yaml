@@ -9,7 +9,7 @@
 #   setSizes          the numbers of chips that one container can use together, in some server
 #   partitions        whether vNPUs are allocatable on it
 #   shares            whether soft shares are allocatable on it
-#   traits            splitByCoresAlone, vGroups, cardSplitsAsOne, pairedDies: see Model.Trait
+#   traits            splitByCoresAlone, vGroups, cardSplitsAsOne, pairedDies, fixedHcclPorts: see Model.Trait
 #   templates         its vNPU sizes; memoryPercent is the part of the allocatable memory
 models:
   # With 24 or 48 GB, alone on a card or as the two chips of an Atlas 300I Duo.
@@ -23,7 +23,7 @@ models:
     setSizes: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16]
     partitions: true
     shares: true
-    traits: [vGroups, cardSplitsAsOne]
+    traits: [vGroups, cardSplitsAsOne, fixedHcclPorts]
     templates:
       - {name: vir01, aiCores: 1, aiCpus: 1, aiCpuLevel: low, memoryPercent: 12.5,
          media: {vpc: 1, venc: 0, vdec: 1, jpegd: 2, jpege: 1}}
@@ -52,7 +52,7 @@ models:
     setSizes: [1, 2, 4, 8]
     partitions: true
     shares: true
-    traits: [splitByCoresAlone]
+    traits: [splitByCoresAlone, fixedHcclPorts]
     templates:
       - {name: vir02, aiCores: 2, aiCpus: 1, aiCpuLevel: low, memoryPercent: 6.25,
          media: {vpc: 1, venc: 0, vdec: 1, jpegd: 1, jpege: 0}}

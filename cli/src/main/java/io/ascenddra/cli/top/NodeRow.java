@@ -31,13 +31,14 @@ record NodeRow(
             @Nullable Integer celsius,
             @Nullable Double watts,
             @Nullable String fault,
+            @Nullable String cannotShare,
             List<DeviceRow> tenants) {
 
         ChipRow onlyFor(String namespace) {
             List<DeviceRow> own = tenants.stream()
                     .filter(device -> device.namespace.equals(namespace))
                     .toList();
-            return new ChipRow(index, cores, memory, celsius, watts, fault, own);
+            return new ChipRow(index, cores, memory, celsius, watts, fault, cannotShare, own);
         }
     }
 
@@ -99,6 +100,7 @@ record NodeRow(
                 load.celsius(),
                 load.watts(),
                 chip.fault(),
+                chip.cannotShare(),
                 devices);
     }
 

@@ -29,7 +29,8 @@ final class TopTable {
             Stream<String> notes = Stream.of(
                             Optional.ofNullable(chip.celsius()).map(celsius -> celsius + "C"),
                             Optional.ofNullable(chip.watts()).map(watts -> Math.round(watts) + "W"),
-                            Optional.ofNullable(chip.fault()))
+                            Optional.ofNullable(chip.fault()),
+                            Optional.ofNullable(chip.cannotShare()))
                     .flatMap(Optional::stream);
             add("  chip " + chip.index(), chip.tenants().isEmpty() ? "free" : "", chip.cores(), chip.memory(), notes);
             chip.tenants().forEach(this::addDevice);

@@ -143,8 +143,7 @@ public final class SliceDevices {
         return switch (name) {
             case Capacity.CORES -> range(count(0), most, count(1));
             case Capacity.MEMORY -> range(Bytes.GIB.quantity(), most, Bytes.GIB.quantity());
-            case Capacity.PROCESSES ->
-                range(count(Capacity.PROCESSES_PER_TENANT), most, count(Capacity.PROCESSES_PER_TENANT));
+            case Capacity.PROCESSES -> range(count(Capacity.PROCESSES_PER_TENANT), most, count(1));
             case Capacity.TENANTS ->
                 new CapacityRequestPolicyBuilder()
                         .withDefault(count(1))

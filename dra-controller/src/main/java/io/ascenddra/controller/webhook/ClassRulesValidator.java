@@ -11,6 +11,7 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.ClassRules;
 import io.ascenddra.api.claim.Policy;
 import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.device.DeviceType;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimSpec;
 import java.util.HashMap;
@@ -32,7 +33,7 @@ record ClassRulesValidator(RequestResolver resolver) {
         if (rules.concernShares()
                 && !resolver.typesOf(deviceClass, new CostBudget()).equals(Set.of(DeviceType.SHARE))) {
             throw new RefusedException(
-                    "cores, memory and policies are rules for shares; select only type == \"share\", "
+                    "cores, memory, processes and policies are rules for shares; select only type == \"share\", "
                             + "or limit the size of cards and vNPUs with a selector on their capacity");
         }
         Optional.ofNullable(parameters.chosenPolicy("")).ifPresent(rules::checkAllowed);
@@ -64,7 +65,10 @@ record ClassRulesValidator(RequestResolver resolver) {
         Policy chosen = parameters.chosenPolicy(alternative.name());
         // In the fixed layout a request has no size; the device that it gets does.
         if (!alternative.capacity().isEmpty() && rules.concernShares()) {
-            rules.policyFor(chosen, ShareSize.of(alternative.capacity()));
+            Map<String, Long> capacity = new HashMap<>(alternative.capacity());
+            // A template's claims get these later, from ClassProcessesMutator.
+            rules.leastProcesses().ifPresent(least -> capacity.putIfAbsent(Capacity.PROCESSES, least.longValue()));
+            rules.policyFor(chosen, ShareSize.of(capacity));
         } else if (chosen != null) {
             rules.checkAllowed(chosen);
         }
@@ -110,7 +114,7 @@ record ClassRulesValidator(RequestResolver resolver) {
         rules.checkDevices(most);
     }
 
-    private static boolean hasRules(NpuClass deviceClass) {
+    static boolean hasRules(NpuClass deviceClass) {
         return deviceClass.configs().stream().anyMatch(config -> ClassRules.is(config.parameters()));
     }
 

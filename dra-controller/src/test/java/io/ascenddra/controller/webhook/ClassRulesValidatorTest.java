@@ -24,7 +24,10 @@ class ClassRulesValidatorTest {
                     deviceClass(
                             "share",
                             "kind: ClassRules, min: {memory: 2Gi}, max: {cores: 30, memory: 8Gi}, policies: [fixed-share, best-effort]"),
-            "firm", deviceClass("share", "kind: ClassRules, min: {cores: 10}, policies: [elastic]"),
+            "firm",
+                    deviceClass(
+                            "share",
+                            "kind: ClassRules, min: {cores: 10, processes: 4}, max: {processes: 8}, policies: [elastic]"),
             "pairs", deviceClass("card", "kind: ClassRules, min: {devices: 2}, max: {devices: 4}"));
     private static final ClassRulesValidator CHECK = new ClassRulesValidator(TestClaims.resolver(RULED));
 
@@ -50,6 +53,9 @@ class ClassRulesValidatorTest {
             small => cores: 5, memory: 2Gi     => policy: elastic     => does not allow policy elastic; use one of [fixed-share, best-effort]
             small => ""                        => policy: elastic     => does not allow policy elastic
             firm  => memory: 1Gi               => policy: best-effort => cores is 0, and the class's minimum is 10
+            firm  => cores: 10, memory: 1Gi    => ""                  => allowed
+            firm  => cores: 10, processes: 3   => ""                  => processes is 3, and the class's minimum is 4
+            firm  => cores: 10, processes: 9   => ""                  => processes is 9, and the class's maximum is 8
             share => cores: 100, memory: 20Gi  => policy: elastic     => allowed
             """)
     void aSharesSizeIsCheckedAgainstTheRulesUnderEveryPolicy(

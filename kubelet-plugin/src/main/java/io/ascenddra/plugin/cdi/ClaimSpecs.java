@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.ascenddra.api.Driver;
+import io.ascenddra.api.catalog.Model;
 import io.ascenddra.cdi.Edits;
 import io.ascenddra.cdi.Mount;
 import io.ascenddra.cdi.Spec;
-import io.ascenddra.hdk.Hdk;
+import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.RequestEdits;
@@ -23,14 +24,10 @@ import java.util.List;
  * when two of its pods start at once. With {@code ResourceHealthStatus} enabled, 1.34 then lists a repeated name twice
  * in the pod's status, the API server rejects the status, and the pod never becomes Running.
  */
-public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles, Hdk hdk) {
+public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles, Hardware hardware) {
     private static final String KIND = Driver.NAME + "/claim";
     /** Limits the spec's size when the kubelet keeps repeating a prepare because another claim of the pod fails. */
     public static final int MAX_NAMES = 32;
-
-    /** By default HCCL listens on fixed ports of the chip and the host, which a second tenant could not take. */
-    private static final List<String> FREE_HCCL_PORTS =
-            List.of("HCCL_NPU_SOCKET_PORT_RANGE=auto", "HCCL_HOST_SOCKET_PORT_RANGE=auto");
 
     public static String fileName(String uid) {
         return Driver.NAME + "-" + uid;
@@ -74,7 +71,7 @@ public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles, Hdk hdk) {
         RequestEdits wanted = entry.edits().getOrDefault(entry.items().get(item).request(), RequestEdits.NONE);
         List<String> env = new ArrayList<>(confinement(wanted.visibleChips()));
         if (grant instanceof Grant.Share) {
-            env.addAll(FREE_HCCL_PORTS);
+            env.addAll(freeHcclPorts(grant.chip(), wanted));
         }
         List<Mount> mounts = grant instanceof Grant.Share
                 ? shareFiles.mounts(entry, item)
@@ -82,12 +79,23 @@ public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles, Hdk hdk) {
         return new Edits(env, List.of(driver.chip(grant.chip())), mounts);
     }
 
+    /** By default HCCL listens on fixed ports of the chip and the host, which a second tenant could not take. */
+    private List<String> freeHcclPorts(int chip, RequestEdits wanted) {
+        boolean fixed = hardware.chips().stream()
+                .anyMatch(found -> found.index() == chip
+                        && hardware.catalog().model(found.model()).has(Model.Trait.FIXED_HCCL_PORTS));
+        return RequestEdits.HCCL_PORT_RANGES.stream()
+                .filter(name -> !fixed && !wanted.ownVariables().contains(name))
+                .map(name -> name + "=auto")
+                .toList();
+    }
+
     /** A privileged container numbers the chips as the host does. CANN needs the ids in ascending order. */
     private List<String> confinement(List<Integer> chips) {
         return chips.isEmpty()
                 ? List.of()
                 : List.of(chips.stream()
-                        .map(hdk::logicId)
+                        .map(hardware.hdk()::logicId)
                         .sorted()
                         .map(String::valueOf)
                         .collect(joining(",", RequestEdits.VISIBLE_DEVICES + "=", "")));

@@ -1,6 +1,6 @@
 package io.ascenddra.plugin.cdi;
 
-import io.ascenddra.plugin.shares.ShareFiles;
+import io.ascenddra.plugin.shares.Shims;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -39,7 +39,7 @@ public record StoredSpec(String uid, JsonNode spec) {
     /** The host's folder with the shim that its shares load: {@code <stateDir>/shims/<hash>}. */
     public Optional<Path> shimFolder() {
         return spec.findValuesAsString("hostPath").stream()
-                .filter(path -> path.endsWith("/" + ShareFiles.SHIM))
+                .filter(path -> path.endsWith("/" + Shims.LIBRARY))
                 .flatMap(path -> Stream.ofNullable(Path.of(path).getParent()))
                 .findFirst();
     }

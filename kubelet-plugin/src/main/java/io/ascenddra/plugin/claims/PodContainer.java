@@ -72,6 +72,10 @@ record PodContainer(Container spec, boolean finishesFirst, List<Reference> refer
                         .startsWith(Path.of("/", mount.getMountPath()).normalize()));
     }
 
+    boolean sets(String name) {
+        return spec.getEnv().stream().anyMatch(variable -> name.equals(variable.getName()));
+    }
+
     /** The literal value that its spec gives the variable. */
     Optional<String> variable(String name) {
         return spec.getEnv().stream()

@@ -41,7 +41,10 @@ final class RequestEditsBuilder {
                     item.request(),
                     new RequestEdits(
                             carried(claim, item.request()),
-                            users(claim, item.request()).anyMatch(user -> user.mounts(RequestEdits.NETWORK_CONFIG))));
+                            users(claim, item.request()).anyMatch(user -> user.mounts(RequestEdits.NETWORK_CONFIG)),
+                            RequestEdits.HCCL_PORT_RANGES.stream()
+                                    .filter(name -> users(claim, item.request()).anyMatch(user -> user.sets(name)))
+                                    .toList()));
         }
         edits.values().removeIf(RequestEdits.NONE::equals);
         return edits;

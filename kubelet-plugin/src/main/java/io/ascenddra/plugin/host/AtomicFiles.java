@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.DSYNC;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -62,5 +63,14 @@ public final class AtomicFiles {
             }
             throw e;
         }
+    }
+
+    /** Keeps a file that exists. Syncs before the rename, because a file left empty by a power loss would count as installed. */
+    public static void install(Path file, byte[] content, String mode) throws IOException {
+        if (Files.exists(file)) {
+            return;
+        }
+        Path draft = Files.createDirectories(requireNonNull(file.getParent())).resolve("draft");
+        writeSynced(file, draft, content, mode);
     }
 }

@@ -54,9 +54,8 @@ final class LedgerFormat {
             if (version != VERSION || !tree.path("entry").isObject()) {
                 return Optional.empty();
             }
-            // These properties are optional and not a new version, so that a rollback works: a release that does not
-            // know
-            // one rebuilds the entry from its claim, where a newer version would stop the whole node.
+            // These properties are optional and not a new version, so that a rollback works. A release that does
+            // not know one rebuilds the entry from its claim, where a newer version would stop the whole node.
             tree.withObjectProperty("entry").withObjectProperty("edits");
             for (ObjectNode share : sharesIn(tree.path("entry").path("items"))) {
                 share.putIfAbsent(LATENCY_SENSITIVE, share.booleanNode(false));

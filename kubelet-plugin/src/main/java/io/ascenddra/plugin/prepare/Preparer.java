@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,7 +47,7 @@ public final class Preparer {
         vnpus = new Vnpus(hardware, ledger);
         flags = new ChipFlags(hardware, ledger);
         shareFiles = ShareFiles.open(Path.of(settings.stateDir()), shim, settings.shares());
-        specs = new ClaimSpecs(new DriverEdits(hardware.driver(), settings.extraMounts()), shareFiles, hardware.hdk());
+        specs = new ClaimSpecs(new DriverEdits(hardware.driver(), settings.extraMounts()), shareFiles, hardware);
         specDirectory = new SpecDirectory(Path.of(settings.cdiDir()));
     }
 
@@ -176,9 +177,16 @@ public final class Preparer {
         return failedReleases.values().stream().sorted().toList();
     }
 
+    /** The chips whose shares run a shim that the current one cannot run beside. */
+    public Set<Integer> outdatedChips() {
+        return shareFiles.shims().outdatedChips(ledger.entries());
+    }
+
     private Entry recordIntent(Entry entry) throws IOException {
         onProgress.run();
-        Entry complete = shareFiles.assignShim(Slots.assign(vnpus.assignIds(entry), ledger.entries()));
+        Entry complete = shareFiles
+                .shims()
+                .assign(Slots.assign(vnpus.assignIds(entry), ledger.entries()), ledger.entriesExcept(entry));
         ledger.put(complete);
         return complete;
     }

@@ -17,12 +17,14 @@ import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.ledger.NodeHoldings;
+import io.ascenddra.plugin.prepare.Preparer;
+import io.ascenddra.plugin.shares.Shims;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntPredicate;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,21 +32,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * Builds the NpuNode's status from the ledger and the latest poll of the chips.
  *
- * @param releaseFailures a message for each claim whose devices could not be released
  * @param withheld whether an operator has taken a chip out of service
  */
 public record NodeStatusBuilder(
-        Hardware hardware,
-        Monitor monitor,
-        Ledger ledger,
-        Supplier<List<String>> releaseFailures,
-        IntPredicate withheld,
-        String pod) {
+        Hardware hardware, Monitor monitor, Ledger ledger, Preparer preparer, IntPredicate withheld, String pod) {
     private static final int MAX_MESSAGES = 5;
 
     public NodeReport build() {
         List<Entry> entries = ledger.entries();
+        Set<Integer> outdated = preparer.outdatedChips();
         List<Chip> chips = monitor.chips().stream()
+                .map(chip ->
+                        outdated.contains(chip.index()) ? chip.withCannotShare("the chip " + Shims.OUTDATED) : chip)
                 .map(chip -> ledger.whyUnrecovered(chip.index())
                         .filter(why -> chip.fault() == null)
                         .map(chip::withFault)
@@ -72,7 +71,7 @@ public record NodeStatusBuilder(
         List<Integer> unresponsive = hardware.unresponsiveChips();
         String all = Stream.concat(
                         unresponsive.isEmpty() ? Stream.empty() : Stream.of("chips " + unresponsive + " do not answer"),
-                        Stream.concat(ledger.unrecovered().values().stream(), releaseFailures.get().stream()))
+                        Stream.concat(ledger.unrecovered().values().stream(), preparer.releaseFailures().stream()))
                 .limit(MAX_MESSAGES)
                 .collect(joining("; "));
         return all.isEmpty() ? null : all;

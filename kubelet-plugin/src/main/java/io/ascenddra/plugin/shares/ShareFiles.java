@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import io.ascenddra.api.Digest;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cdi.Mount;
 import io.ascenddra.plugin.host.AtomicFiles;
@@ -25,32 +24,26 @@ import java.util.stream.Stream;
 
 /**
  * Installs the host files that shares need: the shim, each share's quota and account, and each shared chip's slot
- * files. Containers mount and map them, so an existing file is never replaced. Each shim version has a folder named by
- * its hash.
+ * files. Containers mount them, so an existing file is never replaced.
  */
 public final class ShareFiles {
-    public static final String SHIM = "libascend_dra_shim.so";
     /** Not under /usr/local, which pods often replace with the host's. */
-    private static final String IN_CONTAINER = "/run/ascend-dra";
+    static final String IN_CONTAINER = "/run/ascend-dra";
 
-    private static final String SHIM_IN_CONTAINER = IN_CONTAINER + "/lib/" + SHIM;
-    private static final String PRELOAD = "ld.so.preload";
     private static final String SHARES = "shares";
     private static final String QUOTA = "quota";
     private static final String ACCOUNT = "account";
 
-    private final Path shims;
+    private final Shims shims;
     private final Path shares;
     private final Set<Integer> slotsMade = new HashSet<>();
-    private final byte[] shim;
-    private final String shimHash;
+
     private final Settings.Shares settings;
 
-    private ShareFiles(Path shims, Path shares, byte[] shim, Settings.Shares settings) {
+    private ShareFiles(Shims shims, Path shares, Settings.Shares settings) {
         this.shims = shims;
         this.shares = shares;
-        this.shim = shim;
-        this.shimHash = Digest.of(shim);
+
         this.settings = settings;
     }
 
@@ -58,23 +51,18 @@ public final class ShareFiles {
         Path shares = Files.createDirectories(stateDir.resolve(SHARES));
         // Account and slot files are world-writable for their containers, so the parent folder keeps host users out.
         Files.setPosixFilePermissions(shares, PosixFilePermissions.fromString("rwx------"));
-        return new ShareFiles(stateDir.resolve("shims"), shares, Files.readAllBytes(shim), settings);
+        return new ShareFiles(new Shims(stateDir.resolve("shims"), shim), shares, settings);
     }
 
-    /** A share keeps the shim that it started with for as long as that is installed. */
-    public Entry assignShim(Entry entry) {
-        boolean keeps =
-                entry.shim() != null && Files.exists(shims.resolve(entry.shim()).resolve(SHIM));
-        return keeps || entry.grants(Grant.Share.class).isEmpty() ? entry : entry.withShim(shimHash);
+    public Shims shims() {
+        return shims;
     }
 
     public void ensure(Entry entry) throws IOException {
         if (entry.shim() == null) {
             return;
         }
-        Path shimFolder = shims.resolve(entry.shim());
-        install(shimFolder.resolve(SHIM), shim, "r-xr-xr-x");
-        install(shimFolder.resolve(PRELOAD), (SHIM_IN_CONTAINER + "\n").getBytes(UTF_8), "r--r--r--");
+        shims.ensure(entry.shim());
         for (int i = 0; i < entry.items().size(); i++) {
             if (entry.items().get(i).grant() instanceof Grant.Share share) {
                 Path folder = folder(entry, i);
@@ -84,8 +72,9 @@ public final class ShareFiles {
                 if (!Files.exists(folder.resolve(QUOTA))) {
                     Files.write(slot(share), new byte[0]);
                 }
-                install(folder.resolve(QUOTA), QuotaFile.of(share, settings).getBytes(UTF_8), "r--r--r--");
-                install(folder.resolve(ACCOUNT), new byte[0], "rw-rw-rw-");
+                AtomicFiles.install(
+                        folder.resolve(QUOTA), QuotaFile.of(share, settings).getBytes(UTF_8), "r--r--r--");
+                AtomicFiles.install(folder.resolve(ACCOUNT), new byte[0], "rw-rw-rw-");
             }
         }
     }
@@ -109,17 +98,16 @@ public final class ShareFiles {
 
     /** The mounts for the share at index {@code item} of the entry. */
     public List<Mount> mounts(Entry entry, int item) {
-        Path shimFolder = shims.resolve(requireNonNull(entry.shim()));
+
         Path folder = folder(entry, item);
         Grant.Share share = (Grant.Share) entry.items().get(item).grant();
         String inside = IN_CONTAINER + "/shares/" + share.chip() + "-" + entry.uid() + "-" + item;
-        return List.of(
-                Mount.readOnly(shimFolder.resolve(SHIM).toString(), SHIM_IN_CONTAINER),
-                Mount.readOnly(shimFolder.resolve(PRELOAD).toString(), "/etc/" + PRELOAD),
+        Stream<Mount> own = Stream.of(
                 Mount.readOnly(folder.resolve(QUOTA).toString(), inside + "/" + QUOTA),
                 Mount.writable(folder.resolve(ACCOUNT).toString(), inside + "/" + ACCOUNT),
                 Mount.readOnly(slots(share.chip()).toString(), inside + "/slots"),
                 Mount.writable(slot(share).toString(), inside + "/slot"));
+        return Stream.concat(shims.mounts(entry), own).toList();
     }
 
     /** Removes the shims, the shares' folders and the slot files that none of these entries needs. */
@@ -127,11 +115,11 @@ public final class ShareFiles {
         Set<Path> needed = new HashSet<>();
         for (Entry entry : entries) {
             needed.add(shares.resolve(entry.uid()));
-            Optional.ofNullable(entry.shim()).map(shims::resolve).ifPresent(needed::add);
+            Optional.ofNullable(entry.shim()).map(shims.folder()::resolve).ifPresent(needed::add);
             entry.grants(Grant.Share.class).forEach(share -> needed.add(slots(share.chip())));
         }
         slotsMade.removeIf(chip -> !needed.contains(slots(chip)));
-        for (Path parent : List.of(shares, Files.createDirectories(shims))) {
+        for (Path parent : List.of(shares, Files.createDirectories(shims.folder()))) {
             try (Stream<Path> children = Files.list(parent)) {
                 for (Path child :
                         children.filter(path -> !needed.contains(path)).toList()) {
@@ -177,14 +165,5 @@ public final class ShareFiles {
 
     private Path folder(Entry entry, int item) {
         return shares.resolve(entry.uid()).resolve(Integer.toString(item));
-    }
-
-    /** Syncs before the rename, because a file left empty by a power loss would count as installed. */
-    private static void install(Path file, byte[] content, String mode) throws IOException {
-        if (Files.exists(file)) {
-            return;
-        }
-        Path draft = Files.createDirectories(requireNonNull(file.getParent())).resolve("draft");
-        AtomicFiles.writeSynced(file, draft, content, mode);
     }
 }

@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.shares;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.hdk.SimulatedHost;
@@ -8,8 +9,12 @@ import io.ascenddra.plugin.TestNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 class ShareFilesTest {
     private static final String SHIM = "/run/ascend-dra/lib/libascend_dra_shim.so";
@@ -46,12 +51,25 @@ class ShareFilesTest {
         }
     }
 
-    @Test
-    void aShareLetsHcclChooseFreePorts() throws IOException {
-        try (TestNode node = new TestNode(folder, "1x910B4")) {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            910B4 | OTHER                      | HCCL_NPU_SOCKET_PORT_RANGE=auto HCCL_HOST_SOCKET_PORT_RANGE=auto
+            910B4 | HCCL_NPU_SOCKET_PORT_RANGE | HCCL_HOST_SOCKET_PORT_RANGE=auto
+            310P3 | OTHER                      | ''
+            """)
+    void aShareLetsHcclChooseFreePortsUnlessThePodOrTheModelDecides(String model, String set, String added)
+            throws IOException {
+        try (TestNode node = new TestNode(folder, "1x" + model)) {
+            node.withPod("""
+                    resourceClaims: [{name: a, resourceClaimName: a}],
+                    containers: [{name: main, env: [{name: %s, value: 61000-61050}], resources: {claims: [{name: a}]}}]""".formatted(set));
             node.prepare(TestClaim.share("a", 0, "memory: 1Gi"));
-            assertThat(node.spec("a").at("/devices/0/containerEdits/env").toString())
-                    .contains("HCCL_NPU_SOCKET_PORT_RANGE=auto", "HCCL_HOST_SOCKET_PORT_RANGE=auto");
+            assertThat(node.spec("a")
+                            .at("/devices/0/containerEdits/env")
+                            .valueStream()
+                            .map(JsonNode::asString)
+                            .collect(joining(" ")))
+                    .isEqualTo(added);
         }
     }
 
@@ -128,10 +146,42 @@ class ShareFilesTest {
 
             assertThat(node.mounts("old")).containsEntry(SHIM, oldShim.toString());
             assertThat(oldShim)
-                    .hasSameBinaryContentAs(SimulatedHost.NATIVE.resolve("lib").resolve(ShareFiles.SHIM));
+                    .hasSameBinaryContentAs(SimulatedHost.NATIVE.resolve("lib").resolve(Shims.LIBRARY));
             node.unprepare("old");
             assertThat(oldShim).doesNotExist();
             assertThat(Path.of(node.mounts("new").get(SHIM))).hasContent("newer");
+        }
+    }
+
+    @Test
+    void aChipWithAShimOfSlotVersion1IsClosedToSharesAndNeverMixesShims() throws IOException {
+        try (TestNode node = new TestNode(folder, "2x910B4")) {
+            node.prepare(TestClaim.share("old", 0, "memory: 1Gi"));
+            Path oldShim = Path.of(node.mounts("old").get(SHIM));
+            Files.delete(oldShim.resolveSibling("slot-v2"));
+            node.restartWithShim(Files.writeString(folder.resolve("newer.so"), "newer"));
+
+            assertThat(node.report().chips())
+                    .extracting("cannotShare")
+                    .containsExactly(
+                            "the chip takes no new shares until those from before the upgrade have ended", null);
+            node.prepare(TestClaim.share("late", 0, "memory: 1Gi"));
+            node.prepare(TestClaim.share("new", 1, "memory: 1Gi"));
+            assertThat(node.mounts("late")).containsEntry(SHIM, oldShim.toString());
+            assertThat(Path.of(node.mounts("new").get(SHIM))).hasContent("newer");
+            TestClaim both = TestClaim.share("both", 0, "memory: 1Gi");
+            both = new TestClaim(
+                    "both",
+                    both.requests(),
+                    List.of(
+                            both.results().get(0),
+                            TestClaim.share("both", 1, "memory: 1Gi").results().get(0)),
+                    List.of());
+            assertThat(node.tryPrepare(both)).contains("one of its chips takes no new shares");
+
+            node.unprepare("old");
+            node.unprepare("late");
+            assertThat(node.report().chips()).extracting("cannotShare").containsOnlyNulls();
         }
     }
 

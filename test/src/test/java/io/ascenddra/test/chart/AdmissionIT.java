@@ -46,7 +46,7 @@ class AdmissionIT {
                 arguments(card("cores: 200"), "cores is 200"),
                 arguments(share("memory: 8Gi, processes: 41"), "processes is 41, but a chip guarantees 40"),
                 arguments(
-                        SHARE.withConfig(config("", VERSION + ", kind: ShareConfig, latencySensitive: 1")),
+                        THIRD.withParameters(VERSION + ", kind: ShareConfig, latencySensitive: 1"),
                         "latencySensitive is not a boolean"),
                 arguments(share("memory: 8Gi, tenants: 2"), "a share is always one tenant; leave tenants out"),
                 arguments(share("memory: 8Gi, aiCores: 2"), "named aiCores; use one of cores, memory, tenants"),

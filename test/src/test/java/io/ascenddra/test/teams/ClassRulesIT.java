@@ -3,6 +3,7 @@ package io.ascenddra.test.teams;
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.api.Driver;
 import io.ascenddra.api.claim.Policy;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
@@ -39,6 +40,32 @@ class ClassRulesIT {
                             .containsExactly(Policy.FIXED_SHARE));
         } finally {
             test.kubectl("delete", "--filename=" + EXAMPLE);
+        }
+    }
+
+    @Test
+    void aShareGetsTheProcessesOfItsClassAndTheSchedulerCountsThem(Namespace test) {
+        String deviceClass = """
+                apiVersion: resource.k8s.io/v1
+                kind: DeviceClass
+                metadata: {name: workers}
+                spec:
+                  selectors: [{cel: {expression: 'device.driver == "%1$s" && device.attributes["%1$s"].type == "share"'}}]
+                  config:
+                    - opaque: {driver: %1$s, parameters: {apiVersion: %1$s/v1alpha1, kind: ClassRules, min: {processes: 21}}}
+                """.formatted(Driver.NAME);
+        Claim workers = Claim.exactly("deviceClassName: workers, capacity: {requests: {cores: 10, memory: 4Gi}}")
+                .configured("kind: ShareConfig, latencySensitive: true");
+        test.apply(deviceClass);
+        try {
+            test.start("first", workers);
+            test.start("second", workers);
+
+            assertThat(test.sh("first", "cat /run/ascend-dra/shares/*/quota").succeeded())
+                    .contains("processes=21", "latencySensitive=1");
+            assertThat(test.devicesOf("second")).as("a chip guarantees 40").isNotEqualTo(test.devicesOf("first"));
+        } finally {
+            test.kubectl("delete", "deviceclass", "workers");
         }
     }
 }
