@@ -1,28 +1,31 @@
 /*
  * An entry counts only while a POSIX lock covers it. Such locks work across PID namespaces, are
  * released on kill -9 and exec, and are not inherited by a forked child, so dead processes need no
- * cleanup. The file is never mapped, because truncating it would then crash its readers.
+ * cleanup. The entries are mapped, so the file's size is checked before each use of them. Only the
+ * share's own processes can truncate it.
  */
 #include "account.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stddef.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "clock.h"
 
-struct layout {
+struct account_layout {
     struct header {
         char magic[8];
         uint32_t version, entries;
     } header;
-    uint64_t bytes[ACCOUNT_ENTRIES];
+    _Atomic uint64_t bytes[ACCOUNT_ENTRIES];
 };
-_Static_assert(sizeof(struct layout) == 528, "old and new shims share this file");
+_Static_assert(sizeof(struct account_layout) == 528, "the plugin reads this file too");
 
-static const struct layout empty_account = {
+static const struct account_layout empty_account = {
     {{'A', 'D', 'R', 'A', 'A', 'C', 'C', 'T'}, 1, ACCOUNT_ENTRIES}, {0}};
 
 struct account account_at(char *path) {
@@ -30,7 +33,7 @@ struct account account_at(char *path) {
 }
 
 static off_t entry_offset(int entry) {
-    return (off_t)(offsetof(struct layout, bytes) + (size_t)entry * sizeof(uint64_t));
+    return (off_t)(offsetof(struct account_layout, bytes) + (size_t)entry * sizeof(uint64_t));
 }
 
 static struct flock byte_at(off_t offset, short type) {
@@ -58,67 +61,81 @@ unsigned account_count_others(const struct account *account) {
     return others;
 }
 
-static void sum_others(struct account *account) {
-    account->others_bytes = 0;
+uint64_t account_sum(const struct account *account) {
+    uint64_t sum = 0;
     for (int entry = 0; entry < ACCOUNT_ENTRIES; entry++)
-        if (entry != account->entry)
-            account->others_bytes = saturating_add(account->others_bytes, account->bytes[entry]);
-}
-
-static bool write_entry(struct account *account, int entry, uint64_t bytes) {
-    if (account->bytes[entry] != bytes &&
-        pwrite(account->file.fd, &bytes, sizeof bytes, entry_offset(entry)) != sizeof bytes)
-        return false;
-    account->bytes[entry] = bytes;
-    return true;
+        sum = saturating_add(sum, account->mapped->bytes[entry]);
+    return sum;
 }
 
 void account_drop_stale(struct account *account) {
     for (int entry = 0; entry < ACCOUNT_ENTRIES; entry++)
-        if (account->bytes[entry] > 0 && entry != account->entry &&
+        if (account->mapped->bytes[entry] > 0 && entry != account->entry &&
             !held_by_another(account, entry))
-            write_entry(account, entry, 0);
-    sum_others(account);
+            account->mapped->bytes[entry] = 0;
 }
 
-static const char *read_file(struct account *account) {
-    char start[ACCOUNT_EXPORTS_AT + 1];
-    struct layout file = {0};
-    ssize_t length = pread(account->file.fd, start, sizeof start, 0);
-    memcpy(&file, start, length > 0 ? min_u64((uint64_t)length, sizeof file) : 0);
-    account->has_exports = length == sizeof start;
-    if (memcmp(file.header.magic, empty_account.header.magic, sizeof file.header.magic) == 0 &&
-        file.header.version > empty_account.header.version)
+/* The probe also shows that the descriptor is still the file's. F_GETLK would not see this lock. */
+static bool holds_entry(const struct account *account) {
+    struct flock probe = byte_at(entry_offset(account->entry), F_WRLCK);
+    return fcntl(account->file.fd, F_OFD_GETLK, &probe) == 0 && probe.l_type == F_WRLCK &&
+           probe.l_pid == account->pid && probe.l_start == entry_offset(account->entry);
+}
+
+static bool has_header(const void *start) {
+    return memcmp(start, &empty_account.header, sizeof empty_account.header) == 0;
+}
+
+bool account_needs_no_lock(const struct account *account) {
+    if (account->entry == NO_ENTRY || !holds_entry(account))
+        return false;
+    off_t size = lseek(account->file.fd, 0, SEEK_END);
+    return size >= (off_t)sizeof empty_account && size <= ACCOUNT_EXPORTS_AT &&
+           has_header(account->mapped);
+}
+
+static const char *check_file(struct account *account) {
+    struct header header = {0};
+    off_t size = lseek(account->file.fd, 0, SEEK_END);
+    if (pread(account->file.fd, &header, sizeof header, 0) < 0)
+        return "cannot be read";
+    account->has_exports = size > ACCOUNT_EXPORTS_AT;
+    if (memcmp(header.magic, empty_account.header.magic, sizeof header.magic) == 0 &&
+        header.version > empty_account.header.version)
         return "has a newer version than this shim reads";
-    if (length < (ssize_t)sizeof file ||
-        memcmp(&file.header, &empty_account.header, sizeof file.header) != 0) {
+    if (size < (off_t)sizeof empty_account || !has_header(&header)) {
         /* Rebuilding the file would lose the charges of the other processes. */
         if (account_count_others(account) > 0)
             return "is damaged while other processes use it";
-        file = empty_account;
-        if (pwrite(account->file.fd, &file, sizeof file, 0) != sizeof file)
+        if (pwrite(account->file.fd, &empty_account, sizeof empty_account, 0) !=
+            sizeof empty_account)
             return "cannot be written";
     }
-    memcpy(account->bytes, file.bytes, sizeof file.bytes);
-    if (account->entry == NO_ENTRY) {
-        sum_others(account);
-        return NULL;
-    }
     /* Closing any descriptor of the file releases the entry's lock, so it is taken again. */
-    if (!account_join(account))
-        return "has no free entry";
-    return account_save(account) ? NULL : "cannot be written";
+    return account->entry == NO_ENTRY || account_join(account) ? NULL : "has no free entry";
+}
+
+static bool open_file(struct account *account) {
+    struct descriptor file = descriptor_open(account->path, O_RDWR);
+    void *mapped = mmap(NULL, sizeof empty_account, PROT_READ | PROT_WRITE, MAP_SHARED, file.fd, 0);
+    if (mapped == MAP_FAILED) {
+        close(file.fd);
+        return false;
+    }
+    if (account->mapped)
+        munmap(account->mapped, sizeof empty_account);
+    account->mapped = mapped;
+    account->file = file;
+    return true;
 }
 
 const char *account_lock(struct account *account) {
     account->reopened = !descriptor_is_ours(&account->file);
-    if (account->reopened)
-        account->file = descriptor_open(account->path, O_RDWR);
-    if (account->file.fd < 0)
+    if (account->reopened && !open_file(account))
         return "cannot be opened for writing";
     if (!set_lock(account, F_SETLKW, 0, F_WRLCK))
         return "cannot be locked";
-    const char *problem = read_file(account);
+    const char *problem = check_file(account);
     if (problem)
         account_unlock(account);
     return problem;
@@ -132,7 +149,8 @@ static bool take_entry(struct account *account, int entry) {
     if (entry == NO_ENTRY || !set_lock(account, F_SETLK, entry_offset(entry), F_WRLCK))
         return false;
     account->entry = entry;
-    sum_others(account);
+    account->pid = getpid();
+    account_save(account);
     return true;
 }
 
@@ -143,8 +161,8 @@ bool account_join(struct account *account) {
     return joined;
 }
 
-bool account_save(struct account *account) {
-    return write_entry(account, account->entry, account->own_bytes);
+void account_save(struct account *account) {
+    account->mapped->bytes[account->entry] = account->own_bytes;
 }
 
 void account_leave(struct account *account) {

@@ -16,24 +16,27 @@ struct account {
     int entry;
     uint64_t own_bytes;
     struct hold *holds; /* see exports.h */
-    /* As of account_lock: */
-    uint64_t bytes[ACCOUNT_ENTRIES];
-    uint64_t others_bytes; /* an upper bound, until account_drop_stale */
-    bool reopened, has_exports;
+    struct account_layout *mapped;
+    int pid;                    /* under which it locked its entry */
+    bool reopened, has_exports; /* as of account_lock */
 };
 
 struct account account_at(char *path);
 
-/*
- * Locks the file and sums the entries, stale ones included. Returns NULL on success; otherwise a
- * description of the problem, with no lock held.
- */
+/* Returns NULL on success; otherwise a description of the problem, with no lock held. */
 const char *account_lock(struct account *account);
 void account_unlock(struct account *account);
 
-/* These need the file's lock. Joining fails if every entry is taken. */
+/* Whether the process may change its entry without the lock: it has one, and nothing is exported.
+ */
+bool account_needs_no_lock(const struct account *account);
+
+/* These need the lock, or account_needs_no_lock. The sum includes stale entries. */
+uint64_t account_sum(const struct account *account);
+void account_save(struct account *account);
+
+/* These need the lock. Joining fails if every entry is taken. */
 bool account_join(struct account *account);
-bool account_save(struct account *account);
 /* These two also make a system call for each entry that they examine. */
 unsigned account_count_others(const struct account *account);
 void account_drop_stale(struct account *account);

@@ -9,7 +9,8 @@
 
 static bool hold_registration(struct chip *chip) {
     const struct share *first = chip->shares;
-    return registration_hold(&chip->registration, first->folder, (unsigned)first->account.entry);
+    return registration_hold(&chip->registration, first->folder, (unsigned)first->account.entry,
+                             process_limit_guaranteed(&first->quota));
 }
 
 static int report_slot_files(const struct chip *chip) {
@@ -29,17 +30,17 @@ static int report_slot_files(const struct chip *chip) {
  */
 int admission_request(struct chip *chip) {
     const struct quota *quota = &chip->shares->quota;
-    unsigned running[CHIP_SLOTS];
+    struct slot_processes processes[CHIP_SLOTS];
     if (!slots_reopen(&chip->slots) || !hold_registration(chip) ||
-        !registration_count(&chip->slots, running))
+        !registration_count(&chip->slots, processes))
         return report_slot_files(chip);
-    if (process_limit_admits(quota, running))
+    if (process_limit_admits(quota, processes))
         return CANN_OK;
     log_line("chip %" PRIu64 " has no room for another process of this share, which runs %u and is "
              "guaranteed %u: the rest of the chip's %d processes are in use or reserved for other "
              "shares; stop a process of this share, retry later, or raise "
              "capacity.requests.processes in the claim",
-             chip->physical_id, running[quota->slot], process_limit_guaranteed(quota),
+             chip->physical_id, processes[quota->slot].running, process_limit_guaranteed(quota),
              CHIP_PROCESSES);
     metrics_count_refusal(&chip->shares->account);
     return CANN_NO_MEMORY;

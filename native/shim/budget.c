@@ -53,8 +53,7 @@ static int lock_all(struct chip *chip, bool always_renew) {
 }
 
 static uint64_t used_in_share(const struct share *share) {
-    return saturating_add(saturating_add(share->account.others_bytes, share->account.own_bytes),
-                          share->exported);
+    return saturating_add(account_sum(&share->account), share->exported);
 }
 
 static uint64_t free_in_share(const struct share *share) {
@@ -98,21 +97,51 @@ static void drop_stale(struct chip *chip) {
         share->exported = exports_bytes(&share->account, true);
 }
 
-/* Finding out which processes are alive is slow, and matters only if the bytes do not fit anyway.
- */
-static int charge_shares(struct chip *chip, uint64_t bytes, const char *purpose) {
-    if (bytes > min_u64(free_in_share(chip->shares), free_on_chip(chip)))
-        drop_stale(chip);
-    if (bytes > free_on_chip(chip))
-        return refuse_memory(chip, bytes, purpose);
+static void refund_shares(struct chip *chip, uint64_t bytes) {
     for (EACH_SHARE(share, chip)) {
-        uint64_t part = min_u64(bytes, free_in_share(share));
+        uint64_t part = min_u64(bytes, share->account.own_bytes);
+        share->account.own_bytes -= part;
         bytes -= part;
-        share->account.own_bytes += part;
-        if (!account_save(&share->account))
-            return report_account(share, "cannot be written");
     }
-    return CANN_OK;
+}
+
+/* Other processes charge without the lock, so the sum is read again after the entry is written. */
+static bool take_from(struct share *share, uint64_t bytes) {
+    share->account.own_bytes += bytes;
+    account_save(&share->account);
+    if (bytes == 0 || used_in_share(share) <= share->quota.memory)
+        return true;
+    share->account.own_bytes -= bytes;
+    account_save(&share->account);
+    return false;
+}
+
+static bool take_from_all(struct chip *chip, uint64_t bytes) {
+    uint64_t taken = 0;
+    if (bytes > free_on_chip(chip))
+        return false;
+    for (EACH_SHARE(share, chip)) {
+        uint64_t part = min_u64(bytes - taken, free_in_share(share));
+        taken += take_from(share, part) ? part : 0;
+    }
+    if (taken == bytes)
+        return true;
+    refund_shares(chip, taken);
+    for (EACH_SHARE(share, chip))
+        account_save(&share->account);
+    return false;
+}
+
+/* Finding out which processes are alive is slow, and matters only if the bytes do not fit. */
+static int charge_shares(struct chip *chip, uint64_t bytes, const char *purpose) {
+    if (bytes <= free_in_share(chip->shares) && take_from_all(chip, bytes))
+        return CANN_OK;
+    drop_stale(chip);
+    return take_from_all(chip, bytes) ? CANN_OK : refuse_memory(chip, bytes, purpose);
+}
+
+static bool needs_no_lock(const struct chip *chip) {
+    return !chip->shares->next && account_needs_no_lock(&chip->shares->account);
 }
 
 static int join_all(struct chip *chip) {
@@ -158,6 +187,8 @@ void budget_exit(struct chip *chip) {
 }
 
 int budget_charge(struct chip *chip, uint64_t bytes) {
+    if (needs_no_lock(chip) && take_from_all(chip, bytes))
+        return CANN_OK;
     int code = lock_all(chip, false);
     if (code != CANN_OK)
         return code;
@@ -167,12 +198,10 @@ int budget_charge(struct chip *chip, uint64_t bytes) {
 }
 
 void budget_refund(struct chip *chip, uint64_t bytes) {
-    for (EACH_SHARE(share, chip)) {
-        uint64_t part = min_u64(bytes, share->account.own_bytes);
-        share->account.own_bytes -= part;
-        bytes -= part;
-    }
-    if (lock_all(chip, false) == CANN_OK) /* locking saves the new figures */
+    refund_shares(chip, bytes);
+    if (needs_no_lock(chip))
+        account_save(&chip->shares->account);
+    else if (lock_all(chip, false) == CANN_OK) /* locking saves the new figures */
         unlock_all(chip);
 }
 

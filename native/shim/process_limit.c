@@ -1,35 +1,19 @@
 #include "process_limit.h"
 
-enum { OTHER_SLOTS = CHIP_SLOTS - 1, LEAST_PER_SLOT = 2 };
+#include "clock.h"
 
-/*
- * The largest guarantees that still let any one share reach maxProcesses, and never less than 2.
- * The remainder of the division goes to the lowest slots, which the plugin assigns first.
- */
-static unsigned reserved_for(const struct quota *quota, unsigned slot) {
-    if (quota->max_processes >= CHIP_PROCESSES - OTHER_SLOTS * LEAST_PER_SLOT)
-        return LEAST_PER_SLOT;
-    unsigned max_processes = (unsigned)quota->max_processes;
-    unsigned for_others = CHIP_PROCESSES - max_processes;
-    unsigned guaranteed = for_others / OTHER_SLOTS + (slot < for_others % OTHER_SLOTS);
-    return guaranteed < max_processes ? guaranteed : max_processes;
-}
+enum { DEFAULT_GUARANTEE = 2, GUARANTEED_PER_CHIP = CHIP_SLOTS * DEFAULT_GUARANTEE };
 
-/* A share that bought more runs them in the reserves of slots that the plugin leaves empty. */
 unsigned process_limit_guaranteed(const struct quota *quota) {
-    unsigned reserved = reserved_for(quota, (unsigned)quota->slot);
-    return quota->processes > reserved && quota->processes < CHIP_PROCESSES
-               ? (unsigned)quota->processes
-               : reserved;
+    return (unsigned)min_u64(max_u64(quota->processes, DEFAULT_GUARANTEE), GUARANTEED_PER_CHIP);
 }
 
-bool process_limit_admits(const struct quota *quota, const unsigned running[CHIP_SLOTS]) {
-    if (running[quota->slot] < process_limit_guaranteed(quota))
+bool process_limit_admits(const struct quota *quota,
+                          const struct slot_processes slots[CHIP_SLOTS]) {
+    if (slots[quota->slot].running < process_limit_guaranteed(quota))
         return true;
-    unsigned committed = 0;
-    for (unsigned slot = 0; slot < CHIP_SLOTS; slot++) {
-        unsigned guaranteed = reserved_for(quota, slot);
-        committed += running[slot] > guaranteed ? running[slot] : guaranteed;
-    }
-    return committed < CHIP_PROCESSES;
+    unsigned spare_in_use = 0;
+    for (const struct slot_processes *slot = slots; slot < slots + CHIP_SLOTS; slot++)
+        spare_in_use += slot->running > slot->guaranteed ? slot->running - slot->guaranteed : 0;
+    return spare_in_use < CHIP_PROCESSES - GUARANTEED_PER_CHIP;
 }

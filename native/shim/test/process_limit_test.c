@@ -44,11 +44,11 @@ TEST(neighbours_that_start_all_the_processes_they_can_do_not_lock_out_an_idle_sh
         }
     }
     run_kernel(worker_on_device_0(idle), NULL, 10);
-    CHECK_EQ(start_until_refused(idle).count, 2);
+    CHECK_EQ(start_until_refused(idle).count, 1);
 }
 
 TEST(shares_prepared_after_the_spare_processes_are_taken_get_their_guarantee_and_fill_the_chip) {
-    static const int expected[20] = {16, 4, 3, 3, 3, 3, 3, 3, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2};
+    static const int expected[20] = {16, 11, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2};
     struct environment host = sharing_host();
     for (size_t slot = 0; slot < COUNT(expected); slot++) {
         now_testing(text("slot %zu", slot));
@@ -58,7 +58,7 @@ TEST(shares_prepared_after_the_spare_processes_are_taken_get_their_guarantee_and
     CHECK_EQ(CALL(on_the_host, "aclrtSetDevice", 0), CANN_INTERNAL_ERROR);
 }
 
-TEST(the_share_in_the_last_slot_runs_16_processes_while_all_others_use_their_guarantee) {
+TEST(the_share_in_the_last_slot_runs_16_processes_while_all_others_use_at_least_their_guarantee) {
     sharing_host();
     for (int slot = 0; slot < 19; slot++) {
         struct environment container = new_tenant();
@@ -72,8 +72,8 @@ TEST(a_process_refused_for_lack_of_spare_processes_is_told_the_cause_and_the_rem
     sharing_host();
     start_until_refused(new_tenant());
     const char *log = worker_log(start_until_refused(new_tenant()).refused);
-    CHECK_HAS(log, "chip 0 has no room for another process of this share, which runs 4 and is "
-                   "guaranteed 3");
+    CHECK_HAS(log, "chip 0 has no room for another process of this share, which runs 11 and is "
+                   "guaranteed 2");
     CHECK_HAS(log, "stop a process");
     CHECK_EQ(occurrences(log, "\n"), 1);
     CHECK_EQ(((uint64_t *)read_file("0-share1/account", NULL))[66], 1); /* the refusal counter */
@@ -89,7 +89,7 @@ TEST(a_killed_process_frees_a_spare_process_for_any_share_but_a_guaranteed_one_f
     for (int i = 0; i < small.count; i++)
         worker_kill(small.running[i]);
     CHECK_EQ(CALL(greedy.refused, "aclrtSetDevice", 0), CANN_NO_MEMORY);
-    CHECK_EQ(start_until_refused(containers[2]).count, 3);
+    CHECK_EQ(start_until_refused(containers[2]).count, 2);
 
     MUST(large.running[0], "fork_an_idler"); /* a surviving child must not stay counted */
     worker_kill(large.running[0]);
@@ -114,10 +114,10 @@ TEST(processes_that_start_at_once_never_take_what_is_guaranteed_to_other_slots) 
     for (size_t i = 0; i < COUNT(racers); i++)
         running[i % SHARES] += worker_receive(racers[i]) == CANN_OK;
     for (int i = 0; i < SHARES; i++) {
-        CHECK(running[i] >= 3);
+        CHECK(running[i] >= 2);
         total += running[i] + start_until_refused(containers[i]).count;
     }
-    CHECK_EQ(total, SHARES * 3 + 14);
+    CHECK_EQ(total, SHARES * 2 + 23);
 }
 
 TEST(a_process_that_closes_its_slot_file_counts_against_the_chip_again_at_its_next_memory_call) {
@@ -125,7 +125,7 @@ TEST(a_process_that_closes_its_slot_file_counts_against_the_chip_again_at_its_ne
     struct worker closer = start_until_refused(new_tenant()).running[0];
     MUST(closer, "close_the_rest");
     CHECK_EQ(allocate(closer, 2 * GIB), CANN_NO_MEMORY);
-    CHECK_EQ(start_until_refused(new_tenant()).count, 4);
+    CHECK_EQ(start_until_refused(new_tenant()).count, 11);
 }
 
 TEST(a_process_that_is_refused_its_memory_reserve_does_not_count_against_the_chip) {
@@ -137,7 +137,7 @@ TEST(a_process_that_is_refused_its_memory_reserve_does_not_count_against_the_chi
     CHECK_EQ(started.count, 3);
     CHECK_HAS(worker_log(started.refused), "request more memory");
     CHECK_EQ(start_until_refused(new_tenant()).count, 16);
-    CHECK_EQ(start_until_refused(new_tenant()).count, 4);
+    CHECK_EQ(start_until_refused(new_tenant()).count, 10);
 }
 
 TEST(a_process_that_cannot_count_the_others_is_refused) {
@@ -156,9 +156,9 @@ TEST(a_forked_child_that_opens_the_chip_counts_as_another_process) {
     struct environment neighbour = new_tenant();
     start_until_refused(neighbour);
     start_until_refused(new_tenant());
-    for (int generation = 2; generation <= 4; generation++) {
+    for (int generation = 2; generation <= 3; generation++) {
         MUST(parent, "fork_and_wait");
-        CHECK_EQ(CALL(parent, "aclrtSetDevice", 0), generation <= 3 ? CANN_OK : CANN_NO_MEMORY);
+        CHECK_EQ(CALL(parent, "aclrtSetDevice", 0), generation <= 2 ? CANN_OK : CANN_NO_MEMORY);
     }
 }
 
@@ -167,7 +167,7 @@ TEST(a_process_with_two_shares_of_a_chip_counts_once) {
     struct environment both = new_tenant();
     give_share(both, share_limited_to(DEFAULT_MAX_PROCESSES));
     CHECK_EQ(start_until_refused(both).count, 16);
-    CHECK_EQ(start_until_refused(new_tenant()).count, 4);
+    CHECK_EQ(start_until_refused(new_tenant()).count, 11);
 }
 
 TEST(the_highest_max_processes_still_leaves_two_processes_for_every_other_slot) {
@@ -186,11 +186,17 @@ TEST(a_share_gets_the_processes_that_it_bought_after_its_neighbours_have_taken_a
     CHECK_EQ(start_until_refused(tenant("0", share)).count, 24);
 }
 
-TEST(with_max_processes_of_3_every_share_is_guaranteed_all_of_them) {
+TEST(processes_that_a_neighbour_bought_leave_the_spare_ones_free) {
     sharing_host();
-    for (int slot = 0; slot < 20; slot++) {
-        struct started started = start_until_refused(tenant("0", share_limited_to(3)));
-        CHECK_EQ(started.count, 3);
-        CHECK_HAS(worker_log(started.refused), "3 processes already use this share");
-    }
+    const char *share = share_limited_to(DEFAULT_MAX_PROCESSES);
+    add_to_quota(share, "processes=30");
+    CHECK_EQ(start_until_refused(tenant("0", share)).count, 30);
+    CHECK_EQ(start_until_refused(new_tenant()).count, 16);
+}
+
+TEST(a_share_runs_no_more_than_max_processes) {
+    sharing_host();
+    struct started started = start_until_refused(tenant("0", share_limited_to(3)));
+    CHECK_EQ(started.count, 3);
+    CHECK_HAS(worker_log(started.refused), "3 processes already use this share");
 }

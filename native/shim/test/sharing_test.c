@@ -72,20 +72,13 @@ TEST(processes_racing_through_every_allocator_get_exactly_the_quota) {
     }
 }
 
-TEST(an_allocation_waits_for_another_process_to_finish_its_charge) {
+TEST(a_stopped_process_that_holds_the_accounts_lock_delays_no_allocation_that_fits) {
     struct worker worker = worker_on_device_0(tenant_of_1_gib());
     int account = open("0-share0/account", O_RDWR | O_CLOEXEC);
-    struct flock file = {.l_type = F_WRLCK, .l_start = 0, .l_len = 1};
-    struct flock second_entry = {.l_type = F_WRLCK, .l_start = 24, .l_len = 1};
-    CHECK_EQ(fcntl(account, F_SETLK, &file), 0);
-    SEND(worker, "aclrtMallocAlign32", SCRATCH(void *), GIB);
-    ascend_sim("status", ""); /* a shim that did not wait would be done by now */
-    CHECK_EQ(fcntl(account, F_SETLK, &second_entry), 0);
-    CHECK_EQ(pwrite(account, &(int64_t){MIB}, sizeof(int64_t), 24), sizeof(int64_t));
-    file.l_type = F_UNLCK;
-    CHECK_EQ(fcntl(account, F_SETLK, &file), 0);
-    CHECK_EQ(worker_receive(worker), CANN_NO_MEMORY);
+    CHECK_EQ(fcntl(account, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_len = 1}), 0);
+    CHECK_EQ(allocate(worker, GIB), CANN_OK);
     close(account);
+    CHECK_EQ(allocate(worker, 1), CANN_NO_MEMORY);
 }
 
 TEST(an_allocation_that_fits_examines_no_other_process_even_after_one_was_killed) {
@@ -100,8 +93,7 @@ TEST(an_allocation_that_fits_examines_no_other_process_even_after_one_was_killed
     MUST(worker, "shim_fcntl_calls");
     MUST(worker, "aclrtFree", *address);
     MUST(worker, "aclrtMallocAlign32", address, 900 * MIB);
-    /* Each locks the file, takes its entry again, and unlocks the file. */
-    CHECK_EQ(CALL(worker, "shim_fcntl_calls"), 2 * 3);
+    CHECK_EQ(CALL(worker, "shim_fcntl_calls"), 2); /* each checks the lock of its own entry */
 }
 
 TEST(memory_is_charged_before_the_runtime_is_asked) {
