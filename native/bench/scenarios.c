@@ -109,7 +109,7 @@ const struct scenario scenarios[] = {
      {{ELASTIC, 70, DECODE}, {ELASTIC, 20, DECODE}}, .seconds = 2, .needs_quiet = true},
     {"ranks-neighbours", "one job at 50, beside a saturating 50 with 2 ms kernels on each chip",
      {{"its % busy", first_busy, ITSELF, AT_LEAST, 48}},
-     {{ELASTIC, 50, DECODE}, {ELASTIC, 50, "kernel=2000"}, {ELASTIC, 50, "kernel=2000", .chip = 1}},
+     {{ELASTIC, 50, DECODE}, {ELASTIC, 50, "kernel=2000"}, {ELASTIC, 50, "kernel=2000", .chip = 1}}, .seconds = 5,
      .needs_quiet = true},
     {"ranks-cap", "one job alone at fixed-share 30", GUARANTEE, {{FIXED, 30, DECODE}}, .seconds = 5},
     {"ranks-graph", "the same, replaying a graph for each token", GUARANTEE,

@@ -53,11 +53,12 @@ void batcher_close(struct batcher *batcher, struct batch batch) {
 /*
  * The work finished between the last two observations, which bounds its length. The pace moves only
  * into those bounds, and falls by half at most: a high one costs only extra events, but a low one
- * delays neighbours. Time behind a wait does not raise it.
+ * delays neighbours. Time behind a wait or behind another stream does not raise it.
  */
-static void update_pace(struct batcher *batcher, uint64_t now) {
-    uint64_t start = oldest_started_at(batcher) + batcher->excused, launches = 0;
-    bool waits = false;
+static void update_pace(struct batcher *batcher, bool behind, uint64_t now) {
+    uint64_t start = oldest_started_at(batcher), launches = 0;
+    bool waits = behind;
+    start = behind ? start : max_u64(start, batcher->behind_at);
     for (unsigned i = 0; i < max_u64(batcher->finished, 1); i++) {
         if (batch_at(batcher, i)->graph)
             return;
@@ -71,19 +72,28 @@ static void update_pace(struct batcher *batcher, uint64_t now) {
         max_u64(max_u64(at_least, 1), min_u64(batcher->pace, max_u64(at_most, batcher->pace / 2)));
 }
 
-void batcher_retire(struct batcher *batcher, uint64_t now) {
+void batcher_retire(struct batcher *batcher, bool behind, uint64_t now) {
     if (batcher_in_flight(batcher) == 0)
         return;
-    update_pace(batcher, now);
-    if (batcher->finished > 0) {
+    update_pace(batcher, behind, now);
+    if (behind)
+        batcher->behind_at = now;
+    if (batcher->finished > 0)
         batcher->progressed_at = now;
-        batcher->excused = 0;
-    }
     batcher->oldest += batcher->finished;
     batcher->finished = 0;
     batcher->seen_running_at = now;
-    for (unsigned i = 1; i < batcher_in_flight(batcher); i++)
+    for (unsigned i = 1; i < batcher_in_flight(batcher); i++) {
         batcher_at(batcher, i)->not_before = now;
+        batcher_at(batcher, i)->queued = !batcher_at(batcher, i)->in_call;
+    }
+}
+
+unsigned batcher_calls(const struct batcher *batcher) {
+    unsigned calls = 0;
+    for (unsigned i = 0; i < batcher_in_flight(batcher); i++)
+        calls += batch_at(batcher, i)->in_call;
+    return calls;
 }
 
 uint64_t batcher_length(const struct batcher *batcher, unsigned batches) {

@@ -6,7 +6,8 @@
 #ifndef SHIM_BATCHER_H
 #define SHIM_BATCHER_H
 
-#include "scheduler.h"
+#include "demand.h"
+#include "lengths.h"
 
 #define STALL_TIMEOUT (1 * SECOND)
 
@@ -15,10 +16,13 @@ enum { MAX_BATCHES = 16 };
 struct batch {
     uint64_t opened_at, closed_at, launches;
     const void *graph; /* that its one launch replays, or NULL */
-    bool waits;    /* the stream may wait for a peer, another stream or the host before it ends */
-    uint64_t work; /* the chip time that it is expected to take */
+    bool waits;        /* the stream may wait for a peer or an AI CPU before it ends */
+    bool in_call;      /* the call of its one launch has not returned */
+    bool queued;       /* it was closed while the batch before it still ran, so it has no gaps */
+    uint64_t work;     /* the chip time that it is expected to take */
     uint64_t not_before, seen_running; /* when it started at the earliest; for how long it ran */
     uint64_t timed;                    /* its length by the device's clock; 0 unless it was timed */
+    uint64_t latency;                  /* of the call of its one launch */
 };
 
 struct batcher {
@@ -28,15 +32,11 @@ struct batcher {
     unsigned finished;     /* how many of the oldest are known to be done, but not yet retired */
     struct batch batches[MAX_BATCHES];
     uint64_t progressed_at, seen_running_at, last_opened_at;
-    uint64_t
-        excused;   /* the most that the process's other streams can have delayed the oldest batch */
+    uint64_t behind_at; /* when another stream of the process last had older work in flight */
     bool ran_long; /* the latest launch that ran alone was long, or none has yet and the pace is */
     uint64_t last_launch; /* the chip time that the latest launch is expected to take */
-    struct samples {
-        double time, count; /* of the launches that were timed alone; old ones fade */
-        unsigned far_shorter;
-        uint64_t launches_to_next;
-    } samples;
+    struct kernel_lengths kernels;
+    uint64_t launches_to_sample;
 };
 
 struct batcher batcher_new(void);
@@ -56,9 +56,14 @@ bool batcher_has_room(const struct batcher *batcher, enum sharing_mode mode, uns
 /* Opens a batch, and returns how many launches it may take. */
 uint64_t batcher_open(struct batcher *batcher, enum sharing_mode mode, uint64_t now);
 void batcher_close(struct batcher *batcher, struct batch batch);
-/* Removes the finished batches; the others are still running. */
-void batcher_retire(struct batcher *batcher, uint64_t now);
+/*
+ * Removes the finished batches; the others are still running. `behind` says that another stream of
+ * the process has older work, which may be what this one waits for.
+ */
+void batcher_retire(struct batcher *batcher, bool behind, uint64_t now);
 
+/* How many batches in flight are `in_call`. */
+unsigned batcher_calls(const struct batcher *batcher);
 /* The wall time that that many of the oldest batches in flight should take. */
 uint64_t batcher_length(const struct batcher *batcher, unsigned batches);
 uint64_t batcher_expected_end(const struct batcher *batcher, unsigned batches);

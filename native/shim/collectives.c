@@ -11,6 +11,8 @@ enum role { COMPUTES = 1, RUNS_ON_CPU, COMMUNICATES, ROLE_BITS = 2 };
 /* Function handles and callers, each shifted left to make room for its role. */
 static _Atomic uintptr_t roles[1 << CACHE_BITS];
 
+static _Atomic bool has_external_events;
+
 static enum role role_of(const void *address, enum role (*find)(const void *address)) {
     uintptr_t key = (uintptr_t)address << ROLE_BITS;
     _Atomic uintptr_t *entry = &roles[key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - CACHE_BITS)];
@@ -74,9 +76,25 @@ struct hook_action before_peer_wait(void *stream) {
     return action;
 }
 
+struct hook_action before_event_creation(uint32_t flags) {
+    if (flags & (EVENT_EXTERNAL | EVENT_IPC))
+        has_external_events = true;
+    return (struct hook_action){0};
+}
+
+/* Any other event is recorded by a stream of this process, whose work is charged. */
+struct hook_action before_event_wait(void *stream) {
+    if (has_external_events && !(streams_capturing > 0 && stream_is_captured(stream)))
+        return before_peer_wait(stream);
+    struct tracker *tracker;
+    return stream_tracker(stream, &tracker) == CANN_OK && tracker->throttle->collective
+               ? before_wait(stream)
+               : (struct hook_action){0};
+}
+
 struct hook_action before_fused(void *stream) {
     before_peer_wait(stream);
-    return enter_throttle(stream, FUSED_LAUNCH, NULL);
+    return enter_throttle(stream, GRAPH_LAUNCH, NULL);
 }
 
 static void expect_partner(struct hook_action *action, bool succeeded) {
@@ -84,10 +102,14 @@ static void expect_partner(struct hook_action *action, bool succeeded) {
     partner_is_next = succeeded;
 }
 
+/* Nothing may block between the two halves, so the operator waits before the first. */
 struct hook_action before_typed_cpu_launch(void *stream, uint32_t type) {
     if (type != CPU_KERNEL_FUSED)
         return before_wait(stream);
     struct hook_action action = before_peer_wait(stream);
+    if (last_partner && action.tracker && last_partner->throttle == action.tracker->throttle &&
+        !action.tracker->updating && !action.tracker->persistent && streams_capturing == 0)
+        waiter_await_admission(last_partner);
     action.finish = action.tracker ? expect_partner : NULL;
     return action;
 }

@@ -17,7 +17,10 @@ struct hook_action {
     uint32_t type; /* of a shareable handle */
     void *out;
     union {
-        const void *graph;
+        struct {
+            unsigned batch;
+            bool own_batch; /* `batch` is a number of `tracker` */
+        };
         struct {
             size_t *free, *total;
         };

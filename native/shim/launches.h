@@ -11,6 +11,8 @@
 
 /* The thread has launched the AI-CPU half of a fused operator, and its next kernel is the other. */
 extern THREAD_LOCAL bool partner_is_next;
+/* The stream of the last such kernel. */
+extern THREAD_LOCAL struct tracker *last_partner;
 
 /* `unmarked` is set after the launch, so the event that clears it also follows the launch. */
 static inline void end_launch(struct tracker *tracker, bool succeeded) {
@@ -43,8 +45,7 @@ static inline struct hook_action enter_throttle(void *stream, enum launch_kind k
     int code = stream_tracker(stream, &tracker);
     if (code != CANN_OK)
         return (struct hook_action){.refusal = code};
-    if (tracker->throttle->whole_card || tracker->updating ||
-        (tracker->persistent && kind != GRAPH_LAUNCH) ||
+    if (tracker->throttle->whole_card || tracker->updating || (tracker->persistent && !graph) ||
         (streams_capturing > 0 && stream_is_captured(stream)))
         return (struct hook_action){0};
     if (kind == KERNEL_LAUNCH) {

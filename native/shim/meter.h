@@ -10,21 +10,16 @@
 
 #include "batcher.h"
 
-enum { GRAPH_BITS = 8 };
-
 struct meter {
     struct batcher *streams;
     bool collective; /* the process has waited for a peer */
     bool busy;
     unsigned busy_streams, recent_streams, running_shares, backlogged_siblings;
     int64_t balance; /* the expected work of all launches, less what has been charged */
-    uint64_t observed_at, backlogged_at, sampled_at, delay, random;
-    uint64_t crowded_until; /* the share's own streams or processes queue behind each other */
-    struct graph_length {
-        const void *graph;
-        uint64_t length;
-        bool timed_alone;
-    } graphs[1 << GRAPH_BITS];
+    uint64_t observed_at, backlogged_at, sampled_at, random;
+    uint64_t delay, serial_delay; /* see falls_behind */
+    uint64_t crowded_until;       /* the share's own streams or processes queue behind each other */
+    struct graph_lengths graphs;
 };
 
 /* Opens a batch. Returns how many launches it may take, or 0 for a single one that is timed. */

@@ -87,7 +87,8 @@ static void finish_memory_rate(struct hook_action *action, bool succeeded) {
 static bool sample(const struct chip *chip, bool *working) {
     struct snapshot snapshot;
     bool recent = false;
-    slots_read(&chip->slots, &snapshot);
+    struct slots slots = chip->slots; /* the throttle may be reading the original */
+    slots_read(&slots, &snapshot);
     uint64_t now = clock_now();
     *working = false;
     for (const struct peer *peer = snapshot.peers; peer < snapshot.peers + snapshot.count; peer++) {

@@ -21,9 +21,11 @@ enum record_flag {
     PROBING = 2,
     COLLECTIVE = 4,
     LATENCY_SENSITIVE = 8,
+    SATURATING = 16, /* it has been backlogged without a pause, and waits for no peers */
+    SERIALISED = 32, /* it has lately been as slow as if no kernels overlapped */
 };
 
-/* Old and new shims share a chip, so a later version may only add flags. */
+/* The plugin keeps the shims of different versions on different chips. */
 struct record {
     uint32_t magic; /* also the futex word on which the process sleeps */
     uint8_t version, activity, policy;
@@ -35,7 +37,7 @@ struct record {
     uint64_t contended_until; /* until then it counts as slowed by its neighbours */
     uint64_t flags, checksum;
 };
-_Static_assert(sizeof(struct record) == 64, "old and new shims share this layout");
+_Static_assert(sizeof(struct record) == 64, "docs/shim.md gives this layout");
 
 struct record_id {
     uint8_t slot, index;

@@ -14,6 +14,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define EMPTY_CHECK_INTERVAL (10 * MS)
 #define SLOT_BYTES (SLOT_RECORDS * sizeof(struct record))
 
 bool slots_reopen(struct slots *slots) {
@@ -32,7 +33,7 @@ bool slots_reopen(struct slots *slots) {
 }
 
 bool slots_open(struct slots *slots, const char *folder, unsigned slot) {
-    *slots = (struct slots){.folder = folder, .own.fd = -1};
+    *slots = (struct slots){.folder = folder, .own.fd = -1, .own_slot = slot};
     for (unsigned i = 0; i < CHIP_SLOTS; i++)
         slots->all[i].fd = -1;
     if (!slots_reopen(slots) || slots->own.inode != slots->all[slot].inode)
@@ -56,15 +57,25 @@ void slots_publish(struct slots *slots, struct record_id id, struct record recor
     atomic_thread_fence(memory_order_seq_cst);
 }
 
-static bool read_slot(const struct slots *slots, unsigned slot, struct snapshot *snapshot) {
+static bool read_slot(struct slots *slots, unsigned slot, struct snapshot *snapshot) {
     char file[SLOT_BYTES];
     ssize_t length = pread(slots->all[slot].fd, file, sizeof file, 0);
+    slots->empty |= (uint32_t)(length == 0 && slot != slots->own_slot) << slot;
     return length <= 0 || snapshot_add(snapshot, slot, file, (size_t)length, clock_now());
 }
 
-void slots_read(const struct slots *slots, struct snapshot *snapshot) {
+/* The share's own file comes last, so that its other processes rarely add a charge in between. */
+void slots_read(struct slots *slots, struct snapshot *snapshot) {
+    uint64_t now = clock_now();
+    if (now - slots->checked_at >= EMPTY_CHECK_INTERVAL) {
+        slots->checked_at = now;
+        slots->empty = 0;
+    }
     snapshot->count = 0;
-    for (unsigned slot = 0; slot < CHIP_SLOTS; slot++) {
+    for (unsigned i = 1; i <= CHIP_SLOTS; i++) {
+        unsigned slot = (slots->own_slot + i) % CHIP_SLOTS;
+        if (slots->empty >> slot & 1)
+            continue;
         unsigned before = snapshot->count;
         if (!read_slot(slots, slot, snapshot)) { /* a write is not atomic to a reader */
             snapshot->count = before;

@@ -8,6 +8,9 @@
 struct slots {
     const char *folder; /* of the share */
     struct descriptor own, all[CHIP_SLOTS];
+    uint32_t empty; /* a bit for each file that was empty at `checked_at` */
+    uint64_t checked_at;
+    unsigned own_slot;
     const struct record *mapped[CHIP_SLOTS]; /* only ever passed to the kernel */
 };
 
@@ -17,7 +20,8 @@ bool slots_open(struct slots *slots, const char *folder, unsigned slot);
 bool slots_reopen(struct slots *slots);
 
 void slots_publish(struct slots *slots, struct record_id id, struct record record, uint64_t now);
-void slots_read(const struct slots *slots, struct snapshot *snapshot);
+/* A share that has never launched before may be missing for its first 10 ms. */
+void slots_read(struct slots *slots, struct snapshot *snapshot);
 
 void slots_sleep(const struct slots *slots, struct record_id id, uint64_t length);
 /* The file is read-only here, so the wake-up is lost if the process is only about to sleep. */

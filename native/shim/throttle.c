@@ -49,24 +49,22 @@ void throttle_wake(struct wakeup *wakeup) {
     wakeup->awaited = false;
 }
 
-static void close_batch(struct tracker *tracker, uint64_t end, bool timed, const void *graph) {
-    tracker->launches += max_u64(end, tracker->first_number) - tracker->first_number;
-    tracker->first_number = max_u64(end, tracker->first_number);
-    tracker->timing = false;
-    if (!tracker_mark(tracker, timed))
-        return;
-    struct batch batch = {.opened_at = tracker->opened_at,
-                          .closed_at = clock_now(),
-                          .launches = tracker->launches,
-                          .graph = graph,
-                          .waits = atomic_exchange(&tracker->waits, false)};
-    tracker->launches = 0;
-    tracker->throttle->meter.collective = tracker->throttle->collective;
-    meter_close(&tracker->throttle->meter, &tracker->batcher, batch);
+static void add_batch(struct tracker *tracker, struct batch batch) {
+    struct meter *meter = &tracker->throttle->meter;
+    batch.waits |= atomic_exchange(&tracker->waits, false);
+    meter->collective = tracker->throttle->collective;
+    meter_close(meter, &tracker->batcher, batch);
 }
 
 void throttle_close_batch(struct tracker *tracker, uint64_t end) {
-    close_batch(tracker, end, false, NULL);
+    tracker->launches += max_u64(end, tracker->first_number) - tracker->first_number;
+    tracker->first_number = max_u64(end, tracker->first_number);
+    if (!tracker_mark(tracker))
+        return;
+    add_batch(tracker, (struct batch){.opened_at = tracker->opened_at,
+                                      .closed_at = clock_now(),
+                                      .launches = tracker->launches});
+    tracker->launches = 0;
 }
 
 void throttle_end_batch(struct tracker *tracker) {
@@ -80,8 +78,14 @@ void throttle_end_batches(struct throttle *throttle) {
         throttle_end_batch(tracker);
 }
 
-void throttle_end_single(struct tracker *tracker, const void *graph) {
-    close_batch(tracker, 0, tracker->timing, graph);
+unsigned throttle_begin_single(struct tracker *tracker, const void *graph) {
+    uint64_t now = clock_now();
+    tracker_begin_single(tracker);
+    add_batch(
+        tracker,
+        (struct batch){
+            .opened_at = now, .closed_at = now, .launches = 1, .graph = graph, .in_call = true});
+    return tracker->batcher.next - 1;
 }
 
 bool throttle_admits(const struct tracker *tracker) {
@@ -99,7 +103,8 @@ static void wake_neighbours(const struct throttle *throttle) {
     const struct snapshot *snapshot = &throttle->snapshot;
     for (const struct peer *peer = snapshot->peers; peer < snapshot->peers + snapshot->count;
          peer++)
-        if (peer->record.activity == WAITING && peer->id.slot != throttle->scheduler.id.slot)
+        if (is_waiting(&peer->record, throttle->decided_at) &&
+            peer->id.slot != throttle->scheduler.id.slot)
             slots_wake(throttle->slots, peer->id);
 }
 

@@ -7,6 +7,7 @@
 
 #include "container.h"
 #include "metrics.h"
+#include "scheduler.h"
 #include "trackers.h"
 
 #define RENEWAL_INTERVAL (2 * MS)
@@ -64,8 +65,11 @@ void throttle_close_batch(struct tracker *tracker, uint64_t end);
 /* Closes the batch, and admits no launch on the stream until another is opened. */
 void throttle_end_batch(struct tracker *tracker);
 void throttle_end_batches(struct throttle *throttle);
-/* Closes a batch of one launch, just after that launch. `graph` is what it replayed, or NULL. */
-void throttle_end_single(struct tracker *tracker, const void *graph);
+/*
+ * Adds a batch of one launch, and returns its number. It is in flight during its call, which may
+ * block until the work has ended. `graph` is what it replays, or NULL.
+ */
+unsigned throttle_begin_single(struct tracker *tracker, const void *graph);
 
 /* Whether the last decision, and the stream's work in flight, allow another batch. */
 bool throttle_admits(const struct tracker *tracker);

@@ -56,19 +56,20 @@ static void leave_context(void *previous) {
 
 void tracker_abandon_batches(struct tracker *tracker) {
     for (unsigned i = 0; i < MAX_BATCHES; i++)
-        tracker->marks[i].end = NULL;
+        tracker->marks[i].ended = tracker->batcher.batches[i].in_call = false;
 }
 
 void tracker_clear(struct tracker *tracker) {
     for (struct marks *marks = tracker->marks; marks < tracker->marks + MAX_BATCHES; marks++) {
-        void *events[] = {marks->plain, marks->start, marks->stop};
+        void *events[] = {marks->start, marks->end};
         for (unsigned i = 0; i < sizeof events / sizeof *events; i++)
             if (events[i])
                 CANN(rtEventDestroy, events[i]);
         *marks = (struct marks){0};
     }
     tracker->key = tracker->context = NULL;
-    tracker->unmarked = tracker->timing = false;
+    tracker_abandon_batches(tracker);
+    tracker->unmarked = false;
     tracker->limit = 0;
 }
 
@@ -81,55 +82,84 @@ bool trackers_use_context(const struct tracker *trackers, const void *context) {
 
 bool tracker_is_launching(const struct tracker *tracker) {
     uint64_t ended = tracker->ended;
-    return tracker->limit || tracker->begun != ended || tracker->unmarked;
+    return tracker->limit || tracker->begun - ended > batcher_calls(&tracker->batcher) ||
+           tracker->unmarked;
 }
 
 /* Events with the progress flag do not count against the chip's limit, which is 1023 on a 310P. */
-static int record(const struct tracker *tracker, void **event, uint32_t flags) {
+static bool record(const struct tracker *tracker, void **event) {
+    static atomic_flag reported = ATOMIC_FLAG_INIT;
     void *previous = enter_context(tracker->context);
-    int code = *event ? CANN_OK : CANN(rtEventCreateExWithFlag, event, EVENT_PROGRESS | flags);
+    int code =
+        *event ? CANN_OK : CANN(rtEventCreateExWithFlag, event, EVENT_PROGRESS | EVENT_TIMESTAMP);
     if (code == CANN_OK)
         code = CANN(rtEventRecord, *event, tracker->stream);
     leave_context(previous);
-    return code;
-}
-
-/* A full ring has no free marks: the oldest batch still uses them. */
-void tracker_start_timing(struct tracker *tracker) {
-    struct marks *marks = &tracker->marks[tracker->batcher.next % MAX_BATCHES];
-    tracker->timing = tracker->key && batcher_in_flight(&tracker->batcher) < MAX_BATCHES &&
-                      record(tracker, &marks->start, EVENT_TIMESTAMP) == CANN_OK;
-}
-
-bool tracker_mark(struct tracker *tracker, bool timed) {
-    static atomic_flag reported = ATOMIC_FLAG_INIT;
-    if (!tracker->unmarked || !atomic_exchange(&tracker->unmarked, false) || !tracker->key)
-        return false;
-    tracker->has_launched = true;
-    struct marks *marks = &tracker->marks[tracker->batcher.next % MAX_BATCHES];
-    if (timed && record(tracker, &marks->stop, EVENT_TIMESTAMP) == CANN_OK) {
-        marks->end = marks->stop;
-        return true;
-    }
-    int code = record(tracker, &marks->plain, 0);
-    marks->end = code == CANN_OK ? marks->plain : NULL;
-    if (code != CANN_OK && !atomic_flag_test_and_set(&reported))
+    if (code != CANN_OK && tracker->has_launched && !atomic_flag_test_and_set(&reported))
         log_line("CANN refuses an event on one of the program's streams with %d, so the time that "
                  "its work takes is not counted; please report this with the CANN version",
                  code);
+    return code == CANN_OK;
+}
+
+static struct marks *marks_of(struct tracker *tracker, unsigned number) {
+    return &tracker->marks[number % MAX_BATCHES];
+}
+
+void tracker_begin_single(struct tracker *tracker) {
+    struct marks *marks = marks_of(tracker, tracker->batcher.next);
+    marks->started = tracker->key && record(tracker, &marks->start);
+    marks->ended = false;
+}
+
+bool tracker_end_single(struct tracker *tracker, unsigned number, uint64_t launched_at) {
+    unsigned index = number - tracker->batcher.oldest;
+    struct batch *batch = batcher_at(&tracker->batcher, index);
+    if (index >= batcher_in_flight(&tracker->batcher) || !batch->in_call)
+        return false;
+    batch->in_call = false;
+    if (!launched_at || !tracker->key)
+        return false;
+    tracker->has_launched = true;
+    marks_of(tracker, number)->ended = record(tracker, &marks_of(tracker, number)->end);
+    batch->latency = launched_at - batch->opened_at;
+    batch->closed_at = clock_now();
     return true;
 }
 
+bool tracker_mark(struct tracker *tracker) {
+    if (!tracker->unmarked || !atomic_exchange(&tracker->unmarked, false) || !tracker->key)
+        return false;
+    tracker->has_launched = true;
+    struct marks *marks = marks_of(tracker, tracker->batcher.next);
+    marks->started = false;
+    marks->ended = record(tracker, &marks->end);
+    return true;
+}
+
+/* The event from which the batch ran without a gap, or NULL. */
+static void *start_of(struct tracker *tracker, unsigned index) {
+    const struct batch *batch = batcher_at(&tracker->batcher, index);
+    unsigned number = tracker->batcher.oldest + index;
+    if (marks_of(tracker, number)->started)
+        return marks_of(tracker, number)->start;
+    bool kept =
+        tracker->batcher.next - number < MAX_BATCHES && marks_of(tracker, number - 1)->ended;
+    return batch->queued && !batch->waits && kept ? marks_of(tracker, number - 1)->end : NULL;
+}
+
 /* An error counts as completion: the stream has failed, and CANN reports that to the program. */
-static bool has_finished(const struct tracker *tracker, const struct marks *marks,
-                         struct batch *batch) {
+static bool has_finished(struct tracker *tracker, unsigned index) {
+    struct batch *batch = batcher_at(&tracker->batcher, index);
+    const struct marks *marks = marks_of(tracker, tracker->batcher.oldest + index);
+    if (!marks->ended) /* a call that was left by siglongjmp has ended too */
+        return !batch->in_call || tracker->begun == tracker->ended;
     uint32_t done = false;
     float milliseconds = 0;
-    void *previous = enter_context(tracker->context);
+    void *start = start_of(tracker, index), *previous = enter_context(tracker->context);
     int code = CANN(rtEventQueryStatus, marks->end, &done);
-    if (code == CANN_OK && done && marks->end == marks->stop &&
-        CANN(rtEventElapsedTime, &milliseconds, marks->start, marks->stop) == CANN_OK &&
-        milliseconds >= 0)
+    if (code == CANN_OK && done && start &&
+        CANN(rtEventElapsedTime, &milliseconds, start, marks->end) == CANN_OK && milliseconds >= 0)
         batch->timed = max_u64((uint64_t)((double)milliseconds * MS + 0.5), 1);
     leave_context(previous);
     return code != CANN_OK || done;
@@ -137,11 +167,8 @@ static bool has_finished(const struct tracker *tracker, const struct marks *mark
 
 bool tracker_poll(struct tracker *tracker) {
     struct batcher *batcher = &tracker->batcher;
-    for (; batcher->finished < batcher_in_flight(batcher); batcher->finished++) {
-        const struct marks *marks =
-            &tracker->marks[(batcher->oldest + batcher->finished) % MAX_BATCHES];
-        if (marks->end && !has_finished(tracker, marks, batcher_at(batcher, batcher->finished)))
-            break;
-    }
+    while (batcher->finished < batcher_in_flight(batcher) &&
+           has_finished(tracker, batcher->finished))
+        batcher->finished++;
     return batcher->finished > 0;
 }

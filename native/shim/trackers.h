@@ -20,7 +20,6 @@ struct tracker {
     _Atomic bool persistent; /* its launches are loaded into a model, and run only with that */
     bool has_launched;       /* a launch on the stream has succeeded */
     bool capturing;          /* a capture began on the stream */
-    bool timing;             /* the open batch is one launch, after an event with a timestamp */
     struct throttle *throttle;
     struct tracker *next;
     void *stream, *context;
@@ -29,8 +28,8 @@ struct tracker {
     uint64_t seen_begun;              /* at the watcher's last poll */
     struct batcher batcher;
     struct marks {
-        void *plain, *start, *stop; /* events, each created when it is first needed */
-        void *end;                  /* `plain` or `stop`; NULL if the batch cannot be followed */
+        void *start, *end;   /* events with timestamps, each created when it is first needed */
+        bool started, ended; /* whether they were recorded for the batch */
     } marks[MAX_BATCHES];
 };
 
@@ -55,10 +54,12 @@ bool trackers_use_context(const struct tracker *trackers, const void *context);
 /* Whether the stream has work outside its closed batches. A blocked launch counts as ended. */
 bool tracker_is_launching(const struct tracker *tracker);
 
-/* Records the event that precedes a timed launch. */
-void tracker_start_timing(struct tracker *tracker);
+/* Records the event that precedes the next batch, which is to be one timed launch. */
+void tracker_begin_single(struct tracker *tracker);
+/* Records the event that follows it. False if `launched_at` is 0, or the batch has been dropped. */
+bool tracker_end_single(struct tracker *tracker, unsigned number, uint64_t launched_at);
 /* Ends the next batch with an event. False if the stream has had no launch since the last one. */
-bool tracker_mark(struct tracker *tracker, bool timed);
+bool tracker_mark(struct tracker *tracker);
 /* Updates the batcher's `finished`, and returns whether it is above 0. */
 bool tracker_poll(struct tracker *tracker);
 /* Stops waiting for every batch. */

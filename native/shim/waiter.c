@@ -80,8 +80,8 @@ static bool is_admitted(struct tracker *tracker) {
     return throttle_admits(tracker);
 }
 
-/* Returns whether the batch has only this launch. */
-static bool open_batch(struct tracker *tracker, enum launch_kind kind) {
+static struct admitted open_batch(struct tracker *tracker, enum launch_kind kind,
+                                  const void *graph) {
     struct throttle *throttle = tracker->throttle;
     uint64_t now = tracker->opened_at = clock_now(), launches = 0;
     if (kind == KERNEL_LAUNCH)
@@ -90,36 +90,43 @@ static bool open_batch(struct tracker *tracker, enum launch_kind kind) {
         batcher_open(&tracker->batcher, throttle->decision.mode, now);
     tracker->first_number = atomic_fetch_add(&tracker->begun, 1);
     /* After exit has begun no launch may join, because each must wait for its own work. */
-    if (launches > 0 && !throttle->closed) {
-        tracker->timing = false;
-        tracker->limit = tracker->first_number + launches;
-        return false;
-    }
-    tracker->launches++;
-    if (kind == KERNEL_LAUNCH || kind == GRAPH_LAUNCH)
-        tracker_start_timing(tracker);
-    else
-        tracker->waits = true;
-    return true;
+    if (launches == 0 || throttle->closed)
+        return (struct admitted){true, throttle_begin_single(tracker, graph)};
+    tracker->limit = tracker->first_number + launches;
+    return (struct admitted){0};
 }
 
-bool waiter_enter(struct tracker *tracker, enum launch_kind kind) {
+static void begin_waiting(struct throttle *throttle) {
+    throttle->waiters++;
+    waiting_for = throttle;
+}
+
+struct admitted waiter_enter(struct tracker *tracker, enum launch_kind kind, const void *graph) {
     struct throttle *throttle = tracker->throttle;
     bool joined;
     throttle_lock(throttle);
     if (current_launch)
         tracker_leave(tracker);
     current_launch = NULL;
-    throttle->waiters++;
-    waiting_for = throttle;
+    begin_waiting(throttle);
     while (!(joined = kind == KERNEL_LAUNCH && joins_open_batch(tracker)) &&
            !is_admitted(tracker) && kind != PARTNER_LAUNCH)
         await_change(tracker);
     end_waiting(throttle);
-    bool single = !joined && open_batch(tracker, kind);
+    struct admitted admitted = joined ? (struct admitted){0} : open_batch(tracker, kind, graph);
     current_launch = tracker;
     throttle_unlock(throttle);
-    return single;
+    return admitted;
+}
+
+void waiter_await_admission(struct tracker *tracker) {
+    struct throttle *throttle = tracker->throttle;
+    throttle_lock(throttle);
+    begin_waiting(throttle);
+    while (!is_admitted(tracker))
+        await_change(tracker);
+    end_waiting(throttle);
+    throttle_unlock(throttle);
 }
 
 void waiter_drain(struct throttle *throttle) {

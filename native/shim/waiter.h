@@ -10,19 +10,23 @@
 
 enum launch_kind {
     KERNEL_LAUNCH,
-    GRAPH_LAUNCH,
-    FUSED_LAUNCH,   /* it computes, and also waits for peers */
-    PARTNER_LAUNCH, /* the same, and a kernel that has been launched waits for it */
+    GRAPH_LAUNCH,   /* or a fused operator: its length is its own, and not that of the stream's
+                       kernels */
+    PARTNER_LAUNCH, /* a kernel that has been launched waits for it */
 };
 
 /* Set while the tracker counts a launch of this thread as begun but not ended. */
 extern THREAD_LOCAL struct tracker *current_launch;
 
-/*
- * For a launch that is in no batch yet. `tracker_leave` must follow the launch, and then
- * `throttle_end_single` if the result is true.
- */
-bool waiter_enter(struct tracker *tracker, enum launch_kind kind);
+struct admitted {
+    bool single;    /* the launch is a batch of its own, and `tracker_end_single` must follow it */
+    unsigned batch; /* the number of that batch */
+};
+
+/* For a launch that is in no batch yet. `tracker_leave` must follow the launch. */
+struct admitted waiter_enter(struct tracker *tracker, enum launch_kind kind, const void *graph);
+/* Waits until the stream could open a batch. */
+void waiter_await_admission(struct tracker *tracker);
 /*
  * Waits until the work in flight has finished and been charged, or has stalled. Other threads'
  * launches are blocked meanwhile. Needs the throttle's lock.

@@ -10,7 +10,10 @@
 /* The watcher polls fast only while a neighbour is held back, and when the work is about to end. */
 static uint64_t poll_interval(const struct throttle *throttle) {
     if (throttle->waiters > 0 || (!throttle->decision.awaited && !throttle->scheduler.own.urgent))
-        return SLOW_POLL;
+        return throttle->decision.contended || throttle->decision.probing ||
+                       throttle->decision.mode == SHORT_BATCHES
+                   ? SLOW_POLL
+                   : RENEWAL_INTERVAL;
     uint64_t now = clock_now(), end = 0;
     for (const struct batcher *stream = throttle->meter.streams; stream;
          stream = stream->next_stream)
@@ -29,7 +32,7 @@ static bool batch_is_half_spent(const struct tracker *tracker, enum sharing_mode
 static void renew_batch(struct tracker *tracker) {
     struct throttle *throttle = tracker->throttle;
     throttle_close_batch(tracker, min_u64(tracker->begun, tracker->limit));
-    if (!throttle_admits(tracker) || tracker->batcher.samples.launches_to_next == 0) {
+    if (!throttle_admits(tracker) || tracker->batcher.launches_to_sample == 0) {
         throttle_end_batch(tracker);
         return;
     }

@@ -94,9 +94,11 @@ int rtsStreamDestroy(void *stream, uint64_t flags);
 int rtStreamSynchronize(void *stream);
 int rtStreamQuery(void *stream);
 int rtStreamWaitEvent(void *stream, void *event);
+int rtStreamWaitEventWithTimeout(void *stream, void *event, uint32_t seconds);
 int rtDeviceSynchronize(void);
 
 int rtEventCreate(void **event);
+int rtEventCreateWithFlag(void **event, uint32_t flags);
 int rtEventCreateExWithFlag(void **event, uint32_t flags);
 int rtEventDestroy(void *event);
 int rtEventRecord(void *event, void *stream);

@@ -238,29 +238,6 @@ TEST(a_rank_whose_peer_has_stopped_keeps_nobody_out) {
     CHECK(processes[2].busy > 95);
 }
 
-/* A shim of version 1 launches only on a free chip, so it needs more than a pause in the launches.
- */
-TEST(a_waiting_shim_of_version_1_gets_the_chip_from_a_neighbour_that_barely_uses_it) {
-    static struct snapshot snapshot = {.count = 1};
-    struct scheduler scheduler = scheduler_new((struct record_id){1, 0}, ELASTIC, 40, false);
-    struct meter meter = {.observed_at = 9 * SECOND};
-    int admitted = 0;
-    for (uint64_t now = 9 * SECOND; now < 19 * SECOND; now += MS) {
-        snapshot.peers[0].record = (struct record){.version = 1,
-                                                   .activity = WAITING,
-                                                   .policy = ELASTIC,
-                                                   .written_at = now,
-                                                   .eligible_at = now - MS};
-        bool launching = scheduler.own.activity == RUNNING;
-        struct demand demand =
-            meter_observe(&meter, scheduler_company(&scheduler, &snapshot, now), launching, now);
-        demand.wanted = true;
-        demand.busy = false;
-        admitted += scheduler_step(&scheduler, &snapshot, demand, now).may_launch;
-    }
-    CHECK_NEAR(admitted / 100.0, 40, 2);
-}
-
 TEST(a_batch_shrinks_at_once_and_grows_by_doubling) {
     struct batcher batcher = batcher_new();
     uint64_t now = SECOND, launches = 0;
@@ -269,9 +246,9 @@ TEST(a_batch_shrinks_at_once_and_grows_by_doubling) {
         CHECK(next <= 2 * launches + 1);
         launches = next;
         batcher_close(&batcher, (struct batch){.opened_at = now, .launches = launches});
-        batcher_retire(&batcher, now += launches * (i < 11 ? 20 * US : 5 * MS));
+        batcher_retire(&batcher, false, now += launches * (i < 11 ? 20 * US : 5 * MS));
         batcher.finished = 1;
-        batcher_retire(&batcher, now);
+        batcher_retire(&batcher, false, now);
     }
     CHECK_EQ(launches, 32);
     CHECK_EQ(batcher_open(&batcher, CONTENDED, now), 1);

@@ -101,9 +101,12 @@ static void poll_events(struct virtual_process *process) {
         uint64_t end = marked_at(process, process->ends[index]);
         if (!end)
             return;
+        struct batch *batch = batcher_at(stream, stream->finished);
         if (process->starts[index])
-            batcher_at(stream, stream->finished)->timed =
-                end - marked_at(process, process->starts[index]);
+            batch->timed = end - marked_at(process, process->starts[index]);
+        else if (batch->queued && !batch->waits)
+            batch->timed =
+                end - marked_at(process, process->ends[(index + MAX_BATCHES - 1) % MAX_BATCHES]);
         if (!process->burst) {
             process->longest_wait =
                 max_u64(process->longest_wait, end - min_u64(end, process->waits_since));

@@ -6,6 +6,7 @@
 #define SHIM_TEST_VIRTUAL_CHIP_H
 
 #include "shim/meter.h"
+#include "shim/scheduler.h"
 #include "simulator/model/engine.h"
 
 struct virtual_process {

@@ -77,6 +77,10 @@ int aclrtStreamWaitEventImpl(void *stream, void *event) {
     return rtStreamWaitEvent(stream, event);
 }
 
+int aclrtCreateEventWithFlagImpl(void **event, uint32_t flags) {
+    return rtEventCreateWithFlag(event, flags);
+}
+
 int aclrtCreateEventExWithFlagImpl(void **event, uint32_t flags) {
     return rtEventCreateExWithFlag(event, flags);
 }

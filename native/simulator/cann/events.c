@@ -33,6 +33,10 @@ int rtEventCreateExWithFlag(void **out, uint32_t flags) {
     return code;
 }
 
+int rtEventCreateWithFlag(void **event, uint32_t flags) {
+    return rtEventCreateExWithFlag(event, flags);
+}
+
 int rtEventCreate(void **event) {
     return rtEventCreateExWithFlag(event, 0);
 }
@@ -68,9 +72,9 @@ int rtEventRecord(void *handle, void *stream_handle) {
         return code;
     if (stream->model)
         return CANN_NOT_SUPPORTED;
-    code = submit_for_flag(stream, event->flag < 0 ? MARK : SET_FLAG, event);
+    struct task task = {event->flag < 0 ? MARK : SET_FLAG, (uint32_t)event->flag, 0};
+    code = stream_submit_at(stream, &task, 1, &event->position);
     event->queue = stream->queue;
-    event->position = stream->position;
     event->capture = stream->capture;
     return code;
 }
@@ -96,6 +100,11 @@ int rtStreamWaitEvent(void *stream_handle, void *handle) {
         return CANN_EVENT_CAPTURED;
     stream->capture = event->capture; /* the stream joins the capture implicitly */
     return CANN_OK;
+}
+
+int rtStreamWaitEventWithTimeout(void *stream, void *event, uint32_t seconds) {
+    (void)seconds;
+    return rtStreamWaitEvent(stream, event);
 }
 
 static int await(const struct event *event, int32_t timeout_ms) {

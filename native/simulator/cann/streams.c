@@ -64,16 +64,21 @@ int stream_of(void *handle, struct stream **stream) {
     return (*stream)->lifetime.logic_id == logic_id ? CANN_OK : CANN_WRONG_CONTEXT;
 }
 
-int stream_submit(struct stream *stream, const struct task *tasks, unsigned count) {
+int stream_submit_at(struct stream *stream, const struct task *tasks, unsigned count,
+                     uint64_t *end) {
     if (stream->capture)
         return graph_append(stream->capture, tasks, count);
     if (stream->model)
         return graph_append(stream->model, tasks, count);
-    uint64_t position = hal->submit(stream->lifetime.logic_id, stream->queue, tasks, count);
+    uint64_t position = *end = hal->submit(stream->lifetime.logic_id, stream->queue, tasks, count);
     uint64_t known = stream->position;
     while (known < position && !atomic_compare_exchange_weak(&stream->position, &known, position))
         continue;
     return CANN_OK;
+}
+
+int stream_submit(struct stream *stream, const struct task *tasks, unsigned count) {
+    return stream_submit_at(stream, tasks, count, &(uint64_t){0});
 }
 
 int stream_await(struct stream *stream, int32_t timeout_ms) {

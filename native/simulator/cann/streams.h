@@ -25,6 +25,9 @@ int stream_of(void *handle, struct stream **stream);
 /* Runs the tasks, or adds them to the graph that the stream is being captured into or is bound to.
  */
 int stream_submit(struct stream *stream, const struct task *tasks, unsigned count);
+/* The same, and if they run, gives their end. Another thread may submit more at once. */
+int stream_submit_at(struct stream *stream, const struct task *tasks, unsigned count,
+                     uint64_t *end);
 int stream_await(struct stream *stream, int32_t timeout_ms);
 void streams_leave_capture(const struct graph *graph);
 
