@@ -1,6 +1,6 @@
 #include "batcher.h"
 
-enum { LAUNCH_BATCHES = 4, MOST_STALL_TIMEOUTS = 8 };
+enum { LAUNCH_BATCHES = 4, REQUEST_LAUNCHES = 6, MOST_STALL_TIMEOUTS = 8 };
 
 /*
  * `launches` bounds the overrun when kernels suddenly get longer: no batch is added once
@@ -121,9 +121,15 @@ bool batcher_has_room(const struct batcher *batcher, enum sharing_mode mode, uns
     unsigned batches = batcher_in_flight(batcher);
     if (batches < (mode == ALONE ? 2 : 1))
         return true;
-    uint64_t launches = 0, parts = mode == ALONE ? 1 : max_u64(streams / 2, 1);
-    for (unsigned i = 0; i < batches; i++)
+    uint64_t launches = 0, work = 0, parts = mode == ALONE ? 1 : max_u64(streams / 2, 1);
+    for (unsigned i = 0; i < batches; i++) {
         launches += batch_at(batcher, i)->launches;
+        work += batch_at(batcher, i)->work;
+    }
+    /* Behind a neighbour's long kernels the pace is long, but a short request must queue whole. */
+    if (launches < REQUEST_LAUNCHES && kernels_mean(&batcher->kernels) &&
+        work < limits[mode].max_in_flight / REQUEST_LAUNCHES)
+        return true;
     return batches < MAX_BATCHES && launches < LAUNCH_BATCHES * limits[mode].launches &&
            batcher_length(batcher, batches) < limits[mode].max_in_flight / parts;
 }

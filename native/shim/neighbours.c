@@ -1,6 +1,7 @@
 #include "neighbours.h"
 
 #define SPARE_MARGIN (10 * MS) /* how far a borrower may get ahead of another */
+#define STARVED_AFTER (800 * MS)
 
 uint64_t period_end(uint64_t now) {
     return (now / PERIOD + 1) * PERIOD;
@@ -17,6 +18,11 @@ bool is_capped(const struct record *record, uint64_t now) {
 bool is_waiting(const struct record *record, uint64_t now) {
     return record->activity == WAITING && now - record->written_at < LEASE &&
            !is_capped(record, now);
+}
+
+bool is_starved(const struct record *record, uint64_t now) {
+    return record->policy == BEST_EFFORT && record->activity == WAITING &&
+           now - record->since >= STARVED_AFTER && record->eligible_at <= now;
 }
 
 /* The time until which the record binds its neighbours. */
@@ -67,7 +73,8 @@ static enum obstacle obstacle_among_borrowers(const struct peer *self, const str
     /* Ranks claim no spare time: two jobs could each win one chip, and then neither would run. */
     if (other->policy == FIXED_SHARE || (other->flags & COLLECTIVE) || other->activity == IDLE)
         return NOTHING;
-    if (claims(other, now) && other->borrowed + SPARE_MARGIN < own->borrowed)
+    if ((claims(other, now) || is_waiting(other, now)) &&
+        other->borrowed + SPARE_MARGIN < own->borrowed)
         return BORROWER_BEHIND;
     bool goes_first = own->activity != RUNNING || peer->id.slot < self->id.slot;
     return other->activity == RUNNING && (other->flags & BACKLOGGED) && goes_first
@@ -93,6 +100,8 @@ static enum obstacle obstacle_of(const struct peer *self, const struct peer *pee
 
 /* The order of turns. */
 static bool goes_before(const struct record *one, const struct record *other, uint64_t now) {
+    if (is_starved(one, now) != is_starved(other, now))
+        return is_starved(one, now);
     if (is_eligible(one, now) != is_eligible(other, now))
         return is_eligible(one, now);
     return is_eligible(one, now) ? one->eligible_at < other->eligible_at

@@ -32,6 +32,8 @@ uint64_t period_end(uint64_t now);
 bool is_eligible(const struct record *record, uint64_t now);
 bool is_capped(const struct record *record, uint64_t now);
 bool is_waiting(const struct record *record, uint64_t now);
+/* Whether it is a best-effort process that may overtake a guarantee with one launch. */
+bool is_starved(const struct record *record, uint64_t now);
 
 struct neighbours neighbours_of(const struct peer *self, const struct snapshot *snapshot,
                                 uint64_t now);

@@ -44,10 +44,12 @@ static uint64_t time_alone(const struct probe *probe, const struct situation *at
 static bool is_over(const struct probe *probe, const struct situation *at) {
     const struct demand *demand = &at->demand;
     uint64_t alone = time_alone(probe, at);
-    bool sampled = demand->sampled_at > at->now - alone;
+    /* A turn need not give a sample, because its charge does not depend on one. */
+    bool served = demand->sampled_at > at->now - alone || !demand->backlogged ||
+                  (!demand->busy && takes_turns(at));
     bool ranks = demand->collective || (has_ranks(at) && at->company.running_shares > 0);
     /* An overdue rank may be waiting for a peer that another job's probe holds back. */
-    return (alone >= length_of(at) && (sampled || !demand->backlogged)) ||
+    return (alone >= length_of(at) && served) ||
            at->now - probe->changed_at >= (ranks ? PEER_PROBE_TIMEOUT : PROBE_TIMEOUT) ||
            (!demand->busy && !demand->wanted) || demand->stalled || (demand->overdue && alone > 0);
 }

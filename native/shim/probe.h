@@ -25,7 +25,9 @@ struct probe {
     uint64_t length; /* of the last one; 0 if that was given up */
 };
 
-/* Under contention, work that is hard to estimate runs only in probes, where its charge is exact.
+/*
+ * Whether the process launches only in probes, where its charge is exact. Under contention it does
+ * if its work is hard to estimate, or if no kernels of the chip overlap anyway.
  */
 bool takes_turns(const struct situation *at);
 
@@ -33,7 +35,8 @@ bool takes_turns(const struct situation *at);
 void probe_continue(struct probe *probe, const struct situation *at);
 /*
  * For a process that the other rules admit: begins a probe if one is due. Returns false while the
- * launch must wait for its turn, or for the neighbours' work to drain.
+ * launch must wait for its turn, or for the neighbours' work to drain. `turns` says that it
+ * launches only in probes, and `exact` that it waits for the drain however short its launches are.
  */
 bool probe_admits(struct probe *probe, const struct situation *at, bool turns, bool exact);
 

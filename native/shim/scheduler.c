@@ -5,10 +5,10 @@
 #define LONGEST_YIELD (5 * MS)  /* renews the claim lease, and bounds a lost wake-up */
 #define LONGEST_SLEEP (25 * MS) /* renews the record's lease */
 #define SATURATING_AFTER (150 * MS)
-#define STARVED_AFTER (800 * MS)
-#define STARVATION_CORES 1      /* the percent that all starved shares may take from guarantees */
-#define MAX_PEER_WAIT (25 * MS) /* the longest that a chip is kept free for a waiting rank */
-#define PEER_WAIT_PERIODS 2     /* and in no more periods, until its work progresses */
+#define SATURATING_WORK (4 * MS) /* a short request is not saturating, however long it waits */
+#define STARVATION_CORES 1       /* the percent that all starved shares may take from guarantees */
+#define MAX_PEER_WAIT (25 * MS)  /* the longest that a chip is kept free for a waiting rank */
+#define PEER_WAIT_PERIODS 2      /* and in no more periods, until its work progresses */
 
 struct scheduler scheduler_new(struct record_id id, enum policy policy, uint64_t cores,
                                bool latency_sensitive) {
@@ -62,10 +62,7 @@ static void charge(struct scheduler *scheduler, struct share_totals share, uint6
  * Without a charge, a few starved shares with long launches could take the whole chip.
  */
 static uint64_t starvation_factor(const struct scheduler *scheduler, const struct situation *at) {
-    const struct record *own = at->own;
-    if (at->neighbours.obstacle != GUARANTEE || own->policy != BEST_EFFORT ||
-        own->activity != WAITING || at->now - own->since < STARVED_AFTER ||
-        own->eligible_at > at->now)
+    if (at->neighbours.obstacle != GUARANTEE || !is_starved(at->own, at->now))
         return 0;
     uint32_t slots = at->neighbours.best_effort_slots | 1U << scheduler->id.slot;
     return (uint64_t)__builtin_popcount(slots) * 100 / STARVATION_CORES;
@@ -154,10 +151,13 @@ static void update_flags(struct scheduler *scheduler, const struct situation *at
         scheduler->serialised_at = now;
     bool backlogged = now - scheduler->backlogged_at < BRIEF_PAUSE &&
                       (own->activity != IDLE || scheduler->brief_pauses);
+    scheduler->backlog_work += at->demand.used;
     if (!backlogged || own->activity == IDLE || at->demand.collective || !scheduler->kept_up_at)
-        scheduler->kept_up_at = now;
+        scheduler->kept_up_at = now, scheduler->backlog_work = 0;
     set_flag(own, BACKLOGGED, backlogged);
-    set_flag(own, SATURATING, now - scheduler->kept_up_at >= SATURATING_AFTER);
+    set_flag(own, SATURATING,
+             now - scheduler->kept_up_at >= SATURATING_AFTER &&
+                 scheduler->backlog_work >= SATURATING_WORK);
     set_flag(own, SERIALISED, now - scheduler->serialised_at < RECENT);
     set_flag(own, PROBING, scheduler->probe.active);
 }

@@ -19,6 +19,7 @@ struct scheduler {
     uint64_t starvation_factor; /* not 0 while its work has overtaken a guarantee */
     bool brief_pauses;
     uint64_t backlogged_at, kept_up_at, serialised_at, alone_since;
+    uint64_t backlog_work;                  /* charged since `kept_up_at` */
     uint64_t gave_up_at, fruitless_periods; /* of keeping the chip free while it waits for a peer */
 };
 

@@ -62,3 +62,36 @@ TEST(a_rank_is_not_charged_while_it_waits_for_a_peer_on_another_chip) {
     await_activity(0, IDLE);
     CHECK(record_of(0).eligible_at < clock_now() + SECOND);
 }
+
+TEST(a_later_fused_operator_waits_for_its_share_before_its_first_half) {
+    struct worker rank = worker_on_device_0(tenant_with("fixed-share", 50));
+    void *hidden = new_stream(rank), *stream = new_stream(rank);
+    MUST(rank, "rtAicpuKernelLaunchExWithArgs", CPU_KERNEL_FUSED, NULL, 1, NULL, NULL, hidden);
+    run_kernel(rank, stream, 10);
+    await_activity(0, IDLE);
+    use_up_chip_time(0);
+    SEND(rank, "rtAicpuKernelLaunchExWithArgs", CPU_KERNEL_FUSED, NULL, 1, NULL, NULL, hidden);
+    check_throttled(rank, 0);
+}
+
+static void launch_behind_event(struct worker worker, uint32_t flags, uint64_t length_us) {
+    void *stream = new_stream(worker), **event = SCRATCH(void *);
+    MUST(worker, "aclrtCreateEventExWithFlag", event, flags);
+    MUST(worker, "aclrtRecordEvent", *event, new_stream(worker));
+    MUST(worker, "aclrtStreamWaitEvent", stream, *event);
+    run_kernel(worker, stream, length_us);
+}
+
+TEST(a_process_that_waits_for_an_external_event_is_a_rank) {
+    launch_behind_event(worker_on_device_0(tenant_with("elastic", 50)), EVENT_EXTERNAL, 10);
+    await_activity(0, IDLE);
+    CHECK(record_of(0).flags & COLLECTIVE);
+}
+
+TEST(a_wait_for_an_ordinary_event_makes_no_rank_and_hides_no_work) {
+    struct worker worker = worker_on_device_0(tenant_with("fixed-share", 1));
+    uint64_t start = clock_now();
+    launch_behind_event(worker, EVENT_PROGRESS, LONG_KERNEL_US);
+    check_charged_for_long_kernel(0, start);
+    CHECK_EQ(record_of(0).flags & COLLECTIVE, 0);
+}

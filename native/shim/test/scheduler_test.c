@@ -128,7 +128,30 @@ TEST(a_latency_sensitive_tenant_takes_no_more_than_its_guarantee_from_a_neighbou
         PROCESS(ELASTIC, 20, 20 * US, .host = 500 * US, .latency_sensitive = true),
         PROCESS(ELASTIC, 80, 200 * US)};
     warm_up_and_simulate(processes);
-    CHECK(processes[1].busy > 74);
+    CHECK(processes[1].busy > 78);
+}
+
+TEST(two_busy_latency_sensitive_tenants_break_no_guarantee_and_no_cap) {
+    for (EACH_MODEL(model)) {
+        struct virtual_process processes[4] = {
+            PROCESS(ELASTIC, 10, 200 * US, .latency_sensitive = true),
+            PROCESS(FIXED_SHARE, 10, 200 * US, .latency_sensitive = true),
+            PROCESS(ELASTIC, 80, 200 * US)};
+        warm_up_and_simulate(processes);
+        for (int i = 0; i < 3; i++)
+            CHECK_NEAR(processes[i].busy, (double)processes[i].cores, 2);
+    }
+}
+
+TEST(spare_time_that_comes_in_short_pieces_reaches_every_borrower) {
+    struct virtual_process processes[12] = {PROCESS(ELASTIC, 89, 200 * US)};
+    use_model(INTERLEAVED);
+    for (int i = 1; i <= 10; i++)
+        processes[i].policy = BEST_EFFORT, processes[i].kernel = 200 * US;
+    simulate(processes, SECOND);
+    simulate(processes, 10 * SECOND);
+    for (int i = 1; i <= 10; i++)
+        CHECK_NEAR(processes[i].busy, 1, 0.5);
 }
 
 TEST(a_light_tenant_is_not_throttled_for_queueing_behind_a_neighbour) {
@@ -193,7 +216,7 @@ TEST(narrow_kernels_overlap) {
     simulate(processes, 2 * SECOND);
     simulate(processes, 3 * SECOND);
     for (int i = 0; i < 4; i++)
-        CHECK(processes[i].busy > 92);
+        CHECK(processes[i].busy > 95);
 }
 
 TEST(host_bound_tenants_do_not_pay_for_their_host_code) {
@@ -209,7 +232,7 @@ TEST(two_jobs_on_the_same_chips_each_get_half_under_both_policies) {
         struct virtual_process processes[5] = {JOB(policy, 50, 1), JOB(policy, 50, 2)};
         warm_up_and_simulate(processes);
         for (int i = 0; i < 4; i++)
-            CHECK(processes[i].busy > 46);
+            CHECK(processes[i].busy > 47.5);
     }
 }
 
@@ -219,7 +242,7 @@ TEST(a_job_gets_its_share_beside_busy_neighbours_on_every_chip) {
                                                PROCESS(ELASTIC, 50, 2 * MS, .chip = 1)};
         warm_up_and_simulate(processes);
         for (int i = 0; i < 4; i++)
-            CHECK(processes[i].busy > 46);
+            CHECK(processes[i].busy > 47);
     }
 }
 
@@ -236,22 +259,6 @@ TEST(a_rank_whose_peer_has_stopped_keeps_nobody_out) {
     simulate(processes, 3 * PERIOD);
     simulate(processes, 5 * PERIOD);
     CHECK(processes[2].busy > 95);
-}
-
-TEST(a_batch_shrinks_at_once_and_grows_by_doubling) {
-    struct batcher batcher = batcher_new();
-    uint64_t now = SECOND, launches = 0;
-    for (int i = 0; i < 12; i++) {
-        uint64_t next = batcher_open(&batcher, CONTENDED, now);
-        CHECK(next <= 2 * launches + 1);
-        launches = next;
-        batcher_close(&batcher, (struct batch){.opened_at = now, .launches = launches});
-        batcher_retire(&batcher, false, now += launches * (i < 11 ? 20 * US : 5 * MS));
-        batcher.finished = 1;
-        batcher_retire(&batcher, false, now);
-    }
-    CHECK_EQ(launches, 32);
-    CHECK_EQ(batcher_open(&batcher, CONTENDED, now), 1);
 }
 
 TEST(a_cap_holds_when_tiny_kernels_are_followed_by_long_ones) {

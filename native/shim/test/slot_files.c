@@ -45,3 +45,8 @@ void check_throttled(struct worker worker, int slot) {
         CHECK_EQ(poll(&answer, 1, 1), 0);
     CHECK_EQ(poll(&answer, 1, 0), 0);
 }
+
+void check_charged_for_long_kernel(int slot, uint64_t start) {
+    await_activity(slot, IDLE);
+    CHECK(record_of(slot).eligible_at >= start + 100 * LONG_KERNEL_US * US * 3 / 4);
+}

@@ -21,4 +21,8 @@ void use_up_chip_time(int slot);
 /* Checks that the last call sent is blocked until the share is eligible again. */
 void check_throttled(struct worker worker, int slot);
 
+/* For a share of 1 core that has launched such a kernel since `start`. */
+enum { LONG_KERNEL_US = 200 * 1000 };
+void check_charged_for_long_kernel(int slot, uint64_t start);
+
 #endif

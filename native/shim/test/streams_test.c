@@ -63,12 +63,11 @@ static void check_charged_for_work_in_flight_at(const char *end) {
     MUST(worker, "aclrtCreateContext", context, 0); /* so that the device stays open */
     MUST(worker, "aclInit", NULL);
     uint64_t start = clock_now();
-    run_kernel(worker, NULL, 50 * 1000);
+    run_kernel(worker, NULL, LONG_KERNEL_US);
     MUST(worker, end, strstr(end, "Context") ? *context : NULL);
     MUST(worker, "aclrtSetDevice", 0);
     CHECK_EQ(CALL(worker, "rtStreamQuery", NULL), CANN_OK);
-    await_activity(0, IDLE);
-    CHECK(record_of(0).eligible_at >= start + 100 * 50 * MS - 100 * MS);
+    check_charged_for_long_kernel(0, start);
 }
 
 TEST(work_in_flight_at_a_reset_is_charged) {

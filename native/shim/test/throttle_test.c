@@ -10,9 +10,19 @@
 TEST(a_share_is_charged_for_its_kernels_although_the_program_never_waits_for_them) {
     struct worker worker = worker_on_device_0(tenant_with("fixed-share", 1));
     uint64_t start = clock_now();
-    run_kernel(worker, new_stream(worker), 50 * 1000);
-    await_activity(0, IDLE);
-    CHECK(record_of(0).eligible_at >= start + 100 * 50 * MS - 100 * MS);
+    run_kernel(worker, new_stream(worker), LONG_KERNEL_US);
+    check_charged_for_long_kernel(0, start);
+}
+
+TEST(a_graph_is_charged_although_its_call_returns_only_when_it_has_ended) {
+    struct worker worker = worker_on_device_0(tenant_with("fixed-share", 1));
+    void *stream = new_stream(worker), **graph = SCRATCH(void *);
+    MUST(worker, "aclmdlRICaptureBegin", stream);
+    run_kernel(worker, stream, LONG_KERNEL_US);
+    MUST(worker, "aclmdlRICaptureEnd", stream, graph);
+    uint64_t start = clock_now();
+    MUST(worker, "aclmdlRIExecute", *graph, -1);
+    check_charged_for_long_kernel(0, start);
 }
 
 TEST(a_fixed_share_takes_as_long_as_its_cap_demands_over_all_threads_and_processes) {

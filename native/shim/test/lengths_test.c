@@ -1,0 +1,76 @@
+/* The estimates of lengths.c, and the batches that batcher.c makes from them. */
+#include "shim/batcher.h"
+#include "test/harness.h"
+
+static struct kernel_lengths kernels_of(uint64_t length, int count) {
+    struct kernel_lengths kernels = {0};
+    for (int i = 0; i < count; i++)
+        kernels_learn(&kernels, length, 1, true);
+    return kernels;
+}
+
+TEST(only_kernels_that_ran_alone_give_a_length) {
+    struct kernel_lengths kernels = {0};
+    kernels_learn(&kernels, 9 * MS, 1, false);
+    CHECK_EQ(kernels_mean(&kernels), 0);
+    kernels_learn(&kernels, 100 * US, 1, true);
+    kernels_learn(&kernels, 900 * US, 3, true);
+    CHECK_EQ(kernels_mean(&kernels), 250 * US);
+    CHECK(!kernels_are_settled(&kernels));
+}
+
+TEST(one_long_kernel_joins_the_mean_but_two_in_a_row_replace_it) {
+    struct kernel_lengths kernels = kernels_of(100 * US, 99);
+    kernels_learn(&kernels, 20100 * US, 1, true);
+    CHECK_EQ(kernels_mean(&kernels), 300 * US);
+    kernels_learn(&kernels, 20100 * US, 1, true);
+    CHECK_EQ(kernels_mean(&kernels), 20100 * US);
+}
+
+TEST(a_long_mean_is_dropped_after_many_short_kernels_even_beside_neighbours) {
+    struct kernel_lengths kernels = kernels_of(10 * MS, 5);
+    for (int i = 0; i < 32; i++) {
+        CHECK_EQ(kernels_mean(&kernels), 10 * MS);
+        kernels_learn(&kernels, 50 * US, 1, false);
+    }
+    CHECK_EQ(kernels_mean(&kernels), 0);
+}
+
+TEST(each_of_a_thousand_graphs_keeps_its_own_length) {
+    static struct graph_lengths graphs;
+    static char handles[1000][208];
+    for (size_t i = 0; i < COUNT(handles); i++)
+        graphs_learn(&graphs, handles[i], (i + 1) * MS, true, false);
+    for (size_t i = 0; i < COUNT(handles); i++)
+        CHECK_EQ(graphs_find(&graphs, handles[i]).length, (i + 1) * MS);
+}
+
+TEST(a_wait_for_a_peer_barely_lengthens_a_graph) {
+    static struct graph_lengths graphs;
+    graphs_learn(&graphs, &graphs, 64 * MS, true, true);
+    graphs_learn(&graphs, &graphs, 900 * MS, true, true);
+    CHECK_EQ(graphs_find(&graphs, &graphs).length, 65 * MS);
+}
+
+TEST(a_batch_shrinks_at_once_and_grows_by_doubling) {
+    struct batcher batcher = batcher_new();
+    uint64_t now = SECOND, launches = 0;
+    for (int i = 0; i < 12; i++) {
+        uint64_t next = batcher_open(&batcher, CONTENDED, now);
+        CHECK(next <= 2 * launches + 1);
+        launches = next;
+        batcher_close(&batcher, (struct batch){.opened_at = now, .launches = launches});
+        batcher_retire(&batcher, false, now += launches * (i < 11 ? 20 * US : 5 * MS));
+        batcher.finished = 1;
+        batcher_retire(&batcher, false, now);
+    }
+    CHECK_EQ(launches, 32);
+    CHECK_EQ(batcher_open(&batcher, CONTENDED, now), 1);
+}
+
+TEST(a_short_request_queues_whole_behind_long_kernels_of_a_neighbour) {
+    struct batcher batcher = {.pace = 20 * MS, .kernels = kernels_of(100 * US, 1)};
+    while (batcher_has_room(&batcher, CONCURRENT, 1))
+        batcher_close(&batcher, (struct batch){.launches = 1, .work = 100 * US});
+    CHECK_EQ(batcher_in_flight(&batcher), 6);
+}
