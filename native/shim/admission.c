@@ -7,10 +7,24 @@
 #include "metrics.h"
 #include "process_limit.h"
 
+uint64_t admission_bought(const struct chip *chip) {
+    uint64_t most = 0;
+    for (const struct share *share = chip->shares; share; share = share->next)
+        most = max_u64(most, share->quota.processes);
+    return most;
+}
+
+static struct quota quota_of(const struct chip *chip) {
+    struct quota quota = chip->shares->quota;
+    quota.processes = admission_bought(chip);
+    return quota;
+}
+
 static bool hold_registration(struct chip *chip) {
     const struct share *first = chip->shares;
+    struct quota quota = quota_of(chip);
     return registration_hold(&chip->registration, first->folder, (unsigned)first->account.entry,
-                             process_limit_guaranteed(&first->quota));
+                             process_limit_guaranteed(&quota));
 }
 
 static int report_slot_files(const struct chip *chip) {
@@ -29,7 +43,7 @@ static int report_slot_files(const struct chip *chip) {
  * lock would let a stopped neighbour block every start.
  */
 int admission_request(struct chip *chip) {
-    const struct quota *quota = &chip->shares->quota;
+    const struct quota combined = quota_of(chip), *quota = &combined;
     struct slot_processes processes[CHIP_SLOTS];
     if (!slots_reopen(&chip->slots) || !hold_registration(chip) ||
         !registration_count(&chip->slots, processes))

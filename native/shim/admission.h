@@ -7,6 +7,9 @@
 
 #include "container.h"
 
+/* The most processes that one of the container's shares has requested. Each process counts in all.
+ */
+uint64_t admission_bought(const struct chip *chip);
 /* Only before the first launch on the chip. After a refusal, the caller must release. */
 int admission_request(struct chip *chip);
 /* Counts an admitted process again, in case the program has closed the slot file. */

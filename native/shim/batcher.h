@@ -16,10 +16,12 @@ enum { MAX_BATCHES = 16 };
 struct batch {
     uint64_t opened_at, closed_at, launches;
     const void *graph; /* that its one launch replays, or NULL */
-    bool waits;        /* the stream may wait for a peer or an AI CPU before it ends */
-    bool in_call;      /* the call of its one launch has not returned */
-    bool queued;       /* it was closed while the batch before it still ran, so it has no gaps */
-    uint64_t work;     /* the chip time that it is expected to take */
+    bool fused;    /* that launch is a kernel that waits for its peers; `graph` only tells it from
+                      others */
+    bool waits;    /* the stream may wait for a peer or an AI CPU before it ends */
+    bool in_call;  /* the call of its one launch has not returned */
+    bool queued;   /* it was closed while the batch before it still ran, so it has no gaps */
+    uint64_t work; /* the chip time that it is expected to take */
     uint64_t not_before, seen_running; /* when it started at the earliest; for how long it ran */
     uint64_t timed;                    /* its length by the device's clock; 0 unless it was timed */
     uint64_t latency;                  /* of the call of its one launch */
@@ -35,8 +37,9 @@ struct batcher {
     uint64_t behind_at; /* when another stream of the process last had older work in flight */
     bool ran_long; /* the latest launch that ran alone was long, or none has yet and the pace is */
     uint64_t last_launch; /* the chip time that the latest launch is expected to take */
-    struct kernel_lengths kernels;
+    struct kernel_lengths kernels, fused;
     uint64_t launches_to_sample;
+    uint64_t untimed; /* the launches that have finished since the last one that was timed */
 };
 
 struct batcher batcher_new(void);

@@ -148,7 +148,7 @@ static int join_all(struct chip *chip) {
     uint64_t reserve = 0;
     for (EACH_SHARE(share, chip)) {
         unsigned others = account_count_others(&share->account);
-        if (others >= max_u64(share->quota.max_processes, share->quota.processes) ||
+        if (others >= max_u64(share->quota.max_processes, admission_bought(chip)) ||
             !account_join(&share->account)) {
             log_line("%u processes already use this share of chip %" PRIu64 ", which is its limit; "
                      "stop one of them, or raise capacity.requests.processes in the claim",

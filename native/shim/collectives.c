@@ -1,9 +1,11 @@
 #include "collectives.h"
 
 #include <link.h>
+#include <search.h>
 #include <string.h>
 
 #include "launches.h"
+#include "process.h"
 
 enum { CACHE_BITS = 12, NAME_BYTES = 1024 };
 enum role { COMPUTES = 1, RUNS_ON_CPU, COMMUNICATES, ROLE_BITS = 2 };
@@ -11,17 +13,26 @@ enum role { COMPUTES = 1, RUNS_ON_CPU, COMMUNICATES, ROLE_BITS = 2 };
 /* Function handles and callers, each shifted left to make room for its role. */
 static _Atomic uintptr_t roles[1 << CACHE_BITS];
 
+/* The handle of an imported IPC event is not known, so such a process may wait for one at any
+ * event. */
+static _Atomic bool has_ipc_events;
 static _Atomic bool has_external_events;
+static void *external_events; /* a tree of handles, under the process lock */
 
-static enum role role_of(const void *address, enum role (*find)(const void *address)) {
+/* A function is cached only if it computes: after an unload, its handle may name another. */
+static enum role role_of(const void *address, enum role (*find)(const void *address),
+                         bool any_role) {
     uintptr_t key = (uintptr_t)address << ROLE_BITS;
     _Atomic uintptr_t *entry = &roles[key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - CACHE_BITS)];
     uintptr_t known = *entry;
     if (!address)
         return COMPUTES;
-    if (known >> ROLE_BITS << ROLE_BITS != key)
-        *entry = known = key | find(address);
-    return (enum role)(known ^ key);
+    if (known >> ROLE_BITS << ROLE_BITS == key)
+        return (enum role)(known ^ key);
+    enum role role = find(address);
+    if (any_role || role == COMPUTES)
+        *entry = key | role;
+    return role;
 }
 
 static enum role role_of_function(const void *function) {
@@ -76,15 +87,48 @@ struct hook_action before_peer_wait(void *stream) {
     return action;
 }
 
-struct hook_action before_event_creation(uint32_t flags) {
-    if (flags & (EVENT_EXTERNAL | EVENT_IPC))
-        has_external_events = true;
+static int by_address(const void *one, const void *other) {
+    return ((uintptr_t)one > (uintptr_t)other) - ((uintptr_t)one < (uintptr_t)other);
+}
+
+static void note_external(struct hook_action *action, bool succeeded) {
+    if (!succeeded)
+        return;
+    has_external_events = true;
+    process_lock();
+    tsearch(*(void **)action->out, &external_events, by_address);
+    process_unlock();
+}
+
+struct hook_action before_event_creation(void **out, uint32_t flags) {
+    if (flags & EVENT_IPC)
+        has_ipc_events = true;
+    return (struct hook_action){.finish = flags & EVENT_EXTERNAL ? note_external : NULL,
+                                .out = out};
+}
+
+struct hook_action before_event_destruction(void *event) {
+    if (has_external_events) {
+        process_lock();
+        tdelete(event, &external_events, by_address);
+        process_unlock();
+    }
     return (struct hook_action){0};
 }
 
+static bool is_external(void *event) {
+    if (!has_external_events)
+        return false;
+    process_lock();
+    bool found = tfind(event, &external_events, by_address);
+    process_unlock();
+    return found;
+}
+
 /* Any other event is recorded by a stream of this process, whose work is charged. */
-struct hook_action before_event_wait(void *stream) {
-    if (has_external_events && !(streams_capturing > 0 && stream_is_captured(stream)))
+struct hook_action before_event_wait(void *stream, void *event) {
+    if ((has_ipc_events || is_external(event)) &&
+        !(streams_capturing > 0 && stream_is_captured(stream)))
         return before_peer_wait(stream);
     struct tracker *tracker;
     return stream_tracker(stream, &tracker) == CANN_OK && tracker->throttle->collective
@@ -115,15 +159,15 @@ struct hook_action before_typed_cpu_launch(void *stream, uint32_t type) {
 }
 
 struct hook_action before_function(void *stream, void *function) {
-    enum role role = role_of(function, role_of_function);
+    enum role role = role_of(function, role_of_function, false);
     return role == COMPUTES      ? before_launch(stream)
            : role == RUNS_ON_CPU ? before_wait(stream)
                                  : before_peer_wait(stream);
 }
 
 struct hook_action before_ffts(void *stream, const void *caller) {
-    return role_of(caller, role_of_caller) == COMPUTES ? before_launch(stream)
-                                                       : before_peer_wait(stream);
+    return role_of(caller, role_of_caller, true) == COMPUTES ? before_launch(stream)
+                                                             : before_peer_wait(stream);
 }
 
 /* rtGeneralCtrl multiplexes many calls. The table gives each launch type's stream argument. */

@@ -9,8 +9,9 @@
 
 struct hook_action before_wait(void *stream);
 struct hook_action before_peer_wait(void *stream);
-struct hook_action before_event_creation(uint32_t flags);
-struct hook_action before_event_wait(void *stream);
+struct hook_action before_event_creation(void **out, uint32_t flags);
+struct hook_action before_event_destruction(void *event);
+struct hook_action before_event_wait(void *stream, void *event);
 struct hook_action before_fused(void *stream);
 struct hook_action before_typed_cpu_launch(void *stream, uint32_t type);
 /* A kernel, unless the function runs on an AI CPU or is one of HCCL's. */

@@ -39,7 +39,7 @@ struct hook_action enter_after_waiting(struct tracker *tracker, void *stream, en
                                        const void *graph) {
     if (kind == PARTNER_LAUNCH)
         last_partner = tracker;
-    /* A fused kernel contains its waits, so like a rank's graph it counts at its shortest time. */
+    /* A fused kernel is timed like a graph, and the tracker stands for its handle. */
     struct admitted admitted =
         waiter_enter(tracker, kind, graph || kind == KERNEL_LAUNCH ? graph : tracker);
     struct tracker *renewed;

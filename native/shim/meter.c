@@ -1,5 +1,7 @@
 #include "meter.h"
 
+#include "neighbours.h"
+
 /* The chip time between launches that are timed singly, on average. */
 #define SAMPLE_SPACING (16 * MS)
 #define ALONE_SAMPLE_SPACING (2 * MS)   /* while a charge matters, and the sample will be exact */
@@ -13,9 +15,12 @@
 #define LONG_LAUNCH (4 * MS)
 #define SLOWED_AFTER (4 * MS)
 #define PEER_WAIT_SLACK (3 * MS)
-#define LONG_PAUSE (100 * MS) /* after which other kernels may follow */
+#define FUSED_WAIT_SLACK (50 * MS) /* such a kernel holds its cores, whether or not it waits */
+#define LONG_PAUSE (100 * MS)      /* after which other kernels may follow */
 
-enum { MAX_SAMPLE_GAP = 4096 };
+#define MAX_UNCHARGED (2 * SECOND)
+
+enum { MAX_SAMPLE_GAP = 4096, OUTLIER = 16 };
 
 static uint64_t kernel_length(const struct meter *meter, const struct batcher *stream) {
     uint64_t mean = kernels_mean(&stream->kernels);
@@ -65,7 +70,8 @@ uint64_t meter_open(struct meter *meter, struct batcher *stream, struct decision
 
 void meter_close(struct meter *meter, struct batcher *stream, struct batch batch) {
     if (batch.graph) {
-        uint64_t known = graphs_find(&meter->graphs, batch.graph).length;
+        uint64_t known = batch.fused ? kernels_mean(&stream->fused) : 0;
+        known = known ? known : graphs_find(&meter->graphs, batch.graph).length;
         batch.work = known ? known : batcher_new().pace;
         batch.waits |= meter->collective;
     } else {
@@ -98,11 +104,33 @@ struct observation {
 static uint64_t time_on_chip(const struct batch *batch, uint64_t now) {
     if (batch->timed > now - batch->opened_at)
         return 0;
-    if (batch->queued || batch->graph)
+    if (batch->queued || (batch->graph && !batch->fused))
         return batch->timed;
     bool prompt =
         batch->closed_at - batch->opened_at < max_u64(SLOWEST_TIMED_LAUNCH, batch->timed / 16);
     return prompt ? batch->timed - min_u64(batch->timed, batch->latency) : 0;
+}
+
+/*
+ * Behind waits nothing shows that kernels have got far longer, except a timed one. It stands for
+ * all the launches since the one before, as far as the time that was not charged allows.
+ */
+static uint64_t missed_time(struct meter *meter, const struct batcher *stream, uint64_t length) {
+    uint64_t mean = kernels_mean(&stream->kernels);
+    if (!meter->collective || !mean || length < max_u64(LONG_LAUNCH, OUTLIER * mean))
+        return 0;
+    uint64_t missed = min_u64(meter->uncharged, length * stream->untimed);
+    meter->uncharged -= missed;
+    return missed;
+}
+
+/*
+ * A fused kernel holds its cores while it waits, so it is charged in full. But a peer that is
+ * capped or still starting is no fault of this rank, and such a wait outlasts the period.
+ */
+static bool has_exact_time(const struct batch *batch, uint64_t now) {
+    return batch->fused ? batch->not_before / PERIOD == now / PERIOD
+                        : !(batch->graph && batch->waits);
 }
 
 /* Learns from the timed batches that have finished. Returns their time that was not seen before. */
@@ -114,9 +142,17 @@ static uint64_t learn(struct meter *meter, struct batcher *stream, const struct 
         /* The share's backlogged streams and processes divide the time between them. */
         uint64_t time = time_on_chip(batch, seen->now) / streams;
         uint64_t own = time / (seen->company.backlogged_siblings + 1);
-        if (own == 0)
+        if (own == 0) {
+            stream->untimed += batch->launches;
             continue;
+        }
         bool alone = seen->company.alone_since <= batch->not_before;
+        bool exact = has_exact_time(batch, seen->now);
+        if (alone && !batch->graph && batch->launches == 1)
+            unseen += missed_time(meter, stream, own);
+        stream->untimed = 0;
+        if (batch->fused && exact)
+            kernels_learn(&stream->fused, own, 1, alone);
         if (batch->graph)
             graphs_learn(&meter->graphs, batch->graph, own, alone, batch->waits);
         else
@@ -125,7 +161,7 @@ static uint64_t learn(struct meter *meter, struct batcher *stream, const struct 
             continue;
         stream->ran_long = own / batch->launches >= LONG_LAUNCH;
         meter->sampled_at = seen->now;
-        if (!(batch->graph && batch->waits))
+        if (exact)
             unseen += min_u64(time, STALL_TIMEOUT) -
                       min_u64(min_u64(time, STALL_TIMEOUT), batch->seen_running);
     }
@@ -193,11 +229,12 @@ static uint64_t retire(struct meter *meter, struct demand *demand, uint64_t now)
         meter->busy_streams++;
         for (unsigned i = 0; i < batcher_in_flight(stream); i++)
             work += batcher_at(stream, i)->work;
-        overdue &=
-            oldest->waits && now - stream->progressed_at > PEER_WAIT_SLACK + 2 * oldest->work;
+        uint64_t slack = oldest->fused ? FUSED_WAIT_SLACK : PEER_WAIT_SLACK;
+        overdue &= oldest->waits && now - stream->progressed_at > slack + 2 * oldest->work;
         stalled &= batcher_is_stalled(stream, now);
         demand->progressed_at = max_u64(demand->progressed_at, stream->progressed_at);
-        demand->unmeasured |= oldest->graph
+        demand->unmeasured |= oldest->fused ? !kernels_are_settled(&stream->fused)
+                              : oldest->graph
                                   ? !graphs_find(&meter->graphs, oldest->graph).timed_alone
                                   : !kernels_are_settled(&stream->kernels);
     }
@@ -235,6 +272,9 @@ struct demand meter_observe(struct meter *meter, struct company company, bool la
     uint64_t in_flight = had_work || meter->busy ? (now - seen.since) / processes : 0;
     uint64_t certain = certain_time(meter, &seen) / processes;
     int64_t used = clamp(meter->balance, (int64_t)certain, (int64_t)max_u64(in_flight, certain));
+
+    meter->uncharged =
+        min_u64(meter->uncharged + in_flight - min_u64(in_flight, (uint64_t)used), MAX_UNCHARGED);
 
     struct demand demand = {.used = (uint64_t)used, .collective = meter->collective};
     uint64_t work = retire(meter, &demand, now);

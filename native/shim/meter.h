@@ -15,7 +15,8 @@ struct meter {
     bool collective; /* the process has waited for a peer */
     bool busy;
     unsigned busy_streams, recent_streams, running_shares, backlogged_siblings;
-    int64_t balance; /* the expected work of all launches, less what has been charged */
+    int64_t balance;    /* the expected work of all launches, less what has been charged */
+    uint64_t uncharged; /* the recent time with work in flight that counted as waiting */
     uint64_t observed_at, backlogged_at, sampled_at, random;
     uint64_t delay, serial_delay; /* see falls_behind */
     uint64_t crowded_until;       /* the share's own streams or processes queue behind each other */

@@ -81,10 +81,12 @@ void throttle_end_batches(struct throttle *throttle) {
 unsigned throttle_begin_single(struct tracker *tracker, const void *graph) {
     uint64_t now = clock_now();
     tracker_begin_single(tracker);
-    add_batch(
-        tracker,
-        (struct batch){
-            .opened_at = now, .closed_at = now, .launches = 1, .graph = graph, .in_call = true});
+    add_batch(tracker, (struct batch){.opened_at = now,
+                                      .closed_at = now,
+                                      .launches = 1,
+                                      .graph = graph,
+                                      .fused = graph == tracker,
+                                      .in_call = true});
     return tracker->batcher.next - 1;
 }
 

@@ -90,6 +90,7 @@ TEST(a_process_that_waits_for_an_external_event_is_a_rank) {
 
 TEST(a_wait_for_an_ordinary_event_makes_no_rank_and_hides_no_work) {
     struct worker worker = worker_on_device_0(tenant_with("fixed-share", 1));
+    MUST(worker, "aclrtCreateEventExWithFlag", SCRATCH(void *), EVENT_EXTERNAL);
     uint64_t start = clock_now();
     launch_behind_event(worker, EVENT_PROGRESS, LONG_KERNEL_US);
     check_charged_for_long_kernel(0, start);

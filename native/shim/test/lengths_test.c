@@ -1,5 +1,5 @@
-/* The estimates of lengths.c, and the batches that batcher.c makes from them. */
-#include "shim/batcher.h"
+/* The estimates of lengths.c, and the batches and charges that follow from them. */
+#include "shim/meter.h"
 #include "test/harness.h"
 
 static struct kernel_lengths kernels_of(uint64_t length, int count) {
@@ -73,4 +73,39 @@ TEST(a_short_request_queues_whole_behind_long_kernels_of_a_neighbour) {
     while (batcher_has_room(&batcher, CONCURRENT, 1))
         batcher_close(&batcher, (struct batch){.launches = 1, .work = 100 * US});
     CHECK_EQ(batcher_in_flight(&batcher), 6);
+}
+
+/* One launch of a rank that has the chip alone, from `start` on. Returns what it is charged. */
+static uint64_t run_alone(struct meter *meter, struct batch batch, uint64_t start,
+                          uint64_t length) {
+    batch.opened_at = batch.closed_at = start;
+    batch.waits = true;
+    meter_observe(meter, (struct company){0}, false, start);
+    batcher_open(meter->streams, CONTENDED, start);
+    meter_close(meter, meter->streams, batch);
+    meter->streams->finished = 1;
+    return meter_observe(meter, (struct company){0}, false, start + length).used;
+}
+
+TEST(fused_kernels_of_mixed_lengths_are_charged_in_full_but_a_wait_for_the_next_period_is_not) {
+    static struct batcher stream = {.pace = MS};
+    static struct meter meter = {.streams = &stream, .collective = true};
+    struct batch fused = {.launches = 1, .graph = &stream, .fused = true};
+    uint64_t charged = 0, now = SECOND;
+    for (int i = 0; i < 40; i++, now += 20 * MS) {
+        fused.timed = i % 2 ? 10 * MS : 200 * US;
+        charged += run_alone(&meter, fused, now, fused.timed);
+    }
+    CHECK(charged >= 204 * MS && charged <= 205 * MS);
+    fused.timed = 150 * MS;
+    CHECK(run_alone(&meter, fused, now, fused.timed) < 20 * MS);
+}
+
+TEST(a_long_kernel_behind_a_wait_shows_that_the_untimed_ones_before_it_were_no_wait) {
+    static struct batcher stream = {.pace = MS};
+    static struct meter meter = {.streams = &stream, .collective = true};
+    stream.kernels = kernels_of(20 * US, 100);
+    CHECK(run_alone(&meter, (struct batch){.launches = 10}, SECOND, 200 * MS) < MS);
+    CHECK(run_alone(&meter, (struct batch){.launches = 1, .timed = 20 * MS}, 2 * SECOND, 20 * MS) >
+          219 * MS);
 }

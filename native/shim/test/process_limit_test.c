@@ -200,3 +200,14 @@ TEST(a_share_runs_no_more_than_max_processes) {
     CHECK_EQ(started.count, 3);
     CHECK_HAS(worker_log(started.refused), "3 processes already use this share");
 }
+
+TEST(a_container_gets_the_processes_that_its_second_share_of_a_chip_bought) {
+    sharing_host();
+    for (int slot = 0; slot < 7; slot++)
+        start_until_refused(new_tenant());
+    struct environment both = new_tenant();
+    const char *share = share_limited_to(DEFAULT_MAX_PROCESSES);
+    add_to_quota(share, "processes=24");
+    give_share(both, share);
+    CHECK_EQ(start_until_refused(both).count, 24);
+}

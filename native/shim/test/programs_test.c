@@ -49,9 +49,8 @@ TEST(the_watcher_ends_in_an_idle_process_and_returns_to_charge_the_next_launch) 
     while (threads_of(worker) > own_threads)
         poll(NULL, 0, 10);
     uint64_t start = clock_now();
-    run_kernel(worker, NULL, 50 * 1000);
-    await_activity(0, IDLE);
-    CHECK(record_of(0).eligible_at >= start + 100 * 50 * MS - 100 * MS);
+    run_kernel(worker, NULL, LONG_KERNEL_US);
+    check_charged_for_long_kernel(0, start);
 }
 
 static void interrupt(struct worker worker, int signal) {

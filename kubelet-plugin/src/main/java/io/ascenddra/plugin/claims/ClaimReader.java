@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.claims;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.plugin.ledger.Entry;
@@ -11,6 +13,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Reads a claim and its pod, checks them against the hardware's limits, and builds the claim's ledger entry. */
@@ -20,8 +23,9 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
      *
      * @param unprivilegedAdminAccess whether an unprivileged container uses admin access. Such a container cannot open
      *     a chip that another container holds
+     * @param otherClaims those, as {@code namespace/name}, of the containers that use one of its shares
      */
-    public record PrepareRequest(Entry entry, boolean unprivilegedAdminAccess) {}
+    public record PrepareRequest(Entry entry, boolean unprivilegedAdminAccess, Set<String> otherClaims) {}
 
     public PrepareRequest read(String namespace, String name, String uid) {
 
@@ -42,7 +46,13 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
         UsageRecord usage = new UsageRecordBuilder(resolver).of(claim, entry.items(), uses, System.currentTimeMillis());
         return new PrepareRequest(
                 entry.withUsage(usage).withEdits(edits.of(name, entry.items())),
-                uses.stream().anyMatch(use -> !use.privileged() && use.has(Grant.AdminAccess.class)));
+                uses.stream().anyMatch(use -> !use.privileged() && use.has(Grant.AdminAccess.class)),
+                uses.stream()
+                        .filter(use -> use.has(Grant.Share.class))
+                        .flatMap(use -> use.container().references().stream())
+                        .filter(used -> !used.claim().equals(name))
+                        .map(used -> namespace + "/" + used.claim())
+                        .collect(toSet()));
     }
 
     /** For a claim that is prepared already, and so is not checked again. */

@@ -105,6 +105,7 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
         node.conflict().get().ifPresent(reason -> {
             throw new RefusedException("this node prepares nothing now: " + reason);
         });
+        preparer.requireOneShim(request.entry(), request.otherClaims());
         return preparer.prepare(request.entry(), request.unprivilegedAdminAccess(), known);
     }
 

@@ -83,6 +83,20 @@ public final class Preparer {
         return apply(wanted);
     }
 
+    /** Refuses a share whose container has another claim, given as {@code namespace/name}, with a shim that cannot serve both. */
+    public void requireOneShim(Entry wanted, Set<String> otherClaims) {
+        if (!otherClaims.isEmpty()) {
+            List<Entry> others = ledger.entriesExcept(wanted);
+            shareFiles
+                    .shims()
+                    .requireAlike(
+                            shareFiles.shims().assign(wanted, others),
+                            others.stream()
+                                    .filter(other -> otherClaims.contains(other.claim()))
+                                    .toList());
+        }
+    }
+
     /** Repeats every step, because only the ledger survives a reboot. Empty if the ledger no longer has this allocation. */
     public synchronized Optional<Entry> prepareAgain(Entry checked) throws IOException {
         Optional<Entry> known =

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.Digest;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.device.Capacity;
 import io.ascenddra.cdi.Mount;
 import io.ascenddra.plugin.host.AtomicFiles;
 import io.ascenddra.plugin.ledger.Entry;
@@ -65,10 +66,27 @@ public final class Shims {
         if (neighbours.stream().noneMatch(this::isOutdated)) {
             return entry.withShim(currentHash);
         }
-        if (neighbours.stream().allMatch(this::isOutdated)) {
+        boolean needsCurrent = entry.grants(Grant.Share.class).stream()
+                .anyMatch(
+                        share -> share.latencySensitive() || share.size().processes() > Capacity.PROCESSES_PER_TENANT);
+        if (!needsCurrent && neighbours.stream().allMatch(this::isOutdated)) {
             return entry.withShim(neighbours.get(0));
         }
         throw new RefusedException("one of its chips " + OUTDATED + "; wait, or delete the pod to reschedule it");
+    }
+
+    /** A container loads one shim, whichever of its claims mounts it last. */
+    public void requireAlike(Entry entry, List<Entry> ofSameContainer) {
+        if (Stream.concat(Stream.of(entry), ofSameContainer.stream())
+                        .map(Entry::shim)
+                        .filter(Objects::nonNull)
+                        .map(this::isOutdated)
+                        .distinct()
+                        .count()
+                > 1) {
+            throw new RefusedException(
+                    "a container would have shares with the shims from before and after the upgrade; create its claims again");
+        }
     }
 
     void ensure(String hash) throws IOException {

@@ -179,6 +179,14 @@ class ShareFilesTest {
                     List.of());
             assertThat(node.tryPrepare(both)).contains("one of its chips takes no new shares");
 
+            assertThat(node.tryPrepare(TestClaim.share("many", 0, "memory: 1Gi, processes: 8")))
+                    .contains("takes no new shares");
+            node.withPod("""
+                    resourceClaims: [{name: a, resourceClaimName: old}, {name: b, resourceClaimName: beside}],
+                    containers: [{name: main, resources: {claims: [{name: a}, {name: b}]}}]""".replace('\n', ' '));
+            assertThat(node.tryPrepare(TestClaim.share("beside", 1, "memory: 1Gi")))
+                    .contains("before and after the upgrade");
+
             node.unprepare("old");
             node.unprepare("late");
             assertThat(node.report().chips()).extracting("cannotShare").containsOnlyNulls();
