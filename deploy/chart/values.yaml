@@ -11,9 +11,10 @@ image:
 # The settings file of the plugin and the controller. A change restarts them; running workloads are not
 # affected.
 settings:
-  # Make a chip's shares allocatable only while a claim needs one. Turn this off only if every scheduler in use
-  # has the allocator of Kubernetes 1.36.2 or later: older ones allocate a card whose chip is already shared.
-  steering: true
+  # Make a chip's shares allocatable only while a claim needs one. Allocators before Kubernetes 1.36.3 need that.
+  # auto turns it off where every scheduler in use is known to have a later one; true and false decide for the
+  # whole cluster.
+  steering: "auto"
   # Where the host's /dev, /sys, /etc and driver are, as the container runtime sees them.
   hostRoot: "/"
   # The kubelet's root directory.

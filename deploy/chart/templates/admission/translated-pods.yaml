@@ -22,12 +22,24 @@ spec:
   matchConditions:
     - name: by-the-controller
       expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:ascend-dra-controller"
-  validations:
-    - expression: >-
+  variables:
+    - name: keepsOwn
+      expression: >-
         "npu.ascend-dra.io/translated" in oldObject.metadata.?labels.orValue({})
         && (object == null || (object.spec == oldObject.spec && object.metadata.labels == oldObject.metadata.labels))
+    - name: removesOwnGate
+      expression: >-
+        request.kind.kind == "Pod"
+        && object.metadata.?labels == oldObject.metadata.?labels && object.metadata.?annotations == oldObject.metadata.?annotations
+        && object.spec.?schedulingGates.orValue([])
+          == oldObject.spec.?schedulingGates.orValue([]).filter(gate, gate.name != "npu.ascend-dra.io/steering")
+        && object.spec.all(field, field == "schedulingGates" || (field in oldObject.spec && object.spec[field] == oldObject.spec[field]))
+  validations:
+    - expression: variables.keepsOwn || variables.removesOwnGate
       reason: Forbidden
-      message: the controller may only annotate the pods that it translated, and keep the templates that it made for them
+      message: >-
+        the controller may only annotate the pods that it translated, keep the templates that it made for them,
+        and remove its own scheduling gate
 ---
 # A translated pod is charged what its annotation says, so a team must not write the template that the pod names. Whoever
 # may change the namespace's quotas can, as when a backup is restored.

@@ -1,4 +1,4 @@
-# The controller writes `layout: dynamic` or `layout: fixed` here, for people and for admission to read.
+# The controller writes the layout and the state of steering here, for people and for admission to read.
 apiVersion: v1
 kind: ConfigMap
 metadata:

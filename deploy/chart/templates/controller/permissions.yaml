@@ -15,7 +15,7 @@ rules:
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   # This role owns the slices, so that they are deleted with the release.
   - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], resourceNames: [ascend-dra-controller], verbs: [get, list, watch]}
-  - {apiGroups: [resource.k8s.io], resources: [resourceclaims, deviceclasses], verbs: [list, watch]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaims, deviceclasses, devicetaintrules], verbs: [list, watch]}
   - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [get, list, watch, create, update, delete]}
   # For translation. The policy ascend-dra-translation-writes narrows the writes.
   - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], verbs: [get, list, watch, create, patch, delete]}

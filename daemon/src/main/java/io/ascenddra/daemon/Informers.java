@@ -38,8 +38,8 @@ public final class Informers {
         });
     }
 
-    /** Returns once the listener has had the first list. */
-    public static <T extends HasMetadata> void start(Informable<T> source, Listener<T> listener) {
+    /** Returns once the listener has had the first list. Running the result ends the watch. */
+    public static <T extends HasMetadata> Runnable start(Informable<T> source, Listener<T> listener) {
         SharedIndexInformer<T> informer = source.withLimit(PAGE).runnableInformer(0);
         informer.removeNamespaceIndex().itemStore(new VersionStore<>(informer.getApiTypeClass(), listener));
         // By default an informer stops permanently on some errors, and its caches silently become stale.
@@ -51,5 +51,6 @@ public final class Informers {
             return true;
         });
         informer.run();
+        return informer::stop;
     }
 }

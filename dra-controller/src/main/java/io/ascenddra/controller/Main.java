@@ -16,6 +16,7 @@ import io.ascenddra.controller.metrics.ControllerMetrics;
 import io.ascenddra.controller.plugins.PluginDownReporter;
 import io.ascenddra.controller.quota.QuotaAdmission;
 import io.ascenddra.controller.quota.QuotaStatusReconciler;
+import io.ascenddra.controller.slices.GateRemover;
 import io.ascenddra.controller.slices.PolicyParamsWriter;
 import io.ascenddra.controller.slices.SlicePublisher;
 import io.ascenddra.controller.slices.SliceReconciler;
@@ -115,8 +116,9 @@ public final class Main extends Daemon {
         SliceReconciler slices = new SliceReconciler(
                 new SnapshotBuilder(client, cache, skipped, loop::signal),
                 cache.resolver().matcher(),
-                PolicyParamsWriter.start(client, namespace, loop::signal),
+                PolicyParamsWriter.start(client, namespace, settings, loop::signal),
                 SlicePublisher.start(client, loop::signal),
+                GateRemover.start(client),
                 skipped,
                 collisions
                         .andThen(PluginDownReporter.start(client, namespace)::observe)

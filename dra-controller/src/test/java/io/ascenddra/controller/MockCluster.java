@@ -61,7 +61,7 @@ public final class MockCluster implements AutoCloseable {
                 .withKubernetesSerialization(TrimmedSerialization.create()));
     }
 
-    /** Until {@link #recover}, each call that matches, like {@code POST .*pods}, gets this status. */
+    /** Until {@link #recover}, each call that matches, like {@code POST .*pods}, gets this status; 200 comes with an empty object. */
     public void fail(String call, int status) {
         fail(call, () -> status);
     }
@@ -99,6 +99,9 @@ public final class MockCluster implements AutoCloseable {
     }
 
     private static MockResponse answer(RecordedRequest request, Dispatcher storage) {
+        if (request.getPath().matches("/apis/[^/]+(/[^/]+)?")) {
+            return failure(404);
+        }
         if (request.getPath().equals("/version")) {
             return new MockResponse().setResponseCode(200).setBody("{\"gitVersion\": \"v1.37.2\"}");
         }
@@ -111,7 +114,9 @@ public final class MockCluster implements AutoCloseable {
         return new MockResponse()
                 .setResponseCode(status)
                 .setBody(
-                        "{\"kind\": \"Status\", \"apiVersion\": \"v1\", \"code\": %d, \"message\": \"as the test asks\"}"
-                                .formatted(status));
+                        status == 200
+                                ? "{}"
+                                : "{\"kind\": \"Status\", \"apiVersion\": \"v1\", \"code\": %d, \"message\": \"as the test asks\"}"
+                                        .formatted(status));
     }
 }

@@ -8,6 +8,7 @@ import io.ascenddra.allocation.device.KubernetesVersion;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.device.NodeSliceInput;
 import io.ascenddra.allocation.device.NodeState;
+import io.ascenddra.allocation.device.TaintRule;
 import io.ascenddra.allocation.match.KnownDevices;
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.PodRef;
@@ -20,6 +21,7 @@ import io.ascenddra.api.node.Vnpu;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.slices.NodeSlices;
 import io.ascenddra.controller.steering.Steering;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,6 +35,7 @@ import java.util.stream.Stream;
 public final class TestNode {
     public static final ClusterFeatures V1_34 = new ClusterFeatures(true, false, new KubernetesVersion("v1.34.3"));
     public static final ClusterFeatures V1_35 = new ClusterFeatures(true, true, new KubernetesVersion("v1.35.6"));
+    public static final ClusterFeatures V1_37 = new ClusterFeatures(true, true, new KubernetesVersion("v1.37.2"));
     public static final ClusterFeatures GATES_OFF = new ClusterFeatures(false, false, new KubernetesVersion("v1.34.3"));
 
     private final List<Chip> chips;
@@ -40,6 +43,7 @@ public final class TestNode {
     private final List<PreparedDevice> prepared = new ArrayList<>();
     private final List<Vnpu> vnpus = new ArrayList<>();
     private final Map<String, String> labels = new HashMap<>();
+    private final List<TaintRule> rules = new ArrayList<>();
     private String name = "node-1";
     private Settings settings = Fixtures.DEFAULTS;
     private ClusterFeatures features = V1_34;
@@ -91,6 +95,15 @@ public final class TestNode {
 
     public TestNode broken(int chip) {
         chips.set(chip, chips.get(chip).withFault("alarm", "2026-01-01T00:00:00Z"));
+        return this;
+    }
+
+    public TestNode withTaintRule(String selector, String effect) {
+        TaintRule.of(TestClaims.YAML.unmarshal(
+                        "metadata: {name: rule}\nspec: {deviceSelector: {%s}, taint: {key: repair, value: fan, effect: %s}}"
+                                .formatted(selector, effect),
+                        GenericKubernetesResource.class))
+                .ifPresent(rules::add);
         return this;
     }
 
@@ -157,7 +170,8 @@ public final class TestNode {
                         conflictingResource,
                         serving,
                         report,
-                        Set.copyOf(allocations)),
+                        Set.copyOf(allocations),
+                        List.copyOf(rules)),
                 settings,
                 features);
     }

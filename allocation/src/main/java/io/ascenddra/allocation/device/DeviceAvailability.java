@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,7 +47,7 @@ public final class DeviceAvailability {
     /** In the order in which the slices list them. */
     public static List<DeviceState> of(NodeSliceInput input) {
         DeviceAvailability availability = new DeviceAvailability(input);
-        return Stream.of(DeviceType.values())
+        return NodeDevices.TYPE_ORDER.stream()
                 .flatMap(type -> input.node().devices(type).stream())
                 .map(availability::stateOf)
                 .toList();
@@ -69,9 +68,11 @@ public final class DeviceAvailability {
                 device,
                 withheld.orElse(null),
                 !uncounted && !chip.counters().isEmpty(),
-                node.steered() && chip.hasShareDevice()
-                        ? seats.getOrDefault(device.name(), 0)
-                        : Capacity.TENANTS_PER_CHIP);
+                chip.hasShareDevice() ? seats.getOrDefault(device.name(), 0) : Capacity.TENANTS_PER_CHIP,
+                node.rulesOn(device.name())
+                        .filter(rule -> rule.extendsTo(device.name()))
+                        .map(TaintRule::taint)
+                        .toList());
     }
 
     private static Optional<Withheld> outOfService(NodeState node, ChipLayout chip) {

@@ -1,6 +1,8 @@
 package io.ascenddra.allocation.device;
 
 import io.ascenddra.api.device.DeviceName;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceTaint;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,8 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param withheld null while it is allocatable
  * @param counted whether it consumes its chip's counters
  * @param seats how many requests that take a seat it admits
+ * @param taints those that DeviceTaintRules put on its chip's card
  */
-public record DeviceState(NodeDevice device, @Nullable Withheld withheld, boolean counted, int seats) {
+public record DeviceState(
+        NodeDevice device, @Nullable Withheld withheld, boolean counted, int seats, List<DeviceTaint> taints) {
     public DeviceName name() {
         return device.name();
     }

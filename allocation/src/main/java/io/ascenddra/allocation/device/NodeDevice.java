@@ -44,6 +44,11 @@ public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion)
         return chip.templateOf(name);
     }
 
+    /** The AI cores of its template; 0 for any device but a vNPU. */
+    public int templateCores() {
+        return template().map(Template::aiCores).orElse(0);
+    }
+
     /** Equal for devices that no selector or constraint can distinguish, such as a chip's vNPUs of one template. */
     public Object identity() {
         return List.of(
@@ -121,6 +126,9 @@ public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion)
                         Version.parse(DriverVersion.parse(driverVersion).semver()),
                 Attribute.PCI_BUS_ID, hardware.pciBusId()));
         Optional.ofNullable(hardware.pcieRoot()).ifPresent(root -> attributes.put(Attribute.PCIE_ROOT, root));
+        if (hardware.numaNode() >= 0) {
+            attributes.put(Attribute.STANDARD_NUMA_NODE, (long) hardware.numaNode());
+        }
         template().ifPresent(template -> {
             attributes.put(Attribute.TEMPLATE, template.name());
             attributes.put(Attribute.AI_CPU_LEVEL, template.aiCpuLevel().toString());

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toSet;
 import io.ascenddra.allocation.capacity.ChipAllocation;
 import io.ascenddra.allocation.capacity.NodeAllocations;
 import io.ascenddra.allocation.request.AllocatedDevice;
+import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.Capacity;
@@ -23,8 +24,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A node with its devices, and what is allocated on it.
@@ -41,6 +44,9 @@ public record NodeDevices(
         NodeAllocations held,
         NodeAllocations counted,
         Set<DeviceName> taken) {
+    /** The order in which the slices list the types. The scheduler evaluates each device before the one that it takes, and vNPUs are the most. */
+    public static final List<DeviceType> TYPE_ORDER = List.of(DeviceType.CARD, DeviceType.SHARE, DeviceType.PARTITION);
+
     private static final String CLAIM = "a claim";
 
     public static NodeDevices of(NodeState node, Settings settings, ClusterFeatures features) {
@@ -53,7 +59,7 @@ public record NodeDevices(
         return new NodeDevices(
                 node,
                 layout,
-                settings.steering(),
+                features.steers(settings),
                 new NodeAllocations(settings.catalog(), node.report().chips(), held),
                 new NodeAllocations(
                         settings.catalog(),
@@ -88,38 +94,46 @@ public record NodeDevices(
     }
 
     /**
-     * In the order in which the slices list them; the scheduler takes the first that fits. Cards are listed from the
-     * last chip down and other devices from chip 0 up, so that they compete for chips as late as possible. A vNPU tries
-     * the chips that are split already first. The largest card is first, since 1.34 checks any request against the
+     * In the order in which the pools and their slices list them; the scheduler takes the first that fits. Cards are listed from the
+     * last chip down and other devices from chip 0 up, so that they compete for chips as late as possible. A share or a vNPU tries
+     * the chips that have one already first. The largest card is first, since 1.34 checks any request against the
      * first device.
      */
     public List<NodeDevice> devices(DeviceType type) {
-        Comparator<NodeDevice> order = comparingInt(device -> device.chip().index());
-        if (type == DeviceType.CARD) {
-            order = comparing((NodeDevice card) -> card.chip().chip().memory())
-                    .thenComparing(order)
-                    .reversed();
-        } else if (type == DeviceType.PARTITION) {
-            Set<Integer> split = held.held().stream()
-                    .filter(ChipAllocation.Partition.class::isInstance)
-                    .map(ChipAllocation::chip)
-                    .collect(toSet());
-            order = comparingInt(
-                            (NodeDevice vnpu) -> vnpu.template().orElseThrow().aiCores())
-                    .thenComparing(vnpu -> !split.contains(vnpu.chip().index()))
-                    .thenComparing(order);
-        }
-        return layout.chips().stream()
-                .flatMap(chip -> layout.devices(chip, type))
-                .sorted(order)
+        Class<?> kind = type == DeviceType.SHARE ? ChipAllocation.Share.class : ChipAllocation.Partition.class;
+        Set<Integer> inUse = held.held().stream()
+                .filter(kind::isInstance)
+                .map(ChipAllocation::chip)
+                .collect(toSet());
+        Comparator<NodeDevice> order = type == DeviceType.CARD
+                ? comparing((NodeDevice card) -> card.chip().chip().memory())
+                        .thenComparingInt(card -> card.chip().index())
+                        .reversed()
+                : comparingInt(NodeDevice::templateCores)
+                        .thenComparing(device -> !inUse.contains(device.chip().index()))
+                        .thenComparingInt(device -> device.chip().index());
+        return layout.pools().stream()
+                .flatMap(pool -> pool.chips().stream()
+                        .flatMap(chip -> layout.devices(chip, type))
+                        .sorted(order))
                 .toList();
     }
 
-    /** The chips that steering opens and closes. */
-    public List<ChipLayout> steeredChips() {
-        return steered
-                ? layout.chips().stream().filter(ChipLayout::hasShareDevice).toList()
-                : List.of();
+    /** The chips that can be shared on demand. */
+    public List<ChipLayout> shareChips() {
+        return layout.chips().stream().filter(ChipLayout::hasShareDevice).toList();
+    }
+
+    /** A rule that keeps the request from the device. */
+    public Optional<TaintRule> ruleAgainst(Alternative wanted, NodeDevice device) {
+        return rulesOn(device.name())
+                .filter(rule -> wanted.tolerations().stream().noneMatch(rule::isToleratedBy))
+                .findFirst();
+    }
+
+    Stream<TaintRule> rulesOn(DeviceName device) {
+        return state.taintRules().stream()
+                .filter(rule -> rule.covers(device) && (rule.pool() == null || layout.lists(rule.pool(), device)));
     }
 
     /** What the plugin holds: the vNPUs that exist, and all that is prepared. */

@@ -48,8 +48,7 @@ public record NodeLayout(
         String stem = shortened(node.name());
         List<Pool> pools = new ArrayList<>();
         for (List<ChipLayout> group : pack(chips, NodeLayout::fitsOnePool)) {
-            // Never the bare node name: some schedulers cache counters by pool name across drivers.
-            pools.add(new Pool(stem + "/npu-" + pools.size(), stem + "-ascend-dra-" + pools.size(), group));
+            pools.add(new Pool(poolPrefix(node.name()) + pools.size(), stem + "-ascend-dra-" + pools.size(), group));
         }
         return new NodeLayout(
                 node.name(),
@@ -57,6 +56,11 @@ public record NodeLayout(
                 settings.health().evict(),
                 features,
                 pools);
+    }
+
+    /** A pool never has the bare name of its node: some schedulers cache counters by pool name across drivers. */
+    static String poolPrefix(String node) {
+        return shortened(node) + "/npu-";
     }
 
     /** Fills one group after another, in order, and never separates sibling chips. */
@@ -84,7 +88,7 @@ public record NodeLayout(
         return groups;
     }
 
-    public static int deviceCount(List<ChipLayout> chips) {
+    private static int deviceCount(List<ChipLayout> chips) {
         return chips.stream().mapToInt(chip -> chip.devices().size()).sum();
     }
 

@@ -1,11 +1,14 @@
 package io.ascenddra.allocation.device;
 
+import static java.util.Comparator.comparing;
+
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.NodeConstraints;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
 import io.fabric8.kubernetes.api.model.Taint;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param taints with one for a cordon
  * @param conflictingResource a resource that another Ascend device plugin offers there
  * @param serving whether its plugin can prepare a claim now
+ * @param taintRules those that name no other node's pool
  */
 public record NodeState(
         String name,
@@ -28,7 +32,8 @@ public record NodeState(
         @Nullable String conflictingResource,
         boolean serving,
         NodeReport report,
-        Set<AllocatedDevice> allocations)
+        Set<AllocatedDevice> allocations,
+        List<TaintRule> taintRules)
         implements NodeConstraints.Target {
 
     public static final int MAX_CHIPS = 128;
@@ -41,7 +46,11 @@ public record NodeState(
 
     /** Throws a {@link RefusedException} for a report that no plugin could have written. */
     public static NodeState of(
-            NodeInfo node, NodeReport report, Predicate<String> isPodReady, Set<AllocatedDevice> allocations) {
+            NodeInfo node,
+            NodeReport report,
+            Predicate<String> isPodReady,
+            Set<AllocatedDevice> allocations,
+            Collection<TaintRule> clusterRules) {
         if (!isValid(report)) {
             throw new RefusedException(
                     "two chips have the same index, or there are more than %d; restart the node's plugin, which writes the report again"
@@ -58,6 +67,11 @@ public record NodeState(
                 node.conflictingResource(),
                 serving,
                 report,
-                allocations);
+                allocations,
+                clusterRules.stream()
+                        .filter(rule ->
+                                rule.pool() == null || rule.pool().startsWith(NodeLayout.poolPrefix(node.name())))
+                        .sorted(comparing(TaintRule::name))
+                        .toList());
     }
 }

@@ -1,5 +1,7 @@
 package io.ascenddra.allocation.match;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.ascenddra.allocation.device.NodeDevice;
 import io.ascenddra.allocation.selector.SelectorInput;
 import io.ascenddra.api.device.Attribute;
@@ -39,7 +41,7 @@ public enum DeviceKnowledge {
         return this == EXACT || this == NODE_KIND;
     }
 
-    /** One input, or two where the chip may or may not have a PCIe root. */
+    /** One input, or one for each combination where the chip may or may not have a PCIe root and a NUMA node. */
     List<SelectorInput> inputs(NodeDevice device) {
         Map<String, Object> attributes = device.attributes();
         attributes.replaceAll((name, value) -> knowsAttribute(name) ? value : SelectorInput.UNKNOWN);
@@ -47,11 +49,14 @@ public enum DeviceKnowledge {
         capacities.replaceAll((name, value) -> knowsCapacity(name) ? value : SelectorInput.UNKNOWN);
         // In the fixed layout, a share serves one claim.
         Object divisible = isOfRealChip() || !device.isDivisible() ? device.isDivisible() : SelectorInput.UNKNOWN;
-        SelectorInput input = new SelectorInput(attributes, capacities, divisible);
         if (isOfRealChip()) {
-            return List.of(input);
+            return List.of(new SelectorInput(attributes, capacities, divisible));
         }
-        attributes.remove(Attribute.PCIE_ROOT);
-        return List.of(input, new SelectorInput(attributes, capacities, divisible));
+        Set<String> optional = Set.of(Attribute.PCIE_ROOT, Attribute.STANDARD_NUMA_NODE);
+        optional.forEach(name -> attributes.put(name, SelectorInput.UNKNOWN));
+        return Sets.powerSet(optional).stream()
+                .map(absent -> new SelectorInput(
+                        Maps.filterKeys(attributes, name -> !absent.contains(name)), capacities, divisible))
+                .toList();
     }
 }

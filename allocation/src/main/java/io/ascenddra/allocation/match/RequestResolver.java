@@ -11,13 +11,16 @@ import io.ascenddra.allocation.request.PendingPod;
 import io.ascenddra.allocation.request.PodDemand;
 import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.device.DeviceType;
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.NodeSelector;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -50,18 +53,36 @@ public record RequestResolver(DeviceMatcher matcher, Map<String, NpuClass> class
     /** The claim that the scheduler will make of the pod's extended resources, its classes not yet resolved. */
     public Demand extendedResources(PendingPod pod) {
         return pod.extendedResources().entrySet().stream()
-                .flatMap(resource -> classServing(resource.getKey())
-                        .map(deviceClass -> new Alternative(
-                                deviceClass,
-                                deviceClass,
-                                List.of(),
-                                OptionalInt.of(Ints.saturatedCast(resource.getValue())),
-                                Map.of(),
-                                false,
-                                Alternative.ALL_TYPES))
-                        .stream())
+                .flatMap(resource -> extendedResource(resource.getKey(), resource.getValue()).stream())
                 .map(alternative -> Demand.of(NpuClaim.EXTENDED_RESOURCES, alternative))
                 .reduce(Demand.NONE, Demand::plus);
+    }
+
+    /** The container's extended resources that this driver's devices serve, by name, their classes resolved. */
+    public Map<String, Alternative> npuResources(Container container) {
+        Map<String, Alternative> found = new TreeMap<>();
+        if (container.getResources() != null) {
+            Capacity.amounts(container.getResources().getLimits())
+                    .forEach((name, count) -> extendedResource(name, count)
+                            .map(alternative -> resolve(alternative, new CostBudget()))
+                            .filter(Alternative::takesNpus)
+                            .ifPresent(alternative -> found.put(name, alternative)));
+        }
+        return found;
+    }
+
+    private Optional<Alternative> extendedResource(String name, long count) {
+        return classServing(name)
+                .filter(deviceClass -> count > 0)
+                .map(deviceClass -> new Alternative(
+                        deviceClass,
+                        deviceClass,
+                        List.of(),
+                        OptionalInt.of(Ints.saturatedCast(count)),
+                        Map.of(),
+                        false,
+                        List.of(),
+                        Alternative.ALL_TYPES));
     }
 
     /** None for a class of another driver. */

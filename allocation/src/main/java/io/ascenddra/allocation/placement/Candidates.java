@@ -9,7 +9,6 @@ import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.allocation.request.NpuRequest;
 import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.allocation.selector.Match;
-import io.ascenddra.api.device.DeviceType;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.stream.Stream;
@@ -33,7 +32,7 @@ final class Candidates {
     List<NodeDevice> of(Alternative alternative) {
         return byAlternative.computeIfAbsent(
                 alternative,
-                key -> Stream.of(DeviceType.CARD, DeviceType.PARTITION, DeviceType.SHARE)
+                key -> NodeDevices.TYPE_ORDER.stream()
                         .filter(type -> matcher.select(alternative.selectors(), type, budget) != Match.NO)
                         .flatMap(type -> order.candidates(alternative, type, node).stream())
                         .toList());
@@ -42,6 +41,7 @@ final class Candidates {
     /** A device that is withheld has another type, so that no class selects it. */
     Match match(Alternative alternative, NodeDevice device) {
         return DeviceAvailability.unusable(device, node).isPresent()
+                        || node.ruleAgainst(alternative, device).isPresent()
                 ? Match.NO
                 : matcher.match(alternative, device, DeviceKnowledge.EXACT, budget);
     }

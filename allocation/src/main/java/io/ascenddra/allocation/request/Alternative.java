@@ -1,6 +1,7 @@
 package io.ascenddra.allocation.request;
 
 import io.ascenddra.api.device.DeviceType;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceToleration;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -22,6 +23,7 @@ public record Alternative(
         OptionalInt count,
         Map<String, Long> capacity,
         boolean adminAccess,
+        List<DeviceToleration> tolerations,
         Set<DeviceType> types) {
     public static final Set<DeviceType> ALL_TYPES = Set.of(DeviceType.CARD, DeviceType.PARTITION, DeviceType.SHARE);
 
@@ -41,14 +43,14 @@ public record Alternative(
     }
 
     public Alternative withSelectors(List<String> newSelectors, Set<DeviceType> newTypes) {
-        return new Alternative(name, deviceClass, newSelectors, count, capacity, adminAccess, newTypes);
+        return new Alternative(name, deviceClass, newSelectors, count, capacity, adminAccess, tolerations, newTypes);
     }
 
     public Alternative withoutAdminAccess() {
-        return new Alternative(name, deviceClass, selectors, count, capacity, false, types);
+        return new Alternative(name, deviceClass, selectors, count, capacity, false, tolerations, types);
     }
 
     public Alternative withSize(OptionalInt newCount, Map<String, Long> newCapacity) {
-        return new Alternative(name, deviceClass, selectors, newCount, newCapacity, adminAccess, types);
+        return new Alternative(name, deviceClass, selectors, newCount, newCapacity, adminAccess, tolerations, types);
     }
 }

@@ -56,6 +56,7 @@ final class ClaimParser {
                     count(exactly.getAllocationMode(), exactly.getCount()),
                     capacity(exactly.getCapacity()),
                     Boolean.TRUE.equals(exactly.getAdminAccess()),
+                    List.copyOf(exactly.getTolerations()),
                     Alternative.ALL_TYPES));
         }
         return request.getFirstAvailable().stream()
@@ -66,6 +67,7 @@ final class ClaimParser {
                         count(alternative.getAllocationMode(), alternative.getCount()),
                         capacity(alternative.getCapacity()),
                         false,
+                        List.copyOf(alternative.getTolerations()),
                         Alternative.ALL_TYPES))
                 .toList();
     }

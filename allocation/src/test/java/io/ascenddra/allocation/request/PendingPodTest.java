@@ -95,7 +95,8 @@ class PendingPodTest {
                 null,
                 true,
                 NodeReport.unavailable("", ""),
-                Set.of());
+                Set.of(),
+                List.of());
 
         assertThat(withClaim(spec).nodes().includes(node)).isEqualTo(included);
     }

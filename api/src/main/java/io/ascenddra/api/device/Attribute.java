@@ -12,6 +12,7 @@ public final class Attribute {
     public static final String DRIVER_VERSION = "driverVersion";
     public static final String PCI_BUS_ID = "resource.kubernetes.io/pciBusID";
     public static final String PCIE_ROOT = "resource.kubernetes.io/pcieRoot";
+    public static final String STANDARD_NUMA_NODE = "resource.kubernetes.io/numaNode";
     public static final String TEMPLATE = "template";
     public static final String AI_CPU_LEVEL = "aiCpuLevel";
     public static final String WITHHELD_BECAUSE = "withheldBecause";

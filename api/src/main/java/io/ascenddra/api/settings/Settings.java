@@ -1,13 +1,17 @@
 package io.ascenddra.api.settings;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.catalog.Model;
 import io.ascenddra.api.input.Checks;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The administrator's settings, which the plugin and the controller both read. {@code defaults.yaml} explains each key.
@@ -15,7 +19,7 @@ import java.util.Optional;
  * @param models the chip catalogue: the built-in one with the administrator's changes applied
  */
 public record Settings(
-        boolean steering,
+        Steering steering,
         String hostRoot,
         String kubeletDir,
         String cdiDir,
@@ -38,6 +42,27 @@ public record Settings(
         Price.check(prices, models.keySet());
         new FixedChipsValidator(new Catalog(models)).check(fixedChips);
         legacy.check(new Catalog(models));
+    }
+
+    public enum Steering {
+        AUTO,
+        TRUE,
+        FALSE;
+
+        /** YAML reads two of the values as booleans. */
+        @JsonCreator
+        static Steering parse(Object value) {
+            return Stream.of(values())
+                    .filter(steering -> steering.toString().equals(value.toString()))
+                    .findFirst()
+                    .orElseThrow(() -> new RefusedException("expected auto, true or false, not " + value));
+        }
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
     public record ExtraMount(String hostPath, String containerPath, boolean writable) {

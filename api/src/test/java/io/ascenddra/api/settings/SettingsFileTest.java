@@ -25,7 +25,7 @@ class SettingsFileTest {
     @Test
     void anEmptyFileGivesTheDefaults() {
         Settings settings = settings("# nothing yet\n");
-        assertThat(settings.steering()).isTrue();
+        assertThat(settings.steering()).isEqualTo(Settings.Steering.AUTO);
         assertThat(settings.shares()).isEqualTo(new Settings.Shares(Bytes.mib(128), 16));
         assertThat(settings.models())
                 .containsOnlyKeys("310P3", "910A", "910B1", "910B2", "910B3", "910B4", "910B4-1", "A3");
@@ -94,8 +94,8 @@ class SettingsFileTest {
             fixedChips: [{chip: [0], shares: 2}]            => fixedChips[0].chip: unknown key; the nearest valid key is fixedChips[0].chips
             models: {910B4: {partition: false}}             => the nearest valid key is models.910B4.partitions
             models: {910b4: {partitions: false}}            => models.910b4: not a built-in model (the nearest is 910B4)
-            steering: maybe                                 => steering: expected true or false
-            steering: 0                                     => steering: expected true or false
+            steering: maybe                                 => steering: expected auto, true or false
+            steering: 0                                     => steering: expected auto, true or false
             shares: 3                                       => shares: expected a mapping
             shares: {maxProcesses: 1.5}                     => shares.maxProcesses: expected a whole number
             shares: {maxProcesses: ''}                      => shares.maxProcesses: expected a whole number

@@ -2,6 +2,7 @@ package io.ascenddra.cli.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.ascenddra.allocation.device.TaintRule;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.Serialization;
@@ -10,6 +11,7 @@ import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
 import io.fabric8.kubernetes.api.model.APIGroupList;
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
@@ -31,7 +33,22 @@ public record Cluster(Kubectl kubectl) {
 
     /** The options are those of {@code kubectl get}. */
     public <T extends HasMetadata> List<T> list(Class<T> type, String... options) {
-        List<String> line = new ArrayList<>(List.of("get", HasMetadata.getFullResourceName(type), "--output=json"));
+        return list(HasMetadata.getFullResourceName(type), type, options);
+    }
+
+    /** None where the cluster does not serve them, or the user may not read them. */
+    public List<TaintRule> taintRules() {
+        try {
+            return list("devicetaintrules.resource.k8s.io", GenericKubernetesResource.class).stream()
+                    .flatMap(rule -> TaintRule.of(rule).stream())
+                    .toList();
+        } catch (RefusedException e) {
+            return List.of();
+        }
+    }
+
+    private <T> List<T> list(String resource, Class<T> type, String... options) {
+        List<String> line = new ArrayList<>(List.of("get", resource, "--output=json"));
         line.addAll(List.of(options));
         return parse(kubectl.feed("", line), JsonNode.class)
                 .path("items")

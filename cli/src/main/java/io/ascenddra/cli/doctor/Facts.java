@@ -33,12 +33,13 @@ record Facts(
     /**
      * The driver's installation.
      *
-     * @param layout empty until the controller has run
+     * @param layout empty until the controller has run, as is {@code steering}
      * @param settings the built-in ones if there is a {@code settingsError}
      */
     record Installed(
             String namespace,
             String layout,
+            String steering,
             Settings settings,
             @Nullable String settingsError,
             boolean controllerReady,
@@ -64,9 +65,11 @@ record Facts(
             settings = usableSettings(cluster);
             settingsError = e.getMessage();
         }
+        Map<String, String> found = cluster.driverConfig("ascend-dra-cluster");
         return new Installed(
                 cluster.driverNamespace(),
-                cluster.driverConfig("ascend-dra-cluster").getOrDefault("layout", ""),
+                found.getOrDefault("layout", ""),
+                found.getOrDefault("steering", ""),
                 settings,
                 settingsError,
                 cluster.driverPods("dra-controller").stream().anyMatch(Readiness::isPodReady),

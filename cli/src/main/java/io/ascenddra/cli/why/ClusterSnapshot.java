@@ -7,6 +7,7 @@ import io.ascenddra.allocation.device.KubernetesVersion;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.device.NodeInfo;
 import io.ascenddra.allocation.device.NodeState;
+import io.ascenddra.allocation.device.TaintRule;
 import io.ascenddra.allocation.match.DeviceMatcher;
 import io.ascenddra.allocation.match.RequestResolver;
 import io.ascenddra.allocation.request.AllocatedDevice;
@@ -57,11 +58,12 @@ record ClusterSnapshot(
                                 .addAll(claim.devices())));
         List<NodeDevices> devices = new ArrayList<>();
         List<NodeState> stopped = new ArrayList<>();
+        List<TaintRule> rules = cluster.taintRules();
         PluginState.read(cluster).forEach((name, plugin) -> {
             NodeInfo node = nodes.get(name);
             if (node != null && NodeState.isValid(plugin.report())) {
-                NodeState state =
-                        NodeState.of(node, plugin.report(), pod -> true, allocations.getOrDefault(name, Set.of()));
+                NodeState state = NodeState.of(
+                        node, plugin.report(), pod -> true, allocations.getOrDefault(name, Set.of()), rules);
                 if (!plugin.report().chips().isEmpty()) {
                     devices.add(NodeDevices.of(state, settings, features));
                 }
@@ -90,6 +92,6 @@ record ClusterSnapshot(
                 List.of(),
                 List.of());
         NodeInfo unlabelled = new NodeInfo(node.name(), node.state().uid(), Map.of(), List.of(), Map.of(), null);
-        return NodeDevices.of(NodeState.of(unlabelled, empty, pod -> true, Set.of()), settings, features);
+        return NodeDevices.of(NodeState.of(unlabelled, empty, pod -> true, Set.of(), List.of()), settings, features);
     }
 }

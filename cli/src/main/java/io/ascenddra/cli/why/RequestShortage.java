@@ -50,7 +50,8 @@ record RequestShortage(
         }
         String noun =
                 example.type() == DeviceType.PARTITION ? "vNPU" : example.type().toString();
-        return Answer.waits("It needs %s; %s%s.".formatted(needed(noun), found(noun), withheld()), remedy(noun));
+        return Answer.waits(
+                "It needs %s; %s%s.".formatted(needed(noun), found(noun), withheld() + tainted()), remedy(noun));
     }
 
     private String needed(String noun) {
@@ -88,6 +89,14 @@ record RequestShortage(
                 .filter(withheld -> withheld.reason() != Withheld.Reason.IN_USE)
                 .findFirst()
                 .map(withheld -> " (some are withheld: %s)".formatted(withheld.message()))
+                .orElse("");
+    }
+
+    private String tainted() {
+        return nodes.stream()
+                .flatMap(node -> selected(node).flatMap(device -> node.ruleAgainst(wanted, device).stream()))
+                .findFirst()
+                .map(rule -> " (some are tainted by DeviceTaintRule %s)".formatted(rule.name()))
                 .orElse("");
     }
 
@@ -129,6 +138,7 @@ record RequestShortage(
                 .flatMap(node -> selected(node)
                         .filter(device ->
                                 DeviceAvailability.unusable(device, node).isEmpty()
+                                        && node.ruleAgainst(wanted, device).isEmpty()
                                         && node.hasRoomFor(device, Map.of()))
                         .map(device -> new Free(node.name(), freeOf(device, node))))
                 .max(Comparator.comparingDouble(free -> Math.min(

@@ -21,8 +21,8 @@ class DoctorTest {
 
     @Test
     void aHealthyClusterPassesAndIdenticalNodesShareALine() {
-        FakeCluster.Result doctor = cluster.npu("doctor");
-
+        FakeCluster.Result doctor =
+                cluster.page("/version", "{\"gitVersion\": \"v1.38.0\"}").npu("doctor");
         assertThat(doctor.out())
                 .contains("node-1, node-2: serving 2 x 910B4")
                 .doesNotContain("warn", "fail", "scheduler");
@@ -35,7 +35,11 @@ class DoctorTest {
         "v1.34.1-gke.5, 1, upgrade to 1.34.2",
         "v1.34.3, 0, give out one device twice",
         "v1.34.12, 0, filterTimeout",
-        "v1.35.2-eks-1, 0, allocationMode: All"
+        "v1.35.2-eks-1, 0, allocationMode: All",
+        "v1.36.2, 0, matchAttribute",
+        "v1.36.8, 0, distinctAttribute",
+        "v1.37.0, 0, huge count",
+        "v1.37.3, 0, after a failed binding"
     })
     void reportsTheSchedulerBugsOfEachVersion(String version, int exitCode, String phrase) {
         FakeCluster.Result doctor = cluster.page("/version", "{\"gitVersion\": \"" + version + "\"}")
@@ -148,5 +152,15 @@ class DoctorTest {
 
         assertThat(findings.stream().map(finding -> finding.result().toString()).collect(joining(" ")))
                 .isEqualTo(results);
+    }
+
+    @Test
+    void warnsOfSteeringThatIsOffBesideAnUnknownScheduler() {
+        cluster.put(
+                "configmaps",
+                "ascend-dra-cluster",
+                "data: {layout: dynamic, steering: 'off, although scheduler kai is in use'}");
+
+        assertThat(cluster.npu("doctor").out()).containsPattern("warn .*scheduler kai is in use");
     }
 }

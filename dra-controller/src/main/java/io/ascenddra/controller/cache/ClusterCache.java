@@ -10,10 +10,12 @@ import io.ascenddra.allocation.match.KnownDevices;
 import io.ascenddra.allocation.match.RequestResolver;
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.NpuClass;
+import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.translation.request.ClusterHardware;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +29,7 @@ public final class ClusterCache {
     private final NodeCache nodes;
     private final ClaimCache claims;
     private final ObjectCache<NpuClass> classes = new ObjectCache<>();
+    private final SchedulerCache schedulers;
     private final RequestResolver resolver;
     private final List<NodeDevice> catalogDevices;
 
@@ -44,16 +47,30 @@ public final class ClusterCache {
         classes.watch(
                 client.resources(DeviceClass.class), deviceClass -> Optional.of(NpuClass.of(deviceClass)), skipped);
         resolver = new RequestResolver(new DeviceMatcher(), classes.asMap());
+        schedulers = new SchedulerCache(client, resolver, skipped, InstantSource.system());
     }
 
     public void onChange(Runnable listener) {
         nodes.onChange(listener);
         classes.onChange(listener);
+        schedulers.onChange(listener);
         claims.addListener((before, after) -> listener.run());
     }
 
     public ClusterFeatures features() {
-        return features.get();
+        ClusterFeatures installed = features.get();
+        return installed.otherScheduler() != null
+                ? installed
+                : schedulers.otherScheduler().map(installed::withOtherScheduler).orElse(installed);
+    }
+
+    /** Whether {@code steering: auto} is off for as long as no pod names another scheduler. */
+    public boolean steeringDependsOnPods() {
+        return features.get().dynamic() && features.get().whySteeringIsNeeded().isEmpty();
+    }
+
+    List<PodRef> gatedPods() {
+        return schedulers.gatedPods();
     }
 
     public RequestResolver resolver() {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.KubernetesVersion;
-import io.ascenddra.allocation.device.SchedulerBug;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.daemon.ControlLoop;
@@ -23,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +36,7 @@ public final class FeatureDetector implements Supplier<ClusterFeatures> {
     private static final Logger LOG = LoggerFactory.getLogger(FeatureDetector.class);
     private static final Duration PERIOD = Duration.ofMinutes(1);
     private static final int INVALID = 422;
+    private static final Pattern SCHEDULER_IMAGE = Pattern.compile("(?:scheduler|kubernetes)[^/:]*:(v1\\.\\d+\\.\\d+)");
 
     private final KubernetesClient client;
     private final Settings settings;
@@ -60,13 +62,33 @@ public final class FeatureDetector implements Supplier<ClusterFeatures> {
     }
 
     void detect() {
-        ClusterFeatures found =
-                probe(new KubernetesVersion(client.getKubernetesVersion().getGitVersion()));
+        ClusterFeatures found = probe(schedulerVersion());
+        if (client.getApiGroup("scheduling.volcano.sh") != null) {
+            found = found.withOtherScheduler("volcano");
+        }
         if (!found.equals(known)) {
             log(found);
         }
         known = found;
         detected.countDown();
+    }
+
+    /** The API server's, unless a scheduler's pod is visible and older, as during an upgrade of the control plane. */
+    private KubernetesVersion schedulerVersion() {
+        return client
+                .pods()
+                .inNamespace("kube-system")
+                .withLabel("component", "kube-scheduler")
+                .list()
+                .getItems()
+                .stream()
+                .flatMap(pod -> pod.getSpec().getContainers().stream())
+                .map(container -> SCHEDULER_IMAGE.matcher(container.getImage()))
+                .filter(Matcher::find)
+                .map(image -> new KubernetesVersion(image.group(1)))
+                .reduce(
+                        new KubernetesVersion(client.getKubernetesVersion().getGitVersion()),
+                        (oldest, other) -> other.isOlderThan(oldest) ? other : oldest);
     }
 
     private ClusterFeatures probe(KubernetesVersion version) {
@@ -129,9 +151,6 @@ public final class FeatureDetector implements Supplier<ClusterFeatures> {
         if (!features.dynamic()) {
             LOG.warn(
                     "DRAPartitionableDevices or DRAConsumableCapacity is off, so only cards and settings.fixedChips are allocatable");
-        } else if (!settings.steering() && SchedulerBug.SHARES_BLOCK_NOTHING.isIn(version)) {
-            LOG.warn(
-                    "steering is off, but before 1.36.2 the scheduler allocates cards whose chips are shared; turn it on");
         }
     }
 }

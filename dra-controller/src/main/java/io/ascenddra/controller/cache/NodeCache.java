@@ -32,6 +32,7 @@ final class NodeCache {
     private final ObjectCache<Report> reports = new ObjectCache<>();
     private final ObjectCache<VendorNode> nodes = new ObjectCache<>();
     private final ObjectCache<Boolean> readyPlugins = new ObjectCache<>();
+    private final TaintRuleCache taintRules;
     private final String namespace;
     private final Map<String, NodeDevices> devices = new ConcurrentHashMap<>();
 
@@ -43,6 +44,7 @@ final class NodeCache {
         this.settings = settings;
         this.skipped = skipped;
         this.namespace = namespace;
+        taintRules = new TaintRuleCache(client, skipped);
         reports.addListener(
                 (before, after) -> Stream.ofNullable(before).forEach(old -> devices.remove(old.npuNode.getName())));
         // Untyped, since one NpuNode that cannot be read would fail the list of all.
@@ -61,6 +63,7 @@ final class NodeCache {
 
     void onChange(Runnable listener) {
         List.of(reports, nodes, readyPlugins).forEach(cache -> cache.onChange(listener));
+        taintRules.onChange(listener);
     }
 
     Set<String> names() {
@@ -94,7 +97,8 @@ final class NodeCache {
                                     pod -> readyPlugins
                                             .get(namespace + "/" + pod)
                                             .isPresent(),
-                                    allocations);
+                                    allocations,
+                                    taintRules.all());
                             NodeDevices known = devices.get(name);
                             if (known == null
                                     || !known.state().equals(state)

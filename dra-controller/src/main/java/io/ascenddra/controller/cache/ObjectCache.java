@@ -26,10 +26,10 @@ public final class ObjectCache<R> {
         void changed(@Nullable R before, @Nullable R after);
     }
 
-    /** Returns after the first list. {@code convert} returns nothing for an object that is of no interest. */
-    public <T extends HasMetadata> ObjectCache<R> watch(
+    /** Returns after the first list. {@code convert} returns nothing for an object that is of no interest. Running the result ends the watch. */
+    public <T extends HasMetadata> Runnable watch(
             Informable<T> source, Function<T, Optional<R>> convert, SkippedObjects skipped) {
-        Informers.start(source, new Informers.Listener<>() {
+        return Informers.start(source, new Informers.Listener<>() {
             @Override
             public void stored(String key, T object) {
                 update(
@@ -43,7 +43,6 @@ public final class ObjectCache<R> {
                 update(key, null);
             }
         });
-        return this;
     }
 
     public void addListener(Listener<R> listener) {

@@ -61,6 +61,11 @@ public final class SnapshotBuilder {
                 claims.lastAllocation());
     }
 
+    /** Those that wait at {@link SchedulerCache#GATE}. A later snapshot has their schedulers among its features. */
+    public List<PodRef> gatedPods() {
+        return cache.gatedPods();
+    }
+
     /** The names of the DeviceClasses that can select this driver's devices. One that cannot be evaluated may. */
     public List<String> npuClasses() {
         RequestResolver resolver = cache.resolver();

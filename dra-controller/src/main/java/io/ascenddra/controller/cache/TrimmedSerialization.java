@@ -48,7 +48,7 @@ public final class TrimmedSerialization {
     })
     private interface PodSpecFields {}
 
-    @JsonIncludeProperties({"name", "resources", "restartPolicy"})
+    @JsonIncludeProperties({"image", "name", "resources", "restartPolicy"})
     private interface ContainerFields {}
 
     @JsonIncludeProperties({

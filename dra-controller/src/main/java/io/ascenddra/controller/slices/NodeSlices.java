@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.allocation.device.ChipLayout;
+import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.DeviceAvailability;
 import io.ascenddra.allocation.device.DeviceState;
 import io.ascenddra.allocation.device.NodeDevice;
 import io.ascenddra.allocation.device.NodeLayout;
 import io.ascenddra.allocation.device.NodeSliceInput;
+import io.ascenddra.allocation.device.SchedulerBug;
 import io.ascenddra.allocation.device.Withheld;
 import io.ascenddra.api.Driver;
 import io.fabric8.kubernetes.api.model.resource.v1.CounterSet;
@@ -24,9 +26,10 @@ import java.util.stream.Stream;
 /**
  * A node's devices as ResourceSlices, in a shape that the cluster's version accepts and that does not crash its
  * scheduler. Equal values build equal slices, and are far cheaper to compare.
+ *
+ * @param triedInOrder whether every scheduler tries a pool's slices by name
  */
-public record NodeSlices(NodeLayout layout, List<DeviceState> states) {
-    private static final int DEVICES_PER_SLICE_APART = 64;
+public record NodeSlices(NodeLayout layout, boolean triedInOrder, List<DeviceState> states) {
     private static final int COUNTER_SETS_PER_SLICE_APART = 8;
     /**
      * The scheduler of 1.34 panics when a request takes its n-th device from a slice of fewer than n. That needs a
@@ -37,19 +40,24 @@ public record NodeSlices(NodeLayout layout, List<DeviceState> states) {
     private record Content(List<CounterSet> counters, List<Device> devices) {}
 
     public static NodeSlices of(NodeSliceInput input) {
-        return new NodeSlices(input.node().layout(), DeviceAvailability.of(input));
+        ClusterFeatures features = input.node().layout().features();
+        boolean mayBeOld = SchedulerBug.IGNORES_SLICE_ORDER.isIn(features.version())
+                || (input.node().steered() && features.otherScheduler() != null);
+        return new NodeSlices(input.node().layout(), !mayBeOld, DeviceAvailability.of(input));
     }
 
     /** The same, with every allocatable device withheld. */
     NodeSlices withholdingAll(Withheld why) {
         return new NodeSlices(
                 layout,
+                triedInOrder,
                 states.stream()
                         .map(state -> new DeviceState(
                                 state.device(),
                                 requireNonNullElse(state.withheld(), why),
                                 state.counted(),
-                                state.seats()))
+                                state.seats(),
+                                state.taints()))
                         .toList());
     }
 
@@ -66,8 +74,8 @@ public record NodeSlices(NodeLayout layout, List<DeviceState> states) {
     }
 
     private Content together(NodeLayout.Pool pool) {
-        List<Device> devices = new ArrayList<>(devices(pool.chips()));
-        NodeDevice first = statesOf(pool.chips()).findFirst().orElseThrow().device();
+        List<Device> devices = new ArrayList<>(devices(statesOf(pool)));
+        NodeDevice first = statesOf(pool).get(0).device();
         while (layout.pools().size() > 1 && devices.size() < SAFE_SIZE) {
             devices.add(SliceDevices.filler(devices.size(), first, layout));
         }
@@ -75,10 +83,8 @@ public record NodeSlices(NodeLayout layout, List<DeviceState> states) {
     }
 
     private List<Content> apart(NodeLayout.Pool pool) {
-        Stream<Content> devices =
-                NodeLayout.pack(pool.chips(), chips -> NodeLayout.deviceCount(chips) <= DEVICES_PER_SLICE_APART)
-                        .stream()
-                        .map(chips -> new Content(List.of(), devices(chips)));
+        Stream<Content> devices = SliceCutter.cut(statesOf(pool), triedInOrder).stream()
+                .map(part -> new Content(List.of(), devices(part)));
         Stream<Content> counters =
                 NodeLayout.pack(pool.chips(), chips -> counters(chips).size() <= COUNTER_SETS_PER_SLICE_APART).stream()
                         .map(chips -> new Content(counters(chips), List.of()))
@@ -86,13 +92,15 @@ public record NodeSlices(NodeLayout layout, List<DeviceState> states) {
         return Stream.concat(devices, counters).toList();
     }
 
-    private List<Device> devices(List<ChipLayout> chips) {
-        return statesOf(chips).map(state -> SliceDevices.of(state, layout)).toList();
+    private List<Device> devices(List<DeviceState> part) {
+        return part.stream().map(state -> SliceDevices.of(state, layout)).toList();
     }
 
-    private Stream<DeviceState> statesOf(List<ChipLayout> chips) {
-        Set<Integer> indexes = chips.stream().map(ChipLayout::index).collect(toSet());
-        return states.stream().filter(state -> indexes.contains(state.name().chip()));
+    private List<DeviceState> statesOf(NodeLayout.Pool pool) {
+        Set<Integer> indexes = pool.chips().stream().map(ChipLayout::index).collect(toSet());
+        return states.stream()
+                .filter(state -> indexes.contains(state.name().chip()))
+                .toList();
     }
 
     private static List<CounterSet> counters(List<ChipLayout> chips) {

@@ -2,6 +2,7 @@ package io.ascenddra.controller.slices;
 
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.SchedulerBug;
+import io.ascenddra.api.settings.Settings;
 import io.ascenddra.daemon.Informers;
 import io.ascenddra.daemon.ReleaseObjects;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -11,28 +12,33 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes the cluster facts that the chart's admission policies need into the ConfigMap that they read. */
+/** Writes the cluster facts that the chart's admission policies and {@code kubectl npu} need into the ConfigMap that they read. */
 public final class PolicyParamsWriter {
     private static final Logger LOG = LoggerFactory.getLogger(PolicyParamsWriter.class);
     private static final String CONFIG_MAP = "ascend-dra-cluster";
 
     private final KubernetesClient client;
     private final String namespace;
+    private final Settings settings;
     private Map<String, String> written = Map.of();
     private final AtomicBoolean changed = new AtomicBoolean();
 
-    PolicyParamsWriter(KubernetesClient client, String namespace) {
+    PolicyParamsWriter(KubernetesClient client, String namespace, Settings settings) {
+        this.settings = settings;
         this.client = client;
         this.namespace = namespace;
     }
 
     /** {@code onChange} is called when the ConfigMap is changed or deleted. The next write then restores it. */
-    public static PolicyParamsWriter start(KubernetesClient client, String namespace, Runnable onChange) {
-        PolicyParamsWriter writer = new PolicyParamsWriter(client, namespace);
+    public static PolicyParamsWriter start(
+            KubernetesClient client, String namespace, Settings settings, Runnable onChange) {
+        PolicyParamsWriter writer = new PolicyParamsWriter(client, namespace, settings);
         Informers.start(client.configMaps().inNamespace(namespace).withName(CONFIG_MAP), () -> {
             writer.changed.set(true);
             onChange.run();
@@ -46,18 +52,33 @@ public final class PolicyParamsWriter {
     }
 
     /** The classes are those, whoever made them, that can select this driver's devices. */
-    static Map<String, String> of(ClusterFeatures features, List<String> classes) {
+    static Map<String, String> of(ClusterFeatures features, Settings settings, List<String> classes) {
         return Map.of(
+                "steering",
+                steering(features, settings),
                 "layout",
                 features.layout(),
                 "classesWithoutAll",
                 guardsScheduler(features) ? String.join(",", classes) : "");
     }
 
+    private static String steering(ClusterFeatures features, Settings settings) {
+        Optional<String> need = features.whySteeringIsNeeded();
+        if (!features.dynamic()) {
+            return "off, because the layout is fixed";
+        }
+        return features.steers(settings)
+                ? "on, because " + need.orElse("settings.steering is true")
+                : need.map("off, although "::concat).orElse("off, because no scheduler in use needs it");
+    }
+
     /** Returns whether the ConfigMap is known to have these values. */
     boolean write(ClusterFeatures features, List<String> classes) {
-        Map<String, String> params = of(features, classes);
+        Map<String, String> params = of(features, settings, classes);
         if (changed.getAndSet(false) || !params.equals(written)) {
+            if (!Objects.equals(params.get("steering"), written.get("steering"))) {
+                LOG.info("steering is {}", params.get("steering"));
+            }
             written = Map.of();
             try {
                 ConfigMap stored = ReleaseObjects.getOrCreate(client, new ConfigMap(), namespace, CONFIG_MAP);

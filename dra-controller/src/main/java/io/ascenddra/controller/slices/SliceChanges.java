@@ -4,12 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
+import com.google.common.collect.Lists;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The writes that turn a node's stored slices into the wanted ones. Deletions go first. */
+/** The writes that turn a node's stored slices into the wanted ones. Deletions go first. A pool's first slice has its shares, and is written last: a chip's vNPUs must be withheld before its share is allocatable. */
 record SliceChanges(List<StoredSlice> deletions, List<ResourceSlice> writes) {
     /** Completes the wanted slices with their pool's generation, and with the stored version that each replaces. */
     static SliceChanges between(List<StoredSlice> stored, List<ResourceSlice> wanted) {
@@ -24,7 +25,7 @@ record SliceChanges(List<StoredSlice> deletions, List<ResourceSlice> writes) {
                     Map<String, Fingerprint> fresh =
                             slices.stream().collect(toMap(SliceChanges::name, Fingerprint::of));
                     long generation = generation(old, fresh);
-                    for (ResourceSlice slice : slices) {
+                    for (ResourceSlice slice : Lists.reverse(slices)) {
                         slice.getSpec().getPool().setGeneration(generation);
                         StoredSlice replaced = old.get(name(slice));
                         if (replaced != null) {
@@ -43,7 +44,7 @@ record SliceChanges(List<StoredSlice> deletions, List<ResourceSlice> writes) {
 
     /**
      * A new generation hides the pool from the scheduler until all its slices are written. Only a change of shape
-     * needs that: a chip's devices are in one slice, so withholding one is consistent at once.
+     * needs that.
      */
     private static long generation(Map<String, StoredSlice> old, Map<String, Fingerprint> fresh) {
         long highest =

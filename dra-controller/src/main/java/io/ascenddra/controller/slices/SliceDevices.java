@@ -1,6 +1,7 @@
 package io.ascenddra.controller.slices;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
@@ -34,10 +35,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Writes a device in the form that a ResourceSlice takes. */
 public final class SliceDevices {
     private static final int MAX_TEXT_BYTES = 64;
+    private static final int MAX_TAINTS = 16;
+    private static final int MAX_TAINTS_ON_1_34 = 4;
 
     private SliceDevices() {}
 
@@ -49,9 +53,11 @@ public final class SliceDevices {
         device.setAttributes(attributes(state));
         device.setCapacity(capacities(state));
         device.setAllowMultipleAllocations(source.isDivisible() ? true : null);
-        if (chip.fault() != null) {
-            device.setTaints(List.of(taint(chip, layout)));
-        }
+        device.setTaints(Stream.concat(
+                        chip.fault() == null ? Stream.empty() : Stream.of(taint(chip, layout)),
+                        state.taints().stream().sorted(comparing(DeviceTaint::getEffect)))
+                .limit(layout.features().countersApart() ? MAX_TAINTS : MAX_TAINTS_ON_1_34)
+                .toList());
         device.setConsumesCounters(
                 state.counted() ? Counters.consumedBy(source.name(), source.chip(), layout) : List.of());
         return device;
@@ -60,7 +66,7 @@ public final class SliceDevices {
     /** Pads a slice. It has a real device's attributes and capacities, as a selector fails on a missing one. */
     static Device filler(int number, NodeDevice like, NodeLayout layout) {
         Withheld withheld = new Withheld(Withheld.Reason.FILLER, "it only pads the slice, for Kubernetes 1.34");
-        Device device = of(new DeviceState(like, withheld, false, 0), layout);
+        Device device = of(new DeviceState(like, withheld, false, 0, List.of()), layout);
         device.setName("filler-" + number);
         return device;
     }

@@ -4,6 +4,7 @@ import io.ascenddra.allocation.device.NodeSliceInput;
 import io.ascenddra.allocation.device.Withheld;
 import io.ascenddra.allocation.match.DeviceMatcher;
 import io.ascenddra.allocation.request.PodDemand;
+import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.controller.cache.ClusterSnapshot;
 import io.ascenddra.controller.cache.SkippedObjects;
 import io.ascenddra.controller.cache.SnapshotBuilder;
@@ -38,6 +39,7 @@ public final class SliceReconciler {
     private final DeviceMatcher matcher;
     private final PolicyParamsWriter params;
     private final SlicePublisher publisher;
+    private final GateRemover gates;
     private final SkippedObjects skipped;
     private final Consumer<ClusterSnapshot> afterPublishing;
     private Map<String, Published> published = Map.of();
@@ -50,12 +52,14 @@ public final class SliceReconciler {
             DeviceMatcher matcher,
             PolicyParamsWriter params,
             SlicePublisher publisher,
+            GateRemover gates,
             SkippedObjects skipped,
             Consumer<ClusterSnapshot> afterPublishing) {
         this.snapshots = snapshots;
         this.matcher = matcher;
         this.params = params;
         this.publisher = publisher;
+        this.gates = gates;
         this.skipped = skipped;
         this.afterPublishing = afterPublishing;
         steering = Steering.resuming(publisher.chipsThatMayBeOpen());
@@ -63,6 +67,7 @@ public final class SliceReconciler {
 
     /** Returns how long the next reconcile can wait if nothing changes. */
     public Duration reconcile(Runnable onProgress) {
+        List<PodRef> gated = snapshots.gatedPods();
         ClusterSnapshot snapshot = snapshots.snapshot();
         boolean written = params.write(snapshot.features(), snapshots.npuClasses());
         Steering next = steering.next(snapshot, matcher, Instant.now());
@@ -82,6 +87,7 @@ public final class SliceReconciler {
         Set<String> failed =
                 publish(inputs, !written && PolicyParamsWriter.guardsScheduler(snapshot.features()), onProgress);
         steering = next.unpublishedOn(failed, steering);
+        gates.published(gated, snapshot.features(), failed.isEmpty(), Instant.now());
         ControllerMetrics.reconciled(snapshot.pending(), inputs);
         afterPublishing.accept(snapshot);
         return written && failed.isEmpty() ? steering.recheckAfter() : RETRY;

@@ -54,7 +54,7 @@ record ChipPreference(Packing packing, Set<ChipRef> current, Set<ChipRef> tried,
     }
 
     private long openChips(NodeDevices node) {
-        return node.steeredChips().stream()
+        return node.shareChips().stream()
                 .filter(chip -> wasOpen.contains(new ChipRef(node.name(), chip.index())))
                 .count();
     }

@@ -57,7 +57,7 @@ final class SharePlanner {
             DeviceMatcher matcher,
             UnfitCache unfitCache) {
         snapshot.nodes().stream()
-                .filter(node -> !node.steeredChips().isEmpty())
+                .filter(node -> !node.shareChips().isEmpty())
                 .forEach(node -> nodes.put(node.name(), node));
         features = snapshot.features();
         needed = new HashSet<>(shared);
@@ -66,7 +66,7 @@ final class SharePlanner {
         this.unfitCache = unfitCache;
     }
 
-    /** False in the fixed layout, and with steering off. */
+    /** False in the fixed layout. */
     boolean hasChips() {
         return !nodes.isEmpty();
     }
@@ -90,7 +90,7 @@ final class SharePlanner {
         long limit = Math.max(WORK_PER_RECONCILE, spent + WORK_PER_LATE_POD);
         for (Predicate<ChipRef> pass : List.<Predicate<ChipRef>>of(opensNothing, chip -> true)) {
             for (NodeDevices node : ranked) {
-                List<ChipLayout> all = node.steeredChips();
+                List<ChipLayout> all = node.shareChips();
                 List<ChipLayout> chips = all.stream()
                         .filter(chip ->
                                 pass.and(ref -> !tried.contains(ref)).test(new ChipRef(node.name(), chip.index())))

@@ -50,9 +50,11 @@ record SteeredPod(PodDemand source, Demand demand) {
 
     /** A pod can be spread only through seats. Without one, the scheduler takes any open chip. */
     Packing packing() {
-        return demand.alternatives().stream().anyMatch(SteeredPod::takesSeat)
-                ? source.pod().packing()
-                : Packing.BINPACK;
+        return takesSeats() ? source.pod().packing() : Packing.BINPACK;
+    }
+
+    boolean takesSeats() {
+        return demand.alternatives().stream().anyMatch(SteeredPod::takesSeat);
     }
 
     /** Admin access and {@code allocationMode: All} need one open chip, as an ordinary request for one share does. */

@@ -1,6 +1,7 @@
 package io.ascenddra.controller.steering;
 
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.allocation.capacity.ChipAllocation;
 import io.ascenddra.allocation.device.ChipLayout;
@@ -27,22 +28,25 @@ import java.util.function.Predicate;
  * <p>Opening is one write: an exclusive allocation that is still in flight blocks the share through the counters.
  * Closing has a race. The decision for a share can be in flight for seconds with no trace in any claim, so a closing
  * chip has no allocatable device until every pod that could be behind such a decision is placed or unschedulable.
+ *
+ * @param on while steering is off, every chip counts as open, so that turning it on closes them as safely as any other. Only pods that take seats are then planned for
  */
 public record Steering(
-        Set<ChipRef> open, Map<ChipRef, PendingClose> closing, SteeringPlan plan, UnfitCache unfitCache) {
+        boolean on, Set<ChipRef> open, Map<ChipRef, PendingClose> closing, SteeringPlan plan, UnfitCache unfitCache) {
 
     /** Takes over from an earlier leader. Any chip that may have been open or closing must go through the closing state. */
     public static Steering resuming(Map<String, Set<Integer>> mayBeOpen) {
         Set<ChipRef> open = new HashSet<>();
         mayBeOpen.forEach((node, chips) -> chips.forEach(chip -> open.add(new ChipRef(node, chip))));
-        return new Steering(open, Map.of(), SteeringPlan.NONE, new UnfitCache());
+        return new Steering(true, open, Map.of(), SteeringPlan.NONE, new UnfitCache());
     }
 
     /** This state must be the published one. */
     public Steering next(ClusterSnapshot snapshot, DeviceMatcher matcher, Instant now) {
+        boolean steered = snapshot.nodes().stream().allMatch(NodeDevices::steered);
         Set<ChipRef> shared = new HashSet<>();
         snapshot.nodes()
-                .forEach(node -> node.steeredChips().stream()
+                .forEach(node -> node.shareChips().stream()
                         .filter(chip ->
                                 node.held().on(chip.index()).stream().anyMatch(ChipAllocation.Share.class::isInstance))
                         .forEach(chip -> shared.add(new ChipRef(node.name(), chip.index()))));
@@ -50,6 +54,7 @@ public record Steering(
         SharePlanner planner = new SharePlanner(snapshot, shared, open, matcher, nextCache);
         List<SteeredPod> pods = snapshot.pending().stream()
                 .flatMap(pod -> SteeredPod.of(pod).stream())
+                .filter(pod -> steered || pod.takesSeats())
                 .toList();
         Predicate<SteeredPod> hasScheduler =
                 pod -> snapshot.schedulers().contains(pod.source().pod().scheduler());
@@ -59,6 +64,9 @@ public record Steering(
                 closing.keySet(),
                 planner,
                 now);
+        if (!steered) {
+            return new Steering(false, allChips(snapshot), Map.of(), nextPlan, nextCache);
+        }
         Set<ChipRef> nextOpen = new HashSet<>(shared);
         nextOpen.addAll(nextPlan.chips());
 
@@ -71,18 +79,26 @@ public record Steering(
         closing.forEach((chip, state) -> state.next(undecided, now).ifPresent(still -> nextClosing.put(chip, still)));
         open.forEach(chip -> nextClosing.put(chip, PendingClose.UNPUBLISHED));
         nextClosing.keySet().removeAll(nextOpen);
-        return new Steering(nextOpen, nextClosing, nextPlan, nextCache);
+        return new Steering(true, nextOpen, nextClosing, nextPlan, nextCache);
+    }
+
+    private static Set<ChipRef> allChips(ClusterSnapshot snapshot) {
+        return snapshot.nodes().stream()
+                .flatMap(node -> node.shareChips().stream().map(chip -> new ChipRef(node.name(), chip.index())))
+                .collect(toSet());
     }
 
     /** After a failed write the node may show either state, so what was open in either has yet to close. */
     public Steering unpublishedOn(Set<String> nodes, Steering before) {
         Set<ChipRef> mayBeOpen = new HashSet<>(open);
         before.open.stream().filter(chip -> nodes.contains(chip.node())).forEach(mayBeOpen::add);
-        return new Steering(mayBeOpen, closing, plan, unfitCache);
+        return new Steering(on, mayBeOpen, closing, plan, unfitCache);
     }
 
+    /** Empty while steering is off. */
     public Map<Integer, ChipMode> modesOf(NodeDevices node) {
-        return node.steeredChips().stream()
+        return node.shareChips().stream()
+                .filter(chip -> node.steered())
                 .collect(toMap(ChipLayout::index, chip -> modeOf(new ChipRef(node.name(), chip.index()))));
     }
 

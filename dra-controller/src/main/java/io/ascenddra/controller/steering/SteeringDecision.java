@@ -23,6 +23,9 @@ public record SteeringDecision(String subject, String action, Reason reason) {
     public static List<SteeringDecision> between(Steering before, Steering after) {
         List<SteeringDecision> decisions = new ArrayList<>();
         after.plan().attempts().keySet().forEach(pod -> addForPod(pod, before.plan(), after.plan(), decisions));
+        if (!before.on() || !after.on()) {
+            return decisions;
+        }
         Stream.of(before.open(), before.closing().keySet(), after.open())
                 .flatMap(Set::stream)
                 .distinct()

@@ -38,15 +38,28 @@ final class PodClaims {
 
     /**
      * For each of the container's claims, the resolved alternatives that it uses. An entry is empty for a claim that
-     * does not exist yet, and for one that translation has made and checked.
-     */
+     * does not exist yet, and for one that translation has made and checked. Its extended resources come last, each as a claim. */
     List<Optional<List<Alternative>>> usedBy(Container container) {
-        return usesOf(container)
+        Stream<Optional<List<Alternative>>> claims = usesOf(container)
                 .map(use -> demands.computeIfAbsent(use.getName(), this::read)
                         .map(demand -> demand.alternatives().stream()
                                 .filter(alternative -> Strings.isNullOrEmpty(use.getRequest())
                                         || use.getRequest().equals(alternative.request()))
-                                .toList()))
+                                .toList()));
+        return Stream.concat(
+                        claims,
+                        resolver.npuResources(container).values().stream().map(wanted -> Optional.of(List.of(wanted))))
+                .toList();
+    }
+
+    boolean mayGetNpus(Container container) {
+        return usedBy(container).stream()
+                .anyMatch(use -> use.isEmpty()
+                        || use.get().stream().anyMatch(wanted -> !wanted.types().isEmpty()));
+    }
+
+    static List<Container> containersOf(PodSpec pod) {
+        return Stream.concat(pod.getInitContainers().stream(), pod.getContainers().stream())
                 .toList();
     }
 

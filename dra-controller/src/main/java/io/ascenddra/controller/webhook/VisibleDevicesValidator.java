@@ -1,7 +1,6 @@
 package io.ascenddra.controller.webhook;
 
 import com.google.common.base.Strings;
-import com.google.common.collect.Iterables;
 import io.ascenddra.allocation.match.RequestResolver;
 import io.ascenddra.api.Quantities;
 import io.ascenddra.api.RefusedException;
@@ -29,9 +28,7 @@ record VisibleDevicesValidator(KubernetesClient client, RequestResolver resolver
         }
         PodSpec pod = request.objectAs(Pod.class).getSpec();
         PodClaims claims = new PodClaims(client, resolver, request.namespace(), pod);
-        for (Container container : request.isUpdate()
-                ? newEphemeralContainers(request)
-                : Iterables.concat(pod.getInitContainers(), pod.getContainers())) {
+        for (Container container : request.isUpdate() ? newEphemeralContainers(request) : PodClaims.containersOf(pod)) {
             // A privileged container has every device node in any case, as monitors need.
             if (namesChips(container) && !PodClaims.isPrivileged(container) && !mayGetNpus(container, claims)) {
                 throw new RefusedException(
@@ -64,18 +61,7 @@ record VisibleDevicesValidator(KubernetesClient client, RequestResolver resolver
         return Stream.ofNullable(container.getResources())
                         .flatMap(resources -> resources.getLimits().entrySet().stream())
                         .anyMatch(
-                                limit -> isNpuResource(limit.getKey()) && Quantities.wholeNumber(limit.getValue()) > 0)
-                || claims.usedBy(container).stream()
-                        .anyMatch(use -> use.isEmpty()
-                                || use.get().stream()
-                                        .anyMatch(wanted -> !wanted.types().isEmpty()));
-    }
-
-    private boolean isNpuResource(String name) {
-        return legacy.mayName(name)
-                || resolver.classServing(name)
-                        .map(resolver.classes()::get)
-                        .filter(resolver::mayServeNpus)
-                        .isPresent();
+                                limit -> legacy.mayName(limit.getKey()) && Quantities.wholeNumber(limit.getValue()) > 0)
+                || claims.mayGetNpus(container);
     }
 }

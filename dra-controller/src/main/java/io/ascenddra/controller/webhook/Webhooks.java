@@ -42,6 +42,8 @@ public final class Webhooks {
                 Map.entry("/pod-groups", translation::podGroup),
                 Map.entry("/legacy-workloads", translation::workload),
                 Map.entry("/seats", new SpreadMutator(client, resolver)::claim),
+                Map.entry(
+                        "/steering-gate", new SteeringGateMutator(client, resolver, cache::steeringDependsOnPods)::pod),
                 Map.entry("/class-processes", new ClassProcessesMutator(resolver)::claim),
                 Map.entry(
                         "/claim-sizes",

@@ -13,6 +13,8 @@ import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(60)
 class FeatureDetectorTest {
@@ -41,5 +43,36 @@ class FeatureDetectorTest {
         status.complete(500);
         assertThatThrownBy(refresh::join).hasCauseInstanceOf(KubernetesClientException.class);
         assertThat(detector.get()).isEqualTo(ALL);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "example.com:5000/kube-scheduler:v1.36.1, v1.36.1",
+        "example.com/hardened-kubernetes:v1.36.2-rke2r1, v1.36.2",
+        "example.com/kube-scheduler:v1.38.0, v1.37.2",
+        "example.com/kube-scheduler:latest, v1.37.2"
+    })
+    void aSchedulerThatIsOlderThanTheApiServerDecidesTheVersion(String image, String version) {
+        cluster.create("""
+                apiVersion: v1
+                kind: Pod
+                metadata: {namespace: kube-system, name: scheduler, labels: {component: kube-scheduler}}
+                spec: {containers: [{name: main, image: "%s"}]}
+                """.formatted(image));
+        FeatureDetector detector = new FeatureDetector(cluster.client, Fixtures.DEFAULTS);
+
+        detector.detect();
+
+        assertThat(detector.get().version()).hasToString(version);
+    }
+
+    @Test
+    void anInstalledVolcanoIsInUse() {
+        cluster.fail("GET /apis/scheduling.volcano.sh", 200);
+        FeatureDetector detector = new FeatureDetector(cluster.client, Fixtures.DEFAULTS);
+
+        detector.detect();
+
+        assertThat(detector.get().otherScheduler()).isEqualTo("volcano");
     }
 }

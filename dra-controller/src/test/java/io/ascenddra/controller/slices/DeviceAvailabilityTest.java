@@ -126,7 +126,7 @@ class DeviceAvailabilityTest {
                   - {chips: [3], nodes: [another], shares: 2}
                 """);
         assertThat(allocatable(node.states()))
-                .containsExactly("card-3", "vnpu-0-vir05-1c-8g-0", "vnpu-0-vir10-3c-16g-0", "share-1-0", "share-1-1");
+                .containsExactly("card-3", "share-1-0", "share-1-1", "vnpu-0-vir05-1c-8g-0", "vnpu-0-vir10-3c-16g-0");
         assertThat(node.states())
                 .extracting(DeviceState::withheld)
                 .contains(new Withheld(

@@ -84,8 +84,10 @@ class NodeSlicesTest {
     }
 
     @Property(tries = 120, seed = "2")
-    void slicesKeepTheLimitsOf135AndNoDeviceChangesPoolOnTheWay(@ForAll("sites") TestNode node) {
-        List<ResourceSlice> slices = node.on(TestNode.V1_35).slices();
+    void slicesKeepTheLimitsOf135AndNoDeviceChangesPoolOnTheWay(
+            @ForAll("sites") TestNode node, @ForAll boolean latest) {
+        List<ResourceSlice> slices =
+                node.on(latest ? TestNode.V1_37 : TestNode.V1_35).slices();
         assertValidPools(slices);
         assertThat(slices).extracting(ResourceSlice::getSpec).allSatisfy(spec -> {
             assertThat(spec.getDevices().isEmpty())
@@ -133,25 +135,25 @@ class NodeSlicesTest {
     }
 
     @Test
-    void cardsGoFromTheLastChipDownThenPartitionsSmallestFirstThenShares() {
+    void cardsGoFromTheLastChipDownThenSharesThenPartitionsSmallestFirst() {
         assertThat(TestNode.of(2, "910B2").slices().get(0).getSpec().getDevices())
                 .extracting(Device::getName)
                 .filteredOn(name -> !name.matches("vnpu.*[123]"))
                 .containsExactly(
                         "card-1",
                         "card-0",
+                        "share-0",
+                        "share-1",
                         "vnpu-0-vir06-1c-16g-0",
                         "vnpu-1-vir06-1c-16g-0",
                         "vnpu-0-vir12-3c-32g-0",
-                        "vnpu-1-vir12-3c-32g-0",
-                        "share-0",
-                        "share-1");
+                        "vnpu-1-vir12-3c-32g-0");
     }
 
     @Test
     void aPartitionHasItsUsableMemoryAndItsUnits() {
         Device quarter =
-                TestNode.of(1, "910B4").slices().get(0).getSpec().getDevices().get(1);
+                TestNode.of(1, "910B4").slices().get(0).getSpec().getDevices().get(2);
         assertThat(quarter.getCapacity().entrySet())
                 .extracting(entry -> entry.getKey() + "=" + entry.getValue().getValue())
                 .containsExactly(

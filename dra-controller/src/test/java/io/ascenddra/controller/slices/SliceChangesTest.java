@@ -2,10 +2,13 @@ package io.ascenddra.controller.slices;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.allocation.device.ChipMode;
+import io.ascenddra.allocation.device.NodeSliceInput;
 import io.ascenddra.controller.TestNode;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class SliceChangesTest {
@@ -14,9 +17,9 @@ class SliceChangesTest {
     }
 
     /** As the API server would return them, which may be in other units. */
-    private static List<StoredSlice> stored(TestNode node) {
+    private static List<StoredSlice> stored(List<ResourceSlice> slices) {
         KubernetesSerialization json = new KubernetesSerialization();
-        return node.slices().stream()
+        return slices.stream()
                 .map(slice ->
                         json.unmarshal(json.asJson(slice).replace("\"28Gi\"", "\"28672Mi\""), ResourceSlice.class))
                 .map(slice -> StoredSlice.of(slice.edit()
@@ -29,24 +32,29 @@ class SliceChangesTest {
 
     @Test
     void nothingIsWrittenWithoutAChange() {
-        assertThat(SliceChanges.between(stored(node()), node().slices()))
+        assertThat(SliceChanges.between(stored(node().slices()), node().slices()))
                 .isEqualTo(new SliceChanges(List.of(), List.of()));
     }
 
     @Test
-    void withholdingAChipIsOneWriteInTheSameGeneration() {
+    void openingAChipWithholdsItsVnpusBeforeItOffersItsShareInTheSameGeneration() {
+        NodeSliceInput opened = new NodeSliceInput(node().build(), Map.of(7, ChipMode.OPEN), Map.of(), false);
+        NodeSliceInput closed = new NodeSliceInput(node().build(), Map.of(7, ChipMode.EXCLUSIVE), Map.of(), false);
+
         assertThat(SliceChanges.between(
-                                stored(node()), node().faulty(7, "alarm").slices())
+                                stored(NodeSlices.of(closed).build()),
+                                NodeSlices.of(opened).build())
                         .writes())
-                .extracting(slice -> slice.getSpec().getPool().getGeneration())
-                .containsExactly(1L);
+                .extracting(slice -> slice.getSpec().getDevices().get(0).getName() + " "
+                        + slice.getSpec().getPool().getGeneration())
+                .containsExactly("vnpu-7-vir05-1c-8g-0 1", "card-7 1");
     }
 
     @Test
     void aNewShapeRewritesThePoolInANewGeneration() {
         SliceChanges changes = SliceChanges.between(
-                stored(node()), node().on(TestNode.GATES_OFF).slices());
-        assertThat(changes.deletions()).hasSize(2);
+                stored(node().slices()), node().on(TestNode.GATES_OFF).slices());
+        assertThat(changes.deletions()).hasSize(3);
         assertThat(changes.writes())
                 .extracting(slice -> slice.getSpec().getPool().getGeneration())
                 .containsExactly(2L);

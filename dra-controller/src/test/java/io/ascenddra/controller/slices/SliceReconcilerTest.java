@@ -105,8 +105,9 @@ class SliceReconcilerTest {
         return new SliceReconciler(
                 new SnapshotBuilder(cluster.client, cache, cluster.skipped, () -> {}),
                 TestClaims.MATCHER,
-                new PolicyParamsWriter(cluster.client, MockCluster.NAMESPACE),
+                new PolicyParamsWriter(cluster.client, MockCluster.NAMESPACE, Fixtures.DEFAULTS),
                 SlicePublisher.start(cluster.client, () -> {}),
+                new GateRemover(cluster.client),
                 cluster.skipped,
                 snapshot -> {});
     }

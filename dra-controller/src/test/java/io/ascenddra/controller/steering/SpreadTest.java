@@ -5,7 +5,10 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.allocation.device.ChipMode;
+import io.ascenddra.allocation.device.DeviceAvailability;
+import io.ascenddra.allocation.device.DeviceState;
 import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.device.NodeSliceInput;
 import io.ascenddra.allocation.request.PodDemand;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.controller.TestClaims;
@@ -107,5 +110,18 @@ class SpreadTest {
         assertThat(devices)
                 .map(Device::getName)
                 .containsSubsequence("vnpu-2-vir05-1c-8g-1", "vnpu-0-vir05-1c-8g-0", "vnpu-2-vir10-3c-16g-0");
+    }
+
+    @Test
+    void sharesSpreadWithSteeringOffWhileEveryDeviceStaysAllocatable() {
+        TestNode node = node("a").on(TestNode.V1_37);
+
+        assertThat(seats(List.of(node), CHIPS, "p", "q")).containsExactly(Map.of(0, 1, 1, 1));
+        assertThat(DeviceAvailability.of(new NodeSliceInput(
+                        node.build(), steering.modesOf(node.build()), steering.seatsOf(node.build()), false)))
+                .allMatch(state -> state.withheld() == null)
+                .filteredOn(state -> state.device().isDivisible())
+                .map(DeviceState::seats)
+                .containsExactly(1, 1, 0);
     }
 }

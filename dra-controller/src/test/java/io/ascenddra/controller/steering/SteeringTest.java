@@ -371,4 +371,18 @@ class SteeringTest {
                         .formatted(i, ask("share", 1, "memory: " + gib.applyAsInt(i) + "Gi", "true")))
                 .collect(joining(", "));
     }
+
+    @Test
+    void turningSteeringOnClosesEveryChipWithoutAShareUntilNoDecisionIsInFlight() {
+        TestNode node = TestNode.of(3, "910B4").allocated("share-2");
+        nodes = List.of(node.on(TestNode.V1_37).build());
+        PodDemand deciding = pod("p", false, ANYWHERE, 1, "1Gi");
+        assertThat(after(0, deciding)).isEmpty();
+        assertThat(log).isEmpty();
+
+        nodes = List.of(node.on(TestNode.V1_37.withOtherScheduler("volcano")).build());
+
+        assertThat(during(3, List.of(deciding))).containsOnly("CCO");
+        assertThat(after(0)).isEqualTo("EEO");
+    }
 }

@@ -211,7 +211,11 @@ class SchedulerOracleIT {
                 client.resources(NpuNode.class).withName(node).require().getStatus();
         return NodeDevices.of(
                 NodeState.of(
-                        new NodeInfo(node, node, Map.of(), List.of(), Map.of(), null), report, pod -> true, allocated),
+                        new NodeInfo(node, node, Map.of(), List.of(), Map.of(), null),
+                        report,
+                        pod -> true,
+                        allocated,
+                        List.of()),
                 SETTINGS,
                 FEATURES);
     }
