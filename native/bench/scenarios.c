@@ -187,7 +187,7 @@ const struct scenario scenarios[] = {
      .needs_quiet = true},
     {"greedy-elastic", "elastic 89 beside ten best-effort, entitled to 90", GUARANTEE,
      {{ELASTIC, 89, "kernel=200", .expected = 90}, TEN_GREEDY},
-     .needs_quiet = true},
+     .seconds = 8, .needs_quiet = true},
     {"greedy-long-kernels", "elastic 95 beside ten best-effort with 20 ms kernels",
      {{"its % busy", first_busy, ITSELF, AT_LEAST, 93}},
      {{ELASTIC, 95, "kernel=200"}, {BEST_EFFORT, 0, "kernel=20000", .copies = 10}},

@@ -103,7 +103,10 @@ bool probe_admits(struct probe *probe, const struct situation *at, bool turns, b
         *probe = (struct probe){.active = true, .changed_at = at->now};
     if (!probe->active)
         return !needs_turn;
-    /* A long launch can be timed only if the neighbours have drained, and a rank drains slowly. */
-    return !crowded || !(exact || is_beside_ranks(at) ||
+    /*
+     * A long launch can be timed only if the neighbours have drained, and a rank drains slowly. The
+     * turn before may have ended with long kernels, which are charged only while they run alone.
+     */
+    return !crowded || !(exact || turns || is_beside_ranks(at) ||
                          (at->demand.hard_to_estimate && !at->demand.collective));
 }

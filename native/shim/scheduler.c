@@ -59,10 +59,12 @@ static void charge(struct scheduler *scheduler, struct share_totals share, uint6
 
 /*
  * The factor at which a starved share is charged for overtaking a guarantee, or 0 if it may not.
- * Without a charge, a few starved shares with long launches could take the whole chip.
+ * Without a charge, a few starved shares with long launches could take the whole chip. It
+ * overtakes borrowers too, because they wait for it to take its turn.
  */
 static uint64_t starvation_factor(const struct scheduler *scheduler, const struct situation *at) {
-    if (at->neighbours.obstacle != GUARANTEE || !is_starved(at->own, at->now))
+    enum obstacle obstacle = at->neighbours.obstacle;
+    if ((obstacle != GUARANTEE && obstacle != BORROWER_BEHIND) || !is_starved(at->own, at->now))
         return 0;
     uint32_t slots = at->neighbours.best_effort_slots | 1U << scheduler->id.slot;
     return (uint64_t)__builtin_popcount(slots) * 100 / STARVATION_CORES;

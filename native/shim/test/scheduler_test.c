@@ -137,7 +137,8 @@ TEST(two_busy_latency_sensitive_tenants_break_no_guarantee_and_no_cap) {
             PROCESS(ELASTIC, 10, 200 * US, .latency_sensitive = true),
             PROCESS(FIXED_SHARE, 10, 200 * US, .latency_sensitive = true),
             PROCESS(ELASTIC, 80, 200 * US)};
-        warm_up_and_simulate(processes);
+        simulate(processes, SECOND);
+        simulate(processes, 10 * SECOND);
         for (int i = 0; i < 3; i++)
             CHECK_NEAR(processes[i].busy, (double)processes[i].cores, 2);
     }
@@ -277,4 +278,31 @@ TEST(a_tenant_whose_kernels_get_far_longer_is_brought_back_to_its_share) {
     simulate(processes, 20 * SECOND);
     simulate(processes, 5 * SECOND);
     CHECK(processes[1].busy > 48);
+}
+
+TEST(kernels_that_get_long_within_one_turn_are_charged_to_their_own_share) {
+    struct virtual_process processes[3] = {PROCESS(ELASTIC, 30, 20 * US),
+                                           PROCESS(ELASTIC, 70, 200 * US)};
+    uint64_t served = 0, length = 0;
+    use_model(INTERLEAVED);
+    simulate(processes, SECOND);
+    for (int i = 0; i < 20; i++) {
+        uint64_t part = i % 2 ? 2 * SECOND : 60 * MS;
+        processes[0].kernel = i % 2 ? 20 * US : 5 * MS;
+        simulate(processes, part);
+        served += (uint64_t)(processes[0].busy * (double)part);
+        length += part;
+    }
+    CHECK_NEAR((double)served / (double)length, 30, 3);
+}
+
+TEST(a_starved_share_takes_the_turn_that_a_borrower_behind_it_leaves_to_it) {
+    static struct snapshot snapshot = {.count = 1};
+    uint64_t now = 10 * SECOND;
+    struct scheduler starved = scheduler_new((struct record_id){1, 0}, BEST_EFFORT, 0, false);
+    starved.own = (struct record){
+        .policy = BEST_EFFORT, .activity = WAITING, .since = now - SECOND, .borrowed = 50 * MS};
+    snapshot.peers[0].record = (struct record){
+        .policy = BEST_EFFORT, .activity = WAITING, .since = now, .written_at = now};
+    CHECK(scheduler_step(&starved, &snapshot, (struct demand){.wanted = true}, now).may_launch);
 }
