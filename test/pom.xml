@@ -13,7 +13,7 @@
 
   <properties>
     <skipITs>true</skipITs>
-    <kubernetes>1.34</kubernetes>
+    <kubernetes>1.37</kubernetes>
     <side.by.side>false</side.by.side>
   </properties>
 

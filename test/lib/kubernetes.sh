@@ -3,6 +3,8 @@
 # module in test/kubernetes, whose programs are built once and cached.
 
 PACKAGED_RELEASE=1.34
+# shellcheck disable=SC2034 # for the scripts that source this
+DEFAULT_RELEASE=1.37
 
 releases() { echo "$PACKAGED_RELEASE" "$(basename -a "$REPO"/test/kubernetes/*/ | xargs)"; }
 

@@ -5,7 +5,7 @@
 source "$REPO/test/lib/tools.sh"
 source "$REPO/test/lib/images.sh"
 
-KUBERNETES=$PACKAGED_RELEASE
+KUBERNETES=$DEFAULT_RELEASE
 
 # read_arguments ARGUMENT...: sets KUBERNETES from --kubernetes, and NAME to the one other argument, if there is one.
 read_arguments() {

@@ -74,7 +74,8 @@ livenessProbe:
   failureThreshold: 6
 readinessProbe:
   httpGet: {path: /readyz, port: http}
-  periodSeconds: 2
+  periodSeconds: 1
+  failureThreshold: 6
   timeoutSeconds: 5
 {{- end }}
 

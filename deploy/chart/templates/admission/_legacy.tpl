@@ -43,6 +43,7 @@ CEL: whether a pod requests a matching resource. Takes a dict: pod, a CEL expres
 {{- if .Values.translation.enabled }}
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "legacy-pods") | nindent 2 }}
   {{- include "ascend-dra.translationScope" . | indent 2 }}
+  reinvocationPolicy: IfNeeded
   sideEffects: NoneOnDryRun
   rules:
     - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
@@ -100,11 +101,21 @@ CEL: whether a pod requests a matching resource. Takes a dict: pod, a CEL expres
   rules:
     - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
   matchConditions:
-    - name: privileged-with-a-claim
+    - name: privileged-with-a-device
       expression: >-
         (object.spec.containers + object.spec.?initContainers.orValue([])).exists(container,
-          container.?securityContext.?privileged.orValue(false) && has(container.resources.claims))
+          container.?securityContext.?privileged.orValue(false)
+          && (has(container.resources.claims) || container.resources.?limits.orValue({}).exists(name, name.contains("/"))))
 {{- if .Values.translation.enabled }}
+- {{- include "ascend-dra.webhook" (dict "root" . "name" "untranslated-pods") | nindent 2 }}
+  {{- include "ascend-dra.translationScope" . | indent 2 }}
+  sideEffects: None
+  failurePolicy: Ignore
+  rules:
+    - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+  matchConditions:
+    - name: still-asks-for-an-npu
+      expression: {{ include "ascend-dra.asksFor" (dict "pod" "object" "names" (include "ascend-dra.legacyNames" .)) | toJson }}
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "legacy-workloads") | nindent 2 }}
   {{- include "ascend-dra.translationScope" . | indent 2 }}
   sideEffects: None

@@ -65,7 +65,8 @@
   rules: {{ toJson $creations }}
   matchConditions:
     - name: has-or-is-a-claim
-      {{- $byClass := include "ascend-dra.asksFor" (dict "pod" "object" "names" "^deviceclass[.]resource[.]kubernetes[.]io/") }}
+      {{- /* A class can answer to any extended resource name. */}}
+      {{- $byClass := include "ascend-dra.asksFor" (dict "pod" "object" "names" "/") }}
       expression: {{ printf `request.kind.kind != "Pod" || has(object.spec.resourceClaims) || %s` $byClass | toJson }}
     - {name: not-checked-above, expression: {{ printf "!(%s)" $forNpus | toJson }}}
 # The controller narrows this to the namespaces that have an NPU quota. See also new-quotas.yaml.

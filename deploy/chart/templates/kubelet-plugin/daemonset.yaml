@@ -20,8 +20,8 @@ spec:
       app.kubernetes.io/name: ascend-dra
       app.kubernetes.io/component: kubelet-plugin
   updateStrategy:
-    # A node's ledger must have one writer, so the old pod terminates before the new one starts.
-    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+    # The new pod registers with the kubelet first, and holds its calls until the old one has released the ledger.
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   template:
     metadata: {{- include "ascend-dra.podMetadata" $component | nindent 6 }}
     spec:

@@ -8,10 +8,10 @@ metadata:
 rules:
   # The plugin lists claims only to rebuild a damaged ledger entry, of which it may know only the UID.
   - {apiGroups: [resource.k8s.io], resources: [resourceclaims], verbs: [get, list]}
-  - {apiGroups: [""], resources: [nodes], verbs: [get]}
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
   # The plugin lists its node's pods to find those that hold chips from another device plugin.
   - {apiGroups: [""], resources: [pods], verbs: [get, list]}
-  - {apiGroups: [npu.ascend-dra.io], resources: [npunodes], verbs: [get, create, update]}
+  - {apiGroups: [npu.ascend-dra.io], resources: [npunodes], verbs: [get, list, watch, create, update]}
 ---
 # RBAC cannot tell one node's plugin from another's, but the token of a pod names its node.
 {{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-own-node") }}

@@ -49,6 +49,10 @@ public final class HealthServer {
         ready = true;
     }
 
+    public void markUnready() {
+        ready = false;
+    }
+
     private static boolean isLive() {
         List<String> stalled = ControlLoop.stalled();
         if (!stalled.isEmpty()) {

@@ -20,6 +20,7 @@ import io.ascenddra.controller.slices.GateRemover;
 import io.ascenddra.controller.slices.PolicyParamsWriter;
 import io.ascenddra.controller.slices.SlicePublisher;
 import io.ascenddra.controller.slices.SliceReconciler;
+import io.ascenddra.controller.status.DeviceStatusWriter;
 import io.ascenddra.controller.translation.ClaimTemplates;
 import io.ascenddra.controller.translation.TranslatedPodReconciler;
 import io.ascenddra.controller.webhook.Webhooks;
@@ -121,6 +122,7 @@ public final class Main extends Daemon {
                 GateRemover.start(client),
                 skipped,
                 collisions
+                        .andThen(DeviceStatusWriter.start(client, cache.claims())::observe)
                         .andThen(PluginDownReporter.start(client, namespace)::observe)
                         .andThen(new NodeEventReporter(events::send, skipped)::observe));
         loop.start(() -> {

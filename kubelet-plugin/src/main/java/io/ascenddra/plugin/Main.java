@@ -13,6 +13,7 @@ import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.health.Watchdog;
 import io.ascenddra.plugin.host.DriverFiles;
 import io.ascenddra.plugin.host.HostRoot;
+import io.ascenddra.plugin.kubelet.KubeletSockets;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.recovery.StateDirMove;
 import io.ascenddra.plugin.report.NodePoller;
@@ -72,11 +73,13 @@ public final class Main extends Daemon {
         HostRoot host = new HostRoot(hostMount, settings.hostRoot());
         ControlLoops loops = new ControlLoops(settings.health());
         ControlLoop reportLoop = loops.create("report");
-        // Ascend Docker Runtime sets this variable in each of its containers, and the plugin's pod names no runtime
-        // class.
+        // Ascend Docker Runtime sets this variable in each of its containers.
         boolean vendorRuntime = System.getenv("ASCEND_DOCKER_RUNTIME") != null;
         NpuNodeWriter writer = new NpuNodeWriter(client, node, vendorRuntime, reportLoop::reportProgress);
-        Reporter reporter = new Reporter(writer, pod, reportLoop);
+        KubeletSockets sockets = new KubeletSockets(Path.of(settings.kubeletDir()), pod);
+        HostRoot nodeRoot = new HostRoot(settings.hostRoot().equals("/") ? hostMount : NODE_MOUNT, "/");
+        Handover handover = new Handover(settings, sockets, new StateDirMove(nodeRoot, settings));
+        Reporter reporter = new Reporter(writer, pod, reportLoop, handover::mayReport);
         Watchdog watchdog = new Watchdog(
                 Duration.ofSeconds(settings.health().hangSeconds()),
                 reporter::refresh,
@@ -87,7 +90,10 @@ public final class Main extends Daemon {
         new Thread(() -> {
                     nodePoller.poll();
                     reporter.start(() -> watchdog.stopReason().or(nodePoller::stopReason));
-                    loops.create("node").start(NodePoller.PERIOD, nodePoller::poll);
+                    ControlLoop nodeLoop = loops.create("node");
+                    nodeLoop.start(NodePoller.PERIOD, nodePoller::poll);
+                    nodePoller.watch(nodeLoop::signal);
+                    writer.watch(reporter::refresh);
                 })
                 .start();
         loops.create("watchdog").start(Watchdog.PERIOD, () -> watchdog.check(Hdk.timeInCall()));
@@ -97,13 +103,11 @@ public final class Main extends Daemon {
         }
         try {
             Hardware hardware = Hardware.discover(host, driverDir, nativeDir, settings.catalog());
-            Ledger ledger = retry(reporter, () -> Ledger.lock(Path.of(settings.stateDir())));
-            HostRoot nodeRoot = new HostRoot(settings.hostRoot().equals("/") ? hostMount : NODE_MOUNT, "/");
-            retry(reporter, () -> {
-                new StateDirMove(nodeRoot, settings).run();
-                new Plugin(node, pod, settings, hardware, ledger, nativeDir)
+            Ledger ledger = retry(reporter, healthServer, () -> {
+                Ledger locked = handover.takeOver(nodePoller::awaitRead, healthServer::markReady);
+                new Plugin(node, pod, settings, hardware, locked, sockets, nativeDir)
                         .start(client, nodePoller, writer, reporter, healthServer);
-                return ledger;
+                return locked;
             });
             if (warmUpAndExit) {
                 new WarmUp(client, node, hardware, nativeDir.resolve(Shims.LIBRARY)).run();
@@ -140,17 +144,19 @@ public final class Main extends Daemon {
     }
 
     private interface Step<T> {
-        T run() throws IOException;
+        T run() throws IOException, InterruptedException;
     }
 
     /** Repeats the step in this process, which is faster than the kubelet's backoff once the cause has ended. */
-    private <T> T retry(Reporter reporter, Step<T> step) throws InterruptedException {
+    private <T> T retry(Reporter reporter, HealthServer healthServer, Step<T> step) throws InterruptedException {
         while (true) {
             try {
                 return step.run();
             } catch (RefusedException e) {
+                healthServer.markUnready();
                 standBy(requireNonNull(e.getMessage()), reporter);
             } catch (KubernetesClientException | IOException e) {
+                healthServer.markUnready();
                 standBy("cannot start, will retry: " + (e instanceof IOException ? e : e.getMessage()), reporter);
             }
         }

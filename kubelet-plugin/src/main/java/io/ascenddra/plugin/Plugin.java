@@ -33,13 +33,19 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Wires the plugin's components together once the hardware has been discovered. */
-record Plugin(String node, String pod, Settings settings, Hardware hardware, Ledger ledger, Path nativeDir) {
+record Plugin(
+        String node,
+        String pod,
+        Settings settings,
+        Hardware hardware,
+        Ledger ledger,
+        KubeletSockets sockets,
+        Path nativeDir) {
     private static final Logger LOG = LoggerFactory.getLogger(Plugin.class);
 
     /** Delays the NpuNode update, so that it does not compete for CPU with the response to the kubelet. */
@@ -89,10 +95,8 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
                 new DraService.NodeHooks(
                         nodePoller::awaitStopReason, storage::onWriteFailure, () -> AFTER_RESPONSE.execute(onChange)));
 
-        AtomicBoolean registered = new AtomicBoolean();
-        KubeletSockets sockets = KubeletSockets.open(Path.of(settings.kubeletDir()), dra, health, () -> {
+        sockets.serve(dra, health, () -> {
             writer.invalidateCache();
-            registered.set(true);
             reporter.refresh();
             reconciler.requestAudit();
         });
@@ -101,11 +105,9 @@ record Plugin(String node, String pod, Settings settings, Hardware hardware, Led
                 statusBuilder,
                 nodePoller,
                 healthServer,
-                () -> registered.get()
-                        ? storage.stopReason()
-                        : Optional.of("the plugin is waiting for the kubelet; check settings.kubeletDir"));
+                () -> sockets.isRegistered() ? storage.stopReason() : Optional.of(KubeletSockets.NOT_REGISTERED));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            reporter.stop();
+            reporter.stop(sockets.hasPeer());
             sockets.close();
         }));
         LOG.info("serving {} chips, driver {}", hardware.chips().size(), hardware.driverVersion());

@@ -62,6 +62,7 @@ class ArchitectureTest {
             extender    |
             plugins     | cache
             quota       | cache
+            status      | cache
             translation | cache
             webhook     | cache quota translation
             """)

@@ -38,9 +38,14 @@ public record NpuClaim(
      * @param nodes null if every node can use it
      * @param devices this driver's, other than for admin access
      * @param pods those that it is reserved for
+     * @param described whether {@code status.devices} has entries of this driver
      */
     public record Allocation(
-            @Nullable String node, @Nullable NodeSelector nodes, List<AllocatedDevice> devices, List<PodRef> pods) {}
+            @Nullable String node,
+            @Nullable NodeSelector nodes,
+            List<AllocatedDevice> devices,
+            List<PodRef> pods,
+            boolean described) {}
 
     /** {@code podClaim} is the pod's own name for the claim. Anyone who can create a claim can write both fields. */
     public record Owner(PodRef pod, @Nullable String podClaim) {}
@@ -112,6 +117,10 @@ public record NpuClaim(
                             pods)));
         }
         return new Allocation(
-                Claims.node(claim).orElse(null), Claims.nodeSelector(claim).orElse(null), List.copyOf(devices), pods);
+                Claims.node(claim).orElse(null),
+                Claims.nodeSelector(claim).orElse(null),
+                List.copyOf(devices),
+                pods,
+                Claims.isDescribed(claim));
     }
 }

@@ -13,6 +13,10 @@ import java.util.Optional;
 
 /** Reads Kubernetes' claim objects, in which almost anything may be absent. */
 public final class Claims {
+    /** In a user namespace the runtime cannot give a device node another name, as a vNPU's needs. */
+    public static final String VNPU_IN_USER_NAMESPACE =
+            "a vNPU cannot be used with hostUsers: false; remove that field, or request a card or a share";
+
     private Claims() {}
 
     /** {@code namespace/name}. */
@@ -48,6 +52,11 @@ public final class Claims {
         return claim.getStatus().getAllocation().getDevices().getResults().stream()
                 .filter(result -> Driver.NAME.equals(result.getDriver()))
                 .toList();
+    }
+
+    /** Whether the status of an allocated claim describes this driver's devices. */
+    public static boolean isDescribed(ResourceClaim claim) {
+        return claim.getStatus().getDevices().stream().anyMatch(device -> Driver.NAME.equals(device.getDriver()));
     }
 
     /** The pod that the claim was made for, and ends with. */

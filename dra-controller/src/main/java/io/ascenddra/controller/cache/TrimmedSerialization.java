@@ -8,7 +8,7 @@ import io.fabric8.kubernetes.api.model.NodeStatus;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimStatus;
+import io.fabric8.kubernetes.api.model.resource.v1.AllocatedDeviceStatus;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 
 /**
@@ -25,7 +25,7 @@ public final class TrimmedSerialization {
                 .addMixIn(Container.class, ContainerFields.class)
                 .addMixIn(PodStatus.class, PodStatusFields.class)
                 .addMixIn(NodeStatus.class, NodeStatusFields.class)
-                .addMixIn(ResourceClaimStatus.class, ClaimStatus.class));
+                .addMixIn(AllocatedDeviceStatus.class, DeviceStatusFields.class));
     }
 
     @JsonIgnoreProperties("managedFields")
@@ -66,6 +66,6 @@ public final class TrimmedSerialization {
     @JsonIncludeProperties({"allocatable", "capacity"})
     private interface NodeStatusFields {}
 
-    @JsonIgnoreProperties("devices")
-    private interface ClaimStatus {}
+    @JsonIncludeProperties("driver")
+    private interface DeviceStatusFields {}
 }

@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimSpec;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Applies the size limits, the class rules and the quotas to claims, and to the objects that claims come from. */
@@ -19,7 +20,8 @@ record ClaimValidator(
         RequestResolver resolver,
         Supplier<KnownDevices> devices,
         Supplier<ClusterFeatures> features,
-        QuotaAdmission quotas) {
+        QuotaAdmission quotas,
+        Consumer<AdmissionRequest> podChecks) {
     AdmissionResult validate(AdmissionRequest request) {
         switch (request.kind()) {
             case "DeviceClass" ->
@@ -28,7 +30,10 @@ record ClaimValidator(
                 ResourceClaimSpec spec = request.claimSpec();
                 checkSize(checkSpec(spec, Demand.of(spec), devices));
             }
-            case "Pod" -> quotas.admit(request.objectAs(Pod.class), request.dryRun());
+            case "Pod" -> {
+                podChecks.accept(request);
+                quotas.admit(request.objectAs(Pod.class), request.dryRun());
+            }
             default -> validateClaim(request, request.objectAs(ResourceClaim.class));
         }
         return AdmissionResult.ALLOWED;

@@ -15,15 +15,13 @@ import io.fabric8.kubernetes.api.model.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Refuses a privileged container that could not be confined to its devices. A claim that is created after its pod is checked by the plugin. */
 record PrivilegedPodValidator(KubernetesClient client, RequestResolver resolver) {
     AdmissionResult pod(AdmissionRequest request) {
         PodSpec pod = request.objectAs(Pod.class).getSpec();
         PodClaims claims = new PodClaims(client, resolver, request.namespace(), pod);
-        List<Container> containers = Stream.concat(pod.getInitContainers().stream(), pod.getContainers().stream())
-                .toList();
+        List<Container> containers = PodClaims.containersOf(pod);
         List<ResourceClaim> unprivileged = containers.stream()
                 .filter(not(PodClaims::isPrivileged))
                 .flatMap(PodClaims::usesOf)
@@ -41,6 +39,7 @@ record PrivilegedPodValidator(KubernetesClient client, RequestResolver resolver)
                     && (wanted.stream().anyMatch(Alternative::takesNpus)
                             || PodClaims.usesOf(container).anyMatch(use -> claims.isTranslated(use.getName())));
             if (needsConfinement
+                    && resolver.npuResources(container).isEmpty()
                     && PodClaims.usesOf(container)
                             .allMatch(use -> unprivileged.stream().anyMatch(other -> covers(other, use)))) {
                 throw new RefusedException(

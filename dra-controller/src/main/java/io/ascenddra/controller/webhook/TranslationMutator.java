@@ -58,6 +58,15 @@ public record TranslationMutator(
         return new AdmissionResult(TranslationMetadata.marked(translation), translation.warnings());
     }
 
+    /** Sees the pod after every mutation. Kubernetes calls a webhook again only if the pod matched it the first time. */
+    public AdmissionResult finalPod(AdmissionRequest request) {
+        if (translateNew((ObjectNode) request.object(), schedulerExists).isPresent()) {
+            throw new RefusedException(
+                    "another webhook added an NPU resource after ascend-dra had seen the pod, so no node would serve it; have that webhook add a claim, or give its configuration a name that sorts before ascend-dra");
+        }
+        return AdmissionResult.ALLOWED;
+    }
+
     /**
      * Volcano sums a Job's templates, and makes no pod while no node has that sum. The pods come through {@link #pod}
      * too, which makes their ResourceClaimTemplates and checks their scheduler.

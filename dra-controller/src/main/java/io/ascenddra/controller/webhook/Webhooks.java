@@ -10,9 +10,11 @@ import io.ascenddra.controller.translation.ClaimTemplates;
 import io.ascenddra.controller.translation.OtherPlugins;
 import io.ascenddra.controller.translation.SchedulerDetector;
 import io.ascenddra.daemon.Route;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Every webhook by its path, which the chart's {@code admission/webhooks.yaml} names. Every replica serves them. */
 public final class Webhooks {
@@ -33,11 +35,20 @@ public final class Webhooks {
                 new SchedulerDetector(client, settings.legacy().schedulers()),
                 others,
                 templates::ensure);
-        ClaimValidator claims = new ClaimValidator(resolver, cache::knownDevices, cache::features, quotas);
+        Supplier<ClaimSizeValidator> sizes =
+                () -> new ClaimSizeValidator(resolver, settings.catalog(), cache.hardware(), cache.knownDevices());
+        ClaimValidator claims = new ClaimValidator(resolver, cache::knownDevices, cache::features, quotas, request -> {
+            // A node whose device plugin offers an extended resource serves it without a claim.
+            if (!others.canRun(request.object())) {
+                new PodValidator(client, resolver, cache.features().dynamic(), sizes)
+                        .check(request.objectAs(Pod.class), request.namespace());
+            }
+        });
         Map<String, Function<AdmissionRequest, AdmissionResult>> webhooks = Map.ofEntries(
                 Map.entry("/legacy-pods", translation::pod),
                 Map.entry("/translated-pods", translation::pod),
                 Map.entry("/misspelt-pods", translation::pod),
+                Map.entry("/untranslated-pods", translation::finalPod),
                 Map.entry("/volcano-jobs", translation::volcanoJob),
                 Map.entry("/pod-groups", translation::podGroup),
                 Map.entry("/legacy-workloads", translation::workload),
@@ -47,11 +58,7 @@ public final class Webhooks {
                 Map.entry("/class-processes", new ClassProcessesMutator(resolver)::claim),
                 Map.entry(
                         "/claim-sizes",
-                        request -> new AdmissionResult(
-                                null,
-                                new ClaimSizeValidator(
-                                                resolver, settings.catalog(), cache.hardware(), cache.knownDevices())
-                                        .check(Demand.of(request.claimSpec())))),
+                        request -> new AdmissionResult(null, sizes.get().check(Demand.of(request.claimSpec())))),
                 Map.entry("/privileged-pods", new PrivilegedPodValidator(client, resolver)::pod),
                 Map.entry("/visible-devices", variables::pod),
                 Map.entry("/visible-devices-with-claims", variables::pod),

@@ -38,7 +38,7 @@ class EvictorTest {
                 "c",
                 "c",
                 Demand.NONE,
-                new NpuClaim.Allocation("n", null, List.of(), List.of(pod)),
+                new NpuClaim.Allocation("n", null, List.of(), List.of(pod), false),
                 new NpuClaim.Owner(pod, "npu"));
     }
 

@@ -174,4 +174,16 @@ class TranslationMutatorTest {
     private static AdmissionRequest update(JsonNode object, JsonNode old) {
         return new AdmissionRequest("u", "UPDATE", "", "ml", false, object, old, NONE);
     }
+
+    @Test
+    void aContainerThatALaterWebhookAddsIsTranslatedOnReinvocationAndRefusedWithoutIt() {
+        JsonNode pod = admission.pod(create(pod("~npu: 1", ""))).changed();
+        assertThat(admission.finalPod(create(pod))).isEqualTo(AdmissionResult.ALLOWED);
+        pod.withArray("/spec/containers").add(yaml("{name: sidecar, resources: {limits: {~npu: 2}}}"));
+
+        assertThatThrownBy(() -> admission.finalPod(create(pod))).hasMessageContaining("another webhook added");
+        assertThat(admission.pod(create(pod)).changed().at("/spec/containers").valueStream())
+                .map(container -> container.at("/resources/claims").size())
+                .containsExactly(1, 1);
+    }
 }

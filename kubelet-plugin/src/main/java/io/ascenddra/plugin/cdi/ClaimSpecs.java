@@ -16,6 +16,7 @@ import io.ascenddra.plugin.shares.ShareFiles;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Builds a claim's CDI spec. Each allocated device is its own CDI device, so that a container can use a single request.
@@ -24,7 +25,7 @@ import java.util.List;
  * when two of its pods start at once. With {@code ResourceHealthStatus} enabled, 1.34 then lists a repeated name twice
  * in the pod's status, the API server rejects the status, and the pod never becomes Running.
  */
-public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles, Hardware hardware) {
+public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles, MetadataFiles metadataFiles, Hardware hardware) {
     private static final String KIND = Driver.NAME + "/claim";
     /** Limits the spec's size when the kubelet keeps repeating a prepare because another claim of the pod fails. */
     public static final int MAX_NAMES = 32;
@@ -65,17 +66,22 @@ public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles, Hardware har
 
     private Edits edits(Entry entry, int item) {
         Grant grant = entry.items().get(item).grant();
+        String request = entry.items().get(item).request();
+        RequestEdits wanted = entry.edits().getOrDefault(request, RequestEdits.NONE);
+        List<Mount> mounts = new ArrayList<>();
+        Optional.ofNullable(wanted.metadata())
+                .ifPresent(metadata -> mounts.add(metadataFiles.mount(entry, request, metadata)));
         if (grant instanceof Grant.Partition partition) {
-            return new Edits(List.of(), List.of(driver.vnpu(requireNonNull(partition.vnpuId()))), List.of());
+            return new Edits(List.of(), List.of(driver.vnpu(requireNonNull(partition.vnpuId()))), mounts);
         }
-        RequestEdits wanted = entry.edits().getOrDefault(entry.items().get(item).request(), RequestEdits.NONE);
         List<String> env = new ArrayList<>(confinement(wanted.visibleChips()));
         if (grant instanceof Grant.Share) {
             env.addAll(freeHcclPorts(grant.chip(), wanted));
         }
-        List<Mount> mounts = grant instanceof Grant.Share
-                ? shareFiles.mounts(entry, item)
-                : driver.network(wanted.ownNetworkConfig());
+        mounts.addAll(
+                grant instanceof Grant.Share
+                        ? shareFiles.mounts(entry, item)
+                        : driver.network(wanted.ownNetworkConfig()));
         return new Edits(env, List.of(driver.chip(grant.chip())), mounts);
     }
 

@@ -35,6 +35,11 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
                 .orElseThrow(
                         () -> new RefusedException("the claim was deleted or is no longer allocated; delete the pod"));
         Entry entry = Entry.intent(uid, Claims.key(claim), resolver.of(claim));
+        if (claim.getStatus().getReservedFor().stream()
+                .anyMatch(consumer -> "podgroups".equals(consumer.getResource()))) {
+            throw new RefusedException(
+                    "it is reserved for a PodGroup, so its containers cannot be checked; take it out of the PodGroup's resourceClaims");
+        }
         List<PodContainer> containers = containers(claim);
         Function<String, List<DeviceRequestAllocationResult>> resultsOf = resultsBeside(claim);
         List<ContainerUse> uses = containers.stream()
@@ -45,7 +50,7 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
         edits.check();
         UsageRecord usage = new UsageRecordBuilder(resolver).of(claim, entry.items(), uses, System.currentTimeMillis());
         return new PrepareRequest(
-                entry.withUsage(usage).withEdits(edits.of(name, entry.items())),
+                entry.withUsage(usage).withEdits(edits.of(claim, entry.items())),
                 uses.stream().anyMatch(use -> !use.privileged() && use.has(Grant.AdminAccess.class)),
                 uses.stream()
                         .filter(use -> use.has(Grant.Share.class))
@@ -57,8 +62,7 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
 
     /** For a claim that is prepared already, and so is not checked again. */
     public Map<String, RequestEdits> edits(ResourceClaim claim, List<Entry.Item> items) {
-        return new RequestEditsBuilder(containers(claim), resultsBeside(claim))
-                .of(claim.getMetadata().getName(), items);
+        return new RequestEditsBuilder(containers(claim), resultsBeside(claim)).of(claim, items);
     }
 
     /** Only those of the first pod. The kubelet prepares a claim once, and an invalid later pod must not block it. */

@@ -1,6 +1,7 @@
 package io.ascenddra.plugin.claims;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.claim.Claims;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import java.util.List;
@@ -28,6 +29,9 @@ final class ContainerRules {
             throw new RefusedException(
                     "container %s gets a vNPU and another NPU, but a container with a vNPU can have no other; give each to its own container, or request cards or shares"
                             .formatted(use.name()));
+        }
+        if (use.has(Grant.Partition.class) && use.container().inUserNamespace()) {
+            throw new RefusedException(Claims.VNPU_IN_USER_NAMESPACE).in("container " + use.name());
         }
         if (use.has(Grant.Share.class) && use.container().mounts("/etc/ld.so.preload")) {
             throw new RefusedException(

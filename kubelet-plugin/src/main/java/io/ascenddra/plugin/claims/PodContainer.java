@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param finishesFirst true for an init container that is not a sidecar: it exits before the next container starts
  */
-record PodContainer(Container spec, boolean finishesFirst, List<Reference> references) {
+record PodContainer(Container spec, boolean finishesFirst, boolean inUserNamespace, List<Reference> references) {
 
     /** A claim that the container uses, by the ResourceClaim's real name. Without a request, it uses all of them. */
     record Reference(String claim, @Nullable String request) {}
@@ -32,6 +32,7 @@ record PodContainer(Container spec, boolean finishesFirst, List<Reference> refer
                 .map(container -> new PodContainer(
                         container,
                         init.contains(container) && !"Always".equals(container.getRestartPolicy()),
+                        Boolean.FALSE.equals(pod.getSpec().getHostUsers()),
                         Stream.concat(declared(pod, container), extended(pod, container))
                                 .toList()))
                 .toList();

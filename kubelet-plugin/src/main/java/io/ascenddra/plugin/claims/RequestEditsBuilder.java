@@ -8,6 +8,7 @@ import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.RequestEdits;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +35,13 @@ final class RequestEditsBuilder {
         this.resultsOf = resultsOf;
     }
 
-    Map<String, RequestEdits> of(String claim, List<Entry.Item> items) {
+    Map<String, RequestEdits> of(ResourceClaim source, List<Entry.Item> items) {
+        String claim = source.getMetadata().getName();
+        // Anyone can write the annotation, and it becomes part of a path.
+        RequestEdits.Metadata metadata = new RequestEdits.Metadata(
+                Optional.ofNullable(source.getMetadata().getAnnotations().get("resource.kubernetes.io/pod-claim-name"))
+                        .filter(name -> name.matches("[a-z0-9-]{1,63}"))
+                        .orElse(null));
         Map<String, RequestEdits> edits = new HashMap<>();
         for (Entry.Item item : items) {
             edits.put(
@@ -44,7 +51,12 @@ final class RequestEditsBuilder {
                             users(claim, item.request()).anyMatch(user -> user.mounts(RequestEdits.NETWORK_CONFIG)),
                             RequestEdits.HCCL_PORT_RANGES.stream()
                                     .filter(name -> users(claim, item.request()).anyMatch(user -> user.sets(name)))
-                                    .toList()));
+                                    .toList(),
+                            users(claim, item.request())
+                                            .anyMatch(user -> user.mounts(RequestEdits.Metadata.FOLDER)
+                                                    || user.mounts("/var" + RequestEdits.Metadata.FOLDER))
+                                    ? null
+                                    : metadata));
         }
         edits.values().removeIf(RequestEdits.NONE::equals);
         return edits;

@@ -3,13 +3,16 @@ package io.ascenddra.plugin.kubelet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.ascenddra.api.Digest;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
-import io.ascenddra.plugin.proto.DRAPluginGrpc;
-import io.ascenddra.plugin.proto.NodePrepareResourcesRequest;
+import io.ascenddra.plugin.proto.InfoRequest;
+import io.ascenddra.plugin.proto.RegistrationGrpc;
+import io.grpc.HandlerRegistry;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
-import io.grpc.ServerServiceDefinition;
+import io.grpc.ServerMethodDefinition;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.channel.ChannelOption;
@@ -22,45 +25,84 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The two Unix sockets on which the kubelet calls the plugin. */
+/**
+ * The two Unix sockets on which the kubelet calls the plugin. Each pod has its own, so that a new pod can register while
+ * the old one still runs. The kubelet then calls the new one, and those calls wait until it {@link #serve}s.
+ */
 public final class KubeletSockets implements AutoCloseable {
+    public static final String NOT_REGISTERED = "the plugin is waiting for the kubelet; check settings.kubeletDir";
+
     private static final int MAX_SOCKET_PATH = 106;
+    /** Less than the 45 s after which the kubelet gives up. */
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+
     private static final EventLoopGroup LOOP =
             new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("grpc", true), NioIoHandler.newFactory());
 
+    private final Path dra;
+    private final Path registration;
     private final Map<Path, Server> servers = new LinkedHashMap<>();
+    private final Map<String, ServerMethodDefinition<?, ?>> methods = new ConcurrentHashMap<>();
+    private final CountDownLatch serving = new CountDownLatch(1);
+    private volatile boolean registered;
+    private volatile Runnable onRegistered = () -> {};
+    private volatile Runnable endStreams = () -> {};
 
-    private final HealthService health;
-
-    private KubeletSockets(HealthService health) {
-        this.health = health;
+    public KubeletSockets(Path kubeletDir, String pod) {
+        String id = Digest.of(pod.getBytes(UTF_8)).substring(0, 8);
+        dra = kubeletDir.resolve("plugins").resolve(Driver.NAME).resolve("dra-" + id + ".sock");
+        registration = kubeletDir.resolve("plugins_registry").resolve("ascend-dra-" + id + ".sock");
     }
 
-    /** The registration socket comes last, because the kubelet dials it as soon as it appears. */
-    public static KubeletSockets open(Path kubeletDir, DraService service, HealthService health, Runnable onRegistered)
-            throws IOException {
-        Path dra = kubeletDir.resolve("plugins").resolve(Driver.NAME).resolve("dra.sock");
-        Path registration = kubeletDir.resolve("plugins_registry").resolve(Driver.NAME + "-reg.sock");
-        if (registration.toString().getBytes(UTF_8).length > MAX_SOCKET_PATH) {
+    /** Does nothing if they are open. The registration socket comes last, because the kubelet dials it as soon as it appears. */
+    public synchronized void open() throws IOException {
+        if (dra.toString().getBytes(UTF_8).length > MAX_SOCKET_PATH) {
             throw new RefusedException(
-                    "the socket path %s is too long; use a shorter --root-dir for the kubelet".formatted(registration));
+                    "the socket path %s is too long; use a shorter --root-dir for the kubelet".formatted(dra));
         }
-        KubeletSockets sockets = new KubeletSockets(health);
-        sockets.listen(
-                dra,
-                Stream.concat(Stream.of(service.bindService()), health.definitions().stream())
-                        .toList());
-        warmUp(dra);
-        sockets.listen(registration, List.of(new RegistrationService(dra, onRegistered).bindService()));
-        return sockets;
+        RegistrationService registrar = new RegistrationService(dra, () -> {
+            registered = true;
+            onRegistered.run();
+        });
+        if (!servers.containsKey(dra)) {
+            listen(dra, registrar);
+            warmUp();
+        }
+        if (!servers.containsKey(registration)) {
+            listen(registration, registrar);
+        }
+    }
+
+    /** {@code listener} runs at each later registration. */
+    public void serve(DraService service, HealthService health, Runnable listener) throws IOException {
+        Stream.concat(Stream.of(service.bindService()), health.definitions().stream())
+                .flatMap(definition -> definition.getMethods().stream())
+                .forEach(method -> methods.put(method.getMethodDescriptor().getFullMethodName(), method));
+        endStreams = health::endStreams;
+        onRegistered = listener;
+        serving.countDown();
+        open();
+    }
+
+    public boolean isRegistered() {
+        return registered;
+    }
+
+    /** Whether another pod of the plugin listens for the kubelet. */
+    public boolean hasPeer() {
+        return othersBeside(dra).anyMatch(KubeletSockets::isListening);
     }
 
     public static NettyChannelBuilder dial(Path socket) {
@@ -73,38 +115,69 @@ public final class KubeletSockets implements AutoCloseable {
     }
 
     /** The kubelet's first call times out after 1 s. A cold JVM on a busy node can need that long to load classes. */
-    private static void warmUp(Path dra) {
+    private void warmUp() {
         ManagedChannel channel = dial(dra).build();
         try {
-            DRAPluginGrpc.newBlockingStub(channel)
-                    .nodePrepareResources(NodePrepareResourcesRequest.getDefaultInstance());
+            RegistrationGrpc.newBlockingStub(channel).getInfo(InfoRequest.getDefaultInstance());
         } finally {
             channel.shutdown();
         }
     }
 
-    private void listen(Path socket, List<ServerServiceDefinition> services) throws IOException {
+    /** Also removes the sockets that killed pods have left, since nothing else does. */
+    private void listen(Path socket, RegistrationService registrar) throws IOException {
         Files.createDirectories(requireNonNull(socket.getParent()));
         Files.deleteIfExists(socket);
+        for (Path stale :
+                othersBeside(socket).filter(other -> !isListening(other)).toList()) {
+            Files.deleteIfExists(stale);
+        }
         Server server = NettyServerBuilder.forAddress(UnixDomainSocketAddress.of(socket))
                 .channelType(NioServerDomainSocketChannel.class)
                 .bossEventLoopGroup(LOOP)
                 .workerEventLoopGroup(LOOP)
                 .withChildOption(ChannelOption.SO_KEEPALIVE, null)
-                .addServices(services)
+                .addService(registrar)
+                .fallbackHandlerRegistry(new HandlerRegistry() {
+                    @Override
+                    public @Nullable ServerMethodDefinition<?, ?> lookupMethod(
+                            String method, @Nullable String authority) {
+                        return Uninterruptibles.awaitUninterruptibly(serving, LONGEST_WAIT)
+                                ? methods.get(method)
+                                : null;
+                    }
+                })
                 .build();
         servers.put(socket, server.start());
     }
 
+    /** The sockets of this driver's other pods. Other drivers register in the same folder. */
+    private Stream<Path> othersBeside(Path own) {
+        Path folder = requireNonNull(own.getParent());
+        return Stream.ofNullable(folder.toFile().list())
+                .flatMap(Stream::of)
+                .filter(name -> name.endsWith(".sock") && (own.equals(dra) || name.contains("ascend-dra")))
+                .map(folder::resolve)
+                .filter(socket -> !socket.equals(own));
+    }
+
+    private static boolean isListening(Path socket) {
+        try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
+            return channel.isConnected();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
     /** Waits for calls in progress, because creating a vNPU can take 9 s. */
     @Override
-    public void close() {
+    public synchronized void close() {
         try {
             for (Map.Entry<Path, Server> listening : servers.entrySet()) {
                 Files.deleteIfExists(listening.getKey());
                 listening.getValue().shutdown();
             }
-            health.endStreams();
+            endStreams.run();
             for (Server server : servers.values()) {
                 server.awaitTermination(10, TimeUnit.SECONDS);
             }

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.ascenddra.api.node.PreparedDevice;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -101,6 +102,21 @@ public record Entry(
 
     public <T extends Grant> List<T> grants(Class<T> kind) {
         return grants().stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
+
+    public PreparedDevice describe(Item item) {
+        if (item.grant() instanceof Grant.Share share) {
+            return new PreparedDevice(
+                    claim,
+                    uid,
+                    item.device(),
+                    null,
+                    share.size().cores(),
+                    share.size().memory(),
+                    share.policy());
+        }
+        Integer vnpuId = item.grant() instanceof Grant.Partition partition ? partition.vnpuId() : null;
+        return new PreparedDevice(claim, uid, item.device(), vnpuId, null, null, null);
     }
 
     public String holder() {

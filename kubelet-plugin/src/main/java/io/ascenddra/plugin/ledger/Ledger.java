@@ -41,12 +41,33 @@ public final class Ledger implements AutoCloseable {
         this.lock = lock;
     }
 
-    /** Blocks until the previous plugin process has exited. Two can overlap after a pod is force-deleted. */
+    /** Blocks until the previous plugin process has exited. */
     public static Ledger lock(Path stateDir) throws IOException {
+        Ledger ledger = open(stateDir);
+        ledger.lock.lock();
+        return ledger;
+    }
+
+    /** Empty while another process has it. */
+    public static Optional<Ledger> tryLock(Path stateDir) throws IOException {
+        Ledger ledger = open(stateDir);
+        if (ledger.lock.tryLock() == null) {
+            ledger.close();
+            return Optional.empty();
+        }
+        return Optional.of(ledger);
+    }
+
+    private static Ledger open(Path stateDir) throws IOException {
         Path folder = Files.createDirectories(stateDir.resolve("ledger"));
-        FileChannel lock = FileChannel.open(stateDir.resolve("ledger.lock"), CREATE, WRITE);
-        lock.lock();
-        return new Ledger(folder, lock);
+        return new Ledger(folder, FileChannel.open(stateDir.resolve("ledger.lock"), CREATE, WRITE));
+    }
+
+    /** Refuses a ledger that {@link #load} would refuse. The caller must not hold the lock. */
+    public static void checkFormat(Path stateDir) throws IOException {
+        try (Ledger unlocked = open(stateDir)) {
+            unlocked.storedUids().forEach(unlocked::read);
+        }
     }
 
     /** Whether the folder has a ledger with any claim in it. Takes no lock. */
@@ -61,18 +82,22 @@ public final class Ledger implements AutoCloseable {
         unreadable.clear();
         unrecovered.clear();
         Set<String> damaged = new TreeSet<>();
-        try (Stream<Path> files = Files.list(folder)) {
-            for (Path file :
-                    files.filter(path -> path.toString().endsWith(EXTENSION)).toList()) {
-                String name = file.getFileName().toString();
-                String uid = name.substring(0, name.length() - EXTENSION.length());
-                read(uid)
-                        .filter(entry -> entry.uid().equals(uid))
-                        .ifPresentOrElse(entry -> entries.put(uid, entry), () -> damaged.add(uid));
-            }
+        for (String uid : storedUids()) {
+            read(uid)
+                    .filter(entry -> entry.uid().equals(uid))
+                    .ifPresentOrElse(entry -> entries.put(uid, entry), () -> damaged.add(uid));
         }
         Files.deleteIfExists(folder.resolve(DRAFT));
         return damaged;
+    }
+
+    private List<String> storedUids() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.map(file -> file.getFileName().toString())
+                    .filter(name -> name.endsWith(EXTENSION))
+                    .map(name -> name.substring(0, name.length() - EXTENSION.length()))
+                    .toList();
+        }
     }
 
     /** Replaces or removes a lost entry, and keeps its old file in the folder {@code damaged} for inspection. */

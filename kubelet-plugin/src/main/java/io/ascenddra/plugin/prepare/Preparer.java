@@ -5,8 +5,10 @@ import io.ascenddra.api.settings.Settings;
 import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.cdi.ClaimSpecs;
 import io.ascenddra.plugin.cdi.DriverEdits;
+import io.ascenddra.plugin.cdi.MetadataFiles;
 import io.ascenddra.plugin.cdi.SpecDirectory;
 import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.host.SelinuxLabels;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.shares.ShareFiles;
@@ -33,6 +35,8 @@ public final class Preparer {
     private final Vnpus vnpus;
     private final ChipFlags flags;
     private final ShareFiles shareFiles;
+    private final MetadataFiles metadataFiles;
+    private final SelinuxLabels labels;
     private final ClaimSpecs specs;
     private final SpecDirectory specDirectory;
     private final Runnable onProgress;
@@ -47,7 +51,10 @@ public final class Preparer {
         vnpus = new Vnpus(hardware, ledger);
         flags = new ChipFlags(hardware, ledger);
         shareFiles = ShareFiles.open(Path.of(settings.stateDir()), shim, settings.shares());
-        specs = new ClaimSpecs(new DriverEdits(hardware.driver(), settings.extraMounts()), shareFiles, hardware);
+        metadataFiles = new MetadataFiles(Path.of(settings.stateDir(), "metadata"), hardware.chips());
+        labels = SelinuxLabels.of(hardware.driver().host());
+        specs = new ClaimSpecs(
+                new DriverEdits(hardware.driver(), settings.extraMounts()), shareFiles, metadataFiles, hardware);
         specDirectory = new SpecDirectory(Path.of(settings.cdiDir()));
     }
 
@@ -175,6 +182,7 @@ public final class Preparer {
             }
         }
         shareFiles.keepOnly(ledger.entries());
+        metadataFiles.keepOnly(ledger.entries());
     }
 
     /** Takes the lock once for each claim, so that the kubelet's calls can run in between. */
@@ -208,7 +216,10 @@ public final class Preparer {
     private void setUp(Entry entry) throws IOException {
         flags.ensure(entry);
         vnpus.ensure(entry);
-        shareFiles.ensure(entry);
+        labels.forContainers(() -> {
+            shareFiles.ensure(entry);
+            metadataFiles.write(entry);
+        });
         specDirectory.write(ClaimSpecs.fileName(entry.uid()), specs.of(entry));
     }
 
@@ -219,6 +230,7 @@ public final class Preparer {
             specDirectory.delete(ClaimSpecs.fileName(entry.uid()));
             vnpus.destroy(entry);
             shareFiles.keepOnly(ledger.entriesExcept(entry));
+            metadataFiles.keepOnly(ledger.entriesExcept(entry));
             flags.release(entry);
             ledger.remove(entry.uid());
             failedReleases.remove(entry.uid());

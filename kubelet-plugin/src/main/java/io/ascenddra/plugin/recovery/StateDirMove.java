@@ -15,6 +15,7 @@ import io.ascenddra.plugin.host.HostRoot;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.shares.ShareFiles;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,34 +36,72 @@ public record StateDirMove(HostRoot nodeRoot, Settings settings) {
     private static final Path DEFAULT = Path.of("/var/lib/ascend-dra");
     private static final String LOCK = "ledger.lock";
 
+    /** Refuses what {@link #run} would, and changes nothing. */
+    public void check() throws IOException {
+        Optional<Path> previous = previous();
+        if (previous.isPresent()) {
+            refuseWhileSharesRun(previous.get(), localOf(previous.get()).orElseThrow());
+        }
+    }
+
     /** The caller must hold the lock of the new folder's ledger, and must not have loaded it. */
     public void run() throws IOException {
-        Path stateDir = Path.of(settings.stateDir()).normalize();
-        Path marker = Files.createDirectories(Path.of(settings.kubeletDir(), "plugins", Driver.NAME))
-                .resolve("state-dir");
-        Optional<Path> marked =
-                Files.exists(marker) ? Optional.of(Path.of(Files.readString(marker))) : Optional.empty();
-        if (marked.equals(Optional.of(stateDir))) {
+        Path stateDir = stateDir();
+        Path marker = marker();
+        if (marked().equals(Optional.of(stateDir))) {
             return;
         }
-        Path previous = marked.isPresent() ? marked.get() : guessPrevious(stateDir);
-        Path source = nodeRoot.find(previous.toString()).map(nodeRoot::local).orElse(null);
-        // An administrator may have moved the folder already, or the two names may be links to one folder.
-        if (source != null
-                && !previous.equals(stateDir)
-                && Files.exists(source.resolve(LOCK))
-                && !Files.isSameFile(source, stateDir)) {
-            refuseWhileSharesRun(previous, source);
-            copy(source.resolve("ledger"), stateDir.resolve("ledger"), "*.json");
-            copy(source, stateDir, "meter*");
+        Optional<Path> previous = previous();
+        if (previous.isPresent()) {
+            Path source = localOf(previous.get()).orElseThrow();
+            refuseWhileSharesRun(previous.get(), source);
+            try (FileChannel lock = FileChannel.open(source.resolve(LOCK))) {
+                // The previous plugin may still be running, and prepare a share before it exits.
+                lock.lock(0, Long.MAX_VALUE, true);
+                refuseWhileSharesRun(previous.get(), source);
+                copy(source.resolve("ledger"), stateDir.resolve("ledger"), "*.json");
+                copy(source, stateDir, "meter*");
+            }
             LOG.info(
-                    "copied the ledger and the meter from {} to {}; the old folder can be deleted", previous, stateDir);
+                    "copied the ledger and the meter from {} to {}; the old folder can be deleted",
+                    previous.get(),
+                    stateDir);
         }
         AtomicFiles.writeSynced(
                 marker,
                 marker.resolveSibling("state-dir.draft"),
                 stateDir.toString().getBytes(UTF_8));
         AtomicFiles.syncFolder(requireNonNull(marker.getParent()));
+    }
+
+    /** Empty unless the state is in another folder. An administrator may have moved it already, or the two names may be links to one. */
+    private Optional<Path> previous() throws IOException {
+        Optional<Path> marked = marked();
+        Path previous = marked.isPresent() ? marked.get() : guessPrevious(stateDir());
+        Path source = localOf(previous).orElse(null);
+        return source != null
+                        && !previous.equals(stateDir())
+                        && Files.exists(source.resolve(LOCK))
+                        && !Files.isSameFile(source, stateDir())
+                ? Optional.of(previous)
+                : Optional.empty();
+    }
+
+    private Optional<Path> localOf(Path folder) {
+        return nodeRoot.find(folder.toString()).map(nodeRoot::local);
+    }
+
+    private Optional<Path> marked() throws IOException {
+        return Files.exists(marker()) ? Optional.of(Path.of(Files.readString(marker()))) : Optional.empty();
+    }
+
+    private Path marker() throws IOException {
+        return Files.createDirectories(Path.of(settings.kubeletDir(), "plugins", Driver.NAME))
+                .resolve("state-dir");
+    }
+
+    private Path stateDir() {
+        return Path.of(settings.stateDir()).normalize();
     }
 
     /** There is no marker at the first start, nor after a change of {@code settings.kubeletDir}. */

@@ -1,9 +1,12 @@
 package io.ascenddra.plugin.report;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.node.ChipLabels;
 import io.ascenddra.api.node.ConflictingPlugin;
 import io.ascenddra.daemon.ApiObjects;
+import io.ascenddra.daemon.Informers;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -13,12 +16,13 @@ import java.time.InstantSource;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Polls the Node and its pods for a {@link ConflictingPlugin}, and the Node for {@link ChipLabels}. A watch would need
- * permission to list all nodes.
+ * Checks the Node and its pods for a {@link ConflictingPlugin}, and the Node for {@link ChipLabels}. Once the Node is
+ * watched, a check makes no request unless the node is stopped.
  */
 public final class NodePoller {
     public static final Duration PERIOD = Duration.ofSeconds(10);
@@ -29,6 +33,7 @@ public final class NodePoller {
     private final String node;
     private final Predicate<String> isNpuResource;
     private final ConflictMemory conflicts;
+    private volatile @Nullable Node watched;
     private volatile boolean hasRead;
     private volatile Optional<String> stopReason = Optional.of("the plugin has not read its Node and pods yet");
     private volatile Map<String, String> labels = Map.of();
@@ -41,10 +46,27 @@ public final class NodePoller {
         this.isNpuResource = isNpuResource;
     }
 
+    /** Returns after the first list. */
+    public void watch(Runnable onChange) {
+        Informers.start(client.nodes().withName(node), new Informers.Listener<>() {
+            @Override
+            public void stored(String key, Node found) {
+                watched = found;
+                onChange.run();
+            }
+
+            @Override
+            public void deleted(String key, Node gone) {
+                watched = null;
+            }
+        });
+    }
+
     /** Keeps the previous values if an API call fails. */
     public synchronized void poll() {
         try {
-            Node found = ApiObjects.require(client.nodes().withName(node), "the Node");
+            Node found = requireNonNullElseGet(
+                    watched, () -> ApiObjects.require(client.nodes().withName(node), "the Node"));
             labels = found.getMetadata().getLabels();
             // Another plugin's pod can start only while the Node has its resource, which it then keeps for minutes.
             // So once no such pod is left, the pods need no further reads.
@@ -89,10 +111,16 @@ public final class NodePoller {
 
     /** The same, for a prepare, which must not fail merely because it came before the first poll. */
     public Optional<String> awaitStopReason() {
+        awaitRead();
+        return stopReason;
+    }
+
+    /** Tries once more if no poll has succeeded. */
+    public boolean awaitRead() {
         if (!hasRead) {
             poll();
         }
-        return stopReason;
+        return hasRead;
     }
 
     public boolean withholds(int chip) {

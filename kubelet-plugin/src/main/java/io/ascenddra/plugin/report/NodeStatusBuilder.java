@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.ascenddra.allocation.capacity.ChipUse;
 import io.ascenddra.allocation.capacity.NodeAllocations;
-import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.PreparedDevice;
@@ -111,20 +110,6 @@ public record NodeStatusBuilder(
     private static Stream<PreparedDevice> prepared(Entry entry) {
         return entry.items().stream()
                 .filter(item -> !(item.grant() instanceof Grant.AdminAccess))
-                .map(item -> {
-                    if (item.grant() instanceof Grant.Share share) {
-                        ShareSize size = share.size();
-                        return new PreparedDevice(
-                                entry.claim(),
-                                entry.uid(),
-                                item.device(),
-                                null,
-                                size.cores(),
-                                size.memory(),
-                                share.policy());
-                    }
-                    Integer vnpuId = item.grant() instanceof Grant.Partition partition ? partition.vnpuId() : null;
-                    return new PreparedDevice(entry.claim(), entry.uid(), item.device(), vnpuId, null, null, null);
-                });
+                .map(entry::describe);
     }
 }

@@ -6,11 +6,11 @@ import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.daemon.ApiObjects;
+import io.ascenddra.daemon.Informers;
 import io.ascenddra.daemon.Owners;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,27 +19,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes this node's NpuNode when its status changes. Reads it once a minute, to recreate it if it was deleted. */
+/** Writes this node's NpuNode when its status changes, and when someone else has changed or deleted it. */
 public final class NpuNodeWriter {
     private static final Logger LOG = LoggerFactory.getLogger(NpuNodeWriter.class);
-    private static final Duration CACHE_TTL = Duration.ofMinutes(1);
 
-    /**
-     * The controller marks the NpuNode of a plugin that is down, and learns of a restart some seconds late. So for this long
-     * after the start, the stored object is read again at almost every write.
-     */
-    private static final Duration START_PERIOD = Duration.ofSeconds(30);
-
-    private static final Duration CACHE_TTL_AT_START = Duration.ofSeconds(3);
-
-    private final long startedAt = System.nanoTime();
     private final boolean vendorRuntime;
     private boolean metadataChanged;
     private final KubernetesClient client;
     private final String node;
     private final Runnable onProgress;
     private @Nullable NpuNode stored;
-    private long readAt;
+    private volatile long newestVersion;
     private final AtomicBoolean cacheInvalidated = new AtomicBoolean();
 
     /** {@code onProgress} runs between the API calls of one write. */
@@ -55,6 +45,27 @@ public final class NpuNodeWriter {
         return preparedIn(client.resources(NpuNode.class).withName(node).get());
     }
 
+    /** Returns after the first list. The controller marks the NpuNode of a plugin that is down, and may do so after a restart. */
+    public void watch(Runnable onChange) {
+        Informers.start(client.resources(NpuNode.class).withName(node), new Informers.Listener<>() {
+            @Override
+            public void stored(String key, NpuNode found) {
+                newestVersion = versionOf(found);
+                onChange.run();
+            }
+
+            @Override
+            public void deleted(String key, NpuNode gone) {
+                invalidateCache();
+                onChange.run();
+            }
+        });
+    }
+
+    private static long versionOf(NpuNode object) {
+        return Long.parseLong(requireNonNullElse(object.getMetadata().getResourceVersion(), "0"));
+    }
+
     /** Makes the next write read first. A restarted kubelet may have recreated its Node. */
     public void invalidateCache() {
         cacheInvalidated.set(true);
@@ -62,12 +73,10 @@ public final class NpuNodeWriter {
 
     /** Returns whether it succeeded. A failure is logged, and the next call retries. */
     public boolean write(NodeReport wanted) {
-        Duration ttl = System.nanoTime() - startedAt < START_PERIOD.toNanos() ? CACHE_TTL_AT_START : CACHE_TTL;
         try {
-            if (cacheInvalidated.getAndSet(false) || stored == null || System.nanoTime() - readAt > ttl.toNanos()) {
+            if (cacheInvalidated.getAndSet(false) || stored == null || newestVersion > versionOf(stored)) {
                 stored = read();
                 onProgress.run();
-                readAt = System.nanoTime();
             }
             // An unavailable plugin has not loaded its ledger. It keeps the stored devices, which ledger recovery
             // needs.

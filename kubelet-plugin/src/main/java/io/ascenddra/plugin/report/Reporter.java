@@ -4,6 +4,7 @@ import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.daemon.ControlLoop;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -19,11 +20,13 @@ public final class Reporter {
     private final NpuNodeWriter writer;
     private final String pod;
     private final ControlLoop loop;
+    private final BooleanSupplier mayWrite;
     private volatile @Nullable Supplier<NodeReport> source;
     private volatile Runnable afterWrite = () -> {};
     private boolean stopped;
 
-    public Reporter(NpuNodeWriter writer, String pod, ControlLoop loop) {
+    public Reporter(NpuNodeWriter writer, String pod, ControlLoop loop, BooleanSupplier mayWrite) {
+        this.mayWrite = mayWrite;
         this.writer = writer;
         this.pod = pod;
         this.loop = loop;
@@ -50,14 +53,16 @@ public final class Reporter {
         loop.signal();
     }
 
-    /** Reports the node as Stopped, so that no pod is scheduled to it while the plugin shuts down. */
-    public synchronized void stop() {
-        publish(Optional.of(NodeReport.SHUT_DOWN));
+    /** Without a successor it reports the node as Stopped, so that no pod is scheduled to it while the plugin is down. */
+    public synchronized void stop(boolean hasSuccessor) {
+        if (!hasSuccessor) {
+            publish(Optional.of(NodeReport.SHUT_DOWN));
+        }
         stopped = true;
     }
 
     private synchronized void publish(Optional<String> stopReason) {
-        if (!stopped) {
+        if (!stopped && mayWrite.getAsBoolean()) {
             Optional.ofNullable(source)
                     .map(this::build)
                     .map(report -> report.phase() == NodeReport.Phase.UNAVAILABLE

@@ -88,4 +88,25 @@ class ContainerRulesTest {
         assertThat(prepare(admin, PRIVILEGED)).isEmpty();
         assertThat(node.report().prepared()).extracting(PreparedDevice::claim).containsExactly("ml/b");
     }
+
+    @Test
+    void aUserNamespaceRulesOutOnlyVnpus() {
+        String pod = "hostUsers: false, containers: [{name: one, " + USES_A + "}]";
+
+        assertThat(prepare(TestClaim.of("a", VNPU), pod)).contains("container one", "hostUsers: false");
+        assertThat(prepare(TestClaim.of("a", "card-0"), pod)).isEmpty();
+    }
+
+    @Test
+    void aClaimOfAPodGroupIsRefused() {
+        node.with(TestClaim.of("a", "card-0"))
+                .claim("ml", "a")
+                .orElseThrow()
+                .getStatus()
+                .getReservedFor()
+                .get(0)
+                .setResource("podgroups");
+
+        assertThat(node.prepareAll("a").get("a").getError()).contains("reserved for a PodGroup");
+    }
 }

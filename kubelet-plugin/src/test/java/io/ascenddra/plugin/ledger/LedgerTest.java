@@ -76,7 +76,9 @@ class LedgerTest {
         Path sample = SAMPLE.resolveSibling("ledger-v1-edits.json");
         Entry entry = LedgerFormat.read(Files.readAllBytes(sample)).orElseThrow();
 
-        assertThat(entry.edits()).isEqualTo(Map.of("whole", new RequestEdits(List.of(2, 7), true, List.of())));
+        assertThat(entry.edits())
+                .isEqualTo(Map.of(
+                        "whole", new RequestEdits(List.of(2, 7), true, List.of(), new RequestEdits.Metadata("npu"))));
         assertThat(new JsonMapper().readTree(LedgerFormat.write(entry))).isEqualTo(new JsonMapper().readTree(sample));
     }
 }

@@ -17,8 +17,8 @@ import org.awaitility.Awaitility;
 
 /** Calls, restarts and measures the plugin's process from its node. */
 final class PluginProcess {
-    private static final Path SOCKET = Path.of("/var/lib/kubelet/plugins/npu.ascend-dra.io/dra.sock");
-    private static final Path REGISTRATION = Path.of("/var/lib/kubelet/plugins_registry/npu.ascend-dra.io-reg.sock");
+    private static final Path SOCKET = ownSocket("plugins/npu.ascend-dra.io");
+    private static final Path REGISTRATION = ownSocket("plugins_registry");
     private static final int STARTED_AT = 21;
 
     private ManagedChannel channel = KubeletSockets.dial(SOCKET).build();
@@ -88,6 +88,12 @@ final class PluginProcess {
                 .filter(line -> line.startsWith("VmRSS"))
                 .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
                 .sum();
+    }
+
+    /** Its name is that of the pod, so it stays through a restart. */
+    private static Path ownSocket(String folder) {
+        Path parent = Path.of("/var/lib/kubelet", folder);
+        return parent.resolve(parent.toFile().list((where, name) -> name.endsWith(".sock"))[0]);
     }
 
     private static Path file(String name) {

@@ -24,7 +24,7 @@ class PermissionsIT {
     void thePluginWritesOnlyItsReportAndItsUsage(Cluster cluster) {
         assertThat(rightsOf(cluster, PLUGIN, NAMESPACE))
                 .containsExactlyInAnyOrder(
-                        "nodes [] [] [get]",
+                        "nodes [] [] [get list watch]",
                         "pods [] [] [get list]",
                         "npuusages.npu.ascend-dra.io [] [] [create list patch]",
                         "leases.coordination.k8s.io [] [] [get]",
@@ -32,7 +32,7 @@ class PermissionsIT {
                         "subjectaccessreviews.authorization.k8s.io [] [] [create]",
                         "secrets [] [ascend-dra-metrics-tls] [get]",
                         "resourceclaims.resource.k8s.io [] [] [get list]",
-                        "npunodes.npu.ascend-dra.io [] [] [create get update]");
+                        "npunodes.npu.ascend-dra.io [] [] [create get list update watch]");
     }
 
     @Test
@@ -53,6 +53,9 @@ class PermissionsIT {
                         "resourceclaimtemplates.resource.k8s.io [] [] [create delete get list patch watch]",
                         "npunodes.npu.ascend-dra.io [] [] [get list update watch]",
                         "deviceclasses.resource.k8s.io [] [] [list watch]",
+                        "devicetaintrules.resource.k8s.io [] [] [list watch]",
+                        "resourceclaims.resource.k8s.io/status [] [] [patch]",
+                        "resourceclaims.resource.k8s.io/driver [] [npu.ascend-dra.io] [arbitrary-node:patch]",
                         "resourceclaims.resource.k8s.io [] [] [get list watch]",
                         "resourceslices.resource.k8s.io [] [] [create delete get list update watch]",
                         "mutatingwebhookconfigurations.admissionregistration.k8s.io [] [ascend-dra] [get list patch watch]",

@@ -44,6 +44,7 @@ public final class Burst implements AutoCloseable {
     private final Namespace test;
     private final SharedIndexInformer<Pod> pods;
     private final SharedIndexInformer<ResourceClaim> claims;
+
     private int wanted;
 
     public Burst(Namespace test) {

@@ -202,6 +202,12 @@ public final class Cluster implements AutoCloseable {
         return list(ResourceSlice.class, "resourceslices");
     }
 
+    /** As the controller reports it: {@code on} or {@code off}, and why. */
+    public String steering() {
+        return kubectl(
+                "get", "configmap/ascend-dra-cluster", "--namespace=ascend-dra", "--output=jsonpath={.data.steering}");
+    }
+
     public static boolean isWithheld(Device device) {
         return device.getAttributes().get("type").getString().equals("withheld");
     }

@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 public record Namespace(Cluster cluster, String name) {
     private static final AtomicInteger NUMBERS = new AtomicInteger();
 
-    static Namespace create(Cluster cluster) {
+    public static Namespace create(Cluster cluster) {
         Namespace namespace = new Namespace(cluster, "test-" + NUMBERS.incrementAndGet());
         cluster.kubectl("create", "namespace", namespace.name);
         eventually()

@@ -5,7 +5,7 @@ import java.nio.file.Files;
 
 /** A second kube-scheduler, run with the configuration that is shipped, for the pods that name it. */
 public final class ScoringScheduler implements AutoCloseable {
-    private static final String NAME = "scoring";
+    public static final String NAME = "scoring";
 
     private final Process process;
 

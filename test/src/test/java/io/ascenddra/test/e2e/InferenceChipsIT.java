@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Six 310P chips need two slices on Kubernetes 1.34, of which the second has too few real devices to be safe. */
-@OnCluster(chips = "6x310P3")
+@OnCluster(chips = "6x310P3", kubernetes = "1.34")
 class InferenceChipsIT {
     private static final String CLASSES = """
             {apiVersion: resource.k8s.io/v1, kind: DeviceClass, metadata: {name: anything}, spec: {}}

@@ -106,12 +106,20 @@ class ReconfigurationIT {
     }
 
     @Test
-    void aPluginThatCrashesBeforeItCanReportShowsAsDownUntilItRuns(Cluster cluster) {
+    void aPluginThatCrashesAtItsStartLeavesTheOldOneServingOrElseShowsAsDown(Cluster cluster, Namespace test) {
         Disruptions node = new Disruptions(cluster);
+        String old = cluster.report().pluginPod();
         String daemonSet = "daemonset/ascend-dra-kubelet-plugin";
         cluster.kubectl("patch", daemonSet, "--namespace=ascend-dra", "--type=json", """
         --patch=[{"op": "replace", "path": "/spec/template/spec/containers/0/args/1", "value": "/absent"}]""");
         try {
+            eventually()
+                    .untilAsserted(() -> assertThat(
+                                    cluster.kubectl("get", "pods", Disruptions.PLUGIN, "--namespace=ascend-dra"))
+                            .containsPattern("Error|CrashLoopBackOff"));
+            test.start("served", Claim.cards(1));
+            test.delete("served");
+            cluster.kubectl("delete", "pod", old, "--namespace=ascend-dra");
             eventually()
                     .untilAsserted(() -> assertThat(cluster.kubectl("get", "npunodes"))
                             .contains("Stopped", "is down", "cannot read the settings"));

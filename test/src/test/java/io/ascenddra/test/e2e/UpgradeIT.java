@@ -40,6 +40,13 @@ class UpgradeIT {
         test.awaitRunning("tenant");
         String oldShim = test.sh("tenant", SHIM).succeeded();
 
+        String crd = "crd/npunodes.npu.ascend-dra.io";
+        cluster.kubectl(
+                "patch",
+                crd,
+                "--type=json",
+                "--patch=[{\"op\": \"remove\", \"path\": \"/spec/versions/0/additionalPrinterColumns\"}]");
+
         CompletableFuture<Void> upgrade = CompletableFuture.runAsync(() -> node.helmUpgrade("image.tag=next"));
         List<String> arrivals = new ArrayList<>();
         eventually().pollInterval(Duration.ofSeconds(1)).until(() -> {
@@ -58,5 +65,7 @@ class UpgradeIT {
                 .isEqualTo(oldShim)
                 .isNotEqualTo(test.sh("newcomer", SHIM).succeeded());
         assertThat(test.burn("newcomer", "").error()).isZero();
+        assertThat(test.kubectl("get", "events")).doesNotContain("FailedPrepareDynamicResources");
+        assertThat(cluster.kubectl("get", "npunodes")).contains("PARTITIONED");
     }
 }
