@@ -8,6 +8,8 @@ enum { SETTLED_LAUNCHES = 24, MAX_SAMPLES = 512, GRAPH_PLACES = 8 };
 /* A model has far more short kernels than long ones, so short ones must say more to count. */
 enum { FAR_SHORTER = 16, SHORTER_LAUNCHES = 32, FAR_LONGER = 4 };
 #define LONGER_TIME (10 * MS)
+#define OUTLIER_WEIGHT 0.2
+#define LONGEST_OUTLIER (4 * MS) /* a longer one costs the neighbours too much to be left out */
 
 static struct samples plus(struct samples samples, uint64_t time, uint64_t launches) {
     return (struct samples){samples.time + (double)time, samples.launches + (double)launches,
@@ -33,6 +35,8 @@ void kernels_learn(struct kernel_lengths *kernels, uint64_t time, uint64_t launc
                                   ? plus(kernels->far_longer, time, launches)
                                   : none;
         kernels->timed = plus(faded(kernels->timed), time, launches);
+        if ((double)time > kernels->longest.time)
+            kernels->longest = plus(none, time, launches);
     }
     /* The program has moved on to other kernels. */
     if (kernels->far_shorter.launches >= SHORTER_LAUNCHES && kernels->far_shorter.count > 1)
@@ -41,9 +45,22 @@ void kernels_learn(struct kernel_lengths *kernels, uint64_t time, uint64_t launc
         *kernels = (struct kernel_lengths){.timed = kernels->far_longer};
 }
 
+/* Among few samples, one rare long kernel would multiply the mean until the next probes. */
+static bool has_early_outlier(const struct kernel_lengths *kernels) {
+    const struct samples *all = &kernels->timed, *longest = &kernels->longest;
+    return all->count > 1 && all->count < MAX_SAMPLES / 2 && all->time < SETTLED_TIME &&
+           longest->time < LONGEST_OUTLIER && longest->time > OUTLIER_WEIGHT * all->time &&
+           longest->time / longest->launches >
+               FAR_LONGER * (all->time - longest->time) / (all->launches - longest->launches);
+}
+
 uint64_t kernels_mean(const struct kernel_lengths *kernels) {
-    const struct samples *timed = &kernels->timed;
-    return timed->count > 0 ? max_u64((uint64_t)(timed->time / timed->launches), 1) : 0;
+    struct samples timed = kernels->timed;
+    if (has_early_outlier(kernels)) {
+        timed.time -= kernels->longest.time;
+        timed.launches -= kernels->longest.launches;
+    }
+    return timed.count > 0 ? max_u64((uint64_t)(timed.time / timed.launches), 1) : 0;
 }
 
 bool kernels_are_settled(const struct kernel_lengths *kernels) {

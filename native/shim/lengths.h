@@ -16,6 +16,7 @@ struct kernel_lengths {
     struct samples {
         double time, launches, count;
     } timed, far_shorter, far_longer; /* the last two are the latest samples, in a row */
+    struct samples longest;
 };
 
 /* `time` is that of all the launches together. */

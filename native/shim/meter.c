@@ -196,6 +196,9 @@ static uint64_t certain_time(struct meter *meter, const struct observation *seen
             stream->ran_long |= running->seen_running / running->launches >= LONG_LAUNCH;
         }
     }
+    /* Siblings that queue each pay their part of the time, also while this one starts or drains. */
+    throughout |= seen->company.backlogged_siblings > 0 && meter->busy && !meter->collective &&
+                  seen->since - meter->backlogged_at < BACKLOG_MEMORY;
     /* Those that keep a neighbour out divide that time, whether or not they use it. */
     uint64_t kept_out = seen->company.keeps_out && meter->busy
                             ? (seen->now - seen->since) / (seen->company.running_shares + 1)

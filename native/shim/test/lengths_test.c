@@ -27,6 +27,14 @@ TEST(one_long_kernel_joins_the_mean_but_two_in_a_row_replace_it) {
     CHECK_EQ(kernels_mean(&kernels), 20100 * US);
 }
 
+TEST(a_rare_long_kernel_counts_once_there_are_enough_samples) {
+    struct kernel_lengths kernels = kernels_of(50 * US, 9);
+    kernels_learn(&kernels, 3050 * US, 1, true);
+    CHECK_EQ(kernels_mean(&kernels), 50 * US);
+    kernels_learn(&kernels, 290 * 50 * US, 290, true);
+    CHECK_EQ(kernels_mean(&kernels), 60 * US);
+}
+
 TEST(a_long_mean_is_dropped_after_many_short_kernels_even_beside_neighbours) {
     struct kernel_lengths kernels = kernels_of(10 * MS, 5);
     for (int i = 0; i < 32; i++) {
