@@ -78,7 +78,10 @@ kubeletPlugin:
   # NPU nodes are often tainted, and a pod that tolerates the taint still needs the plugin.
   tolerations:
     - operator: "Exists"
-  priorityClassName: "system-node-critical"
+  # The chart's own class. It has the highest priority that is not the system's, and never preempts.
+  priorityClassName: "ascend-dra-plugin"
+  # In a rollout the new pod starts beside the old one. Turn it off if nodes have no room for both.
+  surge: true
   resources:
     requests:
       cpu: "50m"

@@ -26,10 +26,10 @@ subjects:
 ---
 apiVersion: batch/v1
 kind: Job
-metadata: {{- toYaml (merge (dict "name" $job "annotations" (dict "helm.sh/hook-weight" "1")) $namespaced) | nindent 2 }}
+metadata: {{- toYaml (merge (dict "name" $job "annotations" (dict "helm.sh/hook-weight" "1" "helm.sh/hook-output-log-policy" "hook-failed")) $namespaced) | nindent 2 }}
 spec:
   backoffLimit: 1
-  activeDeadlineSeconds: 120
+  activeDeadlineSeconds: 600
   ttlSecondsAfterFinished: 3600
   template:
     spec:

@@ -8,8 +8,9 @@
   rules:
     - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
   matchConditions:
-    - name: for-another-scheduler
-      expression: object.spec.?schedulerName.orValue("default-scheduler") != "default-scheduler" && !has(object.spec.nodeName)
+    # Whatever its scheduler: a later webhook may set that, and only a webhook that has matched is called again.
+    - name: to-be-scheduled
+      expression: "!has(object.spec.nodeName)"
     - name: may-ask-for-an-npu
       expression: {{ printf "has(object.spec.resourceClaims) || %s" (include "ascend-dra.asksFor" (dict "pod" "object" "names" "/")) | toJson }}
 {{- end }}

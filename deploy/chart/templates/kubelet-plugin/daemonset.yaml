@@ -20,8 +20,12 @@ spec:
       app.kubernetes.io/name: ascend-dra
       app.kubernetes.io/component: kubelet-plugin
   updateStrategy:
+    {{- if .Values.kubeletPlugin.surge }}
     # The new pod registers with the kubelet first, and holds its calls until the old one has released the ledger.
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    {{- else }}
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+    {{- end }}
   template:
     metadata: {{- include "ascend-dra.podMetadata" $component | nindent 6 }}
     spec:

@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLo
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,7 +24,7 @@ final class LeaderElection {
     private static final String LEASE = "ascend-dra-controller";
     private static final Duration LEASE_DURATION = Duration.ofSeconds(15);
     private static final Duration RENEW_DEADLINE = Duration.ofSeconds(10);
-    private static final Duration RETRY_PERIOD = Duration.ofSeconds(2);
+    private static final Duration RETRY_PERIOD = Duration.ofSeconds(1);
     private static final Duration REQUEST_LIMIT = Duration.ofSeconds(3);
     private static final Duration WATCHDOG_PERIOD = Duration.ofMillis(250);
 
@@ -34,8 +35,8 @@ final class LeaderElection {
         lock = new MonotonicLock(new LeaseLock(namespace, LEASE, identity), System::nanoTime);
     }
 
-    /** Returns once this process leads. If it loses the lease later, it ends at once. */
-    void await(Config cluster) throws InterruptedException {
+    /** Returns once this process leads, and repeats {@code standBy} until then. If it loses the lease later, it ends at once. */
+    void await(Config cluster, Runnable standBy) throws InterruptedException {
         CountDownLatch elected = new CountDownLatch(1);
         CompletableFuture<?> election = ApiClients.singleTry(cluster, REQUEST_LIMIT)
                 .leaderElector()
@@ -52,7 +53,13 @@ final class LeaderElection {
                 .build()
                 .start();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> resign(election)));
-        elected.await();
+        while (!elected.await(RETRY_PERIOD.toMillis(), TimeUnit.MILLISECONDS)) {
+            try {
+                standBy.run();
+            } catch (RuntimeException e) {
+                LOG.warn("cannot prepare for a takeover, which will be slower", e);
+            }
+        }
         new ControlLoop("lease").start(WATCHDOG_PERIOD, this::checkRenewal);
     }
 

@@ -18,6 +18,7 @@ import io.ascenddra.controller.quota.QuotaAdmission;
 import io.ascenddra.controller.quota.QuotaStatusReconciler;
 import io.ascenddra.controller.slices.GateRemover;
 import io.ascenddra.controller.slices.PolicyParamsWriter;
+import io.ascenddra.controller.slices.PublishedNodes;
 import io.ascenddra.controller.slices.SlicePublisher;
 import io.ascenddra.controller.slices.SliceReconciler;
 import io.ascenddra.controller.status.DeviceStatusWriter;
@@ -107,18 +108,23 @@ public final class Main extends Daemon {
                 Webhooks.routes(settings, client, cache, quotas, templates));
         health.markReady();
 
-        leader.await(client.getConfiguration());
+        ControlLoop loop = new ControlLoop("slices", STALL_LIMIT);
+        SnapshotBuilder snapshots = new SnapshotBuilder(client, cache, skipped, loop::signal);
+        PublishedNodes published = new PublishedNodes(SlicePublisher.start(client, loop::signal), skipped);
+        leader.await(
+                client.getConfiguration(),
+                () -> SliceReconciler.follow(snapshots, cache.resolver().matcher(), published));
+
         BillingReconciler.start(client, settings, cache, skipped);
         new QuotaStatusReconciler(client, quotas, skipped).start();
         new TranslatedPodReconciler(client, cache, templates, skipped).start();
         Consumer<ClusterSnapshot> collisions =
                 new CollisionReconciler(client, cache.claims(), events::send, skipped)::observe;
-        ControlLoop loop = new ControlLoop("slices", STALL_LIMIT);
         SliceReconciler slices = new SliceReconciler(
-                new SnapshotBuilder(client, cache, skipped, loop::signal),
+                snapshots,
                 cache.resolver().matcher(),
                 PolicyParamsWriter.start(client, namespace, settings, loop::signal),
-                SlicePublisher.start(client, loop::signal),
+                published,
                 GateRemover.start(client),
                 skipped,
                 collisions

@@ -36,6 +36,8 @@ public final class MockCluster implements AutoCloseable {
     private final Map<String, Supplier<Integer>> failures = new ConcurrentHashMap<>();
     private final KubernetesMockServer server;
 
+    private volatile String version = "v1.37.2";
+
     public MockCluster() {
         KubernetesCrudDispatcher storage = new KubernetesCrudDispatcher();
         server = new KubernetesMockServer(
@@ -78,6 +80,10 @@ public final class MockCluster implements AutoCloseable {
         client.resource("---\n" + yaml).create();
     }
 
+    public void upgradeTo(String newVersion) {
+        version = newVersion;
+    }
+
     public void addNode(String name, List<Chip> chips) {
         create("apiVersion: v1\nkind: Node\nmetadata: {name: %s}".formatted(name));
         NpuNode node = new NpuNode();
@@ -98,12 +104,12 @@ public final class MockCluster implements AutoCloseable {
         server.destroy();
     }
 
-    private static MockResponse answer(RecordedRequest request, Dispatcher storage) {
+    private MockResponse answer(RecordedRequest request, Dispatcher storage) {
         if (request.getPath().matches("/apis/[^/]+(/[^/]+)?")) {
             return failure(404);
         }
         if (request.getPath().equals("/version")) {
-            return new MockResponse().setResponseCode(200).setBody("{\"gitVersion\": \"v1.37.2\"}");
+            return new MockResponse().setResponseCode(200).setBody("{\"gitVersion\": \"" + version + "\"}");
         }
         return request.getPath().contains("dryRun") || request.getPath().endsWith("/eviction")
                 ? new MockResponse().setResponseCode(201).setBody(request.getUtf8Body())

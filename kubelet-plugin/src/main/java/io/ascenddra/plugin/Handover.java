@@ -7,9 +7,9 @@ import io.ascenddra.plugin.kubelet.KubeletSockets;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.recovery.StateDirMove;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,17 +42,18 @@ final class Handover {
         return over || (!lockedOut && !sockets.hasPeer());
     }
 
-    /** Returns the ledger, locked and in the right folder, but not loaded. It can be called again after a failure. */
-    Ledger takeOver(BooleanSupplier reachesApiServer, Runnable markReady) throws IOException, InterruptedException {
+    /** Returns the ledger, locked and in the right folder, but not loaded. It can be called again after {@link #release}. */
+    Ledger takeOver(Runnable otherChecks, Runnable markReady) throws IOException, InterruptedException {
         Path stateDir = Path.of(settings.stateDir());
-        Ledger locked = ledger != null ? ledger : Ledger.tryLock(stateDir).orElse(null);
+        Ledger locked = Ledger.tryLock(stateDir).orElse(null);
         ledger = locked;
         lockedOut = locked == null;
         if (!mayReport()) {
             if (lockedOut) {
                 Ledger.checkFormat(stateDir);
             }
-            check(reachesApiServer);
+            check();
+            otherChecks.run();
             register();
             LOG.info("ready to take over from the previous pod");
             markReady.run();
@@ -65,17 +66,25 @@ final class Handover {
         return locked;
     }
 
-    private void check(BooleanSupplier reachesApiServer) throws IOException {
+    /** After a failed start, so that a pod that cannot serve never keeps the ledger from one that can. */
+    void release() {
+        over = false;
+        try {
+            if (ledger != null) {
+                ledger.close();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void check() throws IOException {
         move.check();
         StorageCheck storage = new StorageCheck(settings);
         storage.check();
         storage.stopReason().ifPresent(reason -> {
             throw new RefusedException(reason);
         });
-        if (!reachesApiServer.getAsBoolean()) {
-            throw new RefusedException(
-                    "cannot read this Node and its pods; check the plugin's permissions and its way to the API server");
-        }
     }
 
     private void register() throws IOException, InterruptedException {

@@ -23,6 +23,7 @@ import io.ascenddra.plugin.shares.Shims;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -93,7 +94,7 @@ public final class Main extends Daemon {
                     ControlLoop nodeLoop = loops.create("node");
                     nodeLoop.start(NodePoller.PERIOD, nodePoller::poll);
                     nodePoller.watch(nodeLoop::signal);
-                    writer.watch(reporter::refresh);
+                    writer.watch();
                 })
                 .start();
         loops.create("watchdog").start(Watchdog.PERIOD, () -> watchdog.check(Hdk.timeInCall()));
@@ -103,8 +104,12 @@ public final class Main extends Daemon {
         }
         try {
             Hardware hardware = Hardware.discover(host, driverDir, nativeDir, settings.catalog());
-            Ledger ledger = retry(reporter, healthServer, () -> {
-                Ledger locked = handover.takeOver(nodePoller::awaitRead, healthServer::markReady);
+            Runnable onFailure = () -> {
+                healthServer.markUnready();
+                handover.release();
+            };
+            Ledger ledger = retry(reporter, onFailure, () -> {
+                Ledger locked = handover.takeOver(() -> checkAccess(nodePoller, writer), healthServer::markReady);
                 new Plugin(node, pod, settings, hardware, locked, sockets, nativeDir)
                         .start(client, nodePoller, writer, reporter, healthServer);
                 return locked;
@@ -143,20 +148,31 @@ public final class Main extends Daemon {
         LOG.info("the Ascend driver or its devices have changed; restarting");
     }
 
+    private void checkAccess(NodePoller nodePoller, NpuNodeWriter writer) {
+        if (!nodePoller.awaitRead()) {
+            throw new RefusedException(
+                    "cannot read this Node and its pods; check the plugin's permissions and its way to the API server");
+        }
+        if (!Files.isReadable(nativeDir.resolve(Shims.LIBRARY))) {
+            throw new RefusedException("the image has no " + Shims.LIBRARY + "; build it again");
+        }
+        writer.checkPermission();
+    }
+
     private interface Step<T> {
         T run() throws IOException, InterruptedException;
     }
 
     /** Repeats the step in this process, which is faster than the kubelet's backoff once the cause has ended. */
-    private <T> T retry(Reporter reporter, HealthServer healthServer, Step<T> step) throws InterruptedException {
+    private <T> T retry(Reporter reporter, Runnable onFailure, Step<T> step) throws InterruptedException {
         while (true) {
             try {
                 return step.run();
             } catch (RefusedException e) {
-                healthServer.markUnready();
+                onFailure.run();
                 standBy(requireNonNull(e.getMessage()), reporter);
             } catch (KubernetesClientException | IOException e) {
-                healthServer.markUnready();
+                onFailure.run();
                 standBy("cannot start, will retry: " + (e instanceof IOException ? e : e.getMessage()), reporter);
             }
         }

@@ -2,6 +2,8 @@ package io.ascenddra.controller.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.KubernetesVersion;
 import io.ascenddra.api.Driver;
@@ -40,6 +42,8 @@ public final class FeatureDetector implements Supplier<ClusterFeatures> {
 
     private final KubernetesClient client;
     private final Settings settings;
+    private final Cache<KubernetesVersion, Boolean> recentVersions =
+            CacheBuilder.newBuilder().expireAfterWrite(Duration.ofHours(1)).build();
     private final CountDownLatch detected = new CountDownLatch(1);
     private volatile @Nullable ClusterFeatures known;
 
@@ -73,22 +77,29 @@ public final class FeatureDetector implements Supplier<ClusterFeatures> {
         detected.countDown();
     }
 
-    /** The API server's, unless a scheduler's pod is visible and older, as during an upgrade of the control plane. */
+    /**
+     * The oldest of the API server's and of the schedulers' pods. An upgrade of the control plane begins with the API server, so
+     * where no such pod is visible, its earlier version counts for a while.
+     */
     private KubernetesVersion schedulerVersion() {
-        return client
-                .pods()
-                .inNamespace("kube-system")
-                .withLabel("component", "kube-scheduler")
-                .list()
-                .getItems()
-                .stream()
-                .flatMap(pod -> pod.getSpec().getContainers().stream())
-                .map(container -> SCHEDULER_IMAGE.matcher(container.getImage()))
-                .filter(Matcher::find)
-                .map(image -> new KubernetesVersion(image.group(1)))
-                .reduce(
-                        new KubernetesVersion(client.getKubernetesVersion().getGitVersion()),
-                        (oldest, other) -> other.isOlderThan(oldest) ? other : oldest);
+        KubernetesVersion server =
+                new KubernetesVersion(client.getKubernetesVersion().getGitVersion());
+        recentVersions.put(server, true);
+        List<KubernetesVersion> visible =
+                client
+                        .pods()
+                        .inNamespace("kube-system")
+                        .withLabel("component", "kube-scheduler")
+                        .list()
+                        .getItems()
+                        .stream()
+                        .flatMap(pod -> pod.getSpec().getContainers().stream())
+                        .map(container -> SCHEDULER_IMAGE.matcher(container.getImage()))
+                        .filter(Matcher::find)
+                        .map(image -> new KubernetesVersion(image.group(1)))
+                        .toList();
+        return (visible.isEmpty() ? recentVersions.asMap().keySet() : visible)
+                .stream().reduce(server, (oldest, other) -> other.isOlderThan(oldest) ? other : oldest);
     }
 
     private ClusterFeatures probe(KubernetesVersion version) {

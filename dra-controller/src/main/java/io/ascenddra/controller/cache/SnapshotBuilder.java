@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Adds the pending pods, which only the leader watches, to the {@link ClusterCache}. */
+/** Adds the pending pods to the {@link ClusterCache}. */
 public final class SnapshotBuilder {
     private final ClusterCache cache;
     private final SkippedObjects skipped;

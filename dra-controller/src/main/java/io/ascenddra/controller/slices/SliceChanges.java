@@ -57,6 +57,10 @@ record SliceChanges(List<StoredSlice> deletions, List<ResourceSlice> writes) {
         return sameShape ? highest : highest + 1;
     }
 
+    boolean isEmpty() {
+        return deletions.isEmpty() && writes.isEmpty();
+    }
+
     private static String name(ResourceSlice slice) {
         return slice.getMetadata().getName();
     }

@@ -114,9 +114,13 @@ public final class SlicePublisher {
         return failures;
     }
 
-    private void publish(String node, List<ResourceSlice> wanted) {
+    SliceChanges changes(String node, List<ResourceSlice> wanted) {
         wanted.forEach(slice -> slice.getMetadata().setOwnerReferences(owner.owners()));
-        SliceChanges changes = SliceChanges.between(known.of(node), wanted);
+        return SliceChanges.between(known.of(node), wanted);
+    }
+
+    private void publish(String node, List<ResourceSlice> wanted) {
+        SliceChanges changes = changes(node, wanted);
         long started = System.nanoTime();
         for (StoredSlice slice : changes.deletions()) {
             // With the version, a former leader's request that arrives late cannot delete its successor's slice.

@@ -20,6 +20,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -37,6 +38,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class DeviceStatusWriter {
     private static final Logger LOG = LoggerFactory.getLogger(DeviceStatusWriter.class);
+    private static final int INVALID = 422;
     private static final Duration PERIOD = Duration.ofSeconds(1);
 
     private final KubernetesClient client;
@@ -83,7 +85,7 @@ public final class DeviceStatusWriter {
         written = done;
     }
 
-    /** False if it is worth trying again. */
+    /** False if the claim has changed meanwhile. A failure that would repeat for every claim is thrown, so the loop backs off. */
     private boolean write(String namespace, String name, List<PreparedDevice> prepared, NodeDevices node) {
         try {
             ResourceClaim claim = client.resources(ResourceClaim.class)
@@ -100,9 +102,18 @@ public final class DeviceStatusWriter {
             }
             return true;
         } catch (KubernetesClientException e) {
-            LOG.debug(
-                    "cannot write the status of claim {}/{}, and will try again: {}", namespace, name, e.getMessage());
-            return false;
+            if (e.getCode() == INVALID) {
+                LOG.warn(
+                        "the API server refuses the status.devices of claim {}/{}: {}",
+                        namespace,
+                        name,
+                        e.getMessage());
+                return true;
+            }
+            if (e.getCode() == HttpURLConnection.HTTP_CONFLICT || e.getCode() == HttpURLConnection.HTTP_NOT_FOUND) {
+                return false;
+            }
+            throw e;
         }
     }
 

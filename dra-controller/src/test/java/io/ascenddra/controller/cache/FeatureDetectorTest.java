@@ -67,6 +67,16 @@ class FeatureDetectorTest {
     }
 
     @Test
+    void aSchedulerThatIsNotVisibleMayLagBehindAnUpgradedApiServer() {
+        FeatureDetector detector = new FeatureDetector(cluster.client, Fixtures.DEFAULTS);
+        detector.detect();
+        cluster.upgradeTo("v1.38.0");
+        detector.detect();
+
+        assertThat(detector.get().version()).hasToString("v1.37.2");
+    }
+
+    @Test
     void anInstalledVolcanoIsInUse() {
         cluster.fail("GET /apis/scheduling.volcano.sh", 200);
         FeatureDetector detector = new FeatureDetector(cluster.client, Fixtures.DEFAULTS);

@@ -17,6 +17,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -100,13 +101,39 @@ class SliceReconcilerTest {
         assertThat(published()).containsExactly("good card");
     }
 
+    @Test
+    void aStandbyWritesNothingAndAsLeaderPublishesOnlyWhatDiffers() {
+        reconciler("v1.37.2").reconcile(() -> {});
+        cluster.addNode("late", Fixtures.chips(1, "A3"));
+        PublishedNodes nodes = publishedNodes();
+        ClusterCache cache = cluster.cache(new ClusterFeatures(true, true, new KubernetesVersion("v1.37.2")));
+        SnapshotBuilder snapshots = new SnapshotBuilder(cluster.client, cache, cluster.skipped, () -> {});
+
+        SliceReconciler.follow(snapshots, TestClaims.MATCHER, nodes);
+        SliceReconciler.follow(snapshots, TestClaims.MATCHER, nodes);
+        assertThat(published()).containsExactly("good card");
+
+        AtomicInteger built = new AtomicInteger();
+        reconciler("v1.37.2", nodes).reconcile(built::incrementAndGet);
+        assertThat(built).hasValue(1);
+        assertThat(published()).containsExactlyInAnyOrder("good card", "late card");
+    }
+
+    private PublishedNodes publishedNodes() {
+        return new PublishedNodes(SlicePublisher.start(cluster.client, () -> {}), cluster.skipped);
+    }
+
     private SliceReconciler reconciler(String version) {
+        return reconciler(version, publishedNodes());
+    }
+
+    private SliceReconciler reconciler(String version, PublishedNodes nodes) {
         ClusterCache cache = cluster.cache(new ClusterFeatures(true, true, new KubernetesVersion(version)));
         return new SliceReconciler(
                 new SnapshotBuilder(cluster.client, cache, cluster.skipped, () -> {}),
                 TestClaims.MATCHER,
                 new PolicyParamsWriter(cluster.client, MockCluster.NAMESPACE, Fixtures.DEFAULTS),
-                SlicePublisher.start(cluster.client, () -> {}),
+                nodes,
                 new GateRemover(cluster.client),
                 cluster.skipped,
                 snapshot -> {});

@@ -48,8 +48,10 @@ public record MetadataFiles(Path folder, List<Chip> chips) {
     /** Removes the files of every other claim. */
     public void keepOnly(List<Entry> entries) throws IOException {
         Set<String> uids = entries.stream().map(Entry::uid).collect(toSet());
-try (Stream<Path> files = Files.list(Files.createDirectories(folder))) {
-            for (Path file : files.filter(path -> !uids.contains(path.toFile().getName().split("\\.", 2)[0])).toList()) {
+        try (Stream<Path> files = Files.list(Files.createDirectories(folder))) {
+            for (Path file : files.filter(
+                            path -> !uids.contains(path.toFile().getName().split("\\.", 2)[0]))
+                    .toList()) {
                 Files.delete(file);
             }
         }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.protobuf.Empty;
 import io.ascenddra.api.Digest;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
@@ -11,10 +12,15 @@ import io.ascenddra.plugin.proto.InfoRequest;
 import io.ascenddra.plugin.proto.RegistrationGrpc;
 import io.grpc.HandlerRegistry;
 import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
 import io.grpc.Server;
+import io.grpc.ServerCall;
 import io.grpc.ServerMethodDefinition;
+import io.grpc.Status;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.NettyServerBuilder;
+import io.grpc.protobuf.ProtoUtils;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -144,11 +150,28 @@ public final class KubeletSockets implements AutoCloseable {
                             String method, @Nullable String authority) {
                         return Uninterruptibles.awaitUninterruptibly(serving, LONGEST_WAIT)
                                 ? methods.get(method)
-                                : null;
+                                : unavailable(method);
                     }
                 })
                 .build();
         servers.put(socket, server.start());
+    }
+
+    /** An unknown method would make the kubelet give up health reports until the next registration. */
+    private static ServerMethodDefinition<Empty, Empty> unavailable(String method) {
+        MethodDescriptor.Marshaller<Empty> empty = ProtoUtils.marshaller(Empty.getDefaultInstance());
+        return ServerMethodDefinition.create(
+                MethodDescriptor.newBuilder(empty, empty)
+                        .setFullMethodName(method)
+                        .setType(MethodDescriptor.MethodType.UNKNOWN)
+                        .build(),
+                (call, headers) -> {
+                    call.close(
+                            Status.UNAVAILABLE.withDescription(
+                                    "the plugin's new pod has not taken over yet; see its log"),
+                            new Metadata());
+                    return new ServerCall.Listener<>() {};
+                });
     }
 
     /** The sockets of this driver's other pods. Other drivers register in the same folder. */

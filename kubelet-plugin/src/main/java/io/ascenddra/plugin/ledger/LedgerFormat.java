@@ -56,7 +56,9 @@ final class LedgerFormat {
             }
             // These properties are optional and not a new version, so that a rollback works. A release that does
             // not know one rebuilds the entry from its claim, where a newer version would stop the whole node.
-            tree.withObjectProperty("entry").withObjectProperty("edits");
+            for (JsonNode request : tree.withObjectProperty("entry").withObjectProperty("edits")) {
+                request.withObject("").putIfAbsent("metadata", JSON.nullNode());
+            }
             for (ObjectNode share : sharesIn(tree.path("entry").path("items"))) {
                 share.putIfAbsent(LATENCY_SENSITIVE, share.booleanNode(false));
                 share.withObjectProperty(QUOTA)

@@ -45,19 +45,28 @@ public final class NpuNodeWriter {
         return preparedIn(client.resources(NpuNode.class).withName(node).get());
     }
 
-    /** Returns after the first list. The controller marks the NpuNode of a plugin that is down, and may do so after a restart. */
-    public void watch(Runnable onChange) {
+    /** Throws if the API server would refuse a write. It changes nothing. */
+    public void checkPermission() {
+        NpuNode found = client.resources(NpuNode.class).withName(node).get();
+        if (found != null) {
+            client.resource(found).dryRun().unlock().update();
+        }
+    }
+
+    /**
+     * Returns after the first list. The controller marks the NpuNode of a plugin that is down, and may do so after a restart.
+     * A change waits for the next periodic write, because two pods on a node without NPUs would answer each other without a pause.
+     */
+    public void watch() {
         Informers.start(client.resources(NpuNode.class).withName(node), new Informers.Listener<>() {
             @Override
             public void stored(String key, NpuNode found) {
                 newestVersion = versionOf(found);
-                onChange.run();
             }
 
             @Override
             public void deleted(String key, NpuNode gone) {
                 invalidateCache();
-                onChange.run();
             }
         });
     }

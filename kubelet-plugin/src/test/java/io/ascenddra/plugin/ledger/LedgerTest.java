@@ -73,7 +73,11 @@ class LedgerTest {
 
     @Test
     void anEntryWithEditsIsReadAndWrittenUnchanged() throws IOException {
-        Path sample = SAMPLE.resolveSibling("ledger-v1-edits.json");
+        assertThat(LedgerFormat.read(Files.readAllBytes(SAMPLE.resolveSibling("ledger-v1-edits.json")))
+                        .orElseThrow()
+                        .edits())
+                .isEqualTo(Map.of("whole", new RequestEdits(List.of(2, 7), true, List.of(), null)));
+        Path sample = SAMPLE.resolveSibling("ledger-v1-metadata.json");
         Entry entry = LedgerFormat.read(Files.readAllBytes(sample)).orElseThrow();
 
         assertThat(entry.edits())

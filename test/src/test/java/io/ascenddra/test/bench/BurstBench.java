@@ -25,15 +25,29 @@ class BurstBench {
     void mixedClaimsAgainstCards(Cluster cluster, Namespace test) {
         Bursts cards = new Bursts(test);
         Bursts mixed = new Bursts(test);
+        Bursts dummy = new Bursts(test);
         try (FakeNodes nodes = FakeNodes.create(cluster, 50)) {
             for (int round = 0; round < ROUNDS; round++) {
+                new Disruptions(cluster).awaitCards(51 * 8);
                 cards.place(Map.of(Claim.cards(1), nodes.names().size() * 8));
+                new Disruptions(cluster).awaitCards(51 * 8);
                 mixed.place(Burst.MIXED);
             }
         }
-        cards.print("400 card claims (baseline)");
+        try (FakeNodes nodes = FakeNodes.withDummyDevices(cluster, 50)) {
+            for (int round = 0; round < ROUNDS; round++) {
+                dummy.place(Map.of(
+                        Claim.exactly("deviceClassName: " + FakeNodes.DUMMY),
+                        nodes.names().size() * 8));
+            }
+        }
+        dummy.print("400 plain devices of a dummy driver (baseline)");
+        cards.print("400 card claims");
+        Samples.judge(
+                "ratio to the dummy", cards.times().median() / dummy.times().median(), 1.3);
         mixed.print("400 mixed claims");
-        Samples.judge("ratio", mixed.times().median() / cards.times().median(), 1.3);
+        Samples.judge(
+                "ratio to the cards", mixed.times().median() / cards.times().median(), 1.3);
     }
 
     private record Bursts(Namespace test, Samples times, Map<String, Samples> cpu) {
@@ -42,7 +56,7 @@ class BurstBench {
         }
 
         void place(Map<Claim, Integer> mix) {
-            Cluster.eventually().until(() -> test.cluster().offered("card").size() == 51 * 8);
+
             try (Burst burst = new Burst(test)) {
                 Map<String, Duration> before = PROGRAMS.stream().collect(toMap(program -> program, this::cpuOf));
                 times.add(burst.place(mix));

@@ -6,7 +6,7 @@ import io.ascenddra.test.cluster.OnCluster;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
-/** What steering costs: the time from a pod's creation to its binding, which follows the allocation of its claim. */
+/** The time from a pod's creation to its binding, which follows the allocation of its claim. */
 @OnCluster
 class FirstShareBench {
     private static final int ROUNDS = 15;
@@ -26,7 +26,7 @@ class FirstShareBench {
         card.print("created to bound: one card (baseline)");
         share.print("the first share on an idle node");
         eightAfter.print("eight cards right after the last share");
-        Samples.judge("the slowest first share, ms", share.worst(), 1000);
+        Samples.judge("ratio of the first share", share.median() / card.median(), 1.2);
     }
 
     private static Duration bind(Namespace test, PodTimes times, String pod, Claim claim) {

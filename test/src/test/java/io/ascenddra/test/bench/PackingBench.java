@@ -25,13 +25,13 @@ import org.junit.jupiter.api.Test;
  * Submits one trace to the real kube-scheduler, with and without the controller's scores. It measures packing, not
  * time.
  */
-@OnCluster
+@OnCluster(values = "test/lib/unsteered-values.yaml")
 class PackingBench {
     private static final int NODES = 20;
     private static final int CHIPS = 8 * NODES;
     private static final double LOAD = 0.8;
     private static final int ARRIVALS = 600;
-    private static final double TARGET = 1.1;
+    private static final double TARGET = 1.03;
 
     private record Sample(double chipsInUse, double fewestChips, double nodesInUse) {}
 
@@ -75,7 +75,7 @@ class PackingBench {
                     outcome -> outcome.admitted(job -> job.kind().equals(Trace.EIGHT_CARDS)));
             row.accept("all jobs admitted", outcome -> outcome.admitted(job -> true));
             System.out.printf(
-                    "target, within 10%% of the minimum: %s%n%n", scored.overMinimum() <= TARGET ? "met" : "MISSED");
+                    "target, within 3%% of the minimum: %s%n%n", scored.overMinimum() <= TARGET ? "met" : "MISSED");
         }
     }
 
@@ -112,10 +112,10 @@ class PackingBench {
         return outcome;
     }
 
-    /** An unschedulable job is dropped, unless it is a share for which steering has yet to open a chip. */
+    /** An unschedulable job is dropped. */
     private static boolean isAdmitted(Trace.Job job, Placements pods) {
         pods.submit(job.name(), job.kind().name(), Map.of());
-        if (job.kind().name().startsWith("share") || pods.isPlaceable(job.name())) {
+        if (pods.isPlaceable(job.name())) {
             return true;
         }
         pods.remove(job.name());

@@ -1,6 +1,7 @@
 package io.ascenddra.test.bench;
 
-import io.ascenddra.api.Driver;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.PreparedDevice;
@@ -10,18 +11,20 @@ import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.FakeNodes;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimStatus;
-import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 /** The controller with 100 nodes, as the baseline, and with 1,000. Half of the chips are allocated. */
 @OnCluster
 class ScaleBench {
     private static final int CHANGES = 21;
+    private static final int FAILOVERS = 3;
     private static final int CLAIMS_PER_NODE = 4;
 
     /** Longer than any of the controller's timers. */
@@ -39,6 +42,8 @@ class ScaleBench {
             Samples.judge("live heap, MiB", many.heapMib(), 200);
             Samples.judge("growth of the heap", many.heapMib() / few.heapMib(), 10);
             Samples.judge("growth of the takeover", many.takeoverMillis() / few.takeoverMillis(), 10);
+
+            Samples.judge("a new leader, ms", failOver(cluster, nodes), 5000);
 
             long before = sliceWrites(cluster);
             Thread.sleep(REST.toMillis());
@@ -78,6 +83,35 @@ class ScaleBench {
         return new Figures(takeover.median(), change.worst(), heap);
     }
 
+    /** From the deletion of the leader's pod until the standby has published a change. */
+    private static double failOver(Cluster cluster, FakeNodes nodes) throws Exception {
+        String node = nodes.names().get(nodes.names().size() - 1);
+        Samples failover = new Samples();
+        cluster.scaleController(2);
+        try (SliceWatch slice = new SliceWatch(cluster, node)) {
+            for (int round = 0; round < FAILOVERS; round++) {
+                Thread.sleep(REST.toMillis());
+                Resource<Lease> lease =
+                        cluster.client().leases().inNamespace("ascend-dra").withName("ascend-dra-controller");
+                String leader = lease.require().getSpec().getHolderIdentity();
+                boolean bad = round % 2 == 0;
+                failover.time(() -> {
+                    cluster.client()
+                            .pods()
+                            .inNamespace("ascend-dra")
+                            .withName(leader)
+                            .delete();
+                    lease.waitUntilCondition(
+                            held -> !leader.equals(held.getSpec().getHolderIdentity()), 1, TimeUnit.MINUTES);
+                    setFault(nodes, slice, node, bad);
+                });
+            }
+        }
+        cluster.scaleController(1);
+        failover.print("a standby until it publishes as the leader");
+        return failover.median();
+    }
+
     private static void setFault(FakeNodes nodes, SliceWatch slice, String node, boolean bad) {
         nodes.report(
                 node,
@@ -96,21 +130,11 @@ class ScaleBench {
     }
 
     private static void allocate(Namespace test, FakeNodes nodes, String node) {
-        KubernetesClient client = test.cluster().client();
+
         List<PreparedDevice> prepared = new ArrayList<>();
         for (int chip = 0; chip < CLAIMS_PER_NODE; chip++) {
-            ResourceClaim claim = client.resources(ResourceClaim.class)
-                    .inNamespace(test.name())
-                    .resource(client.getKubernetesSerialization()
-                            .unmarshal(Claim.cards(1).asClaim(node + "-" + chip), ResourceClaim.class))
-                    .create();
-            claim.setStatus(client.getKubernetesSerialization()
-                    .unmarshal("""
-                    allocation:
-                      devices: {results: [{request: npu, driver: %s, pool: %2$s/npu-0, device: card-%3$d}]}
-                      nodeSelector: {nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [%2$s]}]}]}
-                    """.formatted(Driver.NAME, node, chip), ResourceClaimStatus.class));
-            client.resource(claim).updateStatus();
+            ResourceClaim claim =
+                    FakeNodes.allocate(test, Claim.cards(1).asClaim(node + "-" + chip), node, "device: card-" + chip);
             prepared.add(new PreparedDevice(
                     Claims.key(claim), claim.getMetadata().getUid(), "card-" + chip, null, null, null, null));
         }
@@ -118,13 +142,9 @@ class ScaleBench {
     }
 
     private static long sliceWrites(Cluster cluster) {
-        return cluster.kubectl("get", "--raw", "/metrics")
-                .lines()
-                .filter(
-                        line -> line.matches(
-                                "apiserver_request_total\\{.*dry_run=\"\".*resource=\"resourceslices\".*verb=\"(POST|PUT|PATCH|DELETE)\".*"))
-                .mapToLong(line -> Long.parseLong(line.substring(line.lastIndexOf(' ') + 1)))
-                .reduce(Long::sum)
-                .orElseThrow();
+        long writes = cluster.apiServerMetric(
+                "apiserver_request_total\\{.*dry_run=\"\".*resource=\"resourceslices\".*verb=\"(POST|PUT|PATCH|DELETE)\".*");
+        assertThat(writes).as("slice writes so far").isPositive();
+        return writes;
     }
 }

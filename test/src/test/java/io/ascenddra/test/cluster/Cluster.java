@@ -123,6 +123,15 @@ public final class Cluster implements AutoCloseable {
                 "--output=jsonpath={.items[*].metadata.name} {..restartCount}");
     }
 
+    /** The sum of the API server's counters whose lines match. */
+    public long apiServerMetric(String pattern) {
+        return kubectl("get", "--raw", "/metrics")
+                .lines()
+                .filter(line -> line.matches(pattern))
+                .mapToLong(line -> Long.parseLong(line.substring(line.lastIndexOf(' ') + 1)))
+                .sum();
+    }
+
     public String controllerMetrics() {
         return metrics("dra-controller");
     }

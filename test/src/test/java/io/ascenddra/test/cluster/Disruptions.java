@@ -45,14 +45,18 @@ public record Disruptions(Cluster cluster) {
                         "--set",
                         values)
                 .succeeded();
-        // Helm does not wait for the plugin's old pod to be replaced.
+        awaitPluginRollout();
+    }
+
+    /** Helm does not wait for the plugin's old pod to be replaced. */
+    public void awaitPluginRollout() {
+        cluster.kubectl(
+                "rollout", "status", "daemonset/ascend-dra-kubelet-plugin", "--namespace=ascend-dra", "--timeout=3m");
         eventually()
                 .untilAsserted(() -> assertThat(
                                 cluster.kubectl("get", "pods", PLUGIN, "--namespace=ascend-dra", "--output=name")
                                         .lines())
                         .hasSizeLessThan(2));
-        cluster.kubectl(
-                "rollout", "status", "daemonset/ascend-dra-kubelet-plugin", "--namespace=ascend-dra", "--timeout=3m");
     }
 
     public int pluginRestarts() {

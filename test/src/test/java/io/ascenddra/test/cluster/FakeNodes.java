@@ -8,6 +8,8 @@ import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimStatus;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,6 +26,8 @@ import java.util.stream.IntStream;
  * scheduler treat them like any other. Their pods are bound and their claims allocated, but nothing runs or is prepared.
  */
 public final class FakeNodes implements AutoCloseable {
+    public static final String DUMMY = "dummy";
+
     private static final String LABEL = "fake";
 
     private final Cluster cluster;
@@ -43,6 +47,36 @@ public final class FakeNodes implements AutoCloseable {
     public static FakeNodes create(Cluster cluster, int count) {
         FakeNodes nodes = new FakeNodes(cluster);
         nodes.growTo(count);
+        return nodes;
+    }
+
+    /** Nodes with no NPU. Each has eight plain devices of the DeviceClass {@link #DUMMY}, whose driver does not exist. */
+    public static FakeNodes withDummyDevices(Cluster cluster, int count) {
+        FakeNodes nodes = new FakeNodes(cluster);
+        nodes.client.resource("""
+                apiVersion: resource.k8s.io/v1
+                kind: DeviceClass
+                metadata: {name: %s}
+                spec: {selectors: [{cel: {expression: "device.driver == 'dummy.example.com'"}}]}
+                """.formatted(DUMMY)).serverSideApply();
+        for (int i = 0; i < count; i++) {
+            String name = LABEL + "-" + i;
+            nodes.names.add(name);
+            nodes.addNode(name);
+            nodes.client
+                    .resource("""
+                    apiVersion: resource.k8s.io/v1
+                    kind: ResourceSlice
+                    metadata: {name: dummy-%1$s, labels: {%2$s: "true"}}
+                    spec: {driver: dummy.example.com, nodeName: %1$s, pool: {name: %1$s, generation: 1, resourceSliceCount: 1}, devices: %3$s}
+                    """.formatted(
+                                    name,
+                                    LABEL,
+                                    IntStream.range(0, 8)
+                                            .mapToObj("{name: d%d}"::formatted)
+                                            .toList()))
+                    .create();
+        }
         return nodes;
     }
 
@@ -105,6 +139,22 @@ public final class FakeNodes implements AutoCloseable {
                         .build();
     }
 
+    /** Creates a claim, and allocates it without the scheduler. {@code result} has the fields that describe the device. */
+    public static ResourceClaim allocate(Namespace test, String manifest, String node, String result) {
+        KubernetesClient client = test.cluster().client();
+        ResourceClaim claim = client.resources(ResourceClaim.class)
+                .inNamespace(test.name())
+                .resource(client.getKubernetesSerialization().unmarshal(manifest, ResourceClaim.class))
+                .create();
+        claim.setStatus(client.getKubernetesSerialization()
+                .unmarshal("""
+                allocation:
+                  devices: {results: [{request: npu, driver: %s, pool: %2$s/npu-0, %3$s}]}
+                  nodeSelector: {nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [%2$s]}]}]}
+                """.formatted(Driver.NAME, node, result), ResourceClaimStatus.class));
+        return client.resource(claim).updateStatus();
+    }
+
     /** Changes what a node reports, as its plugin would. */
     public void report(String node, UnaryOperator<NodeReport> change) {
         NpuNode stored = client.resources(NpuNode.class).withName(node).require();
@@ -116,10 +166,11 @@ public final class FakeNodes implements AutoCloseable {
     public void close() {
         cluster.kubectl("delete", "--raw", "/apis/" + Driver.API_VERSION + "/npunodes?labelSelector=" + LABEL);
         cluster.kubectl("delete", "--raw", "/api/v1/nodes?labelSelector=" + LABEL);
+        cluster.kubectl("delete", "--raw", "/apis/resource.k8s.io/v1/resourceslices?labelSelector=" + LABEL);
         eventually().until(() -> Collections.disjoint(withSlices(), names));
     }
 
-    private void add(String name, NodeReport report) {
+    private void addNode(String name) {
         client.resource("""
                 apiVersion: v1
                 kind: Node
@@ -132,6 +183,10 @@ public final class FakeNodes implements AutoCloseable {
                   allocatable: {cpu: 192, memory: 1Ti, pods: 250}
                   conditions: [{type: Ready, status: "True"}]
                 """.formatted(name, LABEL)).create();
+    }
+
+    private void add(String name, NodeReport report) {
+        addNode(name);
         NpuNode npus = new NpuNode();
         npus.getMetadata().setName(name);
         npus.getMetadata().setLabels(Map.of(LABEL, "true"));

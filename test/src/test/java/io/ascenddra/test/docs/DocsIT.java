@@ -114,6 +114,11 @@ class DocsIT {
         } else if (yaml.startsWith("scrape_configs:")) {
             Command.run(List.of("promtool", "check", "config", "--syntax-only", "/dev/stdin"), yaml, Map.of())
                     .succeeded();
+        } else if (yaml.contains("kind: DeviceTaintRule")
+                && !test.cluster().kubectl("api-resources").contains("devicetaintrules")) {
+            assertThat(System.getProperty("kubernetes"))
+                    .as("a release without DeviceTaintRules")
+                    .isLessThan("1.37");
         } else if (Pattern.compile("(?m)^kind: ").matcher(yaml).find()) {
             test.cluster()
                     .exec(yaml, "kubectl", "apply", "--dry-run=server", "--filename=-")

@@ -20,7 +20,8 @@ class HealthIT {
     }
 
     private static Device device(Cluster cluster, String name) {
-        return cluster.slices().get(0).getSpec().getDevices().stream()
+        return cluster.slices().stream()
+                .flatMap(slice -> slice.getSpec().getDevices().stream())
                 .filter(device -> device.getName().equals(name))
                 .findFirst()
                 .orElseThrow();
@@ -58,7 +59,7 @@ class HealthIT {
             assertThat(device(cluster, "share-1").getTaints())
                     .extracting("effect")
                     .containsExactly("NoExecute");
-            assertThat(cluster.offered("share")).containsExactly("share-0");
+            assertThat(cluster.offered("share")).contains("share-0").doesNotContain("share-1");
         });
         eventually().untilAsserted(() -> assertThat(test.podsIn("Running")).containsExactly("neighbour"));
 

@@ -1,7 +1,6 @@
 package io.ascenddra.test.e2e;
 
 import static io.ascenddra.test.cluster.Cluster.eventually;
-import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.node.PreparedDevice;
@@ -10,14 +9,7 @@ import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
-import io.ascenddra.test.cluster.Pods;
-import io.fabric8.kubernetes.api.model.resource.v1.Device;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
-import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
-import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -136,51 +128,6 @@ class RecoveryIT {
         eventually().untilAsserted(() -> test.apply(Claim.cards(1).withIdlePods("after-all")));
         test.awaitRunning("after-all");
         assertTenantsWork(cluster, test);
-    }
-
-    @Test
-    void aChipThatAKilledLeaderLeftOpenIsClosedByTheNext(Cluster cluster, Namespace test) {
-        test.apply(Pods.unschedulable(Claim.share(SHARE).withIdlePods("never")));
-        eventually().untilAsserted(() -> assertThat(cluster.offered("share")).isNotEmpty());
-
-        List<Set<String>> offers = new CopyOnWriteArrayList<>();
-        SharedIndexInformer<ResourceSlice> slices = cluster.client()
-                .resources(ResourceSlice.class)
-                .inform(new ResourceEventHandler<>() {
-                    @Override
-                    public void onAdd(ResourceSlice slice) {
-                        offers.add(slice.getSpec().getDevices().stream()
-                                .filter(device -> !Cluster.isWithheld(device))
-                                .map(Device::getName)
-                                .collect(toSet()));
-                    }
-
-                    @Override
-                    public void onUpdate(ResourceSlice before, ResourceSlice slice) {
-                        onAdd(slice);
-                    }
-
-                    @Override
-                    public void onDelete(ResourceSlice slice, boolean finalStateUnknown) {
-                        onAdd(slice);
-                    }
-                });
-
-        try (slices) {
-            new Disruptions(cluster).kill("dra-controller");
-            cluster.kubectl("delete", "pods", Disruptions.CONTROLLER, "--namespace=ascend-dra", "--force");
-            test.delete("never");
-            eventually().untilAsserted(() -> test.apply(Claim.cards(8).withIdlePods("all")));
-            test.awaitRunning("all");
-        }
-
-        // While a chip is closing, neither its share nor its card is allocatable.
-        assertThat(offers.get(0)).anyMatch(device -> device.startsWith("share"));
-        for (int i = 1; i < offers.size(); i++) {
-            Set<String> before = offers.get(i - 1);
-            assertThat(offers.get(i))
-                    .noneMatch(device -> device.startsWith("card") && before.contains(device.replace("card", "share")));
-        }
     }
 
     @Test

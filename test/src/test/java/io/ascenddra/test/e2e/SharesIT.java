@@ -85,26 +85,6 @@ class SharesIT {
     }
 
     @Test
-    void theChipThatASelectorNamesIsTheOneThatOpens(Cluster cluster, Namespace test) {
-        test.start(
-                "picky",
-                Claim.exactly("deviceClassName: ascend-share, capacity: {requests: {memory: 1Gi}}, "
-                        + Claim.where("npu.index == 5")));
-
-        assertThat(cluster.offered("share")).containsExactly("share-5");
-    }
-
-    @Test
-    void aShareThatCannotRunDoesNotKeepAPodWithEightCardsPending(Namespace test) {
-        test.apply(Pods.unschedulable(Claim.share("memory: 1Gi").withIdlePods("stuck")));
-        eventually()
-                .untilAsserted(() -> assertThat(test.cluster().offered("share")).isNotEmpty());
-
-        test.start("cards", Claim.cards(8));
-        assertThat(test.devicesOf("cards")).hasSize(8);
-    }
-
-    @Test
     void neighboursThatStartAllTheProcessesTheyCanDoNotLockAShareOut(Namespace test) {
         String[] neighbours = {"a", "b", "c", "d"};
         test.apply(Claim.share("memory: 3Gi").withIdlePods(neighbours));

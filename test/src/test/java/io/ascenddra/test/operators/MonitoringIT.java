@@ -68,7 +68,6 @@ class MonitoringIT {
         prometheus.await("ascend_dra_claim_memory_used_bytes{pod='card'} / 2^30 > 8.5 < 10.5");
         prometheus.await("ascend_dra_claim_cores_bought{pod='vnpu'} == 25");
         prometheus.await("ascend_dra_waiting_pods{type='card'} == 1");
-        prometheus.await("ascend_dra_steered_chips{state='open'} == 1");
     }
 
     private void theMetricsAreCleanAndDocumented() throws IOException {

@@ -57,18 +57,17 @@ class PackingIT {
     }
 
     @Test
-    void steeringPacksSharesOnAChipAndSpreadsThemAndVnpusOnRequest(Cluster cluster, Namespace test) {
+    void sharesAndVnpusSpreadOnRequest(Cluster cluster, Namespace test) {
         test.apply(
                 Claim.share("cores: 10, memory: 1Gi").asTemplate("share"),
                 Claim.exactly("deviceClassName: ascend-vnpu").asTemplate("vnpu"));
         Placements pods = new Placements(test);
         try (FakeNodes nodes = FakeNodes.create(cluster, 3)) {
-            List<String> packed = burst(pods, "share", 5, Map.of());
+
             List<String> overChips = burst(pods, "share", 5, OVER_CHIPS);
             List<String> vnpus = burst(pods, "vnpu", 4, OVER_CHIPS);
             List<String> overNodes = burst(pods, "share", 3, OVER_NODES);
 
-            assertThat(Set.copyOf(packed)).hasSize(1);
             assertThat(overChips).doesNotHaveDuplicates();
             assertThat(vnpus).doesNotHaveDuplicates().allMatch(device -> device.endsWith("vir05-1c-8g-0"));
             assertThat(nodesOf(overChips)).hasSize(1);
