@@ -109,6 +109,7 @@ kubeletPlugin:
       effect: null
       tolerationSeconds: null
   priorityClassName: null
+  surge: null
   resources:
     requests: null
     limits: null
