@@ -1,5 +1,7 @@
 package io.ascenddra.allocation.placement;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
@@ -8,6 +10,7 @@ import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.allocation.request.Demand;
 import io.ascenddra.allocation.request.DeviceConstraint;
+import io.ascenddra.allocation.request.NpuRequest;
 import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.allocation.selector.Match;
 import io.ascenddra.api.Driver;
@@ -22,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A depth-first search in the scheduler's order: requests, then alternatives, then devices. The first fit wins. */
@@ -53,11 +57,35 @@ final class PlacementSearch {
                 .anyMatch(candidates::failsOnAny)) {
             return new Placement.Unfit(Placement.Reason.SELECTOR_FAILS);
         }
-        return (eachRequestFitsAlone() && hasEnoughDevices(node) ? placeRequest(0, node) : Optional.<Placement>empty())
+        return (isWithinClaimLimit() && eachRequestFitsAlone() && hasEnoughDevices(node)
+                        ? placeRequest(0, node)
+                        : Optional.<Placement>empty())
                 .orElseGet(() -> new Placement.Unfit(
                         demand.requests().stream().allMatch(candidates::anyMatches)
                                 ? Placement.Reason.NOT_ENOUGH_DEVICES
                                 : Placement.Reason.NO_MATCHING_DEVICE));
+    }
+
+    /** The scheduler checks this before it searches, so it meets no failing selector then. */
+    private boolean isWithinClaimLimit() {
+        return demand.requests().stream()
+                .collect(groupingBy(
+                        NpuRequest::claim,
+                        Collectors.summingLong(request -> request.alternatives().stream()
+                                .mapToLong(alternative -> alternative
+                                        .count()
+                                        .orElseGet(() -> matching(alternative).size()))
+                                .min()
+                                .orElse(0))))
+                .values()
+                .stream()
+                .allMatch(devices -> devices <= Model.LARGEST_SET);
+    }
+
+    private List<NodeDevice> matching(Alternative alternative) {
+        return candidates.of(alternative).stream()
+                .filter(device -> candidates.match(alternative, device) != Match.NO)
+                .toList();
     }
 
     /** Otherwise every combination for the earlier requests would be tried before a later one is found not to fit. */
@@ -116,12 +144,8 @@ final class PlacementSearch {
             return Optional.empty();
         }
         for (Alternative alternative : demand.requests().get(index).alternatives()) {
-            List<NodeDevice> devices = candidates.of(alternative);
-            if (alternative.count().isEmpty()) {
-                devices = devices.stream()
-                        .filter(device -> candidates.match(alternative, device) != Match.NO)
-                        .toList();
-            }
+            List<NodeDevice> devices =
+                    alternative.count().isEmpty() ? matching(alternative) : candidates.of(alternative);
             int count = alternative.count().orElse(Math.max(1, devices.size()));
             Optional<Placement> result = count <= Model.LARGEST_SET - devicesOfClaim(index)
                     ? placeDevices(index, alternative, devices, count, node)

@@ -51,6 +51,16 @@ class AutoSteeringIT {
     }
 
     @Test
+    void sharesStillSpreadOnRequest(Cluster cluster, Namespace test) {
+        awaitSteeringOff(cluster);
+
+        test.kubectl("apply", "--filename=deploy/examples/teams/spread.yaml");
+
+        eventually().untilAsserted(() -> assertThat(test.podsIn("Running")).hasSize(3));
+        assertThat(test.podsIn("Running")).map(test::devicesOf).doesNotHaveDuplicates();
+    }
+
+    @Test
     void aPodOfAnUnknownSchedulerWaitsUntilSteeringIsOnAndBothSwitchesUnderLoadOverbookNothing(
             Cluster cluster, Namespace test) throws IOException {
         try (ScoringScheduler other = new ScoringScheduler(cluster);

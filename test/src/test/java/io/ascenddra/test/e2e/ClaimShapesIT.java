@@ -55,11 +55,12 @@ class ClaimShapesIT {
     @Test
     void oneContainerHoldsSharesOfTwoClaimsBesideACard(Namespace test) {
         test.apply(
-                Claim.exactly(SHARE).asTemplate("share"),
+                Claim.exactly(SHARE + ", " + Claim.where("npu.index == 0")).asTemplate("first"),
+                Claim.exactly(SHARE + ", " + Claim.where("npu.index == 1")).asTemplate("second"),
                 Claim.cards(1).asTemplate("card"),
                 Pods.pod(
                         "many",
-                        "resourceClaims: [{name: a, resourceClaimTemplateName: share}, {name: b, resourceClaimTemplateName: share}, {name: c, resourceClaimTemplateName: card}]",
+                        "resourceClaims: [{name: a, resourceClaimTemplateName: first}, {name: b, resourceClaimTemplateName: second}, {name: c, resourceClaimTemplateName: card}]",
                         "containers: [" + Pods.container("main", "{name: a}, {name: b}, {name: c}", Pods.IDLE) + "]"));
         test.awaitRunning("many");
 

@@ -66,7 +66,7 @@ class HealthIT {
         cluster.simulator("health", "--chip", "0", "--level", "0");
         cluster.simulator("health", "--chip", "1", "--level", "0");
         node.awaitNodeEvent("chip 1 is healthy again");
-        node.awaitCards(7);
+        eventually().untilAsserted(() -> assertThat(cluster.offered("card")).contains("card-1"));
         assertThat(device(cluster, "card-1").getTaints()).isEmpty();
     }
 

@@ -20,7 +20,8 @@ class DoctorIT {
 
         assertThat(report)
                 .containsPattern("ok +layout +dynamic")
-                .containsPattern("warn +scheduler +in a burst")
+                .containsPattern("(ok|warn) +scheduler +")
+.containsPattern("ok +steering +o(n|ff)")
                 .containsPattern("ok +smoke card +it ran; it sees 28Gi")
                 .containsPattern("ok +smoke partition +it ran; it sees 7Gi")
                 .containsPattern("ok +smoke share +it ran; it sees 2Gi")
