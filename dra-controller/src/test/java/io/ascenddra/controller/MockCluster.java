@@ -108,6 +108,15 @@ public final class MockCluster implements AutoCloseable {
         if (request.getPath().matches("/apis/[^/]+(/[^/]+)?")) {
             return failure(404);
         }
+        // The storage knows only the fields of the metadata.
+        if (request.getPath().contains("/resourceslices?fieldSelector=")) {
+            return storage.dispatch(new RecordedRequest(
+                    request.getHttpVersion(),
+                    request.method(),
+                    request.getPath().replaceFirst("fieldSelector=[^&]*&?", ""),
+                    request.getHeaders(),
+                    request.getBody()));
+        }
         if (request.getPath().equals("/version")) {
             return new MockResponse().setResponseCode(200).setBody("{\"gitVersion\": \"" + version + "\"}");
         }

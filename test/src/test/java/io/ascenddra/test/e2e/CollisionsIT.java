@@ -20,7 +20,13 @@ class CollisionsIT {
     /** Reproduces the scheduler's race by copying another claim's allocation into a pod's claim. */
     private static void allocateAgain(Cluster cluster, Namespace test, String holder, String pod) {
         KubernetesClient client = cluster.client();
-        Pod victim = eventually().until(() -> client.pods().inNamespace(test.name()).withName(pod).require(), found -> found.getSpec().getSchedulingGates().isEmpty());
+        Pod victim = eventually()
+                .until(
+                        () -> client.pods()
+                                .inNamespace(test.name())
+                                .withName(pod)
+                                .require(),
+                        found -> found.getSpec().getSchedulingGates().isEmpty());
         ResourceClaim claim = claimOf(cluster, test, pod);
         claim.addFinalizer("resource.kubernetes.io/delete-protection");
         claim = client.resource(claim).update();

@@ -19,10 +19,13 @@ class ReconfigurationIT {
         new Disruptions(cluster).helmUpgrade("simulator.enabled=true,simulator.chips=" + chips);
         eventually()
                 .untilAsserted(() -> assertThat(cluster.slices())
-                        .flatMap(slice -> slice.getSpec().getDevices()).isNotEmpty().allMatch(device -> device.getAttributes().get("model").getString().equals(model)));
-}
+                        .flatMap(slice -> slice.getSpec().getDevices())
+                        .isNotEmpty()
+                        .allMatch(device ->
+                                device.getAttributes().get("model").getString().equals(model)));
+    }
 
-@ParameterizedTest
+    @ParameterizedTest
     @CsvSource({"2xunknown, 999X, 2, 0", "16xA3, A3, 16, 0", "8x910A, 910A, 8, 240", "4x310P3-duo, 310P3, 4, 80"})
     void theApiServerAcceptsEachModelsSlicesAndOneChipOfItIsUsable(
             String chips, String model, int cards, int partitions, Cluster cluster, Namespace test) {

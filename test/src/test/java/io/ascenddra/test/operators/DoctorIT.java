@@ -21,7 +21,7 @@ class DoctorIT {
         assertThat(report)
                 .containsPattern("ok +layout +dynamic")
                 .containsPattern("(ok|warn) +scheduler +")
-.containsPattern("ok +steering +o(n|ff)")
+                .containsPattern("ok +steering +o(n|ff)")
                 .containsPattern("ok +smoke card +it ran; it sees 28Gi")
                 .containsPattern("ok +smoke partition +it ran; it sees 7Gi")
                 .containsPattern("ok +smoke share +it ran; it sees 2Gi")
