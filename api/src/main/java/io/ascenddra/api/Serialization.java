@@ -2,6 +2,8 @@ package io.ascenddra.api;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import io.fabric8.kubernetes.api.model.KubernetesResource;
+import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.api.model.resource.v1.AllocatedDeviceStatus;
 import io.fabric8.kubernetes.api.model.resource.v1.OpaqueDeviceConfiguration;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -45,6 +47,15 @@ public final class Serialization {
 
     public static KubernetesSerialization create(JsonMapper.Builder mapper) {
         return new KubernetesSerialization(mapper.build(), true);
+    }
+
+    /** For a program that watches few kinds. Loading the classes of all the others would take megabytes. */
+    public static KubernetesSerialization createFor(List<Class<? extends KubernetesResource>> kinds) {
+        KubernetesSerialization serialization = new KubernetesSerialization(mapper().build(), false);
+        // A watch that has expired ends with a Status.
+        serialization.registerKubernetesResource(Status.class);
+        kinds.forEach(serialization::registerKubernetesResource);
+        return serialization;
     }
 
     /** Go writes some empty lists as null, such as the requests of {@code devices: {}}. They are read as empty. */

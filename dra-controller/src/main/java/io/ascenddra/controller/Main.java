@@ -115,9 +115,6 @@ public final class Main extends Daemon {
                 client.getConfiguration(),
                 () -> SliceReconciler.follow(snapshots, cache.resolver().matcher(), published));
 
-        BillingReconciler.start(client, settings, cache, skipped);
-        new QuotaStatusReconciler(client, quotas, skipped).start();
-        new TranslatedPodReconciler(client, cache, templates, skipped).start();
         Consumer<ClusterSnapshot> collisions =
                 new CollisionReconciler(client, cache.claims(), events::send, skipped)::observe;
         SliceReconciler slices = new SliceReconciler(
@@ -138,6 +135,9 @@ public final class Main extends Daemon {
             TimeUnit.NANOSECONDS.sleep(Math.min(4 * (System.nanoTime() - began), LONGEST_PAUSE.toNanos()));
             return delay;
         });
+        BillingReconciler.start(client, settings, cache, skipped);
+        new QuotaStatusReconciler(client, quotas, skipped).start();
+        new TranslatedPodReconciler(client, cache, templates, skipped).start();
         Thread.currentThread().join();
         return 0;
     }

@@ -3,8 +3,11 @@ package io.ascenddra.plugin;
 import static java.util.Objects.requireNonNull;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.Serialization;
 import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.daemon.ApiClients;
 import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.Daemon;
 import io.ascenddra.daemon.HealthServer;
@@ -20,6 +23,8 @@ import io.ascenddra.plugin.report.NodePoller;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
 import io.ascenddra.plugin.shares.Shims;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
@@ -67,6 +72,12 @@ public final class Main extends Daemon {
 
     public static void main(String[] arguments) {
         new Main().launch(arguments);
+    }
+
+    @Override
+    protected KubernetesClient connect() {
+        return ApiClients.retrying(
+                Config.autoConfigure(null), Serialization.createFor(List.of(Node.class, NpuNode.class)), () -> {});
     }
 
     @Override
