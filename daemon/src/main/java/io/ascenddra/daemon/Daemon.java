@@ -1,10 +1,8 @@
 package io.ascenddra.daemon;
 
 import io.ascenddra.api.RefusedException;
-import io.ascenddra.api.Serialization;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
-import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -67,9 +65,7 @@ public abstract class Daemon implements Callable<Integer> {
         return priceError;
     }
 
-    protected KubernetesClient connect() {
-        return ApiClients.retrying(Config.autoConfigure(null), Serialization.create(), () -> {});
-    }
+    protected abstract KubernetesClient connect();
 
     protected final void launch(String... arguments) {
         Logger log = LoggerFactory.getLogger(getClass());
