@@ -113,7 +113,9 @@ struct admitted waiter_enter(struct tracker *tracker, enum launch_kind kind, con
            !is_admitted(tracker) && kind != PARTNER_LAUNCH)
         await_change(tracker);
     end_waiting(throttle);
-    struct admitted admitted = joined ? (struct admitted){0} : open_batch(tracker, kind, graph);
+    struct admitted admitted = {0};
+    if (!joined)
+        admitted = open_batch(tracker, kind, graph);
     current_launch = tracker;
     throttle_unlock(throttle);
     return admitted;

@@ -19,6 +19,7 @@ import io.ascenddra.controller.quota.QuotaStatusReconciler;
 import io.ascenddra.controller.slices.GateRemover;
 import io.ascenddra.controller.slices.PolicyParamsWriter;
 import io.ascenddra.controller.slices.PublishedNodes;
+import io.ascenddra.controller.slices.SchedulerWaker;
 import io.ascenddra.controller.slices.SlicePublisher;
 import io.ascenddra.controller.slices.SliceReconciler;
 import io.ascenddra.controller.status.DeviceStatusWriter;
@@ -126,6 +127,7 @@ public final class Main extends Daemon {
                 skipped,
                 collisions
                         .andThen(DeviceStatusWriter.start(client, cache.claims())::observe)
+                        .andThen(SchedulerWaker.start(client)::observe)
                         .andThen(PluginDownReporter.start(client, namespace)::observe)
                         .andThen(new NodeEventReporter(events::send, skipped)::observe));
         loop.start(() -> {

@@ -4,20 +4,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.KubernetesVersion;
+import io.ascenddra.allocation.request.PodDemand;
 import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.controller.MockCluster;
 import io.ascenddra.controller.TestClaims;
 import io.ascenddra.controller.cache.ClusterCache;
+import io.ascenddra.controller.cache.ClusterSnapshot;
 import io.ascenddra.controller.cache.SnapshotBuilder;
 import io.ascenddra.controller.metrics.ControllerMetrics;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -117,6 +122,37 @@ class SliceReconcilerTest {
         reconciler("v1.37.2", nodes).reconcile(built::incrementAndGet);
         assertThat(built).hasValue(1);
         assertThat(published()).containsExactlyInAnyOrder("good card", "late card");
+    }
+
+    @Test
+    void aRefusedShareWakesTheSchedulerOnceAfterAllocationsHavePaused() {
+        reconciler("v1.37.2").reconcile(() -> {});
+        SchedulerWaker waker = new SchedulerWaker(cluster.client);
+        Instant allocated = Instant.parse("2026-01-01T00:00:00Z");
+        Supplier<String> version = () -> cluster.client
+                .resources(ResourceSlice.class)
+                .list()
+                .getItems()
+                .get(0)
+                .getMetadata()
+                .getResourceVersion();
+        String before = version.get();
+        PodDemand refused = TestClaims.demand(
+                TestClaims.pod("p", "", "", TestClaims.UNSCHEDULABLE),
+                TestClaims.claimOf("p", "requests: [{name: r, exactly: {deviceClassName: share}}]"),
+                TestClaims.RESOLVER);
+        ClusterFeatures features = new ClusterFeatures(true, true, new KubernetesVersion("v1.37.2"));
+
+        waker.observe(new ClusterSnapshot(features, List.of(), List.of(), Set.of(), allocated));
+        waker.wakeIfDue(allocated.plusSeconds(5));
+        waker.observe(new ClusterSnapshot(features, List.of(), List.of(refused), Set.of(), allocated));
+        waker.wakeIfDue(allocated.plusMillis(100));
+        assertThat(version.get()).isEqualTo(before);
+
+        waker.wakeIfDue(allocated.plusSeconds(5));
+        String woken = version.get();
+        waker.wakeIfDue(allocated.plusSeconds(9));
+        assertThat(version.get()).isEqualTo(woken).isNotEqualTo(before);
     }
 
     private PublishedNodes publishedNodes() {

@@ -111,10 +111,8 @@ public final class Burst implements AutoCloseable {
     }
 
     private void awaitPlaced(List<Chip> chips, Set<String> gone) {
-        // The scheduler can count a share twice while it binds it, and tries a pod that it refused then only after 5
-        // minutes.
         Cluster.eventually()
-                .atMost(Duration.ofMinutes(7))
+                .atMost(Duration.ofMinutes(5))
                 .pollInterval(Duration.ofMillis(200))
                 .untilAsserted(() -> {
                     assertThat(pods.getStore().list().stream()

@@ -1,0 +1,63 @@
+package io.ascenddra.controller.slices;
+
+import io.ascenddra.api.Driver;
+import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.controller.cache.ClusterSnapshot;
+import io.ascenddra.daemon.ControlLoop;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+
+/**
+ * Makes the scheduler try again the pods whose shares it has refused. While it binds a share it can count that share twice, and so
+ * refuse a pod that fits. No event follows, so it would try that pod again only after five minutes. Any update of a slice is such an event.
+ */
+public final class SchedulerWaker {
+    private static final String ANNOTATION = Driver.NAME + "/retry-after";
+
+    /** For the bindings to end, so that the next attempt is not refused in the same way. */
+    private static final Duration QUIET = Duration.ofSeconds(1);
+
+    private final KubernetesClient client;
+    private volatile Instant unanswered = Instant.EPOCH;
+    private Instant answered = Instant.EPOCH;
+
+    SchedulerWaker(KubernetesClient client) {
+        this.client = client;
+    }
+
+    public static SchedulerWaker start(KubernetesClient client) {
+        SchedulerWaker waker = new SchedulerWaker(client);
+        new ControlLoop("scheduler-waker").start(QUIET, () -> waker.wakeIfDue(Instant.now()));
+        return waker;
+    }
+
+    public void observe(ClusterSnapshot snapshot) {
+        boolean refused = snapshot.pending().stream()
+                .anyMatch(pod -> pod.pod().unschedulable() && pod.types().contains(DeviceType.SHARE));
+        unanswered = refused ? snapshot.lastAllocation() : Instant.EPOCH;
+    }
+
+    /** Once for each allocation that is followed by a pause. */
+    void wakeIfDue(Instant now) {
+        Instant allocation = unanswered;
+        if (!allocation.isAfter(answered) || now.isBefore(allocation.plus(QUIET))) {
+            return;
+        }
+        client
+                .resources(ResourceSlice.class)
+                .withField("spec.driver", Driver.NAME)
+                .list(new ListOptionsBuilder().withLimit(1L).build())
+                .getItems()
+                .stream()
+                .findFirst()
+                .ifPresent(slice -> {
+                    slice.getMetadata().setAnnotations(Map.of(ANNOTATION, allocation.toString()));
+                    client.resource(slice).update();
+                });
+        answered = allocation;
+    }
+}
