@@ -48,8 +48,9 @@ void kernels_learn(struct kernel_lengths *kernels, uint64_t time, uint64_t launc
 /* Among few samples, one rare long kernel would multiply the mean until the next probes. */
 static bool has_early_outlier(const struct kernel_lengths *kernels) {
     const struct samples *all = &kernels->timed, *longest = &kernels->longest;
-    return all->count > 1 && all->count < MAX_SAMPLES / 2 && all->time < SETTLED_TIME &&
-           longest->time < LONGEST_OUTLIER && longest->time > OUTLIER_WEIGHT * all->time &&
+    return 2 * longest->launches < all->launches && all->count < MAX_SAMPLES / 2 &&
+           all->time < SETTLED_TIME && longest->time < LONGEST_OUTLIER &&
+           longest->time > OUTLIER_WEIGHT * all->time &&
            longest->time / longest->launches >
                FAR_LONGER * (all->time - longest->time) / (all->launches - longest->launches);
 }

@@ -185,9 +185,10 @@ static uint64_t certain_time(struct meter *meter, const struct observation *seen
     uint64_t alone =
         seen->now - min_u64(seen->now, max_u64(seen->since, seen->company.alone_since));
     uint64_t timed = 0;
-    bool throughout = false;
+    bool throughout = false, has_work = false;
     for (struct batcher *stream = meter->streams; stream; stream = stream->next_stream) {
         timed += learn(meter, stream, seen);
+        has_work |= batcher_in_flight(stream) > 0 && !batcher_is_stalled(stream, seen->now);
         if (ran_throughout(stream, seen)) {
             throughout = true;
             for (unsigned i = 0; i <= stream->finished; i++)
@@ -196,9 +197,13 @@ static uint64_t certain_time(struct meter *meter, const struct observation *seen
             stream->ran_long |= running->seen_running / running->launches >= LONG_LAUNCH;
         }
     }
-    /* Siblings that queue each pay their part of the time, also while this one starts or drains. */
-    throughout |= seen->company.backlogged_siblings > 0 && meter->busy && !meter->collective &&
-                  seen->since - meter->backlogged_at < BACKLOG_MEMORY;
+    /*
+     * Siblings that queue each pay their part of the time, also while this one starts or drains.
+     * They count it among them only briefly, so a process that was stopped does not pay for that.
+     */
+    if (has_work && seen->company.backlogged_siblings > 0 && !meter->collective &&
+        seen->since - meter->backlogged_at < BACKLOG_MEMORY)
+        timed = max_u64(timed, min_u64(alone, BACKLOG_MEMORY));
     /* Those that keep a neighbour out divide that time, whether or not they use it. */
     uint64_t kept_out = seen->company.keeps_out && meter->busy
                             ? (seen->now - seen->since) / (seen->company.running_shares + 1)

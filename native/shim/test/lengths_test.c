@@ -35,6 +35,12 @@ TEST(a_rare_long_kernel_counts_once_there_are_enough_samples) {
     CHECK_EQ(kernels_mean(&kernels), 60 * US);
 }
 
+TEST(a_batch_with_most_of_the_timed_launches_is_no_outlier) {
+    struct kernel_lengths kernels = kernels_of(1 * US, 1);
+    kernels_learn(&kernels, 32 * 100 * US, 32, true);
+    CHECK_EQ(kernels_mean(&kernels), 97 * US);
+}
+
 TEST(a_long_mean_is_dropped_after_many_short_kernels_even_beside_neighbours) {
     struct kernel_lengths kernels = kernels_of(10 * MS, 5);
     for (int i = 0; i < 32; i++) {
