@@ -170,22 +170,23 @@ public final class Main extends Daemon {
         writer.checkPermission();
     }
 
-    private interface Step<T> {
-        T run() throws IOException, InterruptedException;
+    private interface Start {
+        Ledger run() throws IOException, InterruptedException;
     }
 
-    /** Repeats the step in this process, which is faster than the kubelet's backoff once the cause has ended. */
-    private <T> T retry(Reporter reporter, Runnable onFailure, Step<T> step) throws InterruptedException {
+    /** Repeats the start in this process, which is faster than the kubelet's backoff once the cause has ended. */
+    private Ledger retry(Reporter reporter, Runnable onFailure, Start start) throws InterruptedException {
         while (true) {
+            String why;
             try {
-                return step.run();
+                return start.run();
             } catch (RefusedException e) {
-                onFailure.run();
-                standBy(requireNonNull(e.getMessage()), reporter);
+                why = requireNonNull(e.getMessage());
             } catch (KubernetesClientException | IOException e) {
-                onFailure.run();
-                standBy("cannot start, will retry: " + (e instanceof IOException ? e : e.getMessage()), reporter);
+                why = "cannot start, will retry: " + (e instanceof IOException ? e : e.getMessage());
             }
+            onFailure.run();
+            standBy(why, reporter);
         }
     }
 

@@ -61,7 +61,7 @@ public record NpuClaim(
         Map<String, String> annotations = metadata.getAnnotations();
         String podClaim = annotations.containsKey("resource.kubernetes.io/extended-resource-claim")
                 ? EXTENDED_RESOURCES
-                : annotations.get("resource.kubernetes.io/pod-claim-name");
+                : Claims.podClaimName(claim).orElse(null);
         return new NpuClaim(
                 namespace,
                 requireNonNullElse(metadata.getName(), ""),

@@ -59,6 +59,11 @@ public final class Claims {
         return claim.getStatus().getDevices().stream().anyMatch(device -> Driver.NAME.equals(device.getDriver()));
     }
 
+    /** The pod's own name for a claim that was made from a template. Anyone who can create a claim can write it. */
+    public static Optional<String> podClaimName(ResourceClaim claim) {
+        return Optional.ofNullable(claim.getMetadata().getAnnotations().get("resource.kubernetes.io/pod-claim-name"));
+    }
+
     /** The pod that the claim was made for, and ends with. */
     public static Optional<OwnerReference> owningPod(ResourceClaim claim) {
         return claim.getMetadata().getOwnerReferences().stream()

@@ -79,6 +79,7 @@ public final class PublishedNodes {
      * the scheduler, so no device is allocatable.
      */
     Set<String> publish(List<NodeSliceInput> inputs, boolean unguarded, Runnable onProgress) {
+        differing.clear();
         Set<String> changed = new HashSet<>(publisher.takeChangedNodes());
         Map<String, Published> next = new HashMap<>();
         for (NodeSliceInput input : inputs) {

@@ -38,10 +38,9 @@ final class RequestEditsBuilder {
     Map<String, RequestEdits> of(ResourceClaim source, List<Entry.Item> items) {
         String claim = source.getMetadata().getName();
         // Anyone can write the annotation, and it becomes part of a path.
-        RequestEdits.Metadata metadata = new RequestEdits.Metadata(
-                Optional.ofNullable(source.getMetadata().getAnnotations().get("resource.kubernetes.io/pod-claim-name"))
-                        .filter(name -> name.matches("[a-z0-9-]{1,63}"))
-                        .orElse(null));
+        RequestEdits.Metadata metadata = new RequestEdits.Metadata(Claims.podClaimName(source)
+                .filter(name -> name.matches("[a-z0-9-]{1,63}"))
+                .orElse(null));
         Map<String, RequestEdits> edits = new HashMap<>();
         for (Entry.Item item : items) {
             edits.put(

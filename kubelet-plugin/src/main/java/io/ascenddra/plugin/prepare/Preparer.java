@@ -10,10 +10,8 @@ import io.ascenddra.plugin.cdi.SpecDirectory;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.host.SelinuxLabels;
 import io.ascenddra.plugin.ledger.Entry;
-import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.shares.ShareFiles;
-import io.ascenddra.plugin.shares.Shims;
 import io.ascenddra.plugin.shares.Slots;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -86,11 +84,8 @@ public final class Preparer {
         }
         wanted.grants().forEach(grant -> refuseIfUnrecovered(ledger.whyUnrecovered(grant.chip())));
         // The files of the shim that it would have to load have no label.
-        if (labels.enabled()
-                && wanted.grants(Grant.Share.class).stream()
-                        .anyMatch(share -> outdatedChips().contains(share.chip()))) {
-            throw new RefusedException(
-                    "one of its chips " + Shims.OUTDATED + "; wait, or delete the pod to reschedule it");
+        if (labels.enabled()) {
+            shareFiles.shims().requireCurrent(wanted, ledger.entries());
         }
         Overbooking.refuse(
                 wanted,

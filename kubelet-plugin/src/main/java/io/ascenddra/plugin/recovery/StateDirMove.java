@@ -36,11 +36,13 @@ public record StateDirMove(HostRoot nodeRoot, Settings settings) {
     private static final Path DEFAULT = Path.of("/var/lib/ascend-dra");
     private static final String LOCK = "ledger.lock";
 
+    private record OldFolder(Path onNode, Path local) {}
+
     /** Refuses what {@link #run} would, and changes nothing. */
     public void check() throws IOException {
-        Optional<Path> previous = previous();
-        if (previous.isPresent()) {
-            refuseWhileSharesRun(previous.get(), localOf(previous.get()).orElseThrow());
+        OldFolder old = previous().orElse(null);
+        if (old != null) {
+            refuseWhileSharesRun(old);
         }
     }
 
@@ -51,20 +53,20 @@ public record StateDirMove(HostRoot nodeRoot, Settings settings) {
         if (marked().equals(Optional.of(stateDir))) {
             return;
         }
-        Optional<Path> previous = previous();
-        if (previous.isPresent()) {
-            Path source = localOf(previous.get()).orElseThrow();
-            refuseWhileSharesRun(previous.get(), source);
+        OldFolder old = previous().orElse(null);
+        if (old != null) {
+            Path source = old.local();
+            refuseWhileSharesRun(old);
             try (FileChannel lock = FileChannel.open(source.resolve(LOCK))) {
                 // The previous plugin may still be running, and prepare a share before it exits.
                 lock.lock(0, Long.MAX_VALUE, true);
-                refuseWhileSharesRun(previous.get(), source);
+                refuseWhileSharesRun(old);
                 copy(source.resolve("ledger"), stateDir.resolve("ledger"), "*.json");
                 copy(source, stateDir, "meter*");
             }
             LOG.info(
                     "copied the ledger and the meter from {} to {}; the old folder can be deleted",
-                    previous.get(),
+                    old.onNode(),
                     stateDir);
         }
         AtomicFiles.writeSynced(
@@ -75,20 +77,16 @@ public record StateDirMove(HostRoot nodeRoot, Settings settings) {
     }
 
     /** Empty unless the state is in another folder. An administrator may have moved it already, or the two names may be links to one. */
-    private Optional<Path> previous() throws IOException {
+    private Optional<OldFolder> previous() throws IOException {
         Optional<Path> marked = marked();
         Path previous = marked.isPresent() ? marked.get() : guessPrevious(stateDir());
-        Path source = localOf(previous).orElse(null);
+        Path source = nodeRoot.find(previous.toString()).map(nodeRoot::local).orElse(null);
         return source != null
                         && !previous.equals(stateDir())
                         && Files.exists(source.resolve(LOCK))
                         && !Files.isSameFile(source, stateDir())
-                ? Optional.of(previous)
+                ? Optional.of(new OldFolder(previous, source))
                 : Optional.empty();
-    }
-
-    private Optional<Path> localOf(Path folder) {
-        return nodeRoot.find(folder.toString()).map(nodeRoot::local);
     }
 
     private Optional<Path> marked() throws IOException {
@@ -117,11 +115,11 @@ public record StateDirMove(HostRoot nodeRoot, Settings settings) {
     }
 
     /** Running shares have mapped their chip's slot files, and would not see the shares that use a copy. */
-    private void refuseWhileSharesRun(Path previous, Path source) throws IOException {
-        if (!ShareFiles.claimsIn(source).isEmpty()) {
+    private void refuseWhileSharesRun(OldFolder old) throws IOException {
+        if (!ShareFiles.claimsIn(old.local()).isEmpty()) {
             throw new RefusedException(
                     "settings.stateDir changed from %s to %s while shares are prepared on this node; set it back, and change it after their pods have ended"
-                            .formatted(previous, settings.stateDir()));
+                            .formatted(old.onNode(), settings.stateDir()));
         }
     }
 

@@ -11,6 +11,7 @@ import io.ascenddra.daemon.Owners;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,12 +43,12 @@ public final class NpuNodeWriter {
 
     /** The prepared devices in the stored NpuNode, for rebuilding a damaged ledger. */
     public List<PreparedDevice> readPrepared() {
-        return preparedIn(client.resources(NpuNode.class).withName(node).get());
+        return preparedIn(resource().get());
     }
 
     /** Throws if the API server would refuse a write. It changes nothing. */
     public void checkPermission() {
-        NpuNode found = client.resources(NpuNode.class).withName(node).get();
+        NpuNode found = resource().get();
         if (found != null) {
             client.resource(found).dryRun().unlock().update();
         }
@@ -58,7 +59,7 @@ public final class NpuNodeWriter {
      * A change waits for the next periodic write, because two pods on a node without NPUs would answer each other without a pause.
      */
     public void watch() {
-        Informers.start(client.resources(NpuNode.class).withName(node), new Informers.Listener<>() {
+        Informers.start(resource(), new Informers.Listener<>() {
             @Override
             public void stored(String key, NpuNode found) {
                 newestVersion = versionOf(found);
@@ -69,6 +70,10 @@ public final class NpuNodeWriter {
                 invalidateCache();
             }
         });
+    }
+
+    private Resource<NpuNode> resource() {
+        return client.resources(NpuNode.class).withName(node);
     }
 
     private static long versionOf(NpuNode object) {
@@ -113,8 +118,7 @@ public final class NpuNodeWriter {
                 .getUid();
         onProgress.run();
         List<OwnerReference> owners = List.of(Owners.node(node, uid));
-        NpuNode found = requireNonNullElse(
-                client.resources(NpuNode.class).withName(node).get(), new NpuNode());
+        NpuNode found = requireNonNullElse(resource().get(), new NpuNode());
         Map<String, String> annotations = new HashMap<>(found.getMetadata().getAnnotations());
         annotations.compute(NpuNode.VENDOR_RUNTIME, (key, old) -> vendorRuntime ? "true" : null);
         metadataChanged = !owners.equals(found.getMetadata().getOwnerReferences())

@@ -14,6 +14,7 @@ import io.ascenddra.plugin.ledger.Grant;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -72,7 +73,18 @@ public final class Shims {
         if (!needsCurrent && neighbours.stream().allMatch(this::isOutdated)) {
             return entry.withShim(neighbours.get(0));
         }
-        throw new RefusedException("one of its chips " + OUTDATED + "; wait, or delete the pod to reschedule it");
+        throw outdatedChip();
+    }
+
+    /** Refuses a share that {@link #assign} could give only the outdated shim of its neighbours. */
+    public void requireCurrent(Entry entry, List<Entry> others) {
+        if (!Collections.disjoint(chips(entry).toList(), outdatedChips(others))) {
+            throw outdatedChip();
+        }
+    }
+
+    private static RefusedException outdatedChip() {
+        return new RefusedException("one of its chips " + OUTDATED + "; wait, or delete the pod to reschedule it");
     }
 
     /** A container loads one shim, whichever of its claims mounts it last. */

@@ -11,6 +11,7 @@ import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.Pods;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 @OnCluster(values = Disruptions.VALUES)
@@ -36,6 +37,7 @@ class HealthIT {
     void anUnhealthyChipIsWithheldTaintedReportedAndRecoversWhileAHarmlessCodeHasNoEffect(
             Cluster cluster, Namespace test) {
         Disruptions node = new Disruptions(cluster);
+        boolean steered = cluster.steering().startsWith("on");
         // The kubelet of 1.34 shows health only where the pod's name for a claim is the claim's own.
         test.apply(
                 Claim.exactly(onChip(1)).asClaim("npu"),
@@ -59,14 +61,20 @@ class HealthIT {
             assertThat(device(cluster, "share-1").getTaints())
                     .extracting("effect")
                     .containsExactly("NoExecute");
-            assertThat(cluster.offered("share")).contains("share-0").doesNotContain("share-1");
+            assertThat(cluster.offered("share"))
+                    .containsExactlyInAnyOrderElementsOf(
+                            steered
+                                    ? List.of("share-0")
+                                    : List.of(
+                                            "share-0", "share-2", "share-3", "share-4", "share-5", "share-6",
+                                            "share-7"));
         });
         eventually().untilAsserted(() -> assertThat(test.podsIn("Running")).containsExactly("neighbour"));
 
         cluster.simulator("health", "--chip", "0", "--level", "0");
         cluster.simulator("health", "--chip", "1", "--level", "0");
         node.awaitNodeEvent("chip 1 is healthy again");
-        eventually().untilAsserted(() -> assertThat(cluster.offered("card")).contains("card-1"));
+        node.awaitCards(steered ? 7 : 8);
         assertThat(device(cluster, "card-1").getTaints()).isEmpty();
     }
 

@@ -6,10 +6,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.docs.Example;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 @OnCluster
 class DoctorIT {
+    private static final Map<String, String> SCHEDULER_FINDING = Map.of(
+            "1.34", "warn +scheduler +in a burst",
+            "1.35", "warn +scheduler +.*distinctAttribute",
+            "1.36", "ok +scheduler +it gets slower with each share",
+            "1.37", "ok +scheduler +after a failed binding");
+
     @Test
     void theSmokeTestVerifiesEachLimitAndCleansUp(Namespace test) {
         String command = Example.commandsFor(DoctorIT.class, "docs/cli.md").strip();
@@ -20,7 +27,7 @@ class DoctorIT {
 
         assertThat(report)
                 .containsPattern("ok +layout +dynamic")
-                .containsPattern("(ok|warn) +scheduler +")
+                .containsPattern(SCHEDULER_FINDING.get(System.getProperty("kubernetes")))
                 .containsPattern("ok +steering +o(n|ff)")
                 .containsPattern("ok +smoke card +it ran; it sees 28Gi")
                 .containsPattern("ok +smoke partition +it ran; it sees 7Gi")
