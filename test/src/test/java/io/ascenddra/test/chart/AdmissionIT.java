@@ -12,6 +12,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
+import io.ascenddra.test.cluster.Command;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import java.util.List;
@@ -96,7 +97,6 @@ class AdmissionIT {
 
     static Stream<Request> soundRequests() {
         return Stream.of(
-                card("").with("allocationMode: All"),
                 card("").withParameters(VERSION + ", kind: CardConfig, shared: true"),
                 vnpu("cores: 25, memory: 1Mi, aiCores: 5, aiCpus: 1, videoDecoders: 0, videoEncoders: 0"),
                 SHARE,
@@ -148,10 +148,22 @@ class AdmissionIT {
     }
 
     @Test
+    void allCardsMayBeTakenUnlessThatCrashesTheScheduler(Cluster cluster) {
+        Command answer = card("").with("allocationMode: All").submitInEveryForm(cluster);
+
+        if (cluster.isRelease("1.35")) {
+            assertThat(answer.failed()).contains("allocationMode All crashes the scheduler");
+        } else {
+            answer.succeeded();
+        }
+    }
+
+    @Test
     void aMonitorWithAdminAccessNeedsNoMemoryAndMayTakeAll(Namespace namespace) {
         namespace.kubectl("label", "namespace", namespace.name(), "resource.kubernetes.io/admin-access=true");
 
-        namespace.apply(Claim.exactly("deviceClassName: ascend-share, adminAccess: true, allocationMode: All")
+        namespace.apply(Claim.exactly("deviceClassName: ascend-share, adminAccess: true, "
+                        + namespace.cluster().allOr(8))
                 .asClaim("monitor"));
     }
 

@@ -63,9 +63,7 @@ public final class Cluster implements AutoCloseable {
         closeTunnel();
         List<String> line = new ArrayList<>(
                 List.of("up", "--no-build", "--chips", options.chips(), "--gates", options.gates() ? "on" : "off"));
-        line.addAll(List.of(
-                "--kubernetes",
-                options.kubernetes().isEmpty() ? System.getProperty("kubernetes") : options.kubernetes()));
+        line.addAll(List.of("--kubernetes", releaseOf(options)));
         if (!options.values().isEmpty()) {
             line.addAll(List.of("--values", options.values()));
         }
@@ -100,6 +98,19 @@ public final class Cluster implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    public boolean isRelease(String release) {
+        return releaseOf(running).equals(release);
+    }
+
+    /** The field that asks for every device. That crashes the scheduler of 1.35.4, which is given their number. */
+    public String allOr(int count) {
+        return isRelease("1.35") ? "count: " + count : "allocationMode: All";
+    }
+
+    private static String releaseOf(OnCluster options) {
+        return options.kubernetes().isEmpty() ? System.getProperty("kubernetes") : options.kubernetes();
     }
 
     /** Returns once exactly that many replicas exist, and all are ready. */

@@ -115,7 +115,9 @@ class DocsIT {
             Command.run(List.of("promtool", "check", "config", "--syntax-only", "/dev/stdin"), yaml, Map.of())
                     .succeeded();
         } else if (yaml.contains("kind: DeviceTaintRule")
-                && !test.cluster().kubectl("api-resources").contains("devicetaintrules")) {
+                && !test.cluster()
+                        .kubectl("get", "--raw", "/apis/resource.k8s.io/v1")
+                        .contains("devicetaintrules")) {
             assertThat(System.getProperty("kubernetes"))
                     .as("a release without DeviceTaintRules")
                     .isLessThan("1.37");

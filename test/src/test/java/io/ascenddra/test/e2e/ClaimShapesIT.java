@@ -144,7 +144,7 @@ class ClaimShapesIT {
     void aPrivilegedMonitorGetsAdminAccessToCardsInUseAndDisturbsNothing(Cluster cluster, Namespace test) {
         test.kubectl("label", "namespace", test.name(), "resource.kubernetes.io/admin-access=true");
         test.start("tenant", Claim.cards(8));
-        test.apply(Pods.privileged(Claim.exactly("deviceClassName: ascend-npu, allocationMode: All, adminAccess: true")
+        test.apply(Pods.privileged(Claim.exactly("deviceClassName: ascend-npu, adminAccess: true, " + cluster.allOr(8))
                 .withIdlePods("monitor")));
         test.awaitRunning("monitor");
 

@@ -38,10 +38,13 @@ class HealthIT {
             Cluster cluster, Namespace test) {
         Disruptions node = new Disruptions(cluster);
         boolean steered = cluster.steering().startsWith("on");
-        // The kubelet of 1.34 shows health only where the pod's name for a claim is the claim's own.
+        // The kubelet of 1.34 shows health only where the pod's name for a claim is the claim's own, and that of 1.35
+        // only for a template.
         test.apply(
-                Claim.exactly(onChip(1)).asClaim("npu"),
-                Pods.idle("victim", "resourceClaimName: npu"),
+                cluster.isRelease("1.35")
+                        ? Claim.exactly(onChip(1)).withIdlePods("victim")
+                        : Claim.exactly(onChip(1)).asClaim("npu") + "---\n"
+                                + Pods.idle("victim", "resourceClaimName: npu"),
                 Claim.exactly(onChip(0)).withIdlePods("neighbour"));
         test.awaitRunning("victim", "neighbour");
         eventually().untilAsserted(() -> assertThat(health(test, "victim")).isEqualTo("Healthy"));

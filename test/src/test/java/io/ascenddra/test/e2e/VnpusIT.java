@@ -2,6 +2,7 @@ package io.ascenddra.test.e2e;
 
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.ascenddra.test.cluster.Burn;
 import io.ascenddra.test.cluster.Claim;
@@ -19,7 +20,7 @@ class VnpusIT {
 
         assertThat(cluster.vnpuTemplates()).containsExactly("vir05_1c_8g");
         assertThat(test.sh("quarter", "ls /dev/davinci[0-9]*; npu-smi info").succeeded())
-                .startsWith("/dev/davinci100\n+")
+                .containsPattern(cluster.isRelease("1.35") ? "^/dev/davinci\\d{3}\n[+]" : "^/dev/davinci100\n[+]")
                 .contains("vir");
         assertThat(test.burn("quarter", "--alloc 7164Mi"))
                 .extracting("devices", "totalBytes", "error")
@@ -32,6 +33,7 @@ class VnpusIT {
 
     @Test
     void theVnpuWithEveryMediaUnitFitsBesideOnlyOneTemplate(Namespace test) {
+        assumeFalse(test.cluster().isRelease("1.35"), "its scheduler starts with any slice, and so with any chip");
         test.start("media", Claim.vnpu("vir10_4c_16g_m"));
         test.start("quarter", Claim.vnpu("vir05_1c_8g"));
         test.start("no-media", Claim.vnpu("vir10_3c_16g_nm"));

@@ -51,7 +51,8 @@ class PackingIT {
             assertThat(nodesOf(burst(pods, "card", 6, Map.of()))).hasSize(1);
             assertThat(burst(pods, "vnpu", 4, Map.of()))
                     .map(device -> device.replaceAll("-vir.*", ""))
-                    .containsOnly("fake-0/vnpu-0");
+                    // The scheduler of 1.35 may start with either slice of vNPUs.
+                    .isSubsetOf("fake-0/vnpu-0", cluster.isRelease("1.35") ? "fake-0/vnpu-7" : "");
             assertThat(nodesOf(burst(pods, "card", 4, OVER_NODES))).containsExactlyInAnyOrderElementsOf(nodes.names());
         }
     }
