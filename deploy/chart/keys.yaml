@@ -26,6 +26,12 @@ settings:
     recoverySeconds: null
     hangSeconds: null
     ignoredCodes: null
+  reservation:
+    afterSeconds: null
+  preemption:
+    enabled: null
+  consolidation:
+    enabled: null
   fixedChips:
     - nodes: null
       chips: null

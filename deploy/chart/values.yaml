@@ -41,6 +41,15 @@ settings:
     hangSeconds: 20
     # Fault codes that never withhold a chip, such as ["81078603"].
     ignoredCodes: []
+  reservation:
+    # After waiting this long, the oldest pod gets chips reserved against pods of its own priority too.
+    afterSeconds: 600
+  preemption:
+    # Evict pods of lower priority for a pod that waits for NPUs.
+    enabled: false
+  consolidation:
+    # Evict shares and vNPUs that have room elsewhere, if that frees what a waiting pod needs.
+    enabled: false
   # Chips that are always split the same way; see deploy/examples/values: [{nodes, chips, templates}] or [{nodes,
   # chips, shares}]
   fixedChips: []

@@ -7,3 +7,6 @@ simulator:
   enabled: true
 scoring:
   token: only-for-the-local-test-cluster
+settings:
+  preemption: {enabled: true}
+  consolidation: {enabled: true}

@@ -38,6 +38,4 @@ spec:
               image: ascend-dra/workload:dev
               command: [npu-burn, --seconds, "5"]
               resources:
-                # Without these Volcano would place the pod as best-effort, outside the gang and the quota.
-                requests: {cpu: 100m, memory: 64Mi}
                 claims: [{name: npu}]

@@ -27,19 +27,22 @@ spec:
       expression: >-
         "npu.ascend-dra.io/translated" in oldObject.metadata.?labels.orValue({})
         && (object == null || (object.spec == oldObject.spec && object.metadata.labels == oldObject.metadata.labels))
-    - name: removesOwnGate
+    - name: changesOwnScheduling
       expression: >-
         request.kind.kind == "Pod"
         && object.metadata.?labels == oldObject.metadata.?labels && object.metadata.?annotations == oldObject.metadata.?annotations
-        && object.spec.?schedulingGates.orValue([])
-          == oldObject.spec.?schedulingGates.orValue([]).filter(gate, gate.name != "npu.ascend-dra.io/steering")
-        && object.spec.all(field, field == "schedulingGates" || (field in oldObject.spec && object.spec[field] == oldObject.spec[field]))
+        && oldObject.spec.?schedulingGates.orValue([]).all(gate,
+          gate.name.startsWith("npu.ascend-dra.io/") || gate in object.spec.?schedulingGates.orValue([]))
+        && object.spec.?tolerations.orValue([]).all(toleration,
+          toleration.?key.orValue("") == "npu.ascend-dra.io/starting" || toleration in oldObject.spec.?tolerations.orValue([]))
+        && object.spec.all(field,
+          field in ["schedulingGates", "tolerations"] || (field in oldObject.spec && object.spec[field] == oldObject.spec[field]))
   validations:
-    - expression: variables.keepsOwn || variables.removesOwnGate
+    - expression: variables.keepsOwn || variables.changesOwnScheduling
       reason: Forbidden
       message: >-
         the controller may only annotate the pods that it translated, keep the templates that it made for them,
-        and remove its own scheduling gate
+        remove its own scheduling gates and add a toleration of its own taint
 ---
 # A translated pod is charged what its annotation says, so a team must not write the template that the pod names. Whoever
 # may change the namespace's quotas can, as when a backup is restored.

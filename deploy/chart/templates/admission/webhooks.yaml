@@ -6,6 +6,7 @@ metadata:
 webhooks:
   {{- include "ascend-dra.capacityWebhooks" . | nindent 2 }}
   {{- include "ascend-dra.translatingWebhooks" . | nindent 2 }}
+  {{- include "ascend-dra.volcanoWebhook" . | nindent 2 }}
   {{- include "ascend-dra.steeringWebhook" . | nindent 2 }}
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -10,7 +10,7 @@ rules:
   - {apiGroups: [""], resources: [nodes, pods, resourcequotas], verbs: [list, watch]}
   - {apiGroups: [""], resources: [resourcequotas/status], verbs: [patch]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
-  # To evict a pod whose device was allocated twice, and to see whether a new claim's pod asks to be spread.
+  # To evict pods, and to see whether a new claim's pod asks to be spread.
   - {apiGroups: [""], resources: [pods], verbs: [get]}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   # This role owns the slices, so that they are deleted with the release.
@@ -36,7 +36,7 @@ metadata:
 rules:
   # One Lease for leader election, and one for each namespace that has a quota.
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update, patch, delete]}
-  - {apiGroups: [""], resources: [configmaps], resourceNames: [ascend-dra-cluster], verbs: [get, list, watch, create, patch]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [ascend-dra-cluster, ascend-dra-reservations], verbs: [get, list, watch, create, patch]}
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [ascend-dra-tls, ascend-dra-metrics-tls]

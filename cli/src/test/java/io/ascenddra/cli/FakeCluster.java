@@ -3,6 +3,9 @@ package io.ascenddra.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.ascenddra.allocation.device.ChipReservation;
+import io.ascenddra.allocation.priority.ReservationsFormat;
+import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.RefusedException;
@@ -15,6 +18,7 @@ import io.ascenddra.cli.cluster.KubectlFlags;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -103,6 +107,23 @@ public final class FakeCluster implements Kubectl {
                                         .getBytes(UTF_8))
                                 .toString());
         return this;
+    }
+
+    public FakeCluster reserve(String pod, String node, int chip) {
+        ChipReservation reservation = new ChipReservation(
+                new PodRef("ml", pod, pod),
+                "g",
+                1,
+                node,
+                List.of(chip),
+                ChipReservation.Phase.WAITING,
+                Instant.EPOCH,
+                List.of(),
+                null);
+        return put(
+                "configmaps",
+                "ascend-dra-reservations",
+                "data: " + JSON.asJson(ReservationsFormat.write(List.of(reservation))));
     }
 
     public FakeCluster page(String path, String body) {

@@ -6,6 +6,9 @@ import java.net.HttpURLConnection;
 
 /** Reads an object that should exist. */
 public final class ApiObjects {
+    /** The status of a write that the API server's validation refuses. */
+    public static final int INVALID = 422;
+
     private ApiObjects() {}
 
     /** The client's own {@code require} turns every failure into an exception that is no KubernetesClientException. */

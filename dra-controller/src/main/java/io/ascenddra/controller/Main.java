@@ -14,6 +14,7 @@ import io.ascenddra.controller.extender.ExtenderServer;
 import io.ascenddra.controller.extender.NodeScorer;
 import io.ascenddra.controller.metrics.ControllerMetrics;
 import io.ascenddra.controller.plugins.PluginDownReporter;
+import io.ascenddra.controller.priority.PriorityReconciler;
 import io.ascenddra.controller.quota.QuotaAdmission;
 import io.ascenddra.controller.quota.QuotaStatusReconciler;
 import io.ascenddra.controller.slices.GateRemover;
@@ -25,6 +26,7 @@ import io.ascenddra.controller.slices.SliceReconciler;
 import io.ascenddra.controller.status.DeviceStatusWriter;
 import io.ascenddra.controller.translation.ClaimTemplates;
 import io.ascenddra.controller.translation.TranslatedPodReconciler;
+import io.ascenddra.controller.volcano.QueueGate;
 import io.ascenddra.controller.webhook.Webhooks;
 import io.ascenddra.controller.webhook.tls.CertificateReconciler;
 import io.ascenddra.controller.webhook.tls.TlsServer;
@@ -108,6 +110,21 @@ public final class Main extends Daemon {
                 certificates::acceptsToken,
                 Webhooks.routes(settings, client, cache, quotas, templates));
         health.markReady();
+        lead(settings, client, cache, skipped, events, quotas);
+        new TranslatedPodReconciler(client, cache, templates, skipped).start();
+        Thread.currentThread().join();
+        return 0;
+    }
+
+    /** Returns once this replica leads, and has started the loops of a leader. */
+    private void lead(
+            Settings settings,
+            KubernetesClient client,
+            ClusterCache cache,
+            SkippedObjects skipped,
+            EventRecorder events,
+            QuotaAdmission quotas)
+            throws InterruptedException {
 
         ControlLoop loop = new ControlLoop("slices", STALL_LIMIT);
         SnapshotBuilder snapshots = new SnapshotBuilder(client, cache, skipped, loop::signal);
@@ -118,6 +135,8 @@ public final class Main extends Daemon {
 
         Consumer<ClusterSnapshot> collisions =
                 new CollisionReconciler(client, cache.claims(), events::send, skipped)::observe;
+        PriorityReconciler priorities = new PriorityReconciler(
+                client, namespace, settings, cache, skipped, events::send, waiter -> quotas.hasRoomFor(waiter.pod()));
         SliceReconciler slices = new SliceReconciler(
                 snapshots,
                 cache.resolver().matcher(),
@@ -126,6 +145,7 @@ public final class Main extends Daemon {
                 GateRemover.start(client),
                 skipped,
                 collisions
+                        .andThen(priorities::observe)
                         .andThen(DeviceStatusWriter.start(client, cache.claims())::observe)
                         .andThen(SchedulerWaker.start(client)::observe)
                         .andThen(PluginDownReporter.start(client, namespace)::observe)
@@ -137,10 +157,8 @@ public final class Main extends Daemon {
             TimeUnit.NANOSECONDS.sleep(Math.min(4 * (System.nanoTime() - began), LONGEST_PAUSE.toNanos()));
             return delay;
         });
+        priorities.start(QueueGate.start(client, settings, cache.claims(), skipped, events::send)::groups);
         BillingReconciler.start(client, settings, cache, skipped);
         new QuotaStatusReconciler(client, quotas, skipped).start();
-        new TranslatedPodReconciler(client, cache, templates, skipped).start();
-        Thread.currentThread().join();
-        return 0;
     }
 }

@@ -44,6 +44,7 @@ public final class TestNode {
     private final List<Vnpu> vnpus = new ArrayList<>();
     private final Map<String, String> labels = new HashMap<>();
     private final List<TaintRule> rules = new ArrayList<>();
+    private final Set<Integer> reserved = new HashSet<>();
     private String name = "node-1";
     private Settings settings = Fixtures.DEFAULTS;
     private ClusterFeatures features = V1_34;
@@ -107,6 +108,11 @@ public final class TestNode {
         return this;
     }
 
+    public TestNode reserving(int chip) {
+        reserved.add(chip);
+        return this;
+    }
+
     public TestNode labelled(String key, String value) {
         labels.put(key, value);
         return this;
@@ -136,12 +142,16 @@ public final class TestNode {
     }
 
     public TestNode usedBy(String device, String... pods) {
+        return usedBy(device, Map.of(), pods);
+    }
+
+    public TestNode usedBy(String device, Map<String, Long> consumed, String... pods) {
         allocations.add(new AllocatedDevice(
                 "" + allocations.size(),
                 0,
                 name + "/npu-0",
                 DeviceName.parse(device).orElseThrow(),
-                Map.of(),
+                consumed,
                 Stream.of(pods).map(pod -> new PodRef("ml", pod, pod)).toList()));
         return this;
     }
@@ -171,7 +181,8 @@ public final class TestNode {
                         serving,
                         report,
                         Set.copyOf(allocations),
-                        List.copyOf(rules)),
+                        List.copyOf(rules),
+                        Set.copyOf(reserved)),
                 settings,
                 features);
     }

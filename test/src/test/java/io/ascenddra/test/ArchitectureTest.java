@@ -60,11 +60,13 @@ class ArchitectureTest {
             collision   | cache metrics
             events      | cache
             extender    |
-            plugins     | cache
+            plugins     | cache priority
             quota       | cache
             status      | cache
             translation | cache
-            webhook     | cache quota translation
+            priority    | cache metrics
+            volcano     | cache quota
+            webhook     | cache quota translation volcano
             """)
     void aControllerPackageUsesOnlyTheOthersThatItNeeds(String name, String allowed) {
         useOnly(name, "controller.", allowed);

@@ -68,6 +68,11 @@ public record PodTranslator(
 
     /** Empty if the pod requests no NPU. The argument is not modified. */
     public Optional<Translation> translate(ObjectNode original) {
+        return translate(original, PodTemplates.isQueuedByKueue(original));
+    }
+
+    /** {@code forKueue} is whether Kueue will count the pod's claims. */
+    public Optional<Translation> translate(ObjectNode original, boolean forKueue) {
         ObjectNode pod = original.deepCopy();
         ResourceNames names = new ResourceNames(settings.legacy());
         Map<String, VendorResources> resources = new HashMap<>();
@@ -101,6 +106,7 @@ public record PodTranslator(
                                 container,
                                 initContainers.contains(nameOf(container)),
                                 requested,
+                                forKueue,
                                 new TranslationContext(settings, hardware, annotations, warn))));
             }
         }
@@ -125,10 +131,15 @@ public record PodTranslator(
     }
 
     private ContainerClaim read(
-            ObjectNode container, boolean isInit, VendorResources resources, TranslationContext context) {
+            ObjectNode container,
+            boolean isInit,
+            VendorResources resources,
+            boolean forKueue,
+            TranslationContext context) {
         TranslationContext.Meaning meaning = context.read(resources);
         VendorRequest request = meaning.request();
-        ObjectNode claim = new ClaimWriter(settings, hardware, context.warn()).write(request, resources.counter());
+        ObjectNode claim =
+                new ClaimWriter(settings, hardware, forKueue, context.warn()).write(request, resources.counter());
         if (container.at("/securityContext/privileged").asBoolean(false) && !request.isForCards()) {
             throw Privilege.refusalOfPartOfChip();
         }

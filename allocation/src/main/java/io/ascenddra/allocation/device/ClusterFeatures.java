@@ -10,19 +10,25 @@ import org.jspecify.annotations.Nullable;
  * @param dynamic whether it has both counters and consumable capacity, which the dynamic layout needs
  * @param countersApart whether counters go in slices of their own, as from Kubernetes 1.35
  * @param version the default scheduler's
+ * @param kueue whether Kueue is installed
  * @param otherScheduler one that is in use beside it, whose allocator may be of any release
  */
 public record ClusterFeatures(
         boolean dynamic,
         boolean countersApart,
         KubernetesVersion version,
+        boolean kueue,
         @Nullable String otherScheduler) {
     public ClusterFeatures(boolean dynamic, boolean countersApart, KubernetesVersion version) {
-        this(dynamic, countersApart, version, null);
+        this(dynamic, countersApart, version, false, null);
     }
 
     public ClusterFeatures withOtherScheduler(String name) {
-        return new ClusterFeatures(dynamic, countersApart, version, name);
+        return new ClusterFeatures(dynamic, countersApart, version, kueue, name);
+    }
+
+    public ClusterFeatures withKueue() {
+        return new ClusterFeatures(dynamic, countersApart, version, true, otherScheduler);
     }
 
     public String layout() {

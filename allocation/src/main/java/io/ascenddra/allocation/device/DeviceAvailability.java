@@ -61,6 +61,8 @@ public final class DeviceAvailability {
     private DeviceState stateOf(NodeDevice device) {
         ChipLayout chip = device.chip();
         Optional<Withheld> withheld = unusable(device, node)
+                .or(() -> Withheld.Reason.RESERVED.because(
+                        node.isReserved(chip) ? "the chip is reserved for a waiting pod" : null))
                 .or(() -> unseenByScheduler(device))
                 .or(() -> Withheld.Reason.STEERING.because(steeredAway(device)));
         boolean uncounted = device.type() == DeviceType.CARD && uncountedCards.contains(chip.index());
@@ -137,7 +139,7 @@ public final class DeviceAvailability {
             return "the chip is closing to shares";
         }
         if (device.isDivisible()) {
-            return mode == ChipMode.OPEN ? null : "the chip opens to shares when one needs it";
+            return mode == ChipMode.OPEN ? null : Withheld.UNTIL_NEEDED.message();
         }
         if (mode == ChipMode.OPEN) {
             return "the chip is open to shares";

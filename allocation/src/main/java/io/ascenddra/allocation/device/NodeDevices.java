@@ -10,6 +10,7 @@ import io.ascenddra.allocation.capacity.NodeAllocations;
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.api.Bytes;
+import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.device.DeviceName;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -50,7 +52,10 @@ public record NodeDevices(
     private static final String CLAIM = "a claim";
 
     public static NodeDevices of(NodeState node, Settings settings, ClusterFeatures features) {
-        NodeLayout layout = NodeLayout.of(node, settings, features);
+        return of(node, NodeLayout.of(node, settings, features), features.steers(settings), settings.catalog());
+    }
+
+    private static NodeDevices of(NodeState node, NodeLayout layout, boolean steered, Catalog catalog) {
         List<ChipAllocation> held = prepared(node);
         unprepared(node).forEach(allocated -> held.add(chipAllocation(allocated, layout)));
         List<AllocatedDevice> listed = node.allocations().stream()
@@ -59,10 +64,10 @@ public record NodeDevices(
         return new NodeDevices(
                 node,
                 layout,
-                features.steers(settings),
-                new NodeAllocations(settings.catalog(), node.report().chips(), held),
+                steered,
+                new NodeAllocations(catalog, node.report().chips(), held),
                 new NodeAllocations(
-                        settings.catalog(),
+                        catalog,
                         node.report().chips(),
                         listed.stream()
                                 .map(allocated -> chipAllocation(allocated, layout))
@@ -85,6 +90,15 @@ public record NodeDevices(
             nowTaken.add(device.name());
         }
         return new NodeDevices(state, layout, steered, held.with(allocation), counted.with(allocation), nowTaken);
+    }
+
+    /** The node as it would be once only these allocations are left. */
+    public NodeDevices retaining(Predicate<AllocatedDevice> kept) {
+        return of(state.retaining(kept), layout, steered, held.catalog());
+    }
+
+    public boolean isReserved(ChipLayout chip) {
+        return state.reservedChips().contains(chip.index());
     }
 
     /** Whether the device is not taken, and its chip has room for that much of it. */

@@ -1,16 +1,20 @@
 package io.ascenddra.allocation.device;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.NodeConstraints;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.PreparedDevice;
+import io.ascenddra.api.node.Vnpu;
 import io.fabric8.kubernetes.api.model.Taint;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param conflictingResource a resource that another Ascend device plugin offers there
  * @param serving whether its plugin can prepare a claim now
  * @param taintRules those that name no other node's pool
+ * @param reservedChips those that are withheld for a waiting pod
  */
 public record NodeState(
         String name,
@@ -33,7 +38,8 @@ public record NodeState(
         boolean serving,
         NodeReport report,
         Set<AllocatedDevice> allocations,
-        List<TaintRule> taintRules)
+        List<TaintRule> taintRules,
+        Set<Integer> reservedChips)
         implements NodeConstraints.Target {
 
     public static final int MAX_CHIPS = 128;
@@ -50,7 +56,8 @@ public record NodeState(
             NodeReport report,
             Predicate<String> isPodReady,
             Set<AllocatedDevice> allocations,
-            Collection<TaintRule> clusterRules) {
+            Collection<TaintRule> clusterRules,
+            Collection<ChipReservation> reservations) {
         if (!isValid(report)) {
             throw new RefusedException(
                     "two chips have the same index, or there are more than %d; restart the node's plugin, which writes the report again"
@@ -72,6 +79,41 @@ public record NodeState(
                         .filter(rule ->
                                 rule.pool() == null || rule.pool().startsWith(NodeLayout.poolPrefix(node.name())))
                         .sorted(comparing(TaintRule::name))
-                        .toList());
+                        .toList(),
+                ChipReservation.withheldOn(node, reservations));
+    }
+
+    /** The node once only these allocations are left, and the plugin has released all others. */
+    NodeState retaining(Predicate<AllocatedDevice> kept) {
+        Set<AllocatedDevice> left = allocations.stream().filter(kept).collect(toSet());
+        Set<String> claims = left.stream().map(AllocatedDevice::claimUid).collect(toSet());
+        List<PreparedDevice> prepared = report.prepared().stream()
+                .filter(device -> claims.contains(device.claimUid()))
+                .toList();
+        List<Vnpu> vnpus = report.vnpus().stream()
+                .filter(vnpu -> vnpu.foreign()
+                        || prepared.stream().anyMatch(device -> Objects.equals(device.vnpuId(), vnpu.id())))
+                .toList();
+        NodeReport after = new NodeReport(
+                report.phase(),
+                report.message(),
+                report.pluginPod(),
+                report.driverVersion(),
+                report.summary(),
+                report.chips(),
+                prepared,
+                vnpus);
+        return new NodeState(
+                name,
+                uid,
+                labels,
+                taints,
+                allocatable,
+                conflictingResource,
+                serving,
+                after,
+                left,
+                taintRules,
+                reservedChips);
     }
 }

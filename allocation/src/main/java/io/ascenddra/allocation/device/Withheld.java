@@ -5,6 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Why a device is not allocatable: a code for programs, and a message for people. */
 public record Withheld(Reason reason, String message) {
+    public static final Withheld UNTIL_NEEDED =
+            new Withheld(Reason.STEERING, "the chip opens to shares when one needs it");
+
     public enum Reason {
         PLUGIN_NOT_SERVING("PluginNotServing"),
         CONFLICTING_PLUGIN("ConflictingPlugin"),
@@ -14,6 +17,7 @@ public record Withheld(Reason reason, String message) {
         UNSUPPORTED("Unsupported"),
         FOREIGN_VNPU("ForeignVnpu"),
         IN_USE("InUse"),
+        RESERVED("Reserved"),
         STEERING("Steering"),
         POLICY_NOT_READY("PolicyNotReady"),
         FILLER("Filler");

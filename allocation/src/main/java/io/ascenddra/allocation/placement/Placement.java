@@ -15,7 +15,16 @@ public sealed interface Placement {
         }
     }
 
-    record Fits(List<Assignment> assignments, NodeDevices after) implements Placement {}
+    record Fits(List<Assignment> assignments, NodeDevices after) implements Placement {
+        /** In ascending order. */
+        public List<Integer> chips() {
+            return assignments.stream()
+                    .map(assignment -> assignment.device().chip().index())
+                    .distinct()
+                    .sorted()
+                    .toList();
+        }
+    }
 
     record Unfit(Reason reason) implements Placement {}
 

@@ -2,6 +2,8 @@ package io.ascenddra.allocation.request;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Maps;
+import com.google.common.math.LongMath;
 import io.ascenddra.api.Quantities;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.PodTotals;
@@ -53,8 +55,8 @@ public record NodeConstraints(
                 .map(affinity -> affinity.getRequiredDuringSchedulingIgnoredDuringExecution())
                 .stream()
                 .toList();
-        Map<String, Long> requests = PodTotals.peak(pod, container -> requestsOf(container.getResources()));
-        requests.putAll(requestsOf(pod.getResources()));
+        // A DeviceClass may serve an extended resource, whatever the node says.
+        Map<String, Long> requests = Map.copyOf(Maps.filterKeys(requestsOf(pod), name -> !name.contains("/")));
         NodeConstraints constraints =
                 new NodeConstraints(pod.getNodeSelector(), required, pod.getTolerations(), requests);
         if (constraints.terms() > MAX_TERMS) {
@@ -65,10 +67,17 @@ public record NodeConstraints(
         return constraints;
     }
 
-    /** Leaves out extended resources, which a DeviceClass may serve whatever the node says. */
+    /** All that the pod takes from its node, in thousandths of each unit. */
+    static Map<String, Long> requestsOf(PodSpec pod) {
+        Map<String, Long> requests = PodTotals.peak(pod, container -> requestsOf(container.getResources()));
+        requests.putAll(requestsOf(pod.getResources()));
+        thousandths(pod.getOverhead()).forEach((name, amount) -> requests.merge(name, amount, LongMath::saturatedAdd));
+        requests.put("pods", 1000L);
+        return requests;
+    }
+
     public static Map<String, Long> thousandths(Map<String, Quantity> resources) {
         return resources.entrySet().stream()
-                .filter(resource -> !resource.getKey().contains("/"))
                 .collect(Collectors.toUnmodifiableMap(
                         Map.Entry::getKey,
                         resource -> Quantities.amount(resource.getValue())
@@ -79,6 +88,16 @@ public record NodeConstraints(
     public NodeConstraints and(List<NodeSelector> more) {
         return new NodeConstraints(
                 labels, Stream.concat(selectors.stream(), more.stream()).toList(), tolerations, requests);
+    }
+
+    /** With a toleration for every taint that has this key. */
+    public NodeConstraints tolerating(String key) {
+        Toleration any = new Toleration(null, key, "Exists", null, null);
+        return new NodeConstraints(
+                labels,
+                selectors,
+                Stream.concat(tolerations.stream(), Stream.of(any)).toList(),
+                requests);
     }
 
     public boolean includes(Target node) {
@@ -115,24 +134,7 @@ public record NodeConstraints(
     }
 
     private static boolean matches(NodeSelectorRequirement rule, @Nullable String value) {
-        boolean listed = value != null && rule.getValues().contains(value);
-        return switch (rule.getOperator()) {
-            case "In" -> listed;
-            case "NotIn" -> !listed;
-            case "Exists" -> value != null;
-            case "DoesNotExist" -> value == null;
-            case "Gt" -> compare(value, rule) > 0;
-            case "Lt" -> compare(value, rule) < 0;
-            default -> true;
-        };
-    }
-
-    /** Zero unless both are numbers. */
-    private static int compare(@Nullable String value, NodeSelectorRequirement rule) {
-        String bound = String.join(",", rule.getValues());
-        return value != null && value.matches("-?\\d{1,18}") && bound.matches("-?\\d{1,18}")
-                ? Long.compare(Long.parseLong(value), Long.parseLong(bound))
-                : 0;
+        return LabelSelectors.holds(rule.getOperator(), rule.getValues(), value);
     }
 
     private boolean tolerates(Taint taint) {

@@ -37,7 +37,12 @@ class DeviceMatcherTest {
                 List.of(),
                 List.of());
         NodeState node = NodeState.of(
-                new NodeInfo("n", "n", Map.of(), List.of(), Map.of(), null), report, pod -> true, Set.of(), List.of());
+                new NodeInfo("n", "n", Map.of(), List.of(), Map.of(), null),
+                report,
+                pod -> true,
+                Set.of(),
+                List.of(),
+                List.of());
         return NodeDevices.of(
                         node, Fixtures.DEFAULTS, new ClusterFeatures(true, true, new KubernetesVersion("v1.37.2")))
                 .devices(DeviceType.CARD)

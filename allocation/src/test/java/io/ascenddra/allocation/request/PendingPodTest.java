@@ -96,7 +96,8 @@ class PendingPodTest {
                 true,
                 NodeReport.unavailable("", ""),
                 Set.of(),
-                List.of());
+                List.of(),
+                Set.of());
 
         assertThat(withClaim(spec).nodes().includes(node)).isEqualTo(included);
     }

@@ -27,6 +27,9 @@ public record Settings(
         List<ExtraMount> extraMounts,
         Shares shares,
         Health health,
+        Reservation reservation,
+        Switch preemption,
+        Switch consolidation,
         List<FixedChips> fixedChips,
         Billing billing,
         List<Price> prices,
@@ -96,6 +99,14 @@ public record Settings(
                     .anyMatch(text -> Integer.parseUnsignedInt(text.substring(text.length() - 8), 16) == code);
         }
     }
+
+    public record Reservation(int afterSeconds) {
+        public Reservation {
+            Checks.between("afterSeconds", afterSeconds, 0, 31_536_000);
+        }
+    }
+
+    public record Switch(boolean enabled) {}
 
     public Catalog catalog() {
         return new Catalog(models);

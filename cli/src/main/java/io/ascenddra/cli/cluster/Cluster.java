@@ -1,11 +1,16 @@
 package io.ascenddra.cli.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 
+import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.TaintRule;
+import io.ascenddra.allocation.priority.PodGroup;
+import io.ascenddra.allocation.priority.ReservationsFormat;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.Serialization;
+import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
@@ -36,12 +41,25 @@ public record Cluster(Kubectl kubectl) {
         return list(HasMetadata.getFullResourceName(type), type, options);
     }
 
-    /** None where the cluster does not serve them, or the user may not read them. */
     public List<TaintRule> taintRules() {
+        return listIfServed("devicetaintrules.resource.k8s.io").stream()
+                .flatMap(rule -> TaintRule.of(rule).stream())
+                .toList();
+    }
+
+    /** Volcano's, by {@code namespace/name}. */
+    public Map<String, PodGroup> podGroups() {
+        return listIfServed("podgroups.scheduling.volcano.sh").stream().collect(toMap(Claims::key, PodGroup::of));
+    }
+
+    public List<ChipReservation> reservations() {
+        return ReservationsFormat.read(driverConfig(ReservationsFormat.CONFIG_MAP));
+    }
+
+    /** None where the cluster does not serve them, or the user may not read them. */
+    private List<GenericKubernetesResource> listIfServed(String resource) {
         try {
-            return list("devicetaintrules.resource.k8s.io", GenericKubernetesResource.class).stream()
-                    .flatMap(rule -> TaintRule.of(rule).stream())
-                    .toList();
+            return list(resource, GenericKubernetesResource.class, "--all-namespaces");
         } catch (RefusedException e) {
             return List.of();
         }

@@ -8,6 +8,7 @@ import io.ascenddra.translation.pod.PodTemplates;
 import io.ascenddra.translation.pod.Translation;
 import io.ascenddra.translation.pod.TranslationMetadata;
 import io.ascenddra.translation.request.ClusterHardware;
+import io.ascenddra.translation.vendor.VolcanoQueue;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -67,27 +68,29 @@ final class Converter {
         }
         String name = object.path("kind").asString("") + " "
                 + object.at("/metadata/name").asString("");
+        new VolcanoQueue(settings.legacy(), text -> warn.accept(name + ": " + text)).rewrite(object);
         String namespace = object.at("/metadata/namespace").asString("");
         PodTemplates.in(object).forEach((pointer, pod) -> {
             String place = pointer.isEmpty() ? name : name + ", " + PodTemplates.field(pointer);
-            translate(pod, place).ifPresent(translation -> {
-                pod.removeAll().setAll(withoutSpentAnnotations(translation));
-                PodSpecCleanup.keepInVolcanoGang(pod);
-                translation.warnings().forEach(text -> warn.accept(place + ": " + text));
-                translation.claims().forEach((template, claim) -> {
-                    if (written.add(namespace + "/" + template)) {
-                        templates.add(inNamespace(Translation.template(template, claim), namespace));
-                    }
-                });
-            });
+            translate(pod, PodTemplates.isQueuedByKueue(object) || PodTemplates.isQueuedByKueue(pod), place)
+                    .ifPresent(translation -> {
+                        pod.removeAll().setAll(withoutSpentAnnotations(translation));
+                        PodSpecCleanup.keepInVolcanoGang(pod);
+                        translation.warnings().forEach(text -> warn.accept(place + ": " + text));
+                        translation.claims().forEach((template, claim) -> {
+                            if (written.add(namespace + "/" + template)) {
+                                templates.add(inNamespace(Translation.template(template, claim), namespace));
+                            }
+                        });
+                    });
         });
     }
 
-    private Optional<Translation> translate(ObjectNode pod, String place) {
+    private Optional<Translation> translate(ObjectNode pod, boolean forKueue, String place) {
         try {
             return PodTemplates.optsOut(pod)
                     ? Optional.empty()
-                    : translator.translate(TranslationMetadata.undone(pod, settings.legacy()));
+                    : translator.translate(TranslationMetadata.undone(pod, settings.legacy()), forKueue);
         } catch (RefusedException e) {
             throw e.in(place);
         }

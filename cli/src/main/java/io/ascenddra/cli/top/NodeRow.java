@@ -1,5 +1,6 @@
 package io.ascenddra.cli.top;
 
+import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
@@ -32,13 +33,14 @@ record NodeRow(
             @Nullable Double watts,
             @Nullable String fault,
             @Nullable String cannotShare,
+            List<String> reservedFor,
             List<DeviceRow> tenants) {
 
         ChipRow onlyFor(String namespace) {
             List<DeviceRow> own = tenants.stream()
                     .filter(device -> device.namespace.equals(namespace))
                     .toList();
-            return new ChipRow(index, cores, memory, celsius, watts, fault, cannotShare, own);
+            return new ChipRow(index, cores, memory, celsius, watts, fault, cannotShare, reservedFor, own);
         }
     }
 
@@ -53,9 +55,11 @@ record NodeRow(
             Level memory,
             DeviceUsage.@Nullable Tally tally) {}
 
-    static NodeRow of(String name, NodeReport report, NodeUse use) {
+    static NodeRow of(String name, NodeReport report, NodeUse use, List<ChipReservation> reservations) {
+        List<ChipReservation> here =
+                reservations.stream().filter(one -> one.node().equals(name)).toList();
         List<ChipRow> chips =
-                report.chips().stream().map(chip -> chip(chip, use)).toList();
+                report.chips().stream().map(chip -> chip(chip, use, here)).toList();
         return new NodeRow(
                 name,
                 report.summary().model(),
@@ -74,7 +78,7 @@ record NodeRow(
         return used.isEmpty() ? Optional.empty() : Optional.of(new NodeRow(name, model, cores, memory, problem, used));
     }
 
-    private static ChipRow chip(Chip chip, NodeUse node) {
+    private static ChipRow chip(Chip chip, NodeUse node, List<ChipReservation> reservations) {
         List<DeviceRow> devices = node.tenants().stream()
                 .filter(device -> device.chip() == chip.index())
                 .map(device -> deviceRow(device, chip))
@@ -101,6 +105,10 @@ record NodeRow(
                 load.watts(),
                 chip.fault(),
                 chip.cannotShare(),
+                reservations.stream()
+                        .filter(one -> one.chips().contains(chip.index()))
+                        .map(one -> one.pod().toString())
+                        .toList(),
                 devices);
     }
 

@@ -2,6 +2,7 @@ package io.ascenddra.cli.top;
 
 import static java.util.Objects.requireNonNull;
 
+import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.input.Spelling;
 import io.ascenddra.api.node.NodeReport;
@@ -48,9 +49,11 @@ public final class Top implements Runnable {
         List<NpuNode> nodes = chosen(cluster.npuNodes());
         String namespace = cluster.driverNamespace();
         PluginApi plugins = new PluginApi(cluster.kubectl(), namespace);
+        List<ChipReservation> reservations = reservations();
         List<NodeRow> rows = new ForkJoinPool(PARALLELISM)
-                .submit(() ->
-                        nodes.parallelStream().map(node -> row(node, plugins)).toList())
+                .submit(() -> nodes.parallelStream()
+                        .map(node -> row(node, plugins, reservations))
+                        .toList())
                 .join();
         List<NodeRow> shown = flags.namespace()
                 .filter(only -> !allNamespaces)
@@ -64,6 +67,15 @@ public final class Top implements Runnable {
                         "warning: only what was requested is shown for %s; usage comes from the plugin, and needs the Role %s in %s: %s"
                                 .formatted(
                                         String.join(", ", unreachable.keySet()), PluginApi.ACCOUNT, namespace, cause)));
+    }
+
+    private List<ChipReservation> reservations() {
+        try {
+            return cluster.reservations();
+        } catch (RefusedException e) {
+            output.note("warning: reservations are not shown: " + e.getMessage());
+            return List.of();
+        }
     }
 
     private List<NpuNode> chosen(List<NpuNode> all) {
@@ -84,16 +96,16 @@ public final class Top implements Runnable {
                 .toList();
     }
 
-    private NodeRow row(NpuNode node, PluginApi plugins) {
+    private NodeRow row(NpuNode node, PluginApi plugins, List<ChipReservation> reservations) {
         String name = node.getMetadata().getName();
         NodeReport report = node.getStatus();
         if (report.phase() == NodeReport.Phase.SERVING) {
             try {
-                return NodeRow.of(name, report, plugins.usage(report.pluginPod()));
+                return NodeRow.of(name, report, plugins.usage(report.pluginPod()), reservations);
             } catch (RefusedException e) {
                 unreachable.put(name, requireNonNull(e.getMessage()));
             }
         }
-        return NodeRow.of(name, report, ReportedUsage.on(report));
+        return NodeRow.of(name, report, ReportedUsage.on(report), reservations);
     }
 }

@@ -30,7 +30,10 @@ final class TopTable {
                             Optional.ofNullable(chip.celsius()).map(celsius -> celsius + "C"),
                             Optional.ofNullable(chip.watts()).map(watts -> Math.round(watts) + "W"),
                             Optional.ofNullable(chip.fault()),
-                            Optional.ofNullable(chip.cannotShare()))
+                            Optional.ofNullable(chip.cannotShare()),
+                            Optional.of(chip.reservedFor())
+                                    .filter(pods -> !pods.isEmpty())
+                                    .map(pods -> "reserved for " + String.join(" and ", pods)))
                     .flatMap(Optional::stream);
             add("  chip " + chip.index(), chip.tenants().isEmpty() ? "free" : "", chip.cores(), chip.memory(), notes);
             chip.tenants().forEach(this::addDevice);

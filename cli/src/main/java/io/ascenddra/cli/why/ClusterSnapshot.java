@@ -2,6 +2,7 @@ package io.ascenddra.cli.why;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.KubernetesVersion;
 import io.ascenddra.allocation.device.NodeDevices;
@@ -31,12 +32,15 @@ import tools.jackson.databind.JsonNode;
 /** Every node's NPUs with what is allocated on them, and the DeviceClasses, in the model that the controller uses.
  *
  * @param stopped the nodes that have NPUs, or may have them, and whose plugin offers nothing
+ * @param claims by {@code namespace/name}
  */
 record ClusterSnapshot(
         Settings settings,
         ClusterFeatures features,
         List<NodeDevices> nodes,
         List<NodeState> stopped,
+        Map<String, NpuClaim> claims,
+        List<ChipReservation> reservations,
         RequestResolver resolver) {
     static ClusterSnapshot read(Cluster cluster) {
         Settings settings = cluster.deviceSettings();
@@ -50,8 +54,10 @@ record ClusterSnapshot(
                         .path("gitVersion")
                         .asString("")));
         Map<String, Set<AllocatedDevice>> allocations = new HashMap<>();
-        cluster.list(ResourceClaim.class, "--all-namespaces").stream()
+        Map<String, NpuClaim> claims = cluster.list(ResourceClaim.class, "--all-namespaces").stream()
                 .map(NpuClaim::of)
+                .collect(toMap(NpuClaim::key, claim -> claim));
+        claims.values()
                 .forEach(claim -> claim.node()
                         .ifPresent(node -> allocations
                                 .computeIfAbsent(node, name -> new HashSet<>())
@@ -59,11 +65,17 @@ record ClusterSnapshot(
         List<NodeDevices> devices = new ArrayList<>();
         List<NodeState> stopped = new ArrayList<>();
         List<TaintRule> rules = cluster.taintRules();
+        List<ChipReservation> reservations = cluster.reservations();
         PluginState.read(cluster).forEach((name, plugin) -> {
             NodeInfo node = nodes.get(name);
             if (node != null && NodeState.isValid(plugin.report())) {
                 NodeState state = NodeState.of(
-                        node, plugin.report(), pod -> true, allocations.getOrDefault(name, Set.of()), rules);
+                        node,
+                        plugin.report(),
+                        pod -> true,
+                        allocations.getOrDefault(name, Set.of()),
+                        rules,
+                        reservations);
                 if (!plugin.report().chips().isEmpty()) {
                     devices.add(NodeDevices.of(state, settings, features));
                 }
@@ -76,7 +88,13 @@ record ClusterSnapshot(
                 .map(NpuClass::of)
                 .collect(toMap(NpuClass::name, found -> found));
         return new ClusterSnapshot(
-                settings, features, devices, stopped, new RequestResolver(new DeviceMatcher(), classes));
+                settings,
+                features,
+                devices,
+                stopped,
+                claims,
+                reservations,
+                new RequestResolver(new DeviceMatcher(), classes));
     }
 
     /** The node as it would be with nothing allocated, and with every chip healthy and in service. */
@@ -92,6 +110,7 @@ record ClusterSnapshot(
                 List.of(),
                 List.of());
         NodeInfo unlabelled = new NodeInfo(node.name(), node.state().uid(), Map.of(), List.of(), Map.of(), null);
-        return NodeDevices.of(NodeState.of(unlabelled, empty, pod -> true, Set.of(), List.of()), settings, features);
+        return NodeDevices.of(
+                NodeState.of(unlabelled, empty, pod -> true, Set.of(), List.of(), List.of()), settings, features);
     }
 }

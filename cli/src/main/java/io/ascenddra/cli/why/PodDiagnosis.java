@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.PendingPod;
+import io.ascenddra.allocation.request.PodDemand;
+import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.cli.cluster.Cluster;
@@ -60,7 +62,9 @@ public record PodDiagnosis(Cluster cluster, Pod pod) {
         } catch (RefusedException e) {
             return Answer.waits(schedulerMessage(), "The figures need a view of the whole cluster: " + e.getMessage());
         }
-        return UnschedulableExplainer.explain(pending, claims, snapshot, schedulerMessage());
+        PodDemand demand = snapshot.resolver().resolve(pending, claims, CostBudget.untimed());
+        return new PriorityAdvice(cluster, snapshot)
+                .addTo(UnschedulableExplainer.explain(demand, snapshot, schedulerMessage()), pod, demand);
     }
 
     /** The kubelet would say only that the driver is not registered. A tenant may not be allowed to read the cause. */

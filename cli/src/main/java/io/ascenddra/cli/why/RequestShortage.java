@@ -138,6 +138,7 @@ record RequestShortage(
                 .flatMap(node -> selected(node)
                         .filter(device ->
                                 DeviceAvailability.unusable(device, node).isEmpty()
+                                        && !node.isReserved(device.chip())
                                         && node.ruleAgainst(wanted, device).isEmpty()
                                         && node.hasRoomFor(device, Map.of()))
                         .map(device -> new Free(node.name(), freeOf(device, node))))

@@ -10,9 +10,7 @@ import io.ascenddra.allocation.placement.Placement;
 import io.ascenddra.allocation.placement.PlacementSimulator;
 import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.allocation.request.Demand;
-import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.NpuRequest;
-import io.ascenddra.allocation.request.PendingPod;
 import io.ascenddra.allocation.request.PodDemand;
 import io.ascenddra.allocation.selector.CostBudget;
 import java.util.Collections;
@@ -34,9 +32,8 @@ final class UnschedulableExplainer {
                 cluster.resolver().matcher(), AllocatorProfile.of(scheduler, cluster.features()));
     }
 
-    static Answer explain(PendingPod pod, List<NpuClaim> claims, ClusterSnapshot cluster, String schedulerMessage) {
-        return new UnschedulableExplainer(cluster, pod.scheduler(), schedulerMessage)
-                .explain(cluster.resolver().resolve(pod, claims, CostBudget.untimed()));
+    static Answer explain(PodDemand pod, ClusterSnapshot cluster, String schedulerMessage) {
+        return new UnschedulableExplainer(cluster, pod.pod().scheduler(), schedulerMessage).explain(pod);
     }
 
     private Answer explain(PodDemand pod) {

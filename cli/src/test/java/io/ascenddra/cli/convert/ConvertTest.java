@@ -150,6 +150,21 @@ class ConvertTest {
         assertThat(result.err()).contains("has not written the layout", "add --local");
     }
 
+    @Test
+    void aQueueOfVolcanoAndAJobForKueueGetFormsThatTheyCount() throws IOException {
+        String manifests = """
+            {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue, spec: {deserved: {huawei.com/Ascend910: 2}}}
+            ---
+            kind: Job
+            metadata: {labels: {kueue.x-k8s.io/queue-name: team}}
+            spec: {template: {spec: {containers: [{name: a, resources: {limits: {huawei.com/Ascend910A: 4}}}]}}}
+            """;
+
+        assertThat(convert(manifests.getBytes(UTF_8)).out())
+                .contains("deviceclass/ascend-npu", "matchAttribute")
+                .doesNotContain("huawei.com", "firstAvailable");
+    }
+
     private static JsonNode read(String document) {
         return ManifestReader.parse("test", document).get(0).object();
     }

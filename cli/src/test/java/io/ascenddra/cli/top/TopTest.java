@@ -74,4 +74,17 @@ class TopTest {
     void anUnknownNodeIsRefusedWithTheNearestName() {
         assertThat(cluster.npu("top", "node1").err()).contains("the nearest is node-1");
     }
+
+    @Test
+    void showsForWhomAChipIsReserved() {
+        assertThat(cluster.reserve("big", "node-1", 1)
+                        .npu("top")
+                        .out()
+                        .lines()
+                        .filter(line -> line.contains("reserved")))
+                .singleElement()
+                .asString()
+                .startsWith("  chip 1")
+                .endsWith("reserved for ml/big");
+    }
 }

@@ -180,6 +180,41 @@ class WhyTest {
         assertThat(cluster.npu("why", "q").exitCode()).isOne();
     }
 
+    @Test
+    void saysWhatIsReservedAndWhenPreemptionOrConsolidationWouldHelp() {
+        tenant("low", "node-1", "share-0");
+        tenant("other", "node-1", "share-1");
+        String onNode1 =
+                "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [node-1]}]}]}}}";
+
+        assertThat(why(onNode1 + ", priority: 1", "ascend-npu, count: 2"))
+                .contains(
+                        "With settings.preemption.enabled, the controller would evict ml/low, ml/other to start it on node-1.");
+        assertThat(why(onNode1, "ascend-npu"))
+                .containsPattern("With settings.consolidation.enabled, the controller would move ml/\\w+ to");
+        assertThat(why(onNode1 + ", priority: -1", "ascend-npu")).doesNotContain("settings.");
+
+        cluster.reserve("p", "node-1", 1);
+        assertThat(why(onNode1, "ascend-npu")).contains("The chip 1 of node-1 is reserved for pod ml/p, which waits");
+        cluster.reserve("else", "node-1", 1);
+        assertThat(why(onNode1, "ascend-npu")).contains("withheld: the chip is reserved for a waiting pod");
+    }
+
+    private void tenant(String pod, String node, String share) {
+        String metadata =
+                "{name: %1$s, namespace: ml, uid: %1$s, ownerReferences: [{kind: %2$s, name: %1$s, uid: %1$s, controller: true}]}";
+        cluster.put(
+                "pods",
+                pod,
+                metadata.formatted(pod, "ReplicaSet"),
+                "spec: {nodeName: %s, resourceClaims: [{name: npu, resourceClaimName: %s}]}".formatted(node, pod));
+        cluster.put("resourceclaims", pod, metadata.formatted(pod, "Pod"), """
+            spec: {devices: {requests: [{name: npu, exactly: {deviceClassName: ascend-share}}]}},
+            status: {reservedFor: [{resource: pods, name: %1$s, uid: %1$s}], allocation: {
+              nodeSelector: {nodeSelectorTerms: [{matchFields: [{values: [%2$s]}]}]},
+              devices: {results: [{driver: npu.ascend-dra.io, pool: %2$s/npu-0, device: %3$s}]}}}""".formatted(pod, node, share));
+    }
+
     private void taken(String node, String device, String consumed) {
         cluster.put(
                 "resourceclaims",

@@ -1,6 +1,7 @@
 package io.ascenddra.controller.cache;
 
 import io.ascenddra.allocation.device.CatalogDevices;
+import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.NodeDevice;
 import io.ascenddra.allocation.device.NodeDevices;
@@ -71,6 +72,10 @@ public final class ClusterCache {
 
     List<PodRef> gatedPods() {
         return schedulers.gatedPods();
+    }
+
+    List<ChipReservation> reservations() {
+        return nodes.reservations();
     }
 
     public RequestResolver resolver() {

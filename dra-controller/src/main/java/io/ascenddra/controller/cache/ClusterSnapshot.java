@@ -1,5 +1,6 @@
 package io.ascenddra.controller.cache;
 
+import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.request.PodDemand;
@@ -13,10 +14,25 @@ import java.util.Set;
  * @param pending the pods that need NPUs and that a scheduler may try now, oldest first
  * @param schedulers the names of those that are known to be running
  * @param lastAllocation when a claim was last seen to get devices, which shows whether the scheduler is busy
+ * @param reservations the nodes show these, or later ones
  */
 public record ClusterSnapshot(
         ClusterFeatures features,
         List<NodeDevices> nodes,
         List<PodDemand> pending,
         Set<String> schedulers,
-        Instant lastAllocation) {}
+        Instant lastAllocation,
+        List<ChipReservation> reservations) {
+    /** Without the reservations of the nodes whose slices could not be written. */
+    public ClusterSnapshot unpublishedOn(Set<String> failed) {
+        return new ClusterSnapshot(
+                features,
+                nodes,
+                pending,
+                schedulers,
+                lastAllocation,
+                reservations.stream()
+                        .filter(reservation -> !failed.contains(reservation.node()))
+                        .toList());
+    }
+}

@@ -8,6 +8,7 @@ import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.KubernetesVersion;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.daemon.ApiObjects;
 import io.ascenddra.daemon.ControlLoop;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.Counter;
@@ -37,7 +38,7 @@ import org.slf4j.LoggerFactory;
 public final class FeatureDetector implements Supplier<ClusterFeatures> {
     private static final Logger LOG = LoggerFactory.getLogger(FeatureDetector.class);
     private static final Duration PERIOD = Duration.ofMinutes(1);
-    private static final int INVALID = 422;
+
     private static final Pattern SCHEDULER_IMAGE = Pattern.compile("(?:scheduler|kubernetes)[^/:]*:(v1\\.\\d+\\.\\d+)");
 
     private final KubernetesClient client;
@@ -69,6 +70,9 @@ public final class FeatureDetector implements Supplier<ClusterFeatures> {
         ClusterFeatures found = probe(schedulerVersion());
         if (client.getApiGroup("scheduling.volcano.sh") != null) {
             found = found.withOtherScheduler("volcano");
+        }
+        if (client.getApiGroup("kueue.x-k8s.io") != null) {
+            found = found.withKueue();
         }
         if (!found.equals(known)) {
             log(found);
@@ -115,7 +119,7 @@ public final class FeatureDetector implements Supplier<ClusterFeatures> {
             dryRun(counters, devices);
             return new ClusterFeatures(hasCounters && hasCapacity, false, version);
         } catch (KubernetesClientException e) {
-            if (e.getCode() != INVALID) {
+            if (e.getCode() != ApiObjects.INVALID) {
                 throw e;
             }
             return new ClusterFeatures(hasCounters && hasCapacity, true, version);

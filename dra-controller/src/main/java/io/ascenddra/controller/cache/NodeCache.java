@@ -2,9 +2,12 @@ package io.ascenddra.controller.cache;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.device.NodeState;
+import io.ascenddra.allocation.device.TaintRule;
+import io.ascenddra.allocation.priority.ReservationsFormat;
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.api.Digest;
 import io.ascenddra.api.node.NodeReport;
@@ -27,12 +30,16 @@ import java.util.stream.Stream;
 
 /** Joins each NpuNode with its Node and its plugin's pod, and keeps the devices that follow from them. */
 final class NodeCache {
+    private static final OptionalCache.Kind TAINT_RULES = new OptionalCache.Kind(
+            "resource.k8s.io", List.of("v1", "v1beta2", "v1alpha3"), "DeviceTaintRule", "devicetaintrules", false);
+
     private final Settings settings;
     private final SkippedObjects skipped;
     private final ObjectCache<Report> reports = new ObjectCache<>();
     private final ObjectCache<VendorNode> nodes = new ObjectCache<>();
     private final ObjectCache<Boolean> readyPlugins = new ObjectCache<>();
-    private final TaintRuleCache taintRules;
+    private final OptionalCache<TaintRule> taintRules;
+    private final ObjectCache<List<ChipReservation>> reservations = new ObjectCache<>();
     private final String namespace;
     private final Map<String, NodeDevices> devices = new ConcurrentHashMap<>();
 
@@ -44,7 +51,11 @@ final class NodeCache {
         this.settings = settings;
         this.skipped = skipped;
         this.namespace = namespace;
-        taintRules = new TaintRuleCache(client, skipped);
+        taintRules = new OptionalCache<>(client, TAINT_RULES, TaintRule::of, skipped);
+        reservations.watch(
+                client.configMaps().inNamespace(namespace).withName(ReservationsFormat.CONFIG_MAP),
+                stored -> Optional.of(ReservationsFormat.read(stored.getData())),
+                skipped);
         reports.addListener(
                 (before, after) -> Stream.ofNullable(before).forEach(old -> devices.remove(old.npuNode.getName())));
         // Untyped, since one NpuNode that cannot be read would fail the list of all.
@@ -62,8 +73,12 @@ final class NodeCache {
     }
 
     void onChange(Runnable listener) {
-        List.of(reports, nodes, readyPlugins).forEach(cache -> cache.onChange(listener));
+        List.of(reports, nodes, readyPlugins, reservations).forEach(cache -> cache.onChange(listener));
         taintRules.onChange(listener);
+    }
+
+    List<ChipReservation> reservations() {
+        return reservations.get(namespace + "/" + ReservationsFormat.CONFIG_MAP).orElse(List.of());
     }
 
     Set<String> names() {
@@ -98,7 +113,8 @@ final class NodeCache {
                                             .get(namespace + "/" + pod)
                                             .isPresent(),
                                     allocations,
-                                    taintRules.all());
+                                    taintRules.asMap().values(),
+                                    reservations());
                             NodeDevices known = devices.get(name);
                             if (known == null
                                     || !known.state().equals(state)

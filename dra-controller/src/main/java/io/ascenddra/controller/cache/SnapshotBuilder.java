@@ -3,6 +3,7 @@ package io.ascenddra.controller.cache;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
+import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.match.RequestResolver;
 import io.ascenddra.allocation.request.NpuClaim;
@@ -53,12 +54,14 @@ public final class SnapshotBuilder {
                 .flatMap(pod -> skipped.attempt(() -> reference(pod.ref()), () -> demand(pod, claims)).stream())
                 .toList();
         ClusterFeatures features = cache.features();
+        List<ChipReservation> reservations = cache.reservations();
         return new ClusterSnapshot(
                 features,
                 cache.nodes(claims.allocations(), features),
                 pending,
                 Set.copyOf(schedulers),
-                claims.lastAllocation());
+                claims.lastAllocation(),
+                reservations);
     }
 
     /** Those that wait at {@link SchedulerCache#GATE}. A later snapshot has their schedulers among its features. */

@@ -38,7 +38,12 @@ public final class TrimmedSerialization {
         "initContainers",
         "nodeName",
         "nodeSelector",
+        "overhead",
+        "preemptionPolicy",
+        "priority",
         "priorityClassName",
+        "restartPolicy",
+        "schedulingGroup",
         "resourceClaims",
         "resources",
         "schedulerName",
@@ -58,7 +63,9 @@ public final class TrimmedSerialization {
         "hostIP",
         "initContainerStatuses",
         "phase",
+        "nominatedNodeName",
         "qosClass",
+        "startTime",
         "resourceClaimStatuses"
     })
     private interface PodStatusFields {}

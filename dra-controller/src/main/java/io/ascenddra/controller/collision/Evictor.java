@@ -4,9 +4,9 @@ import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.controller.metrics.ControllerMetrics;
 import io.ascenddra.daemon.EventSpec;
-import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
+import io.ascenddra.daemon.Evictions;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.function.Consumer;
@@ -61,19 +61,8 @@ record Evictor(KubernetesClient client, Consumer<EventSpec> events) {
     }
 
     private boolean evict(Pod pod) {
-        return client.pods()
-                .resource(pod)
-                .evict(new EvictionBuilder()
-                        .withNewMetadata()
-                        .withNamespace(pod.getMetadata().getNamespace())
-                        .withName(pod.getMetadata().getName())
-                        .endMetadata()
-                        .withDeleteOptions(new DeleteOptionsBuilder()
-                                .withNewPreconditions()
-                                .withUid(pod.getMetadata().getUid())
-                                .endPreconditions()
-                                .build())
-                        .build());
+        ObjectMeta metadata = pod.getMetadata();
+        return new Evictions(client).evict(metadata.getNamespace(), metadata.getName(), metadata.getUid(), false);
     }
 
     private static boolean hasYetToStart(Pod pod) {

@@ -16,6 +16,12 @@ public final class ControllerMetrics {
             .name("ascend_dra_collisions_total")
             .help("Pods that were given a device which they cannot have.")
             .register();
+    public static final Counter EVICTIONS = Counter.builder()
+            .name("ascend_dra_evictions_total")
+            .help("Pods that were evicted to make room for a waiting pod.")
+            .labelNames("cause")
+            .register();
+
     public static final Counter PUBLISH_FAILURES = Counter.builder()
             .name("ascend_dra_publish_failures_total")
             .help("Attempts to write a node's ResourceSlices that failed.")
@@ -41,6 +47,8 @@ public final class ControllerMetrics {
     private ControllerMetrics() {}
 
     public static void register() {
+        EVICTIONS.initLabelValues("preemption");
+        EVICTIONS.initLabelValues("consolidation");
         PrometheusRegistry.defaultRegistry.register((MultiCollector) () -> last.metrics());
     }
 

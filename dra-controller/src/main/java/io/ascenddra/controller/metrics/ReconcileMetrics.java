@@ -34,6 +34,16 @@ record ReconcileMetrics(List<PodDemand> pending, Collection<NodeSliceInput> inpu
                         "0 while a node with NPUs offers none.",
                         node -> node.serving() ? 1 : 0);
 
+        new MetricFamilies<>(
+                        all,
+                        nodes.stream()
+                                .filter(node -> !node.reservedChips().isEmpty())
+                                .toList(),
+                        node -> Labels.of("node", node.name()))
+                .gauge(
+                        "ascend_dra_reserved_chips",
+                        "Chips that are withheld for waiting pods.",
+                        node -> node.reservedChips().size());
         Map<Labels, Long> pods = pending.stream().collect(groupingBy(ReconcileMetrics::labels, Collectors.counting()));
         new MetricFamilies<>(all, pods.entrySet(), Map.Entry::getKey)
                 .gauge("ascend_dra_waiting_pods", "Unscheduled pods whose claims wait for NPUs.", Map.Entry::getValue);

@@ -2,6 +2,7 @@ package io.ascenddra.controller.plugins;
 
 import io.ascenddra.api.Serialization;
 import io.ascenddra.api.node.NpuNode;
+import io.ascenddra.controller.priority.StartTaints;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -31,6 +32,7 @@ public final class Uninstall {
         if (plugins != null && !plugins.isMarkedForDeletion()) {
             return;
         }
+        new StartTaints(client).removeAll();
         for (NpuNode node : client.resources(NpuNode.class).list().getItems()) {
             NpuNodeEditor.edit(
                     client, node, report -> report.stopped("ascend-dra has been uninstalled; install its chart"));

@@ -76,7 +76,7 @@ final class ClaimUsageCalculator {
         return total(demand, UnaryOperator.identity(), new CostBudget());
     }
 
-    QuotaAmounts allocatedTo(NpuClaim claim) {
+    private QuotaAmounts allocatedTo(NpuClaim claim) {
         Optional<NodeDevices> node = claim.node().flatMap(nodes);
         return claim.devices().stream()
                 .map(allocated -> node.flatMap(found -> cost(allocated, found)).orElseGet(() -> largestLike(allocated)))

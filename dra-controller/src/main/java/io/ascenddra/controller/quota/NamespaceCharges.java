@@ -36,7 +36,7 @@ record NamespaceCharges(
     }
 
     Charge ofAllocation(NpuClaim claim) {
-        return attributed(Charge.ofAllocation(claim, calculator.allocatedTo(claim)), claim, this::readPod);
+        return attributed(Charge.ofAllocation(claim, calculator.of(claim)), claim, this::readPod);
     }
 
     /** If a template is created after its pod, the claim is charged at its creation. */

@@ -8,12 +8,17 @@ import com.google.common.cache.CacheBuilder;
 import io.ascenddra.allocation.match.KnownDevices;
 import io.ascenddra.allocation.request.Demand;
 import io.ascenddra.allocation.request.NpuClaim;
+import io.ascenddra.allocation.request.PodInfo;
+import io.ascenddra.allocation.request.PodRef;
+import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cache.ClusterCache;
 import io.ascenddra.controller.cache.ObjectCache;
 import io.ascenddra.controller.cache.SkippedObjects;
+import io.ascenddra.daemon.RetryLaterException;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +41,9 @@ public final class QuotaAdmission {
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
     private final Cache<String, Boolean> deleted =
             CacheBuilder.newBuilder().expireAfterWrite(Reservation.LIFE).build();
+
+    private final Cache<PodRef, Boolean> room =
+            CacheBuilder.newBuilder().expireAfterWrite(Duration.ofSeconds(5)).build();
 
     /** Returns once it knows every quota. */
     public QuotaAdmission(
@@ -85,6 +93,26 @@ public final class QuotaAdmission {
      */
     public void admitAllocation(NpuClaim claim, boolean dryRun) {
         admit(claim.namespace(), cache::knownDevices, dryRun, charges -> List.of(charges.ofAllocation(claim)));
+    }
+
+    /** Whether the pod's claims could be allocated now, at the most that each could cost. The answer may be 5 s old. */
+    public boolean hasRoomFor(PodInfo pod) {
+        return room.asMap().computeIfAbsent(pod.ref(), ref -> {
+            try {
+                admit(
+                        ref.namespace(),
+                        cache::knownDevices,
+                        true,
+                        charges -> pod.claims().stream()
+                                .flatMap(name -> cache.claims().get(ref.namespace(), name).stream())
+                                .filter(claim -> !claim.isAllocated())
+                                .map(charges::ofAllocation)
+                                .toList());
+                return true;
+            } catch (RefusedException | RetryLaterException e) {
+                return false;
+            }
+        });
     }
 
     public void admit(Pod pod, boolean dryRun) {

@@ -1,5 +1,7 @@
 package io.ascenddra.controller.quota;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.google.common.math.LongMath;
 import io.ascenddra.api.Quantities;
 import io.ascenddra.api.RefusedException;
@@ -13,7 +15,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** What a pod is charged under the names of other Ascend plugins, whether or not it was translated. */
-final class VendorResourceUsage {
+public final class VendorResourceUsage {
     /** Kubernetes' own key. Kubernetes does not count translated pods against it. */
     static final String REQUESTS = "requests.";
 
@@ -27,6 +29,12 @@ final class VendorResourceUsage {
     /** The resource that a legacy quota key limits. */
     static String resourceOf(String key) {
         return key.substring(key.indexOf('.') + 1);
+    }
+
+    /** By the resources' own names. */
+    public static Map<String, Long> requested(Pod pod) {
+        return of(pod).only(key -> key.startsWith(REQUESTS)).byKey().entrySet().stream()
+                .collect(toMap(entry -> resourceOf(entry.getKey()), Map.Entry::getValue));
     }
 
     static QuotaAmounts of(Pod pod) {

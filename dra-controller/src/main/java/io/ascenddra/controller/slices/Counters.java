@@ -48,6 +48,12 @@ final class Counters {
         return consumed;
     }
 
+    /** What the chip can never provide. */
+    static List<DeviceCounterConsumption> moreThan(ChipLayout chip) {
+        return List.of(consumption(
+                chip.index(), amounts(chip, unit -> chip.splitting().total(unit) + 1, 0)));
+    }
+
     private static Map<String, Counter> amounts(ChipLayout chip, ToIntFunction<Unit> amount, int splits) {
         Map<String, Counter> amounts = new TreeMap<>();
         chip.counters()

@@ -4,16 +4,13 @@ import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.controller.cache.SchedulerCache;
 import io.ascenddra.daemon.ControlLoop;
-import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.ascenddra.daemon.SchedulingGates;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -52,7 +49,7 @@ public final class GateRemover {
     void removeDue(Instant now) {
         for (PodRef pod : due(now)) {
             try {
-                remove(pod);
+                new SchedulingGates(client).remove(pod.namespace(), pod.name(), pod.uid(), SchedulerCache.GATE);
             } catch (KubernetesClientException e) {
                 LOG.warn("cannot remove the scheduling gate of pod {}, and will try again: {}", pod, e.getMessage());
             }
@@ -62,20 +59,5 @@ public final class GateRemover {
 
     private synchronized List<PodRef> due(Instant now) {
         return now.isBefore(opensAt) ? List.of() : gated;
-    }
-
-    private void remove(PodRef pod) {
-        Map<String, Object> patch = Map.of(
-                "metadata", Map.of("uid", pod.uid()),
-                "spec", Map.of("schedulingGates", List.of(Map.of("name", SchedulerCache.GATE, "$patch", "delete"))));
-        client.resource(new PodBuilder()
-                        .withNewMetadata()
-                        .withNamespace(pod.namespace())
-                        .withName(pod.name())
-                        .endMetadata()
-                        .build())
-                .patch(
-                        PatchContext.of(PatchType.STRATEGIC_MERGE),
-                        client.getKubernetesSerialization().asJson(patch));
     }
 }

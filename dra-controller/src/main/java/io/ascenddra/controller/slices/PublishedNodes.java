@@ -3,6 +3,7 @@ package io.ascenddra.controller.slices;
 import io.ascenddra.allocation.device.NodeSliceInput;
 import io.ascenddra.allocation.device.Withheld;
 import io.ascenddra.controller.cache.SkippedObjects;
+import io.ascenddra.daemon.ApiObjects;
 import io.ascenddra.daemon.EventSpec;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Remembers what each node's slices were built from, so that only those of a node that changed are built again. */
 public final class PublishedNodes {
-    private static final int INVALID = 422;
+
     private static final Withheld UNGUARDED =
             new Withheld(Withheld.Reason.POLICY_NOT_READY, "cannot write ConfigMap ascend-dra-cluster");
 
@@ -103,7 +104,8 @@ public final class PublishedNodes {
                 onProgress);
         failures.forEach((node, failure) -> {
             Published attempted = next.remove(node);
-            if (attempted != null && !(failure instanceof KubernetesClientException e && e.getCode() != INVALID)) {
+            if (attempted != null
+                    && !(failure instanceof KubernetesClientException e && e.getCode() != ApiObjects.INVALID)) {
                 skipped.report(reference(attempted.input()), failure);
             }
         });

@@ -50,7 +50,8 @@ public final class SliceDevices {
         Chip chip = source.chip().chip();
         Device device = new Device();
         device.setName(source.name().toString());
-        device.setAttributes(attributes(state));
+        boolean selectable = staysSelectable(state, layout);
+        device.setAttributes(attributes(state, selectable));
         device.setCapacity(capacities(state));
         device.setAllowMultipleAllocations(source.isDivisible() ? true : null);
         device.setTaints(Stream.concat(
@@ -58,9 +59,20 @@ public final class SliceDevices {
                         state.taints().stream().sorted(comparing(DeviceTaint::getEffect)))
                 .limit(layout.features().countersApart() ? MAX_TAINTS : MAX_TAINTS_ON_1_34)
                 .toList());
-        device.setConsumesCounters(
-                state.counted() ? Counters.consumedBy(source.name(), source.chip(), layout) : List.of());
+        if (selectable) {
+            device.setConsumesCounters(Counters.moreThan(source.chip()));
+        } else if (state.counted()) {
+            device.setConsumesCounters(Counters.consumedBy(source.name(), source.chip(), layout));
+        }
         return device;
+    }
+
+    /**
+     * Kueue admits a Job only if published devices match its selectors, and steering opens a chip only for a pod, which
+     * exists after that. So the share of a closed chip keeps its type there, and its counters keep it from being allocated.
+     */
+    private static boolean staysSelectable(DeviceState state, NodeLayout layout) {
+        return layout.features().kueue() && state.counted() && Withheld.UNTIL_NEEDED.equals(state.withheld());
     }
 
     /** Pads a slice. It has a real device's attributes and capacities, as a selector fails on a missing one. */
@@ -87,7 +99,7 @@ public final class SliceDevices {
     }
 
     private static boolean isWithheld(Device device) {
-        return attribute(DeviceType.WITHHELD).equals(device.getAttributes().get(Attribute.TYPE));
+        return device.getAttributes().containsKey(Attribute.WITHHELD_BECAUSE);
     }
 
     /** Where the cluster has no device taints, the API server drops it, and the device is only withheld. */
@@ -100,11 +112,13 @@ public final class SliceDevices {
                 .build();
     }
 
-    private static Map<String, DeviceAttribute> attributes(DeviceState state) {
+    private static Map<String, DeviceAttribute> attributes(DeviceState state, boolean selectable) {
         Map<String, Object> values = state.device().attributes();
         Withheld withheld = state.withheld();
         if (withheld != null) {
-            values.put(Attribute.TYPE, DeviceType.WITHHELD);
+            if (!selectable) {
+                values.put(Attribute.TYPE, DeviceType.WITHHELD);
+            }
             values.put(Attribute.WITHHELD_REASON, withheld.reason().code());
             values.put(Attribute.WITHHELD_BECAUSE, withheld.message());
         }

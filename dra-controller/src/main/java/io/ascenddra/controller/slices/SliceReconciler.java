@@ -66,7 +66,7 @@ public final class SliceReconciler {
         steering = next.unpublishedOn(failed, steering);
         gates.published(gated, snapshot.features(), failed.isEmpty(), Instant.now());
         ControllerMetrics.reconciled(snapshot.pending(), inputs);
-        afterPublishing.accept(snapshot);
+        afterPublishing.accept(snapshot.unpublishedOn(failed));
         return written && failed.isEmpty() ? steering.recheckAfter() : RETRY;
     }
 

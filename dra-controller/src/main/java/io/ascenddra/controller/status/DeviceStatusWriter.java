@@ -13,6 +13,7 @@ import io.ascenddra.api.node.DeviceDetails;
 import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.controller.cache.ClaimCache;
 import io.ascenddra.controller.cache.ClusterSnapshot;
+import io.ascenddra.daemon.ApiObjects;
 import io.ascenddra.daemon.ControlLoop;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
@@ -38,7 +39,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class DeviceStatusWriter {
     private static final Logger LOG = LoggerFactory.getLogger(DeviceStatusWriter.class);
-    private static final int INVALID = 422;
+
     private static final Duration PERIOD = Duration.ofSeconds(1);
 
     private final KubernetesClient client;
@@ -102,7 +103,7 @@ public final class DeviceStatusWriter {
             }
             return true;
         } catch (KubernetesClientException e) {
-            if (e.getCode() == INVALID) {
+            if (e.getCode() == ApiObjects.INVALID) {
                 LOG.warn(
                         "the API server refuses the status.devices of claim {}/{}: {}",
                         namespace,

@@ -8,6 +8,7 @@ import io.ascenddra.allocation.placement.AllocatorProfile;
 import io.ascenddra.allocation.placement.DeviceOrder;
 import io.ascenddra.allocation.placement.Placement;
 import io.ascenddra.allocation.placement.PlacementSimulator;
+import io.ascenddra.allocation.placement.UnfitCache;
 import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.device.DeviceName;
@@ -90,7 +91,9 @@ final class SharePlanner {
         long limit = Math.max(WORK_PER_RECONCILE, spent + WORK_PER_LATE_POD);
         for (Predicate<ChipRef> pass : List.<Predicate<ChipRef>>of(opensNothing, chip -> true)) {
             for (NodeDevices node : ranked) {
-                List<ChipLayout> all = node.shareChips();
+                List<ChipLayout> all = node.shareChips().stream()
+                        .filter(chip -> !node.isReserved(chip))
+                        .toList();
                 List<ChipLayout> chips = all.stream()
                         .filter(chip ->
                                 pass.and(ref -> !tried.contains(ref)).test(new ChipRef(node.name(), chip.index())))
@@ -145,7 +148,7 @@ final class SharePlanner {
     private static DeviceOrder order(List<ChipLayout> chips) {
         return (alternative, type, node) -> {
             if (!SteeredPod.isSteered(alternative)) {
-                return node.devices(type);
+                return DeviceOrder.SCHEDULER.candidates(alternative, type, node);
             }
             if (type == DeviceType.PARTITION && alternative.types().contains(DeviceType.SHARE)) {
                 return List.of();

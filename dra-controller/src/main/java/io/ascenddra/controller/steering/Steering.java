@@ -8,6 +8,7 @@ import io.ascenddra.allocation.device.ChipLayout;
 import io.ascenddra.allocation.device.ChipMode;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.match.DeviceMatcher;
+import io.ascenddra.allocation.placement.UnfitCache;
 import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.device.DeviceName;

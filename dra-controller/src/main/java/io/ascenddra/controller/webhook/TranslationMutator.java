@@ -4,7 +4,6 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.translation.OtherPlugins;
 import io.ascenddra.translation.PodTranslator;
-import io.ascenddra.translation.pod.PodSpecCleanup;
 import io.ascenddra.translation.pod.PodTemplates;
 import io.ascenddra.translation.pod.Translation;
 import io.ascenddra.translation.pod.TranslationMetadata;
@@ -51,7 +50,7 @@ public record TranslationMutator(
         if (request.isUpdate()) {
             return new AdmissionResult(TranslationMetadata.likeBefore(translation, request.oldObject()), List.of());
         }
-        PodSpecCleanup.keepInVolcanoGang(translation.pod());
+        VolcanoPodMutator.prepare(translation.pod());
         if (!request.dryRun()) {
             translation.claims().forEach((name, claim) -> templates.ensure(request.namespace(), name, claim));
         }

@@ -55,6 +55,7 @@ public final class Webhooks {
                 Map.entry("/seats", new SpreadMutator(client, resolver)::claim),
                 Map.entry(
                         "/steering-gate", new SteeringGateMutator(client, resolver, cache::steeringDependsOnPods)::pod),
+                Map.entry("/volcano-pods", new VolcanoPodMutator(client, resolver)::pod),
                 Map.entry("/class-processes", new ClassProcessesMutator(resolver)::claim),
                 Map.entry(
                         "/claim-sizes",

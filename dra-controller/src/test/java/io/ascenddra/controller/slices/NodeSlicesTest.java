@@ -227,4 +227,21 @@ class NodeSlicesTest {
                         entry -> set + "/" + entry.getKey(),
                         entry -> Quantities.wholeNumber(entry.getValue().getValue())));
     }
+
+    @Test
+    void besideKueueAClosedShareMatchesItsClassButAsksForMoreCoresThanTheChipHas() {
+        List<ResourceSlice> slices =
+                TestNode.of(1, "910B4").on(TestNode.V1_35.withKueue()).slices();
+        Device share = slices.get(0).getSpec().getDevices().get(1);
+
+        assertThat(share.getAttributes().get("type").getString()).isEqualTo("share");
+        assertThat(share.getConsumesCounters()
+                        .get(0)
+                        .getCounters()
+                        .get("ai-cores")
+                        .getValue()
+                        .toString())
+                .isEqualTo("21");
+        assertThat(SliceDevices.chipsThatMayBeOpen(slices.get(0))).isEmpty();
+    }
 }

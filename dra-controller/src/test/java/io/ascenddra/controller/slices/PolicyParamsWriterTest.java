@@ -36,7 +36,7 @@ class PolicyParamsWriterTest {
             """)
     void steeringFollowsTheSettingAndTheSchedulers(String setting, String version, String other, String expected) {
         assertThat(PolicyParamsWriter.of(
-                        new ClusterFeatures(true, true, new KubernetesVersion(version), other),
+                        new ClusterFeatures(true, true, new KubernetesVersion(version), false, other),
                         Fixtures.settings("steering: " + setting),
                         CLASSES))
                 .containsEntry("steering", expected);

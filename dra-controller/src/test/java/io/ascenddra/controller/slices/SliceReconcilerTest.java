@@ -143,9 +143,9 @@ class SliceReconcilerTest {
                 TestClaims.RESOLVER);
         ClusterFeatures features = new ClusterFeatures(true, true, new KubernetesVersion("v1.37.2"));
 
-        waker.observe(new ClusterSnapshot(features, List.of(), List.of(), Set.of(), allocated));
+        waker.observe(new ClusterSnapshot(features, List.of(), List.of(), Set.of(), allocated, List.of()));
         waker.wakeIfDue(allocated.plusSeconds(5));
-        waker.observe(new ClusterSnapshot(features, List.of(), List.of(refused), Set.of(), allocated));
+        waker.observe(new ClusterSnapshot(features, List.of(), List.of(refused), Set.of(), allocated, List.of()));
         waker.wakeIfDue(allocated.plusMillis(100));
         assertThat(version.get()).isEqualTo(before);
 

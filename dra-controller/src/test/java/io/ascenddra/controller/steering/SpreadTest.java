@@ -51,7 +51,8 @@ class SpreadTest {
                         TestClaims.RESOLVER))
                 .toList();
         steering = steering.next(
-                new ClusterSnapshot(TestNode.V1_34, built, pending, Set.of("default-scheduler"), Instant.EPOCH),
+                new ClusterSnapshot(
+                        TestNode.V1_34, built, pending, Set.of("default-scheduler"), Instant.EPOCH, List.of()),
                 TestClaims.MATCHER,
                 Instant.EPOCH);
         return built.stream().map(steering::seatsOf).toList();

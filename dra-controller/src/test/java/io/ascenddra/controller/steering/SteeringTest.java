@@ -70,7 +70,8 @@ class SteeringTest {
         now = now.plusMillis(millis);
         Steering before = steering;
         steering = steering.next(
-                new ClusterSnapshot(features, nodes, List.of(pending), Set.of("default-scheduler"), lastAllocation),
+                new ClusterSnapshot(
+                        features, nodes, List.of(pending), Set.of("default-scheduler"), lastAllocation, List.of()),
                 TestClaims.MATCHER,
                 now);
         SteeringDecision.between(before, steering).forEach(decision -> log.add(decision.toString()));

@@ -215,6 +215,7 @@ class SchedulerOracleIT {
                         report,
                         pod -> true,
                         allocated,
+                        List.of(),
                         List.of()),
                 SETTINGS,
                 FEATURES);

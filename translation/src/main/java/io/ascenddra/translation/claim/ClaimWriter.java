@@ -10,6 +10,7 @@ import io.ascenddra.api.settings.Settings;
 import io.ascenddra.translation.request.ClusterHardware;
 import io.ascenddra.translation.request.NodeTopology;
 import io.ascenddra.translation.request.VendorRequest;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,31 +26,75 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Writes the ResourceClaim spec for a {@link VendorRequest}. The spec's digest names its template, so its JSON must
- * stay the same.
+ * stay the same for as long as its meaning does.
+ *
+ * @param forKueue whether Kueue has to count the claim, which it cannot do for {@code firstAvailable}
  */
-public record ClaimWriter(Settings settings, ClusterHardware hardware, Consumer<String> warn) {
+public record ClaimWriter(Settings settings, ClusterHardware hardware, boolean forKueue, Consumer<String> warn) {
+    /** Before Kubernetes 1.37, and so in Volcano, {@code distinctAttribute} fails within a request for more devices. */
+    private static final int MOST_DISTINCT = 2;
+
     /** {@code field} is the resource name that gave the chip count, for messages. */
     public ObjectNode write(VendorRequest requested, String field) {
         VendorRequest vendorRequest =
                 narrowToNodes(hardware.dynamic() ? requested : FixedLayout.cover(requested, settings, hardware), field);
-        List<ClaimAlternative> alternatives =
-                ClaimAlternative.of(vendorRequest, settings.catalog(), hardware.everyModel(settings.catalog()));
-        List<Topology.Part> parts = parts(vendorRequest);
+        List<ClaimAlternative> alternatives = alternatives(vendorRequest, field);
         ObjectNode spec = JsonMapper.shared().createObjectNode();
         ObjectNode devices = spec.putObject("devices");
         ArrayNode requests = devices.putArray("requests");
+        ArrayNode constraints = spec.arrayNode();
         Map<String, Policy> shares = new LinkedHashMap<>();
+        List<Topology.Part> parts = parts(vendorRequest);
         for (Topology.Part part : parts) {
-            String name = parts.size() == 1 ? "npu" : "npu-" + requests.size();
-            writeRequest(requests.addObject().put("name", name), part, alternatives, vendorRequest.pins(), shares);
+            List<Topology.Part> pieces = piecesOf(part, vendorRequest);
+            ArrayNode names = spec.arrayNode();
+            for (Topology.Part piece : pieces) {
+                String name = parts.size() * pieces.size() == 1 ? "npu" : "npu-" + requests.size();
+                writeRequest(requests.addObject().put("name", name), piece, alternatives, vendorRequest.pins(), shares);
+                names.add(name);
+            }
+            // A selector that matches any chip makes the others a preference.
+            if (pieces.get(0).selectors().size() < part.selectors().size()
+                    && !part.selectors().contains(Cel.ANY)) {
+                constraints
+                        .addObject()
+                        .put(
+                                "matchAttribute",
+                                Driver.NAME + "/" + topology(vendorRequest).commonAttribute(vendorRequest.isForCards()))
+                        .set("requests", names);
+            }
         }
         if (!shares.isEmpty()) {
             writePolicy(devices.putArray("config").addObject(), shares, requested.latencySensitive());
         }
         if (vendorRequest.count() > 1 && !vendorRequest.isForCards()) {
-            devices.putArray("constraints").addObject().put("distinctAttribute", Driver.NAME + "/index");
+            constraints.addObject().put("distinctAttribute", Driver.NAME + "/index");
+        }
+        if (!constraints.isEmpty()) {
+            devices.set("constraints", constraints);
         }
         return spec;
+    }
+
+    /** Separate requests could each take another of the selectors, so a constraint has to replace those. So it does for Kueue. */
+    private List<Topology.Part> piecesOf(Topology.Part part, VendorRequest request) {
+        boolean split = !request.isForCards() && part.count() > MOST_DISTINCT;
+        List<String> selectors =
+                part.selectors().size() > 1 && (split || forKueue) ? List.of(Cel.ANY) : part.selectors();
+        return split
+                ? Collections.nCopies(part.count(), new Topology.Part(1, selectors))
+                : List.of(new Topology.Part(part.count(), selectors));
+    }
+
+    private List<ClaimAlternative> alternatives(VendorRequest request, String field) {
+        List<ClaimAlternative> all =
+                ClaimAlternative.of(request, settings.catalog(), hardware.everyModel(settings.catalog()));
+        if (!forKueue || all.size() == 1) {
+            return all;
+        }
+        warn.accept("Kueue cannot count alternatives, so %s gets only the first of its %d, a device of class %s"
+                .formatted(field, all.size(), all.get(0).deviceClass()));
+        return all.subList(0, 1);
     }
 
     /**
@@ -73,7 +118,7 @@ public record ClaimWriter(Settings settings, ClusterHardware hardware, Consumer<
             warn.accept("no node can serve %s now, so the pod will stay Pending: it needs %d of %s"
                     .formatted(field, vendorRequest.count(), supporting));
         }
-        return vendorRequest.on(present.isEmpty() || vendorRequest.count() == 1 ? supporting : present);
+        return vendorRequest.on(present.isEmpty() || (vendorRequest.count() == 1 && !forKueue) ? supporting : present);
     }
 
     private List<Integer> sizesOf(String name) {
@@ -93,6 +138,10 @@ public record ClaimWriter(Settings settings, ClusterHardware hardware, Consumer<
                             .map(id -> new Topology.Part(1, List.of(Cel.oneOf("uuid", List.of(id)))))
                             .toList();
         }
+        return topology(vendorRequest).parts(vendorRequest.isForCards());
+    }
+
+    private Topology topology(VendorRequest vendorRequest) {
         Map<String, NodeTopology> topologies = new TreeMap<>();
         for (String model : vendorRequest.models()) {
             NodeTopology known = hardware.topologies().get(model);
@@ -102,7 +151,7 @@ public record ClaimWriter(Settings settings, ClusterHardware hardware, Consumer<
                             ? known
                             : NodeTopology.largestOf(settings.catalog().model(model)));
         }
-        return new Topology(vendorRequest.count(), topologies, settings.catalog()).parts(vendorRequest.isForCards());
+        return new Topology(vendorRequest.count(), topologies, settings.catalog());
     }
 
     private void writeRequest(

@@ -1,7 +1,9 @@
 package io.ascenddra.translation.claim;
 
+import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.catalog.Model;
+import io.ascenddra.api.device.Attribute;
 import io.ascenddra.translation.request.NodeTopology;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,6 +32,17 @@ record Topology(int count, Map<String, NodeTopology> topologies, Catalog catalog
 
     /** One request of the claim. It gets {@code count} chips from the first selector that matches enough chips. */
     record Part(int count, List<String> selectors) {}
+
+    /** What the chips of a request have in common, whichever of its selectors is taken. */
+    String commonAttribute(boolean cards) {
+        long paired = topologies.keySet().stream().filter(this::hasPairedDies).count();
+        if (cards && paired > 0 && paired < topologies.size()) {
+            throw new RefusedException(
+                    "Kueue cannot count a request for %d chips that may be any of %s; use a resource name of one model"
+                            .formatted(count, topologies.keySet()));
+        }
+        return cards && paired > 0 ? Attribute.CARD : Attribute.LINK_GROUP;
+    }
 
     List<Part> parts(boolean cards) {
         boolean pairs = cards && count % 2 == 0;

@@ -50,6 +50,11 @@ public final class PodTemplates {
                 .equals("false");
     }
 
+    /** Whether a pod or a workload names a LocalQueue. The pods of a queued Job do not. */
+    public static boolean isQueuedByKueue(JsonNode object) {
+        return object.at("/metadata/labels").has("kueue.x-k8s.io/queue-name");
+    }
+
     /** Builds a pointer only for a pod: building one for every node would take quadratic time under a long key. */
     private static void collect(JsonNode node, Deque<String> path, Map<String, ObjectNode> found) {
         if (node instanceof ObjectNode object

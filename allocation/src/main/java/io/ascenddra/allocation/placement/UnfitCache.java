@@ -1,8 +1,6 @@
-package io.ascenddra.controller.steering;
+package io.ascenddra.allocation.placement;
 
 import io.ascenddra.allocation.device.NodeDevices;
-import io.ascenddra.allocation.placement.AllocatorProfile;
-import io.ascenddra.allocation.placement.Placement;
 import io.ascenddra.allocation.request.Demand;
 import java.util.Collection;
 import java.util.HashMap;
@@ -14,20 +12,20 @@ import java.util.Optional;
  * The nodes that a demand is known not to fit, so that a long queue of pending pods costs nothing while no node changes.
  * A node that changes is a new object. Only what one reconcile used is passed on to the next.
  */
-final class UnfitCache {
+public final class UnfitCache {
     private final Map<Key, IdentityHashMap<NodeDevices, Placement.Reason>> current = new HashMap<>();
     private final Map<Key, IdentityHashMap<NodeDevices, Placement.Reason>> previous = new HashMap<>();
 
     private record Key(Demand demand, AllocatorProfile allocator) {}
 
-    UnfitCache next() {
+    public UnfitCache next() {
         UnfitCache next = new UnfitCache();
         next.previous.putAll(current);
         return next;
     }
 
     /** The caller adds to the result. {@code nodes} are all of the cluster's. */
-    IdentityHashMap<NodeDevices, Placement.Reason> of(
+    public IdentityHashMap<NodeDevices, Placement.Reason> of(
             Demand demand, AllocatorProfile allocator, Collection<NodeDevices> nodes) {
         return current.computeIfAbsent(new Key(demand.anonymous(), allocator), key -> {
             IdentityHashMap<NodeDevices, Placement.Reason> known = new IdentityHashMap<>();

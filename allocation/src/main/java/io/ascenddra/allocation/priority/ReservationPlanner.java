@@ -1,0 +1,288 @@
+package io.ascenddra.allocation.priority;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.ascenddra.allocation.device.ChipReservation;
+import io.ascenddra.allocation.device.ChipReservation.Phase;
+import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.request.PodInfo;
+import io.ascenddra.allocation.request.PodRef;
+import io.ascenddra.allocation.request.PodTrait;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.settings.Settings;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Makes one plan from the last. What has been begun goes on first: starts, evictions and moves. The other pods follow by
+ * priority. A reservation binds only the pods that are planned after it, so an earlier one can start on its chips.
+ */
+public final class ReservationPlanner {
+    /** Keeps the stored list far below the size of a ConfigMap. */
+    static final int MAX_RESERVATIONS = 256;
+
+    /** Longer than a chip can take to close to shares. */
+    static final Duration START_LIMIT = Duration.ofSeconds(20);
+
+    /** Most pods start sooner without a move. */
+    static final Duration BEFORE_CONSOLIDATION = Duration.ofSeconds(10);
+
+    private static final Duration LONGEST_MOVE = Duration.ofMinutes(2);
+    private static final int SEARCHES_PER_PLAN = 8;
+
+    private final Settings settings;
+    private final RoomFinder finder;
+    private final ClusterRoom cluster;
+    private final SearchHistory history;
+    private final Predicate<Waiter> withinQuota;
+    private final Instant now;
+    private final ReservationList list;
+    private final List<ChipReservation> evicting = new ArrayList<>();
+    private final List<ChipReservation> abandoned = new ArrayList<>();
+    private final Map<PodRef, RuntimeException> failures = new HashMap<>();
+    private final Set<Object> withoutRoom = new HashSet<>();
+    private int searches;
+
+    public ReservationPlanner(
+            Settings settings,
+            RoomFinder finder,
+            SearchHistory history,
+            Predicate<Waiter> withinQuota,
+            List<ChipReservation> previous) {
+        this.settings = settings;
+        this.finder = finder;
+        this.history = history;
+        this.withinQuota = withinQuota;
+        cluster = finder.cluster();
+        now = cluster.pods().now();
+        list = new ReservationList(previous, now);
+    }
+
+    /** {@code waiters} are the pods that a scheduler has refused, oldest first. */
+    public ReservationPlan plan(List<Waiter> waiters) {
+        history.begin(waiters);
+        List<WaiterGroup> groups = WaiterGroup.of(
+                waiters.stream()
+                        .filter(waiter -> !waiter.pod().is(PodTrait.HAS_ONLY_OTHER_OBSTACLES))
+                        .toList(),
+                cluster.pods());
+        forEach(groups, this::goOnStarting);
+        forEach(groups, this::goOnEvicting);
+        goOnMoving(groups);
+        int lowest = cluster.pods().all().stream()
+                .filter(pod -> !pod.claims().isEmpty())
+                .mapToInt(PodInfo::priority)
+                .reduce(0, Math::min);
+        groups.stream()
+                .collect(groupingBy(WaiterGroup::priority, LinkedHashMap::new, Collectors.toList()))
+                .forEach((priority, equals) -> planEquals(equals, priority > lowest));
+        return new ReservationPlan(list.all(), evicting, abandoned, failures, searches > SEARCHES_PER_PLAN);
+    }
+
+    private void goOnStarting(WaiterGroup group) {
+        List<ChipReservation> starting = list.previousOf(group)
+                .filter(old -> old.phase() == Phase.STARTING)
+                .toList();
+        if (starting.stream().anyMatch(old -> now.isAfter(old.since().plus(START_LIMIT)))) {
+            starting.forEach(old -> history.refused(old.pod(), old.node(), now));
+            abandoned.addAll(starting);
+        } else if (!starting.isEmpty()) {
+            startOnOwnChips(group);
+        }
+    }
+
+    private void goOnEvicting(WaiterGroup group) {
+        if (list.previousOf(group).allMatch(old -> old.victims().isEmpty()) || startOnOwnChips(group)) {
+            return;
+        }
+        boolean needed = !fitsUnreserved(group);
+        roomsOfOwn(
+                        group,
+                        (waiter, own) -> isEnabled(own.phase())
+                                ? finder.stillEvicting(waiter, own, list.previous())
+                                : Optional.empty())
+                .ifPresent(rooms -> {
+                    rooms.forEach(cluster::add);
+                    list.previousOf(group).forEach(list::keep);
+                    rooms.stream()
+                            .flatMap(room -> room.moves().stream())
+                            .flatMap(move -> list.previousOf(move.waiter()).stream())
+                            .forEach(list::keep);
+                    list.previousOf(group)
+                            .filter(own -> needed && !own.victims().isEmpty())
+                            .forEach(evicting::add);
+                });
+    }
+
+    private boolean isEnabled(Phase phase) {
+        return (phase != Phase.PREEMPTING || settings.preemption().enabled())
+                && (phase != Phase.CONSOLIDATING || settings.consolidation().enabled());
+    }
+
+    /** The places of a controller's moved pods are kept until it has as many new pods bound. */
+    private void goOnMoving(List<WaiterGroup> groups) {
+        List<ChipReservation> moves = list.previous().values().stream()
+                .filter(move -> move.phase() == Phase.MOVING && cluster.pods().isLeaving(move.pod()))
+                .filter(move -> cluster.pods().get(move.pod()).isPresent()
+                        || now.isBefore(move.since().plus(LONGEST_MOVE)))
+                .sorted(comparing(move -> move.pod().toString()))
+                .toList();
+        List<ChipReservation> open = moves.stream()
+                .filter(move -> moves.stream()
+                                .filter(other -> Objects.equals(other.controller(), move.controller()))
+                                .count()
+                        > cluster.pods().all().stream()
+                                .filter(pod -> pod.node() != null && replaces(pod, move))
+                                .count())
+                .toList();
+        forEach(
+                groups,
+                group -> rooms(
+                                group,
+                                waiter -> open.stream()
+                                        .filter(move -> replaces(waiter.pod(), move))
+                                        .flatMap(move -> finder.freeIn(waiter, move).stream())
+                                        .findFirst())
+                        .ifPresent(rooms -> start(group, rooms)));
+        open.forEach(list::keep);
+        open.forEach(cluster::block);
+    }
+
+    private static boolean replaces(PodInfo pod, ChipReservation move) {
+        return Objects.equals(pod.controller(), move.controller())
+                && pod.deletion() == null
+                && !pod.created().isBefore(move.since());
+    }
+
+    /** The oldest pod that is overdue binds its equals. The others bind only lower pods, so they wait until their equals have started. */
+    private void planEquals(List<WaiterGroup> equals, boolean aboveOthers) {
+        Instant overdue = now.minusSeconds(settings.reservation().afterSeconds());
+        for (WaiterGroup group : equals) {
+            if (group.created().isBefore(overdue)) {
+                forEach(List.of(group), this::startIfFree);
+                forEach(List.of(group), oldest -> reserve(oldest, true));
+                if (list.has(group)) {
+                    break;
+                }
+            }
+        }
+        int priority = equals.get(0).priority();
+        if (list.previous().values().stream().anyMatch(old -> old.priority() <= priority)) {
+            forEach(equals, this::startIfFree);
+        }
+        if (aboveOthers || settings.consolidation().enabled()) {
+            forEach(equals, group -> reserve(group, aboveOthers));
+        }
+    }
+
+    private void startIfFree(WaiterGroup group) {
+        if (!startOnOwnChips(group) && !fitsUnreserved(group)) {
+            rooms(group, waiter -> finder.free(waiter, withDevicesFor(waiter), true))
+                    .filter(rooms -> group.members().stream().allMatch(withinQuota))
+                    .ifPresent(rooms -> start(group, rooms));
+        }
+    }
+
+    private boolean startOnOwnChips(WaiterGroup group) {
+        return roomsOfOwn(group, finder::freeIn)
+                .filter(rooms -> start(group, rooms))
+                .isPresent();
+    }
+
+    private boolean start(WaiterGroup group, List<Room> rooms) {
+        boolean starts = list.mayStart(group, rooms);
+        if (starts) {
+            rooms.forEach(cluster::add);
+            list.start(group, rooms);
+        }
+        return starts;
+    }
+
+    /** A pod that fits as things are keeps what it has, since another pod may be bound first, but gets nothing new. */
+    private void reserve(WaiterGroup group, boolean mayWait) {
+        boolean had = list.previousOf(group).findAny().isPresent();
+        if (list.size() + group.members().size() > MAX_RESERVATIONS && !had) {
+            return;
+        }
+        Optional<List<Room>> rooms = mayWait ? roomsOfOwn(group, finder::stillWaiting) : Optional.empty();
+        boolean due = (had && rooms.isEmpty()) || history.isDue(group.first(), now);
+        Object shape = List.of(group.shape(), mayWait, mayConsolidateFor(group));
+        if (due && (had || !withoutRoom.contains(shape)) && !fitsUnreserved(group) && ++searches <= SEARCHES_PER_PLAN) {
+            history.searched(group.first(), now);
+            rooms = group.members().stream().allMatch(withinQuota) ? search(group, mayWait) : Optional.empty();
+            if (rooms.isEmpty() && group.members().stream().allMatch(withinQuota)) {
+                withoutRoom.add(shape);
+            }
+        }
+        rooms.ifPresent(found -> {
+            found.forEach(cluster::add);
+            list.reserve(group, found);
+        });
+    }
+
+    private Optional<List<Room>> search(WaiterGroup group, boolean mayWait) {
+        return roomsIf(mayWait && settings.preemption().enabled(), group, finder::preempting)
+                .or(() -> roomsIf(mayConsolidateFor(group), group, finder::consolidating)
+                        .filter(rooms -> mayWait || rooms.stream().anyMatch(Room::evicts)))
+                .or(() -> roomsIf(
+                        mayWait,
+                        group,
+                        (waiter, nodes) -> finder.soonest(
+                                waiter, nodes, list.previousOf(waiter).orElse(null))));
+    }
+
+    private boolean mayConsolidateFor(WaiterGroup group) {
+        return settings.consolidation().enabled() && now.isAfter(group.created().plus(BEFORE_CONSOLIDATION));
+    }
+
+    private boolean fitsUnreserved(WaiterGroup group) {
+        return rooms(group, waiter -> finder.free(waiter, withDevicesFor(waiter), false))
+                .isPresent();
+    }
+
+    private Predicate<NodeDevices> withDevicesFor(Waiter waiter) {
+        return history.nodesFor(waiter).and(cluster.withDevicesFor(waiter, history.unfit()));
+    }
+
+    private Optional<List<Room>> roomsIf(
+            boolean allowed, WaiterGroup group, BiFunction<Waiter, Predicate<NodeDevices>, Optional<Room>> find) {
+        return allowed ? rooms(group, waiter -> find.apply(waiter, history.nodesFor(waiter))) : Optional.empty();
+    }
+
+    private Optional<List<Room>> roomsOfOwn(
+            WaiterGroup group, BiFunction<Waiter, ChipReservation, Optional<Room>> find) {
+        return rooms(group, waiter -> list.previousOf(waiter).flatMap(own -> find.apply(waiter, own)));
+    }
+
+    private Optional<List<Room>> rooms(WaiterGroup group, Function<Waiter, Optional<Room>> find) {
+        return cluster.together(group.members(), find);
+    }
+
+    /** For those that have no reservation in this plan yet. */
+    private void forEach(List<WaiterGroup> groups, Consumer<WaiterGroup> step) {
+        for (WaiterGroup group : groups) {
+            try {
+                if (!list.has(group) && !history.isPaused(group.first(), now) && !failures.containsKey(group.first())) {
+                    step.accept(group);
+                }
+            } catch (RefusedException e) {
+                failures.put(group.first(), e);
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+package io.ascenddra.allocation.priority;
+
+import com.google.common.collect.Lists;
+import io.ascenddra.allocation.device.ChipReservation;
+import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.placement.Placement;
+import io.ascenddra.allocation.request.PodInfo;
+import io.ascenddra.allocation.request.PodRef;
+import io.ascenddra.allocation.request.PodTrait;
+import io.ascenddra.api.device.DeviceName;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The three ways to make room for a waiting pod: to wait, to preempt, and to move shares and vNPUs.
+ *
+ * @param replacements gives the pod that would replace a bound one
+ * @param evictable false for a pod whose eviction was refused a moment ago
+ */
+public record RoomFinder(
+        ClusterRoom cluster, Function<PodInfo, Optional<Waiter>> replacements, Predicate<PodRef> evictable) {
+    /** Nothing says when a pod will end, but a server is taken to outlast any number of jobs. */
+    private static final long ENDLESS = 1000;
+
+    /** A place that needs no wait. With {@code alsoReserved} it may be on chips that are withheld for a later pod. */
+    Optional<Room> free(Waiter waiter, Predicate<NodeDevices> among, boolean alsoReserved) {
+        return cluster.roomsFor(waiter, among)
+                .flatMap(node ->
+                        node
+                                .now(chip -> alsoReserved
+                                        || !node.node().state().reservedChips().contains(chip))
+                                .stream())
+                .findFirst()
+                .map(placement -> Room.free(waiter, placement));
+    }
+
+    /** The same, on a reservation's chips. */
+    Optional<Room> freeIn(Waiter waiter, ChipReservation reservation) {
+        return cluster.roomFor(waiter, reservation.node())
+                .flatMap(node -> node.now(reservation.chips()::contains))
+                .map(placement -> Room.free(waiter, placement));
+    }
+
+    /** A reservation's room, if its chips would still do once their pods have ended. */
+    Optional<Room> stillWaiting(Waiter waiter, ChipReservation reservation) {
+        return cluster.roomFor(waiter, reservation.node())
+                .flatMap(node -> Stream.of(List.<PodInfo>of(), node.holders().toList())
+                        .flatMap(blockers -> node.without(blockers, reservation.chips()::contains).stream()
+                                .map(placement -> new Room(waiter, placement, blockers, false, List.of())))
+                        .findFirst());
+    }
+
+    /**
+     * A reservation's room, if its victims are still enough and those that are moved still have a place. It adds no
+     * victim, so that a new leader evicts just whom the last one chose.
+     */
+    Optional<Room> stillEvicting(Waiter waiter, ChipReservation reservation, Map<PodRef, ChipReservation> byPod) {
+        List<PodInfo> victims = reservation.victims().stream()
+                .flatMap(victim -> cluster.pods().get(victim).stream())
+                .filter(victim -> victim.deletion() == null)
+                .toList();
+        return cluster.roomFor(waiter, reservation.node())
+                .filter(node -> victims.stream().allMatch(this::mayEvict))
+                .flatMap(node -> node.without(victims, reservation.chips()::contains))
+                .map(placement -> new Room(waiter, placement, victims, true, List.of()))
+                .flatMap(room -> reservation.phase() == ChipReservation.Phase.CONSOLIDATING
+                        ? withMoves(
+                                room,
+                                moved -> Optional.ofNullable(byPod.get(moved.ref()))
+                                        .flatMap(place -> freeIn(moved, place)))
+                        : Optional.of(room));
+    }
+
+    /** The place that the fewest pods have to leave. {@code current} is kept unless another is better. */
+    Optional<Room> soonest(Waiter waiter, Predicate<NodeDevices> among, @Nullable ChipReservation current) {
+        BlockerSearch.Goal goal = new BlockerSearch.Goal() {
+            @Override
+            public boolean permits(List<PodInfo> blockers) {
+                return true;
+            }
+
+            @Override
+            public Optional<Room> room(Placement.Fits placement, List<PodInfo> blockers) {
+                return Optional.of(new Room(waiter, placement, blockers, false, List.of()));
+            }
+        };
+        Function<NodeRoom, Stream<BlockerSearch.Candidate>> holders = node -> node.holders()
+                .map(pod -> new BlockerSearch.Candidate(List.of(pod), 0, pod.is(PodTrait.ENDLESS) ? ENDLESS : 1));
+        Optional<BlockerSearch.Result> kept = Optional.ofNullable(current)
+                .flatMap(own -> cluster.roomFor(waiter, own.node())
+                        .map(node -> new BlockerSearch(node, own.chips()::contains, goal, null)
+                                .run(holders.apply(node).toList())));
+        // With the greatest age, only a lower weight beats it.
+        BlockerSearch.Result start = kept.map(found -> new BlockerSearch.Result(
+                        found.room(),
+                        new BlockerSearch.Cost(found.cost().rank(), found.cost().weight(), Instant.MAX)))
+                .orElse(null);
+        return search(waiter, among, holders, goal, start);
+    }
+
+    /** Victims of lower priority: the lowest, then the fewest, then the youngest. A gang counts as all its pods. */
+    public Optional<Room> preempting(Waiter waiter, Predicate<NodeDevices> among) {
+        if (!waiter.isFullySimulated() || waiter.pod().is(PodTrait.NEVER_PREEMPTS)) {
+            return Optional.empty();
+        }
+        return search(
+                waiter,
+                among,
+                node -> node.staying()
+                        .map(cluster.pods()::evictedWith)
+                        .distinct()
+                        .filter(pods -> !pods.isEmpty()
+                                && pods.stream()
+                                        .allMatch(pod ->
+                                                pod.priority() < waiter.pod().priority() && mayEvict(pod)))
+                        .map(pods -> new BlockerSearch.Candidate(
+                                pods, Collections.max(Lists.transform(pods, PodInfo::priority)), pods.size())),
+                new Eviction(waiter, false, this),
+                null);
+    }
+
+    /** The fewest shares and vNPUs, of no higher priority, that all have room elsewhere. */
+    public Optional<Room> consolidating(Waiter waiter, Predicate<NodeDevices> among) {
+        if (!waiter.isFullySimulated()) {
+            return Optional.empty();
+        }
+        return search(
+                waiter,
+                among,
+                node -> node.holders()
+                        .filter(pod -> pod.is(PodTrait.MOVABLE)
+                                && mayEvict(pod)
+                                && pod.priority() <= waiter.pod().priority()
+                                && cluster.pods().gangOf(pod).isEmpty()
+                                && node.devicesOf(pod).noneMatch(DeviceName.Card.class::isInstance))
+                        .map(pod -> new BlockerSearch.Candidate(List.of(pod), 0, 1)),
+                new Eviction(waiter, true, this),
+                null);
+    }
+
+    private record Eviction(Waiter waiter, boolean moves, RoomFinder finder) implements BlockerSearch.Goal {
+        @Override
+        public boolean permits(List<PodInfo> blockers) {
+            return finder.cluster.budgetsAllow(blockers);
+        }
+
+        @Override
+        public Optional<Room> room(Placement.Fits placement, List<PodInfo> blockers) {
+            Room room = new Room(waiter, placement, blockers, !blockers.isEmpty(), List.of());
+            return moves
+                    ? finder.withMoves(room, replacement -> finder.free(replacement, node -> true, true))
+                    : Optional.of(room);
+        }
+    }
+
+    /** A replacement is created while its predecessor still runs, so it must fit beside it. */
+    private Optional<Room> withMoves(Room room, Function<Waiter, Optional<Room>> destination) {
+        List<Supplier<Optional<Room>>> steps = new ArrayList<>(List.of(() -> Optional.of(room)));
+        room.blockers()
+                .forEach(victim -> steps.add(() -> replacements.apply(victim).flatMap(destination)));
+        return cluster.together(steps, Supplier::get)
+                .map(rooms -> new Room(
+                        room.waiter(),
+                        room.placement(),
+                        room.blockers(),
+                        room.evicts(),
+                        rooms.subList(1, rooms.size())));
+    }
+
+    /** A node that has the NPUs and lacks something else is left to the scheduler, which preempts for CPU and memory. */
+    private Optional<Room> search(
+            Waiter waiter,
+            Predicate<NodeDevices> among,
+            Function<NodeRoom, Stream<BlockerSearch.Candidate>> candidates,
+            BlockerSearch.Goal goal,
+            BlockerSearch.@Nullable Result start) {
+        BlockerSearch.Result best = start;
+        for (NodeRoom node : cluster.roomsFor(waiter, among).toList()) {
+            if (!node.hasDevices() || node.without(List.of(), chip -> true).isPresent()) {
+                best = new BlockerSearch(node, chip -> true, goal, best)
+                        .run(candidates.apply(node).toList());
+            }
+        }
+        return Optional.ofNullable(best).map(BlockerSearch.Result::room);
+    }
+
+    private boolean mayEvict(PodInfo pod) {
+        return !pod.is(PodTrait.NEVER_EVICTED) && pod.deletion() == null && evictable.test(pod.ref());
+    }
+}

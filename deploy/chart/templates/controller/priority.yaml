@@ -1,0 +1,39 @@
+# For reservations and preemption, and to read the queues of Volcano.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ascend-dra-priority
+  labels: {{- include "ascend-dra.labels" . | nindent 4 }}
+rules:
+  - {apiGroups: [""], resources: [nodes], verbs: [get, patch]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+  - {apiGroups: [scheduling.volcano.sh], resources: [queues, podgroups], verbs: [list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: ascend-dra-priority
+  labels: {{- include "ascend-dra.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: ascend-dra-priority}
+subjects:
+  - {kind: ServiceAccount, name: ascend-dra-controller, namespace: {{ .Release.Namespace | quote }}}
+---
+# RBAC cannot limit a patch to one taint.
+{{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-own-taint") }}
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [nodes], operations: [UPDATE]}
+  matchConditions:
+    - name: by-the-controller
+      expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:ascend-dra-controller"
+  validations:
+    - expression: >-
+        ["labels", "annotations", "finalizers", "ownerReferences"].all(field,
+          dyn(object.metadata)[?field] == dyn(oldObject.metadata)[?field])
+        && [[object.spec, oldObject.spec], [oldObject.spec, object.spec]].all(pair,
+          dyn(pair[0]).all(field, field == "taints" || dyn(pair[0])[?field] == dyn(pair[1])[?field]))
+        && object.spec.?taints.orValue([]).filter(taint, taint.key != "npu.ascend-dra.io/starting" || taint.effect != "NoSchedule")
+          == oldObject.spec.?taints.orValue([]).filter(taint, taint.key != "npu.ascend-dra.io/starting")
+      reason: Forbidden
+      message: the controller may change only the taint npu.ascend-dra.io/starting:NoSchedule of a node

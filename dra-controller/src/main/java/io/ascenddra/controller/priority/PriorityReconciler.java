@@ -1,0 +1,134 @@
+package io.ascenddra.controller.priority;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.ascenddra.allocation.device.ChipReservation;
+import io.ascenddra.allocation.match.RequestResolver;
+import io.ascenddra.allocation.priority.ClusterPods;
+import io.ascenddra.allocation.priority.ClusterRoom;
+import io.ascenddra.allocation.priority.PodGroup;
+import io.ascenddra.allocation.priority.ReservationPlan;
+import io.ascenddra.allocation.priority.ReservationPlanner;
+import io.ascenddra.allocation.priority.RoomFinder;
+import io.ascenddra.allocation.priority.SearchHistory;
+import io.ascenddra.allocation.priority.Waiter;
+import io.ascenddra.allocation.request.PodDemand;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.controller.cache.ClusterCache;
+import io.ascenddra.controller.cache.ClusterSnapshot;
+import io.ascenddra.controller.cache.SkippedObjects;
+import io.ascenddra.controller.cache.SnapshotBuilder;
+import io.ascenddra.daemon.ControlLoop;
+import io.ascenddra.daemon.EventSpec;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans the reservations from each published snapshot, on a thread of its own, so that a long search delays no slice.
+ * Victims are evicted only after their reservation is stored and its chips are withheld.
+ */
+public final class PriorityReconciler {
+    private static final Duration TICK = Duration.ofSeconds(1);
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
+
+    private final Settings settings;
+    private final ClusterCache cache;
+    private final SkippedObjects skipped;
+    private final Consumer<EventSpec> events;
+    private final Predicate<Waiter> withinQuota;
+    private final ReservationStore store;
+    private final VictimEvictor evictor;
+    private final StartTaints taints;
+    private final SearchHistory history = new SearchHistory();
+    private final ControlLoop loop = new ControlLoop("reservations");
+    private final PodCache pods;
+    private volatile @Nullable ClusterSnapshot latest;
+
+    /** {@code withinQuota} is false for a pod whose allocation would be refused. */
+    public PriorityReconciler(
+            KubernetesClient client,
+            String namespace,
+            Settings settings,
+            ClusterCache cache,
+            SkippedObjects skipped,
+            Consumer<EventSpec> events,
+            Predicate<Waiter> withinQuota) {
+
+        this.settings = settings;
+        this.cache = cache;
+        this.skipped = skipped;
+        this.events = events;
+        this.withinQuota = withinQuota;
+        store = new ReservationStore(client, namespace, events);
+        evictor = new VictimEvictor(client, events);
+        taints = new StartTaints(client);
+        pods = new PodCache(client, skipped, loop::signal);
+    }
+
+    /** {@code groups} are as for {@link ClusterPods}. */
+    public void start(Supplier<Map<String, PodGroup>> groups) {
+        loop.start(() -> {
+            long began = System.nanoTime();
+            boolean unfinished = reconcile(groups.get(), Instant.now());
+            TimeUnit.NANOSECONDS.sleep(Math.min(System.nanoTime() - began, LONGEST_PAUSE.toNanos()));
+            return unfinished ? Duration.ZERO : TICK;
+        });
+    }
+
+    public void observe(ClusterSnapshot published) {
+        latest = published;
+        loop.signal();
+    }
+
+    /** Returns whether some pods were left for the next call. */
+    boolean reconcile(Map<String, PodGroup> groups, Instant now) {
+        ClusterSnapshot snapshot = latest;
+        if (snapshot == null) {
+            return false;
+        }
+        List<ChipReservation> previous = store.read();
+        List<PodDemand> refused = snapshot.pending().stream()
+                .filter(pod -> pod.pod().unschedulable())
+                .toList();
+        if (refused.isEmpty() && previous.isEmpty()) {
+            store.write(List.of(), snapshot.reservations(), now);
+            taints.apply(List.of(), snapshot);
+            return false;
+        }
+        ClusterPods all = pods.at(groups, now);
+        RequestResolver resolver = cache.resolver();
+        RoomFinder finder = new RoomFinder(
+                new ClusterRoom(snapshot.nodes(), all, resolver.matcher()),
+                pod -> Waiter.replacing(pod, cache.claims()::get, resolver),
+                evictor::isEvictable);
+        ReservationPlan plan = new ReservationPlanner(settings, finder, history, withinQuota, previous)
+                .plan(refused.stream()
+                        .flatMap(pod -> all.get(pod.ref()).filter(found -> found.deletion() == null).stream()
+                                .map(found -> Waiter.of(found, pod.demand(), pod.nodes(), resolver)))
+                        .toList());
+        plan.failures().forEach((pod, failure) -> skipped.report(SnapshotBuilder.reference(pod), failure));
+        store.write(plan.reservations(), snapshot.reservations(), now);
+        plan.abandoned().forEach(this::reportAbandoned);
+        taints.apply(plan.reservations(), snapshot);
+        plan.evicting().stream().collect(groupingBy(ChipReservation::group)).values().stream()
+                .filter(snapshot.reservations()::containsAll)
+                .forEach(group -> evictor.evict(group, all));
+        return plan.unfinished();
+    }
+
+    private void reportAbandoned(ChipReservation reservation) {
+        events.accept(EventSpec.warning(
+                SnapshotBuilder.reference(reservation.pod()),
+                "NpuReservationAbandoned",
+                "the scheduler did not bind the pod to the free NPUs that were reserved on %s, so that node is not tried again; its FailedScheduling Events give the cause"
+                        .formatted(reservation.node())));
+    }
+}

@@ -1,0 +1,138 @@
+package io.ascenddra.controller.volcano;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Sets;
+import io.ascenddra.allocation.priority.PodGroup;
+import io.ascenddra.allocation.request.PodRef;
+import io.ascenddra.api.Driver;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.controller.cache.ClaimCache;
+import io.ascenddra.controller.cache.ObjectCache;
+import io.ascenddra.controller.cache.OptionalCache;
+import io.ascenddra.controller.cache.SkippedObjects;
+import io.ascenddra.controller.cache.SnapshotBuilder;
+import io.ascenddra.daemon.ControlLoop;
+import io.ascenddra.daemon.EventSpec;
+import io.ascenddra.daemon.SchedulingGates;
+import io.ascenddra.translation.pod.PodSpecCleanup;
+import io.ascenddra.translation.vendor.ResourceNames;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Removes the gate from the pods that fit their Queues. Only the leader does, so no two decisions overlap. */
+public final class QueueGate {
+    public static final String NAME = Driver.NAME + "/queue";
+
+    private static final Logger LOG = LoggerFactory.getLogger(QueueGate.class);
+    private static final Duration PERIOD = Duration.ofSeconds(1);
+    private static final Duration PAUSE = Duration.ofMillis(100);
+    private static final String API = "scheduling.volcano.sh";
+
+    private final ControlLoop loop = new ControlLoop("volcano-queues");
+    private final ObjectCache<QueuedPod> pods = new ObjectCache<>();
+    private final OptionalCache<QueueLimits> queues;
+    private final OptionalCache<PodGroup> groups;
+    private final QueueUsage usage;
+    private final SchedulingGates gates;
+    private final Consumer<EventSpec> events;
+
+    /** Those that the cache may still show with their gate. */
+    private final Set<PodRef> released = new HashSet<>();
+
+    private Map<PodRef, String> refused = Map.of();
+
+    private QueueGate(
+            KubernetesClient client,
+            Settings settings,
+            ClaimCache claims,
+            SkippedObjects skipped,
+            Consumer<EventSpec> events) {
+        this.events = events;
+        usage = new QueueUsage(claims::get);
+        gates = new SchedulingGates(client);
+        ResourceNames legacy = new ResourceNames(settings.legacy());
+        queues = new OptionalCache<>(
+                client,
+                new OptionalCache.Kind(API, List.of("v1beta1"), "Queue", "queues", false),
+                queue -> QueueLimits.of(queue, legacy::has),
+                skipped);
+        groups = new OptionalCache<>(
+                client,
+                new OptionalCache.Kind(API, List.of("v1beta1"), "PodGroup", "podgroups", true),
+                group -> Optional.of(PodGroup.of(group)),
+                skipped);
+        pods.watch(
+                client.pods().inAnyNamespace().withField("spec.schedulerName", PodSpecCleanup.VOLCANO),
+                QueuedPod::of,
+                skipped);
+    }
+
+    /** Returns after the first lists. */
+    public static QueueGate start(
+            KubernetesClient client,
+            Settings settings,
+            ClaimCache claims,
+            SkippedObjects skipped,
+            Consumer<EventSpec> events) {
+        QueueGate gate = new QueueGate(client, settings, claims, skipped, events);
+        gate.pods.onChange(gate.loop::signal);
+        gate.queues.onChange(gate.loop::signal);
+        gate.loop.start(() -> {
+            gate.reconcile();
+            Thread.sleep(PAUSE.toMillis());
+            return PERIOD;
+        });
+        return gate;
+    }
+
+    /** By {@code namespace/name}. */
+    public Map<String, PodGroup> groups() {
+        return groups.asMap();
+    }
+
+    private void reconcile() {
+        List<QueuedPod> all = List.copyOf(pods.values());
+        Set<PodRef> gated =
+                all.stream().filter(QueuedPod::gated).map(QueuedPod::ref).collect(toSet());
+        released.retainAll(gated);
+        if (gated.isEmpty()) {
+            return;
+        }
+        // Volcano may have been installed since the last look.
+        queues.refreshIfAbsent();
+        groups.refreshIfAbsent();
+        QueueAdmission.Decision decision = new QueueAdmission(
+                        Map.copyOf(queues.asMap()), Map.copyOf(groups.asMap()), usage)
+                .decide(
+                        all.stream()
+                                .map(pod -> released.contains(pod.ref()) ? pod.admitted() : pod)
+                                .toList(),
+                        Instant.now());
+        decision.admitted().forEach(this::release);
+        Sets.difference(decision.refused().entrySet(), refused.entrySet())
+                .forEach(refusal -> events.accept(EventSpec.warning(
+                        SnapshotBuilder.reference(refusal.getKey()), "NpuQueueFull", refusal.getValue())));
+        refused = decision.refused();
+    }
+
+    private void release(PodRef pod) {
+        try {
+            gates.remove(pod.namespace(), pod.name(), pod.uid(), NAME);
+            released.add(pod);
+        } catch (KubernetesClientException e) {
+            LOG.warn("cannot remove the scheduling gate of pod {}, and will try again: {}", pod, e.getMessage());
+        }
+        loop.reportProgress();
+    }
+}

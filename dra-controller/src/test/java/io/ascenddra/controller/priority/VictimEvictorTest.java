@@ -1,0 +1,82 @@
+package io.ascenddra.controller.priority;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.ascenddra.allocation.device.ChipReservation;
+import io.ascenddra.allocation.priority.ClusterPods;
+import io.ascenddra.allocation.request.PodInfo;
+import io.ascenddra.allocation.request.PodRef;
+import io.ascenddra.controller.MockCluster;
+import io.ascenddra.controller.TestClaims;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class VictimEvictorTest {
+    private final MockCluster cluster = new MockCluster();
+    private final VictimEvictor evictor = new VictimEvictor(cluster.client, cluster.events::add);
+    private final List<PodInfo> victims = Stream.of("one", "two")
+            .map(name -> PodInfo.of(TestClaims.pod(name, "", "nodeName: a", "")).orElseThrow())
+            .toList();
+
+    @AfterEach
+    void close() {
+        cluster.close();
+    }
+
+    @Test
+    void eachVictimIsEvictedOnceAndToldForWhom() {
+        evict();
+        evict();
+
+        assertThat(cluster.events)
+                .extracting(event -> event.about().getName() + " " + event.reason() + ": " + event.message())
+                .containsExactly(
+                        "one NpuPreempted: preempted by pod ml/urgent, of priority 9, for NPUs of a",
+                        "two NpuPreempted: preempted by pod ml/urgent, of priority 9, for NPUs of a");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {403, 429})
+    void oneRefusalSparesEveryVictim(int status) {
+        cluster.fail("POST .*/two/eviction", status);
+        evict();
+
+        assertThat(cluster.events).isEmpty();
+        assertThat(victims)
+                .extracting(victim -> evictor.isEvictable(victim.ref()))
+                .containsExactly(true, false);
+    }
+
+    @Test
+    void afterAFailureOfTheApiServerTheSameVictimsAreTried() {
+        cluster.fail("POST .*/two/eviction", 500);
+        assertThatThrownBy(this::evict).isInstanceOf(KubernetesClientException.class);
+
+        cluster.recover();
+        evict();
+        assertThat(cluster.events).hasSize(2);
+    }
+
+    private void evict() {
+        evictor.evict(
+                List.of(new ChipReservation(
+                        new PodRef("ml", "urgent", "urgent"),
+                        "g",
+                        9,
+                        "a",
+                        List.of(0),
+                        ChipReservation.Phase.PREEMPTING,
+                        Instant.EPOCH,
+                        victims.stream().map(PodInfo::ref).toList(),
+                        null)),
+                new ClusterPods(victims, List.of(), Map.of(), Instant.EPOCH));
+    }
+}

@@ -1,0 +1,137 @@
+package io.ascenddra.controller.volcano;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.allocation.priority.PodGroup;
+import io.ascenddra.allocation.request.NpuClaim;
+import io.ascenddra.allocation.request.PodRef;
+import io.ascenddra.controller.TestClaims;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class QueueAdmissionTest {
+    private static final Instant NOW = Instant.parse("2026-01-01T00:00:00Z");
+    private static final String CARDS = "huawei.com/Ascend910";
+
+    private final Map<String, QueueLimits> queues = new HashMap<>();
+    private final Map<String, PodGroup> groups = new HashMap<>();
+    private final Map<String, NpuClaim> claims = new HashMap<>();
+    private final List<QueuedPod> pods = new ArrayList<>();
+
+    @Test
+    void aGangIsAdmittedWholeOrNotAtAllAndASmallerOneMayPass() {
+        queue("q", "capability: {huawei.com/Ascend910: '4', cpu: 1}");
+        job("a", "q", 3, 3);
+        job("b", "q", 2, 2);
+        job("c", "q", 1, 1);
+
+        assertThat(admitted(NOW)).containsExactly("a0", "a1", "a2", "c0");
+        assertThat(decide(NOW).refused().values())
+                .hasSize(2)
+                .allMatch(
+                        reason -> reason.startsWith(
+                                "Queue q limits huawei.com/Ascend910 to 4, and has no room for the 2 that the gang's 2 pods need"));
+    }
+
+    @Test
+    void anElasticJobGetsWhatFitsBeginningWithEachTasksMinimum() {
+        queue("q", "capability: {huawei.com/Ascend910: 3}");
+        job("a", "q", 2, 5);
+        pods.add(new QueuedPod(
+                new PodRef("ml", "z", "z"), NOW, 0, "ml/a", "master", true, Map.of(CARDS, 1L), List.of()));
+        groups.put("ml/a", new PodGroup("q", 2, Map.of("master", 1, "worker", 1)));
+
+        assertThat(admitted(NOW)).containsExactly("a0", "z", "a1");
+    }
+
+    @Test
+    void aParentLimitsItsChildrenTogetherButTheRootLimitsNothing() {
+        queue("root", "capability: {huawei.com/Ascend910: 0}");
+        queue("team", "parent: root, capability: {huawei.com/Ascend910: 3}");
+        queue("one", "parent: team");
+        queue("two", "parent: team");
+        job("a", "one", 2, 2);
+        job("b", "two", 2, 2);
+
+        assertThat(admitted(NOW)).containsExactly("a0", "a1");
+    }
+
+    @Test
+    void aGangThatWasAdmittedInPartIsCompletedFirst() {
+        queue("q", "capability: {huawei.com/Ascend910: 3}");
+        job("a", "q", 2, 2);
+        job("b", "q", 2, 2);
+        pods.set(2, pods.get(2).admitted());
+
+        assertThat(admitted(NOW)).containsExactly("b1");
+    }
+
+    @Test
+    void aGangsLastPodsAreWaitedForBriefly() {
+        queue("q", "capability: {huawei.com/Ascend910: 8}");
+        job("a", "q", 3, 2);
+
+        assertThat(admitted(NOW.plusSeconds(5))).isEmpty();
+        assertThat(admitted(NOW.plusSeconds(11))).containsExactly("a0", "a1");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            deviceclass/card: 0         | exactly: {deviceClassName: card}                                                           | 0
+            deviceclass/card: 5         | firstAvailable: [{name: a, deviceClassName: card, count: 2}, {name: b, deviceClassName: card}] | 2
+            cores.deviceclass/share: 70 | firstAvailable: [{name: a, deviceClassName: share, capacity: {requests: {cores: 40}}}]     | 1
+            deviceclass/share: 0        | exactly: {deviceClassName: card}                                                           | 3
+            """)
+    void whatVolcanoWouldNotCountIsCounted(String capability, String request, int fitting) {
+        queue("q", "capability: {" + capability + "}");
+        groups.put("ml/a", new PodGroup("q", 1, Map.of()));
+        for (String name : List.of("a0", "a1", "a2")) {
+            claims.put(name, NpuClaim.of(TestClaims.claimOf(name, "requests: [{name: npu, " + request + "}]")));
+            pods.add(new QueuedPod(new PodRef("ml", name, name), NOW, 0, "ml/a", "", true, Map.of(), List.of(name)));
+        }
+
+        assertThat(admitted(NOW)).hasSize(fitting);
+    }
+
+    private void queue(String name, String spec) {
+        QueueLimits.of(
+                        TestClaims.YAML.unmarshal(
+                                "metadata: {name: %s}\nspec: {%s}".formatted(name, spec),
+                                GenericKubernetesResource.class),
+                        CARDS::equals)
+                .ifPresent(queue -> queues.put(name, queue));
+    }
+
+    private void job(String name, String queue, int minMember, int replicas) {
+        groups.put("ml/" + name, new PodGroup(queue, minMember, Map.of()));
+        IntStream.range(0, replicas)
+                .forEach(n -> pods.add(new QueuedPod(
+                        new PodRef("ml", name + n, name + n),
+                        NOW,
+                        0,
+                        "ml/" + name,
+                        "worker",
+                        true,
+                        Map.of(CARDS, 1L),
+                        List.of())));
+    }
+
+    private List<String> admitted(Instant now) {
+        return decide(now).admitted().stream().map(PodRef::name).toList();
+    }
+
+    private QueueAdmission.Decision decide(Instant now) {
+        return new QueueAdmission(
+                        queues, groups, new QueueUsage((namespace, name) -> Optional.ofNullable(claims.get(name))))
+                .decide(pods, now);
+    }
+}
