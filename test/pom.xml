@@ -89,7 +89,7 @@
       <!-- Tests that need root, the built images and the cluster tools. -->
       <id>cluster</id>
       <properties>
-        <it.test>*IT</it.test>
+        <it.test>*IT,!VolcanoIT</it.test>
         <side.by.side>true</side.by.side>
         <skipITs>false</skipITs>
       </properties>

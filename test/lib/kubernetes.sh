@@ -36,12 +36,37 @@ kubernetes_programs() {
   echo "$folder/bin"
 }
 
+# use_go_module MODULE: downloads its dependencies, and sets the caller's `go` to the command that works in it.
+use_go_module() {
+  go=$(tool go)
+  go=(env -u GOROOT CGO_ENABLED=0 GOTOOLCHAIN=local "$go/bin/go" -C "$1")
+  quietly "${go[@]}" mod download || die "could not get the Go modules of $1; check GOPROXY"
+}
+
+# Prints the folder that holds Kueue's program, CRDs and webhooks.
+kueue_home() {
+  local module=$REPO/test/kueue folder
+  folder=$CACHE/kueue-$(fingerprint "$(cat "$module"/go.{mod,sum})" "${TOOLS[go]}")
+  cached "$folder" build_kueue "$module" >&2
+  echo "$folder"
+}
+
+# build_kueue FOLDER MODULE
+build_kueue() {
+  local go source
+  use_go_module "$2"
+  step "Building Kueue, which takes about 6 CPU-minutes the first time"
+  "${go[@]}" build -buildvcs=false -trimpath -gcflags all=-dwarf=false -ldflags "-s -w" -o "$1/bin/" tool ||
+    die "could not build Kueue"
+  source=$("${go[@]}" list -m -f '{{.Dir}}' sigs.k8s.io/kueue)/config/components
+  cp -r --no-preserve=mode "$source/crd/bases" "$1/crds"
+  cp --no-preserve=mode "$source/webhook/manifests.yaml" "$1/webhooks.yaml"
+}
+
 # build_kubernetes FOLDER MODULE
 build_kubernetes() {
   local go version minor stamp=-X=k8s.io/component-base/version packages
-  go=$(tool go)
-  go=(env -u GOROOT CGO_ENABLED=0 GOTOOLCHAIN=local "$go/bin/go" -C "$2")
-  quietly "${go[@]}" mod download || die "could not get Kubernetes' Go modules; check GOPROXY"
+  use_go_module "$2"
   version=$("${go[@]}" list -m -f '{{.Version}}' k8s.io/kubernetes)
   IFS=. read -r _ minor _ <<<"$version"
   packages=$("${go[@]}" list -deps tool | wc -l)

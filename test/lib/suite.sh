@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# shellcheck disable=SC2034 # NAME is for the scripts that source this
+# shellcheck disable=SC2034 # NAME and VOLCANO are for the scripts that source this
 # What test/run and test/bench share: the tools, the images, and a run of Maven against them.
 
 source "$REPO/test/lib/tools.sh"
@@ -7,12 +7,14 @@ source "$REPO/test/lib/images.sh"
 
 KUBERNETES=$DEFAULT_RELEASE
 
-# read_arguments ARGUMENT...: sets KUBERNETES from --kubernetes, and NAME to the one other argument, if there is one.
+# read_arguments ARGUMENT...: sets KUBERNETES from --kubernetes, VOLCANO from --volcano, and NAME to the one other argument, if there is one.
 read_arguments() {
   NAME=
+  VOLCANO=false
   while (($#)); do
     case $1 in
       --kubernetes) require_release "${2:-}" && KUBERNETES=$2 && shift ;;
+      --volcano) VOLCANO=true ;;
       -h | --help) usage && exit ;;
       -*) usage >&2 && exit 2 ;;
       *) [[ -z $NAME ]] || { usage >&2 && exit 2; } && NAME=$1 ;;

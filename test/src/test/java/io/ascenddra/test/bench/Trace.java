@@ -42,12 +42,17 @@ record Trace(List<Step> steps, int warmUp) {
                 EIGHT_CARDS);
     }
 
+    /** Each kind as often as its weight says. */
+    static List<Kind> urn() {
+        return kinds().stream()
+                .flatMap(kind -> Collections.nCopies(kind.weight(), kind).stream())
+                .toList();
+    }
+
     /** Random jobs leave whenever the next arrival would exceed the load. The warm-up ends at the first departure. */
     static Trace of(double chipsOfLoad, int arrivals) {
         Random random = new Random(SEED);
-        List<Kind> urn = kinds().stream()
-                .flatMap(kind -> Collections.nCopies(kind.weight(), kind).stream())
-                .toList();
+        List<Kind> urn = urn();
         List<Job> running = new ArrayList<>();
         List<Step> steps = new ArrayList<>();
         int warmUp = 0;

@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimStatus;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -75,6 +76,31 @@ public final class FakeNodes implements AutoCloseable {
                                     IntStream.range(0, 8)
                                             .mapToObj("{name: d%d}"::formatted)
                                             .toList()))
+                    .create();
+        }
+        return nodes;
+    }
+
+    /** One node with copies of these slices and no NpuNode. A running controller would delete the copies. */
+    public static FakeNodes copyOf(Cluster cluster, List<ResourceSlice> slices) {
+        FakeNodes nodes = new FakeNodes(cluster);
+        String name = LABEL + "-copy";
+        nodes.names.add(name);
+        nodes.addNode(name);
+        for (ResourceSlice slice : slices) {
+            nodes.client
+                    .resource(slice.edit()
+                            .withNewMetadata()
+                            .withName("copy-" + slice.getMetadata().getName())
+                            .addToLabels(LABEL, "true")
+                            .endMetadata()
+                            .editSpec()
+                            .withNodeName(name)
+                            .editPool()
+                            .withName(name + "/npu-0")
+                            .endPool()
+                            .endSpec()
+                            .build())
                     .create();
         }
         return nodes;

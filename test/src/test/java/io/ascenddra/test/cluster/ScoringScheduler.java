@@ -7,10 +7,10 @@ import java.nio.file.Files;
 public final class ScoringScheduler implements AutoCloseable {
     public static final String NAME = "scoring";
 
-    private final Process process;
+    private final NodeProcess process;
 
-    /** There is no cluster DNS and no kube-proxy, so it is given the address behind the Service. */
-    public ScoringScheduler(Cluster cluster) throws IOException {
+    /** The host and the path of the extender. There is no cluster DNS and no kube-proxy, so it is the address behind the Service. */
+    public static String endpoint(Cluster cluster) {
         String address = cluster.kubectl(
                 "get",
                 "endpointslices",
@@ -22,17 +22,20 @@ public final class ScoringScheduler implements AutoCloseable {
                 "secret/ascend-dra-scoring",
                 "--namespace=ascend-dra",
                 "--output=go-template={{base64decode .data.token}}");
+        return address + "/" + token;
+    }
+
+    public ScoringScheduler(Cluster cluster) throws IOException {
         String configuration = Files.readString(Cluster.CHECKOUT.resolve("deploy/schedulers/kube-scheduler.yaml"))
-                        .replace("ascend-dra-scoring.ascend-dra.svc/TOKEN", address + "/" + token)
+                        .replace("ascend-dra-scoring.ascend-dra.svc/TOKEN", endpoint(cluster))
                         .replace("/etc/kubernetes/scheduler.conf", "/run/cluster/kubeconfig")
                 + "leaderElection: {leaderElect: false}\nprofiles: [{schedulerName: " + NAME + "}]\n";
         cluster.exec(configuration, "tee", "/run/cluster/scoring.yaml").succeeded();
-        process = cluster.spawn(
-                "sh",
-                "-c",
+        process = new NodeProcess(
+                cluster,
+                "scoring-scheduler",
                 "exec kube-scheduler --config /run/cluster/scoring.yaml --secure-port 0"
-                        + " --feature-gates DRAPartitionableDevices=true,DRAConsumableCapacity=true"
-                        + " >/run/cluster/log/scoring-scheduler.log 2>&1");
+                        + " --feature-gates DRAPartitionableDevices=true,DRAConsumableCapacity=true");
     }
 
     public Placements in(Namespace test) {
@@ -41,7 +44,6 @@ public final class ScoringScheduler implements AutoCloseable {
 
     @Override
     public void close() {
-        process.descendants().forEach(ProcessHandle::destroyForcibly);
-        process.destroyForcibly();
+        process.close();
     }
 }
