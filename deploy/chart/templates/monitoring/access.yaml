@@ -58,3 +58,4 @@ metadata:
 rules:
   - {apiGroups: [""], resources: [serviceaccounts/token], resourceNames: [ascend-dra-top], verbs: [create]}
   - {apiGroups: [""], resources: [pods/proxy], verbs: [create]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [ascend-dra-reservations], verbs: [get]}
