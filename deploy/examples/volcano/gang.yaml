@@ -38,4 +38,5 @@ spec:
               image: ascend-dra/workload:dev
               command: [npu-burn, --seconds, "5"]
               resources:
+                requests: {cpu: 100m, memory: 64Mi}
                 claims: [{name: npu}]

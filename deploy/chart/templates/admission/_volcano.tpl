@@ -1,4 +1,4 @@
-{{/* Translation does the same for its pods. If this is skipped, only Volcano's own count limits the pod's Queue. */}}
+{{/* Translation does the same for its pods. It may be skipped, so that other drivers' pods do not depend on the controller. */}}
 {{- define "ascend-dra.volcanoWebhook" -}}
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "volcano-pods" "timeout" 5) | nindent 2 }}
   failurePolicy: Ignore

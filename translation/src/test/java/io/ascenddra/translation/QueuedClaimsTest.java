@@ -69,7 +69,7 @@ class QueuedClaimsTest {
             ~Ascend910: 2, ~Ascend310: 1k     | {deviceclass/ascend-npu:1002}                                   | covers every model
             ~npu-core: 40                     | {huawei.com/npu-core:40}                                        | has no equivalent
             ~Ascend310P-2c: 3                 | {deviceclass/ascend-vnpu:3,cores.deviceclass/ascend-vnpu:1P,memory.deviceclass/ascend-vnpu:1P,seats.deviceclass/ascend-vnpu:1P} |
-            ~vnpu-cores: 200, ~vnpu-memory.1Gi: 64 | {cores.deviceclass/ascend-share:200,memory.deviceclass/ascend-share:64Gi,seats.deviceclass/ascend-share:1P,processes.deviceclass/ascend-share:1P} |
+            ~vnpu-cores: 200, ~vnpu-memory.1Gi: 64 | {cores.deviceclass/ascend-share:200,memory.deviceclass/ascend-share:64Gi,seats.deviceclass/ascend-share:1P,processes.deviceclass/ascend-share:1P} | limits only shares
             """)
     void aQueuesLegacyLimitsBecomeLimitsOnClasses(String capability, String rewritten, String warning) {
         ObjectNode queue =

@@ -3,6 +3,7 @@ package io.ascenddra.allocation.priority;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Maps;
+import io.ascenddra.api.Driver;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import java.util.Map;
 
@@ -12,6 +13,9 @@ import java.util.Map;
  * @param minTaskMembers how many of the {@code minMember} pods each task has to provide
  */
 public record PodGroup(String queue, int minMember, Map<String, Integer> minTaskMembers) {
+    /** The scheduling gate that holds a pod of Volcano until it fits its Queue. */
+    public static final String QUEUE_GATE = Driver.NAME + "/queue";
+
     public static PodGroup of(GenericKubernetesResource group) {
         Map<String, Number> tasks = requireNonNullElse(group.get("spec", "minTaskMember"), Map.of());
         return new PodGroup(

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.ascenddra.allocation.priority.PodGroup;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.PendingPod;
 import io.ascenddra.allocation.request.PodDemand;
@@ -31,15 +32,6 @@ public record PodDiagnosis(Cluster cluster, Pod pod) {
         if (pod.getSpec().getNodeName() != null) {
             return stoppedPlugin().orElseGet(this::onItsNode);
         }
-        if (!pod.getSpec().getSchedulingGates().isEmpty()) {
-            String gates = pod.getSpec().getSchedulingGates().stream()
-                    .map(gate -> gate.getName())
-                    .collect(joining(", "));
-            return Answer.waits(
-                    "It is held by the scheduling gate %s%s."
-                            .formatted(gates, lastWarning().map(": "::concat).orElse("")),
-                    "Whatever set the gate has to remove it.");
-        }
         List<NpuClaim> claims = new ArrayList<>();
         for (PodResourceClaim wanted : pod.getSpec().getResourceClaims()) {
             Optional<ResourceClaim> claim =
@@ -49,10 +41,25 @@ public record PodDiagnosis(Cluster cluster, Pod pod) {
             }
             claims.add(NpuClaim.of(claim.get()));
         }
+        if (!pod.getSpec().getSchedulingGates().isEmpty()) {
+            return gated();
+        }
         return PendingPod.of(pod)
                 .map(pending -> withClaims(pending, claims))
                 .orElseGet(() -> Answer.waits(
                         "It has no claim, so it is not waiting for this driver. " + schedulerMessage(), ""));
+    }
+
+    private Answer gated() {
+        String gates = pod.getSpec().getSchedulingGates().stream()
+                .map(gate -> gate.getName())
+                .collect(joining(", "));
+        return Answer.waits(
+                "It is held by the scheduling gate %s%s."
+                        .formatted(gates, lastWarning().map(": "::concat).orElse("")),
+                gates.equals(PodGroup.QUEUE_GATE)
+                        ? "The controller removes the gate once the pod's PodGroup has its minMember pods, and its Queue exists and has room."
+                        : "Whatever set the gate has to remove it.");
     }
 
     private Answer withClaims(PendingPod pending, List<NpuClaim> claims) {

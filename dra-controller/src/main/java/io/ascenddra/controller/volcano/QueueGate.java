@@ -2,10 +2,10 @@ package io.ascenddra.controller.volcano;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Sets;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import io.ascenddra.allocation.priority.PodGroup;
 import io.ascenddra.allocation.request.PodRef;
-import io.ascenddra.api.Driver;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cache.ClaimCache;
 import io.ascenddra.controller.cache.ObjectCache;
@@ -32,8 +32,6 @@ import org.slf4j.LoggerFactory;
 
 /** Removes the gate from the pods that fit their Queues. Only the leader does, so no two decisions overlap. */
 public final class QueueGate {
-    public static final String NAME = Driver.NAME + "/queue";
-
     private static final Logger LOG = LoggerFactory.getLogger(QueueGate.class);
     private static final Duration PERIOD = Duration.ofSeconds(1);
     private static final Duration PAUSE = Duration.ofMillis(100);
@@ -43,6 +41,7 @@ public final class QueueGate {
     private final ObjectCache<QueuedPod> pods = new ObjectCache<>();
     private final OptionalCache<QueueLimits> queues;
     private final OptionalCache<PodGroup> groups;
+    private final Duration patience;
     private final QueueUsage usage;
     private final SchedulingGates gates;
     private final Consumer<EventSpec> events;
@@ -50,7 +49,9 @@ public final class QueueGate {
     /** Those that the cache may still show with their gate. */
     private final Set<PodRef> released = new HashSet<>();
 
-    private Map<PodRef, String> refused = Map.of();
+    /** The last reason that each pod was given. It is repeated before its Event expires, after an hour by default. */
+    private final Cache<PodRef, String> told =
+            CacheBuilder.newBuilder().expireAfterWrite(Duration.ofMinutes(30)).build();
 
     private QueueGate(
             KubernetesClient client,
@@ -59,6 +60,7 @@ public final class QueueGate {
             SkippedObjects skipped,
             Consumer<EventSpec> events) {
         this.events = events;
+        patience = Duration.ofSeconds(settings.reservation().afterSeconds());
         usage = new QueueUsage(claims::get);
         gates = new SchedulingGates(client);
         ResourceNames legacy = new ResourceNames(settings.legacy());
@@ -104,7 +106,7 @@ public final class QueueGate {
     private void reconcile() {
         List<QueuedPod> all = List.copyOf(pods.values());
         Set<PodRef> gated =
-                all.stream().filter(QueuedPod::gated).map(QueuedPod::ref).collect(toSet());
+                all.stream().filter(QueuedPod::isGated).map(QueuedPod::ref).collect(toSet());
         released.retainAll(gated);
         if (gated.isEmpty()) {
             return;
@@ -118,17 +120,19 @@ public final class QueueGate {
                         all.stream()
                                 .map(pod -> released.contains(pod.ref()) ? pod.admitted() : pod)
                                 .toList(),
-                        Instant.now());
+                        Instant.now().minus(patience));
         decision.admitted().forEach(this::release);
-        Sets.difference(decision.refused().entrySet(), refused.entrySet())
-                .forEach(refusal -> events.accept(EventSpec.warning(
-                        SnapshotBuilder.reference(refusal.getKey()), "NpuQueueFull", refusal.getValue())));
-        refused = decision.refused();
+        decision.refused().forEach((pod, reason) -> {
+            if (!reason.equals(told.getIfPresent(pod))) {
+                told.put(pod, reason);
+                events.accept(EventSpec.warning(SnapshotBuilder.reference(pod), "NpuQueueFull", reason));
+            }
+        });
     }
 
     private void release(PodRef pod) {
         try {
-            gates.remove(pod.namespace(), pod.name(), pod.uid(), NAME);
+            gates.remove(pod.namespace(), pod.name(), pod.uid(), PodGroup.QUEUE_GATE);
             released.add(pod);
         } catch (KubernetesClientException e) {
             LOG.warn("cannot remove the scheduling gate of pod {}, and will try again: {}", pod, e.getMessage());

@@ -19,7 +19,7 @@ import java.util.function.Predicate;
 record QueueLimits(String name, String parent, Map<String, Long> capability) {
     static final String DEVICE_CLASS = "deviceclass/";
 
-    /** Volcano writes the nodes' totals into it, which leave out every node of this driver. */
+    /** It stands for the whole cluster, so Volcano applies no limit of its own to it. */
     private static final String ROOT = "root";
 
     /** Empty for the root. */

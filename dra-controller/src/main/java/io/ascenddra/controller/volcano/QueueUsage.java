@@ -28,6 +28,21 @@ record QueueUsage(BiFunction<String, String, Optional<NpuClaim>> claims) {
         return total;
     }
 
+    long of(Collection<QueuedPod> pods, String key) {
+        return of(pods).getOrDefault(key, 0L);
+    }
+
+    /** Whether the pod is charged something under this key that Volcano does not count. */
+    boolean isHiddenFromVolcano(QueuedPod pod, String key) {
+        return (pod.translated() && pod.legacy().containsKey(key))
+                || claimsOf(pod)
+                        .flatMap(claim -> claim.demand().requests().stream())
+                        .filter(request -> request.alternatives().stream()
+                                .anyMatch(one ->
+                                        one.name().contains("/") || one.count().isEmpty()))
+                        .anyMatch(request -> mostOf(request).containsKey(key));
+    }
+
     boolean isKnown(QueuedPod pod) {
         return pod.claims() != null && claimsOf(pod).count() == pod.claims().size();
     }

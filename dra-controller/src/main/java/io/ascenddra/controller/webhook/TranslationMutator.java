@@ -45,6 +45,10 @@ public record TranslationMutator(
                         : translateNew(undone, schedulerExists))
                 .orElse(null);
         if (translation == null) {
+            if (!request.isUpdate()) {
+                // Another plugin will run it, but it shares its Queue's limit with translated pods.
+                VolcanoPodMutator.gate(undone);
+            }
             return new AdmissionResult(undone, List.of());
         }
         if (request.isUpdate()) {

@@ -1,7 +1,7 @@
 package io.ascenddra.controller.webhook;
 
 import io.ascenddra.allocation.match.RequestResolver;
-import io.ascenddra.controller.volcano.QueueGate;
+import io.ascenddra.allocation.priority.PodGroup;
 import io.ascenddra.translation.pod.PodSpecCleanup;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
@@ -26,13 +26,17 @@ record VolcanoPodMutator(KubernetesClient client, RequestResolver resolver) {
     /** Changes only a pod that Volcano has yet to schedule. */
     static void prepare(ObjectNode pod) {
         PodSpecCleanup.keepInVolcanoGang(pod);
+        gate(pod);
+    }
+
+    static void gate(ObjectNode pod) {
         if (pod.at("/spec/schedulerName").asString("").equals(PodSpecCleanup.VOLCANO)
                 && pod.at("/spec/nodeName").asString("").isEmpty()
-                && !pod.at("/spec/schedulingGates").findValuesAsString("name").contains(QueueGate.NAME)) {
+                && !pod.at("/spec/schedulingGates").findValuesAsString("name").contains(PodGroup.QUEUE_GATE)) {
             pod.withObject("/spec")
                     .withArrayProperty("schedulingGates")
                     .addObject()
-                    .put("name", QueueGate.NAME);
+                    .put("name", PodGroup.QUEUE_GATE);
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.ascenddra.controller.volcano;
 
+import static io.ascenddra.controller.volcano.QueuedPod.State.GATED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.allocation.priority.PodGroup;
@@ -46,8 +47,7 @@ class QueueAdmissionTest {
     void anElasticJobGetsWhatFitsBeginningWithEachTasksMinimum() {
         queue("q", "capability: {huawei.com/Ascend910: 3}");
         job("a", "q", 2, 5);
-        pods.add(new QueuedPod(
-                new PodRef("ml", "z", "z"), NOW, 0, "ml/a", "master", true, Map.of(CARDS, 1L), List.of()));
+        pods.add(pod("z", "a", "master", 0, GATED, 1));
         groups.put("ml/a", new PodGroup("q", 2, Map.of("master", 1, "worker", 1)));
 
         assertThat(admitted(NOW)).containsExactly("a0", "z", "a1");
@@ -76,12 +76,54 @@ class QueueAdmissionTest {
     }
 
     @Test
-    void aGangsLastPodsAreWaitedForBriefly() {
-        queue("q", "capability: {huawei.com/Ascend910: 8}");
+    void aGangWaitsForItsLastPodButCountsOneThatHasSucceeded() {
+        queue("q", "capability: {huawei.com/Ascend910: 2}");
         job("a", "q", 3, 2);
+        assertThat(admitted(NOW)).isEmpty();
 
-        assertThat(admitted(NOW.plusSeconds(5))).isEmpty();
-        assertThat(admitted(NOW.plusSeconds(11))).containsExactly("a0", "a1");
+        pods.add(pod("a2", "a", "worker", 0, QueuedPod.State.SUCCEEDED, 1));
+        assertThat(admitted(NOW)).containsExactly("a0", "a1");
+    }
+
+    @Test
+    void sparePodsWithoutNpusDoNotStandInForATasksMinimum() {
+        queue("q", "capability: {huawei.com/Ascend910: 1}");
+        job("a", "q", 3, 2);
+        IntStream.range(0, 3).forEach(n -> pods.add(pod("ps" + n, "a", "ps", 0, QueuedPod.State.ADMITTED, 0)));
+        groups.put("ml/a", new PodGroup("q", 3, Map.of("ps", 1, "worker", 2)));
+
+        assertThat(admitted(NOW)).isEmpty();
+    }
+
+    @Test
+    void aLauncherWithoutNpusDoesNotPutItsGangFirst() {
+        queue("q", "capability: {huawei.com/Ascend910: 1}");
+        job("a", "q", 2, 1);
+        pods.add(pod("launcher", "a", "launcher", 0, QueuedPod.State.ADMITTED, 0));
+        single("urgent", 9, GATED, 1);
+
+        assertThat(admitted(NOW)).containsExactly("urgent");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"9, 4, false, ''", "0, 4, true, ''", "0, 4, false, small", "9, 5, true, small"})
+    void aLargeJobKeepsTheRoomFromLowerPodsAndOnceOverdueFromEqualsUnlessItCanNeverFit(
+            int priority, long cards, boolean overdue, String admitted) {
+        queue("q", "capability: {huawei.com/Ascend910: 4}");
+        single("running", 0, QueuedPod.State.BOUND, 1);
+        single("large", priority, GATED, cards);
+        single("small", 0, GATED, 1);
+
+        assertThat(String.join("", admitted(NOW.plusSeconds(overdue ? 1 : 0)))).isEqualTo(admitted);
+    }
+
+    @Test
+    void aPodBehindAnotherGateTakesNoRoom() {
+        queue("q", "capability: {huawei.com/Ascend910: 1}");
+        single("held", 9, QueuedPod.State.GATED_BY_OTHERS, 1);
+        single("ready", 0, GATED, 1);
+
+        assertThat(admitted(NOW)).containsExactly("ready");
     }
 
     @ParameterizedTest
@@ -89,14 +131,16 @@ class QueueAdmissionTest {
             deviceclass/card: 0         | exactly: {deviceClassName: card}                                                           | 0
             deviceclass/card: 5         | firstAvailable: [{name: a, deviceClassName: card, count: 2}, {name: b, deviceClassName: card}] | 2
             cores.deviceclass/share: 70 | firstAvailable: [{name: a, deviceClassName: share, capacity: {requests: {cores: 40}}}]     | 1
+            deviceclass/card: 1         | exactly: {deviceClassName: card}                                                           | 3
             deviceclass/share: 0        | exactly: {deviceClassName: card}                                                           | 3
             """)
-    void whatVolcanoWouldNotCountIsCounted(String capability, String request, int fitting) {
+    void onlyWhatVolcanoWouldNotCountIsCounted(String capability, String request, int fitting) {
         queue("q", "capability: {" + capability + "}");
         groups.put("ml/a", new PodGroup("q", 1, Map.of()));
         for (String name : List.of("a0", "a1", "a2")) {
             claims.put(name, NpuClaim.of(TestClaims.claimOf(name, "requests: [{name: npu, " + request + "}]")));
-            pods.add(new QueuedPod(new PodRef("ml", name, name), NOW, 0, "ml/a", "", true, Map.of(), List.of(name)));
+            pods.add(new QueuedPod(
+                    new PodRef("ml", name, name), NOW, 0, "ml/a", "", GATED, false, Map.of(), List.of(name)));
         }
 
         assertThat(admitted(NOW)).hasSize(fitting);
@@ -113,25 +157,35 @@ class QueueAdmissionTest {
 
     private void job(String name, String queue, int minMember, int replicas) {
         groups.put("ml/" + name, new PodGroup(queue, minMember, Map.of()));
-        IntStream.range(0, replicas)
-                .forEach(n -> pods.add(new QueuedPod(
-                        new PodRef("ml", name + n, name + n),
-                        NOW,
-                        0,
-                        "ml/" + name,
-                        "worker",
-                        true,
-                        Map.of(CARDS, 1L),
-                        List.of())));
+        IntStream.range(0, replicas).forEach(n -> pods.add(pod(name + n, name, "worker", 0, GATED, 1)));
     }
 
-    private List<String> admitted(Instant now) {
-        return decide(now).admitted().stream().map(PodRef::name).toList();
+    private void single(String name, int priority, QueuedPod.State state, long cards) {
+        groups.put("ml/" + name, new PodGroup("q", 1, Map.of()));
+        pods.add(pod(name, name, "", priority, state, cards));
     }
 
-    private QueueAdmission.Decision decide(Instant now) {
+    private static QueuedPod pod(
+            String name, String group, String task, int priority, QueuedPod.State state, long cards) {
+        return new QueuedPod(
+                new PodRef("ml", name, name),
+                NOW,
+                priority,
+                "ml/" + group,
+                task,
+                state,
+                true,
+                cards == 0 ? Map.of() : Map.of(CARDS, cards),
+                List.of());
+    }
+
+    private List<String> admitted(Instant overdue) {
+        return decide(overdue).admitted().stream().map(PodRef::name).toList();
+    }
+
+    private QueueAdmission.Decision decide(Instant overdue) {
         return new QueueAdmission(
                         queues, groups, new QueueUsage((namespace, name) -> Optional.ofNullable(claims.get(name))))
-                .decide(pods, now);
+                .decide(pods, overdue);
     }
 }

@@ -82,6 +82,20 @@ class VolcanoIT {
     }
 
     @Test
+    void volcanoCountsNativeClaimsAndAJobThatCannotRunTakesNoRoom(Namespace test) {
+        String claim = "claims: [{name: npu}]";
+        test.apply(Claim.cards(1).asTemplate("npu"), queue("native", "capability: {deviceclass/ascend-npu: 2}"));
+        test.apply(job("nowhere", "native", 2, 2, claim, "").replace("restartPolicy:", "nodeSelector: {pool: absent}, restartPolicy:"));
+        test.awaitEvent("nowhere-worker-0", "pod group is not ready");
+
+        test.apply(job("three", "native", 1, 3, claim, ""));
+
+        awaitRunning(test, "three-worker-0", "three-worker-1");
+        test.awaitEvent("three-worker-2", "pod group is");
+        assertThat(test.podsIn("Running")).hasSize(2);
+    }
+
+    @Test
     void fourSharesGetFourChips(Namespace test) {
         test.apply(job(
                 "shares",
