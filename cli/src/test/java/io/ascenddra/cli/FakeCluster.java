@@ -117,6 +117,7 @@ public final class FakeCluster implements Kubectl {
                 node,
                 List.of(chip),
                 ChipReservation.Phase.WAITING,
+                false,
                 Instant.EPOCH,
                 List.of(),
                 null);

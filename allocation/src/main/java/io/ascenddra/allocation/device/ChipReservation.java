@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Chips of one node that are kept for a pod. The controller stores these, so its components' names are a stored format.
  *
  * @param group equal for the pods that have to start together; the value of {@link #TAINT} while they do
+ * @param taintsNode while its pod starts, and before that if the pod needs the CPU or memory of its victims
  * @param since when it entered its phase
  * @param victims the pods that are evicted for it
  * @param controller in the phase {@code MOVING}, the UID of the object that will replace the pod
@@ -27,6 +28,7 @@ public record ChipReservation(
         String node,
         List<Integer> chips,
         Phase phase,
+        boolean taintsNode,
         Instant since,
         List<PodRef> victims,
         @Nullable String controller) {

@@ -11,10 +11,12 @@ import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.catalog.Catalog;
+import io.ascenddra.api.catalog.Model;
 import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.api.node.Vnpu;
@@ -95,6 +97,17 @@ public record NodeDevices(
     /** The node as it would be once only these allocations are left. */
     public NodeDevices retaining(Predicate<AllocatedDevice> kept) {
         return of(state.retaining(kept), layout, steered, held.catalog());
+    }
+
+    /** These chips, and those that are on a card with one of them that splits as one. */
+    public List<Integer> withTiedChips(List<Integer> chosen) {
+        Stream<Chip> tied = held.chips().stream()
+                .filter(chip -> chosen.contains(chip.index()))
+                .flatMap(chip -> chip.tiedBy(Model.Trait.CARD_SPLITS_AS_ONE, held.chips(), held.catalog()).stream());
+        return Stream.concat(chosen.stream(), tied.map(Chip::index))
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     public boolean isReserved(ChipLayout chip) {

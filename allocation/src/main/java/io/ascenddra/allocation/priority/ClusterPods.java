@@ -75,11 +75,29 @@ public final class ClusterPods {
         return gangOf(pod).map(gang -> bound(gang).toList()).orElse(List.of(pod));
     }
 
-    /** How many more of the gang's pods must be bound before it works. */
+    /** False while Volcano keeps its PodGroup out of the Queue, as it does when the Queue's CPU is used up. */
+    boolean isEnqueued(PodInfo pod) {
+        return Optional.ofNullable(pod.gang())
+                .map(groups::get)
+                .map(PodGroup::enqueued)
+                .orElse(true);
+    }
+
+    /** The pods of its gang that need no device, such as a launcher, and that have to be bound together with it. */
+    public List<PodRef> startingWith(PodRef pod) {
+        return get(pod).flatMap(this::gangOf).stream()
+                .flatMap(this::withoutDevices)
+                .map(PodInfo::ref)
+                .toList();
+    }
+
+    /** How many more of the gang's pods must get devices before it works. */
     int missingFrom(String gang) {
         long alive =
                 byGang.get(gang).stream().filter(pod -> pod.deletion() == null).count();
-        return (int) (minMembers(gang).orElse((int) alive) - bound(gang).count());
+        return (int) (minMembers(gang).orElse((int) alive)
+                - bound(gang).count()
+                - withoutDevices(gang).count());
     }
 
     /** Whether the Eviction API would accept all of them. It refuses a pod that two budgets cover. */
@@ -104,6 +122,10 @@ public final class ClusterPods {
 
     private Optional<Integer> minMembers(String gang) {
         return Optional.ofNullable(groups.get(gang)).map(PodGroup::minMember);
+    }
+
+    private Stream<PodInfo> withoutDevices(String gang) {
+        return byGang.get(gang).stream().filter(pod -> pod.isWaiting() && !pod.mayNeedDevices());
     }
 
     private Stream<PodInfo> bound(String gang) {

@@ -20,6 +20,7 @@ import io.fabric8.kubernetes.api.model.PodAffinityTerm;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -109,12 +110,19 @@ public final class ClusterRoom {
         return roomsFor(waiter, node -> node.name().equals(name)).findFirst();
     }
 
+    boolean lacksResources(Room room) {
+        return roomFor(room.waiter(), room.node())
+                .filter(NodeRoom::lacksResources)
+                .isPresent();
+    }
+
     /** Passes the nodes that would have the pod's devices if nothing were reserved. */
     Predicate<NodeDevices> withDevicesFor(Waiter waiter, UnfitCache cache) {
+        Map<AllocatorProfile, IdentityHashMap<NodeDevices, Placement.Reason>> known = new HashMap<>();
         return node -> {
             PlacementSimulator simulator = simulatorFor(waiter, node);
-            IdentityHashMap<NodeDevices, Placement.Reason> unfit =
-                    cache.of(waiter.demand(), simulator.allocator(), nodes.values());
+            IdentityHashMap<NodeDevices, Placement.Reason> unfit = known.computeIfAbsent(
+                    simulator.allocator(), allocator -> cache.of(waiter.demand(), allocator, nodes.values()));
             if (!unfit.containsKey(node)
                     && simulator.place(waiter.demand(), node, DeviceOrder.onChips(chip -> true), new CostBudget())
                             instanceof Placement.Unfit refused) {

@@ -51,9 +51,7 @@ final class NodeRoom {
         certain = planned.stream().filter(Room::isCertain).toList();
         awaited = Stream.concat(
                         blocked.stream(),
-                        planned.stream()
-                                .filter(room -> !room.isCertain())
-                                .flatMap(room -> room.placement().chips().stream()))
+                        planned.stream().filter(room -> !room.isCertain()).flatMap(room -> room.chips().stream()))
                 .collect(toSet());
     }
 
@@ -114,7 +112,7 @@ final class NodeRoom {
 
     /** On these chips, with nothing to wait for. It takes nothing that an earlier pod is planned on. */
     Optional<Placement.Fits> now(IntPredicate chips) {
-        if (!hasResources(pod -> false, List.of())) {
+        if (lacksResources()) {
             return Optional.empty();
         }
         Set<Integer> full = new HashSet<>();
@@ -133,6 +131,11 @@ final class NodeRoom {
                 return later;
             }
         }
+    }
+
+    /** Whether the pod needs CPU, memory or the like that another pod holds now. */
+    boolean lacksResources() {
+        return !hasResources(pod -> false, List.of());
     }
 
     /** Whether the node has the NPUs as it is, whatever else it lacks. */

@@ -12,7 +12,7 @@ import java.util.Map;
  *
  * @param minTaskMembers how many of the {@code minMember} pods each task has to provide
  */
-public record PodGroup(String queue, int minMember, Map<String, Integer> minTaskMembers) {
+public record PodGroup(String queue, int minMember, Map<String, Integer> minTaskMembers, boolean enqueued) {
     /** The scheduling gate that holds a pod of Volcano until it fits its Queue. */
     public static final String QUEUE_GATE = Driver.NAME + "/queue";
 
@@ -21,6 +21,8 @@ public record PodGroup(String queue, int minMember, Map<String, Integer> minTask
         return new PodGroup(
                 requireNonNullElse(group.get("spec", "queue"), "default"),
                 requireNonNullElse(group.<Number>get("spec", "minMember"), 1).intValue(),
-                Map.copyOf(Maps.transformValues(tasks, Number::intValue)));
+                Map.copyOf(Maps.transformValues(tasks, Number::intValue)),
+                !requireNonNullElse(group.<String>get("status", "phase"), "Pending")
+                        .equals("Pending"));
     }
 }

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The reservations of a plan while it is being made. A pod's reservation keeps its time while its phase and node last. */
@@ -61,19 +62,23 @@ final class ReservationList {
     }
 
     void start(WaiterGroup group, List<Room> rooms) {
-        rooms.forEach(room -> put(group, room, ChipReservation.Phase.STARTING));
+        rooms.forEach(room -> put(group, room, ChipReservation.Phase.STARTING, true));
     }
 
-    void reserve(WaiterGroup group, List<Room> rooms) {
+    void reserve(WaiterGroup group, List<Room> rooms, Predicate<Room> lacksResources) {
         for (Room room : rooms) {
             ChipReservation.Phase evicting =
                     room.moves().isEmpty() ? ChipReservation.Phase.PREEMPTING : ChipReservation.Phase.CONSOLIDATING;
-            put(group, room, room.evicts() ? evicting : ChipReservation.Phase.WAITING);
-            room.moves().forEach(move -> put(group, move, ChipReservation.Phase.MOVING));
+            put(
+                    group,
+                    room,
+                    room.evicts() ? evicting : ChipReservation.Phase.WAITING,
+                    room.evicts() && lacksResources.test(room));
+            room.moves().forEach(move -> put(group, move, ChipReservation.Phase.MOVING, false));
         }
     }
 
-    private void put(WaiterGroup group, Room room, ChipReservation.Phase phase) {
+    private void put(WaiterGroup group, Room room, ChipReservation.Phase phase, boolean taints) {
         PodInfo pod = room.waiter().pod();
         Instant since = previousOf(room.waiter())
                 .filter(old -> old.phase() == phase && old.node().equals(room.node()))
@@ -86,8 +91,9 @@ final class ReservationList {
                         group.id(),
                         pod.priority(),
                         room.node(),
-                        room.placement().chips(),
+                        room.chips(),
                         phase,
+                        taints,
                         since,
                         room.victims(),
                         phase == ChipReservation.Phase.MOVING ? pod.controller() : null));

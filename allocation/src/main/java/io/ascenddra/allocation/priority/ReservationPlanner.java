@@ -3,6 +3,7 @@ package io.ascenddra.allocation.priority;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.groupingBy;
 
+import com.google.common.collect.Comparators;
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.ChipReservation.Phase;
 import io.ascenddra.allocation.device.NodeDevices;
@@ -43,6 +44,9 @@ public final class ReservationPlanner {
     static final Duration BEFORE_CONSOLIDATION = Duration.ofSeconds(10);
 
     private static final Duration LONGEST_MOVE = Duration.ofMinutes(2);
+    /** Chips that wait for a server to end could stay idle for ever. */
+    private static final Duration LONGEST_WAIT_FOR_SERVERS = Duration.ofMinutes(30);
+
     private static final int SEARCHES_PER_PLAN = 8;
 
     private final Settings settings;
@@ -51,6 +55,7 @@ public final class ReservationPlanner {
     private final SearchHistory history;
     private final Predicate<Waiter> withinQuota;
     private final Instant now;
+    private final Instant overdue;
     private final ReservationList list;
     private final List<ChipReservation> evicting = new ArrayList<>();
     private final List<ChipReservation> abandoned = new ArrayList<>();
@@ -70,17 +75,21 @@ public final class ReservationPlanner {
         this.withinQuota = withinQuota;
         cluster = finder.cluster();
         now = cluster.pods().now();
+        overdue = now.minusSeconds(settings.reservation().afterSeconds());
         list = new ReservationList(previous, now);
     }
 
     /** {@code waiters} are the pods that a scheduler has refused, oldest first. */
     public ReservationPlan plan(List<Waiter> waiters) {
-        history.begin(waiters);
+        history.begin(waiters, now);
         List<WaiterGroup> groups = WaiterGroup.of(
                 waiters.stream()
-                        .filter(waiter -> !waiter.pod().is(PodTrait.HAS_ONLY_OTHER_OBSTACLES))
+                        .filter(waiter -> waiter.pod().isWaiting()
+                                && !waiter.pod().is(PodTrait.HAS_ONLY_OTHER_OBSTACLES)
+                                && cluster.pods().isEnqueued(waiter.pod()))
                         .toList(),
                 cluster.pods());
+        goOnBinding(groups);
         forEach(groups, this::goOnStarting);
         forEach(groups, this::goOnEvicting);
         goOnMoving(groups);
@@ -98,12 +107,36 @@ public final class ReservationPlanner {
         List<ChipReservation> starting = list.previousOf(group)
                 .filter(old -> old.phase() == Phase.STARTING)
                 .toList();
-        if (starting.stream().anyMatch(old -> now.isAfter(old.since().plus(START_LIMIT)))) {
+        if (starting.stream().anyMatch(this::isLate)) {
             starting.forEach(old -> history.refused(old.pod(), old.node(), now));
             abandoned.addAll(starting);
         } else if (!starting.isEmpty()) {
             startOnOwnChips(group);
         }
+    }
+
+    /** A pod stops waiting for devices before it is bound, and the rest of its gang is then incomplete. */
+    private void goOnBinding(List<WaiterGroup> groups) {
+        Set<PodRef> grouped = groups.stream()
+                .flatMap(group -> group.members().stream())
+                .map(Waiter::ref)
+                .collect(Collectors.toSet());
+        List<ChipReservation> starting = list.previous().values().stream()
+                .filter(old -> old.phase() == Phase.STARTING && !isLate(old))
+                .filter(old ->
+                        cluster.pods().get(old.pod()).filter(PodInfo::isWaiting).isPresent())
+                .toList();
+        List<ChipReservation> binding = starting.stream()
+                .filter(old -> starting.stream()
+                        .anyMatch(mate -> mate.group().equals(old.group()) && !grouped.contains(mate.pod())))
+                .toList();
+        binding.forEach(list::keep);
+        binding.forEach(cluster::block);
+    }
+
+    /** The time without a leader does not count, since the taint may have been missing. */
+    private boolean isLate(ChipReservation starting) {
+        return now.isAfter(Comparators.max(starting.since(), history.began()).plus(START_LIMIT));
     }
 
     private void goOnEvicting(WaiterGroup group) {
@@ -139,7 +172,7 @@ public final class ReservationPlanner {
         List<ChipReservation> moves = list.previous().values().stream()
                 .filter(move -> move.phase() == Phase.MOVING && cluster.pods().isLeaving(move.pod()))
                 .filter(move -> cluster.pods().get(move.pod()).isPresent()
-                        || now.isBefore(move.since().plus(LONGEST_MOVE)))
+                        || now.isBefore(history.goneSince(move.pod(), now).plus(LONGEST_MOVE)))
                 .sorted(comparing(move -> move.pod().toString()))
                 .toList();
         List<ChipReservation> open = moves.stream()
@@ -171,7 +204,7 @@ public final class ReservationPlanner {
 
     /** The oldest pod that is overdue binds its equals. The others bind only lower pods, so they wait until their equals have started. */
     private void planEquals(List<WaiterGroup> equals, boolean aboveOthers) {
-        Instant overdue = now.minusSeconds(settings.reservation().afterSeconds());
+
         for (WaiterGroup group : equals) {
             if (group.created().isBefore(overdue)) {
                 forEach(List.of(group), this::startIfFree);
@@ -191,10 +224,13 @@ public final class ReservationPlanner {
     }
 
     private void startIfFree(WaiterGroup group) {
-        if (!startOnOwnChips(group) && !fitsUnreserved(group)) {
-            rooms(group, waiter -> finder.free(waiter, withDevicesFor(waiter), true))
-                    .filter(rooms -> group.members().stream().allMatch(withinQuota))
-                    .ifPresent(rooms -> start(group, rooms));
+        if (!startOnOwnChips(group) && !withoutRoom.contains(group.shape()) && !fitsUnreserved(group)) {
+            Optional<List<Room>> free = rooms(group, waiter -> finder.free(waiter, withDevicesFor(waiter), true));
+            if (free.isEmpty()) {
+                withoutRoom.add(group.shape());
+            } else if (group.members().stream().allMatch(withinQuota)) {
+                start(group, free.get());
+            }
         }
     }
 
@@ -215,39 +251,48 @@ public final class ReservationPlanner {
 
     /** A pod that fits as things are keeps what it has, since another pod may be bound first, but gets nothing new. */
     private void reserve(WaiterGroup group, boolean mayWait) {
+        boolean forServers = group.created().plus(LONGEST_WAIT_FOR_SERVERS).isAfter(overdue);
         boolean had = list.previousOf(group).findAny().isPresent();
         if (list.size() + group.members().size() > MAX_RESERVATIONS && !had) {
             return;
         }
         Optional<List<Room>> rooms = mayWait ? roomsOfOwn(group, finder::stillWaiting) : Optional.empty();
         boolean due = (had && rooms.isEmpty()) || history.isDue(group.first(), now);
-        Object shape = List.of(group.shape(), mayWait, mayConsolidateFor(group));
+        Object shape = List.of(group.shape(), mayWait, forServers, mayConsolidateFor(group), mayEvictFor(group));
         if (due && (had || !withoutRoom.contains(shape)) && !fitsUnreserved(group) && ++searches <= SEARCHES_PER_PLAN) {
             history.searched(group.first(), now);
-            rooms = group.members().stream().allMatch(withinQuota) ? search(group, mayWait) : Optional.empty();
+            rooms = group.members().stream().allMatch(withinQuota)
+                    ? search(group, mayWait, forServers)
+                    : Optional.empty();
             if (rooms.isEmpty() && group.members().stream().allMatch(withinQuota)) {
                 withoutRoom.add(shape);
             }
         }
         rooms.ifPresent(found -> {
             found.forEach(cluster::add);
-            list.reserve(group, found);
+            list.reserve(group, found, cluster::lacksResources);
         });
     }
 
-    private Optional<List<Room>> search(WaiterGroup group, boolean mayWait) {
-        return roomsIf(mayWait && settings.preemption().enabled(), group, finder::preempting)
+    private Optional<List<Room>> search(WaiterGroup group, boolean mayWait, boolean forServers) {
+        return roomsIf(mayWait && settings.preemption().enabled() && mayEvictFor(group), group, finder::preempting)
                 .or(() -> roomsIf(mayConsolidateFor(group), group, finder::consolidating)
                         .filter(rooms -> mayWait || rooms.stream().anyMatch(Room::evicts)))
                 .or(() -> roomsIf(
                         mayWait,
                         group,
                         (waiter, nodes) -> finder.soonest(
-                                waiter, nodes, list.previousOf(waiter).orElse(null))));
+                                waiter, nodes, list.previousOf(waiter).orElse(null), forServers)));
     }
 
     private boolean mayConsolidateFor(WaiterGroup group) {
-        return settings.consolidation().enabled() && now.isAfter(group.created().plus(BEFORE_CONSOLIDATION));
+        return settings.consolidation().enabled()
+                && mayEvictFor(group)
+                && now.isAfter(group.created().plus(BEFORE_CONSOLIDATION));
+    }
+
+    private boolean mayEvictFor(WaiterGroup group) {
+        return group.members().stream().noneMatch(member -> history.wasRefused(member.ref()));
     }
 
     private boolean fitsUnreserved(WaiterGroup group) {

@@ -23,6 +23,11 @@ public record Room(Waiter waiter, Placement.Fits placement, List<PodInfo> blocke
         return placement.after().name();
     }
 
+    /** With the other chips of a card that splits as one, since any use of those could keep the pod out. */
+    List<Integer> chips() {
+        return placement.after().withTiedChips(placement.chips());
+    }
+
     public List<PodRef> victims() {
         return evicts
                 ? blockers.stream()

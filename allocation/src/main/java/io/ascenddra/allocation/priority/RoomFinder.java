@@ -81,7 +81,8 @@ public record RoomFinder(
     }
 
     /** The place that the fewest pods have to leave. {@code current} is kept unless another is better. */
-    Optional<Room> soonest(Waiter waiter, Predicate<NodeDevices> among, @Nullable ChipReservation current) {
+    Optional<Room> soonest(
+            Waiter waiter, Predicate<NodeDevices> among, @Nullable ChipReservation current, boolean forServers) {
         BlockerSearch.Goal goal = new BlockerSearch.Goal() {
             @Override
             public boolean permits(List<PodInfo> blockers) {
@@ -94,7 +95,8 @@ public record RoomFinder(
             }
         };
         Function<NodeRoom, Stream<BlockerSearch.Candidate>> holders = node -> node.holders()
-                .map(pod -> new BlockerSearch.Candidate(List.of(pod), 0, pod.is(PodTrait.ENDLESS) ? ENDLESS : 1));
+                .filter(pod -> forServers || endsByItself(pod))
+                .map(pod -> new BlockerSearch.Candidate(List.of(pod), 0, endsByItself(pod) ? 1 : ENDLESS));
         Optional<BlockerSearch.Result> kept = Optional.ofNullable(current)
                 .flatMap(own -> cluster.roomFor(waiter, own.node())
                         .map(node -> new BlockerSearch(node, own.chips()::contains, goal, null)
@@ -105,6 +107,11 @@ public record RoomFinder(
                         new BlockerSearch.Cost(found.cost().rank(), found.cost().weight(), Instant.MAX)))
                 .orElse(null);
         return search(waiter, among, holders, goal, start);
+    }
+
+    /** A holder that is being deleted is stuck, or else it would count as gone. */
+    private static boolean endsByItself(PodInfo holder) {
+        return !holder.is(PodTrait.ENDLESS) && holder.deletion() == null;
     }
 
     /** Victims of lower priority: the lowest, then the fewest, then the youngest. A gang counts as all its pods. */
@@ -157,7 +164,10 @@ public record RoomFinder(
         public Optional<Room> room(Placement.Fits placement, List<PodInfo> blockers) {
             Room room = new Room(waiter, placement, blockers, !blockers.isEmpty(), List.of());
             return moves
-                    ? finder.withMoves(room, replacement -> finder.free(replacement, node -> true, true))
+                    ? finder.withMoves(
+                            room,
+                            replacement -> finder.free(
+                                    replacement, node -> replacement.pod().mayMoveTo(node.name()), true))
                     : Optional.of(room);
         }
     }

@@ -102,6 +102,19 @@ public record PodInfo(
         return traits.contains(trait);
     }
 
+    public boolean isWaiting() {
+        return node == null && deletion == null;
+    }
+
+    /** A device is asked for by a claim or by an extended resource, whose name has a domain. */
+    public boolean mayNeedDevices() {
+        return !claims.isEmpty() || requests.keySet().stream().anyMatch(name -> name.contains("/"));
+    }
+
+    public boolean mayMoveTo(String other) {
+        return !is(PodTrait.TIED_TO_NODE) || other.equals(node);
+    }
+
     /** Whether a term of this pod's anti-affinity selects the other. A namespace selector counts as every namespace. */
     public boolean avoids(PodAffinityTerm term, PodInfo other) {
         List<String> namespaces = term.getNamespaces().isEmpty() ? List.of(ref.namespace()) : term.getNamespaces();

@@ -7,9 +7,11 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.ascenddra.api.Driver;
+import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +25,8 @@ public enum PodTrait {
     ENDLESS,
     /** A controller replaces it when it is evicted, and it has not opted out of consolidation. */
     MOVABLE,
+    /** It has a volume, a host port, pod affinity or a spread constraint, any of which could rule out another node. */
+    TIED_TO_NODE,
     /** Evicting it would free nothing for long, or is for Kueue to decide, or is forbidden by its annotation for Volcano. */
     NEVER_EVICTED,
     /** By its {@code preemptionPolicy}, or because Kueue or the scheduler itself preempts for it. */
@@ -59,6 +63,8 @@ public enum PodTrait {
                 endless,
                 MOVABLE,
                 endless && controller.isPresent() && !isFalse(metadata.getAnnotations(), CONSOLIDATE),
+                TIED_TO_NODE,
+                isTiedToNode(pod.getSpec()),
                 NEVER_EVICTED,
                 kueue
                         || controller
@@ -76,6 +82,20 @@ public enum PodTrait {
                 obstructed && !refusal.contains("cannot allocate"));
         return Sets.immutableEnumSet(
                 Maps.filterValues(traits, Boolean::booleanValue).keySet());
+    }
+
+    private static boolean isTiedToNode(PodSpec spec) {
+        return spec.getVolumes().stream().anyMatch(volume -> volume.getPersistentVolumeClaim() != null)
+                || Stream.concat(spec.getContainers().stream(), spec.getInitContainers().stream())
+                        .flatMap(container -> container.getPorts().stream())
+                        .anyMatch(port -> requireNonNullElse(port.getHostPort(), 0) > 0)
+                || Optional.ofNullable(spec.getAffinity())
+                        .map(Affinity::getPodAffinity)
+                        .filter(affinity -> !affinity.getRequiredDuringSchedulingIgnoredDuringExecution()
+                                .isEmpty())
+                        .isPresent()
+                || spec.getTopologySpreadConstraints().stream()
+                        .anyMatch(spread -> "DoNotSchedule".equals(spread.getWhenUnsatisfiable()));
     }
 
     private static boolean isFalse(Map<String, String> annotations, String key) {

@@ -4,10 +4,12 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonIncludeProperties;
 import io.ascenddra.api.Serialization;
 import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.ContainerPort;
 import io.fabric8.kubernetes.api.model.NodeStatus;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
+import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.resource.v1.AllocatedDeviceStatus;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 
@@ -23,6 +25,8 @@ public final class TrimmedSerialization {
                 .addMixIn(ObjectMeta.class, Metadata.class)
                 .addMixIn(PodSpec.class, PodSpecFields.class)
                 .addMixIn(Container.class, ContainerFields.class)
+                .addMixIn(ContainerPort.class, PortFields.class)
+                .addMixIn(Volume.class, VolumeFields.class)
                 .addMixIn(PodStatus.class, PodStatusFields.class)
                 .addMixIn(NodeStatus.class, NodeStatusFields.class)
                 .addMixIn(AllocatedDeviceStatus.class, DeviceStatusFields.class));
@@ -49,12 +53,19 @@ public final class TrimmedSerialization {
         "schedulerName",
         "schedulingGates",
         "tolerations",
-        "topologySpreadConstraints"
+        "topologySpreadConstraints",
+        "volumes"
     })
     private interface PodSpecFields {}
 
-    @JsonIncludeProperties({"image", "name", "resources", "restartPolicy"})
+    @JsonIncludeProperties({"image", "name", "ports", "resources", "restartPolicy"})
     private interface ContainerFields {}
+
+    @JsonIncludeProperties("hostPort")
+    private interface PortFields {}
+
+    @JsonIncludeProperties("persistentVolumeClaim")
+    private interface VolumeFields {}
 
     @JsonIncludeProperties({
         "conditions",

@@ -29,15 +29,21 @@ final class PodCache {
         });
     }
 
+    boolean isWatching() {
+        return watching;
+    }
+
+    /** Returns after the first list, which takes minutes in the largest clusters. */
+    void watch() {
+        pods.watch(client.pods().inAnyNamespace(), PodInfo::of, skipped);
+        budgets.watch(
+                client.policy().v1().podDisruptionBudget().inAnyNamespace(),
+                budget -> Optional.of(DisruptionBudget.of(budget)),
+                skipped);
+        watching = true;
+    }
+
     ClusterPods at(Map<String, PodGroup> groups, Instant now) {
-        if (!watching) {
-            pods.watch(client.pods().inAnyNamespace(), PodInfo::of, skipped);
-            budgets.watch(
-                    client.policy().v1().podDisruptionBudget().inAnyNamespace(),
-                    budget -> Optional.of(DisruptionBudget.of(budget)),
-                    skipped);
-            watching = true;
-        }
         return new ClusterPods(pods.values(), budgets.values(), groups, now);
     }
 }

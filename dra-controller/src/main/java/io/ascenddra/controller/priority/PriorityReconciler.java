@@ -2,6 +2,8 @@ package io.ascenddra.controller.priority;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Lists;
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.match.RequestResolver;
 import io.ascenddra.allocation.priority.ClusterPods;
@@ -23,8 +25,11 @@ import io.ascenddra.daemon.EventSpec;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -37,6 +42,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PriorityReconciler {
     private static final Duration TICK = Duration.ofSeconds(1);
+    /** For an allocation that a scheduler began before it saw the chips withheld, which would waste the evictions. */
+    private static final Duration BEFORE_EVICTION = Duration.ofMillis(500);
+
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
     private final Settings settings;
@@ -50,6 +58,7 @@ public final class PriorityReconciler {
     private final SearchHistory history = new SearchHistory();
     private final ControlLoop loop = new ControlLoop("reservations");
     private final PodCache pods;
+    private final Map<ChipReservation, Instant> publishedAt = new HashMap<>();
     private volatile @Nullable ClusterSnapshot latest;
 
     /** {@code withinQuota} is false for a pod whose allocation would be refused. */
@@ -77,9 +86,9 @@ public final class PriorityReconciler {
     public void start(Supplier<Map<String, PodGroup>> groups) {
         loop.start(() -> {
             long began = System.nanoTime();
-            boolean unfinished = reconcile(groups.get(), Instant.now());
+            Duration next = reconcile(groups.get(), Instant.now());
             TimeUnit.NANOSECONDS.sleep(Math.min(System.nanoTime() - began, LONGEST_PAUSE.toNanos()));
-            return unfinished ? Duration.ZERO : TICK;
+            return next;
         });
     }
 
@@ -88,11 +97,11 @@ public final class PriorityReconciler {
         loop.signal();
     }
 
-    /** Returns whether some pods were left for the next call. */
-    boolean reconcile(Map<String, PodGroup> groups, Instant now) {
+    /** Returns when to call it again. */
+    Duration reconcile(Map<String, PodGroup> groups, Instant now) {
         ClusterSnapshot snapshot = latest;
         if (snapshot == null) {
-            return false;
+            return TICK;
         }
         List<ChipReservation> previous = store.read();
         List<PodDemand> refused = snapshot.pending().stream()
@@ -100,8 +109,12 @@ public final class PriorityReconciler {
                 .toList();
         if (refused.isEmpty() && previous.isEmpty()) {
             store.write(List.of(), snapshot.reservations(), now);
-            taints.apply(List.of(), snapshot);
-            return false;
+            taints.apply(List.of(), pod -> List.of(), snapshot);
+            return TICK;
+        }
+        if (!pods.isWatching()) {
+            pods.watch();
+            return Duration.ZERO;
         }
         ClusterPods all = pods.at(groups, now);
         RequestResolver resolver = cache.resolver();
@@ -111,24 +124,39 @@ public final class PriorityReconciler {
                 evictor::isEvictable);
         ReservationPlan plan = new ReservationPlanner(settings, finder, history, withinQuota, previous)
                 .plan(refused.stream()
-                        .flatMap(pod -> all.get(pod.ref()).filter(found -> found.deletion() == null).stream()
+                        .flatMap(pod -> all.get(pod.ref()).stream()
                                 .map(found -> Waiter.of(found, pod.demand(), pod.nodes(), resolver)))
                         .toList());
         plan.failures().forEach((pod, failure) -> skipped.report(SnapshotBuilder.reference(pod), failure));
         store.write(plan.reservations(), snapshot.reservations(), now);
         plan.abandoned().forEach(this::reportAbandoned);
-        taints.apply(plan.reservations(), snapshot);
-        plan.evicting().stream().collect(groupingBy(ChipReservation::group)).values().stream()
-                .filter(snapshot.reservations()::containsAll)
-                .forEach(group -> evictor.evict(group, all));
-        return plan.unfinished();
+        taints.apply(plan.reservations(), all::startingWith, snapshot);
+        Duration untilEviction = evict(plan.evicting(), snapshot, all, now);
+        return plan.unfinished() ? Duration.ZERO : untilEviction;
+    }
+
+    private Duration evict(List<ChipReservation> evicting, ClusterSnapshot snapshot, ClusterPods all, Instant now) {
+        publishedAt.keySet().retainAll(Set.copyOf(snapshot.reservations()));
+        snapshot.reservations().forEach(published -> publishedAt.putIfAbsent(published, now));
+        Duration next = TICK;
+        for (List<ChipReservation> group :
+                evicting.stream().collect(groupingBy(ChipReservation::group)).values()) {
+            Instant due = Collections.max(Lists.transform(group, one -> publishedAt.getOrDefault(one, now)))
+                    .plus(BEFORE_EVICTION);
+            if (now.isBefore(due)) {
+                next = Comparators.min(next, Duration.between(now, due));
+            } else {
+                evictor.evict(group, all);
+            }
+        }
+        return next;
     }
 
     private void reportAbandoned(ChipReservation reservation) {
         events.accept(EventSpec.warning(
                 SnapshotBuilder.reference(reservation.pod()),
                 "NpuReservationAbandoned",
-                "the scheduler did not bind the pod to the free NPUs that were reserved on %s, so that node is not tried again; its FailedScheduling Events give the cause"
+                "the scheduler did not bind the pod to the free NPUs that were reserved on %s, so for a while that node is not tried and nothing is evicted for the pod; its FailedScheduling Events give the cause"
                         .formatted(reservation.node())));
     }
 }

@@ -1,5 +1,6 @@
 package io.ascenddra.controller.priority;
 
+import com.google.common.collect.Lists;
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.request.PodRef;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,13 +45,20 @@ public final class StartTaints {
     }
 
     /** A write that fails is tried again at the next call, until its reservation is abandoned. */
-    void apply(List<ChipReservation> planned, ClusterSnapshot published) {
+    void apply(List<ChipReservation> planned, Function<PodRef, List<PodRef>> startingWith, ClusterSnapshot published) {
         Map<String, Taint> wanted = new HashMap<>();
+        planned.stream()
+                .filter(one -> one.taintsNode() && one.phase() != ChipReservation.Phase.STARTING)
+                .forEach(evicting -> wanted.putIfAbsent(evicting.node(), evicting.taint()));
         Set<PodRef> ready = new HashSet<>();
         for (ChipReservation reservation : starting(planned)) {
-            if (tolerating.contains(reservation.pod())
-                    || attempt("pod " + reservation.pod(), () -> tolerate(reservation))) {
-                ready.add(reservation.pod());
+            List<PodRef> pods = Lists.asList(
+                    reservation.pod(), startingWith.apply(reservation.pod()).toArray(PodRef[]::new));
+            if (pods.stream()
+                    .allMatch(pod -> tolerating.contains(pod)
+                            || ready.contains(pod)
+                            || attempt("pod " + pod, () -> tolerate(pod, reservation.group())))) {
+                ready.addAll(pods);
                 wanted.put(reservation.node(), reservation.taint());
             }
         }
@@ -79,10 +88,9 @@ public final class StartTaints {
                 .toList();
     }
 
-    private void tolerate(ChipReservation reservation) {
-        PodRef ref = reservation.pod();
+    private void tolerate(PodRef ref, String group) {
         Pod pod = ApiObjects.require(client.pods().inNamespace(ref.namespace()).withName(ref.name()), "pod " + ref);
-        Toleration toleration = new Toleration("NoSchedule", ChipReservation.TAINT, "Equal", null, reservation.group());
+        Toleration toleration = new Toleration("NoSchedule", ChipReservation.TAINT, "Equal", null, group);
         List<Toleration> tolerations = new ArrayList<>(pod.getSpec().getTolerations());
         if (!tolerations.contains(toleration)) {
             tolerations.add(toleration);

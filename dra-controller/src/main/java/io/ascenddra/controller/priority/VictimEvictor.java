@@ -11,6 +11,7 @@ import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.daemon.Evictions;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,11 +27,17 @@ final class VictimEvictor {
     /** Longer than the cache takes to show an eviction. A pod that was refused is spared for as long. */
     private static final Duration REMEMBERED = Duration.ofSeconds(30);
 
+    /** A webhook that is down can fail one pod's eviction for as long as it is. */
+    private static final int MOST_FAILURES = 5;
+
     private final Evictions evictions;
     private final Consumer<EventSpec> events;
 
     /** Whether each recent attempt succeeded. */
     private final Cache<PodRef, Boolean> attempts =
+            CacheBuilder.newBuilder().expireAfterWrite(REMEMBERED).build();
+
+    private final Cache<PodRef, Integer> failures =
             CacheBuilder.newBuilder().expireAfterWrite(REMEMBERED).build();
 
     VictimEvictor(KubernetesClient client, Consumer<EventSpec> events) {
@@ -63,7 +70,7 @@ final class VictimEvictor {
         }
     }
 
-    /** A failure of the API server itself is thrown, so that the same victims are tried again. */
+    /** After a failure of the API server itself, the same victims are tried again. A pod that has gone counts as evicted. */
     private boolean attempt(PodRef victim, boolean dryRun) {
         String refusal = "a PodDisruptionBudget forbids it";
         try {
@@ -71,8 +78,12 @@ final class VictimEvictor {
                 return true;
             }
         } catch (KubernetesClientException e) {
-            if (e.getCode() / 100 != 4) {
-                throw e;
+            if (e.getCode() == HttpURLConnection.HTTP_NOT_FOUND) {
+                return true;
+            }
+            if (e.getCode() / 100 != 4 && failures.asMap().merge(victim, 1, Integer::sum) < MOST_FAILURES) {
+                LOG.warn("cannot evict pod {}, and will try again: {}", victim, e.getMessage());
+                return false;
             }
             refusal = e.getMessage();
         }

@@ -47,6 +47,7 @@ class ConsolidationTest {
     void aPlaceThatNoReplacementTakesIsGivenUp() {
         cluster.plan();
         cluster.remove("z", "card");
+        assertThat(cluster.planAfter(600)).containsExactly("z MOVING a[0]");
         assertThat(cluster.planAfter(100)).containsExactly("z MOVING a[0]");
         assertThat(cluster.planAfter(30)).isEmpty();
     }
@@ -77,6 +78,25 @@ class ConsolidationTest {
         }
         assertThat(cluster.plan())
                 .containsExactlyInAnyOrder("card CONSOLIDATING a[0] x y", "x MOVING a[1]", "y MOVING a[1]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]",
+                "containers: [{name: main, ports: [{containerPort: 80, hostPort: 80}]}]",
+                "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: name}]}}",
+                "topologySpreadConstraints: [{topologyKey: name, whenUnsatisfiable: DoNotSchedule}]"
+            })
+    void aPodThatOtherNodesMayRefuseMovesOnlyWithinItsOwn(String field) {
+        cluster.pod("z").spec(field);
+        assertThat(cluster.plan()).containsExactly("card CONSOLIDATING a[1] z", "z MOVING a[0]");
+
+        Scenario two = new Scenario("consolidation: {enabled: true}", "a:1", "b:1");
+        two.running("x", "a", "share-0:20");
+        two.running("z", "b", "share-0:20").of("ReplicaSet", "serve").spec(field);
+        two.waiting("card", cards(1));
+        assertThat(two.plan()).isEmpty();
     }
 
     @Test

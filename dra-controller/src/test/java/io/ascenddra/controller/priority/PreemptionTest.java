@@ -91,6 +91,9 @@ class PreemptionTest {
         cluster.pod("web-b").priority(0);
         cluster.pod("b0").age(60);
         assertThat(cluster.planAfter(6)).containsExactly("urgent PREEMPTING b[0] b0 web-b");
+        assertThat(cluster.plan.reservations().get(0).taintsNode())
+                .as("the CPU is kept too")
+                .isTrue();
     }
 
     @Test

@@ -9,6 +9,7 @@ import io.ascenddra.allocation.device.NodeInfo;
 import io.ascenddra.allocation.device.NodeState;
 import io.ascenddra.allocation.priority.PodGroup;
 import io.ascenddra.allocation.priority.ReservationsFormat;
+import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.controller.TestNode;
 import io.fabric8.kubernetes.api.model.Taint;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +53,46 @@ class ReservationTest {
         cluster.pod("a0").of("ReplicaSet", "serve");
         cluster.waiting("big", cards(2)).priority(1);
         assertThat(cluster.plan()).containsExactly("big WAITING b[0, 1]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void chipsStayIdleBehindServersOnlyUntilThePodIsHalfAnHourOverdue(int priority) {
+        Stream.of("a0", "b0").forEach(name -> cluster.pod(name).of("ReplicaSet", "serve"));
+        cluster.waiting("big", cards(2)).priority(priority);
+        assertThat(cluster.planAfter(2370)).containsExactly("big WAITING a[0, 1]");
+        assertThat(cluster.planAfter(20)).isEmpty();
+
+        cluster.remove("b0");
+        assertThat(cluster.planAfter(6)).containsExactly("big WAITING b[0, 1]");
+    }
+
+    @Test
+    void aLauncherCountsTowardsItsGangAndAGangOutsideItsQueueReservesNothing() {
+        cluster.groups.put("ml/g", new PodGroup("default", 2, Map.of(), false));
+        cluster.waiting("launcher", "").priority(1).inGang("g");
+        cluster.waiting("worker", cards(2)).priority(1).inGang("g");
+        assertThat(cluster.plan()).isEmpty();
+
+        cluster.groups.put("ml/g", new PodGroup("default", 2, Map.of(), true));
+        assertThat(cluster.plan()).containsExactly("worker WAITING a[0, 1]");
+    }
+
+    @Test
+    void bothChipsOfACardThatSplitsAsOneAreReservedTogether() {
+        assertThat(new TestNode(Fixtures.chips(4, "310P3", 2)).build().withTiedChips(List.of(3)))
+                .containsExactly(2, 3);
+        assertThat(TestNode.of(4, "910B4").build().withTiedChips(List.of(3))).containsExactly(3);
+    }
+
+    @Test
+    void aNewLeaderGivesAStartItsFullTime() {
+        cluster.waiting("big", cards(2)).priority(1);
+        cluster.plan();
+        cluster.remove("a0");
+        cluster.plan();
+        cluster.failOver();
+        assertThat(cluster.planAfter(60)).containsExactly("big STARTING a[0, 1]");
     }
 
     @Test
@@ -136,7 +178,7 @@ class ReservationTest {
 
     @Test
     void aGangReservesForAllThatItNeedsOrForNoneAndStartsTogether() {
-        cluster.groups.put("ml/g", new PodGroup("default", 2, Map.of()));
+        cluster.groups.put("ml/g", new PodGroup("default", 2, Map.of(), true));
         cluster.waiting("g0", cards(2)).priority(1).inGang("g");
         assertThat(cluster.plan()).isEmpty();
 
@@ -147,6 +189,9 @@ class ReservationTest {
         assertThat(cluster.plan()).containsExactly("g0 WAITING a[0, 1]", "g1 WAITING b[0, 1]");
         cluster.remove("b0", "b1");
         assertThat(cluster.plan()).containsExactly("g0 STARTING a[0, 1]", "g1 STARTING b[0, 1]");
+
+        cluster.allocated.add("g0");
+        assertThat(cluster.plan()).containsExactlyInAnyOrder("g0 STARTING a[0, 1]", "g1 STARTING b[0, 1]");
     }
 
     @Test

@@ -49,6 +49,9 @@ final class Scenario {
     final List<DisruptionBudget> budgets = new ArrayList<>();
     final Map<String, PodGroup> groups = new HashMap<>();
     final Set<String> overQuota = new HashSet<>();
+    /** Pods whose claims the scheduler has allocated, and that it is about to bind. */
+    final Set<String> allocated = new HashSet<>();
+
     Instant now = START;
     ReservationPlan plan = new ReservationPlan(List.of(), List.of(), List.of(), Map.of(), false);
 
@@ -127,7 +130,9 @@ final class Scenario {
                         waiter -> !overQuota.contains(waiter.ref().name()),
                         plan.reservations())
                 .plan(pods.values().stream()
-                        .filter(pod -> pod.pod.getSpec().getNodeName() == null)
+                        .filter(pod -> pod.pod.getSpec().getNodeName() == null
+                                && !pod.ask.isEmpty()
+                                && !allocated.contains(pod.name))
                         .map(TestPod::waiter)
                         .sorted(comparing(waiter -> waiter.pod().created()))
                         .toList());

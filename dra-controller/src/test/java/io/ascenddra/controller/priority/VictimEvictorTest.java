@@ -1,7 +1,6 @@
 package io.ascenddra.controller.priority;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.priority.ClusterPods;
@@ -9,10 +8,10 @@ import io.ascenddra.allocation.request.PodInfo;
 import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.controller.MockCluster;
 import io.ascenddra.controller.TestClaims;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -58,11 +57,21 @@ class VictimEvictorTest {
     @Test
     void afterAFailureOfTheApiServerTheSameVictimsAreTried() {
         cluster.fail("POST .*/two/eviction", 500);
-        assertThatThrownBy(this::evict).isInstanceOf(KubernetesClientException.class);
+        evict();
+        assertThat(cluster.events).isEmpty();
 
         cluster.recover();
         evict();
         assertThat(cluster.events).hasSize(2);
+    }
+
+    @Test
+    void aVictimWhoseEvictionKeepsFailingIsSpared() {
+        cluster.fail("POST .*/two/eviction", 500);
+        IntStream.range(0, 4).forEach(attempt -> evict());
+        assertThat(evictor.isEvictable(victims.get(1).ref())).isTrue();
+        evict();
+        assertThat(evictor.isEvictable(victims.get(1).ref())).isFalse();
     }
 
     private void evict() {
@@ -74,6 +83,7 @@ class VictimEvictorTest {
                         "a",
                         List.of(0),
                         ChipReservation.Phase.PREEMPTING,
+                        false,
                         Instant.EPOCH,
                         victims.stream().map(PodInfo::ref).toList(),
                         null)),

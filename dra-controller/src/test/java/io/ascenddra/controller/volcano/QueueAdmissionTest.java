@@ -48,7 +48,7 @@ class QueueAdmissionTest {
         queue("q", "capability: {huawei.com/Ascend910: 3}");
         job("a", "q", 2, 5);
         pods.add(pod("z", "a", "master", 0, GATED, 1));
-        groups.put("ml/a", new PodGroup("q", 2, Map.of("master", 1, "worker", 1)));
+        groups.put("ml/a", new PodGroup("q", 2, Map.of("master", 1, "worker", 1), true));
 
         assertThat(admitted(NOW)).containsExactly("a0", "z", "a1");
     }
@@ -90,7 +90,7 @@ class QueueAdmissionTest {
         queue("q", "capability: {huawei.com/Ascend910: 1}");
         job("a", "q", 3, 2);
         IntStream.range(0, 3).forEach(n -> pods.add(pod("ps" + n, "a", "ps", 0, QueuedPod.State.ADMITTED, 0)));
-        groups.put("ml/a", new PodGroup("q", 3, Map.of("ps", 1, "worker", 2)));
+        groups.put("ml/a", new PodGroup("q", 3, Map.of("ps", 1, "worker", 2), true));
 
         assertThat(admitted(NOW)).isEmpty();
     }
@@ -136,7 +136,7 @@ class QueueAdmissionTest {
             """)
     void onlyWhatVolcanoWouldNotCountIsCounted(String capability, String request, int fitting) {
         queue("q", "capability: {" + capability + "}");
-        groups.put("ml/a", new PodGroup("q", 1, Map.of()));
+        groups.put("ml/a", new PodGroup("q", 1, Map.of(), true));
         for (String name : List.of("a0", "a1", "a2")) {
             claims.put(name, NpuClaim.of(TestClaims.claimOf(name, "requests: [{name: npu, " + request + "}]")));
             pods.add(new QueuedPod(
@@ -156,12 +156,12 @@ class QueueAdmissionTest {
     }
 
     private void job(String name, String queue, int minMember, int replicas) {
-        groups.put("ml/" + name, new PodGroup(queue, minMember, Map.of()));
+        groups.put("ml/" + name, new PodGroup(queue, minMember, Map.of(), true));
         IntStream.range(0, replicas).forEach(n -> pods.add(pod(name + n, name, "worker", 0, GATED, 1)));
     }
 
     private void single(String name, int priority, QueuedPod.State state, long cards) {
-        groups.put("ml/" + name, new PodGroup("q", 1, Map.of()));
+        groups.put("ml/" + name, new PodGroup("q", 1, Map.of(), true));
         pods.add(pod(name, name, "", priority, state, cards));
     }
 
