@@ -61,6 +61,7 @@ public final class ReservationPlanner {
     private final List<ChipReservation> abandoned = new ArrayList<>();
     private final Map<PodRef, RuntimeException> failures = new HashMap<>();
     private final Set<Object> withoutRoom = new HashSet<>();
+    private final Set<PodRef> considered = new HashSet<>();
     private int searches;
 
     public ReservationPlanner(
@@ -253,7 +254,7 @@ public final class ReservationPlanner {
     private void reserve(WaiterGroup group, boolean mayWait) {
         boolean forServers = group.created().plus(LONGEST_WAIT_FOR_SERVERS).isAfter(overdue);
         boolean had = list.previousOf(group).findAny().isPresent();
-        if (list.size() + group.members().size() > MAX_RESERVATIONS && !had) {
+        if (!considered.add(group.first()) || (list.size() + group.members().size() > MAX_RESERVATIONS && !had)) {
             return;
         }
         Optional<List<Room>> rooms = mayWait ? roomsOfOwn(group, finder::stillWaiting) : Optional.empty();

@@ -85,7 +85,8 @@ class VolcanoIT {
     void volcanoCountsNativeClaimsAndAJobThatCannotRunTakesNoRoom(Namespace test) {
         String claim = "claims: [{name: npu}]";
         test.apply(Claim.cards(1).asTemplate("npu"), queue("native", "capability: {deviceclass/ascend-npu: 2}"));
-        test.apply(job("nowhere", "native", 2, 2, claim, "").replace("restartPolicy:", "nodeSelector: {pool: absent}, restartPolicy:"));
+        test.apply(job("nowhere", "native", 2, 2, claim, "")
+                .replace("restartPolicy:", "nodeSelector: {pool: absent}, restartPolicy:"));
         test.awaitEvent("nowhere-worker-0", "pod group is not ready");
 
         test.apply(job("three", "native", 1, 3, claim, ""));
