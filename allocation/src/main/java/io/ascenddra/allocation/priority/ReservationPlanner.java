@@ -229,7 +229,7 @@ public final class ReservationPlanner {
             Optional<List<Room>> free = rooms(group, waiter -> finder.free(waiter, withDevicesFor(waiter), true));
             if (free.isEmpty()) {
                 withoutRoom.add(group.shape());
-            } else if (group.members().stream().allMatch(withinQuota)) {
+            } else if (isWithinQuota(group)) {
                 start(group, free.get());
             }
         }
@@ -254,7 +254,7 @@ public final class ReservationPlanner {
     private void reserve(WaiterGroup group, boolean mayWait) {
         boolean forServers = group.created().plus(LONGEST_WAIT_FOR_SERVERS).isAfter(overdue);
         boolean had = list.previousOf(group).findAny().isPresent();
-        if (!considered.add(group.first()) || (list.size() + group.members().size() > MAX_RESERVATIONS && !had)) {
+        if (!considered.add(group.first()) || !hasSpaceFor(group)) {
             return;
         }
         Optional<List<Room>> rooms = mayWait ? roomsOfOwn(group, finder::stillWaiting) : Optional.empty();
@@ -262,10 +262,8 @@ public final class ReservationPlanner {
         Object shape = List.of(group.shape(), mayWait, forServers, mayConsolidateFor(group), mayEvictFor(group));
         if (due && (had || !withoutRoom.contains(shape)) && !fitsUnreserved(group) && ++searches <= SEARCHES_PER_PLAN) {
             history.searched(group.first(), now);
-            rooms = group.members().stream().allMatch(withinQuota)
-                    ? search(group, mayWait, forServers)
-                    : Optional.empty();
-            if (rooms.isEmpty() && group.members().stream().allMatch(withinQuota)) {
+            rooms = isWithinQuota(group) ? search(group, mayWait, forServers) : Optional.empty();
+            if (rooms.isEmpty() && isWithinQuota(group)) {
                 withoutRoom.add(shape);
             }
         }
@@ -290,6 +288,15 @@ public final class ReservationPlanner {
         return settings.consolidation().enabled()
                 && mayEvictFor(group)
                 && now.isAfter(group.created().plus(BEFORE_CONSOLIDATION));
+    }
+
+    private boolean hasSpaceFor(WaiterGroup group) {
+        return list.size() + group.members().size() <= MAX_RESERVATIONS
+                || list.previousOf(group).findAny().isPresent();
+    }
+
+    private boolean isWithinQuota(WaiterGroup group) {
+        return group.members().stream().allMatch(withinQuota);
     }
 
     private boolean mayEvictFor(WaiterGroup group) {
