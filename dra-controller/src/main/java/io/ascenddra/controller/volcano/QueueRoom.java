@@ -70,16 +70,19 @@ final class QueueRoom {
     }
 
     private String noRoom(Limit limit, List<QueuedPod> pods) {
+        long need = usage.of(pods, limit.key());
+        String whose = pods.size() == 1 ? "the pod needs" : "the gang's " + pods.size() + " pods need";
+        if (need > limit.amount()) {
+            return "has no room for the %d that %s, even when empty; use another Queue, or have its capability raised"
+                    .formatted(need, whose);
+        }
         String unbound = admittedByQueue.get(limit.queue()).stream()
                 .filter(pod -> pod.state() == QueuedPod.State.ADMITTED && usage.of(List.of(pod), limit.key()) > 0)
                 .findAny()
                 .map(pod -> "delete those that cannot be scheduled, which count too, ")
                 .orElse("");
         return "has no room for the %d that %s; wait for its other pods to end, %sor have its capability raised"
-                .formatted(
-                        usage.of(pods, limit.key()),
-                        pods.size() == 1 ? "the pod needs" : "the gang's " + pods.size() + " pods need",
-                        unbound);
+                .formatted(need, whose, unbound);
     }
 
     /** The waiting pod may be another tenant's, so it is not named. */

@@ -29,6 +29,7 @@ final class Kueue implements AutoCloseable {
                         Files.readString(Cluster.CHECKOUT.resolve("deploy/schedulers/kueue.yaml")) + """
                 integrations: {frameworks: [batch/job]}
                 internalCertManagement: {enable: false}
+                leaderElection: {leaderElect: false}
                 webhook: {certDir: /run/cluster}
                 """,
                         "tee",

@@ -34,7 +34,7 @@ class VolcanoIT {
 
     @AfterEach
     void deleteJobs(Namespace test) {
-        test.kubectl("delete", "vcjobs", "--all", "--cascade=foreground", "--timeout=3m");
+        test.kubectl("delete", "vcjob", "--all", "--cascade=foreground", "--timeout=3m");
     }
 
     @Test
@@ -51,7 +51,7 @@ class VolcanoIT {
     @ValueSource(strings = {"limits: {huawei.com/Ascend910: 3}", "claims: [{name: npu}]"})
     void aGangWithNoCpuRequestStartsWholeOrNotAtAll(String resources, Namespace test) {
         test.apply(Claim.cards(3).asTemplate("npu"), job("large", "default", 3, 3, resources, ""));
-        test.awaitEvent("large-worker-2", "pod group is not ready");
+        test.awaitEvent("large", "pod group is not ready", "cannot allocate all claims");
         test.apply(job("small", "default", 2, 2, resources, ""));
 
         awaitRunning(test, "small-worker-0", "small-worker-1");
@@ -68,7 +68,7 @@ class VolcanoIT {
                 job("barred", "none", 1, 1, card, ""),
                 job("six", "two", 1, 6, card, ""));
 
-        test.awaitEvent("gang-worker-0", "Queue two limits huawei.com/Ascend910 to 2", "the gang's 3 pods");
+        test.awaitEvent("gang-worker-0", "Queue two limits huawei.com/Ascend910 to 2", "the gang's 3 pods need, even when empty");
         test.awaitEvent("barred-worker-0", "Queue none limits deviceclass/ascend-npu to 0");
         eventually()
                 .untilAsserted(
@@ -87,7 +87,7 @@ class VolcanoIT {
         test.apply(Claim.cards(1).asTemplate("npu"), queue("native", "capability: {deviceclass/ascend-npu: 2}"));
         test.apply(job("nowhere", "native", 2, 2, claim, "")
                 .replace("restartPolicy:", "nodeSelector: {pool: absent}, restartPolicy:"));
-        test.awaitEvent("nowhere-worker-0", "pod group is not ready");
+        test.awaitEvent("nowhere", "pod group is not ready");
 
         test.apply(job("three", "native", 1, 3, claim, ""));
 
