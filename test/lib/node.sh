@@ -21,6 +21,7 @@ require_node() { find_node || die "no cluster is running in $DIR; start one with
 enter_node() {
   require_node
   PATH=$DIR/bin:$REPO/cli/bin:$REPO/native/target/$HOSTTYPE/simulator/bin:$PATH KUBECONFIG=$DIR/kubeconfig \
+    KUBECACHEDIR=$DIR/kubectl-cache \
     exec nsenter --target "$NODE_PID" --net --mount --pid --uts --ipc --cgroup --wdns="$PWD" -- "$@"
 }
 

@@ -44,6 +44,17 @@ class QueueAdmissionTest {
     }
 
     @Test
+    void aGangThatIsLargerThanItsQueueIsNotToldToWait() {
+        queue("q", "capability: {huawei.com/Ascend910: 2}");
+        job("a", "q", 3, 3);
+
+        assertThat(decide(NOW).refused().values())
+                .hasSize(3)
+                .allMatch(
+                        reason -> reason.endsWith("even when empty; use another Queue, or have its capability raised"));
+    }
+
+    @Test
     void anElasticJobGetsWhatFitsBeginningWithEachTasksMinimum() {
         queue("q", "capability: {huawei.com/Ascend910: 3}");
         job("a", "q", 2, 5);

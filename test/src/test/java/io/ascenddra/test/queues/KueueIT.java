@@ -24,10 +24,7 @@ class KueueIT {
             // A pod of another scheduler turns steering on.
             test.apply(
                     Claim.cards(1).asTemplate("other"),
-                    Pods.pod(
-                            "other",
-                            "schedulerName: absent, resourceClaims: [{name: npu, resourceClaimTemplateName: other}], "
-                                    + "containers: [{name: main, image: none, resources: {claims: [{name: npu}]}}]"));
+                    Pods.withField(Pods.idle("other", "resourceClaimTemplateName: other"), "schedulerName: absent"));
             eventually().untilAsserted(() -> assertThat(cluster.steering()).startsWith("on"));
 
             test.kubectl("apply", "--filename=deploy/examples/kueue/borrow.yaml");

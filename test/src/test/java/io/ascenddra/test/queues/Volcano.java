@@ -57,7 +57,7 @@ final class Volcano implements AutoCloseable {
         programs.add(
                 new NodeProcess(cluster, "vc-controller-manager", common, program(files, "vc-controller-manager")));
         eventually()
-                .untilAsserted(() -> assertThat(cluster.kubectl("get", "queues", "--output=name"))
+                .untilAsserted(() -> assertThat(cluster.kubectl("get", "queues.scheduling.volcano.sh", "--output=name"))
                         .contains("/default"));
     }
 

@@ -68,7 +68,10 @@ class VolcanoIT {
                 job("barred", "none", 1, 1, card, ""),
                 job("six", "two", 1, 6, card, ""));
 
-        test.awaitEvent("gang-worker-0", "Queue two limits huawei.com/Ascend910 to 2", "the gang's 3 pods need, even when empty");
+        test.awaitEvent(
+                "gang-worker-0",
+                "Queue two limits huawei.com/Ascend910 to 2",
+                "the gang's 3 pods need, even when empty");
         test.awaitEvent("barred-worker-0", "Queue none limits deviceclass/ascend-npu to 0");
         eventually()
                 .untilAsserted(
