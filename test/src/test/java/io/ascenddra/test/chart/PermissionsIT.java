@@ -9,6 +9,7 @@ import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Command;
 import io.ascenddra.test.cluster.OnCluster;
 import java.util.List;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -41,7 +42,10 @@ class PermissionsIT {
 
         assertThat(everywhere)
                 .containsExactlyInAnyOrder(
-                        "nodes [] [] [list watch]",
+                        "nodes [] [] [get list patch watch]",
+                        "poddisruptionbudgets.policy [] [] [list watch]",
+                        "podgroups.scheduling.volcano.sh [] [] [list watch]",
+                        "queues.scheduling.volcano.sh [] [] [list watch]",
                         "pods [] [] [get list patch watch]",
                         "leases.coordination.k8s.io [] [] [list]",
                         "pods/eviction [] [] [create]",
@@ -68,6 +72,7 @@ class PermissionsIT {
                         "leases.coordination.k8s.io [] [] [create delete get list patch update]",
                         "secrets [] [ascend-dra-tls] [create get list patch update watch]",
                         "secrets [] [ascend-dra-metrics-tls] [create get list patch update watch]",
+                        "configmaps [] [ascend-dra-reservations] [create get list patch watch]",
                         "configmaps [] [ascend-dra-cluster] [create get list patch watch]");
     }
 
@@ -116,6 +121,23 @@ class PermissionsIT {
         } finally {
             cluster.kubectl("delete", "resourceslice/probe");
         }
+    }
+
+    @Test
+    void theControllerChangesOnlyItsOwnTaintOfANode(Cluster cluster) {
+        String token = token(cluster, CONTROLLER);
+        Function<String, Command> patch = change -> cluster.exec(
+                "", "kubectl", "--token", token, "patch", "node", Cluster.NODE, "--dry-run=server", "--patch", change);
+
+        patch.apply("spec: {taints: [{key: npu.ascend-dra.io/starting, effect: NoSchedule}]}")
+                .succeeded();
+
+        assertThat(List.of(
+                        "spec: {taints: [{key: npu.ascend-dra.io/starting, effect: NoExecute}]}",
+                        "spec: {taints: [{key: other, effect: NoSchedule}]}",
+                        "spec: {unschedulable: true}",
+                        "metadata: {labels: {pool: other}}"))
+                .allSatisfy(change -> assertThat(patch.apply(change).failed()).contains("may change only the taint"));
     }
 
     @Test

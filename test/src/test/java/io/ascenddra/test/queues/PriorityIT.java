@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
-import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.Pods;
@@ -29,8 +28,12 @@ class PriorityIT {
         test.apply(Claim.cards(1).withIdlePods("later"));
         assertThat(cluster.kubectl("npu", "top")).contains("reserved for " + test.name() + "/big");
 
-        cluster.kubectl("delete", "pods", Disruptions.CONTROLLER, "--namespace=ascend-dra", "--wait=false");
-        test.delete("holder");
+        cluster.scaleController(0);
+        try {
+            test.delete("holder");
+        } finally {
+            cluster.scaleController(1);
+        }
 
         test.awaitRunning("big");
         assertThat(test.podsIn("Pending")).containsExactly("later");

@@ -79,6 +79,19 @@ class VolcanoIT {
         assertThat(test.cluster().kubectl("npu", "why", "barred-worker-0", "-n", test.name()))
                 .contains("Queue none limits");
 
+        test.kubectl("create", "rolebinding", "team", "--clusterrole=edit", "--user=team");
+        assertThat(test.cluster()
+                        .exec(
+                                "",
+                                "kubectl",
+                                "--as=team",
+                                "-n",
+                                test.name(),
+                                "patch",
+                                "pod/barred-worker-0",
+                                "--patch=spec: {schedulingGates: null}")
+                        .failed())
+                .contains("the controller removes the scheduling gate");
         test.kubectl("delete", "vcjob/six");
         test.apply(queue("two", "capability: {huawei.com/Ascend910: 3}"));
         awaitRunning(test, "gang-worker-0", "gang-worker-1", "gang-worker-2");
