@@ -65,6 +65,9 @@ class RefusalsTest {
             ~Ascend310P-2c: 2                           | | only one vNPU
             ~npu-core: 3    | labels: {ring-controller.atlas: ascend-310P}     | a template [1, 2, 4], or a multiple of a chip's [8]
             ~npu-core: 40   |                                                  | ambiguous
+            ~npu-core: 20, koordinator.sh/gpu-memory-ratio: 100 | | koordinator.sh/gpu-memory-ratio is Koordinator
+            ~npu-core: 5, ~npu-cpu: 1, koordinator.sh/gpu-shared: 1 | | koordinator.sh/gpu-shared is Koordinator
+            ~Ascend910B4: 1 | annotations: {hami.io/gpu-scheduler-policy: 'binpack,nuam'} | is 'nuam'
             ~Ascend910: 40  | labels: {~scheduler.softShareDev.aicoreQuota: 40} | needs label huawei.com/scheduler.softShareDev.hbmQuota
             ~Ascend910: 1   | labels: {~scheduler.softShareDev.aicoreQuota: 40, ~scheduler.softShareDev.hbmQuota: 1024} | must be that too
             """)
@@ -80,6 +83,8 @@ class RefusalsTest {
             ~Ascend910B3: 2, ~Ascend910B3-core: 50, ~Ascend910B3-memory: 65536 | annotations: {~vnpu-mode: hami-core} | all of the 60Gi
             ~Ascend910B4: 1, ~Ascend910B4-memory: 8   |                                       | write 8Gi
             ~Ascend910: 1   | labels: {fault-scheduling: grace}                               | fault-scheduling is not honoured
+            ~Ascend910B4: 1 | annotations: {hami.io/gpu-scheduler-policy: "binpack, numa"}   | numa is not honoured
+            ~Ascend910B4: 1, ~Ascend910B4-core: 20, ~Ascend910B4-memory: 1024 | annotations: {hami.io/gpu-scheduler-policy: mutex} | mutex is not honoured
             ~vnpu-number: 2 | annotations: {~vnpu-mode: soft}                                 | means whole cards
             ~vnpu-number: 1 | annotations: {~vnpu-hard-aicpu-level: high}                     | vnpu-hard-aicpu-level has no effect
             ~Ascend910B4: 1 | annotations: {hami.io/use-Ascend910B2-uuid: a}                  | use-Ascend910B2-uuid has no effect

@@ -75,6 +75,8 @@ class VendorsTest {
             ~Ascend910B4: 1, ~Ascend910B4-memory: 4000  ; ~vnpu-mode: hami-core; share 4Gi best-effort model == 910B4
             ~Ascend910B4: 1, ~Ascend910B4-memory: 4096, ~Ascend910B4-core: 30; ; share 30 4Gi elastic model == 910B4
             ~Ascend910B4: 1, ~Ascend910B4-core: 30      ; ~vnpu-mode: enpu, ~enpu-policy: 1; share 30 28Gi fixed-share model == 910B4
+            ~Ascend910B4: 1, ~Ascend910B4-core: 30      ; ~vnpu-mode: vcann-rt, ~enpu-policy: Fixed_Share; share 30 28Gi fixed-share model == 910B4
+            ~Ascend910B4: 1, ~Ascend910B4-memory: 4096  ; ~vnpu-mode: ubs-virt, ~enpu-policy: besteffort; share 4Gi best-effort model == 910B4
             ~Ascend910B4: 1                             ; hami.io/no-use-Ascend910B4-uuid: 'a, b'; npu model == 910B4 !(uuid in [A, B])
             ~Ascend310P: 1, ~Ascend310P-memory: 40000   ;                      ; npu model == 310P3 && memory > 31233Mi && memory < 52056Mi
             """)
@@ -90,6 +92,8 @@ class VendorsTest {
     @CsvSource(delimiter = ';', textBlock = """
             ~npu: 1                 ;                                  ; npu
             ~Ascend310: 1           ;                                  ; npu model == 310
+            ~Ascend310P-IPro: 1     ;                                  ; npu model == 310P3
+            ~ascend-1980: 1         ;                                  ; npu model in [910A, 910B1, 910B2, 910B3, 910B4, 910B4-1, A3]
             ~Ascend310P-2c.1cpu: 1  ;                                  ; vnpu model == 310P3 && template == vir02_1c
             ~Ascend910-5c.1cpu.16g: 1;                                 ; vnpu model in [910B3, 910B4-1] && template == vir05_1c_16g
             ~npu-core: 8 ; ring-controller.atlas: ascend-310P, vnpu-dvpp: 'null'; npu model == 310P3

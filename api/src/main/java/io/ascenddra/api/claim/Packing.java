@@ -2,6 +2,7 @@ package io.ascenddra.api.claim;
 
 import io.ascenddra.api.Driver;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -20,7 +21,7 @@ public record Packing(boolean spreadsNodes, boolean spreadsChips) {
             "huawei.com/vnpu-pod-device-scheduler-policy",
             "hami.io/gpu-scheduler-policy");
 
-    /** Reads a pod's annotations. Any value other than {@code spread} means binpacking. */
+    /** Reads a pod's annotations. In a list of policies, as HAMi takes, the first {@code binpack} or {@code spread} decides. */
     public static Packing of(Map<String, String> annotations) {
         return new Packing(spreads(NODES, annotations), spreads(CHIPS, annotations));
     }
@@ -33,6 +34,10 @@ public record Packing(boolean spreadsNodes, boolean spreadsChips) {
         return names.stream()
                 .flatMap(name -> Stream.ofNullable(annotations.get(name)))
                 .limit(1)
-                .anyMatch(value -> value.strip().equalsIgnoreCase("spread"));
+                .flatMap(value -> Stream.of(value.split(",")))
+                .map(policy -> policy.strip().toLowerCase(Locale.ROOT))
+                .filter(List.of("binpack", "spread")::contains)
+                .limit(1)
+                .anyMatch("spread"::equals);
     }
 }

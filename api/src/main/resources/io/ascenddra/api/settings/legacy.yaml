@@ -8,6 +8,10 @@ legacy:
     huawei.com/npu: {}
     huawei.com/Ascend310: {models: ["310"]}
     huawei.com/Ascend910: {models: [910A, 910B1, 910B2, 910B3, 910B4, 910B4-1, A3]}
+    huawei.com/ascend-1980: {models: [910A, 910B1, 910B2, 910B3, 910B4, 910B4-1, A3]}
+    huawei.com/Ascend310P-IPro: {models: [310P3]}
+    huawei.com/Ascend310P-V: {models: [310P3]}
+    huawei.com/Ascend310P-VPro: {models: [310P3]}
 
     huawei.com/Ascend310P: {models: [310P3], rounding: {vir01: 3072, vir02: 6144, vir04: 12288}}
     huawei.com/Ascend910A: {models: [910A], rounding: {vir02: 2184, vir04: 4369, vir08: 8738, vir16: 17476}}

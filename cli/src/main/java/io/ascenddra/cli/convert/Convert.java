@@ -11,6 +11,7 @@ import io.ascenddra.translation.request.ClusterHardware;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -18,9 +19,12 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** {@code kubectl npu convert}. It prints nothing unless all of its input converts. */
+/** {@code kubectl npu convert}. It prints no manifest if any of its input is refused. */
 @Command(name = "convert", description = "Rewrites manifests for openFuyao, HAMi or Huawei's plugin to use claims.")
-public final class Convert implements Runnable {
+public final class Convert implements Callable<Integer> {
+    /** The output is whole, but still names a legacy resource. */
+    private static final int INCOMPLETE = 3;
+
     enum Format {
         YAML,
         JSON
@@ -55,7 +59,7 @@ public final class Convert implements Runnable {
     }
 
     @Override
-    public void run() {
+    public Integer call() {
         List<Document> documents = files.stream()
                 .flatMap(file -> ManifestReader.read(file).stream())
                 .toList();
@@ -66,6 +70,10 @@ public final class Convert implements Runnable {
         PrintWriter out = spec.commandLine().getOut();
         out.print(format == Format.JSON ? ManifestWriter.asJson(converted) : ManifestWriter.asYaml(converted));
         out.flush();
+        converter
+                .leftovers()
+                .forEach(text -> spec.commandLine().getErr().println("Not converted: " + Table.plain(text)));
+        return converter.leftovers().isEmpty() ? 0 : INCOMPLETE;
     }
 
     private Converter converter() {

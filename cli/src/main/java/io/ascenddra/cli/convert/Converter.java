@@ -8,6 +8,8 @@ import io.ascenddra.translation.pod.PodTemplates;
 import io.ascenddra.translation.pod.Translation;
 import io.ascenddra.translation.pod.TranslationMetadata;
 import io.ascenddra.translation.request.ClusterHardware;
+import io.ascenddra.translation.vendor.ResourceNames;
+import io.ascenddra.translation.vendor.VendorAnnotations;
 import io.ascenddra.translation.vendor.VolcanoQueue;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -29,6 +31,7 @@ final class Converter {
     private final PodTranslator translator;
     private final Consumer<String> warn;
     private final Set<String> written = new HashSet<>();
+    private final List<String> leftovers = new ArrayList<>();
 
     Converter(Settings settings, ClusterHardware hardware, Consumer<String> warn) {
         this.settings = settings;
@@ -61,6 +64,11 @@ final class Converter {
                 .toList();
     }
 
+    /** The legacy resources that remain in the documents so far. */
+    List<String> leftovers() {
+        return List.copyOf(leftovers);
+    }
+
     private void convert(JsonNode object, List<JsonNode> templates) {
         if (isList(object)) {
             object.path("items").forEach(item -> convert(item, templates));
@@ -69,28 +77,47 @@ final class Converter {
         String name = object.path("kind").asString("") + " "
                 + object.at("/metadata/name").asString("");
         new VolcanoQueue(settings.legacy(), text -> warn.accept(name + ": " + text)).rewrite(object);
-        String namespace = object.at("/metadata/namespace").asString("");
-        PodTemplates.in(object).forEach((pointer, pod) -> {
-            String place = pointer.isEmpty() ? name : name + ", " + PodTemplates.field(pointer);
-            translate(pod, PodTemplates.isQueuedByKueue(object) || PodTemplates.isQueuedByKueue(pod), place)
-                    .ifPresent(translation -> {
-                        pod.removeAll().setAll(withoutSpentAnnotations(translation));
-                        PodSpecCleanup.keepInVolcanoGang(pod);
-                        translation.warnings().forEach(text -> warn.accept(place + ": " + text));
-                        translation.claims().forEach((template, claim) -> {
-                            if (written.add(namespace + "/" + template)) {
-                                templates.add(inNamespace(Translation.template(template, claim), namespace));
-                            }
-                        });
-                    });
+        ResourceNames names = new ResourceNames(settings.legacy());
+        if (object.path("kind").asString("").equals("PodGroup")
+                && object.at("/spec/minResources") instanceof ObjectNode least) {
+            names.removeFrom(least);
+        }
+        InferenceService.forEachPod(object, (field, pod) -> convertPod(object, pod, name + ", " + field, templates));
+        PodTemplates.in(object)
+                .forEach((pointer, pod) -> convertPod(
+                        object, pod, pointer.isEmpty() ? name : name + ", " + PodTemplates.field(pointer), templates));
+        new Leftovers(names, text -> leftovers.add(name + ": " + text)).find(object);
+    }
+
+    private void convertPod(JsonNode owner, ObjectNode pod, String place, List<JsonNode> templates) {
+        String namespace = owner.at("/metadata/namespace").asString("");
+        translate(owner, pod, place).ifPresent(translation -> {
+            pod.removeAll().setAll(withoutSpentAnnotations(translation));
+            PodSpecCleanup.keepInVolcanoGang(pod);
+            translation.warnings().forEach(text -> warn.accept(place + ": " + text));
+            if (owner.path("apiVersion").asString("").startsWith("ray.io/")) {
+                warn.accept(place
+                        + ": KubeRay takes Ray's NPU resource from the limit that was removed; unless the group's rayStartParams.resources has it, add \"NPU\": "
+                        + translation.requests().get(0).count());
+            }
+            translation.claims().forEach((template, claim) -> {
+                if (written.add(namespace + "/" + template)) {
+                    templates.add(inNamespace(Translation.template(template, claim), namespace));
+                }
+            });
         });
     }
 
-    private Optional<Translation> translate(ObjectNode pod, boolean forKueue, String place) {
+    private Optional<Translation> translate(JsonNode owner, ObjectNode pod, String place) {
+        if (PodTemplates.optsOut(pod)) {
+            return Optional.empty();
+        }
         try {
-            return PodTemplates.optsOut(pod)
-                    ? Optional.empty()
-                    : translator.translate(TranslationMetadata.undone(pod, settings.legacy()), forKueue);
+            return translator
+                    .translate(
+                            TranslationMetadata.undone(VendorAnnotations.withLabelsOf(owner, pod), settings.legacy()),
+                            PodTemplates.isQueuedByKueue(owner) || PodTemplates.isQueuedByKueue(pod))
+                    .map(PodSpecCleanup::refuseNodeName);
         } catch (RefusedException e) {
             throw e.in(place);
         }

@@ -106,6 +106,8 @@ class ConvertTest {
         Map<String, String> messages = Map.of(
                 DEPLOYMENT.replace("\"50\"", "150"),
                 "Deployment web, spec.template: container main: huawei.com/vnpu-cores is 150",
+                DEPLOYMENT.replace("hostNetwork: yes", "nodeName: node-1"),
+                "use nodeSelector: {kubernetes.io/hostname: node-1}",
                 "a: [",
                 "not valid YAML",
                 "a: 1\na: 2",
@@ -163,6 +165,97 @@ class ConvertTest {
         assertThat(convert(manifests.getBytes(UTF_8)).out())
                 .contains("deviceclass/ascend-npu", "matchAttribute")
                 .doesNotContain("huawei.com", "firstAvailable");
+    }
+
+    @Test
+    void theLabelsOfAJobMakeItsPodsShares() throws IOException {
+        FakeCluster.Result result = convert("""
+        apiVersion: mindxdl.gitee.com/v1
+        kind: AscendJob
+        metadata:
+          labels: {huawei.com/scheduler.softShareDev.aicoreQuota: "4", huawei.com/scheduler.softShareDev.hbmQuota: "2048"}
+        spec: {replicaSpecs: {Master: {template: {spec: {containers: [{name: a, resources: {limits: {huawei.com/Ascend910: 4}}}]}}}}}
+        """.getBytes(UTF_8), "-o", "json");
+
+        assertThat(result.exitCode()).isZero();
+        assertThat(result.out().replaceAll("\\s", ""))
+                .contains("ascend-share", "{\"cores\":\"4\",\"memory\":\"2Gi\"}")
+                .doesNotContain("ascend-npu");
+    }
+
+    @Test
+    void eachComponentOfAnInferenceServiceGetsItsClaim() throws IOException {
+        FakeCluster.Result result = convert("""
+        apiVersion: serving.kserve.io/v1beta1
+        kind: InferenceService
+        metadata: {name: llm, annotations: {huawei.com/vnpu-mode: hami-core}}
+        spec:
+          predictor:
+            minReplicas: 1
+            model: {runtime: vllm, resources: {limits: {huawei.com/Ascend910B4: 1, huawei.com/Ascend910B4-memory: 4096}}}
+          transformer: {containers: [{name: a, resources: {limits: {huawei.com/Ascend910B4: 1, huawei.com/Ascend910B4-memory: 4096}}}]}
+          explainer: {art: {type: SquareAttack}}
+        """.getBytes(UTF_8));
+
+        String[] documents = result.out().split("---\n", -1);
+        assertThat(result).extracting("exitCode", "err").containsExactly(0, "");
+        assertThat(documents[0]).contains("ascend-share");
+        assertThat(read(documents[1]).path("spec")).isEqualTo(read("""
+        predictor:
+          minReplicas: 1
+          model: {runtime: vllm, resources: {claims: [{name: npu-0}]}}
+          resourceClaims: [{name: npu-0, resourceClaimTemplateName: %1$s}]
+        transformer:
+          containers: [{name: a, resources: {claims: [{name: npu-0}]}}]
+          resourceClaims: [{name: npu-0, resourceClaimTemplateName: %1$s}]
+        explainer: {art: {type: SquareAttack}}
+        """.formatted(
+                        read(documents[0]).at("/metadata/name").asString())));
+    }
+
+    @Test
+    void whatIsLeftIsListedAndFailsTheCommand() throws IOException {
+        FakeCluster.Result result = convert("""
+        kind: ResourceQuota
+        metadata: {name: npus}
+        spec: {hard: {requests.huawei.com/Ascend910: 0}}
+        ---
+        kind: Workflow
+        metadata: {name: flow}
+        spec:
+          podSpecPatch: '{"containers": [{"resources": {"limits": {"huawei.com/npu": 1}}}]}'
+          templates: [{container: {resources: {limits: {huawei.com/Ascend910: 1, huawei.com/Ascend310: 0}}}}]
+        ---
+        kind: PodGroup
+        spec: {minResources: {huawei.com/Ascend910: 2, cpu: 1}}
+        ---
+        kind: Pod
+        metadata: {labels: {npu.ascend-dra.io/translate: "false"}}
+        spec: {containers: [{name: a, resources: {limits: {huawei.com/Ascend910: 1}}}]}
+        ---
+        kind: Pod
+        metadata: {annotations: {huawei.com/Ascend910: Ascend910-0}}
+        """.getBytes(UTF_8));
+
+        assertThat(result.exitCode()).isEqualTo(3);
+        assertThat(result.out().split("---\n", -1)).hasSize(5);
+        assertThat(result.err().lines().map(line -> line.replaceFirst(";.*", "")))
+                .containsExactly(
+                        "Not converted: ResourceQuota npus: spec.hard still has requests.huawei.com/Ascend910",
+                        "Not converted: Workflow flow: spec still has huawei.com/npu in podSpecPatch",
+                        "Not converted: Workflow flow: spec.templates[0].container.resources.limits still has huawei.com/Ascend910");
+    }
+
+    @Test
+    void aRayClusterIsToldToNameItsNpus() throws IOException {
+        String cluster = """
+        apiVersion: ray.io/v1
+        kind: RayCluster
+        spec: {workerGroupSpecs: [{template: {spec: {containers: [{name: a, resources: {limits: {huawei.com/Ascend910: 2}}}]}}}]}
+        """;
+
+        assertThat(convert(cluster.getBytes(UTF_8)).err())
+                .contains("spec.workerGroupSpecs[0].template", "rayStartParams.resources", "\"NPU\": 2");
     }
 
     private static JsonNode read(String document) {

@@ -4,11 +4,13 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.translation.OtherPlugins;
 import io.ascenddra.translation.PodTranslator;
+import io.ascenddra.translation.pod.PodSpecCleanup;
 import io.ascenddra.translation.pod.PodTemplates;
 import io.ascenddra.translation.pod.Translation;
 import io.ascenddra.translation.pod.TranslationMetadata;
 import io.ascenddra.translation.request.ClusterHardware;
 import io.ascenddra.translation.vendor.ResourceNames;
+import io.ascenddra.translation.vendor.VendorAnnotations;
 import io.ascenddra.translation.vendor.VendorKeys;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -81,7 +83,8 @@ public record TranslationMutator(
             JsonNode old = request.oldObject().at(pointer);
             // Volcano forbids changes to templates, so a Job that was created before this driver is not translated.
             if (!request.isUpdate() || TranslationMetadata.recordOf(old).isPresent()) {
-                translate(pointer, template, name -> true, request.isUpdate()).ifPresent(translation -> {
+                ObjectNode labelled = VendorAnnotations.withLabelsOf(request.isUpdate() ? old : job, template);
+                translate(pointer, labelled, name -> true, request.isUpdate()).ifPresent(translation -> {
                     template.removeAll().setAll(TranslationMetadata.likeBefore(translation, old));
                     warnings.addAll(translation.warnings());
                 });
@@ -94,9 +97,7 @@ public record TranslationMutator(
     public AdmissionResult podGroup(AdmissionRequest request) {
         JsonNode group = request.object().deepCopy();
         if (group.at("/spec/minResources") instanceof ObjectNode least && !others.aloneOffer(least.propertyNames())) {
-            least.remove(least.propertyNames().stream()
-                    .filter(new ResourceNames(settings.legacy())::has)
-                    .toList());
+            new ResourceNames(settings.legacy()).removeFrom(least);
         }
         return new AdmissionResult(group, List.of());
     }
@@ -125,11 +126,13 @@ public record TranslationMutator(
     }
 
     private Optional<Translation> translateNew(ObjectNode pod, Predicate<String> schedulers) {
+        Supplier<Optional<Translation>> translation =
+                () -> translator(schedulers).translate(pod).map(PodSpecCleanup::refuseNodeName);
         if (!others.canRun(pod)) {
-            return translator(schedulers).translate(pod);
+            return translation.get();
         }
         try {
-            return translator(schedulers).translate(pod).filter(others::driverCanRun);
+            return translation.get().filter(others::driverCanRun);
         } catch (RefusedException onlyTheirPluginAcceptsIt) {
             return Optional.empty();
         }

@@ -84,6 +84,36 @@ class TranslationMutatorTest {
     }
 
     @Test
+    void theLabelsOfAVolcanoJobSizeItsPodsButDoNotChangeAStoredTemplate() {
+        JsonNode labelled = yaml(JOB.replace(
+                "fault-scheduling: force",
+                "~scheduler.softShareDev.aicoreQuota: '16', ~scheduler.softShareDev.hbmQuota: '2048'"));
+        JsonNode cards = admission.volcanoJob(create(yaml(JOB))).changed();
+
+        JsonNode shares = admission.volcanoJob(create(labelled)).changed();
+
+        assertThat(shares.at("/spec/tasks/0/template/spec/resourceClaims"))
+                .isNotEqualTo(cards.at("/spec/tasks/0/template/spec/resourceClaims"));
+        assertThat(shares.at("/spec/tasks/0/template/metadata/labels").propertyNames())
+                .contains("huawei.com/scheduler.softShareDev.aicoreQuota");
+        assertThat(admission.volcanoJob(update(labelled, shares)).changed()).isEqualTo(shares);
+        assertThat(admission.volcanoJob(update(labelled, cards)).changed().path("spec"))
+                .isEqualTo(cards.path("spec"));
+    }
+
+    @Test
+    void aNewPodThatNamesItsNodeIsRefusedAndABoundOneMayBeAppliedAgain() {
+        ObjectNode pod = pod("~npu: 1", "");
+        JsonNode translated = admission.pod(create(pod)).changed();
+        pod.withObjectProperty("spec").put("nodeName", "node-1");
+
+        assertThatThrownBy(() -> admission.pod(create(pod)))
+                .hasMessageContaining("use nodeSelector: {kubernetes.io/hostname: node-1}");
+        assertThat(admission.pod(update(pod, translated)).changed().at("/spec/resourceClaims"))
+                .isEqualTo(translated.at("/spec/resourceClaims"));
+    }
+
+    @Test
     void aPodGroupStopsWaitingForLegacyResources() {
         assertThat(admission
                         .podGroup(create(yaml("spec: {minResources: {cpu: 4, ~Ascend910: 16}}")))

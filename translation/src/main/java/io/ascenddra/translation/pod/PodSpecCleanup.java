@@ -1,5 +1,6 @@
 package io.ascenddra.translation.pod;
 
+import io.ascenddra.api.RefusedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -49,6 +50,17 @@ public final class PodSpecCleanup {
             }
         }
         return warnings;
+    }
+
+    /** For a pod that is not stored yet. Only a scheduler allocates claims, and it never sees a pod that names its node. */
+    public static Translation refuseNodeName(Translation translation) {
+        String node = translation.pod().at("/spec/nodeName").asString("");
+        if (!node.isEmpty()) {
+            throw new RefusedException(
+                    "spec.nodeName bypasses the scheduler, which allocates the NPUs; use nodeSelector: {kubernetes.io/hostname: %.253s} instead"
+                            .formatted(node));
+        }
+        return translation;
     }
 
     /**
