@@ -9,6 +9,7 @@ import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.ChipLabels;
 import io.ascenddra.api.node.ConflictingPlugin;
 import java.util.List;
@@ -55,7 +56,7 @@ public final class DeviceAvailability {
 
     /** Why the device is not allocatable now, regardless of other allocations and of steering. */
     public static Optional<Withheld> unusable(NodeDevice device, NodeDevices node) {
-        return outOfService(node.state(), device.chip()).or(() -> ruledOut(device, node.layout()));
+        return outOfService(node.state(), device.chip().chip()).or(() -> ruledOut(device, node.layout()));
     }
 
     private DeviceState stateOf(NodeDevice device) {
@@ -77,10 +78,11 @@ public final class DeviceAvailability {
                         .toList());
     }
 
-    private static Optional<Withheld> outOfService(NodeState node, ChipLayout chip) {
+    /** Why none of the chip's devices is allocatable. */
+    public static Optional<Withheld> outOfService(NodeState node, Chip chip) {
         if (node.serving()) {
             return Withheld.Reason.UNHEALTHY
-                    .because(chip.chip().fault())
+                    .because(chip.fault())
                     .or(() -> ChipLabels.whyWithheld(node.labels(), chip.index())
                             .flatMap(Withheld.Reason.OUT_OF_SERVICE::because));
         }

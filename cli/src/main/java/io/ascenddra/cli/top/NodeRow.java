@@ -1,6 +1,9 @@
 package io.ascenddra.cli.top;
 
 import io.ascenddra.allocation.device.ChipReservation;
+import io.ascenddra.allocation.device.DeviceAvailability;
+import io.ascenddra.allocation.device.NodeState;
+import io.ascenddra.allocation.device.Withheld;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
@@ -32,6 +35,7 @@ record NodeRow(
             @Nullable Integer celsius,
             @Nullable Double watts,
             @Nullable String fault,
+            @Nullable String withheld,
             @Nullable String cannotShare,
             List<String> reservedFor,
             List<DeviceRow> tenants) {
@@ -40,7 +44,7 @@ record NodeRow(
             List<DeviceRow> own = tenants.stream()
                     .filter(device -> device.namespace.equals(namespace))
                     .toList();
-            return new ChipRow(index, cores, memory, celsius, watts, fault, cannotShare, reservedFor, own);
+            return new ChipRow(index, cores, memory, celsius, watts, fault, withheld, cannotShare, reservedFor, own);
         }
     }
 
@@ -55,11 +59,14 @@ record NodeRow(
             Level memory,
             DeviceUsage.@Nullable Tally tally) {}
 
-    static NodeRow of(String name, NodeReport report, NodeUse use, List<ChipReservation> reservations) {
+    static NodeRow of(NodeState state, NodeUse use, List<ChipReservation> reservations) {
+        String name = state.name();
+        NodeReport report = state.report();
         List<ChipReservation> here =
                 reservations.stream().filter(one -> one.node().equals(name)).toList();
-        List<ChipRow> chips =
-                report.chips().stream().map(chip -> chip(chip, use, here)).toList();
+        List<ChipRow> chips = report.chips().stream()
+                .map(chip -> chip(chip, state, use, here))
+                .toList();
         return new NodeRow(
                 name,
                 report.summary().model(),
@@ -78,7 +85,7 @@ record NodeRow(
         return used.isEmpty() ? Optional.empty() : Optional.of(new NodeRow(name, model, cores, memory, problem, used));
     }
 
-    private static ChipRow chip(Chip chip, NodeUse node, List<ChipReservation> reservations) {
+    private static ChipRow chip(Chip chip, NodeState state, NodeUse node, List<ChipReservation> reservations) {
         List<DeviceRow> devices = node.tenants().stream()
                 .filter(device -> device.chip() == chip.index())
                 .map(device -> deviceRow(device, chip))
@@ -104,12 +111,24 @@ record NodeRow(
                 load.celsius(),
                 load.watts(),
                 chip.fault(),
+                withheld(chip, state).orElse(null),
                 chip.cannotShare(),
                 reservations.stream()
                         .filter(one -> one.chips().contains(chip.index()))
                         .map(one -> one.pod().toString())
                         .toList(),
                 devices);
+    }
+
+    private static Optional<String> withheld(Chip chip, NodeState node) {
+        return DeviceAvailability.outOfService(node, chip)
+                .map(Withheld::message)
+                .or(() -> node.taintRules().stream()
+                        .filter(rule -> rule.device() == null
+                                ? rule.pool() == null
+                                : rule.device().equals(new DeviceName.Card(chip.index())))
+                        .findFirst()
+                        .map(rule -> "tainted by DeviceTaintRule " + rule.name()));
     }
 
     private static DeviceRow deviceRow(DeviceUsage device, Chip chip) {

@@ -3,6 +3,9 @@ package io.ascenddra.cli.top;
 import static java.util.Objects.requireNonNull;
 
 import io.ascenddra.allocation.device.ChipReservation;
+import io.ascenddra.allocation.device.NodeInfo;
+import io.ascenddra.allocation.device.NodeState;
+import io.ascenddra.allocation.device.TaintRule;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.input.Spelling;
 import io.ascenddra.api.node.NodeReport;
@@ -10,8 +13,11 @@ import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.cluster.KubectlFlags;
 import io.ascenddra.cli.output.Output;
+import io.fabric8.kubernetes.api.model.Node;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ForkJoinPool;
 import picocli.CommandLine.Command;
@@ -50,8 +56,9 @@ public final class Top implements Runnable {
         String namespace = cluster.driverNamespace();
         PluginApi plugins = new PluginApi(cluster.kubectl(), namespace);
         List<ChipReservation> reservations = reservations();
+        List<NodeState> states = statesOf(nodes);
         List<NodeRow> rows = new ForkJoinPool(PARALLELISM)
-                .submit(() -> nodes.parallelStream()
+                .submit(() -> states.parallelStream()
                         .map(node -> row(node, plugins, reservations))
                         .toList())
                 .join();
@@ -78,6 +85,25 @@ public final class Top implements Runnable {
         }
     }
 
+    private List<NodeState> statesOf(List<NpuNode> nodes) {
+        Map<String, NodeInfo> known = new HashMap<>();
+        try {
+            cluster.list(Node.class).stream().map(NodeInfo::of).forEach(node -> known.put(node.name(), node));
+        } catch (RefusedException e) {
+            output.note("warning: chips that a node's label withholds are not marked: " + e.getMessage());
+        }
+        List<TaintRule> rules = cluster.taintRules();
+        return nodes.stream()
+                .filter(node -> NodeState.isValid(node.getStatus()))
+                .map(node -> {
+                    String name = node.getMetadata().getName();
+                    NodeInfo info =
+                            known.getOrDefault(name, new NodeInfo(name, "", Map.of(), List.of(), Map.of(), null));
+                    return NodeState.of(info, node.getStatus(), pod -> true, Set.of(), rules, List.of());
+                })
+                .toList();
+    }
+
     private List<NpuNode> chosen(List<NpuNode> all) {
         List<String> known =
                 all.stream().map(node -> node.getMetadata().getName()).toList();
@@ -96,16 +122,15 @@ public final class Top implements Runnable {
                 .toList();
     }
 
-    private NodeRow row(NpuNode node, PluginApi plugins, List<ChipReservation> reservations) {
-        String name = node.getMetadata().getName();
-        NodeReport report = node.getStatus();
+    private NodeRow row(NodeState node, PluginApi plugins, List<ChipReservation> reservations) {
+        NodeReport report = node.report();
         if (report.phase() == NodeReport.Phase.SERVING) {
             try {
-                return NodeRow.of(name, report, plugins.usage(report.pluginPod()), reservations);
+                return NodeRow.of(node, plugins.usage(report.pluginPod()), reservations);
             } catch (RefusedException e) {
-                unreachable.put(name, requireNonNull(e.getMessage()));
+                unreachable.put(node.name(), requireNonNull(e.getMessage()));
             }
         }
-        return NodeRow.of(name, report, ReportedUsage.on(report), reservations);
+        return NodeRow.of(node, ReportedUsage.on(report), reservations);
     }
 }

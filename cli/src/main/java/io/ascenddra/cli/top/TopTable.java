@@ -30,14 +30,26 @@ final class TopTable {
                             Optional.ofNullable(chip.celsius()).map(celsius -> celsius + "C"),
                             Optional.ofNullable(chip.watts()).map(watts -> Math.round(watts) + "W"),
                             Optional.ofNullable(chip.fault()),
+                            Optional.ofNullable(chip.withheld()),
                             Optional.ofNullable(chip.cannotShare()),
                             Optional.of(chip.reservedFor())
                                     .filter(pods -> !pods.isEmpty())
                                     .map(pods -> "reserved for " + String.join(" and ", pods)))
-                    .flatMap(Optional::stream);
-            add("  chip " + chip.index(), chip.tenants().isEmpty() ? "free" : "", chip.cores(), chip.memory(), notes);
+                    .flatMap(Optional::stream)
+                    .distinct();
+            add("  chip " + chip.index(), stateOf(chip), chip.cores(), chip.memory(), notes);
             chip.tenants().forEach(this::addDevice);
         }
+    }
+
+    private static String stateOf(NodeRow.ChipRow chip) {
+        if (chip.withheld() != null) {
+            return "withheld";
+        }
+        if (!chip.reservedFor().isEmpty()) {
+            return "reserved";
+        }
+        return chip.tenants().isEmpty() ? "free" : "";
     }
 
     private void addDevice(NodeRow.DeviceRow device) {

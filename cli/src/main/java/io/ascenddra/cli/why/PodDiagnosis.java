@@ -70,8 +70,9 @@ public record PodDiagnosis(Cluster cluster, Pod pod) {
             return Answer.waits(schedulerMessage(), "The figures need a view of the whole cluster: " + e.getMessage());
         }
         PodDemand demand = snapshot.resolver().resolve(pending, claims, CostBudget.untimed());
+        Answer answer = UnschedulableExplainer.explain(demand, snapshot, schedulerMessage());
         return new PriorityAdvice(cluster, snapshot)
-                .addTo(UnschedulableExplainer.explain(demand, snapshot, schedulerMessage()), pod, demand);
+                .addTo(new RolloutAdvice(cluster, snapshot).addTo(answer, pod, demand), pod, demand);
     }
 
     /** The kubelet would say only that the driver is not registered. A tenant may not be allowed to read the cause. */

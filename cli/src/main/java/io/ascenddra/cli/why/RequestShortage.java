@@ -50,8 +50,12 @@ record RequestShortage(
         }
         String noun =
                 example.type() == DeviceType.PARTITION ? "vNPU" : example.type().toString();
-        return Answer.waits(
-                "It needs %s; %s%s.".formatted(needed(noun), found(noun), withheld() + tainted()), remedy(noun));
+        return Answer.waits("It needs %s; %s%s.".formatted(needed(noun), found(noun), obstacles()), remedy(noun));
+    }
+
+    /** What keeps free devices from the request, in parentheses, if anything does. */
+    String obstacles() {
+        return withheld() + tainted();
     }
 
     private String needed(String noun) {

@@ -17,10 +17,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /** Finds what an unscheduled pod lacks, by simulating its placement on each node that it may use. */
 final class UnschedulableExplainer {
+    private static final Pattern PLUGIN_LABEL =
+            Pattern.compile("node[.]kubernetes[.]io/npu[.]chip[.]name|huawei[.]com/driver[.]version|servertype");
+
     private final ClusterSnapshot cluster;
     private final PlacementSimulator simulator;
     private final String schedulerMessage;
@@ -36,6 +41,30 @@ final class UnschedulableExplainer {
         return new UnschedulableExplainer(cluster, pod.pod().scheduler(), schedulerMessage).explain(pod);
     }
 
+    /** Whether the pod lacks NPUs now, and would have them once the pods with these uids had ended. */
+    static boolean waitsOnlyFor(Set<String> uids, PodDemand pod, ClusterSnapshot cluster) {
+        UnschedulableExplainer explainer =
+                new UnschedulableExplainer(cluster, pod.pod().scheduler(), "");
+        Demand demand = npusOf(pod);
+        List<NodeDevices> now = explainer.usableBy(pod);
+        List<NodeDevices> later = now.stream()
+                .map(node ->
+                        node.retaining(device -> device.pods().stream().noneMatch(user -> uids.contains(user.uid()))))
+                .toList();
+        return explainer.firstFit(now, demand).isEmpty()
+                && explainer.firstFit(later, demand).isPresent();
+    }
+
+    private static Demand npusOf(PodDemand pod) {
+        return pod.demand().mapRequests(request -> request.filter(Alternative::takesNpus));
+    }
+
+    private List<NodeDevices> usableBy(PodDemand pod) {
+        return cluster.nodes().stream()
+                .filter(node -> pod.nodes().includes(node.state()))
+                .toList();
+    }
+
     private Answer explain(PodDemand pod) {
         Set<String> classes = new TreeSet<>(cluster.resolver().classes().keySet());
         for (Alternative alternative : pod.demand().alternatives()) {
@@ -47,14 +76,12 @@ final class UnschedulableExplainer {
                                 : "ascend-dra is not installed; install its chart.");
             }
         }
-        Demand demand = pod.demand().mapRequests(request -> request.filter(Alternative::takesNpus));
+        Demand demand = npusOf(pod);
         if (demand.requests().isEmpty()) {
             return Answer.waits("It needs no NPU that it does not have yet. " + schedulerMessage, "");
         }
-        List<NodeDevices> usable = cluster.nodes().stream()
-                .filter(node -> pod.nodes().includes(node.state()))
-                .toList();
-        Answer answer = among(usable, demand);
+        List<NodeDevices> usable = usableBy(pod);
+        Answer answer = usable.isEmpty() && !cluster.nodes().isEmpty() ? noUsableNode(pod) : among(usable, demand);
         if (firstFit(usable, demand).isPresent()) {
             return answer;
         }
@@ -73,16 +100,29 @@ final class UnschedulableExplainer {
                 .allMatch(node -> place(demand, cluster.idle(node)) instanceof Placement.Fits);
     }
 
-    private Answer among(List<NodeDevices> nodes, Demand demand) {
-        if (cluster.nodes().isEmpty()) {
-            return Answer.waits("No node offers an NPU.", "Run kubectl npu doctor.");
-        }
+    private Answer noUsableNode(PodDemand pod) {
+        String cause = "It may use 0 of the %d nodes with NPUs"
+                .formatted(cluster.nodes().size());
+        return new TreeMap<>(pod.nodes().labels())
+                .entrySet().stream()
+                        .filter(label -> cluster.nodes().stream()
+                                .noneMatch(
+                                        node -> node.state().labels().entrySet().contains(label)))
+                        .findFirst()
+                        .map(label -> Answer.waits(
+                                "%s: none has the label %s of its nodeSelector.".formatted(cause, label),
+                                PLUGIN_LABEL.matcher(label.getKey()).matches()
+                                        ? "Huawei's device plugin wrote that label, and this driver does not. Remove it, and name the model in a resource such as huawei.com/Ascend910B4 or in a claim's selector."
+                                        : "Correct the nodeSelector, or have the nodes labelled."))
+                        .orElseGet(
+                                () -> Answer.waits(
+                                        cause + ".",
+                                        "Check its nodeSelector, affinity, tolerations and requests for CPU and memory, and whether the nodes are cordoned."));
+    }
 
+    private Answer among(List<NodeDevices> nodes, Demand demand) {
         if (nodes.isEmpty()) {
-            return Answer.waits(
-                    "It may use 0 of the %d nodes with NPUs."
-                            .formatted(cluster.nodes().size()),
-                    "Check its nodeSelector, affinity, tolerations and requests for CPU and memory, and whether the nodes are cordoned.");
+            return Answer.waits("No node offers an NPU.", "Run kubectl npu doctor.");
         }
 
         if (nodes.stream()
@@ -105,14 +145,32 @@ final class UnschedulableExplainer {
                         .filter(request -> firstFit(nodes, alone(request)).isEmpty())
                         .findFirst()
                         // The last alternative is the least that its author would accept.
-                        .map(request -> new RequestShortage(
-                                        request.alternatives()
-                                                .get(request.alternatives().size() - 1),
-                                        nodes,
-                                        cluster,
-                                        simulator)
-                                .answer()))
+                        .map(request -> shortage(
+                                request.alternatives()
+                                        .get(request.alternatives().size() - 1),
+                                nodes,
+                                demand)))
                 .orElseGet(() -> fitOnlyApart(nodes, demand));
+    }
+
+    /** Translation asks for a whole server with one request for each card, which only their sum describes. */
+    private Answer shortage(Alternative unmet, List<NodeDevices> nodes, Demand demand) {
+        RequestShortage shortage = new RequestShortage(unmet, nodes, cluster, simulator);
+        boolean singleCards =
+                demand.requests().size() > 1 && demand.alternatives().stream().allMatch(one -> one.cards() == 1);
+        if (!singleCards
+                || firstFit(nodes.stream().map(cluster::idle).toList(), demand).isEmpty()) {
+            return shortage.answer();
+        }
+        NodeDevices nearest = Collections.max(nodes, comparingInt(node -> requestsThatFit(demand, node)));
+        return Answer.waits(
+                "It needs %d cards; the most free on one node is %d, on %s%s."
+                        .formatted(
+                                demand.requests().size(),
+                                requestsThatFit(demand, nearest),
+                                nearest.name(),
+                                shortage.obstacles()),
+                "Wait for other pods to end, or add a node.");
     }
 
     private Answer fitOnlyApart(List<NodeDevices> nodes, Demand demand) {

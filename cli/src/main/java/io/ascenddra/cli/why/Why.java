@@ -16,7 +16,7 @@ public final class Why implements Runnable {
     @Mixin
     private final Output output = new Output();
 
-    @Parameters(paramLabel = "POD", description = "The pod's name.")
+    @Parameters(paramLabel = "NAME", description = "A pod's name, or deployment/NAME, statefulset/NAME or job/NAME.")
     private String name;
 
     public Why(Cluster cluster) {
@@ -25,16 +25,22 @@ public final class Why implements Runnable {
 
     @Override
     public void run() {
-        Pod pod = cluster.find(Pod.class, name.replaceFirst("^(pods?|po)/", ""))
-                .orElseThrow(() -> new RefusedException(
-                        "there is no pod '%s' in this namespace; check the name and --namespace. If admission refused it, the Events of its owner say why"
-                                .formatted(name)));
-        Answer answer = new PodDiagnosis(cluster, pod).answer();
+        String[] parts = name.replaceFirst("^(pods?|po)/", "").split("/", 2);
+        Answer answer = parts.length == 2
+                ? new WorkloadDiagnosis(cluster).answer(parts[0], parts[1])
+                : new PodDiagnosis(cluster, pod(parts[0])).answer();
         output.print(answer, out -> {
             out.println(Table.plain(answer.cause()));
             if (!answer.remedy().isEmpty()) {
                 out.println(Table.plain(answer.remedy()));
             }
         });
+    }
+
+    private Pod pod(String podName) {
+        return cluster.find(Pod.class, podName)
+                .orElseThrow(() -> new RefusedException(
+                        "there is no pod '%s' in this namespace; check the name and --namespace. If admission refused it, ask about its owner, as deployment/NAME"
+                                .formatted(name)));
     }
 }

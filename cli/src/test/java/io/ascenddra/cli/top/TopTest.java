@@ -85,6 +85,38 @@ class TopTest {
                 .singleElement()
                 .asString()
                 .startsWith("  chip 1")
+                .doesNotContain("free")
                 .endsWith("reserved for ml/big");
+    }
+
+    @Test
+    void aChipThatIsWithheldIsNeverFree() {
+        FakeCluster nodes = new FakeCluster("node-1", "node-2")
+                .faulty("node-1", "a major alarm")
+                .put(
+                        "nodes",
+                        "node-1",
+                        "{name: node-1, labels: {npu.ascend-dra.io/withhold-chip-0: repair}}",
+                        "status: {}")
+                .put(
+                        "devicetaintrules",
+                        "drain",
+                        "spec: {deviceSelector: {pool: node-2/npu-0, device: card-1}, taint: {key: a, effect: NoSchedule}}");
+
+        assertThat(nodes.npu("top")
+                        .out()
+                        .lines()
+                        .filter(line -> line.contains("chip "))
+                        .map(line -> line.replaceAll(" +\\[.*Gi *", ":").strip().replaceAll(" +", " ")))
+                .containsExactly(
+                        "chip 0 withheld:an operator took it out of service: repair",
+                        "chip 1 withheld:a major alarm",
+                        "chip 0 free:",
+                        "chip 1 withheld:tainted by DeviceTaintRule drain");
+        assertThat(JsonMapper.shared()
+                        .readTree(nodes.npu("top", "-o", "json").out())
+                        .at("/nodes/0/chips/1/withheld")
+                        .asString())
+                .isEqualTo("a major alarm");
     }
 }

@@ -126,8 +126,69 @@ class WhyTest {
     }
 
     @Test
+    void aRequestForEachCardOfAServerIsCountedAsOne() {
+        taken("node-1", "card-0", "");
+        taken("node-2", "card-0", "");
+        String card = "ascend-npu, selectors: [%s]";
+
+        assertThat(why(
+                        "",
+                        card.formatted(FakeCluster.selector("index == 0")),
+                        card.formatted(FakeCluster.selector("index == 1"))))
+                .startsWith("It needs 2 cards; the most free on one node is 1, on node-");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"25%, true", "0, true", "1, false", "100%, false"})
+    void aRolloutThatWaitsForItsOwnOldPodIsToldSo(String maxUnavailable, boolean stuck) {
+        tenant("old", "node-1", "share-0");
+        taken("node-2", "card-0", "");
+        why("", "ascend-npu, count: 2");
+        String metadata =
+                "{name: %1$s, namespace: ml, uid: %1$s, creationTimestamp: '2026-01-01T00:00:00Z', labels: {app: web, pod-template-hash: %1$s}, ownerReferences: [{kind: ReplicaSet, name: web-%1$s}]}";
+        cluster.put("pods", "old", metadata.formatted("old"), "spec: {nodeName: node-1}, status: {phase: Running}")
+                .put(
+                        "pods",
+                        "p",
+                        metadata.formatted("p"),
+                        "spec: {resourceClaims: [{name: npu, resourceClaimName: c}]}, status: {phase: Pending}")
+                .put(
+                        "deployments",
+                        "web",
+                        "spec: {replicas: 1, selector: {matchLabels: {app: web}}, strategy: {rollingUpdate: {maxSurge: 25%%, maxUnavailable: %s}}}"
+                                .formatted(maxUnavailable));
+
+        String answer = cluster.npu("why", "deploy/web").out();
+
+        assertThat(answer).startsWith("Pod p: It needs 2 cards");
+        assertThat(answer.contains("Old pods of its Deployment web hold")).isEqualTo(stuck);
+    }
+
+    @Test
+    void aWorkloadWithNoPendingPodGetsItsRefusal() {
+        String selector = "spec: {selector: {matchLabels: {app: none}}}";
+        cluster.put("jobs", "j", selector)
+                .put("jobs", "queued", "spec: {suspend: true}")
+                .put(
+                        "deployments",
+                        "d",
+                        selector + ", status: {conditions: [{type: ReplicaFailure, message: over quota}]}")
+                .put("events", "a", "reason: FailedCreate, lastTimestamp: '2026-01-01T00:00:00Z', message: too large");
+
+        assertThat(cluster.npu("why", "deployment.apps/d").out()).isEqualTo("It cannot create a pod: over quota\n");
+        assertThat(cluster.npu("why", "job/queued").out()).startsWith("It is suspended");
+        assertThat(cluster.npu("why", "job/j").out()).isEqualTo("It cannot create a pod: too large\n");
+        cluster.put("events", "b", "reason: SuccessfulCreate, lastTimestamp: '2026-01-02T00:00:00Z'");
+        assertThat(cluster.npu("why", "job/j").out()).isEqualTo("None of its 0 pods is Pending.\n");
+        assertThat(cluster.npu("why", "service/j").err()).contains("name a pod, deployment/NAME");
+    }
+
+    @Test
     void thePodsOwnSpecCanBeTheCause() {
-        assertThat(why("nodeSelector: {pool: none}", "ascend-npu")).contains("0 of the 2 nodes", "nodeSelector");
+        assertThat(why("nodeSelector: {pool: none}", "ascend-npu"))
+                .contains("0 of the 2 nodes", "none has the label pool=none");
+        assertThat(why("nodeSelector: {node.kubernetes.io/npu.chip.name: 910B4}", "ascend-npu"))
+                .contains("npu.chip.name=910B4", "Huawei's device plugin wrote that label");
         assertThat(why("schedulingGates: [{name: quota}]", "ascend-npu")).contains("scheduling gate quota");
     }
 

@@ -28,6 +28,7 @@ import java.util.stream.Stream;
 /** Refuses a claim for more than any chip or server has, in the catalogue or in the cluster. It could never run. */
 record ClaimSizeValidator(RequestResolver resolver, Catalog catalog, ClusterHardware hardware, KnownDevices known) {
     private static final List<String> BUILT_IN_CLASSES = List.of("ascend-npu", "ascend-vnpu", "ascend-share");
+    private static final String HUAWEI_CLASS = "npu.huawei.com";
 
     /** Returns warnings. A request is refused only if none of its alternatives could be met. */
     List<String> check(Demand unresolved) {
@@ -59,6 +60,11 @@ record ClaimSizeValidator(RequestResolver resolver, Catalog catalog, ClusterHard
 
     private void refuseMisspeltClass(Alternative alternative) {
         String name = alternative.deviceClass();
+        if (name.equals(HUAWEI_CLASS) && !resolver.classes().containsKey(name)) {
+            throw new RefusedException(
+                    "request %s: there is no DeviceClass %s, which Huawei's DRA driver installs; use ascend-npu for whole cards"
+                            .formatted(alternative.name(), name));
+        }
         String nearest = Spelling.nearest(name, BUILT_IN_CLASSES);
         if (!nearest.equals(name)
                 && Spelling.distance(name, nearest) <= 2

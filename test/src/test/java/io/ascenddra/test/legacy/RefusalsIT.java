@@ -28,6 +28,7 @@ class RefusalsIT {
                                 pod("d", "~Ascend910B4: 1, ~Ascend910B4-memory: 8G", ""),
                                 deployment("e", "~Ascend910: 17"),
                                 Claim.share("memory: 100Gi").withIdlePods("f"),
+                                Claim.exactly("deviceClassName: npu.huawei.com").asTemplate("h"),
                                 Claim.exactly("deviceClassName: ascend-npus").withIdlePods("g"))
                         .failed())
                 .contains(
@@ -37,6 +38,7 @@ class RefusalsIT {
                         "8G, which is ambiguous",
                         "spec.template: container main: huawei.com/Ascend910 asks for 17 chips",
                         "capacity.requests.memory is 100Gi",
+                        "use ascend-npu for whole cards",
                         "did you mean ascend-npu?");
     }
 
