@@ -2,7 +2,7 @@
 # allocations covers its namespace. Until then that namespace gets no NPU, and its pods stay Pending with this message.
 #
 # The parameters are the ResourceQuotas of the claim's own namespace. The keys are those of the controller's QuotaLimit.
-{{- $names := list "huawei[.]com/(Ascend|npu|vnpu).*" }}
+{{- $names := list "huawei[.]com/([Aa]scend|npu|vnpu).*" }}
 {{- range $name, $meaning := dig "legacy" "names" dict .Values.settings | default dict }}
   {{- if kindIs "map" $meaning }}{{ $names = append $names (print (regexQuoteMeta $name) "(-memory|-core)?") }}{{ end }}
 {{- end }}

@@ -19,7 +19,7 @@ public final class ConflictingPlugin {
 
     /** One of its resources, among Huawei's names. */
     public static Optional<String> resourceOn(Node node) {
-        return resourceOn(node, name -> name.matches("huawei\\.com/(Ascend|npu|vnpu).*"));
+        return resourceOn(node, name -> name.matches("huawei\\.com/([Aa]scend|npu|vnpu).*"));
     }
 
     /**

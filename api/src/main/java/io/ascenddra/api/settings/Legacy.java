@@ -25,7 +25,7 @@ public record Legacy(List<String> schedulers, Map<String, Name> names) {
 
     /** Whether the resource is a Huawei NPU resource, a name in {@code names}, or such a name's -memory or -core. */
     public boolean mayName(String resource) {
-        return resource.matches("huawei[.]com/(Ascend|npu|vnpu).*")
+        return resource.matches("huawei[.]com/([Aa]scend|npu|vnpu).*")
                 || names.containsKey(resource.replaceFirst("-(memory|core)$", ""))
                 || names.containsKey(resource);
     }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -82,23 +83,28 @@ final class Converter {
                 && object.at("/spec/minResources") instanceof ObjectNode least) {
             names.removeFrom(least);
         }
-        InferenceService.forEachPod(object, (field, pod) -> convertPod(object, pod, name + ", " + field, templates));
+        InferenceService.forEachPod(
+                object, (field, pod) -> convertPod(object, "", pod, name + ", " + field, templates));
         PodTemplates.in(object)
                 .forEach((pointer, pod) -> convertPod(
-                        object, pod, pointer.isEmpty() ? name : name + ", " + PodTemplates.field(pointer), templates));
+                        object,
+                        pointer,
+                        pod,
+                        pointer.isEmpty() ? name : name + ", " + PodTemplates.field(pointer),
+                        templates));
         new Leftovers(names, text -> leftovers.add(name + ": " + text)).find(object);
     }
 
-    private void convertPod(JsonNode owner, ObjectNode pod, String place, List<JsonNode> templates) {
+    private void convertPod(JsonNode owner, String pointer, ObjectNode pod, String place, List<JsonNode> templates) {
         String namespace = owner.at("/metadata/namespace").asString("");
-        translate(owner, pod, place).ifPresent(translation -> {
+        translate(owner, pointer, pod, place).ifPresent(translation -> {
             pod.removeAll().setAll(withoutSpentAnnotations(translation));
             PodSpecCleanup.keepInVolcanoGang(pod);
             translation.warnings().forEach(text -> warn.accept(place + ": " + text));
             if (owner.path("apiVersion").asString("").startsWith("ray.io/")) {
-                warn.accept(place
-                        + ": KubeRay takes Ray's NPU resource from the limit that was removed; unless the group's rayStartParams.resources has it, add \"NPU\": "
-                        + translation.requests().get(0).count());
+                warn.accept(
+                        place
+                                + ": KubeRay takes Ray's NPU resource from the limit that was removed; unless the group's rayStartParams.resources has it, add \"NPU\" there with the count");
             }
             translation.claims().forEach((template, claim) -> {
                 if (written.add(namespace + "/" + template)) {
@@ -108,14 +114,19 @@ final class Converter {
         });
     }
 
-    private Optional<Translation> translate(JsonNode owner, ObjectNode pod, String place) {
+    private Optional<Translation> translate(JsonNode owner, String pointer, ObjectNode pod, String place) {
         if (PodTemplates.optsOut(pod)) {
             return Optional.empty();
         }
         try {
+            // The nearest owner decides, as a CronJob's jobTemplate does.
+            ObjectNode labelled = pod;
+            for (JsonPointer at = JsonPointer.compile(pointer).head(); at != null; at = at.head()) {
+                labelled = VendorAnnotations.withLabelsOf(owner.at(at), labelled);
+            }
             return translator
                     .translate(
-                            TranslationMetadata.undone(VendorAnnotations.withLabelsOf(owner, pod), settings.legacy()),
+                            TranslationMetadata.undone(labelled, settings.legacy()),
                             PodTemplates.isQueuedByKueue(owner) || PodTemplates.isQueuedByKueue(pod))
                     .map(PodSpecCleanup::refuseNodeName);
         } catch (RefusedException e) {

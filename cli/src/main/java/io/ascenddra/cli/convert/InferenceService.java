@@ -1,5 +1,6 @@
 package io.ascenddra.cli.convert;
 
+import io.ascenddra.api.RefusedException;
 import java.util.List;
 import java.util.function.BiConsumer;
 import tools.jackson.databind.JsonNode;
@@ -18,6 +19,10 @@ final class InferenceService {
         }
         for (String name : List.of("predictor", "transformer", "explainer")) {
             if (object.path("spec").path(name) instanceof ObjectNode component) {
+                if (component.hasNonNull("containers")
+                        && !component.get("containers").isArray()) {
+                    throw new RefusedException("spec.%s.containers must be a list".formatted(name));
+                }
                 ObjectNode pod = podOf(object, component);
                 ObjectNode before = pod.deepCopy();
                 change.accept("spec." + name, pod);
@@ -39,7 +44,7 @@ final class InferenceService {
         ArrayNode containers = pod.withObjectProperty("spec").putArray("containers");
         component.path("containers").forEach(container -> containers.add(container.deepCopy()));
         if (component.path("model") instanceof ObjectNode model) {
-            containers.add(model.deepCopy().put("name", "model"));
+            containers.add(model.deepCopy().put("name", "kserve-container"));
         }
         return pod;
     }

@@ -16,6 +16,9 @@ record Leftovers(ResourceNames names, Consumer<String> report) {
     private static final Set<String> NO_RESOURCES =
             Set.of("annotations", "labels", "matchLabels", "nodeSelector", "status");
 
+    /** Argo's manifests inside a string, and the resources of Kueue's quotas. */
+    private static final Set<String> NAMES_IN_VALUE = Set.of("podSpecPatch", "manifest", "coveredResources");
+
     private static final Pattern QUALIFIED_NAME = Pattern.compile("[\\w.-]{1,253}/[\\w.-]{1,63}");
 
     private static final String BY_HAND = "rewrite it by hand, or keep it and have its pods translated";
@@ -25,7 +28,8 @@ record Leftovers(ResourceNames names, Consumer<String> report) {
     }
 
     private void visit(JsonNode node, Deque<String> path) {
-        if (PodTemplates.optsOut(node)) {
+        // A component of KServe has its labels beside its pod's fields.
+        if (PodTemplates.optsOut(node) || PodTemplates.isOptOut(node.path("labels"))) {
             return;
         }
         if (node.isArray()) {
@@ -52,13 +56,15 @@ record Leftovers(ResourceNames names, Consumer<String> report) {
         boolean asksForNone = Set.of(".limits", ".requests").contains(parent)
                 && value.asString("").equals("0");
         if (parent.equals(".hard") && names.has(key.replaceFirst("^(requests|limits)[.]", ""))) {
-            left(path, key, "it does not count pods with claims, so add a limit on their DeviceClass");
+            left(
+                    path,
+                    key,
+                    "it counts a claim only while the namespace has none of the keys npu.ascend-dra.io/cards, cores and memory, so replace it with those");
         } else if (names.has(key) && !asksForNone) {
             left(path, key, BY_HAND);
-        } else if (key.equals("podSpecPatch")) {
-            // Argo's pod fields are YAML or JSON inside a string.
+        } else if (NAMES_IN_VALUE.contains(key)) {
             QUALIFIED_NAME
-                    .matcher(value.asString(""))
+                    .matcher(value.isString() ? value.asString() : value.toString())
                     .results()
                     .map(MatchResult::group)
                     .filter(names::has)

@@ -13,6 +13,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class ConvertTest {
@@ -108,6 +110,8 @@ class ConvertTest {
                 "Deployment web, spec.template: container main: huawei.com/vnpu-cores is 150",
                 DEPLOYMENT.replace("hostNetwork: yes", "nodeName: node-1"),
                 "use nodeSelector: {kubernetes.io/hostname: node-1}",
+                "{apiVersion: serving.kserve.io/v1beta1, kind: InferenceService, spec: {predictor: {containers: {name: a}}}}",
+                "spec.predictor.containers must be a list",
                 "a: [",
                 "not valid YAML",
                 "a: 1\na: 2",
@@ -167,15 +171,19 @@ class ConvertTest {
                 .doesNotContain("huawei.com", "firstAvailable");
     }
 
-    @Test
-    void theLabelsOfAJobMakeItsPodsShares() throws IOException {
-        FakeCluster.Result result = convert("""
-        apiVersion: mindxdl.gitee.com/v1
-        kind: AscendJob
-        metadata:
-          labels: {huawei.com/scheduler.softShareDev.aicoreQuota: "4", huawei.com/scheduler.softShareDev.hbmQuota: "2048"}
-        spec: {replicaSpecs: {Master: {template: {spec: {containers: [{name: a, resources: {limits: {huawei.com/Ascend910: 4}}}]}}}}}
-        """.getBytes(UTF_8), "-o", "json");
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "metadata: {labels: %s}, spec: {%s}",
+                "metadata: {annotations: %s}, spec: {%s}",
+                "spec: {jobTemplate: {metadata: {labels: %s}, spec: {%s}}}"
+            })
+    void theLabelsOfAJobMakeItsPodsShares(String job) throws IOException {
+        String fields = job.formatted(
+                "{huawei.com/scheduler.softShareDev.aicoreQuota: '4', huawei.com/scheduler.softShareDev.hbmQuota: '2048'}",
+                "replicaSpecs: {Master: {template: {spec: {containers: [{name: a, resources: {limits: {huawei.com/Ascend910: 4}}}]}}}}");
+
+        FakeCluster.Result result = convert(("{kind: AscendJob, " + fields + "}").getBytes(UTF_8), "-o", "json");
 
         assertThat(result.exitCode()).isZero();
         assertThat(result.out().replaceAll("\\s", ""))
@@ -226,6 +234,10 @@ class ConvertTest {
           podSpecPatch: '{"containers": [{"resources": {"limits": {"huawei.com/npu": 1}}}]}'
           templates: [{container: {resources: {limits: {huawei.com/Ascend910: 1, huawei.com/Ascend310: 0}}}}]
         ---
+        kind: ClusterQueue
+        metadata: {name: team}
+        spec: {resourceGroups: [{coveredResources: [cpu, huawei.com/Ascend910]}]}
+        ---
         kind: PodGroup
         spec: {minResources: {huawei.com/Ascend910: 2, cpu: 1}}
         ---
@@ -238,12 +250,13 @@ class ConvertTest {
         """.getBytes(UTF_8));
 
         assertThat(result.exitCode()).isEqualTo(3);
-        assertThat(result.out().split("---\n", -1)).hasSize(5);
+        assertThat(result.out().split("---\n", -1)).hasSize(6);
         assertThat(result.err().lines().map(line -> line.replaceFirst(";.*", "")))
                 .containsExactly(
                         "Not converted: ResourceQuota npus: spec.hard still has requests.huawei.com/Ascend910",
                         "Not converted: Workflow flow: spec still has huawei.com/npu in podSpecPatch",
-                        "Not converted: Workflow flow: spec.templates[0].container.resources.limits still has huawei.com/Ascend910");
+                        "Not converted: Workflow flow: spec.templates[0].container.resources.limits still has huawei.com/Ascend910",
+                        "Not converted: ClusterQueue team: spec.resourceGroups[0] still has huawei.com/Ascend910 in coveredResources");
     }
 
     @Test
@@ -255,7 +268,7 @@ class ConvertTest {
         """;
 
         assertThat(convert(cluster.getBytes(UTF_8)).err())
-                .contains("spec.workerGroupSpecs[0].template", "rayStartParams.resources", "\"NPU\": 2");
+                .contains("spec.workerGroupSpecs[0].template", "rayStartParams.resources", "\"NPU\"");
     }
 
     private static JsonNode read(String document) {

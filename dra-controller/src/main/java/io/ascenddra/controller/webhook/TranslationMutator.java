@@ -83,6 +83,12 @@ public record TranslationMutator(
             JsonNode old = request.oldObject().at(pointer);
             // Volcano forbids changes to templates, so a Job that was created before this driver is not translated.
             if (!request.isUpdate() || TranslationMetadata.recordOf(old).isPresent()) {
+                if (request.isUpdate()
+                        && !VendorAnnotations.sizing(job).equals(VendorAnnotations.sizing(request.oldObject()))) {
+                    throw new RefusedException(
+                            "the labels %s size the Job's pods, whose templates cannot change; delete the Job and create it again"
+                                    .formatted(VendorAnnotations.sizing(job)));
+                }
                 ObjectNode labelled = VendorAnnotations.withLabelsOf(request.isUpdate() ? old : job, template);
                 translate(pointer, labelled, name -> true, request.isUpdate()).ifPresent(translation -> {
                     template.removeAll().setAll(TranslationMetadata.likeBefore(translation, old));

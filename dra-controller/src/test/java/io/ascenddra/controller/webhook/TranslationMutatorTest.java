@@ -97,8 +97,11 @@ class TranslationMutatorTest {
         assertThat(shares.at("/spec/tasks/0/template/metadata/labels").propertyNames())
                 .contains("huawei.com/scheduler.softShareDev.aicoreQuota");
         assertThat(admission.volcanoJob(update(labelled, shares)).changed()).isEqualTo(shares);
-        assertThat(admission.volcanoJob(update(labelled, cards)).changed().path("spec"))
-                .isEqualTo(cards.path("spec"));
+        assertThatThrownBy(() -> admission.volcanoJob(update(labelled, cards)))
+                .hasMessageContaining("delete the Job and create it again");
+        JsonNode storedAsCards = ((ObjectNode) cards.deepCopy()).set("metadata", labelled.get("metadata"));
+        assertThat(admission.volcanoJob(update(labelled, storedAsCards)).changed())
+                .isEqualTo(storedAsCards);
     }
 
     @Test

@@ -57,7 +57,7 @@ public final class PodSpecCleanup {
         String node = translation.pod().at("/spec/nodeName").asString("");
         if (!node.isEmpty()) {
             throw new RefusedException(
-                    "spec.nodeName bypasses the scheduler, which allocates the NPUs; use nodeSelector: {kubernetes.io/hostname: %.253s} instead"
+                    "spec.nodeName bypasses the scheduler, which allocates the NPUs; remove it, or use nodeSelector: {kubernetes.io/hostname: %.253s} instead"
                             .formatted(node));
         }
         return translation;

@@ -44,10 +44,11 @@ public final class PodTemplates {
 
     /** Whether the pod has the label that exempts it from translation. */
     public static boolean optsOut(JsonNode pod) {
-        return pod.at("/metadata/labels")
-                .path(Driver.NAME + "/translate")
-                .asString("")
-                .equals("false");
+        return isOptOut(pod.at("/metadata/labels"));
+    }
+
+    public static boolean isOptOut(JsonNode labels) {
+        return labels.path(Driver.NAME + "/translate").asString("").equals("false");
     }
 
     /** Whether a pod or a workload names a LocalQueue. The pods of a queued Job do not. */
