@@ -9,7 +9,6 @@ import io.ascenddra.translation.pod.Translation;
 import io.ascenddra.translation.pod.TranslationMetadata;
 import io.ascenddra.translation.request.ClusterHardware;
 import io.ascenddra.translation.vendor.ResourceNames;
-import io.ascenddra.translation.vendor.VendorAnnotations;
 import io.ascenddra.translation.vendor.VolcanoQueue;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -122,7 +121,7 @@ final class Converter {
             // The nearest owner decides, as a CronJob's jobTemplate does.
             ObjectNode labelled = pod;
             for (JsonPointer at = JsonPointer.compile(pointer).head(); at != null; at = at.head()) {
-                labelled = VendorAnnotations.withLabelsOf(owner.at(at), labelled);
+                labelled = PodTemplates.withLabelsOf(owner.at(at), labelled);
             }
             return translator
                     .translate(

@@ -89,7 +89,7 @@ public record TranslationMutator(
                             "the labels %s size the Job's pods, whose templates cannot change; delete the Job and create it again"
                                     .formatted(VendorAnnotations.sizing(job)));
                 }
-                ObjectNode labelled = VendorAnnotations.withLabelsOf(request.isUpdate() ? old : job, template);
+                ObjectNode labelled = PodTemplates.withLabelsOf(request.isUpdate() ? old : job, template);
                 translate(pointer, labelled, name -> true, request.isUpdate()).ifPresent(translation -> {
                     template.removeAll().setAll(TranslationMetadata.likeBefore(translation, old));
                     warnings.addAll(translation.warnings());

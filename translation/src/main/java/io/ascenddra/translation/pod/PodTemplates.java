@@ -3,6 +3,7 @@ package io.ascenddra.translation.pod;
 import static java.util.stream.Collectors.joining;
 
 import io.ascenddra.api.Driver;
+import io.ascenddra.translation.vendor.VendorAnnotations;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -40,6 +41,18 @@ public final class PodTemplates {
     /** Turns a JSON pointer such as {@code /spec/tasks/0} into a field path such as {@code spec.tasks[0]}. */
     public static String field(String pointer) {
         return pointer.replaceAll("/(\\d+)", "[$1]").replace('/', '.').replaceFirst("^\\.", "");
+    }
+
+    /** Returns a copy of a pod template with what {@link VendorAnnotations#sizing} finds on its owner as labels, unless it has its own. */
+    public static ObjectNode withLabelsOf(JsonNode owner, ObjectNode template) {
+        ObjectNode pod = template.deepCopy();
+        Map<String, String> inherited = VendorAnnotations.sizing(owner);
+        inherited.keySet().removeAll(VendorAnnotations.sizing(pod).keySet());
+        if (!inherited.isEmpty()) {
+            PodStructure.check(pod);
+            inherited.forEach(pod.withObject("/metadata/labels")::put);
+        }
+        return pod;
     }
 
     /** Whether the pod has the label that exempts it from translation. */
