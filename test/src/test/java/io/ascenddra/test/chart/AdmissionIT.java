@@ -16,6 +16,7 @@ import io.ascenddra.test.cluster.Command;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -55,8 +56,6 @@ class AdmissionIT {
                 arguments(vnpu("aicores: 5"), "named aicores; use one of cores, memory, aiCores, aiCpus, video"),
                 arguments(share("memory: 8Gi, seats: 2"), "a request takes one seat or none"),
                 arguments(card("tenants: 1"), "ascend-npu has no capacity named tenants"),
-                arguments(vnpu("").with("allocationMode: All"), "a container can use only one vNPU; leave"),
-                arguments(SHARE.with("allocationMode: All"), "a chip offers shares only on demand; give a count"),
                 arguments(SHARE.withPolicy("fixed-share"), "policy fixed-share needs a share of the cores; add"),
                 arguments(share("cores: 0, memory: 8Gi").withPolicy("Elastic"), "policy elastic needs a share"),
                 arguments(SHARE.withPolicy("best-effort").withPolicy("elastic"), "policy elastic needs a share"),
@@ -93,6 +92,22 @@ class AdmissionIT {
         assertThat(request.submitInEveryForm(cluster).failed().lines())
                 .hasSize(Request.FORMS)
                 .allSatisfy(line -> assertThat(line).contains("request npu", complaint));
+    }
+
+    /** Where All crashes the scheduler, a second policy refuses it too, and the API server reports either. */
+    @Test
+    void onlyCardsCanBeAskedForAllAtOnce(Cluster cluster) {
+        Map.of(
+                        vnpu(""),
+                        "a container can use only one vNPU; leave",
+                        SHARE,
+                        "a chip offers shares only on demand; give a count")
+                .forEach((request, complaint) -> assertThat(request.with("allocationMode: All")
+                                .submitInEveryForm(cluster)
+                                .failed()
+                                .lines())
+                        .hasSize(Request.FORMS)
+                        .allSatisfy(line -> assertThat(line).containsAnyOf(complaint, "All crashes the scheduler")));
     }
 
     static Stream<Request> soundRequests() {
