@@ -70,9 +70,9 @@ settings:
     # A translated pod keeps its scheduler, except hami-scheduler and volcano where they are not installed. List
     # either here to keep it in any case.
     schedulers: []
-    # More resource names to translate; see docs/migration.md: {example.com/npu: {models: [910B4]}}
+    # More resource names to translate; see docs/guides/migration.md: {example.com/npu: {models: [910B4]}}
     names: {}
-# Runs manifests for openFuyao, HAMi and Huawei's plugin unchanged; see docs/migration.md.
+# Runs manifests for openFuyao, HAMi and Huawei's plugin unchanged; see docs/guides/migration.md.
 translation:
   enabled: true
   # Translate only in these namespaces: {matchLabels, matchExpressions}
@@ -112,7 +112,7 @@ controller:
       cpu: "2"
       memory: "1Gi"
 scoring:
-  # Opens the port on which schedulers get node scores, for URLs with this token; see docs/packing.md. Make one
+  # Opens the port on which schedulers get node scores, for URLs with this token; see docs/guides/packing.md. Make one
   # with: openssl rand -hex 16
   token: ""
 networkPolicy:

@@ -37,7 +37,7 @@ struct record {
     uint64_t contended_until; /* until then it counts as slowed by its neighbours */
     uint64_t flags, checksum;
 };
-_Static_assert(sizeof(struct record) == 64, "docs/shim.md gives this layout");
+_Static_assert(sizeof(struct record) == 64, "docs/concepts/shim.md gives this layout");
 
 struct record_id {
     uint8_t slot, index;

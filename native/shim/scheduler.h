@@ -2,7 +2,7 @@
  * Decides whether a process may launch. Shares run side by side, and each is charged the chip time
  * that meter.h finds. A process is held back only by its own cap, or by a neighbour that needs the
  * chip. There is no central scheduler: every process applies these rules to the same records. This
- * module reads no clock and no file. docs/shim.md has a worked example.
+ * module reads no clock and no file. docs/concepts/shim.md has a worked example.
  */
 #ifndef SHIM_SCHEDULER_H
 #define SHIM_SCHEDULER_H

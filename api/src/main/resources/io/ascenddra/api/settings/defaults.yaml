@@ -58,5 +58,5 @@ legacy:
   # A translated pod keeps its scheduler, except hami-scheduler and volcano where they are not installed. List
   # either here to keep it in any case.
   schedulers: []
-  # More resource names to translate; see docs/migration.md: {example.com/npu: {models: [910B4]}}
+  # More resource names to translate; see docs/guides/migration.md: {example.com/npu: {models: [910B4]}}
   names: {}

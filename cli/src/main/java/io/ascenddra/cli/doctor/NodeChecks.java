@@ -120,7 +120,7 @@ final class NodeChecks {
 
     private static Finding plugin(PluginState plugin, Node node) {
         NodeReport report = plugin.report();
-        String remedy = "see the log of the plugin's pod there, and docs/troubleshooting.md";
+        String remedy = "see the log of the plugin's pod there, and docs/guides/troubleshooting.md";
         if (report.phase() != NodeReport.Phase.SERVING) {
             String detail = "offers nothing: " + report.message();
             return plugin.hasFailed()

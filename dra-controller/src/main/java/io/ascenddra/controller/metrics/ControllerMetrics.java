@@ -10,7 +10,10 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.util.Collection;
 import java.util.List;
 
-/** The controller's own metrics. Those of slices and steering are 0 on a replica that is not the leader. {@code docs/metrics.md} explains each. */
+/**
+ * The controller's own metrics. Those of slices and steering are 0 on a replica that is not the leader.
+ * {@code docs/reference/metrics.md} explains each.
+ */
 public final class ControllerMetrics {
     public static final Counter COLLISIONS = Counter.builder()
             .name("ascend_dra_collisions_total")

@@ -18,7 +18,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The Prometheus series for a node's chips, claims and meter. {@code docs/metrics.md} explains each. */
+/** The Prometheus series for a node's chips, claims and meter. {@code docs/reference/metrics.md} explains each. */
 record NodeMetrics(String node, Supplier<NodeUse> usage, Supplier<List<Series>> meter) implements MultiCollector {
     @Override
     public MetricSnapshots collect() {

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The usage that a share's processes report in its account file; {@code docs/shim.md} has the format. The file is
+ * The usage that a share's processes report in its account file; {@code docs/concepts/shim.md} has the format. The file is
  * untrusted, so the reader takes a fixed number of bytes, never blocks on a lock, and clamps each value.
  *
  * @param memory null if a process is updating it

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The file from which the shim reads a share's limits. {@code docs/shim.md} has the format. */
+/** The file from which the shim reads a share's limits. {@code docs/concepts/shim.md} has the format. */
 final class QuotaFile {
     private QuotaFile() {}
 

@@ -54,7 +54,7 @@ class DocsIT {
                 Pods.pod("old", "containers: [{name: main, resources: {limits: {huawei.com/Ascend910: 1}}}]"));
         // Volcano is not among the programs that the tests can install, and its page says so.
         List<Example> scripts = Example.in("sh").stream()
-                .filter(example -> !example.page().equals("docs/volcano.md"))
+                .filter(example -> !example.page().equals("docs/guides/volcano.md"))
                 .toList();
 
         try (Monitoring prometheus = Monitoring.start(test)) {

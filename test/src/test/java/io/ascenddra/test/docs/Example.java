@@ -22,7 +22,7 @@ public record Example(String page, String language, String runBy, String text) {
     private static final Pattern BLOCK = Pattern.compile("(?ms)^(?:<!-- run by (\\S+) -->\\n)?```(\\w*)\\n(.*?)^```$");
 
     static List<Example> all() {
-        try (Stream<Path> docs = Files.list(Cluster.CHECKOUT.resolve("docs"))) {
+        try (Stream<Path> docs = Files.walk(Cluster.CHECKOUT.resolve("docs"))) {
             List<Example> examples = new ArrayList<>();
             for (Path page : Stream.concat(Stream.of(Cluster.CHECKOUT.resolve("README.md")), docs.sorted())
                     .filter(file -> file.toString().endsWith(".md"))

@@ -16,7 +16,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Builds a release in a clone, deletes the clone, and follows the install page with only the offline bundle. */
 class ReleaseIT {
-    private static final String PAGE = "docs/install.md";
+    private static final String PAGE = "docs/guides/install.md";
     /** The test machine has no NPUs, and its cluster no registry. */
     private static final String ON_THE_SIMULATOR =
             "helm() { command helm \"$@\" --set simulator.enabled=true,controller.replicas=1,image.pullPolicy=Never; }\n";

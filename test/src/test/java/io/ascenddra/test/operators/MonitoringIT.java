@@ -75,7 +75,7 @@ class MonitoringIT {
                 Stream.of("kubelet-plugin", "dra-controller").map(this::scrape).collect(joining());
 
         Command.run(List.of("promtool", "check", "metrics"), all, Map.of()).succeeded();
-        assertThat(Files.readString(Cluster.CHECKOUT.resolve("docs/metrics.md")))
+        assertThat(Files.readString(Cluster.CHECKOUT.resolve("docs/reference/metrics.md")))
                 .contains(all.lines()
                         .filter(line -> line.startsWith("# TYPE"))
                         .map(line -> line.split(" ", 4)[2])
