@@ -112,8 +112,8 @@ controller:
       cpu: "2"
       memory: "1Gi"
 scoring:
-  # Opens the port on which schedulers get node scores, for URLs with this token; see docs/guides/packing.md. Make one
-  # with: openssl rand -hex 16
+  # Opens the port on which schedulers get node scores, for URLs with this token; see docs/guides/packing.md. Make
+  # one with: openssl rand -hex 16
   token: ""
 networkPolicy:
   enabled: true
