@@ -19,7 +19,8 @@ class DoctorIT {
 
     @Test
     void theSmokeTestVerifiesEachLimitAndCleansUp(Namespace test) {
-        String command = Example.commandsFor(DoctorIT.class, "docs/reference/cli.md").strip();
+        String command =
+                Example.commandsFor(DoctorIT.class, "docs/reference/cli.md").strip();
 
         String report = test.cluster()
                 .exec("", "sh", "-c", command + " -n " + test.name())
