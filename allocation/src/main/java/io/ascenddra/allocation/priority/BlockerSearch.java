@@ -1,5 +1,6 @@
 package io.ascenddra.allocation.priority;
 
+import java.util.HashSet;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
 
@@ -80,6 +81,7 @@ final class BlockerSearch {
     private final IntPredicate chips;
     private final Goal goal;
     private @Nullable Result best;
+    private boolean exact;
     private int steps;
 
     /** {@code best} is from the nodes that were searched before. */
@@ -104,7 +106,8 @@ final class BlockerSearch {
                     .toList();
             if ((best == null || rank <= best.cost().rank())
                     && fitWithout(allowed).isPresent()) {
-                if (allowed.size() > MOST_FOR_EXACT) {
+                exact = allowed.size() <= MOST_FOR_EXACT;
+ if (!exact) {
                     searchChipByChip(allowed);
                 }
                 search(allowed);
@@ -124,49 +127,54 @@ final class BlockerSearch {
         List<Integer> cheapestFirst = byChip.keySet().stream()
                 .sorted(comparing(chip -> Cost.of(byChip.get(chip))))
                 .toList();
-        for (int first : cheapestFirst) {
+        Set<Set<Candidate>> searched = new HashSet<>();
+for (int first : cheapestFirst) {
             Set<Candidate> removed = Sets.newIdentityHashSet();
             for (int chip : Iterables.concat(List.of(first), cheapestFirst)) {
                 if (removed.addAll(byChip.get(chip)) && fitWithout(removed).isPresent()) {
-                    // Putting the small ones back first evicts the fewest.
-                    search(candidates.stream()
-                            .filter(removed::contains)
-                            .sorted(comparing(candidate -> candidate.pods().stream()
-                                    .mapToDouble(node::loadOf)
-                                    .sum()))
-                            .toList());
+                    if (searched.add(removed)) { search(smallestFirst(candidates.stream().filter(removed::contains))); }
                     break;
                 }
             }
         }
     }
 
+    /** Putting the small ones back first evicts the fewest. */
+    private List<Candidate> smallestFirst(Stream<Candidate> candidates) {
+        return candidates
+                .sorted(comparing(candidate -> candidate.pods().stream().mapToDouble(node::loadOf).sum()))
+                .toList();
+    }
+
     private void search(List<Candidate> candidates) {
-        steps = candidates.size() <= MOST_FOR_EXACT ? Integer.MAX_VALUE : candidates.size() + MORE_STEPS;
+        steps = candidates.size() + MORE_STEPS;
         decide(List.of(), candidates);
     }
 
     /** The pod fits without both lists. */
     private void decide(List<Candidate> chosen, List<Candidate> undecided) {
-        if (!beatsBest(chosen) || !goal.permits(podsOf(chosen))) {
+        if ((!exact && steps < 0) || !beatsBest(chosen) || !goal.permits(podsOf(chosen))) {
             return;
         }
         List<Candidate> open = undecided.stream()
                 .filter(candidate -> beatsBest(with(chosen, candidate)))
                 .toList();
         if (open.isEmpty()) {
-            fitWithout(chosen)
-                    .flatMap(placement -> goal.room(placement, podsOf(chosen)))
-                    .ifPresent(room -> best = new Result(room, Cost.of(chosen)));
-        } else if (steps-- > 0
-                && (open.size() == undecided.size()
-                        || fitWithout(Iterables.concat(chosen, open)).isPresent())) {
+            fitWithout(chosen).ifPresent(placement -> offer(chosen, placement));
+        } else if (open.size() == undecided.size() || fitWithout(Iterables.concat(chosen, open)).isPresent()) {
+steps--;
             List<Candidate> rest = open.subList(1, open.size());
             if (fitWithout(Iterables.concat(chosen, rest)).isPresent()) {
                 decide(chosen, rest);
             }
             decide(with(chosen, open.get(0)), rest);
         }
+    }
+
+    /** A goal's rejection costs far more than a step, and the next sets differ little, so it ends a limited search. */
+    private void offer(List<Candidate> chosen, Placement.Fits placement) {
+        goal.room(placement, podsOf(chosen))
+                .ifPresentOrElse(room -> best = new Result(room, Cost.of(chosen)), () -> steps = -1);
     }
 
     private boolean beatsBest(List<Candidate> chosen) {

@@ -1,5 +1,6 @@
 package io.ascenddra.allocation.priority;
 
+import io.ascenddra.allocation.device.ClusterFeatures;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
@@ -37,7 +38,8 @@ public final class ClusterRoom {
     private final Map<String, NodeDevices> nodes = new TreeMap<>();
     private final ClusterPods pods;
     private final DeviceMatcher matcher;
-    private final List<Room> planned = new ArrayList<>();
+    private final Map<Map.Entry<String, ClusterFeatures>, PlacementSimulator> simulators = new HashMap<>();
+private final List<Room> planned = new ArrayList<>();
     private final SetMultimap<String, Integer> blocked = HashMultimap.create();
     private final Multiset<PodRef> victims = HashMultiset.create();
 
@@ -133,9 +135,9 @@ public final class ClusterRoom {
     }
 
     private PlacementSimulator simulatorFor(Waiter waiter, NodeDevices node) {
-        return new PlacementSimulator(
-                matcher,
-                AllocatorProfile.of(waiter.pod().scheduler(), node.layout().features()));
+        return simulators.computeIfAbsent(
+                Map.entry(waiter.pod().scheduler(), node.layout().features()),
+                key -> new PlacementSimulator(matcher, AllocatorProfile.of(key.getKey(), key.getValue())));
     }
 
     private boolean isLeaving(PodRef pod) {

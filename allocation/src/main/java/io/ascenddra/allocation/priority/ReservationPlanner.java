@@ -49,6 +49,9 @@ public final class ReservationPlanner {
 
     private static final int SEARCHES_PER_PLAN = 8;
 
+/** In searches, since each set of victims needs places on the other nodes. */
+private static final int COST_OF_CONSOLIDATION = 4;
+
     private final Settings settings;
     private final RoomFinder finder;
     private final ClusterRoom cluster;
@@ -61,8 +64,10 @@ public final class ReservationPlanner {
     private final List<ChipReservation> abandoned = new ArrayList<>();
     private final Map<PodRef, RuntimeException> failures = new HashMap<>();
     private final Set<Object> withoutRoom = new HashSet<>();
-    private final Set<PodRef> considered = new HashSet<>();
+    private final Set<Object> withoutPredecessor = new HashSet<>();
+ private final Set<PodRef> considered = new HashSet<>();
     private int searches;
+private boolean unfinished;
 
     public ReservationPlanner(
             Settings settings,
@@ -101,7 +106,7 @@ public final class ReservationPlanner {
         groups.stream()
                 .collect(groupingBy(WaiterGroup::priority, LinkedHashMap::new, Collectors.toList()))
                 .forEach((priority, equals) -> planEquals(equals, priority > lowest));
-        return new ReservationPlan(list.all(), evicting, abandoned, failures, searches > SEARCHES_PER_PLAN);
+        return new ReservationPlan(list.all(), evicting, abandoned, failures, unfinished);
     }
 
     private void goOnStarting(WaiterGroup group) {
@@ -203,16 +208,17 @@ public final class ReservationPlanner {
                 && !pod.created().isBefore(move.since());
     }
 
-    /** The oldest pod that is overdue binds its equals. The others bind only lower pods, so they wait until their equals have started. */
+    /**
+     * The oldest pod that is overdue binds its equals, and so does any other whose reservation leaves no chip idle. The
+     * rest bind only lower pods, so they wait until their equals have started.
+     */
     private void planEquals(List<WaiterGroup> equals, boolean aboveOthers) {
-
+        boolean first = true;
         for (WaiterGroup group : equals) {
-            if (group.created().isBefore(overdue)) {
+            if (group.created().isBefore(overdue) && (first || group.needsSeveralCards())) {
                 forEach(List.of(group), this::startIfFree);
-                forEach(List.of(group), oldest -> reserve(oldest, true));
-                if (list.has(group)) {
-                    break;
-                }
+                forEach(List.of(group), first ? oldest -> reserve(oldest, true) : this::succeed);
+                first &= !list.has(group);
             }
         }
         int priority = equals.get(0).priority();
@@ -260,17 +266,43 @@ public final class ReservationPlanner {
         Optional<List<Room>> rooms = mayWait ? roomsOfOwn(group, finder::stillWaiting) : Optional.empty();
         boolean due = (had && rooms.isEmpty()) || history.isDue(group.first(), now);
         Object shape = List.of(group.shape(), mayWait, forServers, mayConsolidateFor(group), mayEvictFor(group));
-        if (due && (had || !withoutRoom.contains(shape)) && !fitsUnreserved(group) && ++searches <= SEARCHES_PER_PLAN) {
+        if (due && !had && withoutRoom.contains(shape)) {
             history.searched(group.first(), now);
+        } else if (due && !fitsUnreserved(group) && takeTurn(group)) {
             rooms = isWithinQuota(group) ? search(group, mayWait, forServers) : Optional.empty();
             if (rooms.isEmpty() && isWithinQuota(group)) {
                 withoutRoom.add(shape);
             }
         }
-        rooms.ifPresent(found -> {
-            found.forEach(cluster::add);
-            list.reserve(group, found, cluster::lacksResources);
-        });
+        rooms.ifPresent(found -> keep(group, found));
+    }
+
+    /** A plan has to end soon, since an urgent pod that arrives meanwhile waits for the next one. */
+    private boolean takeTurn(WaiterGroup group) {
+        if (searches >= SEARCHES_PER_PLAN) {
+            unfinished = true;
+            return false;
+        }
+        searches += mayConsolidateFor(group) ? COST_OF_CONSOLIDATION : 1;
+        history.searched(group.first(), now);
+        return true;
+    }
+
+    /** Otherwise small pods would divide each set of cards that comes free, and large jobs would start only one by one. */
+    private void succeed(WaiterGroup group) {
+        if (hasSpaceFor(group) && isWithinQuota(group)) {
+            roomsOfOwn(group, finder::stillSucceeding)
+                    .or(() -> roomsIf(
+                            !withoutPredecessor.contains(group.shape()) && !fitsUnreserved(group),
+                            group,
+                            finder::succeeding))
+                    .ifPresentOrElse(found -> keep(group, found), () -> withoutPredecessor.add(group.shape()));
+        }
+    }
+
+    private void keep(WaiterGroup group, List<Room> rooms) {
+        rooms.forEach(cluster::add);
+        list.reserve(group, rooms, cluster::lacksResources);
     }
 
     private Optional<List<Room>> search(WaiterGroup group, boolean mayWait, boolean forServers) {

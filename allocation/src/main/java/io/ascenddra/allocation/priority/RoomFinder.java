@@ -1,5 +1,9 @@
 package io.ascenddra.allocation.priority;
 
+import io.ascenddra.allocation.placement.UnfitCache;
+import java.util.Comparator;
+import java.util.Set;
+import java.util.stream.Collectors;
 import com.google.common.collect.Lists;
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.NodeDevices;
@@ -109,6 +113,34 @@ public record RoomFinder(
         return search(waiter, among, holders, goal, start);
     }
 
+    /** The cards of the oldest pod that holds just what the waiting pod needs. They come free at once, so none idles. */
+    Optional<Room> succeeding(Waiter waiter, Predicate<NodeDevices> among) {
+        return cluster.roomsFor(waiter, among)
+                .flatMap(node -> node.holders().flatMap(holder -> after(holder, waiter, node).stream()))
+                .min(Comparator.comparing(room -> room.blockers().get(0).started()));
+    }
+
+    /** A reservation's room, if its chips are still such a pod's, or are coming free. */
+    Optional<Room> stillSucceeding(Waiter waiter, ChipReservation reservation) {
+        return stillWaiting(waiter, reservation)
+                .filter(Room::isCertain)
+                .or(() -> cluster.roomFor(waiter, reservation.node()).flatMap(node -> node.holders()
+                        .flatMap(holder -> after(holder, waiter, node).stream())
+                        .filter(room -> room.chips().equals(reservation.chips()))
+                        .findFirst()));
+    }
+
+    private static Optional<Room> after(PodInfo holder, Waiter waiter, NodeRoom node) {
+        Set<Integer> cards = node.devicesOf(holder)
+                .filter(DeviceName.Card.class::isInstance)
+                .map(DeviceName::chip)
+                .collect(Collectors.toSet());
+        return cards.size() == waiter.cards() && endsByItself(holder)
+                ? node.without(List.of(holder), cards::contains)
+                        .map(placement -> new Room(waiter, placement, List.of(holder), false, List.of()))
+                : Optional.empty();
+    }
+
     /** A holder that is being deleted is stuck, or else it would count as gone. */
     private static boolean endsByItself(PodInfo holder) {
         return !holder.is(PodTrait.ENDLESS) && holder.deletion() == null;
@@ -131,7 +163,7 @@ public record RoomFinder(
                                                 pod.priority() < waiter.pod().priority() && mayEvict(pod)))
                         .map(pods -> new BlockerSearch.Candidate(
                                 pods, Collections.max(Lists.transform(pods, PodInfo::priority)), pods.size())),
-                new Eviction(waiter, false, this),
+                new Eviction(waiter, cluster, Optional::of),
                 null);
     }
 
@@ -140,6 +172,8 @@ public record RoomFinder(
         if (!waiter.isFullySimulated()) {
             return Optional.empty();
         }
+        Function<Waiter, Optional<Room>> destination = destinations();
+        
         return search(
                 waiter,
                 among,
@@ -150,25 +184,24 @@ public record RoomFinder(
                                 && cluster.pods().gangOf(pod).isEmpty()
                                 && node.devicesOf(pod).noneMatch(DeviceName.Card.class::isInstance))
                         .map(pod -> new BlockerSearch.Candidate(List.of(pod), 0, 1)),
-                new Eviction(waiter, true, this),
-                null);
+                new Eviction(waiter, cluster, room -> withMoves(room, destination)), null); }
+
+    /** Most nodes of a busy cluster are full, which one search learns once for each size. */
+    private Function<Waiter, Optional<Room>> destinations() {
+        UnfitCache full = new UnfitCache();
+        return moved -> free(
+                moved, cluster.withDevicesFor(moved, full).and(node -> moved.pod().mayMoveTo(node.name())), true);
     }
 
-    private record Eviction(Waiter waiter, boolean moves, RoomFinder finder) implements BlockerSearch.Goal {
+    private record Eviction(Waiter waiter, ClusterRoom cluster, Function<Room, Optional<Room>> complete) implements BlockerSearch.Goal {
         @Override
         public boolean permits(List<PodInfo> blockers) {
-            return finder.cluster.budgetsAllow(blockers);
+            return cluster.budgetsAllow(blockers);
         }
 
         @Override
         public Optional<Room> room(Placement.Fits placement, List<PodInfo> blockers) {
-            Room room = new Room(waiter, placement, blockers, !blockers.isEmpty(), List.of());
-            return moves
-                    ? finder.withMoves(
-                            room,
-                            replacement -> finder.free(
-                                    replacement, node -> replacement.pod().mayMoveTo(node.name()), true))
-                    : Optional.of(room);
+            return complete.apply(new Room(waiter, placement, blockers, !blockers.isEmpty(), List.of()));
         }
     }
 

@@ -49,6 +49,11 @@ public record Waiter(PodInfo pod, Demand demand, NodeConstraints nodes, Map<Stri
         return pod.ref();
     }
 
+    /** How many cards its first choices ask for. */
+    long cards() {
+        return demand.requests().stream().mapToLong(request -> request.alternatives().get(0).cards()).sum();
+    }
+
     /** Whether it is sure to start where the simulation says that it fits. Nothing is evicted for any other pod. */
     public boolean isFullySimulated() {
         return !pod.is(PodTrait.HAS_OTHER_OBSTACLES)

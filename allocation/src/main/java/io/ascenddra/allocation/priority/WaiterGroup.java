@@ -48,6 +48,10 @@ record WaiterGroup(String id, List<Waiter> members) {
                 .orElseThrow();
     }
 
+    boolean needsSeveralCards() {
+        return members.stream().allMatch(member -> member.cards() > 1);
+    }
+
     Instant created() {
         return members.get(0).pod().created();
     }

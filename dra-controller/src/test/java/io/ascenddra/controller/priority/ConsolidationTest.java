@@ -113,6 +113,17 @@ class ConsolidationTest {
     }
 
     @Test
+    void podsOfOneShapeShareOneFailedSearch() {
+        cluster.running("z", "a", "share-1:70").of("ReplicaSet", "serve");
+        cluster.waiting("twin", cards(1));
+        assertThat(cluster.plan()).isEmpty();
+
+        cluster.running("z", "a", "share-1:20").of("ReplicaSet", "serve");
+        assertThat(cluster.planAfter(1)).isEmpty();
+        assertThat(cluster.planAfter(4)).contains("card CONSOLIDATING a[1] z");
+    }
+
+    @Test
     void vnpusMoveToo() {
         cluster.remove("y");
         cluster.running("x", "a", "vnpu-0-vir05-1c-8g-0").of("StatefulSet", "serve");

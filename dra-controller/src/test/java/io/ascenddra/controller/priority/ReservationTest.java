@@ -108,7 +108,30 @@ class ReservationTest {
     }
 
     @Test
-    void amongEqualsOnlyTheOldestReservesAndOnlyAfterItsTime() {
+    void anyOverduePodTakesOverTheCardsOfOnePodOfItsOwnSize() {
+        Scenario full = new Scenario("", "a:4", "b:4", "c:4", "d:4");
+        full.running("young", "a", "card-0", "card-1", "card-2", "card-3").age(10);
+        full.running("half", "b", "card-0", "card-1");
+        full.running("other-half", "b", "card-2", "card-3").of("ReplicaSet", "serve");
+        full.running("middle", "c", "card-0", "card-1", "card-2", "card-3").age(20);
+        full.running("old", "d", "card-0", "card-1", "card-2", "card-3").age(30);
+        full.waiting("first", cards(4)).age(700);
+        full.waiting("second", cards(4)).age(690);
+        full.waiting("pair", cards(2)).age(680);
+        full.waiting("another-pair", cards(2)).age(670);
+        full.waiting("single", cards(1)).age(660);
+        full.waiting("recent", cards(4)).age(60);
+        assertThat(full.plan())
+                .containsExactly("first WAITING a[0, 1, 2, 3]", "second WAITING d[0, 1, 2, 3]", "pair WAITING b[0, 1]");
+
+        full.pod("old").terminating();
+        assertThat(full.plan()).contains("second WAITING d[0, 1, 2, 3]");
+        full.remove("old", "first");
+        assertThat(full.plan()).contains("second STARTING d[0, 1, 2, 3]");
+    }
+
+    @Test
+    void amongEqualsOnlyTheOldestLeavesChipsIdleAndOnlyAfterItsTime() {
         cluster.waiting("older", cards(2)).age(590);
         cluster.waiting("old", cards(2)).age(589);
         assertThat(cluster.plan()).isEmpty();
