@@ -262,6 +262,17 @@
           <version>3.4.2</version>
         </plugin>
         <plugin>
+          <groupId>org.cyclonedx</groupId>
+          <artifactId>cyclonedx-maven-plugin</artifactId>
+          <version>2.9.3</version>
+          <configuration>
+            <includeProvidedScope>false</includeProvidedScope>
+            <outputFormat>json</outputFormat>
+            <outputName>${project.artifactId}.cdx</outputName>
+            <skipAttach>true</skipAttach>
+          </configuration>
+        </plugin>
+        <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
           <executions>

@@ -3,7 +3,7 @@
 # What test/run and test/bench share: the tools, the images, and a run of Maven against them.
 
 source "$REPO/test/lib/tools.sh"
-source "$REPO/test/lib/images.sh"
+source "$REPO/deploy/lib/images.sh"
 
 KUBERNETES=$DEFAULT_RELEASE
 

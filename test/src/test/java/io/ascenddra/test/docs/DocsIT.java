@@ -34,7 +34,15 @@ class DocsIT {
 
     @Test
     void everyExampleIsOfAKindThatSomeTestRuns() {
-        List<String> tests = List.of("", "ReleaseIT", "DoctorIT", "DocsIT#theDemo");
+        List<String> tests = List.of(
+                "",
+                "ReleaseIT",
+                "ReleaseIT#simulator",
+                "DoctorIT",
+                "ExamplesIT",
+                "UpgradeIT#upgrade",
+                "UpgradeIT#rollback",
+                "DocsIT#theDemo");
 
         assertThat(Example.all()).isNotEmpty().allSatisfy(example -> {
             assertThat(example.language()).isIn("yaml", "sh", "promql", "text", "mermaid", "");

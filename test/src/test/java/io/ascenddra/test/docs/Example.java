@@ -1,7 +1,7 @@
 package io.ascenddra.test.docs;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.test.cluster.Cluster;
 import java.io.IOException;
@@ -22,9 +22,11 @@ public record Example(String page, String language, String runBy, String text) {
     private static final Pattern BLOCK = Pattern.compile("(?ms)^(?:<!-- run by (\\S+) -->\\n)?```(\\w*)\\n(.*?)^```$");
 
     static List<Example> all() {
-        try (Stream<Path> docs = Files.walk(Cluster.CHECKOUT.resolve("docs"))) {
+        try {
             List<Example> examples = new ArrayList<>();
-            for (Path page : Stream.concat(Stream.of(Cluster.CHECKOUT.resolve("README.md")), docs.sorted())
+            for (Path page : Stream.concat(
+                            Stream.of("README.md", "README.zh-CN.md").map(Cluster.CHECKOUT::resolve),
+                            SourceFiles.under(Cluster.CHECKOUT.resolve("docs")).stream())
                     .filter(file -> file.toString().endsWith(".md"))
                     .toList()) {
                 BLOCK.matcher(Files.readString(page))
@@ -49,10 +51,17 @@ public record Example(String page, String language, String runBy, String text) {
 
     /** The shell commands that name this test, in order. */
     public static String commandsFor(Class<?> test, String page) {
-        return all().stream()
-                .filter(example -> example.page.equals(page) && example.runBy.equals(test.getSimpleName()))
+        return String.join("", assignedTo(test.getSimpleName(), page));
+    }
+
+    /** The text of the page's blocks whose comment has this name. */
+    public static List<String> assignedTo(String runBy, String page) {
+        List<String> blocks = all().stream()
+                .filter(example -> example.page.equals(page) && example.runBy.equals(runBy))
                 .map(Example::text)
-                .collect(joining());
+                .toList();
+        assertThat(blocks).as("the blocks of %s for %s", page, runBy).isNotEmpty();
+        return blocks;
     }
 
     @Override

@@ -1,10 +1,12 @@
 package io.ascenddra.test.docs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Command;
 import java.io.IOException;
+import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,9 +19,6 @@ import tools.jackson.databind.json.JsonMapper;
 /** Builds a release in a clone, deletes the clone, and follows the install page with only the offline bundle. */
 class ReleaseIT {
     private static final String PAGE = "docs/guides/install.md";
-    /** The test machine has no NPUs, and its cluster no registry. */
-    private static final String ON_THE_SIMULATOR =
-            "helm() { command helm \"$@\" --set simulator.enabled=true,controller.replicas=1,image.pullPolicy=Never; }\n";
 
     @TempDir
     Path folder;
@@ -29,22 +28,26 @@ class ReleaseIT {
         List<String> commands = List.of(Example.commandsFor(ReleaseIT.class, PAGE)
                 .replace("/tmp/", folder + "/")
                 .split("\n", 2));
-        assertThat(Example.commandsFor(ReleaseIT.class, "README.md").lines())
-                .isSubsetOf(Example.commandsFor(ReleaseIT.class, PAGE).lines().toList());
+        assertThat(List.of("README.md", "README.zh-CN.md"))
+                .allSatisfy(readme -> assertThat(withoutComments(readme)).isSubsetOf(withoutComments(PAGE)));
         sh("""
                 git init --quiet --bare origin.git
                 git() { command git -c user.name=test -c user.email=test@example.com "$@"; }
                 git --git-dir=origin.git --work-tree="$CHECKOUT" add --all
                 git --git-dir=origin.git --work-tree="$CHECKOUT" commit --quiet --message 'The checkout as it is'
                 git clone --quiet "file://$PWD/origin.git" 'a clone'
+                # This changes nothing unless Debian has replaced a pinned package, for which deploy/release would stop.
+                'a clone/deploy/pin'
                 (cd 'a clone' && %s)
                 rm -rf 'a clone' origin.git
                 cd release && sha256sum --check --quiet SHA256SUMS
                 """.formatted(commands.get(0)));
         theArmImageIsForArm();
+        theSbomsListWhatIsShipped();
+        theBundlesDocsHaveNoDeadLink();
         try {
             sh("\"$CHECKOUT/test/cluster\" up --bare");
-            String output = onNode(ON_THE_SIMULATOR + commands.get(1) + """
+            String output = onNode(onTheSimulator(commands.get(1)) + """
                     kubectl apply -f deploy/examples/two-cards.yaml -f deploy/examples/vnpu.yaml -f deploy/examples/shares.yaml
                     kubectl wait pods --all --for 'jsonpath={.status.phase}=Succeeded' --timeout 3m
                     kubectl logs share-elastic
@@ -63,6 +66,13 @@ class ReleaseIT {
         }
     }
 
+    /** The test machine has no NPUs, so the README's command for that case replaces the page's. */
+    private static String onTheSimulator(String commands) {
+        List<String> install = Example.assignedTo("ReleaseIT#simulator", "README.md");
+        assertThat(Example.assignedTo("ReleaseIT#simulator", "README.zh-CN.md")).isEqualTo(install);
+        return commands.replaceAll("helm install .*", install.get(0).strip() + " --set controller.replicas=1");
+    }
+
     /** Unpacks it, and starts its Java and the plugin under an emulator. */
     private void theArmImageIsForArm() throws IOException {
         sh("mkdir oci arm && tar -C oci -xf release/ascend-dra-images-*.tar");
@@ -75,6 +85,60 @@ class ReleaseIT {
                 for library in arm/opt/ascend-dra/native/*.so; do aarch64-linux-gnu-readelf -h "$library" | grep -q AArch64; done
                 qemu-aarch64 -L arm arm/opt/java/bin/java -Xint -jar arm/opt/ascend-dra/kubelet-plugin/kubelet-plugin.jar --help
                 """)).contains("Usage: kubelet-plugin");
+    }
+
+    /** Compares them with the unpacked Arm image and the archive of the CLI. */
+    private void theSbomsListWhatIsShipped() {
+        List<String> driver = packageUrls("ascend-dra-driver-arm64");
+        List<String> packages = sh("dpkg-query --admindir arm/var/lib/dpkg --show --showformat '${Package}\\n'")
+                .lines()
+                .toList();
+
+        assertThat(packages).contains("libc6", "busybox", "openjdk-25-jre-headless");
+        assertThat(packages)
+                .allSatisfy(name -> assertThat(driver)
+                        .anyMatch(url -> url.startsWith("pkg:deb/debian/" + name + "@")
+                                && url.contains("arch=arm64&distro=debian-13")));
+        assertThat(packageUrls("ascend-dra-driver-amd64")).hasSameSizeAs(driver);
+        assertThat(driver).anyMatch(url -> url.startsWith("pkg:maven/io.grpc/grpc-netty@"));
+        assertThat(jars(driver))
+                .containsAll(
+                        sh("basename -a arm/opt/ascend-dra/*/lib/*.jar").lines().toList());
+        assertThat(jars(packageUrls("kubectl-npu")))
+                .containsAll(sh("tar -tf release/kubectl-npu-*.tar.gz | grep -o '/lib/.*jar' | xargs basename -a")
+                        .lines()
+                        .toList());
+    }
+
+    private List<String> packageUrls(String sbom) {
+        return JsonMapper.shared()
+                .readTree(sh("cat release/" + sbom + "-*.cdx.json"))
+                .get("components")
+                .findValuesAsString("purl")
+                .stream()
+                .map(url -> URLDecoder.decode(url, UTF_8))
+                .toList();
+    }
+
+    private static List<String> jars(List<String> packageUrls) {
+        return packageUrls.stream()
+                .map(url -> url.replaceAll("pkg:maven/.*/(.*)@([^?]*).*", "$1-$2.jar"))
+                .toList();
+    }
+
+    private void theBundlesDocsHaveNoDeadLink() {
+        sh(
+                "mkdir bundle && tar -C bundle --strip-components 1 --exclude '*-images-*' -xf release/ascend-dra-offline-*.tar");
+
+        assertThat(folder.resolve("bundle").resolve(PAGE)).exists();
+        assertThat(Links.deadUnder(folder.resolve("bundle"))).isEmpty();
+    }
+
+    private static List<String> withoutComments(String page) {
+        return Example.commandsFor(ReleaseIT.class, page)
+                .lines()
+                .map(line -> line.replaceAll(" +#.*", ""))
+                .toList();
     }
 
     private static JsonNode find(JsonNode index, String text) {

@@ -9,6 +9,7 @@ import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.Pods;
+import io.ascenddra.test.docs.Example;
 import io.ascenddra.test.image.Images;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,7 +26,7 @@ class UpgradeIT {
     private static final List<String> KINDS = List.of("tenant", "vnpu", "card");
 
     @Test
-    void anUpgradeWithANewShimFailsNoPodRunningOrArriving(Cluster cluster, Namespace test, @TempDir Path folder)
+    void anUpgradeWithANewShimAndItsRollbackFailNoPod(Cluster cluster, Namespace test, @TempDir Path folder)
             throws IOException {
         Disruptions node = new Disruptions(cluster);
         Path archive = Images.saveWithAnotherShim("next", folder);
@@ -47,7 +48,7 @@ class UpgradeIT {
                 "--type=json",
                 "--patch=[{\"op\": \"remove\", \"path\": \"/spec/versions/0/additionalPrinterColumns\"}]");
 
-        CompletableFuture<Void> upgrade = CompletableFuture.runAsync(() -> node.helmUpgrade("image.tag=next"));
+        CompletableFuture<Void> upgrade = CompletableFuture.runAsync(() -> follow("upgrade", node));
         List<String> arrivals = new ArrayList<>();
         eventually().pollInterval(Duration.ofSeconds(1)).until(() -> {
             String pod = "arrival-" + arrivals.size();
@@ -61,11 +62,25 @@ class UpgradeIT {
         eventually().untilAsserted(() -> assertThat(test.podsIn("Succeeded")).containsAll(arrivals));
         test.apply(Pods.idle("newcomer", "resourceClaimTemplateName: tenant"));
         test.awaitRunning("tenant", "newcomer");
-        assertThat(test.sh("tenant", SHIM).succeeded())
-                .isEqualTo(oldShim)
-                .isNotEqualTo(test.sh("newcomer", SHIM).succeeded());
+        String newShim = test.sh("newcomer", SHIM).succeeded();
+        assertThat(test.sh("tenant", SHIM).succeeded()).isEqualTo(oldShim).isNotEqualTo(newShim);
+
+        follow("rollback", node);
+
+        test.apply(Pods.idle("latecomer", "resourceClaimTemplateName: tenant"));
+        test.awaitRunning("tenant", "newcomer", "latecomer");
+        assertThat(test.sh("latecomer", SHIM).succeeded()).isEqualTo(oldShim);
+        assertThat(test.sh("newcomer", SHIM).succeeded()).isEqualTo(newShim);
         assertThat(test.burn("newcomer", "").error()).isZero();
         assertThat(test.kubectl("get", "events")).doesNotContain("FailedPrepareDynamicResources");
         assertThat(cluster.kubectl("get", "npunodes")).contains("PARTITIONED");
+    }
+
+    private static void follow(String step, Disruptions node) {
+        node.sh("set -e\n"
+                + Example.assignedTo("UpgradeIT#" + step, "docs/guides/upgrade.md")
+                        .get(0)
+                        .replace("CHART", "deploy/chart --set image.tag=next"));
+        node.awaitPluginRollout();
     }
 }

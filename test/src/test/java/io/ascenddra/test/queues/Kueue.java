@@ -20,7 +20,7 @@ final class Kueue implements AutoCloseable {
 
     Kueue(Cluster cluster) throws IOException {
         this.cluster = cluster;
-        home = Path.of(cluster.run("bash", "-c", "source test/lib/common.sh; source test/lib/tools.sh; kueue_home")
+        home = Path.of(cluster.run("bash", "-c", "source deploy/lib/common.sh; source test/lib/tools.sh; kueue_home")
                 .succeeded()
                 .strip());
         cluster.kubectl("create", "--filename=" + home.resolve("crds"));

@@ -1,12 +1,18 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034 # the folders are for the scripts that source this
-# Where things are, and how the scripts report. Every other file here expects this one first.
+# Where things are, and how the scripts report. Every other file here and in test/lib expects this one first.
 
 REPO=$(realpath -- "${BASH_SOURCE[0]%/*}/../..")
 CACHE=$(realpath -m -- "${XDG_CACHE_HOME:-$HOME/.cache}/ascend-dra")
 export PATH=$PATH:/usr/sbin:/sbin
 
-step() { printf '==> %s\n' "$*" >&2; }
+# Exported, so that a script that another one calls continues its clock.
+export ASCEND_DRA_STARTED=${ASCEND_DRA_STARTED:-$EPOCHSECONDS}
+
+step() {
+  local elapsed=$((EPOCHSECONDS - ASCEND_DRA_STARTED))
+  printf '==> [%d:%02d] %s\n' $((elapsed / 60)) $((elapsed % 60)) "$*" >&2
+}
 
 die() {
   printf '%s: %s\n' "${0##*/}" "$*" >&2
