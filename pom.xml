@@ -213,6 +213,16 @@
         <artifactId>slf4j-simple</artifactId>
         <version>2.0.20</version>
       </dependency>
+      <dependency>
+        <groupId>org.slf4j</groupId>
+        <artifactId>jul-to-slf4j</artifactId>
+        <version>2.0.20</version>
+      </dependency>
+      <dependency>
+        <groupId>ch.qos.logback</groupId>
+        <artifactId>logback-classic</artifactId>
+        <version>1.6.8</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

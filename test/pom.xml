@@ -32,6 +32,13 @@
       <groupId>io.ascend-dra</groupId>
       <artifactId>cli</artifactId>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <!-- The other programs bring Logback, and SLF4J takes one provider. -->
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-simple</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

@@ -5,6 +5,7 @@ image:
   registry: null
   repository: null
   tag: null
+  digest: null
   pullPolicy: null
   pullSecrets:
     - name: null
@@ -116,6 +117,15 @@ kubeletPlugin:
       tolerationSeconds: null
   priorityClassName: null
   surge: null
+  affinity:
+    nodeAffinity: null
+    podAffinity: null
+    podAntiAffinity: null
+  podLabels: null
+  podAnnotations: null
+  extraEnv: null
+  extraVolumes: null
+  extraVolumeMounts: null
   resources:
     requests: null
     limits: null
@@ -129,9 +139,32 @@ controller:
       effect: null
       tolerationSeconds: null
   priorityClassName: null
+  affinity:
+    nodeAffinity: null
+    podAffinity: null
+    podAntiAffinity: null
+  topologySpreadConstraints: null
+  podSecurityContext: null
+  securityContext: null
+  podLabels: null
+  podAnnotations: null
+  extraEnv: null
+  extraVolumes: null
+  extraVolumeMounts: null
   resources:
     requests: null
     limits: null
+logging:
+  level: null
+  format: null
+webhookCertificate:
+  secretName: null
+  certManager:
+    enabled: null
+    issuerRef:
+      name: null
+      kind: null
+      group: null
 scoring:
   token: null
 networkPolicy:

@@ -2,14 +2,18 @@
 image:
   # Prefixed to the name of each image, as in registry.example.com/mirror.
   registry: ""
+  # The one image of both programs.
   repository: "ascend-dra/driver"
   # Empty means the chart's appVersion.
   tag: ""
+  # Pins the image, whatever its tag points to: sha256:HEX
+  digest: ""
+  # Always, IfNotPresent or Never.
   pullPolicy: "IfNotPresent"
   # As in a pod: [{name: my-registry}]
   pullSecrets: []
-# The settings file of the plugin and the controller. A change restarts them; running workloads are not
-# affected.
+# The settings file of the plugin and the controller. They follow a change of health or prices as they run. Any
+# other change restarts them, but no workload.
 settings:
   # Make a chip's shares allocatable only while a claim needs one. Allocators before Kubernetes 1.36.3 need that.
   # auto turns it off where every scheduler in use is known to have a later one; true and false decide for the
@@ -74,6 +78,7 @@ settings:
     names: {}
 # Runs manifests for openFuyao, HAMi and Huawei's plugin unchanged; see docs/guides/migration.md.
 translation:
+  # Turn their requests into claims as pods are created.
   enabled: true
   # Translate only in these namespaces: {matchLabels, matchExpressions}
   namespaceSelector: {}
@@ -91,6 +96,19 @@ kubeletPlugin:
   priorityClassName: "ascend-dra-plugin"
   # In a rollout the new pod starts beside the old one. Turn it off if nodes have no room for both.
   surge: true
+  # As in a pod. The label npu.ascend-dra.io/stop-plugin still keeps the plugin off a node.
+  affinity: {}
+  # More labels for its pods.
+  podLabels: {}
+  # More annotations for its pods.
+  podAnnotations: {}
+  # More variables, as in a container: [{name, value}]
+  extraEnv: []
+  # More volumes, as in a pod.
+  extraVolumes: []
+  # Their mounts, as in a container: [{name, mountPath}]
+  extraVolumeMounts: []
+  # The JVM's heap may take half of the memory limit.
   resources:
     requests:
       cpu: "50m"
@@ -98,12 +116,39 @@ kubeletPlugin:
     limits:
       cpu: "2"
       memory: "384Mi"
+# The chart's Jobs take these values too, except for replicas, topologySpreadConstraints and the affinity to
+# pods.
 controller:
   # One replica is the leader. All of them serve the webhooks.
   replicas: 2
+  # As in a pod.
   nodeSelector: {}
+  # As in a pod.
   tolerations: []
+  # As in a pod.
   priorityClassName: "system-cluster-critical"
+  # As in a pod.
+  affinity: {}
+  # As in a pod. One without a labelSelector selects the replicas. Empty spreads them across nodes where possible.
+  topologySpreadConstraints: []
+  # Merged over runAsNonRoot and the seccomp profile RuntimeDefault. Set both ids to null where the cluster
+  # assigns them, as OpenShift does.
+  podSecurityContext:
+    runAsUser: 65534
+    runAsGroup: 65534
+  # The container's. Merged over a read-only root, no privilege escalation and no capabilities.
+  securityContext: {}
+  # More labels for its pods.
+  podLabels: {}
+  # More annotations for its pods.
+  podAnnotations: {}
+  # More variables, as in a container: [{name, value}]
+  extraEnv: []
+  # More volumes, as in a pod.
+  extraVolumes: []
+  # Their mounts, as in a container: [{name, mountPath}]
+  extraVolumeMounts: []
+  # The JVM's heap may take half of the memory limit.
   resources:
     requests:
       cpu: "100m"
@@ -111,22 +156,40 @@ controller:
     limits:
       cpu: "2"
       memory: "1Gi"
+logging:
+  # debug, info, warn or error.
+  level: "info"
+  # text, or json for one object a line.
+  format: "text"
+# By default the controller issues and renews its own certificate.
+webhookCertificate:
+  # Serve the certificate in this Secret, and follow its renewals. With certManager, empty means
+  # ascend-dra-webhook-tls.
+  secretName: ""
+  certManager:
+    # Create a Certificate of cert-manager that fills that Secret.
+    enabled: false
+    # Its issuer: {name, kind, group}. Empty creates a self-signed Issuer.
+    issuerRef: {}
 scoring:
   # Opens the port on which schedulers get node scores, for URLs with this token; see docs/guides/packing.md. Make
   # one with: openssl rand -hex 16
   token: ""
 networkPolicy:
+  # Admit only the ports that authenticate their callers.
   enabled: true
   # The peers that may connect, as in a NetworkPolicy. They must include the API server, Prometheus and any
   # scheduler that gets scores. Empty means any.
   from: []
 # Simulates chips on each node that runs the plugin, so that the driver can be tried on any cluster.
 simulator:
+  # The node's real devices are then not touched.
   enabled: false
+  # The number and the model of each node's chips.
   chips: "8x910B4"
   # Empty means the simulator's default. Shares need 25.5.0 or later.
   driverVersion: ""
-  # Empty means ascend-dra/simulator, with the driver's tag.
+  # Empty means ascend-dra/simulator, with the driver's tag. A name may end in @sha256:HEX.
   image: ""
 monitoring:
   # Whether to create a PodMonitor and a PrometheusRule: true, false, or auto to create them if the operator is
@@ -134,8 +197,11 @@ monitoring:
   prometheusOperator: "auto"
   # Labels for both objects, for a Prometheus that selects them by label, as in {release: kube-prometheus-stack}.
   labels: {}
+  # Between two scrapes.
   interval: "30s"
+  # Put the alerts into the PrometheusRule.
   alerts: true
-  # Also record the metrics under npu-exporter's and openFuyao's names, for dashboards that use those.
+  # Also record the metrics under the names of npu-exporter, openFuyao and HAMi, for dashboards that use those.
   compatibleNames: false
+  # Create a ConfigMap with the dashboard, for Grafana's sidecar.
   dashboard: true

@@ -35,3 +35,51 @@ openfuyao:
   - labels: {nodeName: node, npuUUid: uuid, podUid: pod_uid, cntrName: container, vnpuId: device}
     metrics:
       xpu_vnpu_mem_util: 100 * ascend_dra_claim_memory_used_bytes{type!="card"} / ascend_dra_claim_memory_bought_bytes
+# HAMi's "ratios" of cores are in percent. `prefixes` go before the values of its labels.
+hami:
+  # Its Ascend device plugin.
+  - labels: {node: node, device_index: chip, device_uuid: uuid, device_type: model}
+    prefixes: {device_type: Ascend-}
+    metrics:
+      hami_host_gpu_memory_used_bytes: ascend_dra_chip_memory_used_bytes
+      hami_host_gpu_utilization_ratio: 100 * ascend_dra_chip_utilization_ratio
+  - labels: {node: node, namespace: namespace, pod: pod, container: container, vdevice_index: device, device_uuid: uuid}
+    metrics:
+      hami_vgpu_memory_used_bytes: ascend_dra_claim_memory_used_bytes
+      hami_vgpu_memory_limit_bytes: ascend_dra_claim_memory_bought_bytes
+      hami_container_device_utilization_ratio: ascend_dra_claim_cores_used
+  # Its scheduler, which reports 0 for an idle chip.
+  - labels: {node: node, device_index: chip, device_uuid: uuid, device_type: model}
+    prefixes: {device_type: Ascend}
+    metrics:
+      hami_gpu_memory_limit_bytes: ascend_dra_chip_memory_allocatable_bytes
+      hami_gpu_core_limit_ratio: &allCores 100 + 0 * ascend_dra_chip_healthy
+      hami_gpu_memory_allocated_bytes: &memory
+        sum by (node, chip, uuid, model) (ascend_dra_claim_memory_bought_bytes or 0 * ascend_dra_chip_healthy)
+      hami_gpu_core_allocated_ratio: &cores
+        sum by (node, chip, uuid, model) (ascend_dra_claim_cores_bought or 0 * ascend_dra_chip_healthy)
+      hami_gpu_shared_count: &tenants
+        sum by (node, chip, uuid, model) (1 + 0 * ascend_dra_claim_cores_bought or 0 * ascend_dra_chip_healthy)
+      hami_node_gpu_overview: *memory
+      hami_node_gpu_memory_allocated_ratio: &fraction
+        sum by (node, chip, uuid, model) (ascend_dra_claim_memory_bought_bytes or 0 * ascend_dra_chip_healthy)
+        / max by (node, chip, uuid, model) (ascend_dra_chip_memory_allocatable_bytes)
+  - labels: {node: node, namespace: namespace, pod: pod, container_index: container, device_uuid: uuid}
+    metrics:
+      hami_vgpu_memory_allocated_bytes: ascend_dra_claim_memory_bought_bytes
+      hami_vgpu_core_allocated_ratio: ascend_dra_claim_cores_bought
+  # The scheduler's legacy names.
+  - labels: {nodeid: node, deviceidx: chip, deviceuuid: uuid, devicetype: model}
+    prefixes: {devicetype: Ascend}
+    metrics:
+      GPUDeviceMemoryLimit: ascend_dra_chip_memory_allocatable_bytes
+      GPUDeviceCoreLimit: *allCores
+      GPUDeviceMemoryAllocated: *memory
+      GPUDeviceCoreAllocated: *cores
+      GPUDeviceSharedNum: *tenants
+      nodeGPUOverview: *memory
+      nodeGPUMemoryPercentage: *fraction
+  - labels: {nodename: node, podnamespace: namespace, podname: pod, containeridx: container, deviceuuid: uuid}
+    metrics:
+      vGPUMemoryAllocated: ascend_dra_claim_memory_bought_bytes
+      vGPUCoreAllocated: ascend_dra_claim_cores_bought

@@ -7,6 +7,13 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
+{{/* The metadata of an object that outlasts an uninstall. Takes its name. Only such objects lack the label instance. */}}
+{{- define "ascend-dra.kept" -}}
+name: {{ quote . }}
+labels: {app.kubernetes.io/name: ascend-dra}
+annotations: {helm.sh/resource-policy: keep, argocd.argoproj.io/sync-options: "Prune=false,Delete=false"}
+{{- end }}
+
 {{/* The settings file: the user's settings, with paths on the simulated host if the simulator is enabled. */}}
 {{- define "ascend-dra.settings" -}}
 {{- $settings := deepCopy .Values.settings }}
@@ -22,71 +29,21 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- toYaml $settings }}
 {{- end }}
 
-{{/* Takes a dict: root, and either a repository or a full image name. The full name takes precedence. */}}
+{{/* Takes a dict: root, and either a repository with an optional digest or a full image name, which takes precedence. */}}
 {{- define "ascend-dra.image" -}}
 {{- $image := .root.Values.image }}
 {{- $name := .name | default (printf "%s:%s" .repository ($image.tag | default .root.Chart.AppVersion)) }}
+{{- $name = list $name .digest | compact | join "@" }}
 {{- list ($image.registry | default "" | trimSuffix "/") $name | compact | join "/" | quote }}
 {{- end }}
 
-{{/* The next three take a dict: root, and the component's name and values. */}}
-
-{{- define "ascend-dra.podMetadata" -}}
-labels:
-  {{- include "ascend-dra.labels" .root | nindent 2 }}
-  app.kubernetes.io/component: {{ .name }}
-annotations:
-  # The programs read their settings once, so a change has to restart them.
-  checksum/settings: {{ include "ascend-dra.settings" .root | sha256sum }}
-  {{- if and (eq .name "dra-controller") (.root.Values.scoring).token }}
-  checksum/scoring: {{ sha256sum .root.Values.scoring.token }}
+{{/* The Secret with a certificate for the webhooks that someone else issues. Empty if the controller serves its own. */}}
+{{- define "ascend-dra.issuedSecret" }}
+  {{- $values := .Values.webhookCertificate | default dict }}
+  {{- if has $values.secretName (list "ascend-dra-tls" "ascend-dra-metrics-tls") }}
+    {{- fail (printf "webhookCertificate.secretName cannot be %s, which the controller writes; choose another name" $values.secretName) }}
   {{- end }}
-  kubectl.kubernetes.io/default-container: {{ .name }}
-{{- end }}
-
-{{- define "ascend-dra.podPlacement" -}}
-priorityClassName: {{ .values.priorityClassName | quote }}
-nodeSelector: {{ .values.nodeSelector | toJson }}
-tolerations: {{ .values.tolerations | toJson }}
-imagePullSecrets: {{ .root.Values.image.pullSecrets | toJson }}
-{{- end }}
-
-{{- define "ascend-dra.container" -}}
-name: {{ .name }}
-image: {{ include "ascend-dra.image" (dict "root" .root "repository" .root.Values.image.repository) }}
-imagePullPolicy: {{ .root.Values.image.pullPolicy }}
-resources: {{ .values.resources | toJson }}
-# The default path is under /dev, which the plugin mounts from the host.
-terminationMessagePath: /run/termination-log
-terminationMessagePolicy: FallbackToLogsOnError
-ports:
-  - {name: http, containerPort: 8080}
-  - {name: metrics, containerPort: 9443}
-startupProbe:
-  httpGet: {path: /healthz, port: http}
-  periodSeconds: 1
-  timeoutSeconds: 5
-  failureThreshold: 180
-livenessProbe:
-  httpGet: {path: /healthz, port: http}
-  periodSeconds: 10
-  timeoutSeconds: 5
-  failureThreshold: 6
-readinessProbe:
-  httpGet: {path: /readyz, port: http}
-  periodSeconds: 1
-  failureThreshold: 6
-  timeoutSeconds: 5
-{{- end }}
-
-{{- define "ascend-dra.unprivileged" -}}
-runAsNonRoot: true
-runAsUser: 65534
-runAsGroup: 65534
-readOnlyRootFilesystem: true
-allowPrivilegeEscalation: false
-capabilities: {drop: [ALL]}
-seccompProfile: {type: RuntimeDefault}
+  {{- $values.secretName | default (ternary "ascend-dra-webhook-tls" "" (($values.certManager).enabled | default false)) }}
 {{- end }}
 
 {{/* A service account and the binding to its ClusterRole. Takes a dict: root, and the name that all three share. */}}
@@ -114,7 +71,7 @@ that both share, and optionally the binding's paramRef and keep, which makes bot
 */}}
 {{- define "ascend-dra.enforcedPolicy" }}
 {{- $metadata := dict "name" .name "labels" (include "ascend-dra.labels" .root | fromYaml) }}
-{{- if .keep }}{{ $_ := set $metadata "annotations" (dict "helm.sh/resource-policy" "keep") }}{{ end -}}
+{{- if .keep }}{{ $metadata = include "ascend-dra.kept" .name | fromYaml }}{{ end -}}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata: {{- toYaml $metadata | nindent 2 }}

@@ -1,6 +1,6 @@
 {{/*
 A Job that runs one class of the controller as a hook, with rights of its own. Takes a dict: root, name, the hook's
-events, the rules of its ClusterRole, the class and its argument.
+events, the rules of its ClusterRole, the class and its arguments.
 */}}
 {{- define "ascend-dra.hook" }}
 {{- $name := .name }}
@@ -27,28 +27,7 @@ subjects:
 apiVersion: batch/v1
 kind: Job
 metadata: {{- toYaml (merge (dict "name" $job "annotations" (dict "helm.sh/hook-weight" "1" "helm.sh/hook-output-log-policy" "hook-failed")) $namespaced) | nindent 2 }}
-spec:
-  backoffLimit: 1
-  activeDeadlineSeconds: 600
-  ttlSecondsAfterFinished: 3600
-  template:
-    spec:
-      serviceAccountName: {{ $name }}
-      restartPolicy: Never
-      {{- include "ascend-dra.podPlacement" (dict "root" .root "values" .root.Values.controller) | nindent 6 }}
-      containers:
-        - name: hook
-          image: {{ include "ascend-dra.image" (dict "root" .root "repository" .root.Values.image.repository) }}
-          imagePullPolicy: {{ .root.Values.image.pullPolicy }}
-          resources: {{ .root.Values.controller.resources | toJson }}
-          command:
-            - java
-            - -XX:MaxRAMPercentage=50
-            - -XX:TieredStopAtLevel=1
-            - -XX:-UsePerfData
-            - -cp
-            - /opt/ascend-dra/dra-controller/dra-controller.jar
-            - io.ascenddra.controller.plugins.{{ .class }}
-            - {{ quote .argument }}
-          securityContext: {{- include "ascend-dra.unprivileged" .root | nindent 12 }}
+{{- $java := list "java" "-XX:MaxRAMPercentage=50" "-XX:TieredStopAtLevel=1" "-XX:-UsePerfData"
+  "-cp" "/opt/ascend-dra/dra-controller/dra-controller.jar" (print "io.ascenddra.controller.plugins." .class) }}
+spec: {{- include "ascend-dra.job" (dict "root" .root "name" "hook" "account" $name "command" (concat $java .arguments)) | nindent 2 }}
 {{- end }}

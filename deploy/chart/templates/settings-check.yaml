@@ -24,26 +24,5 @@ metadata:
     helm.sh/hook: pre-install,pre-upgrade
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
     helm.sh/hook-output-log-policy: hook-failed
-spec:
-  backoffLimit: 0
-  activeDeadlineSeconds: 600
-  ttlSecondsAfterFinished: 3600
-  template:
-    spec:
-      restartPolicy: Never
-      automountServiceAccountToken: false
-      {{- include "ascend-dra.podPlacement" (dict "root" . "values" .Values.controller) | nindent 6 }}
-      containers:
-        - name: check-settings
-          image: {{ include "ascend-dra.image" (dict "root" . "repository" .Values.image.repository) }}
-          imagePullPolicy: {{ .Values.image.pullPolicy }}
-          command: [dra-controller]
-          args: [--check-settings, --settings, /etc/ascend-dra/settings.yaml, --namespace, {{ .Release.Namespace | quote }}, --pod, {{ $name }}]
-          resources: {{ .Values.controller.resources | toJson }}
-          terminationMessagePolicy: FallbackToLogsOnError
-          securityContext: {{- include "ascend-dra.unprivileged" . | nindent 12 }}
-          volumeMounts:
-            - {name: settings, mountPath: /etc/ascend-dra, readOnly: true}
-      volumes:
-        - name: settings
-          configMap: {name: ascend-dra-check-settings}
+{{- $command := list "dra-controller" "--check-settings" "--settings" "/etc/ascend-dra/settings.yaml" "--namespace" .Release.Namespace "--pod" $name }}
+spec: {{- include "ascend-dra.job" (dict "root" . "name" "check-settings" "settings" "ascend-dra-check-settings" "command" $command) | nindent 2 }}

@@ -16,28 +16,38 @@ spec:
     spec:
       serviceAccountName: ascend-dra-controller
       {{- include "ascend-dra.podPlacement" $component | nindent 6 }}
+      affinity: {{ .Values.controller.affinity | toJson }}
       topologySpreadConstraints:
-        - topologyKey: kubernetes.io/hostname
-          maxSkew: 1
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels: {app.kubernetes.io/component: dra-controller}
+        {{- $acrossNodes := dict "topologyKey" "kubernetes.io/hostname" "maxSkew" 1 "whenUnsatisfiable" "ScheduleAnyway" }}
+        {{- $replicas := dict "matchLabels" (dict "app.kubernetes.io/component" "dra-controller") }}
+        {{- range .Values.controller.topologySpreadConstraints | default (list $acrossNodes) }}
+        - {{ set (deepCopy .) "labelSelector" (.labelSelector | default $replicas) | toJson }}
+        {{- end }}
+      securityContext: {{ include "ascend-dra.podSecurityContext" . }}
       containers:
         - {{- include "ascend-dra.container" $component | nindent 10 }}
           command: [dra-controller]
-          args: [--settings, /etc/ascend-dra/settings.yaml, --namespace, $(POD_NAMESPACE), --pod, $(POD_NAME)]
+          args:
+            {{- include "ascend-dra.arguments" $component | nindent 12 }}
+            - --namespace=$(POD_NAMESPACE)
+            {{- with include "ascend-dra.issuedSecret" . }}
+            - --certificate-secret={{ . }}
+            {{- end }}
           env:
             - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
             {{- if (.Values.scoring).token }}
             - {name: SCORING_TOKEN, valueFrom: {secretKeyRef: {name: ascend-dra-scoring, key: token}}}
             {{- end }}
+            {{- include "ascend-dra.items" .Values.controller.extraEnv | nindent 12 }}
           # The API server keeps calling a replica for a moment after it has left the Service.
           lifecycle:
             preStop: {sleep: {seconds: 2}}
-          securityContext: {{- include "ascend-dra.unprivileged" . | nindent 12 }}
+          securityContext: {{ include "ascend-dra.securityContext" . }}
           volumeMounts:
             - {name: settings, mountPath: /etc/ascend-dra, readOnly: true}
+            {{- include "ascend-dra.items" .Values.controller.extraVolumeMounts | nindent 12 }}
       volumes:
         - name: settings
           configMap: {name: ascend-dra-settings}
+        {{- include "ascend-dra.items" .Values.controller.extraVolumes | nindent 8 }}

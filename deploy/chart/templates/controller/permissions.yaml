@@ -41,6 +41,9 @@ rules:
     resources: [secrets]
     resourceNames: [ascend-dra-tls, ascend-dra-metrics-tls]
     verbs: [get, list, watch, create, patch, update]
+  {{- with include "ascend-dra.issuedSecret" . }}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [{{ quote . }}], verbs: [get, list, watch]}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

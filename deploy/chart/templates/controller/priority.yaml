@@ -1,4 +1,4 @@
-# For reservations and preemption, and to read the queues of Volcano.
+# For reservations, preemption and the labels of nodes, and to read the queues of Volcano.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -18,7 +18,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: ascend-d
 subjects:
   - {kind: ServiceAccount, name: ascend-dra-controller, namespace: {{ .Release.Namespace | quote }}}
 ---
-# RBAC cannot limit a patch to one taint.
+# RBAC cannot limit a patch to one taint and three labels.
 {{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-own-taint") }}
 spec:
   matchConstraints:
@@ -27,9 +27,17 @@ spec:
   matchConditions:
     - name: by-the-controller
       expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:ascend-dra-controller"
+  variables:
+    - name: labels
+      expression: '[object.metadata.?labels.orValue({}), oldObject.metadata.?labels.orValue({})]'
   validations:
     - expression: >-
-        ["labels", "annotations", "finalizers", "ownerReferences"].all(field,
+        variables.labels.all(labels, labels.all(key, variables.labels[0][?key] == variables.labels[1][?key]
+          || key in ["npu.ascend-dra.io/model", "npu.ascend-dra.io/chip-count", "npu.ascend-dra.io/driver-version"]))
+      reason: Forbidden
+      message: the controller may change only the labels model, chip-count and driver-version under npu.ascend-dra.io/
+    - expression: >-
+        ["annotations", "finalizers", "ownerReferences"].all(field,
           dyn(object.metadata)[?field] == dyn(oldObject.metadata)[?field])
         && [[object.spec, oldObject.spec], [oldObject.spec, object.spec]].all(pair,
           dyn(pair[0]).all(field, field == "taints" || dyn(pair[0])[?field] == dyn(pair[1])[?field]))

@@ -31,13 +31,7 @@ spec:
     spec:
       serviceAccountName: ascend-dra-kubelet-plugin
       {{- include "ascend-dra.podPlacement" $component | nindent 6 }}
-      # A driver upgrade needs every user of the chips stopped, and a drain leaves DaemonSets running.
-      affinity:
-        nodeAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            nodeSelectorTerms:
-              - matchExpressions: [{key: npu.ascend-dra.io/stop-plugin, operator: DoesNotExist}]
-              - matchExpressions: [{key: npu.ascend-dra.io/stop-plugin, operator: In, values: ["false"]}]
+      affinity: {{ include "ascend-dra.pluginAffinity" (.Values.kubeletPlugin.affinity | default dict) }}
       {{- with .Values.simulator }}
       {{- if .enabled }}
       initContainers:
@@ -65,10 +59,13 @@ spec:
       containers:
         - {{- include "ascend-dra.container" $component | nindent 10 }}
           command: [kubelet-plugin]
-          args: [--settings, /etc/ascend-dra/settings.yaml, --node, $(NODE_NAME), --pod, $(POD_NAME)]
+          args:
+            {{- include "ascend-dra.arguments" $component | nindent 12 }}
+            - --node=$(NODE_NAME)
           env:
             - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            {{- include "ascend-dra.items" .Values.kubeletPlugin.extraEnv | nindent 12 }}
           # The HDK lets only a privileged process see every chip and create vNPUs.
           securityContext: {privileged: true, runAsUser: 0}
           volumeMounts:
@@ -89,6 +86,7 @@ spec:
             {{- range $name, $path := $sharedFolders }}
             - {name: {{ $name }}, mountPath: {{ clean $path | quote }}}
             {{- end }}
+            {{- include "ascend-dra.items" .Values.kubeletPlugin.extraVolumeMounts | nindent 12 }}
       volumes:
         - name: settings
           configMap: {name: ascend-dra-settings}
@@ -106,3 +104,4 @@ spec:
         - name: {{ $name }}
           hostPath: {path: {{ clean $path | quote }}, type: DirectoryOrCreate}
         {{- end }}
+        {{- include "ascend-dra.items" .Values.kubeletPlugin.extraVolumes | nindent 8 }}

@@ -1,7 +1,7 @@
-{{- /* Marks every NpuNode as Stopped, and removes a reservation's taint, after `helm uninstall`, when neither the plugins nor the controller can. */}}
+{{- /* Marks every NpuNode as Stopped, and removes the driver's labels and taint from the nodes, after `helm uninstall`, when neither the plugins nor the controller can. */}}
 {{- $rules := fromYamlArray `
 - {apiGroups: [npu.ascend-dra.io], resources: [npunodes], verbs: [list, update]}
 - {apiGroups: [""], resources: [nodes], verbs: [list, patch]}
 - {apiGroups: [apps], resources: [daemonsets], resourceNames: [ascend-dra-kubelet-plugin], verbs: [get]}` }}
 {{- include "ascend-dra.hook" (dict "root" . "name" "ascend-dra-uninstall" "events" "post-delete" "rules" $rules
-  "class" "Uninstall" "argument" .Release.Namespace) }}
+  "class" "Uninstall" "arguments" (list .Release.Namespace)) }}

@@ -12,7 +12,7 @@
     {{- range $set := $sets }}
       {{- range $name, $query := $set.metrics }}
         {{- range $theirs, $ours := $set.labels }}
-          {{- $query = printf "label_replace(%s, %q, \"$1\", %q, \"(.*)\")" $query $theirs $ours }}
+          {{- $query = printf "label_replace(%s, %q, \"%s$1\", %q, \"(.*)\")" $query $theirs (dig "prefixes" $theirs "" $set) $ours }}
         {{- end }}
         {{- $rules = append $rules (dict "record" $name "expr" (printf "max by (%s) (%s)" (keys $set.labels | sortAlpha | join ", ") $query)) }}
       {{- end }}

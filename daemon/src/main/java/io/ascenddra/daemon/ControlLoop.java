@@ -1,5 +1,6 @@
 package io.ascenddra.daemon;
 
+import java.util.function.Supplier;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.prometheus.metrics.core.metrics.Counter;
 import java.io.IOException;
@@ -31,7 +32,7 @@ public final class ControlLoop implements AutoCloseable {
     private static final Set<ControlLoop> RUNNING = ConcurrentHashMap.newKeySet();
 
     private final String name;
-    private final Duration stallLimit;
+    private final Supplier<Duration> stallLimit;
     private final Semaphore signals = new Semaphore(0);
     private volatile OptionalLong lastProgress = OptionalLong.empty();
 
@@ -48,6 +49,10 @@ public final class ControlLoop implements AutoCloseable {
     }
 
     public ControlLoop(String name, Duration stallLimit) {
+        this(name, () -> stallLimit);
+    }
+
+    public ControlLoop(String name, Supplier<Duration> stallLimit) {
         this.name = name;
         this.stallLimit = stallLimit;
     }
@@ -135,7 +140,7 @@ public final class ControlLoop implements AutoCloseable {
 
     private boolean isStalled() {
         return LongStream.concat(lastProgress.stream(), failingSince.stream())
-                .anyMatch(time -> System.nanoTime() - time > stallLimit.toNanos());
+                .anyMatch(time -> System.nanoTime() - time > stallLimit.get().toNanos());
     }
 
     /** Loaded at the first failure, which keeps the metrics library out of the plugin's start. */

@@ -35,7 +35,11 @@ public abstract class Daemon implements Callable<Integer> {
     @Option(names = "--check-settings", description = "Only checks the settings, with their prices, and exits.")
     private boolean checkSettings;
 
-    private Optional<String> priceError = Optional.empty();
+    @Option(names = "--log-level", paramLabel = "LEVEL", description = "debug, info (the default), warn or error.")
+    private Logging.Threshold logLevel = Logging.Threshold.INFO;
+
+    @Option(names = "--log-format", paramLabel = "FORMAT", description = "text (the default) or json.")
+    private Logging.Format logFormat = Logging.Format.TEXT;
 
     @Option(
             names = {"-h", "--help"},
@@ -44,25 +48,19 @@ public abstract class Daemon implements Callable<Integer> {
     boolean help;
 
     /** Runs until the process should end, and returns its exit code. */
-    protected abstract int serve(Settings settings, KubernetesClient client, HealthServer health) throws Exception;
+    protected abstract int serve(LiveSettings settings, KubernetesClient client, HealthServer health) throws Exception;
 
     @Override
     public final Integer call() throws Exception {
+        Logging.set(logLevel, logFormat);
         if (checkSettings) {
             SettingsFile.read(settingsFile);
             return 0;
         }
-        SettingsFile.Usable usable = SettingsFile.readUsable(settingsFile);
-        priceError = usable.priceError();
-        priceError.ifPresent(error -> LoggerFactory.getLogger(getClass()).error("running with no prices: {}", error));
+        LiveSettings settings = new LiveSettings(settingsFile);
+        new ControlLoop("settings").start(LiveSettings.PERIOD, settings::refresh);
         KubernetesClient client = connect();
-        return serve(
-                usable.settings(), client, HealthServer.listen(httpPort, MetricsServer.listen(metricsPort, client)));
-    }
-
-    /** Why the settings have no prices, although their file has some. */
-    protected final Optional<String> priceError() {
-        return priceError;
+        return serve(settings, client, HealthServer.listen(httpPort, MetricsServer.listen(metricsPort, client)));
     }
 
     protected abstract KubernetesClient connect();
@@ -75,6 +73,7 @@ public abstract class Daemon implements Callable<Integer> {
             Runtime.getRuntime().halt(1);
         });
         System.exit(new CommandLine(this)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((e, command, parsed) -> {
                     if (e instanceof RefusedException) {
                         log.error("{}", e.getMessage());

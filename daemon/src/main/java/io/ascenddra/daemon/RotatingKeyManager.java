@@ -1,5 +1,6 @@
 package io.ascenddra.daemon;
 
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import com.sun.net.httpserver.HttpsConfigurator;
@@ -52,9 +53,9 @@ public final class RotatingKeyManager extends X509ExtendedKeyManager {
 
     @Override
     public X509Certificate[] getCertificateChain(String alias) {
-        return new X509Certificate[] {
-            (X509Certificate) requireNonNull(byAlias.get(alias)).getCertificate()
-        };
+        return Stream.of(requireNonNull(byAlias.get(alias)).getCertificateChain())
+                .map(X509Certificate.class::cast)
+                .toArray(X509Certificate[]::new);
     }
 
     @Override

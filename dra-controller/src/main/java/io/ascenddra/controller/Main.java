@@ -1,5 +1,8 @@
 package io.ascenddra.controller;
 
+import io.ascenddra.daemon.LiveSettings;
+import java.util.Optional;
+import io.ascenddra.controller.plugins.NodeLabeler;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.billing.BillingReconciler;
 import io.ascenddra.controller.cache.ClusterCache;
@@ -60,6 +63,12 @@ public final class Main extends Daemon {
     @Option(names = "--https-port", paramLabel = "PORT", description = "For the webhooks (default 8443).")
     private int httpsPort = 8443;
 
+    @Option(
+            names = "--certificate-secret",
+            paramLabel = "NAME",
+            description = "A Secret with a certificate for the webhooks, to serve instead of the controller's own.")
+    private Optional<String> certificateSecret = Optional.empty();
+
     @Option(names = "--scoring-port", paramLabel = "PORT", description = "For the schedulers' extender (default 8081).")
     private int scoringPort = 8081;
 
@@ -84,17 +93,15 @@ public final class Main extends Daemon {
     }
 
     @Override
-    protected int serve(Settings settings, KubernetesClient client, HealthServer health) throws Exception {
+    protected int serve(LiveSettings live, KubernetesClient client, HealthServer health) throws Exception {
+        Settings settings = live.get();
         ControllerMetrics.register();
         EventRecorder events = new EventRecorder(client);
-        priceError()
-                .ifPresent(error -> events.send(EventSpec.warning(
-                        EventSpec.pod(namespace, pod, ""),
-                        "InvalidPrices",
-                        "running with no prices; correct settings.prices: " + error)));
+        live.onProblem(problem ->
+                events.send(EventSpec.warning(EventSpec.pod(namespace, pod, ""), problem.reason(), problem.message())));
         SkippedObjects skipped = new SkippedObjects(events::send);
         ClusterCache cache =
-                new ClusterCache(client, namespace, settings, FeatureDetector.start(client, settings), skipped);
+                new ClusterCache(client, namespace, live, FeatureDetector.start(client), skipped);
         QuotaAdmission quotas = new QuotaAdmission(client, namespace, settings, cache, skipped);
         ClaimTemplates templates = new ClaimTemplates(client, skipped);
         if (!scoringToken.isEmpty()) {
@@ -103,14 +110,14 @@ public final class Main extends Daemon {
                     scoringToken,
                     new NodeScorer(cache.resolver(), cache::node, cache.claims()::get));
         }
-        CertificateReconciler certificates = CertificateReconciler.keep(client.getConfiguration(), namespace);
+        CertificateReconciler certificates = CertificateReconciler.keep(client.getConfiguration(), namespace, certificateSecret);
         TlsServer.start(
                 new InetSocketAddress(httpsPort),
                 certificates,
                 certificates::acceptsToken,
                 Webhooks.routes(settings, client, cache, quotas, templates));
         health.markReady();
-        lead(settings, client, cache, skipped, events, quotas);
+        lead(live, client, cache, skipped, events, quotas);
         new TranslatedPodReconciler(client, cache, templates, skipped).start();
         Thread.currentThread().join();
         return 0;
@@ -118,15 +125,16 @@ public final class Main extends Daemon {
 
     /** Returns once this replica leads, and has started the loops of a leader. */
     private void lead(
-            Settings settings,
+            LiveSettings live,
             KubernetesClient client,
             ClusterCache cache,
             SkippedObjects skipped,
             EventRecorder events,
             QuotaAdmission quotas)
             throws InterruptedException {
-
+        Settings settings = live.get();
         ControlLoop loop = new ControlLoop("slices", STALL_LIMIT);
+        live.onChange(loop::signal);
         SnapshotBuilder snapshots = new SnapshotBuilder(client, cache, skipped, loop::signal);
         PublishedNodes published = new PublishedNodes(SlicePublisher.start(client, loop::signal), skipped);
         leader.await(
@@ -140,7 +148,7 @@ public final class Main extends Daemon {
         SliceReconciler slices = new SliceReconciler(
                 snapshots,
                 cache.resolver().matcher(),
-                PolicyParamsWriter.start(client, namespace, settings, loop::signal),
+                PolicyParamsWriter.start(client, namespace, live, events::send, loop::signal),
                 published,
                 GateRemover.start(client),
                 skipped,
@@ -158,7 +166,8 @@ public final class Main extends Daemon {
             return delay;
         });
         priorities.start(QueueGate.start(client, settings, cache.claims(), skipped, events::send)::groups);
-        BillingReconciler.start(client, settings, cache, skipped);
+        BillingReconciler.start(client, live, cache, skipped);
+        new NodeLabeler(client, cache, skipped).start();
         new QuotaStatusReconciler(client, quotas, skipped).start();
     }
 }

@@ -95,7 +95,7 @@ public final class MockCluster implements AutoCloseable {
 
     /** Of what has been created so far. */
     public ClusterCache cache(ClusterFeatures features) {
-        return new ClusterCache(client, NAMESPACE, Fixtures.DEFAULTS, () -> features, skipped);
+        return new ClusterCache(client, NAMESPACE, () -> Fixtures.DEFAULTS, () -> features, skipped);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.ascenddra.plugin;
 
+import io.ascenddra.daemon.LiveSettings;
 import static java.util.Objects.requireNonNull;
 
 import io.ascenddra.api.RefusedException;
@@ -81,9 +82,10 @@ public final class Main extends Daemon {
     }
 
     @Override
-    protected int serve(Settings settings, KubernetesClient client, HealthServer healthServer) throws Exception {
+    protected int serve(LiveSettings live, KubernetesClient client, HealthServer healthServer) throws Exception {
+        Settings settings = live.get();
         HostRoot host = new HostRoot(hostMount, settings.hostRoot());
-        ControlLoops loops = new ControlLoops(settings.health());
+        ControlLoops loops = new ControlLoops(live::health);
         ControlLoop reportLoop = loops.create("report");
         // Ascend Docker Runtime sets this variable in each of its containers.
         boolean vendorRuntime = System.getenv("ASCEND_DOCKER_RUNTIME") != null;
@@ -93,7 +95,7 @@ public final class Main extends Daemon {
         Handover handover = new Handover(settings, sockets, new StateDirMove(nodeRoot, settings));
         Reporter reporter = new Reporter(writer, pod, reportLoop, handover::mayReport);
         Watchdog watchdog = new Watchdog(
-                Duration.ofSeconds(settings.health().hangSeconds()),
+                () -> Duration.ofSeconds(live.health().hangSeconds()),
                 reporter::refresh,
                 () -> Runtime.getRuntime().halt(1));
         NodePoller nodePoller = new NodePoller(
@@ -121,7 +123,7 @@ public final class Main extends Daemon {
             };
             Ledger ledger = retry(reporter, onFailure, () -> {
                 Ledger locked = handover.takeOver(() -> checkAccess(nodePoller, writer), healthServer::markReady);
-                new Plugin(node, pod, settings, hardware, locked, sockets, nativeDir)
+                new Plugin(node, pod, settings, live::health, hardware, locked, sockets, nativeDir)
                         .start(client, nodePoller, writer, reporter, healthServer);
                 return locked;
             });

@@ -42,6 +42,7 @@ record Plugin(
         String node,
         String pod,
         Settings settings,
+        Supplier<Settings.Health> healthSettings,
         Hardware hardware,
         Ledger ledger,
         KubeletSockets sockets,
@@ -60,7 +61,7 @@ record Plugin(
             Reporter reporter,
             HealthServer healthServer)
             throws IOException {
-        ControlLoops loops = new ControlLoops(settings.health());
+        ControlLoops loops = new ControlLoops(healthSettings);
         ClaimSource claimSource = new ApiClaimSource(client);
         new LedgerRecovery(ledger, hardware, claimSource, new AllocationResolver(node, hardware::chips, settings))
                 .loadLedger(writer::readPrepared);
@@ -72,7 +73,7 @@ record Plugin(
             healthLoop.signal();
         };
         ControlLoop pollLoop = loops.create("poll");
-        Monitor monitor = new Monitor(hardware, ledger, settings.health(), onChange, pollLoop::reportProgress);
+        Monitor monitor = new Monitor(hardware, ledger, healthSettings, onChange, pollLoop::reportProgress);
         monitor.listen();
         monitor.poll();
         Metering metering = new Metering(node, pod, settings, client, ledger, monitor::chips);

@@ -122,7 +122,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     public void restartWithShim(Path shim) throws IOException {
         new LedgerRecovery(ledger, hardware, this, new AllocationResolver("node-1", hardware::chips, settings))
                 .loadLedger(() -> reported);
-        monitor = new Monitor(hardware, ledger, settings.health(), () -> {}, progress::incrementAndGet);
+        monitor = new Monitor(hardware, ledger, settings::health, () -> {}, progress::incrementAndGet);
         preparer = new Preparer(hardware, ledger, settings, shim, progress::incrementAndGet);
         reconciler = new ClaimReconciler(ledger, preparer, this, () -> {}, progress::incrementAndGet);
         service = new DraService(

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param dynamic whether it has both counters and consumable capacity, which the dynamic layout needs
  * @param countersApart whether counters go in slices of their own, as from Kubernetes 1.35
  * @param version the default scheduler's
+ * @param taints whether devices can have taints, which eviction from a broken chip needs
  * @param kueue whether Kueue is installed
  * @param otherScheduler one that is in use beside it, whose allocator may be of any release
  */
@@ -17,18 +18,23 @@ public record ClusterFeatures(
         boolean dynamic,
         boolean countersApart,
         KubernetesVersion version,
+        boolean taints,
         boolean kueue,
         @Nullable String otherScheduler) {
     public ClusterFeatures(boolean dynamic, boolean countersApart, KubernetesVersion version) {
-        this(dynamic, countersApart, version, false, null);
+        this(dynamic, countersApart, version, true, false, null);
     }
 
     public ClusterFeatures withOtherScheduler(String name) {
-        return new ClusterFeatures(dynamic, countersApart, version, kueue, name);
+        return new ClusterFeatures(dynamic, countersApart, version, taints, kueue, name);
     }
 
     public ClusterFeatures withKueue() {
-        return new ClusterFeatures(dynamic, countersApart, version, true, otherScheduler);
+        return new ClusterFeatures(dynamic, countersApart, version, taints, true, otherScheduler);
+    }
+
+    public ClusterFeatures withoutTaints() {
+        return new ClusterFeatures(dynamic, countersApart, version, false, kueue, otherScheduler);
     }
 
     public String layout() {

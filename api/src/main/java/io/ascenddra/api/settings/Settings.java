@@ -108,6 +108,27 @@ public record Settings(
 
     public record Switch(boolean enabled) {}
 
+    /** With the other's health and prices, which are the settings that can change while a program runs. */
+    public Settings following(Settings other) {
+        return new Settings(
+                steering,
+                hostRoot,
+                kubeletDir,
+                cdiDir,
+                stateDir,
+                extraMounts,
+                shares,
+                other.health,
+                reservation,
+                preemption,
+                consolidation,
+                fixedChips,
+                billing,
+                other.prices,
+                models,
+                legacy);
+    }
+
     public Catalog catalog() {
         return new Catalog(models);
     }

@@ -43,7 +43,7 @@ class NpuNodeCrdTest {
     @BeforeAll
     static void readCrd() throws IOException {
         crd = StrictReader.parse(
-                Files.readAllBytes(Path.of(System.getProperty("checkout"), "deploy/chart/crds/npunodes.yaml")));
+                Files.readAllBytes(Path.of(System.getProperty("checkout"), "deploy/chart/definitions/npunodes.yaml")));
         version = crd.at("/spec/versions/0");
         schema = version.at("/schema/openAPIV3Schema");
     }
@@ -104,7 +104,7 @@ class NpuNodeCrdTest {
 
     private static void assertDescribesFields(JsonNode described, List<RecordComponent> fields, String path) {
         assertThat(described.path("properties").propertyNames())
-                .as("the properties of %s in deploy/chart/crds/npunodes.yaml", path)
+                .as("the properties of %s in deploy/chart/definitions/npunodes.yaml", path)
                 .containsExactlyInAnyOrderElementsOf(
                         fields.stream().map(RecordComponent::getName).toList());
         assertThat(described.path("required").valueStream().map(JsonNode::asString))

@@ -36,8 +36,20 @@ class ChartValuesTest {
                 """ + schema.keys());
     }
 
+    @Test
+    void theChartsReadmeIsUpToDate() throws IOException {
+        assertUpToDate("deploy/chart/README.md", """
+                # The ascend-dra chart
+
+                Installs the kubelet plugin, the controller, their admission rules and the DeviceClasses of ascend-dra, a DRA driver
+                for Huawei Ascend NPUs. A cluster can have one release, of any name and in any namespace that allows privileged pods.
+                These are all of its values. One that is misspelt or misplaced stops the install.
+                """ + schema.tables());
+    }
+
     private static void assertUpToDate(String file, String content) throws IOException {
-        String expected = "# Generated from %s by: %s\n%s".formatted(SCHEMA, COMMAND, content);
+        String origin = "Generated from %s by: %s".formatted(SCHEMA, COMMAND);
+        String expected = (file.endsWith(".md") ? "<!-- " + origin + " -->" : "# " + origin) + "\n" + content;
         if (Boolean.getBoolean("regenerate")) {
             Files.writeString(CHECKOUT.resolve(file), expected);
         }

@@ -1,5 +1,7 @@
 package io.ascenddra.api.settings;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.Map;
 import org.apache.commons.text.WordUtils;
 import tools.jackson.databind.JsonNode;
@@ -7,7 +9,7 @@ import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 import tools.jackson.dataformat.yaml.YAMLWriteFeature;
 
-/** Renders the defaults and the keys of a JSON schema as YAML. */
+/** Renders the defaults and the keys of a JSON schema as YAML, and its values as Markdown. */
 record ValuesSchema(JsonNode root) {
     private static final YAMLMapper YAML = YAMLMapper.builder()
             .disable(YAMLWriteFeature.WRITE_DOC_START_MARKER)
@@ -28,6 +30,32 @@ record ValuesSchema(JsonNode root) {
                                     + defaults(pointer + "/properties/" + key).indent(2));
         });
         return yaml.toString();
+    }
+
+    /** A section for each top-level key, with a row for each value below it. */
+    String tables() {
+        StringBuilder markdown = new StringBuilder();
+        root.required("properties").forEachEntry((key, group) -> {
+            markdown.append("\n## ").append(key).append("\n\n");
+            group.optional("description")
+                    .ifPresent(text -> markdown.append(text.asString()).append("\n\n"));
+            markdown.append("| Value | Default | Meaning |\n|---|---|---|\n").append(rows(key, group));
+        });
+        return markdown.toString();
+    }
+
+    private static String rows(String path, JsonNode schema) {
+        if (schema.has("default")) {
+            return "| `%s` | `%s` | %s |\n"
+                    .formatted(
+                            path,
+                            schema.get("default"),
+                            schema.path("description").asString("").replace("|", "\\|"));
+        }
+        return schema.required("properties")
+                .propertyStream()
+                .map(property -> rows(path + "." + property.getKey(), property.getValue()))
+                .collect(joining());
     }
 
     String keys() {

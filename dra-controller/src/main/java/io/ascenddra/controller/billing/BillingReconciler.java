@@ -1,5 +1,7 @@
 package io.ascenddra.controller.billing;
 
+import io.ascenddra.daemon.LiveSettings;
+import java.util.function.Supplier;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.api.billing.PriceHistory;
 import io.ascenddra.api.settings.Settings;
@@ -21,28 +23,29 @@ public final class BillingReconciler {
     private static final int EXACT_DAYS = 2;
 
     private final UsageStore store;
-    private final Settings settings;
+    private final Supplier<Settings> settings;
     private final Predicate<String> isAlive;
 
-    BillingReconciler(UsageStore store, Settings settings, Predicate<String> isAlive) {
+    BillingReconciler(UsageStore store, Supplier<Settings> settings, Predicate<String> isAlive) {
         this.isAlive = isAlive;
         this.store = store;
         this.settings = settings;
     }
 
-    public static void start(KubernetesClient client, Settings settings, ClusterCache cache, SkippedObjects skipped) {
+    public static void start(KubernetesClient client, LiveSettings settings, ClusterCache cache, SkippedObjects skipped) {
         ControlLoop loop = new ControlLoop("billing");
         BillingReconciler reconciler = new BillingReconciler(
                 new ApiUsageStore(client, skipped, loop::reportProgress),
                 settings,
                 name -> cache.node(name).filter(BillingReconciler::isReachable).isPresent());
+        settings.onChange(loop::signal);
         loop.start(PERIOD, () -> reconciler.reconcile(Instant.now()));
     }
 
     void reconcile(Instant now) {
-        LocalDate today = settings.billing().dayOf(now);
+        LocalDate today = settings.get().billing().dayOf(now);
         notePrices(now).ifPresent(prices -> new DailyMerger(store, prices).mergeBefore(today.minusDays(EXACT_DAYS)));
-        new Retention(store, settings.billing()).deleteExpired(today);
+        new Retention(store, settings.get().billing()).deleteExpired(today);
         new LateNodeMarker(store, isAlive).mark(now);
     }
 
@@ -54,7 +57,7 @@ public final class BillingReconciler {
     /** Empty if the stored history cannot be read. */
     private Optional<PriceHistory> notePrices(Instant now) {
         return store.find(PriceHistory.class, PriceHistory.NONE).map(stored -> {
-            PriceHistory current = stored.record().withSettings(settings.prices(), now.toEpochMilli());
+            PriceHistory current = stored.record().withSettings(settings.get().prices(), now.toEpochMilli());
             return current.equals(stored.record())
                     ? current
                     : store.write(stored, current).record();

@@ -1,5 +1,7 @@
 package io.ascenddra.controller.cache;
 
+import io.ascenddra.allocation.device.NodeInfo;
+import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.allocation.device.CatalogDevices;
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.ClusterFeatures;
@@ -38,11 +40,11 @@ public final class ClusterCache {
     public ClusterCache(
             KubernetesClient client,
             String namespace,
-            Settings settings,
+            Supplier<Settings> settings,
             Supplier<ClusterFeatures> features,
             SkippedObjects skipped) {
         this.features = features;
-        catalogDevices = CatalogDevices.of(settings.catalog());
+        catalogDevices = CatalogDevices.of(settings.get().catalog());
         nodes = new NodeCache(client, namespace, settings, skipped);
         claims = new ClaimCache(client, skipped);
         classes.watch(
@@ -93,6 +95,15 @@ public final class ClusterCache {
     /** The nodes that have an NpuNode, read as the stream is used. */
     public Stream<NodeState> nodeStates() {
         return nodes.names().stream().flatMap(name -> node(name).stream()).map(NodeDevices::state);
+    }
+
+    /** Every Node, with or without an NpuNode. */
+    public Stream<NodeInfo> allNodes() {
+        return nodes.all();
+    }
+
+    public Optional<NodeReport> report(String node) {
+        return nodes.report(node);
     }
 
     public List<VendorNode> nodesWithOtherPlugins() {

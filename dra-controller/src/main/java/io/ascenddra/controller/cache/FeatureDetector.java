@@ -42,20 +42,18 @@ public final class FeatureDetector implements Supplier<ClusterFeatures> {
     private static final Pattern SCHEDULER_IMAGE = Pattern.compile("(?:scheduler|kubernetes)[^/:]*:(v1\\.\\d+\\.\\d+)");
 
     private final KubernetesClient client;
-    private final Settings settings;
     private final Cache<KubernetesVersion, Boolean> recentVersions =
             CacheBuilder.newBuilder().expireAfterWrite(Duration.ofHours(1)).build();
     private final CountDownLatch detected = new CountDownLatch(1);
     private volatile @Nullable ClusterFeatures known;
 
-    FeatureDetector(KubernetesClient client, Settings settings) {
+    FeatureDetector(KubernetesClient client) {
         this.client = client;
-        this.settings = settings;
     }
 
     /** Returns once the API server has answered. */
-    public static FeatureDetector start(KubernetesClient client, Settings settings) throws InterruptedException {
-        FeatureDetector detector = new FeatureDetector(client, settings);
+    public static FeatureDetector start(KubernetesClient client) throws InterruptedException {
+        FeatureDetector detector = new FeatureDetector(client);
         new ControlLoop("features").start(PERIOD, detector::detect);
         detector.detected.await();
         return detector;
@@ -73,6 +71,9 @@ public final class FeatureDetector implements Supplier<ClusterFeatures> {
         }
         if (client.getApiGroup("kueue.x-k8s.io") != null) {
             found = found.withKueue();
+        }
+        if (!hasTaints()) {
+            found = found.withoutTaints();
         }
         if (!found.equals(known)) {
             log(found);
@@ -160,9 +161,6 @@ public final class FeatureDetector implements Supplier<ClusterFeatures> {
     private void log(ClusterFeatures features) {
         KubernetesVersion version = features.version();
         LOG.info("Kubernetes {}: using the {} layout", version, features.layout());
-        if (settings.health().evict() && !hasTaints()) {
-            LOG.warn("health.evict is on, but DRADeviceTaints is off, so no pod will be evicted; turn that gate on");
-        }
         if (!features.dynamic()) {
             LOG.warn(
                     "DRAPartitionableDevices or DRAConsumableCapacity is off, so only cards and settings.fixedChips are allocatable");

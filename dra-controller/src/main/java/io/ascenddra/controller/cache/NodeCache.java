@@ -1,5 +1,7 @@
 package io.ascenddra.controller.cache;
 
+import io.ascenddra.allocation.device.NodeInfo;
+import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ascenddra.allocation.device.ChipReservation;
@@ -33,7 +35,7 @@ final class NodeCache {
     private static final OptionalCache.Kind TAINT_RULES = new OptionalCache.Kind(
             "resource.k8s.io", List.of("v1", "v1beta2", "v1alpha3"), "DeviceTaintRule", "devicetaintrules", false);
 
-    private final Settings settings;
+    private final Supplier<Settings> settings;
     private final SkippedObjects skipped;
     private final ObjectCache<Report> reports = new ObjectCache<>();
     private final ObjectCache<VendorNode> nodes = new ObjectCache<>();
@@ -47,7 +49,7 @@ final class NodeCache {
     private record Report(ObjectReference npuNode, NodeReport status, String hardware) {}
 
     /** Returns after the first lists. {@code namespace} is the driver's. */
-    NodeCache(KubernetesClient client, String namespace, Settings settings, SkippedObjects skipped) {
+    NodeCache(KubernetesClient client, String namespace, Supplier<Settings> settings, SkippedObjects skipped) {
         this.settings = settings;
         this.skipped = skipped;
         this.namespace = namespace;
@@ -65,7 +67,7 @@ final class NodeCache {
                         .map(status -> report(
                                 npuNode, client.getKubernetesSerialization().convertValue(status, NodeReport.class))),
                 skipped);
-        nodes.watch(client.nodes(), node -> Optional.of(VendorNode.of(node, settings.legacy())), skipped);
+        nodes.watch(client.nodes(), node -> Optional.of(VendorNode.of(node, settings.get().legacy())), skipped);
         readyPlugins.watch(
                 client.pods().inNamespace(namespace).withLabel("app.kubernetes.io/component", "kubelet-plugin"),
                 pod -> Readiness.isPodReady(pod) ? Optional.of(true) : Optional.empty(),
@@ -83,6 +85,14 @@ final class NodeCache {
 
     Set<String> names() {
         return reports.asMap().keySet();
+    }
+
+    Stream<NodeInfo> all() {
+        return nodes.values().stream().map(VendorNode::info);
+    }
+
+    Optional<NodeReport> report(String name) {
+        return reports.get(name).map(Report::status);
     }
 
     List<VendorNode> withOtherPlugins() {
@@ -116,10 +126,12 @@ final class NodeCache {
                                     taintRules.asMap().values(),
                                     reservations());
                             NodeDevices known = devices.get(name);
+                            Settings current = settings.get();
                             if (known == null
                                     || !known.state().equals(state)
-                                    || !known.layout().features().equals(features)) {
-                                known = NodeDevices.of(state, settings, features);
+                                    || known.layout().evicts() != current.health().evict()
+|| !known.layout().features().equals(features)) {
+                                known = NodeDevices.of(state, current, features);
                                 devices.put(name, known);
                             }
                             return known;
@@ -137,7 +149,7 @@ final class NodeCache {
                         chip.linkGroup(),
                         chip.numaNode(),
                         chip.pcieRoot(),
-                        settings.fixed(npuNode.getMetadata().getName(), chip.index())))
+                        settings.get().fixed(npuNode.getMetadata().getName(), chip.index())))
                 .toList();
         return new Report(
                 EventSpec.reference(npuNode), status, Digest.of((status.driverVersion() + chips).getBytes(UTF_8)));

@@ -8,23 +8,15 @@ import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 
-/**
- * The chart's pre-install and pre-upgrade hook. Helm never updates a CRD from {@code crds/}, and refuses to adopt it as
- * a template. Its argument is the CRD as JSON.
- */
+/** The chart's hook for the CRDs that Helm does not own, and so does not update. Each argument is one as JSON. */
 public final class CrdUpgrade {
     private CrdUpgrade() {}
 
     public static void main(String[] arguments) {
         try (KubernetesClient client = new KubernetesClientBuilder().build()) {
-            CustomResourceDefinition stored = client.apiextensions()
-                    .v1()
-                    .customResourceDefinitions()
-                    .withName(HasMetadata.getFullResourceName(NpuNode.class))
-                    .get();
-            // A GitOps tool runs the hook before it creates the CRD.
-            if (stored != null) {
-                client.resource(stored).patch(PatchContext.of(PatchType.JSON_MERGE), arguments[0]);
+            for (String json : arguments) {
+                client.resource(client.getKubernetesSerialization().unmarshal(json, CustomResourceDefinition.class))
+                        .patch(PatchContext.of(PatchType.JSON_MERGE), json);
             }
         }
     }

@@ -33,6 +33,7 @@ public final class Uninstall {
             return;
         }
         new StartTaints(client).removeAll();
+        NodeLabeler.removeAll(client);
         for (NpuNode node : client.resources(NpuNode.class).list().getItems()) {
             NpuNodeEditor.edit(
                     client, node, report -> report.stopped("ascend-dra has been uninstalled; install its chart"));

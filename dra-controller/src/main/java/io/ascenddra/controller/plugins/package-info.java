@@ -1,2 +1,2 @@
-/** Marks the NpuNodes of plugins that are down and cannot say so themselves. */
+/** Writes what the plugins cannot: the labels of their nodes, and that a plugin is down. Also the chart's hooks. */
 package io.ascenddra.controller.plugins;

@@ -1,5 +1,8 @@
 package io.ascenddra.controller.slices;
 
+import java.util.function.Supplier;
+import java.util.function.Consumer;
+import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.SchedulerBug;
 import io.ascenddra.api.settings.Settings;
@@ -22,14 +25,19 @@ import org.slf4j.LoggerFactory;
 public final class PolicyParamsWriter {
     private static final Logger LOG = LoggerFactory.getLogger(PolicyParamsWriter.class);
     private static final String CONFIG_MAP = "ascend-dra-cluster";
+    private static final String NO_TAINTS =
+            "off, although settings.health.evict is true, because the feature gate DRADeviceTaints is off";
 
     private final KubernetesClient client;
     private final String namespace;
-    private final Settings settings;
+    private final Supplier<Settings> settings;
+    private final Consumer<EventSpec> events;
+    private boolean reportedNoTaints;
     private Map<String, String> written = Map.of();
     private final AtomicBoolean changed = new AtomicBoolean();
 
-    PolicyParamsWriter(KubernetesClient client, String namespace, Settings settings) {
+    PolicyParamsWriter(KubernetesClient client, String namespace, Supplier<Settings> settings, Consumer<EventSpec> events) {
+        this.events = events;
         this.settings = settings;
         this.client = client;
         this.namespace = namespace;
@@ -37,8 +45,8 @@ public final class PolicyParamsWriter {
 
     /** {@code onChange} is called when the ConfigMap is changed or deleted. The next write then restores it. */
     public static PolicyParamsWriter start(
-            KubernetesClient client, String namespace, Settings settings, Runnable onChange) {
-        PolicyParamsWriter writer = new PolicyParamsWriter(client, namespace, settings);
+            KubernetesClient client, String namespace, Supplier<Settings> settings, Consumer<EventSpec> events, Runnable onChange) {
+        PolicyParamsWriter writer = new PolicyParamsWriter(client, namespace, settings, events);
         Informers.start(client.configMaps().inNamespace(namespace).withName(CONFIG_MAP), () -> {
             writer.changed.set(true);
             onChange.run();
@@ -56,6 +64,8 @@ public final class PolicyParamsWriter {
         return Map.of(
                 "steering",
                 steering(features, settings),
+                "healthEviction",
+                healthEviction(features, settings),
                 "layout",
                 features.layout(),
                 "classesWithoutAll",
@@ -72,9 +82,26 @@ public final class PolicyParamsWriter {
                 : need.map("off, although "::concat).orElse("off, because no scheduler in use needs it");
     }
 
+    private static String healthEviction(ClusterFeatures features, Settings settings) {
+        if (!settings.health().evict()) {
+            return "off";
+        }
+        return features.taints() ? "on" : NO_TAINTS;
+    }
+
+    private void reportNoTaints(boolean holds, ConfigMap about) {
+        if (holds && !reportedNoTaints) {
+            String message = "eviction from broken chips is " + NO_TAINTS
+                    + "; turn it on for the API server, the scheduler and the controller manager";
+            LOG.warn("{}", message);
+            events.accept(EventSpec.warning(EventSpec.reference(about), "HealthEvictionUnavailable", message));
+        }
+        reportedNoTaints = holds;
+    }
+
     /** Returns whether the ConfigMap is known to have these values. */
     boolean write(ClusterFeatures features, List<String> classes) {
-        Map<String, String> params = of(features, settings, classes);
+        Map<String, String> params = of(features, settings.get(), classes);
         if (changed.getAndSet(false) || !params.equals(written)) {
             if (!Objects.equals(params.get("steering"), written.get("steering"))) {
                 LOG.info("steering is {}", params.get("steering"));
@@ -88,6 +115,7 @@ public final class PolicyParamsWriter {
                                     PatchContext.of(PatchType.JSON_MERGE),
                                     client.getKubernetesSerialization().asJson(Map.of("data", params)));
                 }
+                reportNoTaints(params.containsValue(NO_TAINTS), stored);
                 written = params;
             } catch (KubernetesClientException e) {
                 LOG.warn("cannot write ConfigMap {}, and will try again: {}", CONFIG_MAP, e.getMessage());

@@ -95,7 +95,7 @@ class BillingReconcilerTest {
     void aDayHasSeparateTotalsBeforeAndAfterAChangeOfPrices() {
         store.put(usage("a", DAY, "ml", 86_400_000).closed());
         String prices = "prices: [{deviceClass: ascend-npu, from: 2026-01-01, perChipHour: 2}]";
-        new BillingReconciler(store, Fixtures.settings(prices), node -> true)
+        new BillingReconciler(store, () -> Fixtures.settings(prices), node -> true)
                 .reconcile(Instant.parse("2026-03-01T06:00:00Z"));
         reconcile(prices, 3);
 
@@ -128,7 +128,7 @@ class BillingReconcilerTest {
         store.put(usage("dead", DAY, "ml", 1000).countedTo(MIDNIGHT + 1000));
         store.put(usage("idle", DAY, "ml", 1000));
 
-        BillingReconciler reconciler = new BillingReconciler(store, Fixtures.DEFAULTS, node -> !node.equals("dead"));
+        BillingReconciler reconciler = new BillingReconciler(store, () -> Fixtures.DEFAULTS, node -> !node.equals("dead"));
         Stream.of(4, 10, 20, 100)
                 .forEach(minute -> reconciler.reconcile(Instant.ofEpochMilli(MIDNIGHT + minute * 60_000)));
 
@@ -140,7 +140,7 @@ class BillingReconcilerTest {
     }
 
     private void reconcile(String settings, int daysLater) {
-        new BillingReconciler(store, Fixtures.settings(settings), node -> true)
+        new BillingReconciler(store, () -> Fixtures.settings(settings), node -> true)
                 .reconcile(Instant.ofEpochMilli(MIDNIGHT).plus(Duration.ofDays(daysLater)));
     }
 

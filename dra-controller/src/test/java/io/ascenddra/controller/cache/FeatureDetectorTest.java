@@ -25,7 +25,7 @@ class FeatureDetectorTest {
 
     @Test
     void aCallerGetsTheLastResultWhileARefreshHangsAndAfterItFails() throws InterruptedException {
-        FeatureDetector detector = new FeatureDetector(cluster.client, Fixtures.DEFAULTS);
+        FeatureDetector detector = new FeatureDetector(cluster.client);
         detector.detect();
         CountDownLatch called = new CountDownLatch(1);
         CompletableFuture<Integer> status = new CompletableFuture<>();
@@ -59,7 +59,7 @@ class FeatureDetectorTest {
                 metadata: {namespace: kube-system, name: scheduler, labels: {component: kube-scheduler}}
                 spec: {containers: [{name: main, image: "%s"}]}
                 """.formatted(image));
-        FeatureDetector detector = new FeatureDetector(cluster.client, Fixtures.DEFAULTS);
+        FeatureDetector detector = new FeatureDetector(cluster.client);
 
         detector.detect();
 
@@ -68,7 +68,7 @@ class FeatureDetectorTest {
 
     @Test
     void aSchedulerThatIsNotVisibleMayLagBehindAnUpgradedApiServer() {
-        FeatureDetector detector = new FeatureDetector(cluster.client, Fixtures.DEFAULTS);
+        FeatureDetector detector = new FeatureDetector(cluster.client);
         detector.detect();
         cluster.upgradeTo("v1.38.0");
         detector.detect();
@@ -79,7 +79,7 @@ class FeatureDetectorTest {
     @Test
     void anInstalledVolcanoIsInUse() {
         cluster.fail("GET /apis/scheduling.volcano.sh", 200);
-        FeatureDetector detector = new FeatureDetector(cluster.client, Fixtures.DEFAULTS);
+        FeatureDetector detector = new FeatureDetector(cluster.client);
 
         detector.detect();
 

@@ -1,5 +1,8 @@
 package io.ascenddra.controller.slices;
 
+import io.ascenddra.controller.MockCluster;
+import io.ascenddra.controller.TestNode;
+import java.util.concurrent.atomic.AtomicBoolean;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.allocation.device.ClusterFeatures;
@@ -26,6 +29,27 @@ class PolicyParamsWriterTest {
                 .containsEntry("classesWithoutAll", "");
     }
 
+    @Test
+    void evictionWithoutItsFeatureGateIsReportedOnceEachTimeThatItIsTurnedOn() {
+        try (MockCluster cluster = new MockCluster()) {
+            cluster.create("apiVersion: v1\nkind: ConfigMap\nmetadata: {namespace: ascend-dra, name: ascend-dra-cluster}");
+            AtomicBoolean evict = new AtomicBoolean();
+            PolicyParamsWriter writer = new PolicyParamsWriter(cluster.client, MockCluster.NAMESPACE,
+                    () -> Fixtures.settings("health: {evict: %s}".formatted(evict)), cluster.events::add);
+
+            for (boolean setting : List.of(false, true, true, false, true)) {
+                evict.set(setting);
+                writer.write(TestNode.V1_34.withoutTaints(), CLASSES);
+            }
+
+            assertThat(cluster.events).hasSize(2).allMatch(event -> event.message().contains("DRADeviceTaints is off"));
+            assertThat(cluster.client.configMaps().inNamespace(MockCluster.NAMESPACE).withName("ascend-dra-cluster").get().getData().get("healthEviction"))
+                    .startsWith("off, although");
+            assertThat(PolicyParamsWriter.of(TestNode.V1_34, Fixtures.settings("health: {evict: true}"), CLASSES))
+                    .containsEntry("healthEviction", "on");
+        }
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             auto  | v1.36.2       |         | on, because kube-scheduler v1.36.2 is older than 1.36.3
@@ -36,7 +60,7 @@ class PolicyParamsWriterTest {
             """)
     void steeringFollowsTheSettingAndTheSchedulers(String setting, String version, String other, String expected) {
         assertThat(PolicyParamsWriter.of(
-                        new ClusterFeatures(true, true, new KubernetesVersion(version), false, other),
+                        new ClusterFeatures(true, true, new KubernetesVersion(version), true, false, other),
                         Fixtures.settings("steering: " + setting),
                         CLASSES))
                 .containsEntry("steering", expected);

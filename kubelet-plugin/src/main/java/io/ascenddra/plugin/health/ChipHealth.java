@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.health;
 
+import java.util.function.Supplier;
 import static java.util.Comparator.comparing;
 
 import io.ascenddra.api.node.Chip;
@@ -32,7 +33,7 @@ final class ChipHealth {
     private static final int MAX_RECURRENCES = 3;
     private static final Duration RECURRENCE_WINDOW = Duration.ofDays(1);
 
-    private final Settings.Health settings;
+    private final Supplier<Settings.Health> settings;
     private final Map<FaultImpact, ActiveFault> activeFaults = new EnumMap<>(FaultImpact.class);
     private final Deque<Instant> recurrences = new ArrayDeque<>();
     private final Set<Integer> minorCodes = new HashSet<>();
@@ -42,12 +43,12 @@ final class ChipHealth {
 
     private record ActiveFault(String reason, Instant since, Instant lastSeen) {}
 
-    ChipHealth(Settings.Health settings) {
+    ChipHealth(Supplier<Settings.Health> settings) {
         this.settings = settings;
     }
 
     synchronized void recordPoll(Hdk.Health level, List<Integer> codes, Instant now) {
-        Instant recoveredBefore = now.minusSeconds(settings.recoverySeconds());
+        Instant recoveredBefore = now.minusSeconds(settings.get().recoverySeconds());
         activeFaults.values().removeIf(fault -> !fault.lastSeen().isAfter(recoveredBefore));
         // A poll returns only the chip's highest alarm level, which may belong to another code.
         IntPredicate severe = code -> level.isSevere() && (codes.size() == 1 || !minorCodes.contains(code));
@@ -59,8 +60,8 @@ final class ChipHealth {
         } else if (level.isSevere() && codes.isEmpty()) {
             recordFault(FaultImpact.BROKEN, "the chip has a major or critical alarm", now);
         }
-        checkLink(codes.contains(LINK_DOWN) && !settings.ignores(LINK_DOWN), now);
-        if (recurrences.size() >= MAX_RECURRENCES) {
+        checkLink(codes.contains(LINK_DOWN) && !settings.get().ignores(LINK_DOWN), now);
+        if (recurrences.size() >= MAX_RECURRENCES && !settings.get().ignores(RECURRING_CODE)) {
             recordFault(
                     FaultImpact.NO_NEW_WORK,
                     "fault %08X keeps coming; restart the plugin to clear".formatted(RECURRING_CODE),
@@ -80,7 +81,7 @@ final class ChipHealth {
             minorCodes.add(fault.code());
         }
         if (fault.code() == RECURRING_CODE
-                && !settings.ignores(RECURRING_CODE)
+                && !settings.get().ignores(RECURRING_CODE)
                 && recurrences.size() < MAX_RECURRENCES) {
             recurrences.removeIf(earlier -> earlier.isBefore(now.minus(RECURRENCE_WINDOW)));
             recurrences.add(now);
@@ -108,7 +109,7 @@ final class ChipHealth {
 
     private void recordCode(int code, boolean severe, Instant now) {
         FaultClass faultClass = FaultClass.of(code, severe);
-        if (faultClass.impact != FaultImpact.NONE && !settings.ignores(code)) {
+        if (faultClass.impact != FaultImpact.NONE && !settings.get().ignores(code)) {
             recordFault(faultClass.impact, faultClass.describe(code), now);
         }
     }

@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.health;
 
+import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
@@ -40,7 +41,7 @@ public final class Monitor {
     private List<?> lastNotified = List.of();
 
     /** {@code onProgress} runs after each chip of a poll. */
-    public Monitor(Hardware hardware, Ledger ledger, Settings.Health settings, Runnable onChange, Runnable onProgress) {
+    public Monitor(Hardware hardware, Ledger ledger, Supplier<Settings.Health> settings, Runnable onChange, Runnable onProgress) {
         this.hardware = hardware;
         this.ledger = ledger;
         this.onChange = onChange;

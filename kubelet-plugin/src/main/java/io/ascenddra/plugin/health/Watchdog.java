@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.health;
 
+import java.util.function.Supplier;
 import java.time.Duration;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -11,24 +12,24 @@ public final class Watchdog {
 
     private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
 
-    private final Duration limit;
+    private final Supplier<Duration> limit;
     private final Runnable onChange;
     private final Runnable restart;
     private volatile boolean hanging;
 
-    public Watchdog(Duration limit, Runnable onChange, Runnable restart) {
+    public Watchdog(Supplier<Duration> limit, Runnable onChange, Runnable restart) {
         this.limit = limit;
         this.onChange = onChange;
         this.restart = restart;
     }
 
     public void check(Duration timeInCall) {
-        if (hanging != (timeInCall.compareTo(limit) >= 0)) {
+        if (hanging != (timeInCall.compareTo(limit.get()) >= 0)) {
             hanging = !hanging;
             LOG.warn("{}", stopReason().orElse("the call to the Ascend driver has returned"));
             onChange.run();
         }
-        if (timeInCall.compareTo(limit.multipliedBy(2)) >= 0) {
+        if (timeInCall.compareTo(limit.get().multipliedBy(2)) >= 0) {
             LOG.error("a call to the Ascend driver has hung for {} s; restarting", timeInCall.toSeconds());
             restart.run();
         }
@@ -38,7 +39,7 @@ public final class Watchdog {
         return hanging
                 ? Optional.of(
                         "a call to the Ascend driver has hung for over %d s; the plugin restarts unless it returns"
-                                .formatted(limit.toSeconds()))
+                                .formatted(limit.get().toSeconds()))
                 : Optional.empty();
     }
 }

@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.health;
 
+import io.ascenddra.api.settings.Settings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,7 +16,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ChipHealthTest {
     private static final int LINK_DOWN = 0x81078603;
 
-    private ChipHealth health = new ChipHealth(Fixtures.DEFAULTS.health());
+    private Settings settings = Fixtures.DEFAULTS;
+    private final ChipHealth health = new ChipHealth(() -> settings.health());
 
     private Chip poll(int second, Hdk.Health level, Integer... codes) {
         health.recordPoll(level, List.of(codes), Instant.ofEpochSecond(second));
@@ -77,18 +79,20 @@ class ChipHealthTest {
     }
 
     @Test
-    void aFaultThatRecursThreeTimesInADayKeepsTheChipWithheld() {
+    void aFaultThatRecursThreeTimesInADayKeepsTheChipWithheldUntilItIsIgnored() {
         for (int hour : List.of(0, 20, 30, 40)) {
             assertThat(poll(hour * 3600, Hdk.Health.NORMAL).fault()).isNull();
             health.recordEvent(new Hdk.Fault(0, 0x80E18005, true), Instant.ofEpochSecond(hour * 3600L));
         }
         assertThat(poll(500 * 3600, Hdk.Health.NORMAL).fault()).contains("keeps coming");
+
+        settings = Fixtures.settings("health: {ignoredCodes: ['80E18005'], recoverySeconds: 1}");
+        assertThat(poll(500 * 3600 + 1, Hdk.Health.NORMAL).fault()).isNull();
     }
 
     @Test
     void anIgnoredCodeLeavesTheChipHealthy() {
-        health = new ChipHealth(
-                Fixtures.settings("health: {ignoredCodes: ['0x80e3a201']}").health());
+        settings = Fixtures.settings("health: {ignoredCodes: ['0x80e3a201']}");
         assertThat(poll(0, Hdk.Health.CRITICAL, 0x80E3A201).fault()).isNull();
         assertThatThrownBy(() -> Fixtures.settings("health: {ignoredCodes: [link]}"))
                 .hasMessageContaining("8 hexadecimal digits");

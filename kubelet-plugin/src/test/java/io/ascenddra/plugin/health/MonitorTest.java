@@ -121,7 +121,7 @@ class MonitorTest {
     @Test
     void aHangIsReportedAtTheLimitAndEndsInARestartAtTwiceThat() {
         AtomicBoolean restarted = new AtomicBoolean();
-        Watchdog watchdog = new Watchdog(Duration.ofSeconds(20), () -> {}, () -> restarted.set(true));
+        Watchdog watchdog = new Watchdog(() -> Duration.ofSeconds(20), () -> {}, () -> restarted.set(true));
         List<Boolean> stopReasons = IntStream.of(19, 20, 0, 39)
                 .mapToObj(seconds -> {
                     watchdog.check(Duration.ofSeconds(seconds));

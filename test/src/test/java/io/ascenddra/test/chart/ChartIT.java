@@ -1,5 +1,7 @@
 package io.ascenddra.test.chart;
 
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import static java.util.stream.Collectors.joining;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -155,6 +157,94 @@ class ChartIT {
         assertThat(after.controller()).isNotEqualTo(before.controller());
     }
 
+    @Test
+    void changedPricesAndHealthSettingsRestartNeitherProgram() {
+        Release before = render("{}");
+        Release after = render("settings: {health: {evict: true}, prices: [{deviceClass: a, from: 2026-01-01, perChipHour: 1}]}");
+
+        assertThat(after.settings().prices()).hasSize(1);
+        assertThat(after.plugin()).isEqualTo(before.plugin());
+        assertThat(after.controller()).isEqualTo(before.controller());
+    }
+
+    @Test
+    void everyPodGetsItsComponentsAdditionsAndThePinnedImage() {
+        String digest = "sha256:" + "a".repeat(64);
+        Release release = render("""
+                image: {digest: "%s"}
+                controller: &additions
+                  podLabels: {team: "7"}
+                  podAnnotations: {note: "a: {b}\\n#c"}
+                  extraEnv: [{name: TZ, value: UTC}]
+                  extraVolumes: [{name: extra, emptyDir: {}}]
+                  extraVolumeMounts: [{name: extra, mountPath: /extra}]
+                  affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 9, preference: {}}]}}
+                kubeletPlugin: *additions
+                """.formatted(digest));
+
+        assertThat(release.pods()).hasSize(4).allSatisfy(pod -> {
+            assertThat(pod.getMetadata().getLabels()).containsEntry("team", "7");
+            assertThat(pod.getMetadata().getAnnotations()).containsEntry("note", "a: {b}\n#c");
+            assertThat(pod.getSpec().getContainers().get(0).getImage()).isEqualTo("ascend-dra/driver:dev@" + digest);
+            assertThat(pod.getSpec().getContainers().get(0).getEnv()).extracting("name").contains("TZ");
+            assertThat(pod.getSpec().getVolumes()).extracting("name").contains(mountAt(pod.getSpec(), "/extra").getName());
+            assertThat(pod.getSpec().getAffinity().getNodeAffinity().getPreferredDuringSchedulingIgnoredDuringExecution()).hasSize(1);
+        });
+    }
+
+    @Test
+    void eachTermOfThePluginsAffinityStillHonoursTheLabelThatStopsIt() {
+        Release release = render("""
+                kubeletPlugin: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [
+                  {matchExpressions: [{key: a, operator: Exists}]}, {matchExpressions: [{key: b, operator: Exists}]}]}}}}
+                """);
+
+        assertThat(release.plugin().getSpec().getAffinity().getNodeAffinity().getRequiredDuringSchedulingIgnoredDuringExecution().getNodeSelectorTerms())
+                .map(term -> term.getMatchExpressions().stream().map(one -> one.getKey() + " " + one.getOperator()).collect(joining(", ")))
+                .containsExactly(
+                        "a Exists, npu.ascend-dra.io/stop-plugin DoesNotExist",
+                        "a Exists, npu.ascend-dra.io/stop-plugin In",
+                        "b Exists, npu.ascend-dra.io/stop-plugin DoesNotExist",
+                        "b Exists, npu.ascend-dra.io/stop-plugin In");
+    }
+
+    @Test
+    void theControllersSpreadAndSecurityContextsCanBeChanged() {
+        PodSpec controller = render("""
+                controller:
+                  topologySpreadConstraints: [{topologyKey: zone, maxSkew: 1, whenUnsatisfiable: DoNotSchedule}]
+                  podSecurityContext: {runAsUser: null, runAsGroup: null}
+                  securityContext: {readOnlyRootFilesystem: false}
+                """).controller().getSpec();
+
+        assertThat(controller.getTopologySpreadConstraints()).singleElement()
+                .extracting("topologyKey", "labelSelector.matchLabels")
+                .containsExactly("zone", Map.of("app.kubernetes.io/component", "dra-controller"));
+        assertThat(controller.getSecurityContext()).extracting("runAsUser", "runAsNonRoot").containsExactly(null, true);
+        assertThat(controller.getContainers().get(0).getSecurityContext())
+                .extracting("readOnlyRootFilesystem", "allowPrivilegeEscalation").containsExactly(false, false);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            controller: {podLabels: {app.kubernetes.io/name: x}}      | podLabels cannot have app.kubernetes.io/name
+            webhookCertificate: {secretName: ascend-dra-tls}          | which the controller writes
+            webhookCertificate: {certManager: {issuerRef: {name: a}}} | has no effect
+            """)
+    void aValueThatWouldNotBeHonouredIsRefused(String values, String cause) {
+        assertThat(helmTemplate(values).failed()).contains(cause);
+    }
+
+    @Test
+    void certManagerFillsTheSecretThatTheControllerServes() {
+        String selfSigned = helmTemplate("webhookCertificate: {certManager: {enabled: true}}").succeeded();
+        String issued = helmTemplate("webhookCertificate: {certManager: {enabled: true, issuerRef: {name: corporate}}}").succeeded();
+
+        assertThat(selfSigned).contains("\nkind: Issuer", "secretName: \"ascend-dra-webhook-tls\"", "--certificate-secret=ascend-dra-webhook-tls");
+        assertThat(issued).contains("\nkind: Certificate", "corporate").doesNotContain("\nkind: Issuer");
+        assertThat(helmTemplate("{}").succeeded()).doesNotContain("cert-manager.io", "--certificate-secret");
+    }
+
     @ParameterizedTest
     @MethodSource("exampleValues")
     void theProgramsAcceptTheSettingsOfEachExample(Path values) throws IOException {
@@ -200,6 +290,13 @@ class ChartIT {
 
         PodTemplateSpec controller() {
             return find(Deployment.class, "ascend-dra-controller").getSpec().getTemplate();
+        }
+
+        List<PodTemplateSpec> pods() {
+            return Stream.concat(
+                            Stream.of(plugin(), controller()),
+                            objects.stream().filter(Job.class::isInstance).map(job -> ((Job) job).getSpec().getTemplate()))
+                    .toList();
         }
 
         List<Integer> admittedPorts() {

@@ -1,5 +1,12 @@
 package io.ascenddra.test.chart;
 
+import java.util.Map;
+import java.util.HashMap;
+import io.ascenddra.test.cluster.Namespace;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -124,7 +131,7 @@ class PermissionsIT {
     }
 
     @Test
-    void theControllerChangesOnlyItsOwnTaintOfANode(Cluster cluster) {
+    void theControllerChangesOnlyItsOwnTaintAndLabelsOfANode(Cluster cluster) {
         String token = token(cluster, CONTROLLER);
         Function<String, Command> patch = change -> cluster.exec(
                 "", "kubectl", "--token", token, "patch", "node", Cluster.NODE, "--dry-run=server", "--patch", change);
@@ -135,9 +142,31 @@ class PermissionsIT {
         assertThat(List.of(
                         "spec: {taints: [{key: npu.ascend-dra.io/starting, effect: NoExecute}]}",
                         "spec: {taints: [{key: other, effect: NoSchedule}]}",
-                        "spec: {unschedulable: true}",
-                        "metadata: {labels: {pool: other}}"))
+                        "spec: {unschedulable: true}"))
                 .allSatisfy(change -> assertThat(patch.apply(change).failed()).contains("may change only the taint"));
+
+        patch.apply("metadata: {labels: {npu.ascend-dra.io/model: other, npu.ascend-dra.io/chip-count: null}}").succeeded();
+        assertThat(List.of("pool: other", "npu.ascend-dra.io/stop-plugin: x", "kubernetes.io/os: null"))
+                .allSatisfy(label -> assertThat(patch.apply("metadata: {labels: {%s}}".formatted(label)).failed())
+                        .contains("may change only the labels"));
+    }
+
+    @Test
+    void everyPodButThePluginsPassesTheRestrictedLevel(Cluster cluster, Namespace test) {
+        cluster.kubectl("label", "namespace", test.name(), "pod-security.kubernetes.io/enforce=restricted");
+        List<HasMetadata> chart = new KubernetesSerialization()
+                .unmarshal(cluster.exec("", "helm", "template", "deploy/chart").succeeded());
+        Map<String, Command> created = new HashMap<>();
+        for (HasMetadata object : chart) {
+            if (JsonMapper.shared().readTree(new KubernetesSerialization().asJson(object)).at("/spec/template") instanceof ObjectNode pod) {
+                pod.put("apiVersion", "v1").put("kind", "Pod").withObject("metadata").put("name", "probe");
+                pod.withObject("spec").remove("serviceAccountName");
+                created.put(object.getMetadata().getName(), test.tryKubectl(pod.toString(), "create", "--dry-run=server", "--filename=-"));
+            }
+        }
+
+        assertThat(created.remove(PLUGIN).failed()).contains("violates PodSecurity");
+        assertThat(created).hasSize(3).containsKey(CONTROLLER).allSatisfy((name, result) -> result.succeeded());
     }
 
     @Test

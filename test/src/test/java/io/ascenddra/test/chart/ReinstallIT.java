@@ -32,7 +32,14 @@ class ReinstallIT {
         cluster.exec("", "helm", "uninstall", "ascend-dra", "--namespace=ascend-dra")
                 .succeeded();
         eventually().untilAsserted(() -> assertThat(cluster.slices()).isEmpty());
+        assertThat(cluster.kubectl("get", "node", Cluster.NODE, "--show-labels")).doesNotContain("npu.ascend-dra.io/model");
         dead.close();
+        // Here, because it needs a cluster without the release too.
+        cluster.kubectl("delete", "--ignore-not-found", "crd/npunodes.npu.ascend-dra.io", "npuusage/prices");
+        try (RenderedRelease release = RenderedRelease.install(cluster)) {
+            theRenderedChartServesAndFollowsCertificatesAndSettings(release, test);
+        }
+        cluster.kubectl("delete", "npuusage/prices");
         // The API server stops watching the ConfigMap only after it has dropped the policies.
         eventually()
                 .untilAsserted(
@@ -63,6 +70,32 @@ class ReinstallIT {
         assertThat(test.podsIn("Pending")).hasSize(2).allSatisfy(pod -> test.awaitEvent(pod, "cards is limited to 1"));
         test.delete("a", "b", "c");
         test.kubectl("delete", "resourcequota/team");
+    }
+
+    private static void theRenderedChartServesAndFollowsCertificatesAndSettings(RenderedRelease release, Namespace test) {
+        Cluster cluster = release.cluster();
+        Disruptions node = new Disruptions(cluster);
+        release.issueCertificate("first", "rsa:2048");
+        node.awaitCards(8);
+        eventually().untilAsserted(() -> assertThat(release.servedCertificate()).containsPattern("CN ?= ?first"));
+        test.start("one", Claim.cards(1));
+        assertThat(cluster.exec("", "kubectl", "npu", "doctor").out()).contains("ready in namespace " + RenderedRelease.NAMESPACE);
+        String instances = release.instances();
+        cluster.simulator("health", "--chip", "1", "--level", "3");
+        node.awaitCards(7);
+
+        release.issueCertificate("second", "ec -pkeyopt ec_paramgen_curve:P-256");
+        release.apply("""
+                {health: {ignoredCodes: ["80E3A201"], recoverySeconds: 0},
+                 prices: [{deviceClass: ascend-npu, from: 2000-01-01, perChipHour: 7}]}""");
+        node.awaitCards(8);
+        cluster.simulator("health", "--chip", "1", "--level", "0");
+        eventually().untilAsserted(() -> assertThat(release.servedCertificate()).containsPattern("CN ?= ?second"));
+        eventually().untilAsserted(() -> assertThat(cluster.kubectl("get", "npuusages", "--output=name")).contains("/prices"));
+        test.delete("one");
+
+        assertThat(release.instances()).isEqualTo(instances);
+        assertThat(release.logMessages()).filteredOn(message -> message.startsWith("applied the changed")).hasSize(2);
     }
 
     private static Command shareWithoutMemory(Cluster cluster) {

@@ -42,6 +42,8 @@ class UpgradeIT {
         String oldShim = test.sh("tenant", SHIM).succeeded();
 
         String crd = "crd/npunodes.npu.ascend-dra.io";
+        // As the first release left it: older, and not Helm's.
+        cluster.kubectl("annotate", crd, "meta.helm.sh/release-name-");
         cluster.kubectl(
                 "patch",
                 crd,

@@ -109,6 +109,9 @@ class MonitoringIT {
         assertThat(queries).hasSizeGreaterThan(40).allSatisfy(prometheus::await);
         prometheus.await(
                 "container_npu_total_memory{pod_name='share', container_name='main', id!='', vdie_id!=''} == 4096");
+        prometheus.await("hami_vgpu_memory_limit_bytes{pod='share', container='main', device_uuid!=''} == 4 * 2^30");
+        prometheus.await("sum(hami_gpu_core_allocated_ratio{device_type='Ascend910B4'}) == 100 + 25 + 20");
+        prometheus.await("count(GPUDeviceSharedNum{nodeid='node-1'} == 0) == 5 and sum(GPUDeviceSharedNum) == 3");
     }
 
     private void topAndWhyGiveTheNumbers() {

@@ -27,7 +27,7 @@ record CertificateSecret(KubernetesClient client, String namespace, String name,
     CertificateBundle renew(Instant now) {
         Secret stored = ReleaseObjects.getOrCreate(client, new Secret(), namespace, name);
         CertificateBundle bundle = CertificateBundle.parse(
-                        new String(Base64.getDecoder().decode(stored.getData().getOrDefault(BUNDLE_KEY, "")), UTF_8))
+                        text(stored.getData().getOrDefault(BUNDLE_KEY, "")))
                 .renewed(host, now);
         Map<String, String> data = Map.of(
                 BUNDLE_KEY,
@@ -44,6 +44,10 @@ record CertificateSecret(KubernetesClient client, String namespace, String name,
             LOG.info("wrote the certificates of {} to Secret {}", host, name);
         }
         return bundle;
+    }
+
+    static String text(String base64) {
+        return new String(Base64.getDecoder().decode(base64), UTF_8);
     }
 
     static String base64(String text) {

@@ -1,5 +1,6 @@
 package io.ascenddra.controller.webhook.tls;
 
+import java.util.stream.Stream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
@@ -36,8 +37,13 @@ import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.bouncycastle.util.io.pem.PemObject;
 import org.bouncycastle.util.io.pem.PemWriter;
 
-/** A self-signed certificate and its key. Clients trust the certificate itself, so there is no authority to guard. */
-public record ServingCertificate(X509Certificate certificate, PrivateKey key) {
+/**
+ * A certificate and its key. The controller's own are self-signed, and clients trust the certificate itself, so there is
+ * no authority to guard.
+ *
+ * @param issuers the rest of its chain
+ */
+public record ServingCertificate(X509Certificate certificate, PrivateKey key, List<X509Certificate> issuers) {
     private static final SecureRandom RANDOM = new SecureRandom();
 
     static ServingCertificate issue(String host, Instant from, Instant until) {
@@ -80,6 +86,10 @@ public record ServingCertificate(X509Certificate certificate, PrivateKey key) {
     }
 
     String certificatePem() {
+        return pemOf(certificate);
+    }
+
+    static String pemOf(X509Certificate certificate) {
         try {
             return block("CERTIFICATE", certificate.getEncoded());
         } catch (GeneralSecurityException e) {
@@ -96,14 +106,14 @@ public record ServingCertificate(X509Certificate certificate, PrivateKey key) {
     }
 
     KeyStore.PrivateKeyEntry entry() {
-        return new KeyStore.PrivateKeyEntry(key, new X509Certificate[] {certificate});
+        return new KeyStore.PrivateKeyEntry(key, Stream.concat(Stream.of(certificate), issuers.stream()).toArray(X509Certificate[]::new));
     }
 
     private static ServingCertificate decode(byte[] certificate, byte[] key) throws GeneralSecurityException {
         return new ServingCertificate(
                 (X509Certificate) CertificateFactory.getInstance("X.509")
                         .generateCertificate(new ByteArrayInputStream(certificate)),
-                KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(key)));
+                KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(key)), List.of());
     }
 
     private static String block(String label, byte[] content) {

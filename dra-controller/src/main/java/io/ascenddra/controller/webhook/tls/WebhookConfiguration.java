@@ -27,13 +27,18 @@ record WebhookConfiguration(KubernetesClient client, Resource<? extends HasMetad
         return webhooks().map(webhook -> pathOf(webhook).replaceFirst(".*/", ""));
     }
 
-    void write(String caBundle, String token) {
+    /**
+     * A caBundle with more than these certificates stays until the token changes. In a rollout or a renewal, another
+     * replica may still serve one of the others.
+     */
+    void write(List<String> trusted, String token) {
+        String caBundle = CertificateSecret.base64(String.join("", trusted));
         List<Map<String, Object>> stale = new ArrayList<>();
         webhooks().forEach(webhook -> {
             String name = webhook.path("name").asString();
             String path = "/" + name.replace("." + Driver.NAME, "") + "/" + token;
             if (!path.equals(pathOf(webhook))
-                    || !caBundle.equals(webhook.at("/clientConfig/caBundle").asString(""))) {
+                    || !trusted.stream().allMatch(trustedBy(webhook)::contains)) {
                 stale.add(Map.of(
                         "name", name, "clientConfig", Map.of("caBundle", caBundle, "service", Map.of("path", path))));
             }
@@ -76,6 +81,10 @@ record WebhookConfiguration(KubernetesClient client, Resource<? extends HasMetad
                 .convertValue(stored, JsonNode.class)
                 .path("webhooks")
                 .valueStream();
+    }
+
+    private static String trustedBy(JsonNode webhook) {
+        return CertificateSecret.text(webhook.at("/clientConfig/caBundle").asString(""));
     }
 
     private static String pathOf(JsonNode webhook) {

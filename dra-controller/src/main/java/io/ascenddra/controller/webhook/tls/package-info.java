@@ -1,4 +1,4 @@
 /**
- * The webhooks' HTTPS server, and the self-signed certificates that it renews without a restart.
+ * The webhooks' HTTPS server, and its certificates, which are renewed without a restart.
  */
 package io.ascenddra.controller.webhook.tls;

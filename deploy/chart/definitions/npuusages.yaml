@@ -1,17 +1,7 @@
-# This CRD is a template, because `helm upgrade` installs nothing from crds/. An uninstall and a rollback keep it, since
-# deleting it would delete the records. If an earlier release of another name or namespace left it, it stays as it is.
-{{- $found := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "npuusages.npu.ascend-dra.io" }}
-{{- $owner := dig "metadata" "annotations" dict $found }}
-{{- if or (not $found) (and (eq (get $owner "meta.helm.sh/release-name") .Release.Name)
-  (eq (get $owner "meta.helm.sh/release-namespace") .Release.Namespace)) }}
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: npuusages.npu.ascend-dra.io
-  labels: {{- include "ascend-dra.labels" . | nindent 4 }}
-  annotations:
-    helm.sh/resource-policy: keep
-    argocd.argoproj.io/sync-options: Prune=false,Delete=false
 spec:
   group: npu.ascend-dra.io
   scope: Cluster
@@ -37,4 +27,3 @@ spec:
                 format: {type: integer, description: The version of the format of data.}
                 node: {type: string, description: The node whose plugin writes this record. Absent in all others.}
                 data: {type: string, format: byte, description: "The record as JSON, compressed with gzip."}
-{{- end }}

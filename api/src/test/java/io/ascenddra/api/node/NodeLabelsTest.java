@@ -1,0 +1,55 @@
+package io.ascenddra.api.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class NodeLabelsTest {
+    private static final String VERSION = "npu.ascend-dra.io/driver-version";
+
+    @Test
+    void aStoppedPluginsNodeKeepsItsLabelsAndANodeWithoutChipsHasNone() {
+        assertThat(NodeLabels.of(report("910B4,310P3", "25.5.0").stopped("an upgrade")))
+                .isEqualTo(Map.of(
+                        "npu.ascend-dra.io/model",
+                        "910B4_310P3",
+                        "npu.ascend-dra.io/chip-count",
+                        "8",
+                        VERSION,
+                        "25.5.0"));
+        assertThat(NodeLabels.of(NodeReport.unavailable("no driver", "pod"))).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            24.1.rc2.b010       | 24.1.rc2.b010
+            ' 25.5.0+b1 (beta)' | 25.5.0_b1_beta
+            -版本/25.           | 25
+            ???                 |
+                                |
+            """)
+    void anyTextBecomesAValidValueOrNoLabel(String reported, String value) {
+        assertThat(NodeLabels.of(report("910B4", reported)).get(VERSION)).isEqualTo(value);
+    }
+
+    @Test
+    void aLongValueIsCutWhereItMayEnd() {
+        assertThat(NodeLabels.of(report("910B4", "1".repeat(62) + ".2"))).containsEntry(VERSION, "1".repeat(62));
+    }
+
+    private static NodeReport report(String model, String version) {
+        return new NodeReport(
+                NodeReport.Phase.SERVING,
+                null,
+                null,
+                version,
+                new NodeReport.Summary(model, 8, 7, 7, 0, 0, 0),
+                List.of(),
+                List.of(),
+                List.of());
+    }
+}
