@@ -56,7 +56,9 @@ int admission_request(struct chip *chip) {
              "capacity.requests.processes in the claim",
              chip->physical_id, processes[quota->slot].running, process_limit_guaranteed(quota),
              CHIP_PROCESSES);
-    metrics_count_refusal(&chip->shares->account);
+    metrics_count_refusal(chip->shares, (struct refusal){REFUSED_BY_CHIP_PROCESSES, 1,
+                                                         processes[quota->slot].running,
+                                                         process_limit_guaranteed(quota)});
     return CANN_NO_MEMORY;
 }
 

@@ -79,12 +79,14 @@ uint64_t budget_total(const struct chip *chip) {
 static int refuse_memory(const struct chip *chip, uint64_t bytes, const char *purpose) {
     static unsigned refusals;
     refusals++;
-    metrics_count_refusal(&chip->shares->account);
+    uint64_t total = budget_total(chip), available = free_on_chip(chip);
+    metrics_count_refusal(chip->shares,
+                          (struct refusal){REFUSED_MEMORY, bytes, total - available, total});
     if ((refusals & (refusals - 1)) == 0)
         log_line("%s needs %" PRIu64 " bytes of chip %" PRIu64 ", but %" PRIu64
                  " of the share's %" PRIu64
                  " are free; free some, or request more memory in the claim",
-                 purpose, bytes, chip->physical_id, free_on_chip(chip), budget_total(chip));
+                 purpose, bytes, chip->physical_id, available, total);
     return CANN_NO_MEMORY;
 }
 
@@ -148,12 +150,13 @@ static int join_all(struct chip *chip) {
     uint64_t reserve = 0;
     for (EACH_SHARE(share, chip)) {
         unsigned others = account_count_others(&share->account);
-        if (others >= max_u64(share->quota.max_processes, admission_bought(chip)) ||
-            !account_join(&share->account)) {
+        uint64_t limit = max_u64(share->quota.max_processes, admission_bought(chip));
+        if (others >= limit || !account_join(&share->account)) {
             log_line("%u processes already use this share of chip %" PRIu64 ", which is its limit; "
                      "stop one of them, or raise capacity.requests.processes in the claim",
                      others, chip->physical_id);
-            metrics_count_refusal(&share->account);
+            metrics_count_refusal(share,
+                                  (struct refusal){REFUSED_BY_SHARE_PROCESSES, 1, others, limit});
             return CANN_NO_MEMORY;
         }
         if (share->quota.process_reserve > reserve)

@@ -4,6 +4,9 @@
  */
 #include "metrics.h"
 
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #define SAVE_EVERY (100 * MS)
@@ -41,7 +44,27 @@ void metrics_save(struct metrics *metrics) {
         metrics->used = metrics->waited = 0;
 }
 
-void metrics_count_refusal(const struct account *account) {
+/* The account has no room for it. An older plugin mounts no such file. */
+static void save_refusal(const char *folder, struct refusal refusal) {
+    struct {
+        char magic[4];
+        uint32_t version;
+        struct refusal refusal;
+    } layout = {{'R', 'F', 'S', 'D'}, 1, refusal};
+    _Static_assert(sizeof layout == 40, "the plugin reads this file");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/refusal", folder);
+    struct descriptor file = descriptor_open(path, O_WRONLY);
+    if (file.fd < 0)
+        return;
+    ssize_t written = pwrite(file.fd, &layout, sizeof layout, 0);
+    (void)written;
+    close(file.fd);
+}
+
+void metrics_count_refusal(const struct share *share, struct refusal refusal) {
+    const struct account *account = &share->account;
+    save_refusal(share->folder, refusal);
     uint64_t refusals = 0;
     if (pread(account->file.fd, &refusals, sizeof refusals, REFUSALS_AT) < 0)
         return;

@@ -2,7 +2,7 @@
 #ifndef SHIM_METRICS_H
 #define SHIM_METRICS_H
 
-#include "account.h"
+#include "container.h"
 #include "record.h"
 
 /* One process's time on one chip. The throttle's lock guards it. */
@@ -20,7 +20,14 @@ struct metrics metrics_new(const struct account *account);
 void metrics_add(struct metrics *metrics, uint64_t used, bool waiting, uint64_t now);
 void metrics_save(struct metrics *metrics);
 
-/* With the account's lock held. */
-void metrics_count_refusal(const struct account *account);
+enum refused { REFUSED_MEMORY = 1, REFUSED_BY_SHARE_PROCESSES, REFUSED_BY_CHIP_PROCESSES };
+
+/* Bytes for memory. For a process, `used` and `limit` count processes. */
+struct refusal {
+    uint64_t cause, requested, used, limit;
+};
+
+/* Counts it, and keeps it as the share's latest. With the account's lock held. */
+void metrics_count_refusal(const struct share *share, struct refusal refusal);
 
 #endif

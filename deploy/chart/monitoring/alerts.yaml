@@ -56,8 +56,7 @@ groups:
         annotations:
           summary: Pods in {{ $labels.namespace }} wait for NPUs; kubectl npu why POD says for what.
       - alert: NpuShareOutOfMemory
-        expr: sum by (namespace, pod) (rate(ascend_dra_claim_refused_allocations_total[5m])) > 0
-        for: 15m
+        expr: time() - max by (namespace, pod) (max_over_time(ascend_dra_claim_last_refusal_timestamp_seconds[15m])) < 900
         labels: {severity: info}
         annotations:
-          summary: "{{ $labels.namespace }}/{{ $labels.pod }} keeps reaching its NPU memory quota; request more."
+          summary: "{{ $labels.namespace }}/{{ $labels.pod }} was refused NPU memory or a process; its Events give the quota and the request."

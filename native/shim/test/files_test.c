@@ -118,6 +118,21 @@ TEST(the_account_is_written_as_its_sample_shows) {
     CHECK(length == sizeof expected && memcmp(actual, expected, length) == 0);
 }
 
+TEST(the_latest_refusal_is_written_as_its_sample_shows) {
+    sharing_host();
+    struct worker worker = worker_on_device_0(tenant("0", share_of(0, 8 * GIB, 128 * MIB)));
+    write_file("0-share0/refusal", "");
+    CHECK_EQ(allocate(worker, 9 * GIB), CANN_NO_MEMORY);
+    CHECK_EQ(allocate(worker, 4 * GIB), 0);
+    CHECK_EQ(allocate(worker, 5 * GIB), CANN_NO_MEMORY);
+
+    unsigned char expected[40] = {0};
+    read_hex_sample("refusal-v1", expected);
+    size_t length;
+    const char *actual = read_file("0-share0/refusal", &length);
+    CHECK(length == sizeof expected && memcmp(actual, expected, length) == 0);
+}
+
 TEST(the_optional_keys_of_a_quota_are_read_as_the_plugin_writes_them) {
     struct quota quota;
     const char *with =

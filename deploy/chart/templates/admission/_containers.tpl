@@ -22,3 +22,24 @@
     - name: names-chips-and-requests-some-device
       expression: {{ printf "%s.exists(container, %s && %s)" $containers $namesChips $hasDevices | toJson }}
 {{- end }}
+
+{{/* Warns of a claim that no container names, and refuses the host's ids in ASCEND_RT_VISIBLE_DEVICES. */}}
+{{- define "ascend-dra.claimUseWebhook" -}}
+- {{- include "ascend-dra.webhook" (dict "root" . "name" "claim-use" "timeout" 5) | nindent 2 }}
+  sideEffects: None
+  failurePolicy: Ignore
+  rules:
+    - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+    - {apiGroups: [apps], apiVersions: [v1], resources: [deployments, statefulsets, daemonsets], operations: [CREATE, UPDATE]}
+    - {apiGroups: [batch], apiVersions: [v1], resources: [jobs, cronjobs], operations: [CREATE, UPDATE]}
+  matchConditions:
+    - name: leaves-a-claim-unnamed-or-names-chips
+      expression: >-
+        [has(object.spec.containers) ? object.spec : (has(object.spec.jobTemplate) ? object.spec.jobTemplate : object).spec.template.spec].exists(pod,
+          [pod.containers + pod.?initContainers.orValue([])].exists(containers,
+            pod.?resourceClaims.orValue([]).exists(claim, !containers.exists(container,
+              container.?resources.?claims.orValue([]).exists(use, use.name == claim.name && !has(use.request))))
+            || containers.exists(container,
+              container.?env.orValue([]).exists(variable, variable.name == "ASCEND_RT_VISIBLE_DEVICES")
+              && (container.?resources.?claims.hasValue() || container.?resources.?limits.orValue({}).exists(name, name.contains("/"))))))
+{{- end }}

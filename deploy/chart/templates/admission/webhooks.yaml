@@ -18,3 +18,4 @@ webhooks:
   {{- include "ascend-dra.teamWebhooks" . | nindent 2 }}
   {{- include "ascend-dra.checkingWebhooks" . | nindent 2 }}
   {{- include "ascend-dra.variableWebhooks" . | nindent 2 }}
+  {{- include "ascend-dra.claimUseWebhook" . | nindent 2 }}

@@ -12,6 +12,8 @@ rules:
   # The plugin lists its node's pods to find those that hold chips from another device plugin.
   - {apiGroups: [""], resources: [pods], verbs: [get, list]}
   - {apiGroups: [npu.ascend-dra.io], resources: [npunodes], verbs: [get, list, watch, create, update]}
+  # It tells a pod that its share refused an allocation, or that no container names its claim.
+  - {apiGroups: [""], resources: [events], verbs: [create]}
 ---
 # RBAC cannot tell one node's plugin from another's, but the token of a pod names its node.
 {{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-own-node") }}

@@ -71,16 +71,22 @@ tests:
     input_series:
       - {series: 'ascend_dra_waiting_pods{namespace="ml", type="card"}', values: 2x40}
       - {series: 'ascend_dra_waiting_pods{namespace="web", type="share"}', values: 1x20 stale}
-      - {series: 'ascend_dra_claim_refused_allocations_total{namespace="ml", pod="a"}', values: 0+2x40}
-      - {series: 'ascend_dra_claim_refused_allocations_total{namespace="ml", pod="b"}', values: 0 3x40}
     alert_rule_test:
       - alertname: NpuPodsWaiting
         eval_time: 31m
         exp_alerts:
           - exp_labels: {namespace: ml, severity: info}
             exp_annotations: {summary: Pods in ml wait for NPUs; kubectl npu why POD says for what.}
+  - name: one refusal, in a series that is new and is scraped only once
+    input_series:
+      - {series: 'ascend_dra_claim_last_refusal_timestamp_seconds{namespace="ml", pod="a"}', values: _x20 1190 stale}
+      - {series: 'ascend_dra_claim_last_refusal_timestamp_seconds{namespace="ml", pod="b"}', values: _ 50x40}
+    alert_rule_test:
+      - {alertname: NpuShareOutOfMemory, eval_time: 19m}
       - alertname: NpuShareOutOfMemory
-        eval_time: 17m
-        exp_alerts:
+        eval_time: 20m
+        exp_alerts: &refused
           - exp_labels: {namespace: ml, pod: a, severity: info}
-            exp_annotations: {summary: ml/a keeps reaching its NPU memory quota; request more.}
+            exp_annotations: {summary: ml/a was refused NPU memory or a process; its Events give the quota and the request.}
+      - {alertname: NpuShareOutOfMemory, eval_time: 34m, exp_alerts: *refused}
+      - {alertname: NpuShareOutOfMemory, eval_time: 36m}

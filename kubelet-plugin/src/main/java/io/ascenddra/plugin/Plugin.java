@@ -3,6 +3,7 @@ package io.ascenddra.plugin;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.daemon.ControlLoop;
+import io.ascenddra.daemon.EventRecorder;
 import io.ascenddra.daemon.HealthServer;
 import io.ascenddra.plugin.claims.AllocationResolver;
 import io.ascenddra.plugin.claims.ApiClaimSource;
@@ -16,6 +17,7 @@ import io.ascenddra.plugin.kubelet.HealthService;
 import io.ascenddra.plugin.kubelet.KubeletSockets;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.metering.Metering;
+import io.ascenddra.plugin.metrics.ShareSampler;
 import io.ascenddra.plugin.metrics.Telemetry;
 import io.ascenddra.plugin.prepare.Preparer;
 import io.ascenddra.plugin.recovery.ClaimReconciler;
@@ -76,7 +78,15 @@ record Plugin(
         Monitor monitor = new Monitor(hardware, ledger, healthSettings, onChange, pollLoop::reportProgress);
         monitor.listen();
         monitor.poll();
+        EventRecorder events = new EventRecorder(client);
         Metering metering = new Metering(node, pod, settings, client, ledger, monitor::chips);
+        Telemetry telemetry = new Telemetry(
+                node,
+                ledger,
+                metering.meter(),
+                hardware.hdk().sensors(),
+                monitor::chips,
+                ShareSampler.of(stateDir, ledger, events::send, InstantSource.system()));
         ControlLoop claimsLoop = loops.create("claims");
         // The reconciler can wait for the preparer's lock behind many of the kubelet's calls, so those count as
         // progress.
@@ -94,7 +104,10 @@ record Plugin(
                 new ClaimReader(claimSource, new AllocationResolver(node, monitor::chips, settings)),
                 preparer,
                 new DraService.NodeHooks(
-                        nodePoller::awaitStopReason, storage::onWriteFailure, () -> AFTER_RESPONSE.execute(onChange)));
+                        nodePoller::awaitStopReason,
+                        storage::onWriteFailure,
+                        () -> AFTER_RESPONSE.execute(onChange),
+                        events::send));
 
         sockets.serve(dra, health, () -> {
             writer.invalidateCache();
@@ -118,8 +131,7 @@ record Plugin(
         claimsLoop.start(ClaimReconciler.PERIOD, () -> reconciler.reconcile(InstantSource.system()));
         healthLoop.start(HealthService.HEARTBEAT, health::send);
         metering.start(loops::create);
-        new Telemetry(node, stateDir, ledger, metering.meter(), hardware.hdk().sensors(), monitor::chips)
-                .start(healthServer, loops::create);
+        telemetry.start(healthServer, loops::create);
     }
 
     /** An obstacle keeps the pod from becoming ready, which stops a rollout. Another plugin's presence does not. */

@@ -8,6 +8,7 @@ import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.hdk.Hdk;
 import io.ascenddra.hdk.SimulatedHost;
 import io.ascenddra.plugin.claims.AllocationResolver;
@@ -46,6 +47,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -61,6 +63,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     public Hardware hardware;
     public Optional<String> conflict = Optional.empty();
     public final AtomicInteger writeFailures = new AtomicInteger();
+    public final List<EventSpec> events = new CopyOnWriteArrayList<>();
     public final Ledger ledger;
     public final Set<Integer> withheld = new HashSet<>();
 
@@ -128,7 +131,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         service = new DraService(
                 new ClaimReader(this, new AllocationResolver("node-1", monitor::chips, settings)),
                 preparer,
-                new DraService.NodeHooks(() -> conflict, writeFailures::incrementAndGet, () -> {}));
+                new DraService.NodeHooks(() -> conflict, writeFailures::incrementAndGet, () -> {}, events::add));
     }
 
     /** Restarts the plugin and runs the first reconcile. */

@@ -9,6 +9,8 @@ import io.ascenddra.api.Digest;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.translation.claim.ClaimWriter;
+import io.ascenddra.translation.pod.ChipIdReferences;
+import io.ascenddra.translation.pod.ChipPins;
 import io.ascenddra.translation.pod.OriginalRequest;
 import io.ascenddra.translation.pod.PodSpecCleanup;
 import io.ascenddra.translation.pod.PodStructure;
@@ -84,6 +86,7 @@ public record PodTranslator(
             return Optional.empty();
         }
         PodStructure.check(pod);
+        ChipPins.refuseAnnotation(pod, names);
         if (resources.size() > MAX_CONTAINERS) {
             throw new RefusedException("%d containers request NPUs, and the limit is %d; split the pod"
                     .formatted(resources.size(), MAX_CONTAINERS));
@@ -112,6 +115,7 @@ public record PodTranslator(
         }
         Map<String, ObjectNode> claims = attach(pod, containerClaims);
         warnings.addAll(annotations.warnings());
+        warnings.addAll(ChipIdReferences.warnings(pod));
         warnings.addAll(VendorKeys.notHonoured(pod.path("metadata")));
         warnings.addAll(PodSpecCleanup.clear(pod, schedulerIsThere));
         Map<String, Map<String, Long>> charged = new TreeMap<>();
@@ -142,6 +146,12 @@ public record PodTranslator(
                 new ClaimWriter(settings, hardware, forKueue, context.warn()).write(request, resources.counter());
         if (container.at("/securityContext/privileged").asBoolean(false) && !request.isForCards()) {
             throw Privilege.refusalOfPartOfChip();
+        }
+        if (!request.isForCards()) {
+            context.annotations().refuseMutex();
+        }
+        if (container.at("/resources/claims").isEmpty()) {
+            ChipPins.checkVariable(container, request.count()).ifPresent(context.warn());
         }
         boolean finishesFirst = isInit && !isSidecar(container);
         for (String side : List.of("requests", "limits")) {

@@ -10,10 +10,12 @@ import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.translation.pod.Translation;
 import io.ascenddra.translation.request.ClusterHardware;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
 class RefusalsTest {
@@ -68,6 +70,11 @@ class RefusalsTest {
             ~npu-core: 20, koordinator.sh/gpu-memory-ratio: 100 | | koordinator.sh/gpu-memory-ratio is Koordinator
             ~npu-core: 5, ~npu-cpu: 1, koordinator.sh/gpu-shared: 1 | | koordinator.sh/gpu-shared is Koordinator
             ~Ascend910B4: 1 | annotations: {hami.io/gpu-scheduler-policy: 'binpack,nuam'} | is 'nuam'
+            ~Ascend910B4: 1, ~Ascend910B4-core: 20, ~Ascend910B4-memory: 1024 | annotations: {hami.io/gpu-scheduler-policy: mutex} | mutex asks for a chip that has no other user
+            ~Ascend910B4: 1, ~Ascend910B4-memory: 8192 | annotations: {hami.io/gpu-scheduler-policy: 'spread,mutex'} | ask for whole chips
+            ~Ascend910: 2   | annotations: {~Ascend910: 'Ascend910-0,Ascend910-7'} | annotation huawei.com/Ascend910 pins the pod to 'Ascend910-0,Ascend910-7', which is not honoured
+            ~npu: 1         | annotations: {~npu: npu-3}                           | a selector on the attribute index
+            ~npu-core: 4    | annotations: {~npu-core: 0-vir04}                    | annotation huawei.com/npu-core pins
             ~Ascend910: 40  | labels: {~scheduler.softShareDev.aicoreQuota: 40} | needs label huawei.com/scheduler.softShareDev.hbmQuota
             ~Ascend910: 1   | labels: {~scheduler.softShareDev.aicoreQuota: 40, ~scheduler.softShareDev.hbmQuota: 1024} | must be that too
             """)
@@ -84,7 +91,6 @@ class RefusalsTest {
             ~Ascend910B4: 1, ~Ascend910B4-memory: 8   |                                       | write 8Gi
             ~Ascend910: 1   | labels: {fault-scheduling: grace}                               | fault-scheduling is not honoured
             ~Ascend910B4: 1 | annotations: {hami.io/gpu-scheduler-policy: "binpack, numa"}   | numa is not honoured
-            ~Ascend910B4: 1, ~Ascend910B4-core: 20, ~Ascend910B4-memory: 1024 | annotations: {hami.io/gpu-scheduler-policy: mutex} | mutex is not honoured
             ~vnpu-number: 2 | annotations: {~vnpu-mode: soft}                                 | means whole cards
             ~vnpu-number: 1 | annotations: {~vnpu-hard-aicpu-level: high}                     | vnpu-hard-aicpu-level has no effect
             ~Ascend910B4: 1 | annotations: {hami.io/use-Ascend910B2-uuid: a}                  | use-Ascend910B2-uuid has no effect
@@ -137,6 +143,53 @@ class RefusalsTest {
                 .singleElement()
                 .asString()
                 .contains("no node can serve");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "hami.io/gpu-scheduler-policy: mutex",
+                "~Ascend910: Ascend910-3, ~AscendReal: Ascend910-3",
+                "~Ascend910B4: '[{\"UUID\": \"a\"}]'"
+            })
+    void aCardHonoursMutexAndTheRecordOfAnEarlierRunIsNoPin(String annotations) {
+        assertThat(translate(pod("~Ascend910: 1", "annotations: {" + annotations + "}"))
+                        .warnings())
+                .isEmpty();
+    }
+
+    @Test
+    void visibleDevicesMayChooseAmongTheContainersChipsButNotAmongTheHosts() {
+        String pod =
+                "spec: {containers: [{name: a, env: [{name: ASCEND_RT_VISIBLE_DEVICES, value: '%s'}], resources: {limits: {~Ascend910: 2}}}]}";
+
+        assertThatThrownBy(() -> translate(yaml(pod.formatted("0, 7"))))
+                .hasMessageContainingAll("container a: ASCEND_RT_VISIBLE_DEVICES is '0, 7'", "has 2", "not honoured");
+        assertThat(translate(yaml(pod.formatted("0,1,2,3"))).warnings())
+                .singleElement()
+                .asString()
+                .contains("the other ids have no effect");
+        assertThat(List.of("1", "0,1", "$(X)", ""))
+                .flatMap(value -> translate(yaml(pod.formatted(value))).warnings())
+                .isEmpty();
+    }
+
+    @Test
+    void aUseOfTheChipAnnotationThatComesTooEarlyGetsAWarning() {
+        ObjectNode pod = yaml("""
+spec:
+  containers:
+    - {name: shell, env: [%1$s], args: [$IDS], resources: {limits: {~Ascend910: 1}}}
+    - {name: expanded, env: [%1$s], args: [$(IDS)], resources: {limits: {~Ascend910: 1}}}
+    - {name: sidecar, env: [%1$s]}
+""".formatted(
+                        "{name: IDS, valueFrom: {fieldRef: {fieldPath: \"metadata.annotations['~AscendReal']\"}}}"));
+
+        assertThat(translate(pod).warnings())
+                .map(text -> text.replaceFirst("[,;].*", ""))
+                .containsExactly(
+                        "container expanded: $(IDS) is expanded before the chips are known",
+                        "container sidecar: IDS may be empty");
     }
 
     private static Translation privileged(String limits) {

@@ -13,6 +13,10 @@ import java.util.Optional;
 
 /** Reads Kubernetes' claim objects, in which almost anything may be absent. */
 public final class Claims {
+    /** The remedy for a pod that is bound to a device which it cannot have. */
+    public static final String RESCHEDULE =
+            "delete the pod to reschedule it, and create it again if it has no controller";
+
     /** In a user namespace the runtime cannot give a device node another name, as a vNPU's needs. */
     public static final String VNPU_IN_USER_NAMESPACE =
             "a vNPU cannot be used with hostUsers: false; remove that field, or request a card or a share";

@@ -1,5 +1,7 @@
 package io.ascenddra.cli.convert;
 
+import java.util.stream.Stream;
+import io.ascenddra.translation.vendor.VendorKeys;
 import io.ascenddra.translation.pod.PodTemplates;
 import io.ascenddra.translation.vendor.ResourceNames;
 import java.util.ArrayDeque;
@@ -10,18 +12,21 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
-/** Reports each legacy resource that a converted manifest still names, with its field and the remedy. */
-record Leftovers(ResourceNames names, Consumer<String> report) {
+/** Reports each legacy resource that a converted manifest still names, even if misspelt, with its field and the remedy. */
+record Leftovers(ResourceNames names, String remedy, Consumer<String> report) {
     /** Their keys look like resources, and are none. */
     private static final Set<String> NO_RESOURCES =
             Set.of("annotations", "labels", "matchLabels", "nodeSelector", "status");
 
-    /** Argo's manifests inside a string, and the resources of Kueue's quotas. */
-    private static final Set<String> NAMES_IN_VALUE = Set.of("podSpecPatch", "manifest", "coveredResources");
+private static final Pattern KEY = Pattern.compile("(?<![\\w.-])([\\w.-]{1,253}+/[\\w.-]{1,63}+)[\"']?\\s*+:");
 
-    private static final Pattern QUALIFIED_NAME = Pattern.compile("[\\w.-]{1,253}/[\\w.-]{1,63}");
+static final String BY_HAND = "rewrite it by hand, or keep it and have its pods translated";
+static final String CLUSTER_WIDE = "a ResourceClaimTemplate serves one namespace, so keep it and have its pods translated";
 
-    private static final String BY_HAND = "rewrite it by hand, or keep it and have its pods translated";
+/** The keys with a slash in a manifest that is held in a string, as in a ConfigMap or an Argo patch. */
+static Stream<String> keysIn(String text) {
+return KEY.matcher(text).results().map(found -> found.group(1)).distinct();
+}
 
     void find(JsonNode object) {
         visit(object, new ArrayDeque<>());
@@ -60,20 +65,23 @@ record Leftovers(ResourceNames names, Consumer<String> report) {
                     path,
                     key,
                     "it counts a claim only while the namespace has none of the keys npu.ascend-dra.io/cards, cores and memory, so replace it with those");
-        } else if (names.has(key) && !asksForNone) {
-            left(path, key, BY_HAND);
-        } else if (NAMES_IN_VALUE.contains(key)) {
-            QUALIFIED_NAME
-                    .matcher(value.isString() ? value.asString() : value.toString())
-                    .results()
-                    .map(MatchResult::group)
-                    .filter(names::has)
-                    .distinct()
-                    .forEach(name -> left(path, name + " in " + key, BY_HAND));
-        }
-    }
+} else if (key.contains("/") && !asksForNone) {
+leftIfLegacy(path, parent.equals(".hard") ? key.replaceFirst("^(requests|limits)[.]", "") : key, "");
+}
+// Kueue's quotas list their resources as values.
+Stream<String> inValue = key.equals("coveredResources") ? value.valueStream().map(name -> name.asString("")) : keysIn(value.isString() ? value.asString() : "");
+inValue.forEach(name -> leftIfLegacy(path, name, " in " + key));
+}
 
-    private void left(Deque<String> path, String what, String remedy) {
-        report.accept("%s still has %s; %s".formatted(String.join("", path).replaceFirst("^[.]", ""), what, remedy));
+private void leftIfLegacy(Deque<String> path, String name, String where) {
+if (names.has(name)) {
+left(path, name + where, remedy);
+} else if (names.resembles(name) && !VendorKeys.isAnnotation(name)) {
+left(path, name + where, "that resource is unknown, and the nearest is " + names.nearest(name));
+}
+}
+
+    private void left(Deque<String> path, String what, String advice) {
+        report.accept("%s still has %s; %s".formatted(String.join("", path).replaceFirst("^[.]", ""), what, advice));
     }
 }

@@ -51,8 +51,7 @@ record Evictor(KubernetesClient client, Consumer<EventSpec> events) {
         }
         String outcome = evicts
                 ? "the pod was evicted, so that it is rescheduled"
-                : "the pod stays Pending; delete %s to reschedule it"
-                        .formatted(getsNewClaim ? "it" : "every pod of the claim");
+                : "the pod stays Pending until it can have the device; " + remedy(getsNewClaim, recreated);
         String message = "claim %s: %s; %s".formatted(claim.key(), why, outcome);
         LOG.warn("{}", message);
         ControllerMetrics.COLLISIONS.inc();
@@ -60,7 +59,12 @@ record Evictor(KubernetesClient client, Consumer<EventSpec> events) {
         return true;
     }
 
-    private boolean evict(Pod pod) {
+    private static String remedy(boolean getsNewClaim, boolean recreated) {
+String delete = "to get another, delete " + (getsNewClaim ? "the pod" : "every pod of the claim at once");
+return recreated ? delete : delete + ", then create this pod again from its manifest, because no controller will";
+}
+
+private boolean evict(Pod pod) {
         ObjectMeta metadata = pod.getMetadata();
         return new Evictions(client).evict(metadata.getNamespace(), metadata.getName(), metadata.getUid(), false);
     }

@@ -1,5 +1,6 @@
 package io.ascenddra.controller.translation;
 
+import io.ascenddra.api.node.VendorChipNames;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -14,10 +15,8 @@ final class ChipAnnotations {
     private ChipAnnotations() {}
 
     static Map<String, String> of(String pod, String nodeAddress, List<Chip> chips) {
-        String family = chips.get(0).model().startsWith("310P") ? "310P" : "910";
-        String names = chips.stream()
-                .map(chip -> "Ascend" + family + "-" + chip.index())
-                .collect(joining(","));
+        String family = VendorChipNames.family(chips.get(0));
+String names = VendorChipNames.of(chips);
         ObjectNode configuration = JsonMapper.shared()
                 .createObjectNode()
                 .put("pod_name", pod)
@@ -31,7 +30,7 @@ final class ChipAnnotations {
         return Map.of(
                 "huawei.com/Ascend" + family,
                 names,
-                "huawei.com/AscendReal",
+                VendorChipNames.GIVEN,
                 names,
                 "ascend.kubectl.kubernetes.io/ascend-" + family + "-configuration",
                 configuration.toString());

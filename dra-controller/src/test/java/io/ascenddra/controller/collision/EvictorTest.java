@@ -68,6 +68,6 @@ class EvictorTest {
                 .singleElement()
                 .extracting(EventSpec::message)
                 .asString()
-                .contains("the pod stays Pending");
+                .contains("the pod stays Pending", "delete the pod, then create this pod again from its manifest");
     }
 }

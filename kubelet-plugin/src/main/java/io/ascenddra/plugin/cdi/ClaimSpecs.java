@@ -71,10 +71,11 @@ public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles, MetadataFile
         List<Mount> mounts = new ArrayList<>();
         Optional.ofNullable(wanted.metadata())
                 .ifPresent(metadata -> mounts.add(metadataFiles.mount(entry, request, metadata)));
-        if (grant instanceof Grant.Partition partition) {
-            return new Edits(List.of(), List.of(driver.vnpu(requireNonNull(partition.vnpuId()))), mounts);
-        }
         List<String> env = new ArrayList<>(confinement(wanted.visibleChips()));
+        wanted.chipVariables().forEach((name, value) -> env.add(name + "=" + value));
+        if (grant instanceof Grant.Partition partition) {
+            return new Edits(env, List.of(driver.vnpu(requireNonNull(partition.vnpuId()))), mounts);
+        }
         if (grant instanceof Grant.Share) {
             env.addAll(freeHcclPorts(grant.chip(), wanted));
         }

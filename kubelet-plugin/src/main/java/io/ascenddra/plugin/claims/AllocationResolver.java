@@ -53,8 +53,8 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
             return new Grant.AdminAccess(chip.index());
         }
         if (chip.fault() != null) {
-            throw new RefusedException("chip %d is unhealthy (%s); wait, or delete the pod to reschedule it"
-                    .formatted(chip.index(), chip.fault()));
+            throw new RefusedException(
+                    "chip %d is unhealthy (%s); wait, or ".formatted(chip.index(), chip.fault()) + Claims.RESCHEDULE);
         }
         if (device instanceof DeviceName.Partition partition) {
             refuseIfPresent(chip.cannotSplit());

@@ -50,7 +50,9 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
         edits.check();
         UsageRecord usage = new UsageRecordBuilder(resolver).of(claim, entry.items(), uses, System.currentTimeMillis());
         return new PrepareRequest(
-                entry.withUsage(usage).withEdits(edits.of(claim, entry.items())),
+                entry.withUsage(usage)
+                        .withEdits(
+                                edits.of(claim, entry.items(), resolver.chips().get())),
                 uses.stream().anyMatch(use -> !use.privileged() && use.has(Grant.AdminAccess.class)),
                 uses.stream()
                         .filter(use -> use.has(Grant.Share.class))
@@ -62,7 +64,8 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
 
     /** For a claim that is prepared already, and so is not checked again. */
     public Map<String, RequestEdits> edits(ResourceClaim claim, List<Entry.Item> items) {
-        return new RequestEditsBuilder(containers(claim), resultsBeside(claim)).of(claim, items);
+        return new RequestEditsBuilder(containers(claim), resultsBeside(claim))
+                .of(claim, items, resolver.chips().get());
     }
 
     /** Only those of the first pod. The kubelet prepares a claim once, and an invalid later pod must not block it. */

@@ -3,6 +3,7 @@ package io.ascenddra.plugin.claims;
 import static java.util.stream.Collectors.toMap;
 
 import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.device.DeviceName;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -22,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 record PodContainer(Container spec, boolean finishesFirst, boolean inUserNamespace, List<Reference> references) {
 
-    /** A claim that the container uses, by the ResourceClaim's real name. Without a request, it uses all of them. */
-    record Reference(String claim, @Nullable String request) {}
+    /** A claim that the container uses, by the ResourceClaim's real name. Without a request, it uses all of them. Other pods may use it too, unless it was {@code madeForPod}. */
+    record Reference(String claim, @Nullable String request, boolean madeForPod) {}
 
     /** In the order in which they start. */
     static List<PodContainer> of(Pod pod) {
@@ -66,6 +67,17 @@ record PodContainer(Container spec, boolean finishesFirst, boolean inUserNamespa
                                 .toList()));
     }
 
+    /** The physical ids of its devices' chips, in ascending order. */
+    List<Integer> chips(Function<String, List<DeviceRequestAllocationResult>> resultsOf) {
+        return devices(resultsOf).values().stream()
+                .flatMap(List::stream)
+                .flatMap(result -> DeviceName.parse(result.getDevice()).stream())
+                .map(DeviceName::chip)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
     /** Whether one of its volumes is mounted at the file, or at the file's folder. */
     boolean mounts(String file) {
         return spec.getVolumeMounts().stream()
@@ -90,8 +102,7 @@ record PodContainer(Container spec, boolean finishesFirst, boolean inUserNamespa
                 .flatMap(resources -> resources.getClaims().stream())
                 .flatMap(used -> pod.getSpec().getResourceClaims().stream()
                         .filter(declared -> declared.getName().equals(used.getName()))
-                        .flatMap(declared -> Claims.nameOf(pod, declared).stream())
-                        .map(name -> new Reference(name, used.getRequest())));
+                        .flatMap(declared -> Claims.nameOf(pod, declared).stream().map(name -> new Reference(name, used.getRequest(), declared.getResourceClaimName() == null))));
     }
 
     /** The claim that the scheduler made for the pod's extended resources. */
@@ -100,6 +111,6 @@ record PodContainer(Container spec, boolean finishesFirst, boolean inUserNamespa
                 .flatMap(status -> Stream.ofNullable(status.getExtendedResourceClaimStatus()))
                 .flatMap(claim -> claim.getRequestMappings().stream()
                         .filter(mapping -> container.getName().equals(mapping.getContainerName()))
-                        .map(mapping -> new Reference(claim.getResourceClaimName(), mapping.getRequestName())));
+                        .map(mapping -> new Reference(claim.getResourceClaimName(), mapping.getRequestName(), true)));
     }
 }

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
-import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.node.Chip;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.RequestEdits;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
@@ -35,7 +35,7 @@ final class RequestEditsBuilder {
         this.resultsOf = resultsOf;
     }
 
-    Map<String, RequestEdits> of(ResourceClaim source, List<Entry.Item> items) {
+    Map<String, RequestEdits> of(ResourceClaim source, List<Entry.Item> items, List<Chip> chips) {
         String claim = source.getMetadata().getName();
         // Anyone can write the annotation, and it becomes part of a path.
         RequestEdits.Metadata metadata = new RequestEdits.Metadata(Claims.podClaimName(source)
@@ -55,7 +55,9 @@ final class RequestEditsBuilder {
                                             .anyMatch(user -> user.mounts(RequestEdits.Metadata.FOLDER)
                                                     || user.mounts("/var" + RequestEdits.Metadata.FOLDER))
                                     ? null
-                                    : metadata));
+                                    : metadata,
+                            new ChipVariables(chips, resultsOf)
+                                    .of(claim, users(claim, item.request()).toList())));
         }
         edits.values().removeIf(RequestEdits.NONE::equals);
         return edits;
@@ -91,18 +93,10 @@ final class RequestEditsBuilder {
         if (!container.privileged()) {
             return List.of();
         }
-        List<DeviceRequestAllocationResult> devices = container.devices(resultsOf).values().stream()
-                .flatMap(List::stream)
-                .toList();
-        if (devices.stream().anyMatch(Claims::isAdminAccess)) {
+        if (container.devices(resultsOf).values().stream().flatMap(List::stream).anyMatch(Claims::isAdminAccess)) {
             return List.of();
         }
-        List<Integer> own = devices.stream()
-                .flatMap(result -> DeviceName.parse(result.getDevice()).stream())
-                .map(DeviceName::chip)
-                .distinct()
-                .sorted()
-                .toList();
+        List<Integer> own = container.chips(resultsOf);
         return container
                 .variable(RequestEdits.VISIBLE_DEVICES)
                 .flatMap(value -> chosen(own, value))

@@ -2,6 +2,7 @@ package io.ascenddra.plugin.kubelet;
 
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.daemon.Deadline;
+import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.cdi.ClaimSpecs;
 import io.ascenddra.plugin.claims.ClaimReader;
@@ -21,6 +22,7 @@ import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
@@ -42,7 +44,11 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
      *
      * @param conflict why another device plugin may have the node's chips
      */
-    public record NodeHooks(Supplier<Optional<String>> conflict, Runnable onWriteFailure, Runnable afterChange) {}
+    public record NodeHooks(
+            Supplier<Optional<String>> conflict,
+            Runnable onWriteFailure,
+            Runnable afterChange,
+            Consumer<EventSpec> events) {}
 
     public DraService(ClaimReader claims, Preparer preparer, NodeHooks node) {
         this.claims = claims;
@@ -106,7 +112,9 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
             throw new RefusedException("this node prepares nothing now: " + reason);
         });
         preparer.requireOneShim(request.entry(), request.otherClaims());
-        return preparer.prepare(request.entry(), request.unprivilegedAdminAccess(), known);
+        Entry prepared = preparer.prepare(request.entry(), request.unprivilegedAdminAccess(), known);
+        UnusedRequests.warning(request.entry()).ifPresent(node.events());
+        return prepared;
     }
 
     private NodeUnprepareResourceResponse unprepare(Claim claim) {

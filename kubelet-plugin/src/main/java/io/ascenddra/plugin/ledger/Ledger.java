@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -34,7 +35,7 @@ public final class Ledger implements AutoCloseable {
     private final Map<String, Entry> entries = new ConcurrentHashMap<>();
     private final Map<String, String> unreadable = new ConcurrentHashMap<>();
     private final Map<String, String> unrecovered = new ConcurrentHashMap<>();
-    private volatile Consumer<Entry> releaseListener = entry -> {};
+    private final List<Consumer<Entry>> releaseListeners = new CopyOnWriteArrayList<>();
 
     private Ledger(Path folder, FileChannel lock) {
         this.folder = folder;
@@ -216,12 +217,12 @@ public final class Ledger implements AutoCloseable {
     }
 
     public void onRelease(Consumer<Entry> listener) {
-        releaseListener = listener;
+        releaseListeners.add(listener);
     }
 
     /** Must precede each attempt to free an entry's devices. Billing ends at the first, whether it succeeds or not. */
     public void announceRelease(Entry entry) {
-        releaseListener.accept(entry);
+        releaseListeners.forEach(listener -> listener.accept(entry));
     }
 
     public void remove(String uid) throws IOException {

@@ -58,6 +58,7 @@ final class LedgerFormat {
             // not know one rebuilds the entry from its claim, where a newer version would stop the whole node.
             for (JsonNode request : tree.withObjectProperty("entry").withObjectProperty("edits")) {
                 request.withObject("").putIfAbsent("metadata", JSON.nullNode());
+                request.withObjectProperty("chipVariables");
             }
             for (ObjectNode share : sharesIn(tree.path("entry").path("items"))) {
                 share.putIfAbsent(LATENCY_SENSITIVE, share.booleanNode(false));

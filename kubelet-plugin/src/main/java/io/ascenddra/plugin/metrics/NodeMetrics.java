@@ -13,13 +13,20 @@ import io.ascenddra.plugin.metering.Series;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The Prometheus series for a node's chips, claims and meter. {@code docs/reference/metrics.md} explains each. */
-record NodeMetrics(String node, Supplier<NodeUse> usage, Supplier<List<Series>> meter) implements MultiCollector {
+record NodeMetrics(
+        String node,
+        Supplier<NodeUse> usage,
+        Supplier<List<Series>> meter,
+        Supplier<Map<RefusalReporter.Tenant, Instant>> refusals)
+        implements MultiCollector {
     @Override
     public MetricSnapshots collect() {
         NodeUse use = usage.get();
@@ -32,6 +39,11 @@ record NodeMetrics(String node, Supplier<NodeUse> usage, Supplier<List<Series>> 
                         "Reserved cores times seconds; a chip has 100 cores.",
                         sum -> sum.coreMillis() / 1e3)
                 .counter(Metering.GIB_SECONDS, "Reserved GiB times seconds.", sum -> sum.mibMillis() / 1024e3);
+        new MetricFamilies<>(all, refusals.get().entrySet(), refusal -> labels(refusal.getKey()))
+                .gauge(
+                        "ascend_dra_claim_last_refusal_timestamp_seconds",
+                        "When a share last refused an allocation or a process. It stays for 15 minutes, even if the claim ends.",
+                        refusal -> refusal.getValue().getEpochSecond());
         return all.build();
     }
 
@@ -136,6 +148,20 @@ record NodeMetrics(String node, Supplier<NodeUse> usage, Supplier<List<Series>> 
                 .label("class", reserved.deviceClass())
                 .label("policy", reserved.policy())
                 .build());
+    }
+
+    private Labels labels(RefusalReporter.Tenant tenant) {
+        return Labels.of(
+                "node",
+                node,
+                "namespace",
+                tenant.namespace(),
+                Metering.TENANT,
+                tenant.namespace(),
+                "pod",
+                tenant.pod(),
+                "claim",
+                tenant.claim());
     }
 
     private Labels labels(Series sum) {

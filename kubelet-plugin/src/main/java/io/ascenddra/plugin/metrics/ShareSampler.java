@@ -2,31 +2,49 @@ package io.ascenddra.plugin.metrics;
 
 import io.ascenddra.api.usage.DeviceUsage;
 import io.ascenddra.api.usage.Use;
+import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.plugin.ledger.Grant;
+import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.ledger.Reservation;
 import io.ascenddra.plugin.shares.Account;
 import io.ascenddra.plugin.shares.ShareFiles;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads each share's account file, and caches the latest sample. */
-final class ShareSampler {
+public final class ShareSampler {
     private static final Logger LOG = LoggerFactory.getLogger(ShareSampler.class);
 
     private final Path stateDir;
+    private final RefusalReporter refusals;
     private volatile Map<Path, Sample> samples = Map.of();
 
     record Sample(long nanos, Use use, DeviceUsage.Tally tally) {}
 
-    ShareSampler(Path stateDir) {
+    private ShareSampler(Path stateDir, RefusalReporter refusals) {
         this.stateDir = stateDir;
+        this.refusals = refusals;
+    }
+
+    /** From now on it also reads each account as its claim is released, so it must exist before the first unprepare. */
+    public static ShareSampler of(Path stateDir, Ledger ledger, Consumer<EventSpec> events, InstantSource clock) {
+        ShareSampler sampler = new ShareSampler(stateDir, new RefusalReporter(stateDir, events, clock));
+        ledger.onRelease(entry -> Reservation.of(entry).forEach(share -> sampler.read(share, true)));
+        return sampler;
+    }
+
+    Map<RefusalReporter.Tenant, Instant> recentRefusals() {
+        return refusals.recent();
     }
 
     Optional<Sample> of(Reservation share) {
@@ -36,21 +54,26 @@ final class ShareSampler {
     void sample(List<Reservation> reservations) {
         Map<Path, Sample> taken = new HashMap<>();
         for (Reservation reservation : reservations) {
-            if (reservation.item().grant() instanceof Grant.Share share) {
-                Path file = file(reservation);
-                try {
-                    taken.put(
-                            file,
-                            next(
-                                    samples.get(file),
-                                    Account.read(file, share.size().memory()),
-                                    System.nanoTime()));
-                } catch (IOException e) {
-                    LOG.debug("cannot read {}; the share may be in a prepare or an unprepare", file, e);
-                }
-            }
+            Path file = file(reservation);
+            read(reservation, false)
+                    .ifPresent(account -> taken.put(file, next(samples.get(file), account, System.nanoTime())));
         }
         samples = taken;
+    }
+
+    /** Synchronized, because file locks belong to the process. */
+    private synchronized Optional<Account> read(Reservation reservation, boolean ends) {
+        if (!(reservation.item().grant() instanceof Grant.Share share)) {
+            return Optional.empty();
+        }
+        try {
+            Account account = Account.read(file(reservation), share.size().memory());
+            refusals.observe(reservation, account.tally().refusals(), ends);
+            return Optional.of(account);
+        } catch (IOException e) {
+            LOG.debug("cannot read {}; the share may be in a prepare or an unprepare", file(reservation), e);
+            return Optional.empty();
+        }
     }
 
     static Sample next(@Nullable Sample last, Account account, long nanos) {

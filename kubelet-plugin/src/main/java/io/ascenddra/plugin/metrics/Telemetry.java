@@ -8,7 +8,6 @@ import io.ascenddra.hdk.Sensors;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.metering.Meter;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -17,21 +16,19 @@ import java.util.function.Supplier;
 
 /** Samples the node in the background, and serves the result. */
 public record Telemetry(
-        String node, Path stateDir, Ledger ledger, Meter meter, Sensors sensors, Supplier<List<Chip>> chips) {
+        String node, Ledger ledger, Meter meter, Sensors sensors, Supplier<List<Chip>> chips, ShareSampler shares) {
     private static final Duration PERIOD = Duration.ofSeconds(5);
 
     /** The sensors have their own loop, so that a hung HDK call does not stop the other metrics. */
     public void start(HealthServer healthServer, Function<String, ControlLoop> newLoop) {
         ControlLoop sensorsLoop = newLoop.apply("sensors");
         UsageCollector collector = new UsageCollector(
-                ledger,
-                chips,
-                new ChipSampler(sensors, InstantSource.system(), sensorsLoop::reportProgress),
-                new ShareSampler(stateDir));
+                ledger, chips, new ChipSampler(sensors, InstantSource.system(), sensorsLoop::reportProgress), shares);
         sensorsLoop.start(PERIOD, collector::sampleChips);
         newLoop.apply("accounts").start(PERIOD, collector::sampleShares);
         CallMetrics.register();
-        PrometheusRegistry.defaultRegistry.register(new NodeMetrics(node, collector::collect, meter::read));
+        PrometheusRegistry.defaultRegistry.register(
+                new NodeMetrics(node, collector::collect, meter::read, shares::recentRefusals));
 
         healthServer.serveJson(NodeUse.PATH, collector::collect);
     }

@@ -4,6 +4,7 @@ import io.ascenddra.allocation.capacity.ChipAllocation;
 import io.ascenddra.allocation.capacity.ChipUse;
 import io.ascenddra.allocation.capacity.NodeAllocations;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.claim.Claims;
 import io.ascenddra.plugin.ledger.Entry;
 import java.util.Optional;
 
@@ -17,8 +18,8 @@ final class Overbooking {
             Optional<ChipAllocation> allocation = item.grant().allocation(wanted.holder());
             if (allocation.isPresent()) {
                 allocations.obstacleTo(allocation.get()).ifPresent(obstacle -> {
-                    throw new RefusedException("device %s is not free: %s; wait, or delete the pod to reschedule it"
-                            .formatted(item.device(), obstacle));
+                    throw new RefusedException("device %s is not free: %s; wait, or ".formatted(item.device(), obstacle)
+                            + Claims.RESCHEDULE);
                 });
                 allocations = allocations.with(allocation.get());
             }

@@ -1,6 +1,7 @@
 package io.ascenddra.plugin.prepare;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.cdi.ClaimSpecs;
@@ -117,7 +118,7 @@ public final class Preparer {
 
     private static void refuseIfUnrecovered(Optional<String> reason) {
         if (reason.isPresent()) {
-            throw new RefusedException(reason.get() + "; wait, or delete the pod to reschedule it");
+            throw new RefusedException(reason.get() + "; wait, or " + Claims.RESCHEDULE);
         }
     }
 

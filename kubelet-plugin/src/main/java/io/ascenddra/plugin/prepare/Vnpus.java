@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.hdk.Hdk;
 import io.ascenddra.hdk.HdkException;
@@ -69,7 +70,7 @@ record Vnpus(Hardware hardware, Ledger ledger) {
                 .filter(candidate -> !taken.contains(candidate))
                 .findFirst()
                 .orElseThrow(() -> new RefusedException(
-                        "chip %d has no free vNPU id; delete the pod to reschedule it".formatted(partition.chip())));
+                        "chip %d has no free vNPU id; ".formatted(partition.chip()) + Claims.RESCHEDULE));
         taken.add(free);
         return new Grant.Partition(partition.chip(), partition.template(), free);
     }

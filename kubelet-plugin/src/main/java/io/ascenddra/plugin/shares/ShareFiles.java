@@ -33,6 +33,7 @@ public final class ShareFiles {
     private static final String SHARES = "shares";
     private static final String QUOTA = "quota";
     private static final String ACCOUNT = "account";
+    private static final String REFUSAL = "refusal";
 
     private final Shims shims;
     private final Path shares;
@@ -75,6 +76,7 @@ public final class ShareFiles {
                 AtomicFiles.install(
                         folder.resolve(QUOTA), QuotaFile.of(share, settings).getBytes(UTF_8), "r--r--r--");
                 AtomicFiles.install(folder.resolve(ACCOUNT), new byte[0], "rw-rw-rw-");
+                AtomicFiles.install(folder.resolve(REFUSAL), new byte[0], "rw-rw-rw-");
             }
         }
     }
@@ -105,6 +107,7 @@ public final class ShareFiles {
         Stream<Mount> own = Stream.of(
                 Mount.readOnly(folder.resolve(QUOTA).toString(), inside + "/" + QUOTA),
                 Mount.writable(folder.resolve(ACCOUNT).toString(), inside + "/" + ACCOUNT),
+                Mount.writable(folder.resolve(REFUSAL).toString(), inside + "/" + REFUSAL),
                 Mount.readOnly(slots(share.chip()).toString(), inside + "/slots"),
                 Mount.writable(slot(share).toString(), inside + "/slot"));
         return Stream.concat(shims.mounts(entry), own).toList();
@@ -153,6 +156,10 @@ public final class ShareFiles {
 
     public static Path accountOf(Path stateDir, String uid, int item) {
         return stateDir.resolve(Path.of(SHARES, uid, Integer.toString(item), ACCOUNT));
+    }
+
+    public static Path refusalOf(Path stateDir, String uid, int item) {
+        return accountOf(stateDir, uid, item).resolveSibling(REFUSAL);
     }
 
     private Path slots(int chip) {

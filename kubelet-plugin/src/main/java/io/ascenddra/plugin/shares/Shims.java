@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.Digest;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.device.Capacity;
 import io.ascenddra.cdi.Mount;
 import io.ascenddra.plugin.host.AtomicFiles;
@@ -84,7 +85,7 @@ public final class Shims {
     }
 
     private static RefusedException outdatedChip() {
-        return new RefusedException("one of its chips " + OUTDATED + "; wait, or delete the pod to reschedule it");
+        return new RefusedException("one of its chips " + OUTDATED + "; wait, or " + Claims.RESCHEDULE);
     }
 
     /** A container loads one shim, whichever of its claims mounts it last. */

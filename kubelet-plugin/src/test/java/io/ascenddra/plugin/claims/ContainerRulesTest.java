@@ -109,4 +109,21 @@ class ContainerRulesTest {
 
         assertThat(node.prepareAll("a").get("a").getError()).contains("reserved for a PodGroup");
     }
+
+    @Test
+    void aRequestThatNoContainerNamesGetsOneEvent() {
+        node.withPod(
+                "resourceClaims: [{name: a, resourceClaimName: a}], containers: [{name: main, resources: {claims: [{name: a, request: npu}]}}]");
+        node.prepare(TestClaim.of("a", "card-0"));
+        assertThat(node.events).isEmpty();
+        node.unprepare("a");
+
+        TestClaim claim = TestClaim.of("a", "card-0").and("spare", "card-1");
+        node.prepare(claim);
+        node.prepare(claim);
+        assertThat(node.events).singleElement().satisfies(event -> {
+            assertThat(event.about().getName()).isEqualTo("p");
+            assertThat(event.message()).contains("no container names request spare", "resources.claims");
+        });
+    }
 }

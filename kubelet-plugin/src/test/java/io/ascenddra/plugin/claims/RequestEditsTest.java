@@ -48,12 +48,21 @@ class RequestEditsTest {
 
     /** The value of ASCEND_RT_VISIBLE_DEVICES for each of the claim's devices. */
     private List<String> visible(String claim) {
+        return values(claim, "ASCEND_RT_VISIBLE_DEVICES");
+    }
+
+    private List<String> values(String claim, String variable) {
         return node.spec(claim)
                 .get("devices")
                 .valueStream()
                 .filter(device -> device.get("name").asString().endsWith(".0"))
-                .map(device ->
-                        device.at("/containerEdits/env/0").asString("unset").replace("ASCEND_RT_VISIBLE_DEVICES=", ""))
+                .map(device -> device.at("/containerEdits/env")
+                        .valueStream()
+                        .map(entry -> entry.asString().split("=", 2))
+                        .filter(entry -> entry[0].equals(variable))
+                        .map(entry -> entry[1])
+                        .findFirst()
+                        .orElse("unset"))
                 .toList();
     }
 
@@ -162,5 +171,55 @@ class RequestEditsTest {
                 .contains("container main", "/etc/ld.so.preload", "LD_PRELOAD");
         node.prepare(TestClaim.of("a", "card-3"));
         assertThat(node.mounts("a")).doesNotContainKey("/etc/ld.so.preload");
+    }
+
+    @Test
+    void aContainerLearnsThePhysicalChipsOfAllItsClaims() {
+        String read = "valueFrom: {fieldRef: {fieldPath: \"metadata.annotations['huawei.com/AscendReal']\"}}";
+        pod(container(
+                "main",
+                "env: [{name: MINE, %s}, {name: ASCEND_VISIBLE_DEVICES, %<s}],".formatted(read),
+                "{name: a}, {name: b}"));
+        TestClaim second = TestClaim.share("b", 5, "memory: 1Gi");
+        node.with(second).prepare(TestClaim.of("a", "card-7", "card-2"));
+        node.prepare(second);
+
+        assertThat(values("a", "ASCEND_DRA_CHIPS")).containsExactly("2,5,7", "2,5,7");
+        assertThat(values("b", "ASCEND_DRA_CHIPS")).containsExactly("2,5,7");
+        assertThat(values("b", "MINE")).containsExactly("Ascend910-2,Ascend910-5,Ascend910-7");
+        assertThat(values("b", "ASCEND_VISIBLE_DEVICES")).containsExactly("unset");
+    }
+
+    @Test
+    void aVnpuNamesItsChipAndNotItsOwnId() {
+        pod(container("main", "", "{name: a}"));
+        node.prepare(TestClaim.of("a", "vnpu-3-vir05-1c-8g-0"));
+
+        assertThat(values("a", "ASCEND_DRA_CHIPS")).containsExactly("3");
+    }
+
+    @Test
+    void aRequestWhoseContainersHaveDifferentChipsNamesNone() {
+        node.withPod(CLAIMS
+                + "initContainers: [%s], containers: [%s]"
+                        .formatted(
+                                container("init", "", "{name: a, request: npu}"), container("main", "", "{name: a}")));
+        node.prepare(TestClaim.of("a", "card-3").and("more", "card-5"));
+
+        assertThat(values("a", "ASCEND_DRA_CHIPS")).containsExactly("unset", "3,5");
+    }
+
+    @Test
+    void aClaimThatReplicasShareLeavesTheListToTheClaimOfEach() {
+        node.withPod(
+                "resourceClaims: [{name: a, resourceClaimName: a}, {name: b, resourceClaimTemplateName: t}], containers: [%s]"
+                        .formatted(container("main", "", "{name: a}, {name: b}")),
+                "resourceClaimStatuses: [{name: b, resourceClaimName: b}]");
+        TestClaim own = TestClaim.of("b", "card-5");
+        node.with(own).prepare(TestClaim.share("a", 0, "memory: 1Gi"));
+        node.prepare(own);
+
+        assertThat(values("a", "ASCEND_DRA_CHIPS")).containsExactly("unset");
+        assertThat(values("b", "ASCEND_DRA_CHIPS")).containsExactly("0,5");
     }
 }

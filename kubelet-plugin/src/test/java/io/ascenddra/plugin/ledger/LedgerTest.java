@@ -76,13 +76,25 @@ class LedgerTest {
         assertThat(LedgerFormat.read(Files.readAllBytes(SAMPLE.resolveSibling("ledger-v1-edits.json")))
                         .orElseThrow()
                         .edits())
-                .isEqualTo(Map.of("whole", new RequestEdits(List.of(2, 7), true, List.of(), null)));
+                .isEqualTo(Map.of("whole", new RequestEdits(List.of(2, 7), true, List.of(), null, Map.of())));
         Path sample = SAMPLE.resolveSibling("ledger-v1-metadata.json");
         Entry entry = LedgerFormat.read(Files.readAllBytes(sample)).orElseThrow();
 
         assertThat(entry.edits())
                 .isEqualTo(Map.of(
-                        "whole", new RequestEdits(List.of(2, 7), true, List.of(), new RequestEdits.Metadata("npu"))));
+                        "whole",
+                        new RequestEdits(List.of(2, 7), true, List.of(), new RequestEdits.Metadata("npu"), Map.of())));
+        assertThat(new JsonMapper().readTree(LedgerFormat.write(entry))).isEqualTo(new JsonMapper().readTree(sample));
+    }
+
+    @Test
+    void anEntryWithChipVariablesIsReadAndWrittenUnchanged() throws IOException {
+        Path sample = SAMPLE.resolveSibling("ledger-v1-chip-variables.json");
+        Entry entry = LedgerFormat.read(Files.readAllBytes(sample)).orElseThrow();
+
+        assertThat(entry.edits().values())
+                .map(RequestEdits::chipVariables)
+                .containsExactly(Map.of("ASCEND_DRA_CHIPS", "2,7"));
         assertThat(new JsonMapper().readTree(LedgerFormat.write(entry))).isEqualTo(new JsonMapper().readTree(sample));
     }
 }

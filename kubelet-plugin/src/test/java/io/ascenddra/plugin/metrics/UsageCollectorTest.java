@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -41,7 +42,7 @@ class UsageCollectorTest {
                 node.ledger,
                 node.hardware::chips,
                 new ChipSampler(node.hardware.hdk().sensors(), () -> now, node.progress::incrementAndGet),
-                new ShareSampler(node.state));
+                ShareSampler.of(node.state, node.ledger, node.events::add, () -> now));
     }
 
     @AfterEach
@@ -130,7 +131,7 @@ class UsageCollectorTest {
             DeviceUsage device = sampleWith(noise);
 
             assertThat(requireNonNullElse(device.use().cores(), 0.0)).isBetween(0.0, 100.0);
-            assertThat(new NodeMetrics("node-1", collector::collect, List::of)
+            assertThat(new NodeMetrics("node-1", collector::collect, List::of, Map::of)
                             .collect().stream()
                                     .filter(family ->
                                             family.getMetadata().getName().startsWith("ascend_dra_claim_throttled"))

@@ -29,12 +29,10 @@ class PermissionsIT {
     private static final String CONTROLLER = "ascend-dra-controller";
 
     @Test
-    void thePluginWritesOnlyItsReportAndItsUsage(Cluster cluster) {
+    void thePluginWritesOnlyItsReportItsUsageAndEvents(Cluster cluster) {
         assertThat(rightsOf(cluster, PLUGIN, NAMESPACE))
                 .containsExactlyInAnyOrder(
-                        "nodes [] [] [get list watch]",
-                        "pods [] [] [get list]",
-                        "npuusages.npu.ascend-dra.io [] [] [create list patch]",
+                        "nodes [] [] [get list watch]", "pods [] [] [get list]", "events [] [] [create]", "npuusages.npu.ascend-dra.io [] [] [create list patch]",
                         "leases.coordination.k8s.io [] [] [get]",
                         "tokenreviews.authentication.k8s.io [] [] [create]",
                         "subjectaccessreviews.authorization.k8s.io [] [] [create]",

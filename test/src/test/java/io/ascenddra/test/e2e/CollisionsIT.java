@@ -76,7 +76,7 @@ class CollisionsIT {
 
         allocateAgain(cluster, test, "holder", "bare");
         allocateAgain(cluster, test, "holder", managed);
-        test.awaitEvent("bare", "is not free", "the pod stays Pending; delete it");
+        test.awaitEvent("bare", "is not free", "delete the pod, then create this pod again");
         test.awaitEvent(managed, "cannot be prepared", "the pod was evicted");
         eventually()
                 .untilAsserted(() -> assertThat(test.podsIn("Pending"))

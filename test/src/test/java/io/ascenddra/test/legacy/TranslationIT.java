@@ -122,7 +122,9 @@ class TranslationIT {
                             - name: main
                               image: ascend-dra/workload:dev
                               command: [sh, -c, '%s']
-                              env: [{name: ASCEND_VISIBLE_DEVICES, valueFrom: {fieldRef: {fieldPath: "metadata.annotations['huawei.com/Ascend910']"}}}]
+                              env:
+                                - {name: ASCEND_VISIBLE_DEVICES, valueFrom: {fieldRef: {fieldPath: "metadata.annotations['huawei.com/Ascend910']"}}}
+                                - {name: CHIPS, valueFrom: {fieldRef: {fieldPath: "metadata.annotations['huawei.com/AscendReal']"}}}
                               resources: {limits: {huawei.com/Ascend910: 8}}
                 """.formatted(Pods.IDLE);
         String definitions =
@@ -144,6 +146,7 @@ class TranslationIT {
             test.awaitRunning("train-0");
             assertThat(pod.at("/spec/containers/0/resources").propertyNames()).containsExactly("claims");
             assertThat(test.burn("train-0", "").devices()).isEqualTo(8);
+assertThat(test.sh("train-0", "echo $ASCEND_VISIBLE_DEVICES $ASCEND_DRA_CHIPS $CHIPS").succeeded()).startsWith("void 0,1,2,3,4,5,6,7 Ascend910-0,Ascend910-1,");
             eventually()
                     .untilAsserted(() -> assertThat(
                                     test.kubectl("get", "pod/train-0", "--output=jsonpath={.metadata.annotations.*}"))

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -51,6 +52,16 @@ public final class PodTemplates {
         if (!inherited.isEmpty()) {
             PodStructure.check(pod);
             inherited.forEach(pod.withObject("/metadata/labels")::put);
+        }
+        return pod;
+    }
+
+    /** A pod with no spec, and with the {@code labels} and {@code annotations} of all these objects. The last one wins. */
+    public static ObjectNode withMetadata(List<JsonNode> sources) {
+        ObjectNode pod = JsonMapper.shared().createObjectNode();
+        for (String field : List.of("labels", "annotations")) {
+            ObjectNode merged = pod.withObjectProperty("metadata").putObject(field);
+            sources.forEach(source -> source.path(field).forEachEntry(merged::set));
         }
         return pod;
     }
