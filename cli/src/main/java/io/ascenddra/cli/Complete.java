@@ -2,6 +2,11 @@ package io.ascenddra.cli;
 
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.cluster.Query;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Namespace;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,15 +16,25 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Implements kubectl's shell completion. It prints one candidate per line, then whether the shell may add file names.
  */
 @Command(name = "__complete", hidden = true)
 final class Complete implements Runnable {
-    private static final Set<String> BEFORE_A_FILE = Set.of("-f", "--filename", "--kubeconfig", "--settings");
-    private static final Map<String, String> BEFORE_A_NAME =
-            Map.of("why", "pods", "top", "nodes", "--smoke", "nodes", "-n", "namespaces", "--namespace", "namespaces");
+    private static final Set<String> BEFORE_A_FILE = Set.of("-f", "--filename", "--file", "--kubeconfig", "--settings");
+    private static final Map<String, Class<? extends HasMetadata>> BEFORE_A_NAME = Map.of(
+            "why",
+            Pod.class,
+            "support-bundle", Node.class, "top",
+            Node.class,
+            "--smoke",
+            Node.class,
+            "-n",
+            Namespace.class,
+            "--namespace",
+            Namespace.class);
 
     private final Cluster cluster;
 
@@ -58,14 +73,14 @@ final class Complete implements Runnable {
                 .toList();
     }
 
-    private List<String> names(String resource) {
+    private List<String> names(Class<? extends HasMetadata> type) {
         // Syntax completion also parses the typed flags, which select the cluster and the namespace.
         syntax("");
         try {
-            return cluster.kubectl()
-                    .run("get", resource, "--output=name")
-                    .lines()
-                    .map(line -> line.substring(line.indexOf('/') + 1))
+            return cluster
+                    .list(cluster.path(type, Query.CURRENT_NAMESPACE), Query.CURRENT_NAMESPACE, JsonNode.class)
+                    .stream()
+                    .map(object -> object.at("/metadata/name").asString(""))
                     .toList();
         } catch (RefusedException e) {
             return List.of();

@@ -2,13 +2,16 @@ package io.ascenddra.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.ascenddra.cli.bundle.SupportBundle;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.cli.cluster.ApiServer;
 import io.ascenddra.cli.cluster.Cluster;
-import io.ascenddra.cli.cluster.Kubectl;
 import io.ascenddra.cli.cluster.KubectlFlags;
-import io.ascenddra.cli.cluster.KubectlProcess;
+import io.ascenddra.cli.connection.Environment;
+import io.ascenddra.cli.connection.HttpApiServer;
 import io.ascenddra.cli.convert.Convert;
 import io.ascenddra.cli.doctor.Doctor;
+import io.ascenddra.cli.output.Table;
 import io.ascenddra.cli.top.Top;
 import io.ascenddra.cli.usage.Reprice;
 import io.ascenddra.cli.usage.Usage;
@@ -26,8 +29,9 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "kubectl npu",
         description = "Shows, explains and bills the use of Ascend NPUs.",
-        footer = "%nIt also takes kubectl's --server, --cluster, --user, --token, --as, --as-group, --request-timeout"
-                + " and TLS flags.",
+        footer =
+                "%nIt also takes kubectl's --server, --cluster, --user, --token, --as, --as-group, --as-uid, --request-timeout"
+                        + " and TLS flags.",
         versionProvider = Main.Version.class,
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT)
@@ -36,19 +40,20 @@ public final class Main {
 
     public static void main(String[] arguments) {
         KubectlFlags flags = new KubectlFlags();
-        System.exit(commandLine(flags, new KubectlProcess(flags))
+        System.exit(commandLine(flags, new HttpApiServer(flags, Environment.ofProcess()))
                 .setOut(new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true))
                 .execute(arguments));
     }
 
-    public static CommandLine commandLine(KubectlFlags flags, Kubectl kubectl) {
-        Cluster cluster = new Cluster(kubectl);
+    public static CommandLine commandLine(KubectlFlags flags, ApiServer server) {
+        Cluster cluster = new Cluster(server);
         return new CommandLine(new Main())
                 .addMixin("kubectl", flags)
                 .addSubcommand(new Top(cluster, flags))
                 .addSubcommand(new Why(cluster))
                 .addSubcommand(new Doctor(cluster))
-                .addSubcommand(new Usage(cluster, flags))
+                .addSubcommand(new SupportBundle(cluster))
+.addSubcommand(new Usage(cluster, flags))
                 .addSubcommand(new Reprice(cluster))
                 .addSubcommand(new Convert(cluster))
                 .addSubcommand(new Complete(cluster))
@@ -61,7 +66,7 @@ public final class Main {
                     if (!(e instanceof RefusedException)) {
                         throw e;
                     }
-                    command.getErr().println("error: " + e.getMessage());
+                    command.getErr().println("error: " + Table.plainLines(String.valueOf(e.getMessage())));
                     return 1;
                 });
     }

@@ -1,20 +1,19 @@
 package io.ascenddra.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.priority.ReservationsFormat;
 import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.Fixtures;
-import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.Serialization;
 import io.ascenddra.api.input.StrictReader;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
-import io.ascenddra.cli.cluster.Kubectl;
+import io.ascenddra.cli.cluster.ApiServer;
 import io.ascenddra.cli.cluster.KubectlFlags;
+import io.ascenddra.cli.cluster.Response;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -25,10 +24,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A cluster of objects in memory, and {@code kubectl npu} run against it. Each node has two 910B4 of 28Gi. */
-public final class FakeCluster implements Kubectl {
+public final class FakeCluster implements ApiServer {
     private static final KubernetesSerialization JSON = Serialization.create();
+    private static final Pattern OBJECT = Pattern.compile(
+            "/(api|apis/[^/]+)/[^/]+(/namespaces/[^/]+)?/(?<resource>[a-z]+)(/(?<name>[^/?]+))?([?].*)?");
     private static final String KUBELET = "v1.36.2";
 
     private final Map<String, Map<String, String>> objects = new HashMap<>();
@@ -44,6 +47,7 @@ public final class FakeCluster implements Kubectl {
                         name,
                         "spec: {selectors: [%s]}".formatted(selector("type == '" + type + "'"))));
         page("/version", "{\"gitVersion\": \"" + KUBELET + "\"}");
+        page("/api/v1/namespaces/ascend-dra/serviceaccounts/ascend-dra-top/token", "{\"status\": {\"token\": \"t\"}}");
         put("configmaps", "ascend-dra-cluster", "data: {layout: dynamic}");
         for (String node : nodes) {
             node(node, "containerd://2.1.0", "");
@@ -138,9 +142,13 @@ public final class FakeCluster implements Kubectl {
     }
 
     public Result npu(String... arguments) {
+ return npu(this, arguments);
+}
+
+    public static Result npu(ApiServer server, String... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int exitCode = Main.commandLine(new KubectlFlags(), this)
+        int exitCode = Main.commandLine(new KubectlFlags(), server)
                 .setOut(new PrintWriter(out))
                 .setErr(new PrintWriter(err))
                 .execute(arguments);
@@ -148,20 +156,26 @@ public final class FakeCluster implements Kubectl {
     }
 
     @Override
-    public String feed(String input, List<String> arguments) {
-        List<String> words =
-                arguments.stream().filter(word -> !word.startsWith("--")).toList();
-        String resource = words.get(1).split("\\.", 2)[0];
-        if (arguments.contains("--raw") && pages.containsKey(words.get(1))) {
-            return pages.get(words.get(1));
+    public String namespace() {
+        return "ml";
+    }
+
+    /** It ignores namespaces and selectors, and stores nothing that is sent. */
+    @Override
+    public Response send(String method, String path, String body) {
+        if (pages.containsKey(path)) {
+            return new Response(200, pages.get(path));
         }
-        if (arguments.contains("--raw") || forbidden.contains(resource)) {
-            throw new RefusedException(resource + " is forbidden");
+        Matcher object = OBJECT.matcher(path);
+        if (!object.matches() || forbidden.contains(object.group("resource"))) {
+            String what = object.matches() ? object.group("resource") : path;
+            return new Response(403, JSON.asJson(Map.of("message", what + " is forbidden")));
         }
-        Map<String, String> all = objects.getOrDefault(resource, Map.of());
-        if (arguments.contains("--output=name")) {
-            return all.keySet().stream().map(name -> resource + "/" + name).collect(joining("\n"));
+        Map<String, String> all = objects.getOrDefault(object.group("resource"), Map.of());
+        if (object.group("name") == null) {
+            return new Response(200, "{\"items\": " + all.values() + "}");
         }
-        return words.size() > 2 ? all.getOrDefault(words.get(2), "") : "{\"items\": " + all.values() + "}";
+        String found = all.get(object.group("name"));
+        return found == null ? new Response(404, "") : new Response(200, found);
     }
 }

@@ -3,6 +3,8 @@ package io.ascenddra.plugin;
 import io.ascenddra.daemon.LiveSettings;
 import static java.util.Objects.requireNonNull;
 
+import io.ascenddra.plugin.ledger.LedgerExport;
+import io.ascenddra.api.node.LedgerFiles;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.Serialization;
 import io.ascenddra.api.node.NodeReport;
@@ -84,6 +86,7 @@ public final class Main extends Daemon {
     @Override
     protected int serve(LiveSettings live, KubernetesClient client, HealthServer healthServer) throws Exception {
         Settings settings = live.get();
+        healthServer.serveJson(LedgerFiles.PATH, () -> LedgerExport.of(Path.of(settings.stateDir())));
         HostRoot host = new HostRoot(hostMount, settings.hostRoot());
         ControlLoops loops = new ControlLoops(live::health);
         ControlLoop reportLoop = loops.create("report");

@@ -1,8 +1,13 @@
 package io.ascenddra.cli.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.function.Consumer;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.TaintRule;
 import io.ascenddra.allocation.priority.PodGroup;
@@ -14,117 +19,207 @@ import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
-import io.fabric8.kubernetes.api.model.APIGroupList;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ListMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import tools.jackson.databind.JsonNode;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.type.TypeFactory;
 
-/** Reads Kubernetes objects and the driver's configuration through kubectl. */
-public record Cluster(Kubectl kubectl) {
-    private static final KubernetesSerialization JSON = Serialization.create();
+/** Reads and writes Kubernetes objects, and reads the driver's configuration. */
+public final class Cluster {
+    public static final String CHART_LABEL = "app.kubernetes.io/name=ascend-dra";
 
-    public static <T> T parse(String json, Class<T> type) {
-        return JSON.unmarshal(json, type);
+    private static final KubernetesSerialization JSON = Serialization.createFor(List.of());
+    private static final List<String> TAINT_RULE_VERSIONS = List.of("v1", "v1beta2", "v1alpha3");
+    private static final String FIRST_PAGE = "?limit=500";
+
+    private final ApiServer server;
+    private @Nullable String driverNamespace;
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    record Page<T>(Map<String, Object> metadata, @JsonProperty(required = true) List<T> items) {}
+
+    public Cluster(ApiServer server) {
+        this.server = server;
     }
 
-    /** The options are those of {@code kubectl get}. */
-    public <T extends HasMetadata> List<T> list(Class<T> type, String... options) {
-        return list(HasMetadata.getFullResourceName(type), type, options);
+    public ApiServer server() {
+        return server;
+    }
+
+    public static <T> T parse(String json, Class<T> type) {
+        return parse(json, (Type) type);
+    }
+
+    @SuppressWarnings("TypeParameterUnusedInFormals")
+    private static <T> T parse(String json, Type type) {
+        try {
+            T parsed = JSON.unmarshal(json, new TypeReference<T>() {
+                @Override
+                public Type getType() {
+                    return type;
+                }
+            });
+            return requireNonNull(parsed, "it is empty");
+        } catch (RuntimeException e) {
+            throw new RefusedException(
+                    "the server's answer cannot be read (%s); check the server's URL, and that kubectl npu is not older than the driver"
+                            .formatted(requireNonNullElse(e.getCause(), e).getMessage()));
+        }
+    }
+
+    /** The body at a path of the API. Use {@link ApiServer#get} to branch on its status. */
+    public String raw(String path) {
+        return server.get(path).orRefuse();
+    }
+
+    public <T extends HasMetadata> List<T> list(Class<T> type) {
+        return list(type, Query.CURRENT_NAMESPACE);
+    }
+
+    public <T extends HasMetadata> List<T> list(Class<T> type, Query query) {
+        return list(query.path(type, server), query, type);
+    }
+
+    /** The objects at the path of a collection, as any type that their JSON fits. */
+    public <T> List<T> list(String collection, Query selectors, Class<T> type) {
+        String path = collection + FIRST_PAGE + selectors.parameters();
+        return all(path, server.get(path), type);
+    }
+
+    /** The same with only one page in memory. */
+    public <T> void visit(String collection, Query selectors, Class<T> type, Consumer<T> action) {
+        String path = collection + FIRST_PAGE + selectors.parameters();
+        visitPages(path, server.get(path), type, action);
+    }
+
+    private <T> List<T> all(String path, Response first, Class<T> type) {
+        List<T> items = new ArrayList<>();
+        visitPages(path, first, type, items::add);
+        return items;
+    }
+
+    private <T> void visitPages(String path, Response first, Class<T> type, Consumer<T> action) {
+        Type pageType = TypeFactory.createDefaultInstance().constructParametricType(Page.class, type);
+        Response response = first;
+        while (true) {
+            Page<T> page = parse(response.orRefuse(), pageType);
+            page.items().forEach(action);
+            String next = page.metadata().getOrDefault("continue", "").toString();
+            if (next.isEmpty()) {
+                return;
+            }
+            response = server.get(path + Query.parameter("continue", next));
+        }
+    }
+
+    public <T extends HasMetadata> Optional<T> find(Class<T> type, String name) {
+        return find(type, name, Query.CURRENT_NAMESPACE);
+    }
+
+    public <T extends HasMetadata> Optional<T> find(Class<T> type, String name, Query where) {
+        Response response = server.get(path(type, name, where));
+        return response.isNotFound() ? Optional.empty() : Optional.of(parse(response.orRefuse(), type));
+    }
+
+    public String path(Class<? extends HasMetadata> type, String name, Query where) {
+        return path(type, where) + "/" + Query.segment(name);
+    }
+
+    public String path(Class<? extends HasMetadata> type, Query where) {
+        return where.path(type, server);
+    }
+
+    /** In the user's namespace, as are {@link #replace} and {@link #delete}. */
+    public <T extends HasMetadata> T create(Class<T> type, Object manifest) {
+        String path = path(type, Query.CURRENT_NAMESPACE);
+        return parse(server.send("POST", path, JSON.asJson(manifest)).orRefuse(), type);
+    }
+
+    public void replace(HasMetadata object) {
+        String path = path(object.getClass(), object.getMetadata().getName(), Query.CURRENT_NAMESPACE);
+        server.send("PUT", path, JSON.asJson(object)).orRefuse();
+    }
+
+    /** Succeeds if there is no such object. */
+    public void delete(Class<? extends HasMetadata> type, String name) {
+        Response response = server.send("DELETE", path(type, name, Query.CURRENT_NAMESPACE), "");
+        if (!response.isNotFound()) {
+            response.orRefuse();
+        }
     }
 
     public List<TaintRule> taintRules() {
-        return listIfServed("devicetaintrules.resource.k8s.io").stream()
+        return taintRules(GenericKubernetesResource.class).stream()
                 .flatMap(rule -> TaintRule.of(rule).stream())
                 .toList();
     }
 
+    public <T> List<T> taintRules(Class<T> type) {
+        return listIfServed("resource.k8s.io", TAINT_RULE_VERSIONS, "devicetaintrules", type);
+    }
+
     /** Volcano's, by {@code namespace/name}. */
     public Map<String, PodGroup> podGroups() {
-        return listIfServed("podgroups.scheduling.volcano.sh").stream().collect(toMap(Claims::key, PodGroup::of));
+        return listIfServed("scheduling.volcano.sh", List.of("v1beta1"), "podgroups", GenericKubernetesResource.class).stream()
+                .collect(toMap(Claims::key, PodGroup::of));
     }
 
     public List<ChipReservation> reservations() {
         return ReservationsFormat.read(driverConfig(ReservationsFormat.CONFIG_MAP));
     }
 
-    /** None where the cluster does not serve them, or the user may not read them. */
-    private List<GenericKubernetesResource> listIfServed(String resource) {
-        try {
-            return list(resource, GenericKubernetesResource.class, "--all-namespaces");
-        } catch (RefusedException e) {
-            return List.of();
+    /** None where the cluster serves none of the versions, or the user may not read them. */
+    private <T> List<T> listIfServed(String group, List<String> versions, String plural, Class<T> type) {
+        for (String version : versions) {
+            String path = "/apis/" + group + "/" + version + "/" + plural + FIRST_PAGE;
+            Response response = server.get(path);
+            if (!response.isNotFound()) {
+                return response.isForbidden() ? List.of() : all(path, response, type);
+            }
         }
-    }
-
-    private <T> List<T> list(String resource, Class<T> type, String... options) {
-        List<String> line = new ArrayList<>(List.of("get", resource, "--output=json"));
-        line.addAll(List.of(options));
-        return parse(kubectl.feed("", line), JsonNode.class)
-                .path("items")
-                .valueStream()
-                .map(item -> JSON.convertValue(item, type))
-                .toList();
-    }
-
-    /** Gets an object from the namespace of the flags or the kubeconfig, unless the options name another. */
-    public <T extends HasMetadata> Optional<T> find(Class<T> type, String name, String... options) {
-        List<String> line = new ArrayList<>(List.of("get", "--output=json", "--ignore-not-found"));
-        line.addAll(List.of(options));
-        line.addAll(List.of("--", HasMetadata.getFullResourceName(type), name));
-        return Optional.of(kubectl.feed("", line))
-                .filter(json -> !json.isBlank())
-                .map(json -> parse(json, type));
-    }
-
-    public String raw(String path) {
-        return kubectl.run("get", "--raw", path);
+        return List.of();
     }
 
     public List<NpuNode> npuNodes() {
-        try {
-            return list(NpuNode.class);
-        } catch (RefusedException e) {
-            throw isDriverApiMissing()
-                    ? new RefusedException("ascend-dra is not installed in this cluster; install its chart")
-                    : e;
+        String path = path(NpuNode.class, Query.ALL_NAMESPACES) + FIRST_PAGE;
+        Response response = server.get(path);
+        if (response.isNotFound()) {
+            throw new RefusedException("ascend-dra is not installed in this cluster; install its chart");
         }
-    }
-
-    /** False if API discovery fails too, so that the caller reports the original failure. */
-    private boolean isDriverApiMissing() {
-        try {
-            return parse(raw("/apis"), APIGroupList.class).getGroups().stream()
-                    .noneMatch(group -> Driver.NAME.equals(group.getName()));
-        } catch (RefusedException e) {
-            return false;
-        }
+        return all(path, response, NpuNode.class);
     }
 
     public List<ResourceSlice> slices() {
-        return list(ResourceSlice.class, "--field-selector=spec.driver=" + Driver.NAME);
+        return list(ResourceSlice.class, Query.ALL_NAMESPACES.withFields("spec.driver=" + Driver.NAME));
     }
 
     /** The pods of {@code kubelet-plugin} or {@code dra-controller}, wherever the chart is installed. */
     public List<Pod> driverPods(String component) {
         return list(
                 Pod.class,
-                "--namespace=" + driverNamespace(),
-                "--selector=app.kubernetes.io/name=ascend-dra,app.kubernetes.io/component=" + component);
+                Query.in(driverNamespace())
+                        .withLabels(CHART_LABEL + ",app.kubernetes.io/component=" + component));
     }
 
     /** The data of one of the chart's ConfigMaps; empty if it is not installed. */
     public Map<String, String> driverConfig(String name) {
-        String namespace = "--namespace=" + driverNamespace();
-        return find(ConfigMap.class, name, namespace).map(ConfigMap::getData).orElse(Map.of());
+        return find(ConfigMap.class, name, Query.in(driverNamespace()))
+                .map(ConfigMap::getData)
+                .orElse(Map.of());
     }
 
     public Settings settings() {
@@ -146,9 +241,12 @@ public record Cluster(Kubectl kubectl) {
      * Reads the namespace from a DeviceClass, which tenants cannot write. A ConfigMap of the same name in a tenant's
      * namespace must not set the prices.
      */
-    public String driverNamespace() {
-        return find(DeviceClass.class, "ascend-npu")
-                .map(found -> found.getMetadata().getAnnotations().get("meta.helm.sh/release-namespace"))
-                .orElse("ascend-dra");
+    public synchronized String driverNamespace() {
+        if (driverNamespace == null) {
+            driverNamespace = find(DeviceClass.class, "ascend-npu")
+                    .map(found -> found.getMetadata().getAnnotations().get("meta.helm.sh/release-namespace"))
+                    .orElse("ascend-dra");
+        }
+        return driverNamespace;
     }
 }

@@ -1,2 +1,2 @@
-/** Reads the cluster by running kubectl. */
+/** Reads and writes the cluster's objects through {@link io.ascenddra.cli.cluster.ApiServer}. */
 package io.ascenddra.cli.cluster;

@@ -1,5 +1,6 @@
 package io.ascenddra.cli.doctor;
 
+import java.io.StringWriter;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.input.Checks;
 import io.ascenddra.cli.cluster.Cluster;
@@ -54,14 +55,26 @@ public final class Doctor implements Callable<Integer> {
         }
         Checks.between("--wait", seconds, 1, 86_400);
         Facts facts = Facts.read(cluster);
-        List<Finding> findings = new ArrayList<>(ClusterChecks.of(facts));
-        findings.addAll(NodeChecks.of(facts));
+        List<Finding> findings = check(facts);
         if (node != null && image != null) {
             output.note("Running the smoke test on %s...".formatted(node));
-            findings.addAll(new Smoke(cluster, node, image, Duration.ofSeconds(seconds)).run(facts));
+            findings.addAll(new Smoke(cluster, node, image, Duration.ofSeconds(seconds), output::note).run(facts));
         }
         output.print(Map.of("findings", findings), out -> print(findings, out));
         return findings.stream().anyMatch(finding -> finding.result() == Finding.Result.FAIL) ? 1 : 0;
+    }
+
+    /** What the command prints without a smoke test. */
+    public static String report(Cluster cluster) {
+        StringWriter text = new StringWriter();
+        print(check(Facts.read(cluster)), new PrintWriter(text));
+        return text.toString();
+    }
+
+    private static List<Finding> check(Facts facts) {
+        List<Finding> findings = new ArrayList<>(ClusterChecks.of(facts));
+        findings.addAll(NodeChecks.of(facts));
+        return findings;
     }
 
     private static void print(List<Finding> findings, PrintWriter out) {

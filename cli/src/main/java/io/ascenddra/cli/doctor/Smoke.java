@@ -11,10 +11,12 @@ import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.cluster.PluginState;
+import io.ascenddra.cli.cluster.Query;
 import io.ascenddra.cli.why.Answer;
 import io.ascenddra.cli.why.PodDiagnosis;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,10 +25,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** Runs a card, a vNPU and a share on one node. Where chips are few, the pods run one after another. */
-record Smoke(Cluster cluster, String node, String image, Duration limit) {
+record Smoke(Cluster cluster, String node, String image, Duration limit, Consumer<String> warn) {
     private static final List<DeviceType> TYPES = List.of(DeviceType.CARD, DeviceType.PARTITION, DeviceType.SHARE);
     private static final Set<String> PERMANENT_FAILURES =
             Set.of("ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "CreateContainerError");
@@ -75,18 +79,13 @@ record Smoke(Cluster cluster, String node, String image, Duration limit) {
     }
 
     private List<Finding> runAndRemove(List<SmokePod> pods) throws InterruptedException {
-        List<String> removal =
-                new ArrayList<>(List.of("delete", "pods,resourceclaimtemplates", "--ignore-not-found", "--wait=false"));
-        pods.forEach(pod -> removal.add(pod.name()));
-        Thread onInterrupt = new Thread(() -> cluster.kubectl().feed("", removal));
-        Runtime.getRuntime().addShutdownHook(onInterrupt);
-        try {
-            pods.forEach(pod ->
-                    cluster.kubectl().feed(pod.manifests(node, image, limit), List.of("create", "--filename=-")));
+        try (SmokeObjects objects = new SmokeObjects(cluster, warn)) {
+            for (SmokePod pod : pods) {
+                JsonNode manifests = pod.manifests(node, image, limit);
+                objects.create(ResourceClaimTemplate.class, manifests.get(0));
+                objects.create(Pod.class, manifests.get(1));
+            }
             return judge(pods, Instant.now().plus(limit));
-        } finally {
-            Runtime.getRuntime().removeShutdownHook(onInterrupt);
-            cluster.kubectl().feed("", removal);
         }
     }
 
@@ -101,8 +100,8 @@ record Smoke(Cluster cluster, String node, String image, Duration limit) {
                 findings.add(Finding.fail(check, "its pod did not start. " + why.cause(), why.remedy()));
                 continue;
             }
-            List<String> log = cluster.kubectl()
-                    .run("logs", "--tail=200", smoke.name())
+            List<String> log = cluster.raw(
+                            cluster.path(Pod.class, smoke.name(), Query.CURRENT_NAMESPACE) + "/log?tailLines=200")
                     .lines()
                     .toList();
             List<SmokeCase.Run> runs = log.stream()

@@ -17,7 +17,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The manifests of one smoke test case: a pod and its ResourceClaimTemplate, which have the same name. */
 record SmokePod(String name, SmokeCase smokeCase) {
-    String manifests(String node, String image, Duration limit) {
+    /** The template, then the pod. */
+    JsonNode manifests(String node, String image, Duration limit) {
         JsonNode list = StrictReader.parse(resource("smoke.yaml").getBytes(UTF_8));
         ObjectNode template = (ObjectNode) list.at("/items/0");
         ObjectNode pod = (ObjectNode) list.at("/items/1");
@@ -34,7 +35,7 @@ record SmokePod(String name, SmokeCase smokeCase) {
                 .add(resource("probe.sh"))
                 .add("probe")
                 .add(resource("probe.py"));
-        return list.toString();
+        return list.get("items");
     }
 
     private void addRequest(ObjectNode devices) {

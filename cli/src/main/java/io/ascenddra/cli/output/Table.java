@@ -26,6 +26,10 @@ public final class Table {
         return text.replaceAll("[\\p{Cc}\\p{Cf}]", " ");
     }
 
+    public static String plainLines(String text) {
+        return String.join("\n", text.lines().map(Table::plain).toList());
+    }
+
     public void print(PrintWriter out) {
         int[] widths = new int[rows.get(0).size()];
         for (List<String> row : rows) {

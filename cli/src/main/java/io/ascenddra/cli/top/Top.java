@@ -2,6 +2,8 @@ package io.ascenddra.cli.top;
 
 import static java.util.Objects.requireNonNull;
 
+import io.ascenddra.cli.cluster.PluginApi;
+import io.ascenddra.api.usage.NodeUse;
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.NodeInfo;
 import io.ascenddra.allocation.device.NodeState;
@@ -54,7 +56,7 @@ public final class Top implements Runnable {
     public void run() {
         List<NpuNode> nodes = chosen(cluster.npuNodes());
         String namespace = cluster.driverNamespace();
-        PluginApi plugins = new PluginApi(cluster.kubectl(), namespace);
+        PluginApi plugins = new PluginApi(cluster.server(), namespace);
         List<ChipReservation> reservations = reservations();
         List<NodeState> states = statesOf(nodes);
         List<NodeRow> rows = new ForkJoinPool(PARALLELISM)
@@ -126,7 +128,7 @@ public final class Top implements Runnable {
         NodeReport report = node.report();
         if (report.phase() == NodeReport.Phase.SERVING) {
             try {
-                return NodeRow.of(node, plugins.usage(report.pluginPod()), reservations);
+                return NodeRow.of(node, plugins.read(report.pluginPod(), NodeUse.PATH, NodeUse.class), reservations);
             } catch (RefusedException e) {
                 unreachable.put(node.name(), requireNonNull(e.getMessage()));
             }

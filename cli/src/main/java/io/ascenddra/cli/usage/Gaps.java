@@ -14,6 +14,7 @@ import io.ascenddra.api.billing.NodeUsage;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.settings.Billing;
 import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.cluster.Query;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.time.Duration;
@@ -117,7 +118,7 @@ final class Gaps {
 
     /** The UIDs of those in use that a plugin has had time to report. */
     private Set<String> oldClaims(Cluster cluster) {
-        return cluster.list(ResourceClaim.class, "--all-namespaces").stream()
+        return cluster.list(ResourceClaim.class, Query.ALL_NAMESPACES).stream()
                 .filter(claim -> claim.getStatus() != null
                         && !claim.getStatus().getReservedFor().isEmpty())
                 .filter(claim -> createdAt(claim).isBefore(now.minus(USUAL_DELAY)))

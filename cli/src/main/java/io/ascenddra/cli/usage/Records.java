@@ -10,6 +10,7 @@ import io.ascenddra.api.billing.NpuUsage;
 import io.ascenddra.api.billing.UsageLabels;
 import io.ascenddra.api.settings.Billing;
 import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.cluster.Query;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -35,7 +36,7 @@ record Records(List<NpuUsage> objects) {
     }
 
     private static List<NpuUsage> list(Cluster cluster, String... selectors) {
-        return cluster.list(NpuUsage.class, "--selector=" + String.join(",", selectors));
+        return cluster.list(NpuUsage.class, Query.ALL_NAMESPACES.withLabels(String.join(",", selectors)));
     }
 
     /** Daily records that are not stored, as if they were. They replace those of their names. */

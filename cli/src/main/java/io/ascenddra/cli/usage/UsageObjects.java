@@ -1,12 +1,10 @@
 package io.ascenddra.cli.usage;
 
-import io.ascenddra.api.Serialization;
 import io.ascenddra.api.billing.BillingFormat;
 import io.ascenddra.api.billing.BillingRecord;
 import io.ascenddra.api.billing.NpuUsage;
 import io.ascenddra.api.billing.PriceHistory;
 import io.ascenddra.cli.cluster.Cluster;
-import java.util.List;
 import java.util.Optional;
 
 /** Reads the price history, and writes the NpuUsage objects that an administrator's commands change. */
@@ -24,9 +22,11 @@ record UsageObjects(Cluster cluster) {
     void write(BillingRecord record, Optional<NpuUsage> replaced) {
         String version = replaced.map(object -> object.getMetadata().getResourceVersion())
                 .orElse(null);
-        cluster.kubectl()
-                .feed(
-                        Serialization.create().asJson(BillingFormat.write(record, version)),
-                        List.of(replaced.isEmpty() ? "create" : "replace", "--validate=false", "--filename=-"));
+        NpuUsage object = BillingFormat.write(record, version);
+        if (replaced.isEmpty()) {
+            cluster.create(NpuUsage.class, object);
+        } else {
+            cluster.replace(object);
+        }
     }
 }

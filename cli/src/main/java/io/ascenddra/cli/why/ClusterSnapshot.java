@@ -18,6 +18,7 @@ import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.cluster.PluginState;
+import io.ascenddra.cli.cluster.Query;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
@@ -54,7 +55,7 @@ record ClusterSnapshot(
                         .path("gitVersion")
                         .asString("")));
         Map<String, Set<AllocatedDevice>> allocations = new HashMap<>();
-        Map<String, NpuClaim> claims = cluster.list(ResourceClaim.class, "--all-namespaces").stream()
+        Map<String, NpuClaim> claims = cluster.list(ResourceClaim.class, Query.ALL_NAMESPACES).stream()
                 .map(NpuClaim::of)
                 .collect(toMap(NpuClaim::key, claim -> claim));
         claims.values()

@@ -12,6 +12,7 @@ import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.cluster.Query;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodResourceClaim;
@@ -140,8 +141,8 @@ public record PodDiagnosis(Cluster cluster, Pod pod) {
         return cluster
                 .list(
                         Event.class,
-                        "--field-selector=type=Warning,involvedObject.uid="
-                                + pod.getMetadata().getUid())
+                        Query.CURRENT_NAMESPACE.withFields("type=Warning,involvedObject.uid="
+                                + pod.getMetadata().getUid()))
                 .stream()
                 .filter(event -> requireNonNullElse(event.getReason(), "").matches("Npu.*|Failed(?!Scheduling).*"))
                 .max(comparing(event -> requireNonNullElse(

@@ -13,6 +13,7 @@ import io.ascenddra.allocation.request.PodInfo;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.cluster.Query;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import java.time.Instant;
@@ -63,10 +64,10 @@ record PriorityAdvice(Cluster cluster, ClusterSnapshot snapshot) {
 
     private RoomFinder finder() {
         ClusterPods pods = new ClusterPods(
-                cluster.list(Pod.class, "--all-namespaces").stream()
+                cluster.list(Pod.class, Query.ALL_NAMESPACES).stream()
                         .flatMap(pod -> PodInfo.of(pod).stream())
                         .toList(),
-                cluster.list(PodDisruptionBudget.class, "--all-namespaces").stream()
+                cluster.list(PodDisruptionBudget.class, Query.ALL_NAMESPACES).stream()
                         .map(DisruptionBudget::of)
                         .toList(),
                 cluster.podGroups(),

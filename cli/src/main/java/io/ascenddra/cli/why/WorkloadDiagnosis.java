@@ -5,6 +5,7 @@ import static java.util.Comparator.comparing;
 import io.ascenddra.allocation.request.LabelSelectors;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.cluster.Query;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.LabelSelector;
@@ -72,8 +73,8 @@ record WorkloadDiagnosis(Cluster cluster) {
         return cluster
                 .list(
                         Event.class,
-                        "--field-selector=involvedObject.uid="
-                                + workload.getMetadata().getUid())
+                        Query.CURRENT_NAMESPACE.withFields(
+                                "involvedObject.uid=" + workload.getMetadata().getUid()))
                 .stream()
                 .filter(event -> event.getLastTimestamp() != null
                         && Stream.of("FailedCreate", "SuccessfulCreate")

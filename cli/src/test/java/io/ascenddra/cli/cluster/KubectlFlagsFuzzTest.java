@@ -18,10 +18,10 @@ class KubectlFlagsFuzzTest {
     }
 
     @Property(seed = "1", tries = 100)
-    void aValueReachesKubectlUnchangedAsOneArgument(@ForAll("values") String value) {
+    void aValueIsTakenLiterally(@ForAll("values") String value) {
         KubectlFlags flags = new KubectlFlags();
         Main.commandLine(flags, new FakeCluster()).parseArgs("--context=" + value, "top", "--as-group=" + value);
-        assertThat(flags.arguments())
-                .containsExactly("--context=" + value, "--as-group=" + value, "--request-timeout=1m");
+        assertThat(flags.context().orElse("")).isEqualTo(value);
+        assertThat(flags.userFields().at("/as-groups/0").asString()).isEqualTo(value);
     }
 }

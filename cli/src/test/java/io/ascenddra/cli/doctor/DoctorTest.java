@@ -110,7 +110,10 @@ class DoctorTest {
 
     @Test
     void theVendorsRuntimeAsANodesDefaultFails() {
-        String status = Cluster.parse(cluster.run("get", "npunodes", "node-2"), JsonNode.class)
+        String status = Cluster.parse(
+                        cluster.get("/apis/npu.ascend-dra.io/v1/npunodes/node-2")
+                                .body(),
+                        JsonNode.class)
                 .get("status")
                 .toString();
         cluster.put(

@@ -1,5 +1,6 @@
 package io.ascenddra.cli.usage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.Fixtures;
@@ -9,18 +10,20 @@ import io.ascenddra.api.billing.BillingRecord;
 import io.ascenddra.api.billing.NpuUsage;
 import io.ascenddra.cli.FakeCluster;
 import io.ascenddra.cli.Main;
-import io.ascenddra.cli.cluster.Kubectl;
+import io.ascenddra.cli.cluster.ApiServer;
 import io.ascenddra.cli.cluster.KubectlFlags;
+import io.ascenddra.cli.cluster.Response;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.URLDecoder;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
 /** A {@link FakeCluster} with usage records and a Prometheus behind the Service {@code mon/prom:9090}. */
-final class BilledCluster implements Kubectl {
+final class BilledCluster implements ApiServer {
     private static final KubernetesSerialization JSON = Serialization.create();
 
     final FakeCluster rest = new FakeCluster("node-1");
@@ -36,13 +39,7 @@ final class BilledCluster implements Kubectl {
     }
 
     FakeCluster.Result npu(String line) {
-        StringWriter out = new StringWriter();
-        StringWriter err = new StringWriter();
-        int exitCode = Main.commandLine(new KubectlFlags(), this)
-                .setOut(new PrintWriter(out))
-                .setErr(new PrintWriter(err))
-                .execute(line.split(" "));
-        return new FakeCluster.Result(exitCode, out.toString(), err.toString());
+return FakeCluster.npu(this, line.split(" "));
     }
 
     /** The rows of a bill in CSV. */
@@ -53,28 +50,31 @@ final class BilledCluster implements Kubectl {
     }
 
     @Override
-    public String feed(String input, List<String> arguments) {
-        String last = arguments.get(arguments.size() - 1);
-        if (!input.isEmpty()) {
-            NpuUsage object = JSON.unmarshal(input, NpuUsage.class);
-            assertThat(arguments.get(0))
-                    .isEqualTo(objects.put(object.getMetadata().getName(), object) == null ? "create" : "replace");
-            return "";
+    public String namespace() {
+        return rest.namespace();
+    }
+
+    @Override
+    public Response send(String method, String path, String body) {
+        if (!body.isEmpty()) {
+            NpuUsage object = JSON.unmarshal(body, NpuUsage.class);
+            assertThat(method).isEqualTo(objects.put(object.getMetadata().getName(), object) == null ? "POST" : "PUT");
+            return new Response(200, body);
         }
-        if (last.contains("/proxy/api/v1/query")) {
-            return prometheus.apply(last);
+        if (path.contains("/proxy/api/v1/query")) {
+            return new Response(200, prometheus.apply(path));
         }
-        if (!arguments.contains("npuusages.npu.ascend-dra.io")) {
-            return rest.feed(input, arguments);
+        if (!path.contains("/npuusages")) {
+            return rest.send(method, path, body);
         }
-        if (last.startsWith("--selector=")) {
-            String selector = last.substring("--selector=".length());
-            return JSON.asJson(Map.of(
-                    "items",
-                    objects.values().stream()
-                            .filter(object -> Fixtures.selects(selector, object))
-                            .toList()));
+        if (path.contains("labelSelector=")) {
+            String selector = URLDecoder.decode(path.replaceFirst(".*labelSelector=", ""), UTF_8);
+            List<NpuUsage> items = objects.values().stream()
+                    .filter(object -> Fixtures.selects(selector, object))
+                    .toList();
+            return new Response(200, JSON.asJson(Map.of("items", items)));
         }
-        return objects.containsKey(last) ? JSON.asJson(objects.get(last)) : "";
+        NpuUsage found = objects.get(path.substring(path.lastIndexOf('/') + 1));
+        return found == null ? new Response(404, "") : new Response(200, JSON.asJson(found));
     }
 }

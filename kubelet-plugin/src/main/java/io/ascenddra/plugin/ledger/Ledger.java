@@ -27,6 +27,9 @@ import java.util.stream.Stream;
  * disk before its method returns. Only one thread may write at a time; any thread may read.
  */
 public final class Ledger implements AutoCloseable {
+    static final String FOLDER = "ledger";
+    static final String DAMAGED_FOLDER = "damaged";
+
     private static final String EXTENSION = ".json";
     private static final String DRAFT = "draft";
 
@@ -60,7 +63,7 @@ public final class Ledger implements AutoCloseable {
     }
 
     private static Ledger open(Path stateDir) throws IOException {
-        Path folder = Files.createDirectories(stateDir.resolve("ledger"));
+        Path folder = Files.createDirectories(stateDir.resolve(FOLDER));
         return new Ledger(folder, FileChannel.open(stateDir.resolve("ledger.lock"), CREATE, WRITE));
     }
 
@@ -73,7 +76,7 @@ public final class Ledger implements AutoCloseable {
 
     /** Whether the folder has a ledger with any claim in it. Takes no lock. */
     public static boolean hasEntries(Path stateDir) {
-        String[] names = stateDir.resolve("ledger").toFile().list((folder, name) -> name.endsWith(EXTENSION));
+        String[] names = stateDir.resolve(FOLDER).toFile().list((folder, name) -> name.endsWith(EXTENSION));
         return names != null && names.length > 0;
     }
 
@@ -104,7 +107,7 @@ public final class Ledger implements AutoCloseable {
     /** Replaces or removes a lost entry, and keeps its old file in the folder {@code damaged} for inspection. */
     public void replaceLost(String uid, Optional<Entry> rebuilt) throws IOException {
         if (Files.exists(file(uid), LinkOption.NOFOLLOW_LINKS)) {
-            Path kept = Files.createDirectories(folder.resolveSibling("damaged"))
+            Path kept = Files.createDirectories(folder.resolveSibling(DAMAGED_FOLDER))
                     .resolve(uid + "." + System.currentTimeMillis());
             if (Files.isDirectory(file(uid))) {
                 Files.move(file(uid), kept);

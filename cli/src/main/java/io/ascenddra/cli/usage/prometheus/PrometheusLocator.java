@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.cluster.Query;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
 import java.io.IOException;
@@ -42,7 +43,7 @@ public final class PrometheusLocator {
     private static RefusedException askWhere(Cluster cluster) {
         return new RefusedException(
                 cluster
-                        .list(Service.class, "--all-namespaces", "--field-selector=metadata.name=prometheus-operated")
+                        .list(Service.class, Query.ALL_NAMESPACES.withFields("metadata.name=prometheus-operated"))
                         .stream()
                         .map(service -> "; the cluster has " + Claims.key(service) + ":9090")
                         .collect(joining("", "--import needs --prometheus, with a URL or NAMESPACE/SERVICE:PORT", "")));
@@ -60,8 +61,7 @@ public final class PrometheusLocator {
         String scheme = requireNonNullElse(service.group("scheme"), "");
         List<EndpointSlice> slices = cluster.list(
                 EndpointSlice.class,
-                "--namespace=" + namespace,
-                "--selector=kubernetes.io/service-name=" + service.group("name"));
+                Query.in(namespace).withLabels("kubernetes.io/service-name=" + service.group("name")));
         List<String> targets =
                 slices.stream().mapToInt(slice -> slice.getEndpoints().size()).sum() > 1
                         ? pods(slices, portName(service, cluster))
@@ -77,7 +77,7 @@ public final class PrometheusLocator {
 
     private static String portName(Matcher service, Cluster cluster) {
         String port = service.group("port");
-        return cluster.find(Service.class, service.group("name"), "--namespace=" + service.group("namespace")).stream()
+        return cluster.find(Service.class, service.group("name"), Query.in(service.group("namespace"))).stream()
                 .flatMap(found -> found.getSpec().getPorts().stream())
                 .filter(found -> port.equals(found.getName())
                         || port.equals(found.getPort().toString()))

@@ -1,0 +1,77 @@
+package io.ascenddra.cli.connection;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.ascenddra.api.RefusedException;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.okhttp.OkHttpClientFactory;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import okhttp3.HttpUrl;
+import okhttp3.OkHttpClient;
+
+/** Builds fabric8's HTTP client for a target and one credential. */
+final class Clients {
+    private Clients() {}
+
+    static HttpClient of(Target target, Credential credential, Environment environment) {
+        Config config = Config.empty();
+        config.setMasterUrl(target.url().toString());
+        config.setUserAgent("kubectl-npu");
+        // fabric8 would also repeat a request that has timed out, or that has created an object.
+        config.setRequestRetryBackoffLimit(0);
+        config.setOauthToken(credential.token().orElse(""));
+        if (target.url().isHttps()) {
+            target.user().text("username").ifPresent(config::setUsername);
+            target.user().text("password").ifPresent(config::setPassword);
+        }
+        impersonate(config, target.user());
+        setProxy(config, target, environment);
+        Tls tls = new Tls(target.cluster(), credential);
+        HttpClient.Factory factory = new OkHttpClientFactory() {
+ @Override
+ protected void additionalConfig(OkHttpClient.Builder http) { tls.applyTo(http); }
+};
+try { return factory.newBuilder(config).build();
+        } catch (KubernetesClientException | IllegalArgumentException e) {
+            throw new RefusedException("cannot set up the connection (%s); check proxy-url and HTTPS_PROXY"
+                    .formatted(Objects.requireNonNullElse(e.getCause(), e).getMessage()));
+        }
+    }
+
+    private static void impersonate(Config config, Section user) {
+        if (user.text("as").isEmpty() && !user.texts("as-groups").isEmpty()) {
+            throw new RefusedException("--as-group needs a user; add --as");
+        }
+        user.text("as").ifPresent(config.getRequestConfig()::setImpersonateUsername);
+        config.getRequestConfig().setImpersonateGroups(user.texts("as-groups").toArray(String[]::new));
+        Section extras = user.part("as-user-extra");
+        config.getRequestConfig()
+                .setImpersonateExtras(extras.fields().propertyNames().stream()
+                        .collect(toMap(key -> URLEncoder.encode(key, StandardCharsets.UTF_8), extras::texts)));
+    }
+
+    /** As in kubectl, the variables do not apply to a loopback address, and {@code NO_PROXY} not to a proxy-url. */
+    private static void setProxy(Config config, Target target, Environment environment) {
+        HttpUrl url = target.url();
+        Optional<String> proxy = target.cluster().text("proxy-url");
+        if (proxy.isEmpty() && !url.host().matches("localhost|127[.][0-9.]+|::1")) {
+            proxy = url.isHttps()
+                    ? environment.get("HTTPS_PROXY", "https_proxy")
+                    : environment.get("HTTP_PROXY", "http_proxy");
+            config.setNoProxy(environment.get("NO_PROXY", "no_proxy").stream()
+                    .flatMap(list -> Stream.of(list.split(",")))
+                    .map(String::strip)
+                    .filter(entry -> !entry.isEmpty())
+                    .map(entry -> entry.replaceFirst("^[*]", "").replaceFirst(":" + url.port() + "$", ""))
+                    .toArray(String[]::new));
+        }
+        proxy.map(address -> address.contains("://") ? address : "http://" + address)
+                .ifPresent(url.isHttps() ? config::setHttpsProxy : config::setHttpProxy);
+    }
+}
