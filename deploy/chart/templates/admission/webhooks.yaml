@@ -8,6 +8,7 @@ webhooks:
   {{- include "ascend-dra.translatingWebhooks" . | nindent 2 }}
   {{- include "ascend-dra.volcanoWebhook" . | nindent 2 }}
   {{- include "ascend-dra.steeringWebhook" . | nindent 2 }}
+  {{- include "ascend-dra.queryWebhook" . | nindent 2 }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration

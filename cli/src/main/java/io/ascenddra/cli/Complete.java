@@ -27,7 +27,9 @@ final class Complete implements Runnable {
     private static final Map<String, Class<? extends HasMetadata>> BEFORE_A_NAME = Map.of(
             "why",
             Pod.class,
-            "support-bundle", Node.class, "top",
+            "support-bundle",
+            Node.class,
+            "top",
             Node.class,
             "--smoke",
             Node.class,

@@ -2,8 +2,8 @@ package io.ascenddra.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.ascenddra.cli.bundle.SupportBundle;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.cli.bundle.SupportBundle;
 import io.ascenddra.cli.cluster.ApiServer;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.cluster.KubectlFlags;
@@ -53,7 +53,7 @@ public final class Main {
                 .addSubcommand(new Why(cluster))
                 .addSubcommand(new Doctor(cluster))
                 .addSubcommand(new SupportBundle(cluster))
-.addSubcommand(new Usage(cluster, flags))
+                .addSubcommand(new Usage(cluster, flags))
                 .addSubcommand(new Reprice(cluster))
                 .addSubcommand(new Convert(cluster))
                 .addSubcommand(new Complete(cluster))

@@ -142,8 +142,8 @@ public final class FakeCluster implements ApiServer {
     }
 
     public Result npu(String... arguments) {
- return npu(this, arguments);
-}
+        return npu(this, arguments);
+    }
 
     public static Result npu(ApiServer server, String... arguments) {
         StringWriter out = new StringWriter();

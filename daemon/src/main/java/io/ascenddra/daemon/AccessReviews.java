@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.api.model.authentication.TokenReviewStatus;
 import io.fabric8.kubernetes.api.model.authentication.UserInfo;
 import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReview;
 import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder;
+import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewSpecBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
@@ -14,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 
 /** Asks the API server whose a token is, and whether that user may get a path. It remembers who was allowed. */
-final class AccessReviews {
+public final class AccessReviews {
     private static final Duration FRESH = Duration.ofMinutes(2);
 
     /** While the API server does not answer, a known scraper still gets the metrics that show the outage. */
@@ -75,22 +76,35 @@ final class AccessReviews {
                 || !identity.getAudiences().containsAll(request.audiences())) {
             return Verdict.UNAUTHENTICATED;
         }
-        UserInfo user = identity.getUser();
-        SubjectAccessReview access = client.authorization()
-                .v1()
-                .subjectAccessReview()
-                .create(new SubjectAccessReviewBuilder()
-                        .withNewSpec()
-                        .withUser(user.getUsername())
+        SubjectAccessReviewSpecBuilder access =
+                new SubjectAccessReviewSpecBuilder().withNewNonResourceAttributes(request.path(), "get");
+        return allows(client, identity.getUser(), access) ? Verdict.ALLOWED : Verdict.FORBIDDEN;
+    }
+
+    public static boolean mayListAllPods(KubernetesClient client, UserInfo user) {
+        return allows(
+                client,
+                user,
+                new SubjectAccessReviewSpecBuilder()
+                        .withNewResourceAttributes()
+                        .withResource("pods")
+                        .withVerb("list")
+                        .endResourceAttributes());
+    }
+
+    private static boolean allows(KubernetesClient client, UserInfo user, SubjectAccessReviewSpecBuilder access) {
+        SubjectAccessReview review = new SubjectAccessReviewBuilder()
+                .withSpec(access.withUser(user.getUsername())
                         .withUid(user.getUid())
                         .withGroups(user.getGroups())
                         .withExtra(user.getExtra())
-                        .withNewNonResourceAttributes()
-                        .withPath(request.path())
-                        .withVerb("get")
-                        .endNonResourceAttributes()
-                        .endSpec()
-                        .build());
-        return Boolean.TRUE.equals(access.getStatus().getAllowed()) ? Verdict.ALLOWED : Verdict.FORBIDDEN;
+                        .build())
+                .build();
+        return Boolean.TRUE.equals(client.authorization()
+                .v1()
+                .subjectAccessReview()
+                .create(review)
+                .getStatus()
+                .getAllowed());
     }
 }

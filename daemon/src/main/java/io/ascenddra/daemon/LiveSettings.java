@@ -37,8 +37,9 @@ public final class LiveSettings implements Supplier<Settings> {
         version = readVersion();
         SettingsFile.Usable usable = SettingsFile.readUsable(file);
         current = usable.settings();
-        usable.priceError().ifPresent(error ->
-                report(new Problem("InvalidPrices", "running with no prices; correct settings.prices: " + error)));
+        usable.priceError()
+                .ifPresent(error -> report(
+                        new Problem("InvalidPrices", "running with no prices; correct settings.prices: " + error)));
     }
 
     @Override
@@ -79,7 +80,8 @@ public final class LiveSettings implements Supplier<Settings> {
                 LOG.info("settings other than health and prices have changed; they apply after a restart");
             }
         } catch (RefusedException e) {
-            report(new Problem("InvalidSettings", "keeping the previous settings; correct the new ones: " + e.getMessage()));
+            report(new Problem(
+                    "InvalidSettings", "keeping the previous settings; correct the new ones: " + e.getMessage()));
         }
     }
 

@@ -59,7 +59,8 @@ public final class Logging extends ContextAwareBase implements Configurator {
         // The libraries' debug output can hold whole requests, with their tokens.
         root.setLevel(atLeast(Level.INFO, level));
         loggers.getLogger("io.fabric8").setLevel(atLeast(Level.WARN, level));
-        loggers.getLogger("io.fabric8.kubernetes.client.dsl.internal.VersionUsageUtils").setLevel(Level.ERROR);
+        loggers.getLogger("io.fabric8.kubernetes.client.dsl.internal.VersionUsageUtils")
+                .setLevel(Level.ERROR);
     }
 
     private static Level atLeast(Level lowest, Level level) {

@@ -1,6 +1,5 @@
 package io.ascenddra.daemon;
 
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import com.sun.net.httpserver.HttpsConfigurator;
@@ -14,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;

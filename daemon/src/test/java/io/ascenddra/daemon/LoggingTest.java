@@ -22,11 +22,15 @@ class LoggingTest {
         String awkward = "a \"pod\"\n\\ \u001b 昇腾";
 
         List<JsonNode> lines = linesOf(Threshold.INFO, Format.JSON, () -> {
-            LOG.warn("about {}", awkward, new IllegalStateException("the\ncause"));
-            java.util.logging.Logger.getLogger("io.grpc").warning("from a library");
-        }).stream().map(JsonMapper.shared()::readTree).toList();
+                    LOG.warn("about {}", awkward, new IllegalStateException("the\ncause"));
+                    java.util.logging.Logger.getLogger("io.grpc").warning("from a library");
+                })
+                .stream()
+                .map(JsonMapper.shared()::readTree)
+                .toList();
 
-        assertThat(lines).map(line -> line.path("formattedMessage").asString())
+        assertThat(lines)
+                .map(line -> line.path("formattedMessage").asString())
                 .containsExactly("about " + awkward, "from a library");
         assertThat(lines.get(0).path("level").asString()).isEqualTo("WARN");
         assertThat(lines.get(0).at("/throwable/message").asString()).isEqualTo("the\ncause");
@@ -40,9 +44,15 @@ class LoggingTest {
             LoggerFactory.getLogger("okhttp3").debug("a request");
         };
 
-        assertThat(linesOf(Threshold.WARN, Format.TEXT, logs)).singleElement().asString()
+        assertThat(linesOf(Threshold.WARN, Format.TEXT, logs))
+                .singleElement()
+                .asString()
                 .matches("\\d{4}-\\S+ WARN LoggingTest - trouble");
-        assertThat(linesOf(Threshold.DEBUG, Format.TEXT, logs)).hasSize(2).first().asString().endsWith("detail");
+        assertThat(linesOf(Threshold.DEBUG, Format.TEXT, logs))
+                .hasSize(2)
+                .first()
+                .asString()
+                .endsWith("detail");
     }
 
     /** Without what the threads of other tests log. */
@@ -57,6 +67,9 @@ class LoggingTest {
             System.setErr(original);
             Logging.set(Threshold.INFO, Format.TEXT);
         }
-        return captured.toString(UTF_8).lines().filter(line -> line.matches(".*(LoggingTest|io.grpc|okhttp3).*")).toList();
+        return captured.toString(UTF_8)
+                .lines()
+                .filter(line -> line.matches(".*(LoggingTest|io.grpc|okhttp3).*"))
+                .toList();
     }
 }

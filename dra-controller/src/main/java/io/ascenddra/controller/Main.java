@@ -1,8 +1,5 @@
 package io.ascenddra.controller;
 
-import io.ascenddra.daemon.LiveSettings;
-import java.util.Optional;
-import io.ascenddra.controller.plugins.NodeLabeler;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.billing.BillingReconciler;
 import io.ascenddra.controller.cache.ClusterCache;
@@ -16,8 +13,10 @@ import io.ascenddra.controller.events.NodeEventReporter;
 import io.ascenddra.controller.extender.ExtenderServer;
 import io.ascenddra.controller.extender.NodeScorer;
 import io.ascenddra.controller.metrics.ControllerMetrics;
+import io.ascenddra.controller.plugins.NodeLabeler;
 import io.ascenddra.controller.plugins.PluginDownReporter;
 import io.ascenddra.controller.priority.PriorityReconciler;
+import io.ascenddra.controller.query.Queries;
 import io.ascenddra.controller.quota.QuotaAdmission;
 import io.ascenddra.controller.quota.QuotaStatusReconciler;
 import io.ascenddra.controller.slices.GateRemover;
@@ -39,10 +38,12 @@ import io.ascenddra.daemon.Daemon;
 import io.ascenddra.daemon.EventRecorder;
 import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.daemon.HealthServer;
+import io.ascenddra.daemon.LiveSettings;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import picocli.CommandLine.Command;
@@ -100,8 +101,7 @@ public final class Main extends Daemon {
         live.onProblem(problem ->
                 events.send(EventSpec.warning(EventSpec.pod(namespace, pod, ""), problem.reason(), problem.message())));
         SkippedObjects skipped = new SkippedObjects(events::send);
-        ClusterCache cache =
-                new ClusterCache(client, namespace, live, FeatureDetector.start(client), skipped);
+        ClusterCache cache = new ClusterCache(client, namespace, live, FeatureDetector.start(client), skipped);
         QuotaAdmission quotas = new QuotaAdmission(client, namespace, settings, cache, skipped);
         ClaimTemplates templates = new ClaimTemplates(client, skipped);
         if (!scoringToken.isEmpty()) {
@@ -110,12 +110,19 @@ public final class Main extends Daemon {
                     scoringToken,
                     new NodeScorer(cache.resolver(), cache::node, cache.claims()::get));
         }
-        CertificateReconciler certificates = CertificateReconciler.keep(client.getConfiguration(), namespace, certificateSecret);
+        CertificateReconciler certificates =
+                CertificateReconciler.keep(client.getConfiguration(), namespace, certificateSecret);
         TlsServer.start(
                 new InetSocketAddress(httpsPort),
                 certificates,
                 certificates::acceptsToken,
-                Webhooks.routes(settings, client, cache, quotas, templates));
+                Webhooks.routes(
+                        settings,
+                        client,
+                        cache,
+                        quotas,
+                        templates,
+                        new Queries(client, namespace, live, cache, quotas::refusalOf)));
         health.markReady();
         lead(live, client, cache, skipped, events, quotas);
         new TranslatedPodReconciler(client, cache, templates, skipped).start();
@@ -165,7 +172,8 @@ public final class Main extends Daemon {
             TimeUnit.NANOSECONDS.sleep(Math.min(4 * (System.nanoTime() - began), LONGEST_PAUSE.toNanos()));
             return delay;
         });
-        priorities.start(QueueGate.start(client, settings, cache.claims(), skipped, events::send)::groups);
+        QueueGate.start(client, settings, cache.claims(), cache.pods().groups(), skipped, events::send);
+        priorities.start();
         BillingReconciler.start(client, live, cache, skipped);
         new NodeLabeler(client, cache, skipped).start();
         new QuotaStatusReconciler(client, quotas, skipped).start();

@@ -1,9 +1,9 @@
 package io.ascenddra.plugin;
 
-import java.util.function.Supplier;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.daemon.ControlLoop;
 import java.time.Duration;
+import java.util.function.Supplier;
 
 /** Creates the plugin's control loops, with a stall limit that no single slow step can reach. */
 record ControlLoops(Supplier<Settings.Health> health) {
@@ -14,6 +14,7 @@ record ControlLoops(Supplier<Settings.Health> health) {
 
     /** A hung HDK call is left to the watchdog, which restarts the plugin after twice {@code hangSeconds}. */
     ControlLoop create(String name) {
-        return new ControlLoop(name, () -> LONGEST_STEP.plusSeconds(2L * health.get().hangSeconds()));
+        return new ControlLoop(
+                name, () -> LONGEST_STEP.plusSeconds(2L * health.get().hangSeconds()));
     }
 }

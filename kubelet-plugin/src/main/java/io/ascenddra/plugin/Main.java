@@ -1,12 +1,10 @@
 package io.ascenddra.plugin;
 
-import io.ascenddra.daemon.LiveSettings;
 import static java.util.Objects.requireNonNull;
 
-import io.ascenddra.plugin.ledger.LedgerExport;
-import io.ascenddra.api.node.LedgerFiles;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.Serialization;
+import io.ascenddra.api.node.LedgerFiles;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.settings.Settings;
@@ -14,6 +12,7 @@ import io.ascenddra.daemon.ApiClients;
 import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.Daemon;
 import io.ascenddra.daemon.HealthServer;
+import io.ascenddra.daemon.LiveSettings;
 import io.ascenddra.hdk.Hdk;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.health.Watchdog;
@@ -21,6 +20,7 @@ import io.ascenddra.plugin.host.DriverFiles;
 import io.ascenddra.plugin.host.HostRoot;
 import io.ascenddra.plugin.kubelet.KubeletSockets;
 import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.ledger.LedgerExport;
 import io.ascenddra.plugin.recovery.StateDirMove;
 import io.ascenddra.plugin.report.NodePoller;
 import io.ascenddra.plugin.report.NpuNodeWriter;

@@ -68,7 +68,6 @@ record Plugin(
         new LedgerRecovery(ledger, hardware, claimSource, new AllocationResolver(node, hardware::chips, settings))
                 .loadLedger(writer::readPrepared);
 
-        Path stateDir = Path.of(settings.stateDir());
         ControlLoop healthLoop = loops.create("health");
         Runnable onChange = () -> {
             reporter.refresh();
@@ -86,7 +85,7 @@ record Plugin(
                 metering.meter(),
                 hardware.hdk().sensors(),
                 monitor::chips,
-                ShareSampler.of(stateDir, ledger, events::send, InstantSource.system()));
+                ShareSampler.of(Path.of(settings.stateDir()), ledger, events::send, InstantSource.system()));
         ControlLoop claimsLoop = loops.create("claims");
         // The reconciler can wait for the preparer's lock behind many of the kubelet's calls, so those count as
         // progress.

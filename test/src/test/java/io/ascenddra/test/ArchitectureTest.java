@@ -66,7 +66,8 @@ class ArchitectureTest {
             translation | cache
             priority    | cache metrics
             volcano     | cache quota
-            webhook     | cache quota translation volcano
+            query       | cache
+            webhook     | cache query quota translation volcano
             """)
     void aControllerPackageUsesOnlyTheOthersThatItNeeds(String name, String allowed) {
         useOnly(name, "controller.", allowed);

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,10 +54,15 @@ public record ChipReservation(
 
     /** What a user is told, as a sentence with no full stop. */
     public String describe() {
+        return describe(Joiner.on(", ")::join);
+    }
+
+    /** The same, with the victims as {@code names} gives them. */
+    public String describe(Function<List<PodRef>, String> names) {
         String verb = chips.size() == 1 ? "is" : "are";
         String place = "%s %s of %s %s reserved for "
                 .formatted(chips.size() == 1 ? "chip" : "chips", Joiner.on(", ").join(chips), node, verb);
-        String others = Joiner.on(", ").join(victims);
+        String others = names.apply(victims);
         return place
                 + switch (phase) {
                     case WAITING -> "pod %s, which waits for the pods there to end".formatted(pod);

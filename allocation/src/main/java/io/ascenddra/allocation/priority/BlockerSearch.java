@@ -1,6 +1,5 @@
 package io.ascenddra.allocation.priority;
 
-import java.util.HashSet;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
 
@@ -16,6 +15,7 @@ import io.ascenddra.api.device.DeviceName;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -107,7 +107,7 @@ final class BlockerSearch {
             if ((best == null || rank <= best.cost().rank())
                     && fitWithout(allowed).isPresent()) {
                 exact = allowed.size() <= MOST_FOR_EXACT;
- if (!exact) {
+                if (!exact) {
                     searchChipByChip(allowed);
                 }
                 search(allowed);
@@ -128,11 +128,13 @@ final class BlockerSearch {
                 .sorted(comparing(chip -> Cost.of(byChip.get(chip))))
                 .toList();
         Set<Set<Candidate>> searched = new HashSet<>();
-for (int first : cheapestFirst) {
+        for (int first : cheapestFirst) {
             Set<Candidate> removed = Sets.newIdentityHashSet();
             for (int chip : Iterables.concat(List.of(first), cheapestFirst)) {
                 if (removed.addAll(byChip.get(chip)) && fitWithout(removed).isPresent()) {
-                    if (searched.add(removed)) { search(smallestFirst(candidates.stream().filter(removed::contains))); }
+                    if (searched.add(removed)) {
+                        search(smallestFirst(candidates.stream().filter(removed::contains)));
+                    }
                     break;
                 }
             }
@@ -142,7 +144,8 @@ for (int first : cheapestFirst) {
     /** Putting the small ones back first evicts the fewest. */
     private List<Candidate> smallestFirst(Stream<Candidate> candidates) {
         return candidates
-                .sorted(comparing(candidate -> candidate.pods().stream().mapToDouble(node::loadOf).sum()))
+                .sorted(comparing(candidate ->
+                        candidate.pods().stream().mapToDouble(node::loadOf).sum()))
                 .toList();
     }
 
@@ -161,8 +164,9 @@ for (int first : cheapestFirst) {
                 .toList();
         if (open.isEmpty()) {
             fitWithout(chosen).ifPresent(placement -> offer(chosen, placement));
-        } else if (open.size() == undecided.size() || fitWithout(Iterables.concat(chosen, open)).isPresent()) {
-steps--;
+        } else if (open.size() == undecided.size()
+                || fitWithout(Iterables.concat(chosen, open)).isPresent()) {
+            steps--;
             List<Candidate> rest = open.subList(1, open.size());
             if (fitWithout(Iterables.concat(chosen, rest)).isPresent()) {
                 decide(chosen, rest);

@@ -1,11 +1,11 @@
 package io.ascenddra.allocation.priority;
 
-import io.ascenddra.allocation.device.ClusterFeatures;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.SetMultimap;
 import io.ascenddra.allocation.device.ChipReservation;
+import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.match.DeviceMatcher;
 import io.ascenddra.allocation.placement.AllocatorProfile;
@@ -39,7 +39,7 @@ public final class ClusterRoom {
     private final ClusterPods pods;
     private final DeviceMatcher matcher;
     private final Map<Map.Entry<String, ClusterFeatures>, PlacementSimulator> simulators = new HashMap<>();
-private final List<Room> planned = new ArrayList<>();
+    private final List<Room> planned = new ArrayList<>();
     private final SetMultimap<String, Integer> blocked = HashMultimap.create();
     private final Multiset<PodRef> victims = HashMultiset.create();
 

@@ -49,8 +49,8 @@ public final class ReservationPlanner {
 
     private static final int SEARCHES_PER_PLAN = 8;
 
-/** In searches, since each set of victims needs places on the other nodes. */
-private static final int COST_OF_CONSOLIDATION = 4;
+    /** In searches, since each set of victims needs places on the other nodes. */
+    private static final int COST_OF_CONSOLIDATION = 4;
 
     private final Settings settings;
     private final RoomFinder finder;
@@ -65,9 +65,9 @@ private static final int COST_OF_CONSOLIDATION = 4;
     private final Map<PodRef, RuntimeException> failures = new HashMap<>();
     private final Set<Object> withoutRoom = new HashSet<>();
     private final Set<Object> withoutPredecessor = new HashSet<>();
- private final Set<PodRef> considered = new HashSet<>();
+    private final Set<PodRef> considered = new HashSet<>();
     private int searches;
-private boolean unfinished;
+    private boolean unfinished;
 
     public ReservationPlanner(
             Settings settings,
@@ -269,8 +269,11 @@ private boolean unfinished;
         if (due && !had && withoutRoom.contains(shape)) {
             history.searched(group.first(), now);
         } else if (due && !fitsUnreserved(group) && takeTurn(group)) {
-            rooms = isWithinQuota(group) ? search(group, mayWait, forServers) : Optional.empty();
-            if (rooms.isEmpty() && isWithinQuota(group)) {
+            if (!isWithinQuota(group)) {
+                return;
+            }
+            rooms = search(group, mayWait, forServers);
+            if (rooms.isEmpty()) {
                 withoutRoom.add(shape);
             }
         }

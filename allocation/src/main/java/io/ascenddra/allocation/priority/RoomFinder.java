@@ -1,13 +1,10 @@
 package io.ascenddra.allocation.priority;
 
-import io.ascenddra.allocation.placement.UnfitCache;
-import java.util.Comparator;
-import java.util.Set;
-import java.util.stream.Collectors;
 import com.google.common.collect.Lists;
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.placement.Placement;
+import io.ascenddra.allocation.placement.UnfitCache;
 import io.ascenddra.allocation.request.PodInfo;
 import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.allocation.request.PodTrait;
@@ -15,12 +12,15 @@ import io.ascenddra.api.device.DeviceName;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -124,10 +124,11 @@ public record RoomFinder(
     Optional<Room> stillSucceeding(Waiter waiter, ChipReservation reservation) {
         return stillWaiting(waiter, reservation)
                 .filter(Room::isCertain)
-                .or(() -> cluster.roomFor(waiter, reservation.node()).flatMap(node -> node.holders()
-                        .flatMap(holder -> after(holder, waiter, node).stream())
-                        .filter(room -> room.chips().equals(reservation.chips()))
-                        .findFirst()));
+                .or(() -> cluster.roomFor(waiter, reservation.node())
+                        .flatMap(node -> node.holders()
+                                .flatMap(holder -> after(holder, waiter, node).stream())
+                                .filter(room -> room.chips().equals(reservation.chips()))
+                                .findFirst()));
     }
 
     private static Optional<Room> after(PodInfo holder, Waiter waiter, NodeRoom node) {
@@ -173,7 +174,7 @@ public record RoomFinder(
             return Optional.empty();
         }
         Function<Waiter, Optional<Room>> destination = destinations();
-        
+
         return search(
                 waiter,
                 among,
@@ -184,16 +185,21 @@ public record RoomFinder(
                                 && cluster.pods().gangOf(pod).isEmpty()
                                 && node.devicesOf(pod).noneMatch(DeviceName.Card.class::isInstance))
                         .map(pod -> new BlockerSearch.Candidate(List.of(pod), 0, 1)),
-                new Eviction(waiter, cluster, room -> withMoves(room, destination)), null); }
+                new Eviction(waiter, cluster, room -> withMoves(room, destination)),
+                null);
+    }
 
     /** Most nodes of a busy cluster are full, which one search learns once for each size. */
     private Function<Waiter, Optional<Room>> destinations() {
         UnfitCache full = new UnfitCache();
         return moved -> free(
-                moved, cluster.withDevicesFor(moved, full).and(node -> moved.pod().mayMoveTo(node.name())), true);
+                moved,
+                cluster.withDevicesFor(moved, full).and(node -> moved.pod().mayMoveTo(node.name())),
+                true);
     }
 
-    private record Eviction(Waiter waiter, ClusterRoom cluster, Function<Room, Optional<Room>> complete) implements BlockerSearch.Goal {
+    private record Eviction(Waiter waiter, ClusterRoom cluster, Function<Room, Optional<Room>> complete)
+            implements BlockerSearch.Goal {
         @Override
         public boolean permits(List<PodInfo> blockers) {
             return cluster.budgetsAllow(blockers);

@@ -51,7 +51,9 @@ public record Waiter(PodInfo pod, Demand demand, NodeConstraints nodes, Map<Stri
 
     /** How many cards its first choices ask for. */
     long cards() {
-        return demand.requests().stream().mapToLong(request -> request.alternatives().get(0).cards()).sum();
+        return demand.requests().stream()
+                .mapToLong(request -> request.alternatives().get(0).cards())
+                .sum();
     }
 
     /** Whether it is sure to start where the simulation says that it fits. Nothing is evicted for any other pod. */

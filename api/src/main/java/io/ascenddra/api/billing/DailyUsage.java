@@ -35,6 +35,20 @@ public record DailyUsage(
         return new DailyUsage(name, day, 0, List.of(), List.of(), List.of(), List.of());
     }
 
+    @Override
+    public DailyUsage onlyFor(String namespace) {
+        return new DailyUsage(
+                name,
+                day,
+                retentionDays,
+                totals.stream()
+                        .filter(total -> total.key().namespace().equals(namespace))
+                        .toList(),
+                gaps.stream().filter(gap -> gap.concerns(namespace)).toList(),
+                merged,
+                importedNodes);
+    }
+
     /** Adds the records that it does not include yet. There is one total for each key between two changes of prices. */
     public DailyUsage plus(List<NodeUsage> records, PriceHistory prices) {
         Map<List<?>, Total> sums = new LinkedHashMap<>();

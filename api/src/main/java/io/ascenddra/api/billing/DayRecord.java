@@ -13,4 +13,7 @@ public sealed interface DayRecord extends BillingRecord permits NodeUsage, Daily
 
     /** Each ends by the end of this day, and may begin on any earlier one. */
     List<Gap> gaps();
+
+    /** Without the usage and the gaps of other namespaces. */
+    DayRecord onlyFor(String namespace);
 }

@@ -22,6 +22,10 @@ public record Gap(Cause cause, String node, String namespace, long from, long to
         EXPIRED
     }
 
+    public boolean concerns(String other) {
+        return namespace.isEmpty() || namespace.equals(other);
+    }
+
     public Optional<Gap> within(long start, long end) {
         return Optional.of(new Gap(cause, node, namespace, Math.max(from, start), Math.min(to, end)))
                 .filter(part -> part.from < part.to);

@@ -30,6 +30,15 @@ public record NodeUsage(
         return new NodeUsage(name, day, retentionDays, node, open, countedUntil, newIntervals, newGaps);
     }
 
+    @Override
+    public NodeUsage onlyFor(String namespace) {
+        return with(
+                intervals.stream()
+                        .filter(interval -> interval.key().namespace().equals(namespace))
+                        .toList(),
+                gaps.stream().filter(gap -> gap.concerns(namespace)).toList());
+    }
+
     public NodeUsage countedTo(@Nullable Long time) {
         return new NodeUsage(name, day, retentionDays, node, open, time, intervals, gaps);
     }

@@ -34,6 +34,11 @@ public record PriceHistory(List<Change> changes) implements BillingRecord {
         }
     }
 
+    public static PriceHistory of(Optional<NpuUsage> stored) {
+        return stored.map(object -> BillingFormat.read(object, PriceHistory.class))
+                .orElse(NONE);
+    }
+
     @Override
     public String name() {
         return NAME;

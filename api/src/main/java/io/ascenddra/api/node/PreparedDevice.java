@@ -22,4 +22,8 @@ public record PreparedDevice(
         @Nullable Integer vnpuId,
         @Nullable Integer cores,
         @Nullable Bytes memory,
-        @Nullable Policy policy) {}
+        @Nullable Policy policy) {
+    public boolean belongsTo(String namespace) {
+        return claim.startsWith(namespace + "/");
+    }
+}

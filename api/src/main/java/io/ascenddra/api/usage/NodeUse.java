@@ -2,10 +2,19 @@ package io.ascenddra.api.usage;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A plugin's latest measurements of its node. The plugin serves them as JSON at {@link #PATH}, and as metrics. */
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record NodeUse(List<ChipLoad> chips, List<DeviceUsage> tenants) {
     public static final String PATH = "/v1/use";
     public static final NodeUse NONE = new NodeUse(List.of(), List.of());
+
+    /** The service account whose tokens the plugins accept for it, and the Role that may request those. */
+    public static final String READER = "ascend-dra-top";
+
+    /** Where to post such a token, to get a plugin's measurements through the API server. */
+    public static String proxyPath(String driverNamespace, @Nullable String pluginPod) {
+        return "/api/v1/namespaces/%s/pods/https:%s:9443/proxy%s".formatted(driverNamespace, pluginPod, PATH);
+    }
 }

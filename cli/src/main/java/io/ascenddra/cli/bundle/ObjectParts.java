@@ -41,10 +41,17 @@ final class ObjectParts {
         add(CORE + "nodes", ALL);
         add("/apis/" + Driver.API_VERSION + "/npunodes", ALL);
         add(DRA + "resourceslices", ALL.withFields("spec.driver=" + Driver.NAME));
-        add(DRA + "deviceclasses", ALL, found -> found.path("spec").toString().contains(Driver.NAME), found -> classes.add(name(found)));
+        add(
+                DRA + "deviceclasses",
+                ALL,
+                found -> found.path("spec").toString().contains(Driver.NAME),
+                found -> classes.add(name(found)));
         archive.add("objects/devicetaintrules.json", () -> json(cluster.taintRules(JsonNode.class)));
-        for (String kind : List.of("mutatingwebhookconfigurations", "validatingwebhookconfigurations",
-                "validatingadmissionpolicies", "validatingadmissionpolicybindings")) {
+        for (String kind : List.of(
+                "mutatingwebhookconfigurations",
+                "validatingwebhookconfigurations",
+                "validatingadmissionpolicies",
+                "validatingadmissionpolicybindings")) {
             add(ADMISSION + kind, OF_THE_CHART);
         }
         archive.read("objects/driver", cluster::driverNamespace).ifPresent(this::addDriver);
@@ -59,9 +66,13 @@ final class ObjectParts {
     private void addDriver(String namespace) {
         Set<String> configMaps = Set.of("ascend-dra-settings", "ascend-dra-cluster", ReservationsFormat.CONFIG_MAP);
         String in = "namespaces/" + namespace + "/";
-        for (String collection : List.of(CORE + in + "pods", CORE + in + "services",
-                "/apis/apps/v1/" + in + "daemonsets", "/apis/apps/v1/" + in + "deployments",
-                "/apis/batch/v1/" + in + "jobs", "/apis/networking.k8s.io/v1/" + in + "networkpolicies")) {
+        for (String collection : List.of(
+                CORE + in + "pods",
+                CORE + in + "services",
+                "/apis/apps/v1/" + in + "daemonsets",
+                "/apis/apps/v1/" + in + "deployments",
+                "/apis/batch/v1/" + in + "jobs",
+                "/apis/networking.k8s.io/v1/" + in + "networkpolicies")) {
             add(collection, OF_THE_CHART);
         }
         add(CORE + in + "configmaps", ALL, found -> configMaps.contains(name(found)), found -> {});
@@ -75,7 +86,11 @@ final class ObjectParts {
         };
         add(DRA + "resourceclaims", ALL, this::asksForNpus, ofTenant);
         add(DRA + "resourceclaimtemplates", ALL, this::asksForNpus, ofTenant);
-        add(CORE + "resourcequotas", ALL, quota -> NPU_NAME.matcher(quota.path("spec").toString()).find(), quota -> {});
+        add(
+                CORE + "resourcequotas",
+                ALL,
+                quota -> NPU_NAME.matcher(quota.path("spec").toString()).find(),
+                quota -> {});
         add(CORE + "pods", ALL, this::usesNpus, pod -> {
             ofTenants.add(pod.at("/metadata/uid").asString(""));
             Redaction.ofTenantsPod(pod);
@@ -93,7 +108,8 @@ final class ObjectParts {
         return List.of("resourceClaimName", "resourceClaimTemplateName").stream()
                         .flatMap(field -> pod.findValuesAsString(field).stream())
                         .anyMatch(name -> users.contains(namespace + name))
-                || NPU_NAME.matcher(pod.path("spec").findValues("limits").toString()).find();
+                || NPU_NAME.matcher(pod.path("spec").findValues("limits").toString())
+                        .find();
     }
 
     /** The kubelet gives a Node's name as its uid. */

@@ -19,8 +19,10 @@ record PodParts(Cluster cluster, Archive archive, int tail) {
 
     /** With no nodes, those of all. */
     void collect(List<String> nodes) {
-        archive.read("logs and ledgers", () -> cluster.list(
-                        Pod.class, Query.in(cluster.driverNamespace()).withLabels(Cluster.CHART_LABEL)))
+        archive.read(
+                        "logs and ledgers",
+                        () -> cluster.list(
+                                Pod.class, Query.in(cluster.driverNamespace()).withLabels(Cluster.CHART_LABEL)))
                 .ifPresent(pods -> collect(pods, nodes));
     }
 
@@ -41,7 +43,8 @@ record PodParts(Cluster cluster, Archive archive, int tail) {
                         () -> Output.json(plugins.read(name, LedgerFiles.PATH, JsonNode.class))));
             }
         }
-        withoutPlugin.forEach(node -> archive.noteMissing("ledgers/" + node, "no plugin pod is on a node of this name"));
+        withoutPlugin.forEach(
+                node -> archive.noteMissing("ledgers/" + node, "no plugin pod is on a node of this name"));
         new ForkJoinPool(PARALLELISM)
                 .submit(() -> parts.parallelStream().forEach(Runnable::run))
                 .join();

@@ -23,11 +23,31 @@ final class Redaction {
     private static final Pattern NPU_EVENT = Pattern.compile("Npu.*|.*Schedul.*|.*Resource.*|Preempted|.*Evict.*");
 
     private static final Set<String> POD_FIELDS = Set.of(
-            "activeDeadlineSeconds", "affinity", "containers", "hostIPC", "hostNetwork", "hostPID", "hostUsers",
-            "initContainers", "nodeName", "nodeSelector", "preemptionPolicy", "priority", "priorityClassName",
-            "resourceClaims", "resources", "restartPolicy", "runtimeClassName", "schedulerName", "schedulingGates",
-            "securityContext", "serviceAccountName", "terminationGracePeriodSeconds", "tolerations",
-            "topologySpreadConstraints", "volumes");
+            "activeDeadlineSeconds",
+            "affinity",
+            "containers",
+            "hostIPC",
+            "hostNetwork",
+            "hostPID",
+            "hostUsers",
+            "initContainers",
+            "nodeName",
+            "nodeSelector",
+            "preemptionPolicy",
+            "priority",
+            "priorityClassName",
+            "resourceClaims",
+            "resources",
+            "restartPolicy",
+            "runtimeClassName",
+            "schedulerName",
+            "schedulingGates",
+            "securityContext",
+            "serviceAccountName",
+            "terminationGracePeriodSeconds",
+            "tolerations",
+            "topologySpreadConstraints",
+            "volumes");
     private static final Set<String> CONTAINER_FIELDS =
             Set.of("env", "image", "name", "resources", "restartPolicy", "securityContext", "volumeMounts");
 

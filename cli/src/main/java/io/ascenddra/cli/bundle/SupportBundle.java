@@ -67,7 +67,9 @@ public final class SupportBundle implements Runnable {
         if (missing > 0) {
             spec.commandLine()
                     .getErr()
-                    .printf("warning: %d of the parts could not be read; see %s in the archive%n", missing, Archive.MISSING)
+                    .printf(
+                            "warning: %d of the parts could not be read; see %s in the archive%n",
+                            missing, Archive.MISSING)
                     .flush();
         }
         spec.commandLine().getOut().println(Table.plain(target.toString()));

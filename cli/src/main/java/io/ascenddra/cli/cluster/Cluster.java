@@ -1,13 +1,12 @@
 package io.ascenddra.cli.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
-import java.util.function.Consumer;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.TaintRule;
 import io.ascenddra.allocation.priority.PodGroup;
@@ -22,19 +21,17 @@ import io.ascenddra.api.settings.SettingsFile;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.ListMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
 import tools.jackson.core.type.TypeReference;
 import tools.jackson.databind.type.TypeFactory;
 
@@ -50,7 +47,9 @@ public final class Cluster {
     private @Nullable String driverNamespace;
 
     @JsonIgnoreProperties(ignoreUnknown = true)
-    record Page<T>(Map<String, Object> metadata, @JsonProperty(required = true) List<T> items) {}
+    record Page<T>(
+            Map<String, Object> metadata,
+            @JsonProperty(required = true) List<T> items) {}
 
     public Cluster(ApiServer server) {
         this.server = server;
@@ -174,7 +173,8 @@ public final class Cluster {
 
     /** Volcano's, by {@code namespace/name}. */
     public Map<String, PodGroup> podGroups() {
-        return listIfServed("scheduling.volcano.sh", List.of("v1beta1"), "podgroups", GenericKubernetesResource.class).stream()
+        return listIfServed("scheduling.volcano.sh", List.of("v1beta1"), "podgroups", GenericKubernetesResource.class)
+                .stream()
                 .collect(toMap(Claims::key, PodGroup::of));
     }
 
@@ -211,8 +211,7 @@ public final class Cluster {
     public List<Pod> driverPods(String component) {
         return list(
                 Pod.class,
-                Query.in(driverNamespace())
-                        .withLabels(CHART_LABEL + ",app.kubernetes.io/component=" + component));
+                Query.in(driverNamespace()).withLabels(CHART_LABEL + ",app.kubernetes.io/component=" + component));
     }
 
     /** The data of one of the chart's ConfigMaps; empty if it is not installed. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
-import io.ascenddra.api.usage.NodeUse;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 

@@ -34,10 +34,13 @@ final class Clients {
         setProxy(config, target, environment);
         Tls tls = new Tls(target.cluster(), credential);
         HttpClient.Factory factory = new OkHttpClientFactory() {
- @Override
- protected void additionalConfig(OkHttpClient.Builder http) { tls.applyTo(http); }
-};
-try { return factory.newBuilder(config).build();
+            @Override
+            protected void additionalConfig(OkHttpClient.Builder http) {
+                tls.applyTo(http);
+            }
+        };
+        try {
+            return factory.newBuilder(config).build();
         } catch (KubernetesClientException | IllegalArgumentException e) {
             throw new RefusedException("cannot set up the connection (%s); check proxy-url and HTTPS_PROXY"
                     .formatted(Objects.requireNonNullElse(e.getCause(), e).getMessage()));

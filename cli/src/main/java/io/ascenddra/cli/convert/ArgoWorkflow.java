@@ -1,18 +1,18 @@
 package io.ascenddra.cli.convert;
 
-import java.util.Iterator;
-import java.util.function.Function;
-import tools.jackson.databind.node.ArrayNode;
-import io.ascenddra.translation.vendor.ResourceNames;
-import java.util.regex.Pattern;
-import tools.jackson.databind.JsonNode;
-import java.util.stream.Stream;
 import io.ascenddra.translation.pod.PodTemplates;
+import io.ascenddra.translation.vendor.ResourceNames;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.List;
-import tools.jackson.databind.node.ObjectNode;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * An Argo template has containers, but no pod spec. The pod's claims go into its {@code podSpecPatch}, since only the
@@ -29,7 +29,8 @@ record ArgoWorkflow(JsonNode owner, JsonNode workflow, ResourceNames names) {
     static void forEachPod(JsonNode object, ResourceNames names, BiConsumer<String, ObjectNode> change) {
         if (object.path("apiVersion").asString("").startsWith("argoproj.io/")) {
             String spec = object.path("kind").asString("").equals("CronWorkflow") ? "/spec/workflowSpec" : "/spec";
-            new ArgoWorkflow(object, object.at(spec), names).visit(object.at(spec + "/templates"), spec + "/templates", change);
+            new ArgoWorkflow(object, object.at(spec), names)
+                    .visit(object.at(spec + "/templates"), spec + "/templates", change);
         }
     }
 
@@ -37,7 +38,8 @@ record ArgoWorkflow(JsonNode owner, JsonNode workflow, ResourceNames names) {
     private void visit(JsonNode node, String pointer, BiConsumer<String, ObjectNode> change) {
         if (node instanceof ObjectNode template) {
             convert(template, PodTemplates.field(pointer), change);
-            Stream.of("/steps", "/dag/tasks", "/inline").forEach(field -> visit(node.at(field), pointer + field, change));
+            Stream.of("/steps", "/dag/tasks", "/inline")
+                    .forEach(field -> visit(node.at(field), pointer + field, change));
         } else if (node.isArray()) {
             IntStream.range(0, node.size()).forEach(nth -> visit(node.get(nth), pointer + "/" + nth, change));
         }
@@ -45,7 +47,8 @@ record ArgoWorkflow(JsonNode owner, JsonNode workflow, ResourceNames names) {
 
     private void convert(ObjectNode template, String field, BiConsumer<String, ObjectNode> change) {
         JsonNode defaults = workflow.path("templateDefaults");
-        String patch = (template.hasNonNull(PATCH) ? template : defaults).path(PATCH).asString("");
+        String patch =
+                (template.hasNonNull(PATCH) ? template : defaults).path(PATCH).asString("");
         List<ObjectNode> running = objects(Stream.of(
                         Stream.of(template.path("container"), template.path("script")),
                         template.at("/containerSet/containers").valueStream(),
@@ -62,19 +65,30 @@ record ArgoWorkflow(JsonNode owner, JsonNode workflow, ResourceNames names) {
             return;
         }
         Iterator<ObjectNode> changed = PodTemplates.containers(pod).iterator();
-        Stream.concat(init.stream(), running.stream()).forEach(container -> Optional.ofNullable(changed.next().get("resources")).ifPresent(resources -> container.set("resources", resources)));
+        Stream.concat(init.stream(), running.stream())
+                .forEach(container -> Optional.ofNullable(changed.next().get("resources"))
+                        .ifPresent(resources -> container.set("resources", resources)));
         if (!pod.at("/spec/schedulerName").equals(before.at("/spec/schedulerName"))) {
             template.set("schedulerName", pod.at("/spec/schedulerName"));
         }
         ArrayNode added = template.arrayNode();
-        pod.at("/spec/resourceClaims").valueStream().skip(before.at("/spec/resourceClaims").size()).forEach(added::add);
+        pod.at("/spec/resourceClaims")
+                .valueStream()
+                .skip(before.at("/spec/resourceClaims").size())
+                .forEach(added::add);
         template.put(PATCH, extended(patch, added));
     }
 
     /** Not if a patch or the defaults hold claims or a part of the request, as only Argo can merge those. */
     private boolean canExtend(String patch) {
-        String merged = String.join("\n", patch, workflow.path(PATCH).asString(""), workflow.path("templateDefaults").toString().replace("\\", ""));
-        return (patch.isBlank() || JSON_START.matcher(patch).lookingAt() || YAML_START.matcher(patch).lookingAt())
+        String merged = String.join(
+                "\n",
+                patch,
+                workflow.path(PATCH).asString(""),
+                workflow.path("templateDefaults").toString().replace("\\", ""));
+        return (patch.isBlank()
+                        || JSON_START.matcher(patch).lookingAt()
+                        || YAML_START.matcher(patch).lookingAt())
                 && !merged.contains("resourceClaims")
                 && Leftovers.keysIn(merged).noneMatch(names::resembles);
     }
@@ -89,7 +103,8 @@ record ArgoWorkflow(JsonNode owner, JsonNode workflow, ResourceNames names) {
     }
 
     private ObjectNode podOf(ObjectNode template, List<ObjectNode> init, List<ObjectNode> running) {
-        ObjectNode pod = PodTemplates.withMetadata(List.of(workflow.path("podMetadata"), workflow.at("/templateDefaults/metadata"), template.path("metadata")));
+        ObjectNode pod = PodTemplates.withMetadata(List.of(
+                workflow.path("podMetadata"), workflow.at("/templateDefaults/metadata"), template.path("metadata")));
         ObjectNode spec = pod.putObject("spec");
         for (String field : List.of("schedulerName", "resourceClaims")) {
             Stream.of(template, workflow.path("templateDefaults"), workflow)

@@ -1,7 +1,5 @@
 package io.ascenddra.cli.convert;
 
-import java.util.function.BiConsumer;
-import io.ascenddra.translation.vendor.VendorKeys;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.translation.PodTranslator;
@@ -11,12 +9,14 @@ import io.ascenddra.translation.pod.Translation;
 import io.ascenddra.translation.pod.TranslationMetadata;
 import io.ascenddra.translation.request.ClusterHardware;
 import io.ascenddra.translation.vendor.ResourceNames;
+import io.ascenddra.translation.vendor.VendorKeys;
 import io.ascenddra.translation.vendor.VolcanoQueue;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
@@ -30,9 +30,10 @@ final class Converter {
     private static final String RANK_TABLE_LABEL = "ring-controller.atlas";
 
     /** Their pods run in any namespace, and a pod can use only its own namespace's ResourceClaimTemplates. */
-private static final Set<String> CLUSTER_WIDE = Set.of("ClusterWorkflowTemplate", "ClusterServingRuntime", "ClusterTrainingRuntime");
+    private static final Set<String> CLUSTER_WIDE =
+            Set.of("ClusterWorkflowTemplate", "ClusterServingRuntime", "ClusterTrainingRuntime");
 
-private final Settings settings;
+    private final Settings settings;
     private final PodTranslator translator;
     private final Consumer<String> warn;
     private final Set<String> written = new HashSet<>();
@@ -84,36 +85,52 @@ private final Settings settings;
         new VolcanoQueue(settings.legacy(), text -> warn.accept(name + ": " + text)).rewrite(object);
         ResourceNames names = new ResourceNames(settings.legacy());
         dropFromGang(object, names, name);
-boolean clusterWide = CLUSTER_WIDE.contains(object.path("kind").asString(""));
-if (!clusterWide) {
-JsonNode before = object.deepCopy();
-convertPods(object, names, name, templates);
-if (!object.equals(before) && !object.at("/spec/containers").isArray()) {
-VendorKeys.notHonoured(object.path("metadata")).forEach(text -> warn.accept(name + ": " + text));
-}
-}
-new Leftovers(names, clusterWide ? Leftovers.CLUSTER_WIDE : Leftovers.BY_HAND, text -> leftovers.add(name + ": " + text)).find(object);
-}
+        boolean clusterWide = CLUSTER_WIDE.contains(object.path("kind").asString(""));
+        if (!clusterWide) {
+            JsonNode before = object.deepCopy();
+            convertPods(object, names, name, templates);
+            if (!object.equals(before) && !object.at("/spec/containers").isArray()) {
+                VendorKeys.notHonoured(object.path("metadata")).forEach(text -> warn.accept(name + ": " + text));
+            }
+        }
+        new Leftovers(
+                        names,
+                        clusterWide ? Leftovers.CLUSTER_WIDE : Leftovers.BY_HAND,
+                        text -> leftovers.add(name + ": " + text))
+                .find(object);
+    }
 
-/** Volcano admits no gang whose minimum has a resource that no node has. */
-private void dropFromGang(JsonNode object, ResourceNames names, String name) {
-String pointer = object.path("kind").asString("").equals("PodGroup") ? "/spec/minResources" : "/spec/runPolicy/schedulingPolicy/minResources";
-if (object.at(pointer) instanceof ObjectNode least && !PodTemplates.optsOut(object)) {
-least.propertyNames().stream().filter(names::has).forEach(resource -> warn.accept(
-"%s: %s was removed from %s, since its pods now have claims; the minimum number of pods keeps the gang together".formatted(name, resource, PodTemplates.field(pointer))));
-names.removeFrom(least);
-}
-}
+    /** Volcano admits no gang whose minimum has a resource that no node has. */
+    private void dropFromGang(JsonNode object, ResourceNames names, String name) {
+        String pointer = object.path("kind").asString("").equals("PodGroup")
+                ? "/spec/minResources"
+                : "/spec/runPolicy/schedulingPolicy/minResources";
+        if (object.at(pointer) instanceof ObjectNode least && !PodTemplates.optsOut(object)) {
+            least.propertyNames().stream()
+                    .filter(names::has)
+                    .forEach(resource -> warn.accept(
+                            "%s: %s was removed from %s, since its pods now have claims; the minimum number of pods keeps the gang together"
+                                    .formatted(name, resource, PodTemplates.field(pointer))));
+            names.removeFrom(least);
+        }
+    }
 
-private void convertPods(JsonNode object, ResourceNames names, String name, List<JsonNode> templates) {
-BiConsumer<String, ObjectNode> assembled = (field, pod) -> convertPod(object, "", pod, name + ", " + field, templates);
-if (KServe.owns(object)) {
-KServe.forEachPod(object, assembled);
-return;
-}
-ArgoWorkflow.forEachPod(object, names, assembled);
-PodTemplates.in(object).forEach((pointer, pod) -> convertPod(object, pointer, pod, pointer.isEmpty() ? name : name + ", " + PodTemplates.field(pointer), templates));
-}
+    private void convertPods(JsonNode object, ResourceNames names, String name, List<JsonNode> templates) {
+        BiConsumer<String, ObjectNode> assembled =
+                (field, pod) -> convertPod(object, "", pod, name + ", " + field, templates);
+        if (KServe.owns(object)) {
+            KServe.forEachPod(object, assembled);
+            return;
+        }
+        ArgoWorkflow.forEachPod(object, names, assembled);
+        PodTemplates.in(object)
+                .forEach((pointer, pod) -> convertPod(
+                        object,
+                        pointer,
+                        pod,
+                        pointer.isEmpty() ? name : name + ", " + PodTemplates.field(pointer),
+                        templates));
+    }
 
     private void convertPod(JsonNode owner, String pointer, ObjectNode pod, String place, List<JsonNode> templates) {
         String namespace = owner.at("/metadata/namespace").asString("");

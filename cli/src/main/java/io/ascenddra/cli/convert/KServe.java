@@ -1,20 +1,31 @@
 package io.ascenddra.cli.convert;
 
-import tools.jackson.core.JsonPointer;
-import java.util.Optional;
-import java.util.function.BiConsumer;
 import io.ascenddra.api.RefusedException;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import io.ascenddra.translation.pod.PodTemplates;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import tools.jackson.core.JsonPointer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** KServe has no pod templates. A component has a pod's fields beside its labels, and a predictor's {@code model} is one more container. */
 final class KServe {
     /** The fields of a component that are its main container. It has at most one. */
     private static final List<String> MAIN_CONTAINERS = List.of(
-            "model", "huggingface", "pytorch", "triton", "tensorflow", "onnx", "sklearn", "xgboost", "lightgbm", "paddle", "pmml", "art");
+            "model",
+            "huggingface",
+            "pytorch",
+            "triton",
+            "tensorflow",
+            "onnx",
+            "sklearn",
+            "xgboost",
+            "lightgbm",
+            "paddle",
+            "pmml",
+            "art");
 
     private KServe() {}
 
@@ -24,20 +35,28 @@ final class KServe {
 
     /** Passes each component's field and its pod to {@code change}, and writes back what that changes. */
     static void forEachPod(JsonNode object, BiConsumer<String, ObjectNode> change) {
-        List<String> pointers = switch (object.path("kind").asString("")) {
-            case "InferenceService" -> List.of("/spec/predictor", "/spec/transformer", "/spec/explainer");
-            case "LLMInferenceService" -> List.of("/spec/template", "/spec/worker", "/spec/prefill/template", "/spec/prefill/worker");
-            case "ServingRuntime" -> List.of("/spec");
-            default -> List.of();
-        };
+        List<String> pointers =
+                switch (object.path("kind").asString("")) {
+                    case "InferenceService" -> List.of("/spec/predictor", "/spec/transformer", "/spec/explainer");
+                    case "LLMInferenceService" ->
+                        List.of("/spec/template", "/spec/worker", "/spec/prefill/template", "/spec/prefill/worker");
+                    case "ServingRuntime" -> List.of("/spec");
+                    default -> List.of();
+                };
         for (String pointer : pointers) {
             // With a workerSpec, KServe divides the model by the containers' limits, so those must stay.
             if (object.at(pointer) instanceof ObjectNode component && !component.hasNonNull("workerSpec")) {
                 String field = PodTemplates.field(pointer);
-                if (component.hasNonNull("containers") && !component.get("containers").isArray()) {
+                if (component.hasNonNull("containers")
+                        && !component.get("containers").isArray()) {
                     throw new RefusedException(field + ".containers must be a list");
                 }
-                ObjectNode pod = podOf(List.of(object.path("metadata"), object.at(JsonPointer.compile(pointer).head()), component), component);
+                ObjectNode pod = podOf(
+                        List.of(
+                                object.path("metadata"),
+                                object.at(JsonPointer.compile(pointer).head()),
+                                component),
+                        component);
                 ObjectNode before = pod.deepCopy();
                 change.accept(field, pod);
                 if (!pod.equals(before)) {
@@ -52,7 +71,8 @@ final class KServe {
         pod.set("spec", component.deepCopy());
         ArrayNode containers = pod.withObjectProperty("spec").putArray("containers");
         component.path("containers").forEach(container -> containers.add(container.deepCopy()));
-        mainContainer(component).ifPresent(main -> containers.add(main.deepCopy().put("name", "kserve-container")));
+        mainContainer(component)
+                .ifPresent(main -> containers.add(main.deepCopy().put("name", "kserve-container")));
         return pod;
     }
 
@@ -71,6 +91,10 @@ final class KServe {
     }
 
     private static Optional<ObjectNode> mainContainer(ObjectNode component) {
-        return MAIN_CONTAINERS.stream().map(component::path).filter(JsonNode::isObject).map(ObjectNode.class::cast).findFirst();
+        return MAIN_CONTAINERS.stream()
+                .map(component::path)
+                .filter(JsonNode::isObject)
+                .map(ObjectNode.class::cast)
+                .findFirst();
     }
 }

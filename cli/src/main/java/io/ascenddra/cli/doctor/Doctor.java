@@ -1,12 +1,12 @@
 package io.ascenddra.cli.doctor;
 
-import java.io.StringWriter;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.input.Checks;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.output.Output;
 import io.ascenddra.cli.output.Table;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

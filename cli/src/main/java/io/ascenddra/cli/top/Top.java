@@ -2,8 +2,6 @@ package io.ascenddra.cli.top;
 
 import static java.util.Objects.requireNonNull;
 
-import io.ascenddra.cli.cluster.PluginApi;
-import io.ascenddra.api.usage.NodeUse;
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.NodeInfo;
 import io.ascenddra.allocation.device.NodeState;
@@ -12,8 +10,10 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.input.Spelling;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
+import io.ascenddra.api.usage.NodeUse;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.cluster.KubectlFlags;
+import io.ascenddra.cli.cluster.PluginApi;
 import io.ascenddra.cli.output.Output;
 import io.fabric8.kubernetes.api.model.Node;
 import java.util.HashMap;

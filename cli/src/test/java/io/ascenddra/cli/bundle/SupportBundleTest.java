@@ -33,7 +33,8 @@ class SupportBundleTest {
                     "pods",
                     "plugin-" + node,
                     "{name: plugin-%s, labels: {app.kubernetes.io/component: kubelet-plugin}}".formatted(node),
-                    "spec: {nodeName: %s}, status: {containerStatuses: [{name: main, lastState: {terminated: {exitCode: 1}}}]}".formatted(node));
+                    "spec: {nodeName: %s}, status: {containerStatuses: [{name: main, lastState: {terminated: {exitCode: 1}}}]}"
+                            .formatted(node));
         }
         cluster.page(LOG, "serving 2 chips")
                 .page(LOG + "&previous=true", "out of memory")
@@ -68,7 +69,9 @@ class SupportBundleTest {
         cluster.npu("support-bundle", "n1", "n9", "--file=" + file);
         assertThat(cluster.npu("support-bundle", "--file=" + file).err()).contains("exists already");
 
-        assertThat(parts().get("missing.txt")).startsWith("ledgers/n9: no plugin pod").hasLineCount(1);
+        assertThat(parts().get("missing.txt"))
+                .startsWith("ledgers/n9: no plugin pod")
+                .hasLineCount(1);
     }
 
     @Test
@@ -80,8 +83,12 @@ class SupportBundleTest {
                           {opaque: {driver: npu.ascend-dra.io, parameters: {policy: elastic}}},
                           {opaque: {driver: nic.example.com, parameters: {password: s3cret}}}]}}""")
                 .put("pods", "web", "spec: {containers: [{name: web, image: nginx}]}, status: {}")
-                .put("pods", "serve", "{name: serve, namespace: ml, uid: serve, annotations: {"
-                        + "kubectl.kubernetes.io/last-applied-configuration: s3cret, huawei.com/policy: binpack}}", """
+                .put(
+                        "pods",
+                        "serve",
+                        "{name: serve, namespace: ml, uid: serve, annotations: {"
+                                + "kubectl.kubernetes.io/last-applied-configuration: s3cret, huawei.com/policy: binpack}}",
+                        """
                         spec: {resourceClaims: [{name: npu, resourceClaimName: c}],
                           volumes: [{name: data, flexVolume: {options: {key: s3cret}}}],
                           ephemeralContainers: [{name: debug, args: [s3cret]}],
@@ -89,19 +96,29 @@ class SupportBundleTest {
                           containers: [{name: main, image: vllm, args: [s3cret], env: [{name: HF_TOKEN, value: s3cret}],
                             livenessProbe: {httpGet: {path: /s3cret}}}]},
                         status: {containerStatuses: [{name: main, lastState: {terminated: {message: s3cret}}}]}""")
-                .put("daemonsets", "d", "spec: {template: {spec: {containers: [{env: [{name: PROXY, value: s3cret}]}]}}}")
+                .put(
+                        "daemonsets",
+                        "d",
+                        "spec: {template: {spec: {containers: [{env: [{name: PROXY, value: s3cret}]}]}}}")
                 .put("events", "a", "involvedObject: {uid: serve}, reason: Unhealthy, message: s3cret")
                 .put("events", "b", "involvedObject: {uid: serve}, reason: FailedScheduling, message: no devices")
                 .put("events", "c", "involvedObject: {uid: web}, reason: FailedScheduling, message: nginx")
-                .put("mutatingwebhookconfigurations", "w", "webhooks: [{clientConfig: {service: {path: /pods/%s}}}]".formatted(WEBHOOK_TOKEN))
+                .put(
+                        "mutatingwebhookconfigurations",
+                        "w",
+                        "webhooks: [{clientConfig: {service: {path: /pods/%s}}}]".formatted(WEBHOOK_TOKEN))
                 .page(LOG, "via http://ann:s3cret@proxy:3128 with eyJhbGciOiJSUzI1NiJ9.s3cret.c2ln");
 
         cluster.npu("support-bundle", "--file=" + file);
 
         Map<String, String> parts = parts();
         assertThat(parts.toString()).doesNotContain("s3cret", WEBHOOK_TOKEN);
-        assertThat(parts.get("objects/pods.json")).contains("vllm", "HF_TOKEN", "binpack").doesNotContain("nginx");
-        assertThat(parts.get("objects/events.json")).contains("Unhealthy", "no devices").doesNotContain("nginx");
+        assertThat(parts.get("objects/pods.json"))
+                .contains("vllm", "HF_TOKEN", "binpack")
+                .doesNotContain("nginx");
+        assertThat(parts.get("objects/events.json"))
+                .contains("Unhealthy", "no devices")
+                .doesNotContain("nginx");
         assertThat(parts.get("objects/resourceclaims.json")).contains("elastic");
         assertThat(parts.get("objects/mutatingwebhookconfigurations.json")).contains("/pods/REDACTED");
     }

@@ -1,16 +1,17 @@
 package io.ascenddra.cli.convert;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.ascenddra.translation.request.ClusterHardware;
-import tools.jackson.databind.JsonNode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.ascenddra.api.Fixtures;
-import org.junit.jupiter.params.provider.ValueSource;
+import io.ascenddra.translation.request.ClusterHardware;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** The shapes in which other projects hold a pod. {@code NPU} stands for limits of one card. */
 class WorkloadKindsTest {
@@ -20,15 +21,21 @@ class WorkloadKindsTest {
     private final Converter converter = new Converter(Fixtures.DEFAULTS, ClusterHardware.UNKNOWN, warnings::add);
 
     private static JsonNode read(String text) {
-        return ManifestReader.parse("test", "---\n" + text.replace("NPU", "resources: {limits: {~Ascend910B4: 1}}").replace("~", "huawei.com/")).get(0).object();
+        return ManifestReader.parse(
+                        "test",
+                        "---\n"
+                                + text.replace("NPU", "resources: {limits: {~Ascend910B4: 1}}")
+                                        .replace("~", "huawei.com/"))
+                .get(0)
+                .object();
     }
 
     /** The templates, and last the object. */
     private List<JsonNode> convert(String text) {
-        return converter.convert(new Document("test", read(text), null)).stream().map(Document::object).toList();
+        return converter.convert(new Document("test", read(text), null)).stream()
+                .map(Document::object)
+                .toList();
     }
-
-    
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -40,12 +47,18 @@ class WorkloadKindsTest {
             serving.kserve.io/v1alpha1  | ServingRuntime      | POD                           | ''
             """)
     void aPodIsFoundWhereverItIsAndIsSizedByItsOwnersLabels(String version, String kind, String spec, String pointer) {
-        List<JsonNode> result = convert("{apiVersion: %s, kind: %s, metadata: {labels: {%s}}, spec: {%s}}".formatted(version, kind,
-                "~scheduler.softShareDev.aicoreQuota: '4', ~scheduler.softShareDev.hbmQuota: '2048'",
-                spec.replace("POD", "containers: [{name: a, resources: {limits: {~Ascend910: 4}}}]")));
+        List<JsonNode> result = convert("{apiVersion: %s, kind: %s, metadata: {labels: {%s}}, spec: {%s}}"
+                .formatted(
+                        version,
+                        kind,
+                        "~scheduler.softShareDev.aicoreQuota: '4', ~scheduler.softShareDev.hbmQuota: '2048'",
+                        spec.replace("POD", "containers: [{name: a, resources: {limits: {~Ascend910: 4}}}]")));
 
         assertThat(result.get(0).toString()).contains("{\"cores\":\"4\",\"memory\":\"2Gi\"}");
-        assertThat(result.get(1).at("/spec" + pointer)).isEqualTo(read("{containers: [{name: a, %s}], resourceClaims: [{name: npu-0, resourceClaimTemplateName: %s}]}".formatted(CLAIMED, result.get(0).at("/metadata/name"))));
+        assertThat(result.get(1).at("/spec" + pointer))
+                .isEqualTo(read(
+                        "{containers: [{name: a, %s}], resourceClaims: [{name: npu-0, resourceClaimTemplateName: %s}]}"
+                                .formatted(CLAIMED, result.get(0).at("/metadata/name"))));
         assertThat(converter.leftovers()).isEmpty();
     }
 
@@ -66,7 +79,8 @@ class WorkloadKindsTest {
                       - {container: {image: plain}}
                 """;
         List<JsonNode> result = convert(workflow.formatted("NPU", ""));
-        String patch = ", podSpecPatch: '{\"resourceClaims\":[{\"name\":\"npu-0\",\"resourceClaimTemplateName\":%s}]}'".formatted(result.get(0).at("/metadata/name"));
+        String patch = ", podSpecPatch: '{\"resourceClaims\":[{\"name\":\"npu-0\",\"resourceClaimTemplateName\":%s}]}'"
+                .formatted(result.get(0).at("/metadata/name"));
 
         assertThat(result).hasSize(2).last().isEqualTo(read(workflow.formatted(CLAIMED, patch)));
         assertThat(converter.leftovers()).isEmpty();
@@ -90,12 +104,15 @@ class WorkloadKindsTest {
         assertThat(result.get(0).toString()).contains("ascend-share");
         assertThat(template.path("schedulerName").asString()).isEqualTo("default-scheduler");
         assertThat(read(template.path("podSpecPatch").asString().replace("{{inputs.parameters.a}}", "host")))
-                .isEqualTo(read("{hostname: host, resourceClaims: [{name: npu-1, resourceClaimTemplateName: %s}]}".formatted(result.get(0).at("/metadata/name"))));
+                .isEqualTo(read("{hostname: host, resourceClaims: [{name: npu-1, resourceClaimTemplateName: %s}]}"
+                        .formatted(result.get(0).at("/metadata/name"))));
     }
 
     @Test
     void aMisspeltNameInAnArgoTemplateIsRefused() {
-        assertThatThrownBy(() -> convert("{apiVersion: argoproj.io/v1alpha1, kind: Workflow, spec: {templates: [{script: {resources: {limits: {~Acsend910: 1}}}}]}}"))
+        assertThatThrownBy(
+                        () -> convert(
+                                "{apiVersion: argoproj.io/v1alpha1, kind: Workflow, spec: {templates: [{script: {resources: {limits: {~Acsend910: 1}}}}]}}"))
                 .hasMessageContainingAll("spec.templates[0]: container main", "the nearest is huawei.com/Ascend910");
     }
 
@@ -121,8 +138,11 @@ class WorkloadKindsTest {
 
     @Test
     void aGangsMinimumLosesItsLegacyNamesWithAWarning() {
-        assertThat(convert("{kind: PodGroup, spec: {minResources: {~Ascend910: 2, cpu: 1}}}")).containsExactly(read("{kind: PodGroup, spec: {minResources: {cpu: 1}}}"));
-        assertThat(convert("{kind: AscendJob, spec: {runPolicy: {schedulingPolicy: {minResources: {~Ascend910: 2}}}}}").toString()).doesNotContain("huawei");
+        assertThat(convert("{kind: PodGroup, spec: {minResources: {~Ascend910: 2, cpu: 1}}}"))
+                .containsExactly(read("{kind: PodGroup, spec: {minResources: {cpu: 1}}}"));
+        assertThat(convert("{kind: AscendJob, spec: {runPolicy: {schedulingPolicy: {minResources: {~Ascend910: 2}}}}}")
+                        .toString())
+                .doesNotContain("huawei");
 
         assertThat(warnings).hasSize(2).allMatch(text -> text.contains("huawei.com/Ascend910 was removed from spec."));
     }

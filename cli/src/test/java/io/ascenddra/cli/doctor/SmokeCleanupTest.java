@@ -73,7 +73,9 @@ class SmokeCleanupTest implements ApiServer {
             Process cli = builder.start();
             try {
                 await().atMost(Duration.ofMinutes(1)).until(() -> existing.size() == 2);
-                new ProcessBuilder("sh", "-c", "kill -%s %d".formatted(signal, cli.pid())).start().waitFor();
+                new ProcessBuilder("sh", "-c", "kill -%s %d".formatted(signal, cli.pid()))
+                        .start()
+                        .waitFor();
 
                 assertThat(cli.waitFor()).isEqualTo(exitCode);
                 assertThat(existing).isEmpty();
@@ -95,7 +97,8 @@ class SmokeCleanupTest implements ApiServer {
         }
         int code = status.apply(method, path);
         if (method.equals("POST") && code != 403) {
-            String object = path + "/" + Cluster.parse(body, JsonNode.class).at("/metadata/name").asString();
+            String object = path + "/"
+                    + Cluster.parse(body, JsonNode.class).at("/metadata/name").asString();
             created.add(object);
             existing.add(object);
         } else if (method.equals("DELETE") && code == 200) {

@@ -9,13 +9,9 @@ import io.ascenddra.api.billing.BillingFormat;
 import io.ascenddra.api.billing.BillingRecord;
 import io.ascenddra.api.billing.NpuUsage;
 import io.ascenddra.cli.FakeCluster;
-import io.ascenddra.cli.Main;
 import io.ascenddra.cli.cluster.ApiServer;
-import io.ascenddra.cli.cluster.KubectlFlags;
 import io.ascenddra.cli.cluster.Response;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.net.URLDecoder;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +35,7 @@ final class BilledCluster implements ApiServer {
     }
 
     FakeCluster.Result npu(String line) {
-return FakeCluster.npu(this, line.split(" "));
+        return FakeCluster.npu(this, line.split(" "));
     }
 
     /** The rows of a bill in CSV. */

@@ -1,19 +1,19 @@
 package io.ascenddra.controller.billing;
 
-import io.ascenddra.daemon.LiveSettings;
-import java.util.function.Supplier;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.api.billing.PriceHistory;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cache.ClusterCache;
 import io.ascenddra.controller.cache.SkippedObjects;
 import io.ascenddra.daemon.ControlLoop;
+import io.ascenddra.daemon.LiveSettings;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** The leader's billing work. A change of prices counts from when it is noted here. */
 public final class BillingReconciler {
@@ -32,7 +32,8 @@ public final class BillingReconciler {
         this.settings = settings;
     }
 
-    public static void start(KubernetesClient client, LiveSettings settings, ClusterCache cache, SkippedObjects skipped) {
+    public static void start(
+            KubernetesClient client, LiveSettings settings, ClusterCache cache, SkippedObjects skipped) {
         ControlLoop loop = new ControlLoop("billing");
         BillingReconciler reconciler = new BillingReconciler(
                 new ApiUsageStore(client, skipped, loop::reportProgress),

@@ -1,12 +1,11 @@
 package io.ascenddra.controller.cache;
 
-import io.ascenddra.allocation.device.NodeInfo;
-import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.allocation.device.CatalogDevices;
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.NodeDevice;
 import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.device.NodeInfo;
 import io.ascenddra.allocation.device.NodeState;
 import io.ascenddra.allocation.match.DeviceMatcher;
 import io.ascenddra.allocation.match.KnownDevices;
@@ -14,6 +13,7 @@ import io.ascenddra.allocation.match.RequestResolver;
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.NpuClass;
 import io.ascenddra.allocation.request.PodRef;
+import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.translation.request.ClusterHardware;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
@@ -31,6 +31,7 @@ public final class ClusterCache {
     private final Supplier<ClusterFeatures> features;
     private final NodeCache nodes;
     private final ClaimCache claims;
+    private final PodCache pods;
     private final ObjectCache<NpuClass> classes = new ObjectCache<>();
     private final SchedulerCache schedulers;
     private final RequestResolver resolver;
@@ -47,6 +48,7 @@ public final class ClusterCache {
         catalogDevices = CatalogDevices.of(settings.get().catalog());
         nodes = new NodeCache(client, namespace, settings, skipped);
         claims = new ClaimCache(client, skipped);
+        pods = new PodCache(client, skipped);
         classes.watch(
                 client.resources(DeviceClass.class), deviceClass -> Optional.of(NpuClass.of(deviceClass)), skipped);
         resolver = new RequestResolver(new DeviceMatcher(), classes.asMap());
@@ -76,12 +78,16 @@ public final class ClusterCache {
         return schedulers.gatedPods();
     }
 
-    List<ChipReservation> reservations() {
+    public List<ChipReservation> reservations() {
         return nodes.reservations();
     }
 
     public RequestResolver resolver() {
         return resolver;
+    }
+
+    public PodCache pods() {
+        return pods;
     }
 
     public ClaimCache claims() {
@@ -104,6 +110,18 @@ public final class ClusterCache {
 
     public Optional<NodeReport> report(String node) {
         return nodes.report(node);
+    }
+
+    /** In the order of their names. */
+    public List<NodeDevices> nodes() {
+        return nodes.names().stream()
+                .sorted()
+                .flatMap(name -> node(name).stream())
+                .toList();
+    }
+
+    public List<NodeState> stoppedNodes() {
+        return nodes.stopped(claims::allocationsOn);
     }
 
     public List<VendorNode> nodesWithOtherPlugins() {

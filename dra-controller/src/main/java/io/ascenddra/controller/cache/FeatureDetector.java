@@ -7,7 +7,6 @@ import com.google.common.cache.CacheBuilder;
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.KubernetesVersion;
 import io.ascenddra.api.Driver;
-import io.ascenddra.api.settings.Settings;
 import io.ascenddra.daemon.ApiObjects;
 import io.ascenddra.daemon.ControlLoop;
 import io.fabric8.kubernetes.api.model.Quantity;

@@ -1,12 +1,12 @@
 package io.ascenddra.controller.cache;
 
-import io.ascenddra.allocation.device.NodeInfo;
-import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Maps;
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.allocation.device.NodeInfo;
 import io.ascenddra.allocation.device.NodeState;
 import io.ascenddra.allocation.device.TaintRule;
 import io.ascenddra.allocation.priority.ReservationsFormat;
@@ -14,13 +14,14 @@ import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.api.Digest;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
+import io.ascenddra.api.node.PluginHealth;
+import io.ascenddra.api.node.PluginPod;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.daemon.EventSpec;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
-import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -28,6 +29,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Joins each NpuNode with its Node and its plugin's pod, and keeps the devices that follow from them. */
@@ -39,7 +42,7 @@ final class NodeCache {
     private final SkippedObjects skipped;
     private final ObjectCache<Report> reports = new ObjectCache<>();
     private final ObjectCache<VendorNode> nodes = new ObjectCache<>();
-    private final ObjectCache<Boolean> readyPlugins = new ObjectCache<>();
+    private final ObjectCache<PluginPod> plugins = new ObjectCache<>();
     private final OptionalCache<TaintRule> taintRules;
     private final ObjectCache<List<ChipReservation>> reservations = new ObjectCache<>();
     private final String namespace;
@@ -67,15 +70,18 @@ final class NodeCache {
                         .map(status -> report(
                                 npuNode, client.getKubernetesSerialization().convertValue(status, NodeReport.class))),
                 skipped);
-        nodes.watch(client.nodes(), node -> Optional.of(VendorNode.of(node, settings.get().legacy())), skipped);
-        readyPlugins.watch(
+        nodes.watch(
+                client.nodes(),
+                node -> Optional.of(VendorNode.of(node, settings.get().legacy())),
+                skipped);
+        plugins.watch(
                 client.pods().inNamespace(namespace).withLabel("app.kubernetes.io/component", "kubelet-plugin"),
-                pod -> Readiness.isPodReady(pod) ? Optional.of(true) : Optional.empty(),
+                pod -> Optional.of(PluginPod.of(pod)),
                 skipped);
     }
 
     void onChange(Runnable listener) {
-        List.of(reports, nodes, readyPlugins, reservations).forEach(cache -> cache.onChange(listener));
+        List.of(reports, nodes, plugins, reservations).forEach(cache -> cache.onChange(listener));
         taintRules.onChange(listener);
     }
 
@@ -93,6 +99,24 @@ final class NodeCache {
 
     Optional<NodeReport> report(String name) {
         return reports.get(name).map(Report::status);
+    }
+
+    /** The nodes whose plugin has failed, each with the cause in its report. */
+    List<NodeState> stopped(Function<String, Set<AllocatedDevice>> allocations) {
+        return PluginHealth.byNode(Maps.transformValues(reports.asMap(), Report::status), plugins.values())
+                .entrySet()
+                .stream()
+                .filter(plugin -> plugin.getValue().hasFailed()
+                        && NodeState.isValid(plugin.getValue().report()))
+                .flatMap(plugin -> nodes.get(plugin.getKey()).stream()
+                        .map(node -> NodeState.of(
+                                node.info(),
+                                plugin.getValue().report(),
+                                pod -> false,
+                                allocations.apply(plugin.getKey()),
+                                List.of(),
+                                List.of())))
+                .toList();
     }
 
     List<VendorNode> withOtherPlugins() {
@@ -119,8 +143,8 @@ final class NodeCache {
                             NodeState state = NodeState.of(
                                     node.info(),
                                     report.status,
-                                    pod -> readyPlugins
-                                            .get(namespace + "/" + pod)
+                                    pod -> plugins.get(namespace + "/" + pod)
+                                            .filter(PluginPod::ready)
                                             .isPresent(),
                                     allocations,
                                     taintRules.asMap().values(),
@@ -129,8 +153,9 @@ final class NodeCache {
                             Settings current = settings.get();
                             if (known == null
                                     || !known.state().equals(state)
-                                    || known.layout().evicts() != current.health().evict()
-|| !known.layout().features().equals(features)) {
+                                    || known.layout().evicts()
+                                            != current.health().evict()
+                                    || !known.layout().features().equals(features)) {
                                 known = NodeDevices.of(state, current, features);
                                 devices.put(name, known);
                             }

@@ -60,11 +60,13 @@ record Evictor(KubernetesClient client, Consumer<EventSpec> events) {
     }
 
     private static String remedy(boolean getsNewClaim, boolean recreated) {
-String delete = "to get another, delete " + (getsNewClaim ? "the pod" : "every pod of the claim at once");
-return recreated ? delete : delete + ", then create this pod again from its manifest, because no controller will";
-}
+        String delete = "to get another, delete " + (getsNewClaim ? "the pod" : "every pod of the claim at once");
+        return recreated
+                ? delete
+                : delete + ", then create this pod again from its manifest, because no controller will";
+    }
 
-private boolean evict(Pod pod) {
+    private boolean evict(Pod pod) {
         ObjectMeta metadata = pod.getMetadata();
         return new Evictions(client).evict(metadata.getNamespace(), metadata.getName(), metadata.getUid(), false);
     }

@@ -15,7 +15,6 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -54,7 +53,8 @@ public record NodeLabeler(KubernetesClient client, ClusterCache cache, SkippedOb
     }
 
     private static void write(KubernetesClient client, NodeInfo node, Map<String, String> wanted) {
-        if (NodeLabels.KEYS.stream().allMatch(key -> Objects.equals(node.labels().get(key), wanted.get(key)))) {
+        if (NodeLabels.KEYS.stream()
+                .allMatch(key -> Objects.equals(node.labels().get(key), wanted.get(key)))) {
             return;
         }
         ObjectNode patch = JsonNodeFactory.instance.objectNode();

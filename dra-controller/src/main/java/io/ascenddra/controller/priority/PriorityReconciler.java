@@ -8,7 +8,6 @@ import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.match.RequestResolver;
 import io.ascenddra.allocation.priority.ClusterPods;
 import io.ascenddra.allocation.priority.ClusterRoom;
-import io.ascenddra.allocation.priority.PodGroup;
 import io.ascenddra.allocation.priority.ReservationPlan;
 import io.ascenddra.allocation.priority.ReservationPlanner;
 import io.ascenddra.allocation.priority.RoomFinder;
@@ -33,7 +32,6 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +55,7 @@ public final class PriorityReconciler {
     private final StartTaints taints;
     private final SearchHistory history = new SearchHistory();
     private final ControlLoop loop = new ControlLoop("reservations");
-    private final PodCache pods;
+
     private final Map<ChipReservation, Instant> publishedAt = new HashMap<>();
     private volatile @Nullable ClusterSnapshot latest;
 
@@ -79,14 +77,13 @@ public final class PriorityReconciler {
         store = new ReservationStore(client, namespace, events);
         evictor = new VictimEvictor(client, events);
         taints = new StartTaints(client);
-        pods = new PodCache(client, skipped, loop::signal);
+        cache.pods().onChange(loop::signal);
     }
 
-    /** {@code groups} are as for {@link ClusterPods}. */
-    public void start(Supplier<Map<String, PodGroup>> groups) {
+    public void start() {
         loop.start(() -> {
             long began = System.nanoTime();
-            Duration next = reconcile(groups.get(), Instant.now());
+            Duration next = reconcile(Instant.now());
             TimeUnit.NANOSECONDS.sleep(Math.min(System.nanoTime() - began, LONGEST_PAUSE.toNanos()));
             return next;
         });
@@ -98,7 +95,7 @@ public final class PriorityReconciler {
     }
 
     /** Returns when to call it again. */
-    Duration reconcile(Map<String, PodGroup> groups, Instant now) {
+    private Duration reconcile(Instant now) {
         ClusterSnapshot snapshot = latest;
         if (snapshot == null) {
             return TICK;
@@ -112,11 +109,10 @@ public final class PriorityReconciler {
             taints.apply(List.of(), pod -> List.of(), snapshot);
             return TICK;
         }
-        if (!pods.isWatching()) {
-            pods.watch();
+        ClusterPods all = cache.pods().at(now, TICK).orElse(null);
+        if (all == null) {
             return Duration.ZERO;
         }
-        ClusterPods all = pods.at(groups, now);
         RequestResolver resolver = cache.resolver();
         RoomFinder finder = new RoomFinder(
                 new ClusterRoom(snapshot.nodes(), all, resolver.matcher()),

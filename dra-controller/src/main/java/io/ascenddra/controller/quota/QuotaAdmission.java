@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -99,20 +100,30 @@ public final class QuotaAdmission {
     public boolean hasRoomFor(PodInfo pod) {
         return room.asMap().computeIfAbsent(pod.ref(), ref -> {
             try {
-                admit(
-                        ref.namespace(),
-                        cache::knownDevices,
-                        true,
-                        charges -> pod.claims().stream()
-                                .flatMap(name -> cache.claims().get(ref.namespace(), name).stream())
-                                .filter(claim -> !claim.isAllocated())
-                                .map(charges::ofAllocation)
-                                .toList());
-                return true;
-            } catch (RefusedException | RetryLaterException e) {
+                return refusalOf(pod).isEmpty();
+            } catch (RetryLaterException e) {
                 return false;
             }
         });
+    }
+
+    /** Why they could not, as of now. */
+    public Optional<String> refusalOf(PodInfo pod) {
+        String namespace = pod.ref().namespace();
+        try {
+            admit(
+                    namespace,
+                    cache::knownDevices,
+                    true,
+                    charges -> pod.claims().stream()
+                            .flatMap(name -> cache.claims().get(namespace, name).stream())
+                            .filter(claim -> !claim.isAllocated())
+                            .map(charges::ofAllocation)
+                            .toList());
+            return Optional.empty();
+        } catch (RefusedException e) {
+            return Optional.ofNullable(e.getMessage());
+        }
     }
 
     public void admit(Pod pod, boolean dryRun) {

@@ -1,11 +1,9 @@
 package io.ascenddra.controller.slices;
 
-import java.util.function.Supplier;
-import java.util.function.Consumer;
-import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.SchedulerBug;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.daemon.Informers;
 import io.ascenddra.daemon.ReleaseObjects;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -18,6 +16,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,7 +36,8 @@ public final class PolicyParamsWriter {
     private Map<String, String> written = Map.of();
     private final AtomicBoolean changed = new AtomicBoolean();
 
-    PolicyParamsWriter(KubernetesClient client, String namespace, Supplier<Settings> settings, Consumer<EventSpec> events) {
+    PolicyParamsWriter(
+            KubernetesClient client, String namespace, Supplier<Settings> settings, Consumer<EventSpec> events) {
         this.events = events;
         this.settings = settings;
         this.client = client;
@@ -45,7 +46,11 @@ public final class PolicyParamsWriter {
 
     /** {@code onChange} is called when the ConfigMap is changed or deleted. The next write then restores it. */
     public static PolicyParamsWriter start(
-            KubernetesClient client, String namespace, Supplier<Settings> settings, Consumer<EventSpec> events, Runnable onChange) {
+            KubernetesClient client,
+            String namespace,
+            Supplier<Settings> settings,
+            Consumer<EventSpec> events,
+            Runnable onChange) {
         PolicyParamsWriter writer = new PolicyParamsWriter(client, namespace, settings, events);
         Informers.start(client.configMaps().inNamespace(namespace).withName(CONFIG_MAP), () -> {
             writer.changed.set(true);

@@ -1,10 +1,9 @@
 package io.ascenddra.controller.translation;
 
-import io.ascenddra.api.node.VendorChipNames;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.VendorChipNames;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.json.JsonMapper;
@@ -16,7 +15,7 @@ final class ChipAnnotations {
 
     static Map<String, String> of(String pod, String nodeAddress, List<Chip> chips) {
         String family = VendorChipNames.family(chips.get(0));
-String names = VendorChipNames.of(chips);
+        String names = VendorChipNames.of(chips);
         ObjectNode configuration = JsonMapper.shared()
                 .createObjectNode()
                 .put("pod_name", pod)

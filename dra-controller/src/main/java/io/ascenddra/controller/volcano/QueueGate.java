@@ -24,7 +24,6 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -57,6 +56,7 @@ public final class QueueGate {
             KubernetesClient client,
             Settings settings,
             ClaimCache claims,
+            OptionalCache<PodGroup> groups,
             SkippedObjects skipped,
             Consumer<EventSpec> events) {
         this.events = events;
@@ -69,11 +69,7 @@ public final class QueueGate {
                 new OptionalCache.Kind(API, List.of("v1beta1"), "Queue", "queues", false),
                 queue -> QueueLimits.of(queue, legacy::has),
                 skipped);
-        groups = new OptionalCache<>(
-                client,
-                new OptionalCache.Kind(API, List.of("v1beta1"), "PodGroup", "podgroups", true),
-                group -> Optional.of(PodGroup.of(group)),
-                skipped);
+        this.groups = groups;
         pods.watch(
                 client.pods().inAnyNamespace().withField("spec.schedulerName", PodSpecCleanup.VOLCANO),
                 QueuedPod::of,
@@ -81,13 +77,14 @@ public final class QueueGate {
     }
 
     /** Returns after the first lists. */
-    public static QueueGate start(
+    public static void start(
             KubernetesClient client,
             Settings settings,
             ClaimCache claims,
+            OptionalCache<PodGroup> groups,
             SkippedObjects skipped,
             Consumer<EventSpec> events) {
-        QueueGate gate = new QueueGate(client, settings, claims, skipped, events);
+        QueueGate gate = new QueueGate(client, settings, claims, groups, skipped, events);
         gate.pods.onChange(gate.loop::signal);
         gate.queues.onChange(gate.loop::signal);
         gate.loop.start(() -> {
@@ -95,12 +92,6 @@ public final class QueueGate {
             Thread.sleep(PAUSE.toMillis());
             return PERIOD;
         });
-        return gate;
-    }
-
-    /** By {@code namespace/name}. */
-    public Map<String, PodGroup> groups() {
-        return groups.asMap();
     }
 
     private void reconcile() {

@@ -1,22 +1,23 @@
 package io.ascenddra.controller.webhook;
 
-import io.ascenddra.allocation.match.RequestResolver;
-import io.ascenddra.api.input.StrictReader;
-import io.ascenddra.allocation.request.Alternative;
 import static java.util.function.Predicate.not;
-import io.fabric8.kubernetes.api.model.Container;
-import io.fabric8.kubernetes.client.KubernetesClient;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.base.Strings;
+import io.ascenddra.allocation.match.RequestResolver;
+import io.ascenddra.allocation.request.Alternative;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.input.StrictReader;
+import io.ascenddra.translation.pod.ChipPins;
+import io.ascenddra.translation.pod.PodTemplates;
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.ArrayList;
-import io.ascenddra.translation.pod.PodTemplates;
 import java.util.Set;
-import static java.util.stream.Collectors.toSet;
-import static java.util.stream.Collectors.toMap;
-import io.ascenddra.api.RefusedException;
-import io.ascenddra.translation.pod.ChipPins;
 
 /**
  * Checks how the containers of a pod, or of a workload's template, use its claims. It warns of NPUs that no container
@@ -29,8 +30,10 @@ record ClaimUseValidator(KubernetesClient client, RequestResolver resolver) {
             if (!template.equals(request.oldObject().at(pointer))) {
                 PodSpec pod = AdmissionRequest.convert(template.path("spec"), PodSpec.class);
                 PodClaims claims = new PodClaims(client, resolver, request.namespace(), pod);
-                pod.getResourceClaims().forEach(claim -> unnamed(pod, claim.getName(), claims).ifPresent(warnings::add));
-                PodClaims.containersOf(pod).forEach(container -> checkPin(container, claims).ifPresent(warnings::add));
+                pod.getResourceClaims()
+                        .forEach(claim -> unnamed(pod, claim.getName(), claims).ifPresent(warnings::add));
+                PodClaims.containersOf(pod)
+                        .forEach(container -> checkPin(container, claims).ifPresent(warnings::add));
             }
         });
         return new AdmissionResult(null, warnings);
@@ -49,8 +52,10 @@ record ClaimUseValidator(KubernetesClient client, RequestResolver resolver) {
                 .filter(not(named::contains))
                 .findFirst()
                 .map(request -> named.isEmpty()
-                        ? "no container names claim %s, so the pod holds NPUs that it cannot use; add resources.claims: [{name: %<s}] to a container".formatted(claim)
-                        : "no container names request %2$s of claim %1$s, so the pod holds NPUs that it cannot use; add {name: %1$s, request: %2$s} to a container's resources.claims".formatted(claim, request));
+                        ? "no container names claim %s, so the pod holds NPUs that it cannot use; add resources.claims: [{name: %<s}] to a container"
+                                .formatted(claim)
+                        : "no container names request %2$s of claim %1$s, so the pod holds NPUs that it cannot use; add {name: %1$s, request: %2$s} to a container's resources.claims"
+                                .formatted(claim, request));
     }
 
     private static Optional<String> checkPin(Container container, PodClaims claims) {
@@ -71,13 +76,20 @@ record ClaimUseValidator(KubernetesClient client, RequestResolver resolver) {
     private static Optional<Long> mostChips(List<Optional<List<Alternative>>> uses) {
         long chips = 0;
         for (Optional<List<Alternative>> use : uses) {
-            List<Alternative> wanted = use.orElse(List.of()).stream().filter(one -> !one.types().isEmpty()).toList();
-            if (use.isEmpty() || wanted.stream().anyMatch(one -> one.adminAccess() || one.count().isEmpty())) {
+            List<Alternative> wanted = use.orElse(List.of()).stream()
+                    .filter(one -> !one.types().isEmpty())
+                    .toList();
+            if (use.isEmpty()
+                    || wanted.stream()
+                            .anyMatch(one -> one.adminAccess() || one.count().isEmpty())) {
                 return Optional.empty();
             }
             chips += wanted.stream()
                     .collect(toMap(Alternative::request, one -> one.count().orElseThrow(), Math::max))
-                    .values().stream().mapToLong(Integer::longValue).sum();
+                    .values()
+                    .stream()
+                    .mapToLong(Integer::longValue)
+                    .sum();
         }
         return Optional.of(chips).filter(count -> count > 0);
     }

@@ -53,16 +53,16 @@ final class PodClaims {
     }
 
     /** The claim's requests that may get this driver's devices. None for a claim that {@link #usedBy} cannot read. */
-List<String> npuRequests(String claim) {
-return demands.computeIfAbsent(claim, this::read).stream()
-.flatMap(demand -> demand.alternatives().stream())
-.filter(alternative -> !alternative.types().isEmpty())
-.map(Alternative::request)
-.distinct()
-.toList();
-}
+    List<String> npuRequests(String claim) {
+        return demands.computeIfAbsent(claim, this::read).stream()
+                .flatMap(demand -> demand.alternatives().stream())
+                .filter(alternative -> !alternative.types().isEmpty())
+                .map(Alternative::request)
+                .distinct()
+                .toList();
+    }
 
-boolean mayGetNpus(Container container) {
+    boolean mayGetNpus(Container container) {
         return usedBy(container).stream()
                 .anyMatch(use -> use.isEmpty()
                         || use.get().stream().anyMatch(wanted -> !wanted.types().isEmpty()));

@@ -5,6 +5,7 @@ import io.ascenddra.allocation.match.RequestResolver;
 import io.ascenddra.allocation.request.Demand;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.cache.ClusterCache;
+import io.ascenddra.controller.query.Queries;
 import io.ascenddra.controller.quota.QuotaAdmission;
 import io.ascenddra.controller.translation.ClaimTemplates;
 import io.ascenddra.controller.translation.OtherPlugins;
@@ -25,7 +26,8 @@ public final class Webhooks {
             KubernetesClient client,
             ClusterCache cache,
             QuotaAdmission quotas,
-            ClaimTemplates templates) {
+            ClaimTemplates templates,
+            Queries queries) {
         RequestResolver resolver = cache.resolver();
         OtherPlugins others = new OtherPlugins(cache::nodesWithOtherPlugins, cache::nodeStates);
         VisibleDevicesValidator variables = new VisibleDevicesValidator(client, resolver, settings.legacy(), others);
@@ -62,8 +64,9 @@ public final class Webhooks {
                         request -> new AdmissionResult(null, sizes.get().check(Demand.of(request.claimSpec())))),
                 Map.entry("/privileged-pods", new PrivilegedPodValidator(client, resolver)::pod),
                 Map.entry("/claim-use", new ClaimUseValidator(client, resolver)::check),
-Map.entry("/visible-devices", variables::pod),
+                Map.entry("/visible-devices", variables::pod),
                 Map.entry("/visible-devices-with-claims", variables::pod),
+                Map.entry("/queries", new QueryMutator(queries)::query),
                 Map.entry("/class-rules", claims::validate),
                 Map.entry("/allocations", claims::validate),
                 Map.entry("/other-claims", claims::validate),

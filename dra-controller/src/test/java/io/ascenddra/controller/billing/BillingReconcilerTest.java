@@ -128,7 +128,8 @@ class BillingReconcilerTest {
         store.put(usage("dead", DAY, "ml", 1000).countedTo(MIDNIGHT + 1000));
         store.put(usage("idle", DAY, "ml", 1000));
 
-        BillingReconciler reconciler = new BillingReconciler(store, () -> Fixtures.DEFAULTS, node -> !node.equals("dead"));
+        BillingReconciler reconciler =
+                new BillingReconciler(store, () -> Fixtures.DEFAULTS, node -> !node.equals("dead"));
         Stream.of(4, 10, 20, 100)
                 .forEach(minute -> reconciler.reconcile(Instant.ofEpochMilli(MIDNIGHT + minute * 60_000)));
 

@@ -1,14 +1,14 @@
 package io.ascenddra.controller.slices;
 
-import io.ascenddra.controller.MockCluster;
-import io.ascenddra.controller.TestNode;
-import java.util.concurrent.atomic.AtomicBoolean;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.KubernetesVersion;
 import io.ascenddra.api.Fixtures;
+import io.ascenddra.controller.MockCluster;
+import io.ascenddra.controller.TestNode;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,18 +32,30 @@ class PolicyParamsWriterTest {
     @Test
     void evictionWithoutItsFeatureGateIsReportedOnceEachTimeThatItIsTurnedOn() {
         try (MockCluster cluster = new MockCluster()) {
-            cluster.create("apiVersion: v1\nkind: ConfigMap\nmetadata: {namespace: ascend-dra, name: ascend-dra-cluster}");
+            cluster.create(
+                    "apiVersion: v1\nkind: ConfigMap\nmetadata: {namespace: ascend-dra, name: ascend-dra-cluster}");
             AtomicBoolean evict = new AtomicBoolean();
-            PolicyParamsWriter writer = new PolicyParamsWriter(cluster.client, MockCluster.NAMESPACE,
-                    () -> Fixtures.settings("health: {evict: %s}".formatted(evict)), cluster.events::add);
+            PolicyParamsWriter writer = new PolicyParamsWriter(
+                    cluster.client,
+                    MockCluster.NAMESPACE,
+                    () -> Fixtures.settings("health: {evict: %s}".formatted(evict)),
+                    cluster.events::add);
 
             for (boolean setting : List.of(false, true, true, false, true)) {
                 evict.set(setting);
                 writer.write(TestNode.V1_34.withoutTaints(), CLASSES);
             }
 
-            assertThat(cluster.events).hasSize(2).allMatch(event -> event.message().contains("DRADeviceTaints is off"));
-            assertThat(cluster.client.configMaps().inNamespace(MockCluster.NAMESPACE).withName("ascend-dra-cluster").get().getData().get("healthEviction"))
+            assertThat(cluster.events)
+                    .hasSize(2)
+                    .allMatch(event -> event.message().contains("DRADeviceTaints is off"));
+            assertThat(cluster.client
+                            .configMaps()
+                            .inNamespace(MockCluster.NAMESPACE)
+                            .withName("ascend-dra-cluster")
+                            .get()
+                            .getData()
+                            .get("healthEviction"))
                     .startsWith("off, although");
             assertThat(PolicyParamsWriter.of(TestNode.V1_34, Fixtures.settings("health: {evict: true}"), CLASSES))
                     .containsEntry("healthEviction", "on");

@@ -168,7 +168,8 @@ class SliceReconcilerTest {
         return new SliceReconciler(
                 new SnapshotBuilder(cluster.client, cache, cluster.skipped, () -> {}),
                 TestClaims.MATCHER,
-                new PolicyParamsWriter(cluster.client, MockCluster.NAMESPACE, () -> Fixtures.DEFAULTS, cluster.events::add),
+                new PolicyParamsWriter(
+                        cluster.client, MockCluster.NAMESPACE, () -> Fixtures.DEFAULTS, cluster.events::add),
                 nodes,
                 new GateRemover(cluster.client),
                 cluster.skipped,

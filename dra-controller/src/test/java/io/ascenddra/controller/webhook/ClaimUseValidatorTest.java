@@ -1,18 +1,19 @@
 package io.ascenddra.controller.webhook;
 
-import io.ascenddra.controller.TestClaims;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.ascenddra.translation.Manifests;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.RefusedException;
 import io.ascenddra.controller.MockCluster;
-import tools.jackson.databind.JsonNode;
-import org.junit.jupiter.api.Test;
+import io.ascenddra.controller.TestClaims;
+import io.ascenddra.translation.Manifests;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
-import io.ascenddra.api.RefusedException;
 
 class ClaimUseValidatorTest {
     private static final JsonNode NONE = MissingNode.getInstance();
@@ -23,22 +24,26 @@ class ClaimUseValidatorTest {
     @BeforeEach
     void createClaims() {
         Stream.of(
-                TestClaims.claim("gpu", "deviceClassName: gpu"),
-                TestClaims.claim("cards", "deviceClassName: card, count: 2"),
-                TestClaims.claim("all", "deviceClassName: card, allocationMode: All"),
-                TestClaims.claimOf("two", "requests: [{name: a, exactly: {deviceClassName: card}}, {name: b, firstAvailable: [{name: x, deviceClassName: card, count: 2}, {name: z, deviceClassName: card}]}]"))
+                        TestClaims.claim("gpu", "deviceClassName: gpu"),
+                        TestClaims.claim("cards", "deviceClassName: card, count: 2"),
+                        TestClaims.claim("all", "deviceClassName: card, allocationMode: All"),
+                        TestClaims.claimOf(
+                                "two",
+                                "requests: [{name: a, exactly: {deviceClassName: card}}, {name: b, firstAvailable: [{name: x, deviceClassName: card, count: 2}, {name: z, deviceClassName: card}]}]"))
                 .forEach(claim -> cluster.client.resource(claim).create());
     }
 
     private static String pod(String claim, String uses, String visible) {
-        return "spec: {resourceClaims: [{name: npu, resourceClaimName: %s}], containers: [{name: main, resources: {claims: [%s]}, env: [{name: ASCEND_RT_VISIBLE_DEVICES, value: '%s'}]}]}".formatted(claim, uses, visible);
+        return "spec: {resourceClaims: [{name: npu, resourceClaimName: %s}], containers: [{name: main, resources: {claims: [%s]}, env: [{name: ASCEND_RT_VISIBLE_DEVICES, value: '%s'}]}]}"
+                .formatted(claim, uses, visible);
     }
 
     private String answer(String object, JsonNode old) {
         try {
             return new ClaimUseValidator(cluster.client, TestClaims.RESOLVER)
                     .check(new AdmissionRequest("u", "CREATE", "Pod", "ml", false, Manifests.yaml(object), old, NONE))
-                    .warnings().toString();
+                    .warnings()
+                    .toString();
         } catch (RefusedException e) {
             return "refused: " + e.getMessage();
         }

@@ -102,7 +102,9 @@ record PodContainer(Container spec, boolean finishesFirst, boolean inUserNamespa
                 .flatMap(resources -> resources.getClaims().stream())
                 .flatMap(used -> pod.getSpec().getResourceClaims().stream()
                         .filter(declared -> declared.getName().equals(used.getName()))
-                        .flatMap(declared -> Claims.nameOf(pod, declared).stream().map(name -> new Reference(name, used.getRequest(), declared.getResourceClaimName() == null))));
+                        .flatMap(declared -> Claims.nameOf(pod, declared).stream()
+                                .map(name -> new Reference(
+                                        name, used.getRequest(), declared.getResourceClaimName() == null))));
     }
 
     /** The claim that the scheduler made for the pod's extended resources. */

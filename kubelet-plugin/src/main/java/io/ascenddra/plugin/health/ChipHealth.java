@@ -1,6 +1,5 @@
 package io.ascenddra.plugin.health;
 
-import java.util.function.Supplier;
 import static java.util.Comparator.comparing;
 
 import io.ascenddra.api.node.Chip;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,5 @@
 package io.ascenddra.plugin.health;
 
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
@@ -22,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,7 +41,12 @@ public final class Monitor {
     private List<?> lastNotified = List.of();
 
     /** {@code onProgress} runs after each chip of a poll. */
-    public Monitor(Hardware hardware, Ledger ledger, Supplier<Settings.Health> settings, Runnable onChange, Runnable onProgress) {
+    public Monitor(
+            Hardware hardware,
+            Ledger ledger,
+            Supplier<Settings.Health> settings,
+            Runnable onChange,
+            Runnable onProgress) {
         this.hardware = hardware;
         this.ledger = ledger;
         this.onChange = onChange;

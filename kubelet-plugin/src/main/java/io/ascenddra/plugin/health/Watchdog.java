@@ -1,8 +1,8 @@
 package io.ascenddra.plugin.health;
 
-import java.util.function.Supplier;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

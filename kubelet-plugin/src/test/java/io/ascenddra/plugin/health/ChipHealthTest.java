@@ -1,11 +1,11 @@
 package io.ascenddra.plugin.health;
 
-import io.ascenddra.api.settings.Settings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.settings.Settings;
 import io.ascenddra.hdk.Hdk;
 import java.time.Instant;
 import java.util.List;

@@ -1,8 +1,7 @@
 package io.ascenddra.test.chart;
 
-import io.fabric8.kubernetes.api.model.batch.v1.Job;
-import static java.util.stream.Collectors.joining;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.settings.Settings;
@@ -17,6 +16,7 @@ import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.VolumeMount;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
@@ -160,7 +160,8 @@ class ChartIT {
     @Test
     void changedPricesAndHealthSettingsRestartNeitherProgram() {
         Release before = render("{}");
-        Release after = render("settings: {health: {evict: true}, prices: [{deviceClass: a, from: 2026-01-01, perChipHour: 1}]}");
+        Release after = render(
+                "settings: {health: {evict: true}, prices: [{deviceClass: a, from: 2026-01-01, perChipHour: 1}]}");
 
         assertThat(after.settings().prices()).hasSize(1);
         assertThat(after.plugin()).isEqualTo(before.plugin());
@@ -186,9 +187,17 @@ class ChartIT {
             assertThat(pod.getMetadata().getLabels()).containsEntry("team", "7");
             assertThat(pod.getMetadata().getAnnotations()).containsEntry("note", "a: {b}\n#c");
             assertThat(pod.getSpec().getContainers().get(0).getImage()).isEqualTo("ascend-dra/driver:dev@" + digest);
-            assertThat(pod.getSpec().getContainers().get(0).getEnv()).extracting("name").contains("TZ");
-            assertThat(pod.getSpec().getVolumes()).extracting("name").contains(mountAt(pod.getSpec(), "/extra").getName());
-            assertThat(pod.getSpec().getAffinity().getNodeAffinity().getPreferredDuringSchedulingIgnoredDuringExecution()).hasSize(1);
+            assertThat(pod.getSpec().getContainers().get(0).getEnv())
+                    .extracting("name")
+                    .contains("TZ");
+            assertThat(pod.getSpec().getVolumes())
+                    .extracting("name")
+                    .contains(mountAt(pod.getSpec(), "/extra").getName());
+            assertThat(pod.getSpec()
+                            .getAffinity()
+                            .getNodeAffinity()
+                            .getPreferredDuringSchedulingIgnoredDuringExecution())
+                    .hasSize(1);
         });
     }
 
@@ -199,8 +208,15 @@ class ChartIT {
                   {matchExpressions: [{key: a, operator: Exists}]}, {matchExpressions: [{key: b, operator: Exists}]}]}}}}
                 """);
 
-        assertThat(release.plugin().getSpec().getAffinity().getNodeAffinity().getRequiredDuringSchedulingIgnoredDuringExecution().getNodeSelectorTerms())
-                .map(term -> term.getMatchExpressions().stream().map(one -> one.getKey() + " " + one.getOperator()).collect(joining(", ")))
+        assertThat(release.plugin()
+                        .getSpec()
+                        .getAffinity()
+                        .getNodeAffinity()
+                        .getRequiredDuringSchedulingIgnoredDuringExecution()
+                        .getNodeSelectorTerms())
+                .map(term -> term.getMatchExpressions().stream()
+                        .map(one -> one.getKey() + " " + one.getOperator())
+                        .collect(joining(", ")))
                 .containsExactly(
                         "a Exists, npu.ascend-dra.io/stop-plugin DoesNotExist",
                         "a Exists, npu.ascend-dra.io/stop-plugin In",
@@ -217,12 +233,16 @@ class ChartIT {
                   securityContext: {readOnlyRootFilesystem: false}
                 """).controller().getSpec();
 
-        assertThat(controller.getTopologySpreadConstraints()).singleElement()
+        assertThat(controller.getTopologySpreadConstraints())
+                .singleElement()
                 .extracting("topologyKey", "labelSelector.matchLabels")
                 .containsExactly("zone", Map.of("app.kubernetes.io/component", "dra-controller"));
-        assertThat(controller.getSecurityContext()).extracting("runAsUser", "runAsNonRoot").containsExactly(null, true);
+        assertThat(controller.getSecurityContext())
+                .extracting("runAsUser", "runAsNonRoot")
+                .containsExactly(null, true);
         assertThat(controller.getContainers().get(0).getSecurityContext())
-                .extracting("readOnlyRootFilesystem", "allowPrivilegeEscalation").containsExactly(false, false);
+                .extracting("readOnlyRootFilesystem", "allowPrivilegeEscalation")
+                .containsExactly(false, false);
     }
 
     @ParameterizedTest
@@ -237,10 +257,16 @@ class ChartIT {
 
     @Test
     void certManagerFillsTheSecretThatTheControllerServes() {
-        String selfSigned = helmTemplate("webhookCertificate: {certManager: {enabled: true}}").succeeded();
-        String issued = helmTemplate("webhookCertificate: {certManager: {enabled: true, issuerRef: {name: corporate}}}").succeeded();
+        String selfSigned = helmTemplate("webhookCertificate: {certManager: {enabled: true}}")
+                .succeeded();
+        String issued = helmTemplate("webhookCertificate: {certManager: {enabled: true, issuerRef: {name: corporate}}}")
+                .succeeded();
 
-        assertThat(selfSigned).contains("\nkind: Issuer", "secretName: \"ascend-dra-webhook-tls\"", "--certificate-secret=ascend-dra-webhook-tls");
+        assertThat(selfSigned)
+                .contains(
+                        "\nkind: Issuer",
+                        "secretName: \"ascend-dra-webhook-tls\"",
+                        "--certificate-secret=ascend-dra-webhook-tls");
         assertThat(issued).contains("\nkind: Certificate", "corporate").doesNotContain("\nkind: Issuer");
         assertThat(helmTemplate("{}").succeeded()).doesNotContain("cert-manager.io", "--certificate-secret");
     }
@@ -295,7 +321,9 @@ class ChartIT {
         List<PodTemplateSpec> pods() {
             return Stream.concat(
                             Stream.of(plugin(), controller()),
-                            objects.stream().filter(Job.class::isInstance).map(job -> ((Job) job).getSpec().getTemplate()))
+                            objects.stream()
+                                    .filter(Job.class::isInstance)
+                                    .map(job -> ((Job) job).getSpec().getTemplate()))
                     .toList();
         }
 

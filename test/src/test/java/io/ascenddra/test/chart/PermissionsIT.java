@@ -1,12 +1,5 @@
 package io.ascenddra.test.chart;
 
-import java.util.Map;
-import java.util.HashMap;
-import io.ascenddra.test.cluster.Namespace;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.ObjectNode;
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,12 +7,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ascenddra.api.Driver;
 import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Command;
+import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Each program can do what its job needs, and nothing more. */
 @OnCluster
@@ -32,7 +32,10 @@ class PermissionsIT {
     void thePluginWritesOnlyItsReportItsUsageAndEvents(Cluster cluster) {
         assertThat(rightsOf(cluster, PLUGIN, NAMESPACE))
                 .containsExactlyInAnyOrder(
-                        "nodes [] [] [get list watch]", "pods [] [] [get list]", "events [] [] [create]", "npuusages.npu.ascend-dra.io [] [] [create list patch]",
+                        "nodes [] [] [get list watch]",
+                        "pods [] [] [get list]",
+                        "events [] [] [create]",
+                        "npuusages.npu.ascend-dra.io [] [] [create list patch]",
                         "leases.coordination.k8s.io [] [] [get]",
                         "tokenreviews.authentication.k8s.io [] [] [create]",
                         "subjectaccessreviews.authorization.k8s.io [] [] [create]",
@@ -143,9 +146,11 @@ class PermissionsIT {
                         "spec: {unschedulable: true}"))
                 .allSatisfy(change -> assertThat(patch.apply(change).failed()).contains("may change only the taint"));
 
-        patch.apply("metadata: {labels: {npu.ascend-dra.io/model: other, npu.ascend-dra.io/chip-count: null}}").succeeded();
+        patch.apply("metadata: {labels: {npu.ascend-dra.io/model: other, npu.ascend-dra.io/chip-count: null}}")
+                .succeeded();
         assertThat(List.of("pool: other", "npu.ascend-dra.io/stop-plugin: x", "kubernetes.io/os: null"))
-                .allSatisfy(label -> assertThat(patch.apply("metadata: {labels: {%s}}".formatted(label)).failed())
+                .allSatisfy(label -> assertThat(patch.apply("metadata: {labels: {%s}}".formatted(label))
+                                .failed())
                         .contains("may change only the labels"));
     }
 
@@ -156,10 +161,18 @@ class PermissionsIT {
                 .unmarshal(cluster.exec("", "helm", "template", "deploy/chart").succeeded());
         Map<String, Command> created = new HashMap<>();
         for (HasMetadata object : chart) {
-            if (JsonMapper.shared().readTree(new KubernetesSerialization().asJson(object)).at("/spec/template") instanceof ObjectNode pod) {
-                pod.put("apiVersion", "v1").put("kind", "Pod").withObject("metadata").put("name", "probe");
+            if (JsonMapper.shared()
+                            .readTree(new KubernetesSerialization().asJson(object))
+                            .at("/spec/template")
+                    instanceof ObjectNode pod) {
+                pod.put("apiVersion", "v1")
+                        .put("kind", "Pod")
+                        .withObject("metadata")
+                        .put("name", "probe");
                 pod.withObject("spec").remove("serviceAccountName");
-                created.put(object.getMetadata().getName(), test.tryKubectl(pod.toString(), "create", "--dry-run=server", "--filename=-"));
+                created.put(
+                        object.getMetadata().getName(),
+                        test.tryKubectl(pod.toString(), "create", "--dry-run=server", "--filename=-"));
             }
         }
 

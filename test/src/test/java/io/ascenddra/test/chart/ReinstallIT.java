@@ -32,7 +32,8 @@ class ReinstallIT {
         cluster.exec("", "helm", "uninstall", "ascend-dra", "--namespace=ascend-dra")
                 .succeeded();
         eventually().untilAsserted(() -> assertThat(cluster.slices()).isEmpty());
-        assertThat(cluster.kubectl("get", "node", Cluster.NODE, "--show-labels")).doesNotContain("npu.ascend-dra.io/model");
+        assertThat(cluster.kubectl("get", "node", Cluster.NODE, "--show-labels"))
+                .doesNotContain("npu.ascend-dra.io/model");
         dead.close();
         // Here, because it needs a cluster without the release too.
         cluster.kubectl("delete", "--ignore-not-found", "crd/npunodes.npu.ascend-dra.io", "npuusage/prices");
@@ -72,14 +73,16 @@ class ReinstallIT {
         test.kubectl("delete", "resourcequota/team");
     }
 
-    private static void theRenderedChartServesAndFollowsCertificatesAndSettings(RenderedRelease release, Namespace test) {
+    private static void theRenderedChartServesAndFollowsCertificatesAndSettings(
+            RenderedRelease release, Namespace test) {
         Cluster cluster = release.cluster();
         Disruptions node = new Disruptions(cluster);
         release.issueCertificate("first", "rsa:2048");
         node.awaitCards(8);
         eventually().untilAsserted(() -> assertThat(release.servedCertificate()).containsPattern("CN ?= ?first"));
         test.start("one", Claim.cards(1));
-        assertThat(cluster.exec("", "kubectl", "npu", "doctor").out()).contains("ready in namespace " + RenderedRelease.NAMESPACE);
+        assertThat(cluster.exec("", "kubectl", "npu", "doctor").out())
+                .contains("ready in namespace " + RenderedRelease.NAMESPACE);
         String instances = release.instances();
         cluster.simulator("health", "--chip", "1", "--level", "3");
         node.awaitCards(7);
@@ -91,11 +94,15 @@ class ReinstallIT {
         node.awaitCards(8);
         cluster.simulator("health", "--chip", "1", "--level", "0");
         eventually().untilAsserted(() -> assertThat(release.servedCertificate()).containsPattern("CN ?= ?second"));
-        eventually().untilAsserted(() -> assertThat(cluster.kubectl("get", "npuusages", "--output=name")).contains("/prices"));
+        eventually()
+                .untilAsserted(() -> assertThat(cluster.kubectl("get", "npuusages", "--output=name"))
+                        .contains("/prices"));
         test.delete("one");
 
         assertThat(release.instances()).isEqualTo(instances);
-        assertThat(release.logMessages()).filteredOn(message -> message.startsWith("applied the changed")).hasSize(2);
+        assertThat(release.logMessages())
+                .filteredOn(message -> message.startsWith("applied the changed"))
+                .hasSize(2);
     }
 
     private static Command shareWithoutMemory(Cluster cluster) {

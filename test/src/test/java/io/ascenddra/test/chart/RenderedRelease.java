@@ -1,9 +1,9 @@
 package io.ascenddra.test.chart;
 
-import com.google.common.collect.ObjectArrays;
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ObjectArrays;
 import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Disruptions;
 import java.util.List;
@@ -46,7 +46,8 @@ record RenderedRelease(Cluster cluster) implements AutoCloseable {
 
     String servedCertificate() {
         String address = kubectl("get", "pods", Disruptions.CONTROLLER, "--output=jsonpath={.items[0].status.podIP}");
-        return cluster.exec("", "openssl", "s_client", "-connect", address + ":8443").out();
+        return cluster.exec("", "openssl", "s_client", "-connect", address + ":8443")
+                .out();
     }
 
     /** Each pod's name and restart count. */
@@ -58,7 +59,10 @@ record RenderedRelease(Cluster cluster) implements AutoCloseable {
     List<String> logMessages() {
         return kubectl("logs", "--tail=-1", "--selector=app.kubernetes.io/name=ascend-dra")
                 .lines()
-                .map(line -> JsonMapper.shared().readTree(line).required("formattedMessage").asString())
+                .map(line -> JsonMapper.shared()
+                        .readTree(line)
+                        .required("formattedMessage")
+                        .asString())
                 .toList();
     }
 
@@ -68,15 +72,29 @@ record RenderedRelease(Cluster cluster) implements AutoCloseable {
 
     @Override
     public void close() {
-        cluster.exec(manifests("{}"), "kubectl", "delete", "--wait=false", "--selector=app.kubernetes.io/instance", "--filename=-")
+        cluster.exec(
+                        manifests("{}"),
+                        "kubectl",
+                        "delete",
+                        "--wait=false",
+                        "--selector=app.kubernetes.io/instance",
+                        "--filename=-")
                 .succeeded();
         eventually().untilAsserted(() -> assertThat(kubectl("get", "pods")).isEmpty());
         cluster.kubectl("delete", "namespace", NAMESPACE, "--wait=false");
     }
 
     private String manifests(String settings) {
-        return cluster.exec(VALUES.formatted(settings), "helm", "template", "true", "deploy/chart", "--namespace=" + NAMESPACE, "--no-hooks",
-                        "--values=test/lib/local-values.yaml", "--values=-")
+        return cluster.exec(
+                        VALUES.formatted(settings),
+                        "helm",
+                        "template",
+                        "true",
+                        "deploy/chart",
+                        "--namespace=" + NAMESPACE,
+                        "--no-hooks",
+                        "--values=test/lib/local-values.yaml",
+                        "--values=-")
                 .succeeded();
     }
 }

@@ -111,7 +111,7 @@ public record Namespace(Cluster cluster, String name) {
     }
 
     /** Resets the chips for the next test, and so checks after every test that nothing leaks. */
-    void empty() {
+    public void empty() {
         // Pods first: Kubernetes 1.34 never frees an extended resource's claim that was deleted before its pod.
         kubectl("delete", "deployments,pods", "--all", "--timeout=3m");
         kubectl("delete", "resourceclaims", "--all", "--timeout=3m");

@@ -111,8 +111,12 @@ class HealthIT {
                         .get("driverVersion")
                         .getVersion())
                 .isEqualTo("26.0.1");
-        eventually().untilAsserted(() -> assertThat(cluster.kubectl("get", "nodes", "--show-labels"))
-                .contains("npu.ascend-dra.io/model=910B4", "npu.ascend-dra.io/chip-count=8", "npu.ascend-dra.io/driver-version=26.0.1"));
+        eventually()
+                .untilAsserted(() -> assertThat(cluster.kubectl("get", "nodes", "--show-labels"))
+                        .contains(
+                                "npu.ascend-dra.io/model=910B4",
+                                "npu.ascend-dra.io/chip-count=8",
+                                "npu.ascend-dra.io/driver-version=26.0.1"));
     }
 
     @Test

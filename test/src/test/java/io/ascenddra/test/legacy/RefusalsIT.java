@@ -87,19 +87,27 @@ class RefusalsIT {
     }
 
     @Test
-void aClaimThatNoContainerNamesGetsAWarningAndAPinIsRefused(Namespace test) {
-test.apply(Claim.cards(2).asTemplate("cards"));
-String pod = Pods.idle("a", "resourceClaimTemplateName: cards");
-String unnamed = "claims: \\[.*?]";
-for (String manifest : List.of(pod, Pods.deployment("b", 1, "cards"))) {
-assertThat(dryRun(test, manifest.replaceFirst(unnamed, "claims: []")).err()).contains("Warning: no container names claim");
-}
+    void aClaimThatNoContainerNamesGetsAWarningAndAPinIsRefused(Namespace test) {
+        test.apply(Claim.cards(2).asTemplate("cards"));
+        String pod = Pods.idle("a", "resourceClaimTemplateName: cards");
+        String unnamed = "claims: \\[.*?]";
+        for (String manifest : List.of(pod, Pods.deployment("b", 1, "cards"))) {
+            assertThat(dryRun(test, manifest.replaceFirst(unnamed, "claims: []"))
+                            .err())
+                    .contains("Warning: no container names claim");
+        }
 
-assertThat(dryRun(test, pod.replace("name: main,", "name: main, env: [{name: ASCEND_RT_VISIBLE_DEVICES, value: '0,7'}],")).failed()).contains("this pin is not honoured");
-}
+        assertThat(dryRun(
+                                test,
+                                pod.replace(
+                                        "name: main,",
+                                        "name: main, env: [{name: ASCEND_RT_VISIBLE_DEVICES, value: '0,7'}],"))
+                        .failed())
+                .contains("this pin is not honoured");
+    }
 
-@Test
-void aDryRunTranslatesAndLeavesNothing(Namespace test) {
+    @Test
+    void aDryRunTranslatesAndLeavesNothing(Namespace test) {
         assertThat(dryRun(test, pod("a", "~vnpu-number: 1, ~vnpu-memory.1Gi: 8Gi", ""))
                         .succeeded())
                 .contains("resourceClaimTemplateName: ascend-dra-");

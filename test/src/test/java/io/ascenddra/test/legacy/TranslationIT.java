@@ -146,7 +146,9 @@ class TranslationIT {
             test.awaitRunning("train-0");
             assertThat(pod.at("/spec/containers/0/resources").propertyNames()).containsExactly("claims");
             assertThat(test.burn("train-0", "").devices()).isEqualTo(8);
-assertThat(test.sh("train-0", "echo $ASCEND_VISIBLE_DEVICES $ASCEND_DRA_CHIPS $CHIPS").succeeded()).startsWith("void 0,1,2,3,4,5,6,7 Ascend910-0,Ascend910-1,");
+            assertThat(test.sh("train-0", "echo $ASCEND_VISIBLE_DEVICES $ASCEND_DRA_CHIPS $CHIPS")
+                            .succeeded())
+                    .startsWith("void 0,1,2,3,4,5,6,7 Ascend910-0,Ascend910-1,");
             eventually()
                     .untilAsserted(() -> assertThat(
                                     test.kubectl("get", "pod/train-0", "--output=jsonpath={.metadata.annotations.*}"))

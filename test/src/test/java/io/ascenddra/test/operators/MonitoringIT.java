@@ -42,14 +42,14 @@ class MonitoringIT {
                             "share",
                             Claim.share("cores: 20, memory: 4Gi").configured("kind: ShareConfig, policy: fixed-share"),
                             "--alloc 1Gi"),
-working("crash", Claim.share("memory: 2Gi"), "--alloc 3Gi"));
+                    working("crash", Claim.share("memory: 2Gi"), "--alloc 3Gi"));
             test.awaitRunning("card", "vnpu", "share");
             assertThat(test.burn("share", "--alloc 5Gi").error()).isEqualTo(Burn.OUT_OF_MEMORY);
             test.apply(Claim.cards(8).withIdlePods("large"));
 
             aSingleCrashRaisesAnEventAndOutlivesItsClaim();
-eachTenantHasItsOwnFigures();
-theMetricsAreCleanAndDocumented();
+            eachTenantHasItsOwnFigures();
+            theMetricsAreCleanAndDocumented();
             everyQueryOfTheDashboardAndEveryRuleHasData();
             topAndWhyGiveTheNumbers();
             theMeterGoesOnAcrossANewPlugin();
@@ -60,12 +60,13 @@ theMetricsAreCleanAndDocumented();
     }
 
     private void aSingleCrashRaisesAnEventAndOutlivesItsClaim() {
-test.awaitEvent("crash", "an allocation of 3Gi was refused", "of the quota of 2Gi");
-test.delete("crash");
-prometheus.await("ascend_dra_claim_last_refusal_timestamp_seconds{pod='crash'} unless on (pod) ascend_dra_claim_cores_bought");
-}
+        test.awaitEvent("crash", "an allocation of 3Gi was refused", "of the quota of 2Gi");
+        test.delete("crash");
+        prometheus.await(
+                "ascend_dra_claim_last_refusal_timestamp_seconds{pod='crash'} unless on (pod) ascend_dra_claim_cores_bought");
+    }
 
-private void eachTenantHasItsOwnFigures() {
+    private void eachTenantHasItsOwnFigures() {
         String share = "{namespace='%s', pod='share', container='main', class='ascend-share', policy='fixed-share'}"
                 .formatted(test.name());
         prometheus.await("ascend_dra_claim_cores_used" + share + " > 10 < 30");

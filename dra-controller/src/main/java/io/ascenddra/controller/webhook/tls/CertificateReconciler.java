@@ -1,11 +1,5 @@
 package io.ascenddra.controller.webhook.tls;
 
-import java.util.Optional;
-import java.util.Map;
-import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.fabric8.kubernetes.api.model.Secret;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.Serialization;
 import io.ascenddra.daemon.ApiClients;
@@ -13,14 +7,20 @@ import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.Informers;
 import io.ascenddra.daemon.MetricsCertificate;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps the certificates of the webhooks and of the metrics ports in their Secrets, and gives the API server the
@@ -49,7 +49,8 @@ public final class CertificateReconciler implements Supplier<ServingCertificate>
 
     private CertificateReconciler(KubernetesClient client, String namespace, Optional<String> secretName) {
         this.client = client;
-        issuedSecret = secretName.map(name -> client.secrets().inNamespace(namespace).withName(name));
+        issuedSecret =
+                secretName.map(name -> client.secrets().inNamespace(namespace).withName(name));
         webhookSecret = new CertificateSecret(
                 client, namespace, "ascend-dra-tls", "ascend-dra-controller." + namespace + ".svc");
         metricsSecret = new CertificateSecret(client, namespace, MetricsCertificate.SECRET, "ascend-dra-metrics");
@@ -60,7 +61,8 @@ public final class CertificateReconciler implements Supplier<ServingCertificate>
     }
 
     /** Returns once there is a certificate that the API server has been told to trust. */
-    public static CertificateReconciler keep(Config cluster, String namespace, Optional<String> secretName) throws InterruptedException {
+    public static CertificateReconciler keep(Config cluster, String namespace, Optional<String> secretName)
+            throws InterruptedException {
         // The controller's other client drops managedFields.
         KubernetesClient client = ApiClients.retrying(cluster, Serialization.create(), () -> {});
         CertificateReconciler certificates = new CertificateReconciler(client, namespace, secretName);
@@ -89,9 +91,12 @@ public final class CertificateReconciler implements Supplier<ServingCertificate>
 
     private void readIssued(Resource<Secret> secret) {
         try {
-            issued.offer(IssuedCertificate.parse(Optional.ofNullable(secret.get()).map(Secret::getData).orElse(Map.of())));
+            issued.offer(IssuedCertificate.parse(
+                    Optional.ofNullable(secret.get()).map(Secret::getData).orElse(Map.of())));
         } catch (RefusedException e) {
-            LOG.warn("the Secret for the webhooks {}; serving the last certificate, or the controller's own", e.getMessage());
+            LOG.warn(
+                    "the Secret for the webhooks {}; serving the last certificate, or the controller's own",
+                    e.getMessage());
         }
     }
 
@@ -106,7 +111,8 @@ public final class CertificateReconciler implements Supplier<ServingCertificate>
                 bundle,
                 stored.stream().flatMap(WebhookConfiguration::tokens).distinct().toList(),
                 now);
-        List<String> authorities = Stream.concat(Stream.of(bundle.trusted()), issued.authorities(now)).toList();
+        List<String> authorities = Stream.concat(Stream.of(bundle.trusted()), issued.authorities(now))
+                .toList();
         stored.forEach(configuration -> configuration.write(authorities, token));
         issued.trustedAt(Instant.now());
         tokens.configured(token);

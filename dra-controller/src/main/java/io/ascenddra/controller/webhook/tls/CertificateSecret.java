@@ -26,8 +26,7 @@ record CertificateSecret(KubernetesClient client, String namespace, String name,
 
     CertificateBundle renew(Instant now) {
         Secret stored = ReleaseObjects.getOrCreate(client, new Secret(), namespace, name);
-        CertificateBundle bundle = CertificateBundle.parse(
-                        text(stored.getData().getOrDefault(BUNDLE_KEY, "")))
+        CertificateBundle bundle = CertificateBundle.parse(text(stored.getData().getOrDefault(BUNDLE_KEY, "")))
                 .renewed(host, now);
         Map<String, String> data = Map.of(
                 BUNDLE_KEY,

@@ -43,18 +43,21 @@ record IssuedCertificate(ServingCertificate serving, String authority) {
                     (roots.isEmpty() ? List.of(chain.get(chain.size() - 1)) : roots)
                             .stream().map(ServingCertificate::pemOf).collect(joining()));
         } catch (GeneralSecurityException | IOException | DecoderException | IllegalArgumentException e) {
-            throw new RefusedException("cannot be read (%s); write tls.crt, its tls.key and ca.crt as PEM".formatted(e.getMessage()));
+            throw new RefusedException(
+                    "cannot be read (%s); write tls.crt, its tls.key and ca.crt as PEM".formatted(e.getMessage()));
         }
     }
 
-    private static List<X509Certificate> certificates(Map<String, String> data, String key) throws GeneralSecurityException {
+    private static List<X509Certificate> certificates(Map<String, String> data, String key)
+            throws GeneralSecurityException {
         byte[] pem = CertificateSecret.text(data.getOrDefault(key, "")).getBytes(UTF_8);
         return CertificateFactory.getInstance("X.509").generateCertificates(new ByteArrayInputStream(pem)).stream()
                 .map(X509Certificate.class::cast)
                 .toList();
     }
 
-    private static PrivateKey keyOf(X509Certificate certificate, String pem) throws GeneralSecurityException, IOException {
+    private static PrivateKey keyOf(X509Certificate certificate, String pem)
+            throws GeneralSecurityException, IOException {
         String algorithm = certificate.getPublicKey().getAlgorithm();
         String signing = SIGNATURES.get(algorithm);
         if (signing == null) {
@@ -75,7 +78,8 @@ record IssuedCertificate(ServingCertificate serving, String authority) {
     private static byte[] pkcs8(String pem) throws IOException {
         try (PEMParser parser = new PEMParser(new StringReader(pem))) {
             for (Object block = parser.readObject(); block != null; block = parser.readObject()) {
-                if ((block instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : block) instanceof PrivateKeyInfo key) {
+                if ((block instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : block)
+                        instanceof PrivateKeyInfo key) {
                     return key.getEncoded();
                 }
             }

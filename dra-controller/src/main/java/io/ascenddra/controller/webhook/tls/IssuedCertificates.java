@@ -26,7 +26,9 @@ final class IssuedCertificates {
 
     synchronized void offer(IssuedCertificate found) {
         if (!newest.equals(Optional.of(found))) {
-            LOG.info("the webhooks have a new certificate, valid until {}", found.serving().expiry());
+            LOG.info(
+                    "the webhooks have a new certificate, valid until {}",
+                    found.serving().expiry());
             previous = trustedSince.isPresent() ? newest : previous;
             newest = Optional.of(found);
             trustedSince = Optional.empty();

@@ -1,6 +1,5 @@
 package io.ascenddra.controller.webhook.tls;
 
-import java.util.stream.Stream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
@@ -22,6 +21,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
+import java.util.stream.Stream;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
@@ -106,14 +106,16 @@ public record ServingCertificate(X509Certificate certificate, PrivateKey key, Li
     }
 
     KeyStore.PrivateKeyEntry entry() {
-        return new KeyStore.PrivateKeyEntry(key, Stream.concat(Stream.of(certificate), issuers.stream()).toArray(X509Certificate[]::new));
+        return new KeyStore.PrivateKeyEntry(
+                key, Stream.concat(Stream.of(certificate), issuers.stream()).toArray(X509Certificate[]::new));
     }
 
     private static ServingCertificate decode(byte[] certificate, byte[] key) throws GeneralSecurityException {
         return new ServingCertificate(
                 (X509Certificate) CertificateFactory.getInstance("X.509")
                         .generateCertificate(new ByteArrayInputStream(certificate)),
-                KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(key)), List.of());
+                KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(key)),
+                List.of());
     }
 
     private static String block(String label, byte[] content) {

@@ -37,8 +37,7 @@ record WebhookConfiguration(KubernetesClient client, Resource<? extends HasMetad
         webhooks().forEach(webhook -> {
             String name = webhook.path("name").asString();
             String path = "/" + name.replace("." + Driver.NAME, "") + "/" + token;
-            if (!path.equals(pathOf(webhook))
-                    || !trusted.stream().allMatch(trustedBy(webhook)::contains)) {
+            if (!path.equals(pathOf(webhook)) || !trusted.stream().allMatch(trustedBy(webhook)::contains)) {
                 stale.add(Map.of(
                         "name", name, "clientConfig", Map.of("caBundle", caBundle, "service", Map.of("path", path))));
             }

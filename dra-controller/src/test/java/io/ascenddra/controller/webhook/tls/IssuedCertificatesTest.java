@@ -32,7 +32,8 @@ class IssuedCertificatesTest {
 
         assertThat(issued.serving(written.plusSeconds(4))).contains(first);
         assertThat(issued.serving(written.plusSeconds(5))).contains(second);
-        assertThat(issued.authorities(written.plusSeconds(59))).containsExactly(first.certificatePem(), second.certificatePem());
+        assertThat(issued.authorities(written.plusSeconds(59)))
+                .containsExactly(first.certificatePem(), second.certificatePem());
         assertThat(issued.authorities(written.plusSeconds(60))).containsExactly(second.certificatePem());
     }
 
@@ -48,9 +49,17 @@ class IssuedCertificatesTest {
     void theAuthorityIsCaCrtOrElseTheEndOfTheChain() {
         String key = base64(first.keyPem());
 
-        assertThat(IssuedCertificate.parse(Map.of("tls.crt", base64(first.certificatePem()), "tls.key", key, "ca.crt", base64(second.certificatePem()))).authority())
+        assertThat(IssuedCertificate.parse(Map.of(
+                                "tls.crt",
+                                base64(first.certificatePem()),
+                                "tls.key",
+                                key,
+                                "ca.crt",
+                                base64(second.certificatePem())))
+                        .authority())
                 .isEqualTo(second.certificatePem());
-        assertThat(IssuedCertificate.parse(Map.of("tls.crt", base64(first.certificatePem() + second.certificatePem()), "tls.key", key)))
+        assertThat(IssuedCertificate.parse(
+                        Map.of("tls.crt", base64(first.certificatePem() + second.certificatePem()), "tls.key", key)))
                 .returns(second.certificatePem(), IssuedCertificate::authority)
                 .returns(1, parsed -> parsed.serving().issuers().size());
     }
@@ -70,6 +79,7 @@ class IssuedCertificatesTest {
     }
 
     private static IssuedCertificate secretOf(ServingCertificate certificate) {
-        return IssuedCertificate.parse(Map.of("tls.crt", base64(certificate.certificatePem()), "tls.key", base64(certificate.keyPem())));
+        return IssuedCertificate.parse(
+                Map.of("tls.crt", base64(certificate.certificatePem()), "tls.key", base64(certificate.keyPem())));
     }
 }

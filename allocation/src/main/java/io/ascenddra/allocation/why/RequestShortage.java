@@ -1,4 +1,4 @@
-package io.ascenddra.cli.why;
+package io.ascenddra.allocation.why;
 
 import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.joining;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 
 /** Describes how far the nodes fall short of one request that fits none of them. */
 record RequestShortage(
-        Alternative wanted, List<NodeDevices> nodes, ClusterSnapshot cluster, PlacementSimulator simulator) {
+        Alternative wanted, List<NodeDevices> nodes, ClusterState cluster, PlacementSimulator simulator) {
     private record Free(String node, ShareSize size) {}
 
     Answer answer() {

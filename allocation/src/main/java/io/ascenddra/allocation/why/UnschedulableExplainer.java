@@ -1,4 +1,4 @@
-package io.ascenddra.cli.why;
+package io.ascenddra.allocation.why;
 
 import static java.util.Comparator.comparingInt;
 
@@ -8,10 +8,12 @@ import io.ascenddra.allocation.placement.AllocatorProfile;
 import io.ascenddra.allocation.placement.DeviceOrder;
 import io.ascenddra.allocation.placement.Placement;
 import io.ascenddra.allocation.placement.PlacementSimulator;
+import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.allocation.request.Demand;
 import io.ascenddra.allocation.request.NpuRequest;
 import io.ascenddra.allocation.request.PodDemand;
+import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.allocation.selector.CostBudget;
 import java.util.Collections;
 import java.util.List;
@@ -19,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Finds what an unscheduled pod lacks, by simulating its placement on each node that it may use. */
@@ -26,46 +29,40 @@ final class UnschedulableExplainer {
     private static final Pattern PLUGIN_LABEL =
             Pattern.compile("node[.]kubernetes[.]io/npu[.]chip[.]name|huawei[.]com/driver[.]version|servertype");
 
-    private final ClusterSnapshot cluster;
+    private final ClusterState cluster;
+    private final Audience audience;
+    private final PodDemand pod;
+    private final Demand npus;
+    private final List<NodeDevices> usable;
     private final PlacementSimulator simulator;
     private final String schedulerMessage;
 
-    private UnschedulableExplainer(ClusterSnapshot cluster, String scheduler, String schedulerMessage) {
+    UnschedulableExplainer(ClusterState cluster, Audience audience, PodDemand pod, String schedulerMessage) {
         this.cluster = cluster;
+        this.audience = audience;
+        this.pod = pod;
         this.schedulerMessage = schedulerMessage;
-        simulator = new PlacementSimulator(
-                cluster.resolver().matcher(), AllocatorProfile.of(scheduler, cluster.features()));
-    }
-
-    static Answer explain(PodDemand pod, ClusterSnapshot cluster, String schedulerMessage) {
-        return new UnschedulableExplainer(cluster, pod.pod().scheduler(), schedulerMessage).explain(pod);
-    }
-
-    /** Whether the pod lacks NPUs now, and would have them once the pods with these uids had ended. */
-    static boolean waitsOnlyFor(Set<String> uids, PodDemand pod, ClusterSnapshot cluster) {
-        UnschedulableExplainer explainer =
-                new UnschedulableExplainer(cluster, pod.pod().scheduler(), "");
-        Demand demand = npusOf(pod);
-        List<NodeDevices> now = explainer.usableBy(pod);
-        List<NodeDevices> later = now.stream()
-                .map(node ->
-                        node.retaining(device -> device.pods().stream().noneMatch(user -> uids.contains(user.uid()))))
-                .toList();
-        return explainer.firstFit(now, demand).isEmpty()
-                && explainer.firstFit(later, demand).isPresent();
-    }
-
-    private static Demand npusOf(PodDemand pod) {
-        return pod.demand().mapRequests(request -> request.filter(Alternative::takesNpus));
-    }
-
-    private List<NodeDevices> usableBy(PodDemand pod) {
-        return cluster.nodes().stream()
+        npus = pod.demand().mapRequests(request -> request.filter(Alternative::takesNpus));
+        usable = cluster.nodes().stream()
                 .filter(node -> pod.nodes().includes(node.state()))
                 .toList();
+        simulator = new PlacementSimulator(
+                cluster.resolver().matcher(), AllocatorProfile.of(pod.pod().scheduler(), cluster.features()));
     }
 
-    private Answer explain(PodDemand pod) {
+    boolean fits() {
+        return firstFit(usable, npus).isPresent();
+    }
+
+    /** Whether it would fit on the node of one of these pods once they had ended. */
+    boolean fitsWithout(Predicate<PodRef> gone) {
+        Predicate<AllocatedDevice> kept = device -> device.pods().stream().noneMatch(gone);
+        return usable.stream()
+                .filter(node -> !node.state().allocations().stream().allMatch(kept))
+                .anyMatch(node -> place(npus, node.retaining(kept)) instanceof Placement.Fits);
+    }
+
+    Answer explain() {
         Set<String> classes = new TreeSet<>(cluster.resolver().classes().keySet());
         for (Alternative alternative : pod.demand().alternatives()) {
             if (!classes.contains(alternative.deviceClass())) {
@@ -76,20 +73,18 @@ final class UnschedulableExplainer {
                                 : "ascend-dra is not installed; install its chart.");
             }
         }
-        Demand demand = npusOf(pod);
-        if (demand.requests().isEmpty()) {
+        if (npus.requests().isEmpty()) {
             return Answer.waits("It needs no NPU that it does not have yet. " + schedulerMessage, "");
         }
-        List<NodeDevices> usable = usableBy(pod);
-        Answer answer = usable.isEmpty() && !cluster.nodes().isEmpty() ? noUsableNode(pod) : among(usable, demand);
-        if (firstFit(usable, demand).isPresent()) {
+        Answer answer = usable.isEmpty() && !cluster.nodes().isEmpty() ? noUsableNode() : among(usable, npus);
+        if (fits()) {
             return answer;
         }
         boolean othersServe = usable.stream().anyMatch(node -> node.state().serving());
         return cluster.stopped().stream()
-                .filter(node -> pod.nodes().includes(node) && mightFit(demand, node))
+                .filter(node -> pod.nodes().includes(node) && mightFit(npus, node))
                 .findFirst()
-                .map(node -> Answer.stopped(node, othersServe ? " No other node has room. " + answer.cause() : ""))
+                .map(node -> audience.stopped(node, othersServe ? " No other node has room. " + answer.cause() : ""))
                 .orElse(answer);
     }
 
@@ -100,7 +95,7 @@ final class UnschedulableExplainer {
                 .allMatch(node -> place(demand, cluster.idle(node)) instanceof Placement.Fits);
     }
 
-    private Answer noUsableNode(PodDemand pod) {
+    private Answer noUsableNode() {
         String cause = "It may use 0 of the %d nodes with NPUs"
                 .formatted(cluster.nodes().size());
         return new TreeMap<>(pod.nodes().labels())

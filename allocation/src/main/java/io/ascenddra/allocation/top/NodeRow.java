@@ -1,7 +1,8 @@
-package io.ascenddra.cli.top;
+package io.ascenddra.allocation.top;
 
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.DeviceAvailability;
+import io.ascenddra.allocation.device.NodeLayout;
 import io.ascenddra.allocation.device.NodeState;
 import io.ascenddra.allocation.device.Withheld;
 import io.ascenddra.api.device.DeviceName;
@@ -14,6 +15,7 @@ import io.ascenddra.api.usage.ReservedResources;
 import io.ascenddra.api.usage.Use;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,14 +23,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param problem why some or all of the node's chips are not allocatable
  */
-record NodeRow(
+public record NodeRow(
         String name,
         String model,
         Level cores,
         Level memory,
         @Nullable String problem,
         List<ChipRow> chips) {
-    record ChipRow(
+    public record ChipRow(
             int index,
             Level cores,
             Level memory,
@@ -49,7 +51,7 @@ record NodeRow(
     }
 
     /** The kind is {@code card}, a vNPU's template or a share's policy. */
-    record DeviceRow(
+    public record DeviceRow(
             String namespace,
             String pod,
             List<String> containers,
@@ -59,13 +61,15 @@ record NodeRow(
             Level memory,
             DeviceUsage.@Nullable Tally tally) {}
 
-    static NodeRow of(NodeState state, NodeUse use, List<ChipReservation> reservations) {
+    /** The layout is needed only for a DeviceTaintRule that names a pool. */
+    public static NodeRow of(
+            NodeState state, Supplier<NodeLayout> layout, NodeUse use, List<ChipReservation> reservations) {
         String name = state.name();
         NodeReport report = state.report();
         List<ChipReservation> here =
                 reservations.stream().filter(one -> one.node().equals(name)).toList();
         List<ChipRow> chips = report.chips().stream()
-                .map(chip -> chip(chip, state, use, here))
+                .map(chip -> chip(chip, withheld(chip, state, layout).orElse(null), use, here))
                 .toList();
         return new NodeRow(
                 name,
@@ -77,7 +81,7 @@ record NodeRow(
     }
 
     /** This row with only the chips on which the namespace has a claim. Empty if there are none. */
-    Optional<NodeRow> usedBy(String namespace) {
+    public Optional<NodeRow> usedBy(String namespace) {
         List<ChipRow> used = chips.stream()
                 .map(chip -> chip.onlyFor(namespace))
                 .filter(chip -> !chip.tenants.isEmpty())
@@ -85,7 +89,8 @@ record NodeRow(
         return used.isEmpty() ? Optional.empty() : Optional.of(new NodeRow(name, model, cores, memory, problem, used));
     }
 
-    private static ChipRow chip(Chip chip, NodeState state, NodeUse node, List<ChipReservation> reservations) {
+    private static ChipRow chip(
+            Chip chip, @Nullable String withheld, NodeUse node, List<ChipReservation> reservations) {
         List<DeviceRow> devices = node.tenants().stream()
                 .filter(device -> device.chip() == chip.index())
                 .map(device -> deviceRow(device, chip))
@@ -111,7 +116,7 @@ record NodeRow(
                 load.celsius(),
                 load.watts(),
                 chip.fault(),
-                withheld(chip, state).orElse(null),
+                withheld,
                 chip.cannotShare(),
                 reservations.stream()
                         .filter(one -> one.chips().contains(chip.index()))
@@ -120,13 +125,14 @@ record NodeRow(
                 devices);
     }
 
-    private static Optional<String> withheld(Chip chip, NodeState node) {
+    private static Optional<String> withheld(Chip chip, NodeState node, Supplier<NodeLayout> layout) {
+        DeviceName card = new DeviceName.Card(chip.index());
         return DeviceAvailability.outOfService(node, chip)
                 .map(Withheld::message)
                 .or(() -> node.taintRules().stream()
                         .filter(rule -> rule.device() == null
-                                ? rule.pool() == null
-                                : rule.device().equals(new DeviceName.Card(chip.index())))
+                                ? rule.pool() == null || layout.get().lists(rule.pool(), card)
+                                : rule.device().equals(card))
                         .findFirst()
                         .map(rule -> "tainted by DeviceTaintRule " + rule.name()));
     }

@@ -1,4 +1,4 @@
-package io.ascenddra.cli.top;
+package io.ascenddra.allocation.top;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,12 +18,12 @@ import java.util.List;
 import java.util.Objects;
 
 /** Derives a node's requested resources from its NpuNode, for when the plugin cannot be reached. */
-final class ReportedUsage {
+public final class ReportedUsage {
     private static final Catalog BUILT_IN = SettingsFile.parse(new byte[0]).catalog();
 
     private ReportedUsage() {}
 
-    static NodeUse on(NodeReport report) {
+    public static NodeUse on(NodeReport report) {
         List<DeviceUsage> devices = new ArrayList<>();
         for (PreparedDevice prepared : report.prepared()) {
             DeviceName.parse(prepared.device())

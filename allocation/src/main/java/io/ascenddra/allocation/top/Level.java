@@ -1,4 +1,4 @@
-package io.ascenddra.cli.top;
+package io.ascenddra.allocation.top;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The used, requested and total amount of cores or memory. {@code used} is null if it is unknown. {@code bought} is the
  * requested amount.
  */
-record Level(@Nullable Double used, long bought, long capacity) {
+public record Level(@Nullable Double used, long bought, long capacity) {
     private static final int WIDTH = 10;
 
     static Level sum(List<Level> parts) {
@@ -23,7 +23,7 @@ record Level(@Nullable Double used, long bought, long capacity) {
     }
 
     /** {@code #} is used, {@code =} is requested but idle, and {@code .} is free. */
-    String bar() {
+    public String bar() {
         int busy = cells(requireNonNullElse(used, 0.0));
         int taken = Math.max(busy, cells((double) bought));
         return "[" + "#".repeat(busy) + "=".repeat(taken - busy) + ".".repeat(WIDTH - taken) + "]";
