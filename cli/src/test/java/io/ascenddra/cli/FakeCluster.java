@@ -18,10 +18,12 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -36,6 +38,7 @@ public final class FakeCluster implements ApiServer {
 
     private final Map<String, Map<String, String>> objects = new HashMap<>();
     private final Map<String, String> pages = new HashMap<>();
+    private final Queue<Response> answers = new ArrayDeque<>();
     private final Set<String> forbidden = new HashSet<>();
 
     public record Result(int exitCode, String out, String err) {}
@@ -136,6 +139,12 @@ public final class FakeCluster implements ApiServer {
         return this;
     }
 
+    /** What the controller says to the next query. Without any, it is down. */
+    public FakeCluster answer(int status, Object answer) {
+        answers.add(new Response(status, JSON.asJson(Map.of("status", Map.of("answer", JSON.asJson(answer))))));
+        return this;
+    }
+
     public FakeCluster forbid(String resource) {
         forbidden.add(resource);
         return this;
@@ -165,6 +174,9 @@ public final class FakeCluster implements ApiServer {
     public Response send(String method, String path, String body) {
         if (pages.containsKey(path)) {
             return new Response(200, pages.get(path));
+        }
+        if (path.contains("/npuqueries")) {
+            return answers.isEmpty() ? new Response(503, "no controller is running") : answers.remove();
         }
         Matcher object = OBJECT.matcher(path);
         if (!object.matches() || forbidden.contains(object.group("resource"))) {

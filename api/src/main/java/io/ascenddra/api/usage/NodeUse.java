@@ -13,8 +13,8 @@ public record NodeUse(List<ChipLoad> chips, List<DeviceUsage> tenants) {
     /** The service account whose tokens the plugins accept for it, and the Role that may request those. */
     public static final String READER = "ascend-dra-top";
 
-    /** Where to post such a token, to get a plugin's measurements through the API server. */
-    public static String proxyPath(String driverNamespace, @Nullable String pluginPod) {
-        return "/api/v1/namespaces/%s/pods/https:%s:9443/proxy%s".formatted(driverNamespace, pluginPod, PATH);
+    /** Where to post such a token, to read from a plugin through the API server. */
+    public static String proxyPath(String driverNamespace, @Nullable String pluginPod, String route) {
+        return "/api/v1/namespaces/%s/pods/https:%s:9443/proxy%s".formatted(driverNamespace, pluginPod, route);
     }
 }

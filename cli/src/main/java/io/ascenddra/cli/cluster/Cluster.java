@@ -8,6 +8,8 @@ import static java.util.stream.Collectors.toMap;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ascenddra.allocation.device.ChipReservation;
+import io.ascenddra.allocation.device.ClusterFeatures;
+import io.ascenddra.allocation.device.KubernetesVersion;
 import io.ascenddra.allocation.device.TaintRule;
 import io.ascenddra.allocation.priority.PodGroup;
 import io.ascenddra.allocation.priority.ReservationsFormat;
@@ -33,6 +35,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.type.TypeFactory;
 
 /** Reads and writes Kubernetes objects, and reads the driver's configuration. */
@@ -78,6 +81,15 @@ public final class Cluster {
                     "the server's answer cannot be read (%s); check the server's URL, and that kubectl npu is not older than the driver"
                             .formatted(requireNonNullElse(e.getCause(), e).getMessage()));
         }
+    }
+
+    static String json(Object value) {
+        return JSON.asJson(value);
+    }
+
+    /** Whether the user may not list a kind in the whole cluster. */
+    public boolean isForbidden(Class<? extends HasMetadata> type) {
+        return server.get(path(type, Query.ALL_NAMESPACES) + "?limit=1").isForbidden();
     }
 
     /** The body at a path of the API. Use {@link ApiServer#get} to branch on its status. */
@@ -219,6 +231,16 @@ public final class Cluster {
         return find(ConfigMap.class, name, Query.in(driverNamespace()))
                 .map(ConfigMap::getData)
                 .orElse(Map.of());
+    }
+
+    /** As far as they decide the names of pools and what fits. */
+    public ClusterFeatures features() {
+        return new ClusterFeatures(
+                !"fixed".equals(driverConfig("ascend-dra-cluster").get("layout")),
+                true,
+                new KubernetesVersion(parse(raw("/version"), JsonNode.class)
+                        .path("gitVersion")
+                        .asString("")));
     }
 
     public Settings settings() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.usage.NodeUse;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -12,7 +13,6 @@ import tools.jackson.databind.JsonNode;
  * gets a short-lived token of a service account, with an audience that only the driver accepts.
  */
 public final class PluginApi {
-    public static final String ACCOUNT = "ascend-dra-top";
     private static final String TOKEN_REQUEST = """
             {"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest",
              "spec": {"audiences": ["%s"], "expirationSeconds": 600}}""".formatted(Driver.NAME);
@@ -28,7 +28,7 @@ public final class PluginApi {
     }
 
     public <T> T read(@Nullable String pod, String route, Class<T> type) {
-        String path = "/api/v1/namespaces/%s/pods/https:%s:9443/proxy%s".formatted(namespace, pod, route);
+        String path = NodeUse.proxyPath(namespace, pod, route);
         return Cluster.parse(server.send("POST", path, token()).orRefuse(), type);
     }
 
@@ -36,7 +36,7 @@ public final class PluginApi {
     private synchronized String token() {
         if (token == null && refusal == null) {
             try {
-                String path = "/api/v1/namespaces/%s/serviceaccounts/%s/token".formatted(namespace, ACCOUNT);
+                String path = "/api/v1/namespaces/%s/serviceaccounts/%s/token".formatted(namespace, NodeUse.READER);
                 token = Cluster.parse(server.send("POST", path, TOKEN_REQUEST).orRefuse(), JsonNode.class)
                         .at("/status/token")
                         .asString("");

@@ -123,7 +123,7 @@ final class NodeChecks {
         String remedy = "see the log of the plugin's pod there, and docs/guides/troubleshooting.md";
         if (report.phase() != NodeReport.Phase.SERVING) {
             String detail = "offers nothing: " + report.message();
-            return plugin.hasFailed()
+            return plugin.health().hasFailed()
                     ? Finding.fail("plugin", detail, remedy)
                     : Finding.warn("plugin", detail, "if it has NPUs, " + remedy);
         }

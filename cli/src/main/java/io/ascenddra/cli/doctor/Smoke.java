@@ -2,6 +2,7 @@ package io.ascenddra.cli.doctor;
 
 import static java.util.Comparator.comparing;
 
+import io.ascenddra.allocation.why.Answer;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
@@ -12,7 +13,6 @@ import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.cluster.PluginState;
 import io.ascenddra.cli.cluster.Query;
-import io.ascenddra.cli.why.Answer;
 import io.ascenddra.cli.why.PodDiagnosis;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;

@@ -2,16 +2,25 @@ package io.ascenddra.cli.top;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import io.ascenddra.allocation.device.ChipReservation;
+import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.NodeInfo;
+import io.ascenddra.allocation.device.NodeLayout;
 import io.ascenddra.allocation.device.NodeState;
 import io.ascenddra.allocation.device.TaintRule;
+import io.ascenddra.allocation.top.NodeRow;
+import io.ascenddra.allocation.top.ReportedUsage;
+import io.ascenddra.allocation.top.TopResult;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.input.Spelling;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.NpuNode;
+import io.ascenddra.api.query.NpuQuery;
+import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.usage.NodeUse;
 import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.cluster.ControllerQueries;
 import io.ascenddra.cli.cluster.KubectlFlags;
 import io.ascenddra.cli.cluster.PluginApi;
 import io.ascenddra.cli.output.Output;
@@ -22,6 +31,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ForkJoinPool;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -34,6 +44,8 @@ public final class Top implements Runnable {
 
     private final Cluster cluster;
     private final KubectlFlags flags;
+    private final Supplier<Settings> settings;
+    private final Supplier<ClusterFeatures> features;
     private final Map<String, String> unreachable = new ConcurrentSkipListMap<>();
 
     @Mixin
@@ -44,16 +56,45 @@ public final class Top implements Runnable {
 
     @Option(
             names = {"-A", "--all-namespaces"},
-            description = "Every namespace, even with --namespace; the default.")
+            description = "Every namespace, even with --namespace; the default for a user who may list NpuNodes.")
     private boolean allNamespaces;
 
     public Top(Cluster cluster, KubectlFlags flags) {
         this.cluster = cluster;
         this.flags = flags;
+        settings = Suppliers.memoize(cluster::deviceSettings);
+        features = Suppliers.memoize(cluster::features);
     }
 
     @Override
     public void run() {
+        if (!allNamespaces && cluster.isForbidden(NpuNode.class)) {
+            showOwnNamespace();
+        } else {
+            showCluster();
+        }
+    }
+
+    private void showOwnNamespace() {
+        TopResult result = new ControllerQueries(cluster).ask(NpuQuery.Spec.of(NpuQuery.Topic.TOP), TopResult.class);
+        print(result.nodes().stream().filter(row -> isChosen(row.name())).toList());
+        List<String> unmeasured =
+                result.unmeasured().stream().filter(this::isChosen).toList();
+        if (!unmeasured.isEmpty()) {
+            output.note("warning: only what was requested is shown for %s, whose plugin did not answer"
+                    .formatted(String.join(", ", unmeasured)));
+        }
+    }
+
+    private boolean isChosen(String node) {
+        return names.isEmpty() || names.contains(node);
+    }
+
+    private void print(List<NodeRow> rows) {
+        output.print(Map.of("nodes", rows), out -> TopTable.of(rows).print(out));
+    }
+
+    private void showCluster() {
         List<NpuNode> nodes = chosen(cluster.npuNodes());
         String namespace = cluster.driverNamespace();
         PluginApi plugins = new PluginApi(cluster.server(), namespace);
@@ -69,13 +110,12 @@ public final class Top implements Runnable {
                 .map(only ->
                         rows.stream().flatMap(row -> row.usedBy(only).stream()).toList())
                 .orElse(rows);
-        output.print(Map.of("nodes", shown), out -> TopTable.of(shown).print(out));
+        print(shown);
         unreachable.values().stream()
                 .findFirst()
                 .ifPresent(cause -> output.note(
                         "warning: only what was requested is shown for %s; usage comes from the plugin, and needs the Role %s in %s: %s"
-                                .formatted(
-                                        String.join(", ", unreachable.keySet()), PluginApi.ACCOUNT, namespace, cause)));
+                                .formatted(String.join(", ", unreachable.keySet()), NodeUse.READER, namespace, cause)));
     }
 
     private List<ChipReservation> reservations() {
@@ -96,12 +136,14 @@ public final class Top implements Runnable {
         }
         List<TaintRule> rules = cluster.taintRules();
         return nodes.stream()
-                .filter(node -> NodeState.isValid(node.getStatus()))
                 .map(node -> {
                     String name = node.getMetadata().getName();
+                    NodeReport report = NodeState.isValid(node.getStatus())
+                            ? node.getStatus()
+                            : NodeReport.unavailable("its NpuNode is not valid; see kubectl npu doctor", "");
                     NodeInfo info =
                             known.getOrDefault(name, new NodeInfo(name, "", Map.of(), List.of(), Map.of(), null));
-                    return NodeState.of(info, node.getStatus(), pod -> true, Set.of(), rules, List.of());
+                    return NodeState.of(info, report, pod -> true, Set.of(), rules, List.of());
                 })
                 .toList();
     }
@@ -119,20 +161,21 @@ public final class Top implements Runnable {
             }
         }
         return all.stream()
-                .filter(node ->
-                        names.isEmpty() || names.contains(node.getMetadata().getName()))
+                .filter(node -> isChosen(node.getMetadata().getName()))
                 .toList();
     }
 
     private NodeRow row(NodeState node, PluginApi plugins, List<ChipReservation> reservations) {
         NodeReport report = node.report();
+        Supplier<NodeLayout> layout = () -> NodeLayout.of(node, settings.get(), features.get());
         if (report.phase() == NodeReport.Phase.SERVING) {
             try {
-                return NodeRow.of(node, plugins.read(report.pluginPod(), NodeUse.PATH, NodeUse.class), reservations);
+                return NodeRow.of(
+                        node, layout, plugins.read(report.pluginPod(), NodeUse.PATH, NodeUse.class), reservations);
             } catch (RefusedException e) {
                 unreachable.put(node.name(), requireNonNull(e.getMessage()));
             }
         }
-        return NodeRow.of(node, ReportedUsage.on(report), reservations);
+        return NodeRow.of(node, layout, ReportedUsage.on(report), reservations);
     }
 }

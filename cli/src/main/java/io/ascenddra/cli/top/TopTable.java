@@ -2,6 +2,8 @@ package io.ascenddra.cli.top;
 
 import static java.util.stream.Collectors.joining;
 
+import io.ascenddra.allocation.top.Level;
+import io.ascenddra.allocation.top.NodeRow;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.usage.DeviceUsage;
 import io.ascenddra.cli.output.Table;

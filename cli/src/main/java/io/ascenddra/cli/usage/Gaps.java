@@ -10,13 +10,10 @@ import com.google.common.base.Suppliers;
 import io.ascenddra.api.billing.DailyUsage;
 import io.ascenddra.api.billing.DayRecord;
 import io.ascenddra.api.billing.Gap;
+import io.ascenddra.api.billing.MeteredNode;
 import io.ascenddra.api.billing.NodeUsage;
-import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.api.settings.Billing;
-import io.ascenddra.cli.cluster.Cluster;
-import io.ascenddra.cli.cluster.Query;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -78,8 +75,8 @@ final class Gaps {
                 .toList();
     }
 
-    List<String> warnings(Optional<String> namespace, Cluster cluster) {
-        return Stream.concat(stored.stream(), notReported(cluster))
+    List<String> warnings(Optional<String> namespace, List<MeteredNode> nodes, BillingSource source) {
+        return Stream.concat(stored.stream(), notReported(nodes, source))
                 .filter(gap -> gap.namespace().isEmpty()
                         || namespace.map(gap.namespace()::equals).orElse(true))
                 .flatMap(gap ->
@@ -98,27 +95,20 @@ final class Gaps {
     }
 
     /** A node that has been deleted has nothing more to report. One that is unreachable may be running its pods. */
-    private Stream<Gap> notReported(Cluster cluster) {
-        List<NpuNode> nodes = cluster.npuNodes();
-        Set<String> names =
-                nodes.stream().map(node -> node.getMetadata().getName()).collect(toSet());
-        Supplier<Set<String>> oldClaims = Suppliers.memoize(() -> oldClaims(cluster));
+    private Stream<Gap> notReported(List<MeteredNode> nodes, BillingSource source) {
+        Set<String> names = nodes.stream().map(MeteredNode::name).collect(toSet());
+        Supplier<Set<String>> oldClaims = Suppliers.memoize(() -> oldClaims(source));
         Stream<Gap> neverReported = nodes.stream()
-                .filter(node -> !reporting.contains(node.getMetadata().getName())
-                        && node.getStatus().prepared().stream()
-                                .anyMatch(device -> oldClaims.get().contains(device.claimUid())))
-                .map(node -> new Gap(
-                        Gap.Cause.NOT_REPORTED,
-                        node.getMetadata().getName(),
-                        "",
-                        createdAt(node).toEpochMilli(),
-                        now.toEpochMilli()));
+                .filter(node -> !reporting.contains(node.name())
+                        && node.claims().stream()
+                                .anyMatch(uid -> oldClaims.get().contains(uid)))
+                .map(node -> new Gap(Gap.Cause.NOT_REPORTED, node.name(), "", node.since(), now.toEpochMilli()));
         return Stream.concat(unreported.stream().filter(gap -> names.contains(gap.node())), neverReported);
     }
 
     /** The UIDs of those in use that a plugin has had time to report. */
-    private Set<String> oldClaims(Cluster cluster) {
-        return cluster.list(ResourceClaim.class, Query.ALL_NAMESPACES).stream()
+    private Set<String> oldClaims(BillingSource source) {
+        return source.claims().stream()
                 .filter(claim -> claim.getStatus() != null
                         && !claim.getStatus().getReservedFor().isEmpty())
                 .filter(claim -> createdAt(claim).isBefore(now.minus(USUAL_DELAY)))

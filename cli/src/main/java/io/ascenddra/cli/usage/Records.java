@@ -9,8 +9,6 @@ import io.ascenddra.api.billing.NodeUsage;
 import io.ascenddra.api.billing.NpuUsage;
 import io.ascenddra.api.billing.UsageLabels;
 import io.ascenddra.api.settings.Billing;
-import io.ascenddra.cli.cluster.Cluster;
-import io.ascenddra.cli.cluster.Query;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -22,21 +20,21 @@ import java.util.stream.Stream;
 
 /** The billing records that concern a period. They stay compressed until they are visited, since they can be many. */
 record Records(List<NpuUsage> objects) {
-    static Records read(Cluster cluster, Period period) {
+    static Records read(BillingSource source, Period period) {
         // A record may have been written under another time zone.
         LocalDate first = period.from().day().minusDays(2);
         LocalDate last = period.to().day().plusDays(2);
         List<NpuUsage> objects = new ArrayList<>();
         // One list is one snapshot, so no usage is missed while the controller moves it to a daily record.
-        objects.addAll(list(cluster, UsageLabels.after(first.minusDays(1)), UsageLabels.before(last.plusDays(1))));
-        objects.addAll(list(cluster, UsageLabels.after(last), UsageLabels.HAS_GAPS));
-        objects.addAll(list(cluster, UsageLabels.after(last), UsageLabels.OPEN, UsageLabels.NO_GAPS));
-        objects.addAll(list(cluster, UsageLabels.before(first), UsageLabels.OPEN));
+        objects.addAll(list(source, UsageLabels.after(first.minusDays(1)), UsageLabels.before(last.plusDays(1))));
+        objects.addAll(list(source, UsageLabels.after(last), UsageLabels.HAS_GAPS));
+        objects.addAll(list(source, UsageLabels.after(last), UsageLabels.OPEN, UsageLabels.NO_GAPS));
+        objects.addAll(list(source, UsageLabels.before(first), UsageLabels.OPEN));
         return new Records(objects);
     }
 
-    private static List<NpuUsage> list(Cluster cluster, String... selectors) {
-        return cluster.list(NpuUsage.class, Query.ALL_NAMESPACES.withLabels(String.join(",", selectors)));
+    private static List<NpuUsage> list(BillingSource source, String... selectors) {
+        return source.records(String.join(",", selectors));
     }
 
     /** Daily records that are not stored, as if they were. They replace those of their names. */

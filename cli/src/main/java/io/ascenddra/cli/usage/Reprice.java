@@ -48,7 +48,7 @@ public final class Reprice implements Callable<Integer> {
         UsageObjects objects = new UsageObjects(cluster);
         Optional<NpuUsage> stored = objects.prices();
         objects.write(
-                UsageObjects.history(stored)
+                PriceHistory.of(stored)
                         .withRepricing(new PriceHistory.Days(first, last), settings.prices(), now.toEpochMilli()),
                 stored);
         spec.commandLine()

@@ -1,11 +1,12 @@
 package io.ascenddra.cli.usage;
 
 import io.ascenddra.api.billing.BillingFormat;
+import io.ascenddra.api.billing.BillingTerms;
 import io.ascenddra.api.billing.DailyUsage;
+import io.ascenddra.api.billing.NpuUsage;
 import io.ascenddra.api.billing.PriceHistory;
 import io.ascenddra.api.settings.Billing;
 import io.ascenddra.api.settings.Price;
-import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.cluster.KubectlFlags;
@@ -87,7 +88,7 @@ public final class Usage implements Callable<Integer> {
 
     @Option(
             names = {"-A", "--all-namespaces"},
-            description = "Every namespace, even with --namespace; the default.")
+            description = "Every namespace, even with --namespace; the default for a user who may list NpuUsages.")
     private boolean everyNamespace;
 
     @Option(
@@ -104,18 +105,24 @@ public final class Usage implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-        Settings settings = cluster.settings();
-        Billing billing = settings.billing();
-        List<Price> prices = (settingsFile == null ? settings : SettingsFile.read(settingsFile)).prices();
+        boolean isTenant = !everyNamespace && cluster.isForbidden(NpuUsage.class);
+        BillingSource source =
+                isTenant ? new BillingSource.OwnNamespace(cluster) : new BillingSource.WholeCluster(cluster);
+        BillingTerms terms = source.terms();
+        Billing billing = terms.billing();
+        List<Price> prices = settingsFile == null
+                ? terms.prices()
+                : SettingsFile.read(settingsFile).prices();
         Period asked = Period.parse(since, until, now, billing);
-        Records records = Records.read(cluster, asked);
+        Records records = Records.read(source, asked);
         if (importHistory || prometheus != null) {
             records = withHistory(records, asked, billing, now);
         }
         Period period = records.fit(asked, billing);
-        Optional<String> namespace = flags.namespace().filter(given -> !everyNamespace);
-        PriceHistory history =
-                settingsFile == null ? UsageObjects.history(new UsageObjects(cluster).prices()) : PriceHistory.NONE;
+        Optional<String> namespace = isTenant
+                ? Optional.of(cluster.server().namespace())
+                : flags.namespace().filter(given -> !everyNamespace);
+        PriceHistory history = settingsFile == null ? terms.history() : PriceHistory.NONE;
         BillBuilder builder = new BillBuilder(period, history.withSettings(prices, now.toEpochMilli()), namespace);
         Gaps gaps = new Gaps(period, billing, now);
         records.forEach(usage -> {
@@ -124,7 +131,7 @@ public final class Usage implements Callable<Integer> {
         });
         Grouping grouping = new Grouping(by, detail);
         grouping.check(billing, builder.labelKeys());
-        List<String> warnings = new ArrayList<>(gaps.warnings(namespace, cluster));
+        List<String> warnings = new ArrayList<>(gaps.warnings(namespace, terms.nodes(), source));
         if (!prices.isEmpty() || builder.hasPrice()) {
             warnings.addAll(builder.unpriced());
         }

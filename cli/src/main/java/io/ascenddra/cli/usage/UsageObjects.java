@@ -13,11 +13,6 @@ record UsageObjects(Cluster cluster) {
         return cluster.find(NpuUsage.class, PriceHistory.NAME);
     }
 
-    static PriceHistory history(Optional<NpuUsage> stored) {
-        return stored.map(object -> BillingFormat.read(object, PriceHistory.class))
-                .orElse(PriceHistory.NONE);
-    }
-
     /** Fails if {@code replaced} has changed since it was read, or if it is empty and the object exists. */
     void write(BillingRecord record, Optional<NpuUsage> replaced) {
         String version = replaced.map(object -> object.getMetadata().getResourceVersion())

@@ -1,24 +1,20 @@
 package io.ascenddra.cli.why;
 
-import static java.util.Comparator.comparing;
+import static io.ascenddra.allocation.why.PodExplainer.schedulerMessage;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.ascenddra.allocation.priority.PodGroup;
-import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.PendingPod;
-import io.ascenddra.allocation.request.PodDemand;
-import io.ascenddra.allocation.selector.CostBudget;
+import io.ascenddra.allocation.why.Answer;
+import io.ascenddra.allocation.why.Finding;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.cli.cluster.Cluster;
-import io.ascenddra.cli.cluster.Query;
-import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -26,29 +22,33 @@ import java.util.stream.Stream;
 /** Checks each step from a pod's creation to its start, and explains the first that it has not passed. */
 public record PodDiagnosis(Cluster cluster, Pod pod) {
     public Answer answer() {
+        if (pod.getMetadata().getDeletionTimestamp() != null) {
+            return new DeletionDiagnosis(cluster, pod, this::stoppedPlugin).answer();
+        }
         String phase = pod.getStatus().getPhase();
         if (!"Pending".equals(phase)) {
             return new Answer(false, "It is not waiting: its phase is %s.".formatted(phase), "");
         }
         if (pod.getSpec().getNodeName() != null) {
-            return stoppedPlugin().orElseGet(this::onItsNode);
+            return stoppedPlugin()
+                    .map(stopped ->
+                            Answer.waits(stopped.cause() + " " + onItsNode().cause(), stopped.remedy()))
+                    .orElseGet(this::onItsNode);
         }
-        List<NpuClaim> claims = new ArrayList<>();
         for (PodResourceClaim wanted : pod.getSpec().getResourceClaims()) {
-            Optional<ResourceClaim> claim =
-                    Claims.nameOf(pod, wanted).flatMap(name -> cluster.find(ResourceClaim.class, name));
-            if (claim.isEmpty()) {
+            if (Claims.nameOf(pod, wanted)
+                    .flatMap(name -> cluster.find(ResourceClaim.class, name))
+                    .isEmpty()) {
                 return missing(wanted);
             }
-            claims.add(NpuClaim.of(claim.get()));
         }
         if (!pod.getSpec().getSchedulingGates().isEmpty()) {
             return gated();
         }
         return PendingPod.of(pod)
-                .map(pending -> withClaims(pending, claims))
+                .map(pending -> unscheduled())
                 .orElseGet(() -> Answer.waits(
-                        "It has no claim, so it is not waiting for this driver. " + schedulerMessage(), ""));
+                        "It has no claim, so it is not waiting for this driver. " + schedulerMessage(pod), ""));
     }
 
     private Answer gated() {
@@ -63,33 +63,28 @@ public record PodDiagnosis(Cluster cluster, Pod pod) {
                         : "Whatever set the gate has to remove it.");
     }
 
-    private Answer withClaims(PendingPod pending, List<NpuClaim> claims) {
-        ClusterSnapshot snapshot;
+    private Answer unscheduled() {
+        Optional<Rollout> rollout = Rollout.of(pod, cluster);
         try {
-            snapshot = ClusterSnapshot.read(cluster);
+            Finding finding = new Findings(cluster)
+                    .about(pod, rollout.map(Rollout::oldPods).orElse(List.of()));
+            Answer answer = requireNonNullElse(finding.answer(), Answer.waits("It has just been given a node.", ""));
+            return rollout.filter(any -> finding.waitsForOldPods())
+                    .map(stuck -> stuck.blocking(answer))
+                    .orElse(answer);
         } catch (RefusedException e) {
-            return Answer.waits(schedulerMessage(), "The figures need a view of the whole cluster: " + e.getMessage());
+            return Answer.waits(schedulerMessage(pod), "There are no figures: " + e.getMessage());
         }
-        PodDemand demand = snapshot.resolver().resolve(pending, claims, CostBudget.untimed());
-        Answer answer = UnschedulableExplainer.explain(demand, snapshot, schedulerMessage());
-        return new PriorityAdvice(cluster, snapshot)
-                .addTo(new RolloutAdvice(cluster, snapshot).addTo(answer, pod, demand), pod, demand);
     }
 
-    /** The kubelet would say only that the driver is not registered. A tenant may not be allowed to read the cause. */
     private Optional<Answer> stoppedPlugin() {
-        if (pod.getSpec().getResourceClaims().isEmpty()) {
+        if (pod.getSpec().getNodeName() == null
+                || pod.getSpec().getResourceClaims().isEmpty()) {
             return Optional.empty();
         }
         try {
-            return ClusterSnapshot.read(cluster).stopped().stream()
-                    .filter(node -> node.name().equals(pod.getSpec().getNodeName())
-                            && node.allocations().stream()
-                                    .flatMap(device -> device.pods().stream())
-                                    .anyMatch(user ->
-                                            user.uid().equals(pod.getMetadata().getUid())))
-                    .findFirst()
-                    .map(node -> Answer.stopped(node, " " + onItsNode().cause()));
+            return Optional.ofNullable(
+                    new Findings(cluster).about(pod, List.of()).answer());
         } catch (RefusedException e) {
             return Optional.empty();
         }
@@ -126,27 +121,8 @@ public record PodDiagnosis(Cluster cluster, Pod pod) {
                 "");
     }
 
-    private String schedulerMessage() {
-        return pod.getStatus().getConditions().stream()
-                .filter(condition -> "PodScheduled".equals(condition.getType()) && condition.getMessage() != null)
-                .map(condition -> "The scheduler says: "
-                        + condition.getMessage().replaceFirst(" *(still not schedulable|preemption:).*", ""))
-                .findFirst()
-                .orElse("No scheduler has looked at it; check that %s is running."
-                        .formatted(pod.getSpec().getSchedulerName()));
-    }
-
     /** The last Event that reports a failure. The scheduler's are left out, as they are stale once the pod has a node. */
     private Optional<String> lastWarning() {
-        return cluster
-                .list(
-                        Event.class,
-                        Query.CURRENT_NAMESPACE.withFields("type=Warning,involvedObject.uid="
-                                + pod.getMetadata().getUid()))
-                .stream()
-                .filter(event -> requireNonNullElse(event.getReason(), "").matches("Npu.*|Failed(?!Scheduling).*"))
-                .max(comparing(event -> requireNonNullElse(
-                        event.getLastTimestamp(), event.getMetadata().getCreationTimestamp())))
-                .map(Event::getMessage);
+        return new PodEvents(cluster, pod).lastWarning("Npu.*|Failed(?!Scheduling).*");
     }
 }

@@ -1,5 +1,6 @@
 package io.ascenddra.cli.why;
 
+import io.ascenddra.allocation.why.Answer;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.output.Output;
@@ -9,7 +10,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "why", description = "Says why a pod is waiting, and what would fix it.")
+@Command(name = "why", description = "Says why a pod has not started or not ended, and what would fix it.")
 public final class Why implements Runnable {
     private final Cluster cluster;
 

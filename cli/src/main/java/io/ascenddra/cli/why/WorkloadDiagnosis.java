@@ -3,6 +3,7 @@ package io.ascenddra.cli.why;
 import static java.util.Comparator.comparing;
 
 import io.ascenddra.allocation.request.LabelSelectors;
+import io.ascenddra.allocation.why.Answer;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.cluster.Query;
@@ -19,7 +20,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Explains a workload by its oldest Pending pod, or by the refusal that keeps it from creating one. */
+/** Explains a workload by its oldest Pending pod, by a pod that has not ended, or by the refusal that keeps it from creating one. */
 record WorkloadDiagnosis(Cluster cluster) {
     /** The kind is spelt as kubectl takes it. */
     Answer answer(String kind, String name) {
@@ -57,8 +58,10 @@ record WorkloadDiagnosis(Cluster cluster) {
                         LabelSelectors.matches(selector, pod.getMetadata().getLabels()))
                 .toList();
         return pods.stream()
-                .filter(pod -> "Pending".equals(pod.getStatus().getPhase()))
-                .min(comparing(pod -> pod.getMetadata().getCreationTimestamp()))
+                .filter(pod -> "Pending".equals(pod.getStatus().getPhase())
+                        || pod.getMetadata().getDeletionTimestamp() != null)
+                .min(comparing((Pod pod) -> pod.getMetadata().getDeletionTimestamp() != null)
+                        .thenComparing(pod -> pod.getMetadata().getCreationTimestamp()))
                 .map(pod -> {
                     Answer answer = new PodDiagnosis(cluster, pod).answer();
                     return Answer.waits(

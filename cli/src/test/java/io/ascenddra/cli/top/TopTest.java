@@ -2,6 +2,9 @@ package io.ascenddra.cli.top;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.allocation.top.Level;
+import io.ascenddra.allocation.top.NodeRow;
+import io.ascenddra.allocation.top.TopResult;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.usage.ChipLoad;
@@ -68,6 +71,23 @@ class TopTest {
 
         assertThat(top.findValuesAsString("claim")).containsExactly("a");
         assertThat(top.at("/nodes/0/chips/0/tenants/0/memory/bought").asLong()).isEqualTo(8L << 30);
+    }
+
+    @Test
+    void aUserWhoMayNotListNpuNodesGetsTheControllersRows() {
+        Level level = new Level(null, 30, 100);
+        cluster.forbid("npunodes")
+                .answer(
+                        200,
+                        new TopResult(
+                                List.of(new NodeRow("node-7", "910B4", level, level, null, List.of())),
+                                List.of("node-7")));
+
+        FakeCluster.Result top = cluster.npu("top");
+
+        assertThat(top.out()).containsPattern("node-7 +910B4 .* \\?/30");
+        assertThat(top.err()).contains("only what was requested is shown for node-7");
+        assertThat(cluster.npu("top", "-A").err()).contains("npunodes is forbidden");
     }
 
     @Test

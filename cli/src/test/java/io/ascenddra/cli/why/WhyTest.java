@@ -2,6 +2,8 @@ package io.ascenddra.cli.why;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.allocation.why.Answer;
+import io.ascenddra.allocation.why.Finding;
 import io.ascenddra.api.Driver;
 import io.ascenddra.cli.FakeCluster;
 import java.util.List;
@@ -231,6 +233,48 @@ class WhyTest {
         cluster.forbid("nodes");
 
         assertThat(why("", "ascend-npu")).contains("Insufficient cpu", "nodes is forbidden");
+    }
+
+    @Test
+    void aTenantGetsTheControllersAnswerOnceItHasTime() {
+        cluster.forbid("nodes").answer(429, "").answer(200, new Finding(Answer.waits("No room.", "Wait."), false));
+
+        assertThat(why("", "ascend-npu")).isEqualTo("No room.\nWait.\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        2999 | 30 | []         | running: {}    | its containers have until 2999-01-01T00:00:00Z
+        2026 | 30 | []         | running: {}    | has not reported that container main has exited
+        2026 | 30 | [a.io/job] | terminated: {} | the kubelet on node-1 has not reported its end
+        2026 | 0  | [a.io/job] | terminated: {} | has the finalizer a.io/job
+        """)
+    void aPodThatHasNotEndedIsExplained(int year, int grace, String finalizers, String state, String cause) {
+        deleted(year, grace, finalizers, state);
+
+        assertThat(cluster.npu("why", "p").out()).contains(cause);
+    }
+
+    @Test
+    void aPodThatCannotEndGetsThePluginsFailure() {
+        deleted(2026, 30, "[]", "terminated: {}");
+        cluster.put("events", "e", "reason: NpuReleaseFailed, message: the disk is full");
+        assertThat(cluster.npu("why", "p").out()).startsWith("It cannot end: the disk is full");
+
+        cluster.answer(200, new Finding(Answer.waits("The plugin on node-1 offers nothing.", ""), false));
+        assertThat(cluster.npu("why", "p").out())
+                .contains("until the plugin has released its NPUs. The plugin on node-1");
+    }
+
+    private void deleted(int year, int grace, String finalizers, String state) {
+        cluster.put(
+                "pods",
+                "p",
+                "{name: p, uid: p, deletionTimestamp: '%d-01-01T00:00:00Z', deletionGracePeriodSeconds: %d, finalizers: %s}"
+                        .formatted(year, grace, finalizers),
+                """
+                spec: {nodeName: node-1, resourceClaims: [{name: npu, resourceClaimName: c}]},
+                status: {phase: Running, containerStatuses: [{name: main, state: {%s}}]}""".formatted(state));
     }
 
     @Test

@@ -71,7 +71,7 @@ final class TopQuery {
     }
 
     private Optional<NodeUse> usage(NodeDevices node, String token) {
-        String path = NodeUse.proxyPath(driverNamespace, node.state().report().pluginPod());
+        String path = NodeUse.proxyPath(driverNamespace, node.state().report().pluginPod(), NodeUse.PATH);
         try {
             return Optional.ofNullable(Deadline.within(EACH_PLUGIN, () -> client.raw(path, "POST", token)))
                     .map(json -> client.getKubernetesSerialization().unmarshal(json, NodeUse.class));

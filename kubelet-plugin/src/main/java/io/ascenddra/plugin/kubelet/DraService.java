@@ -38,6 +38,7 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
     private final ClaimReader claims;
     private final Preparer preparer;
     private final NodeHooks node;
+    private final ReleaseFailures releaseFailures;
 
     /**
      * What the calls need from the rest of the plugin.
@@ -54,6 +55,7 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
         this.claims = claims;
         this.preparer = preparer;
         this.node = node;
+        releaseFailures = new ReleaseFailures(node.events());
     }
 
     @Override
@@ -124,6 +126,7 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
             LOG.info("{}: unprepared", describe(claim));
         } catch (IOException | RuntimeException e) {
             response.setError(report(claim, "unprepare", e));
+            preparer.find(claim.getUid()).ifPresent(entry -> releaseFailures.report(entry, response.getError()));
         }
         return response.build();
     }
@@ -139,7 +142,7 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
         return device.build();
     }
 
-    /** The kubelet shows the returned text in an Event on the pod. */
+    /** The pod gets the returned text in an Event. */
     private String report(Claim claim, String operation, Exception e) {
         if (e instanceof IOException) {
             node.onWriteFailure().run();

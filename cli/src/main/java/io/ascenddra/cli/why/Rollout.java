@@ -1,7 +1,7 @@
 package io.ascenddra.cli.why;
 
 import io.ascenddra.allocation.request.LabelSelectors;
-import io.ascenddra.allocation.request.PodDemand;
+import io.ascenddra.allocation.why.Answer;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.cli.cluster.Cluster;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -10,37 +10,36 @@ import io.fabric8.kubernetes.api.model.apps.DeploymentSpec;
 import io.fabric8.kubernetes.api.model.apps.RollingUpdateDeployment;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
-/** Recognises a rollout that cannot go on: the new pod waits for NPUs that an old one keeps until the new one is ready. */
-record RolloutAdvice(Cluster cluster, ClusterSnapshot snapshot) {
+/**
+ * A rollout that keeps its old pods until the new one is ready. It cannot go on if the new pod needs their NPUs.
+ *
+ * @param oldPods their UIDs
+ */
+record Rollout(String deployment, List<String> oldPods) {
+
     private static final String REVISION = "pod-template-hash";
 
-    Answer addTo(Answer answer, Pod pod, PodDemand demand) {
+    static Optional<Rollout> of(Pod pod, Cluster cluster) {
         try {
-            return deploymentOf(pod)
-                    .filter(deployment -> keepsEveryOldPod(deployment.getSpec())
-                            && UnschedulableExplainer.waitsOnlyFor(
-                                    oldPods(deployment, pod).stream()
-                                            .map(old -> old.getMetadata().getUid())
-                                            .collect(Collectors.toSet()),
-                                    demand,
-                                    snapshot))
-                    .map(
-                            deployment -> Answer.waits(
-                                    "%s Old pods of its Deployment %s hold those NPUs, and stay until it is ready."
-                                            .formatted(
-                                                    answer.cause(),
-                                                    deployment.getMetadata().getName()),
-                                    "Waiting will not help unless other pods end: set the Deployment's strategy.rollingUpdate.maxUnavailable to 1, or its strategy.type to Recreate."))
-                    .orElse(answer);
+            return deploymentOf(pod, cluster)
+                    .filter(deployment -> keepsEveryOldPod(deployment.getSpec()))
+                    .map(deployment ->
+                            new Rollout(deployment.getMetadata().getName(), oldPods(deployment, pod, cluster)));
         } catch (RefusedException cannotReadDeployments) {
-            return answer;
+            return Optional.empty();
         }
     }
 
+    Answer blocking(Answer answer) {
+        return Answer.waits(
+                "%s Old pods of its Deployment %s hold those NPUs, and stay until it is ready."
+                        .formatted(answer.cause(), deployment),
+                "Waiting will not help unless other pods end: set the Deployment's strategy.rollingUpdate.maxUnavailable to 1, or its strategy.type to Recreate.");
+    }
+
     /** A Deployment names each ReplicaSet after itself and the revision. */
-    private Optional<Deployment> deploymentOf(Pod pod) {
+    private static Optional<Deployment> deploymentOf(Pod pod, Cluster cluster) {
         String suffix = "-" + pod.getMetadata().getLabels().get(REVISION);
         return pod.getMetadata().getOwnerReferences().stream()
                 .filter(owner ->
@@ -63,7 +62,7 @@ record RolloutAdvice(Cluster cluster, ClusterSnapshot snapshot) {
         return surges && (unavailable.endsWith("%") ? amount * spec.getReplicas() / 100 : amount) == 0;
     }
 
-    private List<Pod> oldPods(Deployment deployment, Pod waiting) {
+    private static List<String> oldPods(Deployment deployment, Pod waiting, Cluster cluster) {
         String revision = waiting.getMetadata().getLabels().getOrDefault(REVISION, "");
         return cluster.list(Pod.class).stream()
                 .filter(pod -> LabelSelectors.matches(
@@ -71,6 +70,7 @@ record RolloutAdvice(Cluster cluster, ClusterSnapshot snapshot) {
                                 pod.getMetadata().getLabels())
                         && !revision.equals(pod.getMetadata().getLabels().get(REVISION))
                         && pod.getMetadata().getDeletionTimestamp() == null)
+                .map(pod -> pod.getMetadata().getUid())
                 .toList();
     }
 }

@@ -2,58 +2,50 @@ package io.ascenddra.cli.why;
 
 import static java.util.stream.Collectors.toMap;
 
+import com.google.common.base.Suppliers;
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.ClusterFeatures;
-import io.ascenddra.allocation.device.KubernetesVersion;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.device.NodeInfo;
 import io.ascenddra.allocation.device.NodeState;
 import io.ascenddra.allocation.device.TaintRule;
 import io.ascenddra.allocation.match.DeviceMatcher;
 import io.ascenddra.allocation.match.RequestResolver;
+import io.ascenddra.allocation.priority.ClusterPods;
+import io.ascenddra.allocation.priority.DisruptionBudget;
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.NpuClass;
-import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.allocation.request.PodInfo;
+import io.ascenddra.allocation.why.ClusterState;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.node.PluginHealth;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.cluster.PluginState;
 import io.ascenddra.cli.cluster.Query;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import tools.jackson.databind.JsonNode;
 
-/** Every node's NPUs with what is allocated on them, and the DeviceClasses, in the model that the controller uses.
- *
- * @param stopped the nodes that have NPUs, or may have them, and whose plugin offers nothing
- * @param claims by {@code namespace/name}
- */
-record ClusterSnapshot(
-        Settings settings,
-        ClusterFeatures features,
-        List<NodeDevices> nodes,
-        List<NodeState> stopped,
-        Map<String, NpuClaim> claims,
-        List<ChipReservation> reservations,
-        RequestResolver resolver) {
-    static ClusterSnapshot read(Cluster cluster) {
+/** Reads from the API server what the controller has in its cache. */
+record ClusterStateReader(Cluster cluster) {
+
+    ClusterState read() {
         Settings settings = cluster.deviceSettings();
         Map<String, NodeInfo> nodes =
                 cluster.list(Node.class).stream().map(NodeInfo::of).collect(toMap(NodeInfo::name, node -> node));
-        // The shape of the slices does not change what fits.
-        ClusterFeatures features = new ClusterFeatures(
-                !"fixed".equals(cluster.driverConfig("ascend-dra-cluster").get("layout")),
-                true,
-                new KubernetesVersion(Cluster.parse(cluster.raw("/version"), JsonNode.class)
-                        .path("gitVersion")
-                        .asString("")));
+        ClusterFeatures features = cluster.features();
         Map<String, Set<AllocatedDevice>> allocations = new HashMap<>();
         Map<String, NpuClaim> claims = cluster.list(ResourceClaim.class, Query.ALL_NAMESPACES).stream()
                 .map(NpuClaim::of)
@@ -67,7 +59,8 @@ record ClusterSnapshot(
         List<NodeState> stopped = new ArrayList<>();
         List<TaintRule> rules = cluster.taintRules();
         List<ChipReservation> reservations = cluster.reservations();
-        PluginState.read(cluster).forEach((name, plugin) -> {
+        PluginState.read(cluster).forEach((name, read) -> {
+            PluginHealth plugin = read.health();
             NodeInfo node = nodes.get(name);
             if (node != null && NodeState.isValid(plugin.report())) {
                 NodeState state = NodeState.of(
@@ -88,30 +81,30 @@ record ClusterSnapshot(
         Map<String, NpuClass> classes = cluster.list(DeviceClass.class).stream()
                 .map(NpuClass::of)
                 .collect(toMap(NpuClass::name, found -> found));
-        return new ClusterSnapshot(
+        return new ClusterState(
                 settings,
                 features,
                 devices,
                 stopped,
-                claims,
+                (namespace, name) -> Optional.ofNullable(claims.get(namespace + "/" + name)),
                 reservations,
-                new RequestResolver(new DeviceMatcher(), classes));
+                new RequestResolver(new DeviceMatcher(), classes),
+                Suppliers.memoize(this::pods));
     }
 
-    /** The node as it would be with nothing allocated, and with every chip healthy and in service. */
-    NodeDevices idle(NodeDevices node) {
-        NodeReport report = node.state().report();
-        NodeReport empty = new NodeReport(
-                NodeReport.Phase.SERVING,
-                null,
-                null,
-                report.driverVersion(),
-                report.summary(),
-                report.chips().stream().map(chip -> chip.withFault(null)).toList(),
-                List.of(),
-                List.of());
-        NodeInfo unlabelled = new NodeInfo(node.name(), node.state().uid(), Map.of(), List.of(), Map.of(), null);
-        return NodeDevices.of(
-                NodeState.of(unlabelled, empty, pod -> true, Set.of(), List.of(), List.of()), settings, features);
+    private Optional<ClusterPods> pods() {
+        try {
+            return Optional.of(new ClusterPods(
+                    cluster.list(Pod.class, Query.ALL_NAMESPACES).stream()
+                            .flatMap(pod -> PodInfo.of(pod).stream())
+                            .toList(),
+                    cluster.list(PodDisruptionBudget.class, Query.ALL_NAMESPACES).stream()
+                            .map(DisruptionBudget::of)
+                            .toList(),
+                    cluster.podGroups(),
+                    Instant.now()));
+        } catch (RefusedException cannotListPods) {
+            return Optional.empty();
+        }
     }
 }
