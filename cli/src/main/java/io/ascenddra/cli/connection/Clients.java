@@ -25,6 +25,7 @@ final class Clients {
         config.setUserAgent("kubectl-npu");
         // fabric8 would also repeat a request that has timed out, or that has created an object.
         config.setRequestRetryBackoffLimit(0);
+        config.setMaxConcurrentRequestsPerHost(config.getMaxConcurrentRequests());
         config.setOauthToken(credential.token().orElse(""));
         if (target.url().isHttps()) {
             target.user().text("username").ifPresent(config::setUsername);

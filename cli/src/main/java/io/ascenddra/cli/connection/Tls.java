@@ -8,11 +8,19 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
 import java.security.KeyStore;
+import java.security.PrivateKey;
 import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.util.Base64;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
@@ -22,6 +30,8 @@ import okhttp3.internal.tls.OkHostnameVerifier;
 
 /** Whom a connection trusts, and the certificate that it presents. */
 record Tls(Section cluster, Credential credential) {
+    private static final Pattern PKCS8 = Pattern.compile("-----BEGIN PRIVATE KEY-----([^-]+)");
+
     void applyTo(OkHttpClient.Builder http) {
         boolean insecure = cluster.isTrue("insecure-skip-tls-verify");
         Optional<String> serverName = cluster.text("tls-server-name");
@@ -63,13 +73,39 @@ record Tls(Section cluster, Credential credential) {
                 .key()
                 .orElseThrow(() -> new RefusedException("the client certificate has no key; give --client-key"));
         try {
-            // Without an algorithm, fabric8 tries RSA and then EC.
-            return SSLUtils.keyManagers(in(credential.certificate().get()), in(key), null, "", null, "");
+            Certificate[] chain = CertificateFactory.getInstance("X.509")
+                    .generateCertificates(in(credential.certificate().get()))
+                    .toArray(Certificate[]::new);
+            if (chain.length == 0) {
+                throw new CertificateException("it is empty");
+            }
+            Matcher pkcs8 = PKCS8.matcher(key);
+            return pkcs8.find()
+                    ? keys(chain, Base64.getMimeDecoder().decode(pkcs8.group(1)))
+                    : SSLUtils.keyManagers(
+                            in(credential.certificate().get()),
+                            in(key),
+                            chain[0].getPublicKey().getAlgorithm(),
+                            "",
+                            null,
+                            "");
         } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
             throw new RefusedException(
                     "the client certificate cannot be used (%s); give it as PEM, with an RSA or EC key"
                             .formatted(e.getMessage()));
         }
+    }
+
+    /** fabric8 reads an EC key only in the older form, {@code EC PRIVATE KEY}. */
+    private static KeyManager[] keys(Certificate[] chain, byte[] pkcs8) throws GeneralSecurityException, IOException {
+        PrivateKey key = KeyFactory.getInstance(chain[0].getPublicKey().getAlgorithm())
+                .generatePrivate(new PKCS8EncodedKeySpec(pkcs8));
+        KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+        store.load(null, null);
+        store.setKeyEntry("user", key, new char[0], chain);
+        KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+        factory.init(store, new char[0]);
+        return factory.getKeyManagers();
     }
 
     private static InputStream in(String pem) {

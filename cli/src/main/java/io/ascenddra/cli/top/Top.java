@@ -40,7 +40,7 @@ import picocli.CommandLine.Parameters;
 /** {@code kubectl npu top}. It queries each plugin through the API server's proxy, so it needs no Prometheus. */
 @Command(name = "top", description = "Shows the used and requested capacity of each node, chip and claim.")
 public final class Top implements Runnable {
-    private static final int PARALLELISM = 8;
+    private static final int PARALLELISM = 32;
 
     private final Cluster cluster;
     private final KubectlFlags flags;

@@ -36,7 +36,11 @@ class SupportBundleTest {
                     "spec: {nodeName: %s}, status: {containerStatuses: [{name: main, lastState: {terminated: {exitCode: 1}}}]}"
                             .formatted(node));
         }
-        cluster.page(LOG, "serving 2 chips")
+        // The fake cluster ignores namespaces, so it would list the pods that a test adds among the driver's.
+        String driverPods =
+                "/api/v1/namespaces/ascend-dra/pods?limit=500&labelSelector=app.kubernetes.io%2Fname%3Dascend-dra";
+        cluster.page(driverPods, cluster.get(driverPods).body())
+                .page(LOG, "serving 2 chips")
                 .page(LOG + "&previous=true", "out of memory")
                 .page(PODS + "https:plugin-n1:9443/proxy/v1/ledger", "{\"files\": {\"ledger/u.json\": \"ml/serve\"}}");
     }

@@ -109,6 +109,24 @@ class VnpusTest {
     }
 
     @Test
+    void aPodThatCannotEndGetsOneEventHoweverOftenTheKubeletRetries() throws IOException {
+        try (TestNode node = new TestNode(folder, "2x910B4")
+                .withPod(
+                        "containers: [{name: main, resources: {claims: [{name: npu}]}}], resourceClaims: [{name: npu, resourceClaimName: a}]")) {
+            node.prepare(QUARTER);
+            node.host.run("fail --call dcmi_set_destroy_vdevice --code -8001 --times 2");
+            node.tryUnprepare("a");
+            node.tryUnprepare("a");
+
+            assertThat(node.events).singleElement().satisfies(event -> {
+                assertThat(event.reason()).isEqualTo("NpuReleaseFailed");
+                assertThat(event.about().getKind()).isEqualTo("Pod");
+                assertThat(event.message()).contains("still in use");
+            });
+        }
+    }
+
+    @Test
     void aForeignVnpuIsReportedBlocksTheCardAndSurvives() throws IOException {
         try (TestNode node = new TestNode(folder, "2x910B4")) {
             node.host.run("create-vnpu --chip 1 --template vir05_1c_8g");

@@ -1,13 +1,25 @@
 package io.ascenddra.test.operators;
 
 import static io.ascenddra.test.cluster.Cluster.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.test.cluster.Claim;
+import io.ascenddra.test.cluster.Command;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.docs.Example;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 @OnCluster
 class DoctorIT {
@@ -37,5 +49,41 @@ class DoctorIT {
         eventually()
                 .untilAsserted(() -> assertThat(test.kubectl("get", "pods,resourceclaimtemplates"))
                         .isEmpty());
+    }
+
+    @Test
+    void theSupportBundleHasLogsAndLedgersAndNoSecret(Namespace test, @TempDir Path folder) throws IOException {
+        test.start("serve", Claim.share("cores: 20, memory: 2Gi"));
+        test.awaitRunning("serve");
+        String inNode = "/run/" + test.name() + ".zip";
+        Command bundle = test.cluster().exec("", "kubectl", "npu", "support-bundle", "--file", inNode);
+        assertThat(bundle.err()).isEmpty();
+        Path zip = Files.write(
+                folder.resolve("bundle.zip"),
+                Base64.getMimeDecoder()
+                        .decode(test.cluster().exec("", "base64", inNode).succeeded()));
+
+        Map<String, String> files = new HashMap<>();
+        try (ZipFile archive = new ZipFile(zip.toFile())) {
+            for (ZipEntry entry : Collections.list(archive.entries())) {
+                files.put(
+                        entry.getName(),
+                        new String(archive.getInputStream(entry).readAllBytes(), UTF_8));
+            }
+        }
+        assertThat(files)
+                .anySatisfy((name, text) ->
+                        assertThat(name + text).startsWith("ledgers/node-1/").contains(test.name() + "/serve"))
+                .anySatisfy((name, text) ->
+                        assertThat(name + text).startsWith("logs/").contains("prepared [share-"));
+        String webhookPath = test.cluster()
+                .kubectl(
+                        "get",
+                        "mutatingwebhookconfigurations",
+                        "--selector=app.kubernetes.io/name=ascend-dra",
+                        "--output=jsonpath={.items[0].webhooks[0].clientConfig.service.path}");
+        String token = webhookPath.replaceFirst(".*/(\\d+-\\p{XDigit}{32}).*", "$1");
+        assertThat(token).isNotEqualTo(webhookPath);
+        assertThat(String.join("\n", files.values())).doesNotContain(token, "PRIVATE KEY");
     }
 }

@@ -68,6 +68,34 @@ class TenantIT {
         }
     }
 
+    /** As a billing CronJob does. The driver's image only provides Java. */
+    @Test
+    void aPodUsesItsServiceAccount(Namespace test) {
+        test.kubectl(
+                "create",
+                "rolebinding",
+                "viewer",
+                "--clusterrole=view",
+                "--serviceaccount=" + test.name() + ":default");
+        test.apply("""
+                apiVersion: v1
+                kind: Pod
+                metadata: {name: job}
+                spec:
+                  restartPolicy: Never
+                  volumes: [{name: cli, hostPath: {path: '%s'}}]
+                  containers:
+                    - name: main
+                      image: ascend-dra/driver:dev
+                      command: [/cli/bin/kubectl-npu, usage, --output=csv]
+                      volumeMounts: [{name: cli, mountPath: /cli, readOnly: true}]
+                """.formatted(Cluster.CHECKOUT.resolve("cli")));
+
+        eventually()
+                .untilAsserted(() ->
+                        assertThat(test.tryKubectl("", "logs", "job").out()).contains("\"namespace\","));
+    }
+
     private static NpuUsage sixMinutesOfACardFor(Namespace... namespaces) {
         Instant from = Instant.now().minus(Duration.ofMinutes(30));
         LocalDate day = LocalDate.ofInstant(from, ZoneOffset.UTC);
