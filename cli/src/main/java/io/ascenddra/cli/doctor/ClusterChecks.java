@@ -25,6 +25,12 @@ final class ClusterChecks {
         if (facts.driver() != null && !facts.driver().steering().isEmpty()) {
             findings.add(steering(facts.driver()));
         }
+        if (facts.driver() != null && facts.driver().healthEviction().startsWith("off, although")) {
+            findings.add(Finding.warn(
+                    "eviction",
+                    facts.driver().healthEviction(),
+                    "turn it on for the API server, the scheduler and the controller manager"));
+        }
         findings.add(controller(facts.driver()));
         if (facts.driver() != null && facts.driver().settingsError() != null) {
             findings.add(Finding.fail(

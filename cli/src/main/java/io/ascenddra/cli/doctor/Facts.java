@@ -33,13 +33,14 @@ record Facts(
     /**
      * The driver's installation.
      *
-     * @param layout empty until the controller has run, as is {@code steering}
+     * @param layout empty until the controller has run, as are {@code steering} and {@code healthEviction}
      * @param settings the built-in ones if there is a {@code settingsError}
      */
     record Installed(
             String namespace,
             String layout,
             String steering,
+            String healthEviction,
             Settings settings,
             @Nullable String settingsError,
             boolean controllerReady,
@@ -70,6 +71,7 @@ record Facts(
                 cluster.driverNamespace(),
                 found.getOrDefault("layout", ""),
                 found.getOrDefault("steering", ""),
+                found.getOrDefault("healthEviction", ""),
                 settings,
                 settingsError,
                 cluster.driverPods("dra-controller").stream().anyMatch(Readiness::isPodReady),

@@ -158,6 +158,15 @@ class DoctorTest {
     }
 
     @Test
+    void warnsOfEvictionOnlyWhereItIsAskedForAndCannotWork() {
+        cluster.put("configmaps", "ascend-dra-cluster", "data: {layout: dynamic, healthEviction: 'off'}");
+        assertThat(cluster.npu("doctor").out()).doesNotContain("eviction");
+
+        cluster.put("configmaps", "ascend-dra-cluster", "data: {layout: dynamic, healthEviction: 'off, although the gate is off'}");
+        assertThat(cluster.npu("doctor").out()).containsPattern("warn +eviction +off, although the gate is off");
+    }
+
+    @Test
     void warnsOfSteeringThatIsOffBesideAnUnknownScheduler() {
         cluster.put(
                 "configmaps",
