@@ -8,6 +8,7 @@ import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.daemon.Informers;
 import io.ascenddra.daemon.Pages;
+import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -60,6 +61,12 @@ public record NodeLabeler(KubernetesClient client, ClusterCache cache, SkippedOb
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
         ObjectNode labels = patch.putObject("metadata").putObject("labels");
         NodeLabels.KEYS.forEach(key -> labels.put(key, wanted.get(key)));
-        client.nodes().withName(node.name()).patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString());
+        // Given only a name, the client first gets the node, which the uninstall hook may not do.
+        client.resource(new NodeBuilder()
+                        .withNewMetadata()
+                        .withName(node.name())
+                        .endMetadata()
+                        .build())
+                .patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString());
     }
 }

@@ -3,11 +3,13 @@ package io.ascenddra.controller.plugins;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Maps;
 import io.ascenddra.controller.MockCluster;
 import io.ascenddra.controller.TestNode;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -27,7 +29,9 @@ class NodeLabelerTest {
 
         assertThatThrownBy(() -> labeler.reconcile(() -> {})).isInstanceOf(KubernetesClientException.class);
 
-        assertThat(cluster.client.nodes().withName("b").get().getMetadata().getLabels())
+        // The mock server stores a merge patch's nulls, where a real one removes the key.
+        assertThat(Maps.filterValues(
+                        cluster.client.nodes().withName("b").get().getMetadata().getLabels(), Objects::nonNull))
                 .isEqualTo(Map.of("pool", "x", "npu.ascend-dra.io/withhold-chip-1", "rma"));
     }
 }

@@ -83,6 +83,11 @@ class ReinstallIT {
         test.start("one", Claim.cards(1));
         assertThat(cluster.exec("", "kubectl", "npu", "doctor").out())
                 .contains("ready in namespace " + RenderedRelease.NAMESPACE);
+        // Only the plugin's pod can tell the temperature.
+        eventually()
+                .untilAsserted(() -> assertThat(
+                                cluster.exec("", "kubectl", "npu", "top").out())
+                        .containsPattern("\\d+C, \\d+W"));
         String instances = release.instances();
         cluster.simulator("health", "--chip", "1", "--level", "3");
         node.awaitCards(7);
