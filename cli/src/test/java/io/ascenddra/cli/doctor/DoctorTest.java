@@ -162,7 +162,10 @@ class DoctorTest {
         cluster.put("configmaps", "ascend-dra-cluster", "data: {layout: dynamic, healthEviction: 'off'}");
         assertThat(cluster.npu("doctor").out()).doesNotContain("eviction");
 
-        cluster.put("configmaps", "ascend-dra-cluster", "data: {layout: dynamic, healthEviction: 'off, although the gate is off'}");
+        cluster.put(
+                "configmaps",
+                "ascend-dra-cluster",
+                "data: {layout: dynamic, healthEviction: 'off, although the gate is off'}");
         assertThat(cluster.npu("doctor").out()).containsPattern("warn +eviction +off, although the gate is off");
     }
 
