@@ -144,14 +144,18 @@ public final class Main extends Daemon {
         live.onChange(loop::signal);
         SnapshotBuilder snapshots = new SnapshotBuilder(client, cache, skipped, loop::signal);
         PublishedNodes published = new PublishedNodes(SlicePublisher.start(client, loop::signal), skipped);
-        leader.await(
-                client.getConfiguration(),
-                () -> SliceReconciler.follow(snapshots, cache.resolver().matcher(), published));
+        leader.await(client.getConfiguration(), () -> {
+            // A new leader can end a reservation, and remove its taint, only once it has listed the pods.
+            if (!cache.reservations().isEmpty()) {
+                cache.pods().start();
+            }
+            SliceReconciler.follow(snapshots, cache.resolver().matcher(), published);
+        });
 
         Consumer<ClusterSnapshot> collisions =
                 new CollisionReconciler(client, cache.claims(), events::send, skipped)::observe;
-        PriorityReconciler priorities = new PriorityReconciler(
-                client, namespace, settings, cache, skipped, events::send, waiter -> quotas.hasRoomFor(waiter.pod()));
+        PriorityReconciler priorities =
+                new PriorityReconciler(client, namespace, settings, cache, skipped, events::send);
         SliceReconciler slices = new SliceReconciler(
                 snapshots,
                 cache.resolver().matcher(),
@@ -172,8 +176,9 @@ public final class Main extends Daemon {
             TimeUnit.NANOSECONDS.sleep(Math.min(4 * (System.nanoTime() - began), LONGEST_PAUSE.toNanos()));
             return delay;
         });
-        QueueGate.start(client, settings, cache.claims(), cache.pods().groups(), skipped, events::send);
-        priorities.start();
+        QueueGate queues =
+                QueueGate.start(client, settings, cache.claims(), cache.pods().groups(), skipped, events::send);
+        priorities.start(waiter -> quotas.hasRoomFor(waiter.pod()) && queues.hasRoomFor(waiter.ref()));
         BillingReconciler.start(client, live, cache, skipped);
         new NodeLabeler(client, cache, skipped).start();
         new QuotaStatusReconciler(client, quotas, skipped).start();

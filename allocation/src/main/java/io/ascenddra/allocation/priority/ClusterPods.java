@@ -101,7 +101,7 @@ public final class ClusterPods {
     }
 
     /** Whether the Eviction API would accept all of them. It refuses a pod that two budgets cover. */
-    boolean budgetsAllow(Stream<PodInfo> victims) {
+    public boolean budgetsAllow(Stream<PodInfo> victims) {
         Multiset<DisruptionBudget> used = HashMultiset.create();
         return victims.filter(pod -> pod.deletion() == null)
                 .map(this::budgetsOf)

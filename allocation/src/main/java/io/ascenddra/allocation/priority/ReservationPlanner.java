@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.groupingBy;
 import com.google.common.collect.Comparators;
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.ChipReservation.Phase;
-import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.request.PodInfo;
 import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.allocation.request.PodTrait;
@@ -23,9 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -40,17 +37,9 @@ public final class ReservationPlanner {
     /** Longer than a chip can take to close to shares. */
     static final Duration START_LIMIT = Duration.ofSeconds(20);
 
-    /** Most pods start sooner without a move. */
-    static final Duration BEFORE_CONSOLIDATION = Duration.ofSeconds(10);
-
     private static final Duration LONGEST_MOVE = Duration.ofMinutes(2);
     /** Chips that wait for a server to end could stay idle for ever. */
     private static final Duration LONGEST_WAIT_FOR_SERVERS = Duration.ofMinutes(30);
-
-    private static final int SEARCHES_PER_PLAN = 8;
-
-    /** In searches, since each set of victims needs places on the other nodes. */
-    private static final int COST_OF_CONSOLIDATION = 4;
 
     private final Settings settings;
     private final RoomFinder finder;
@@ -60,14 +49,13 @@ public final class ReservationPlanner {
     private final Instant now;
     private final Instant overdue;
     private final ReservationList list;
+    private final GroupSearch search;
     private final List<ChipReservation> evicting = new ArrayList<>();
     private final List<ChipReservation> abandoned = new ArrayList<>();
     private final Map<PodRef, RuntimeException> failures = new HashMap<>();
     private final Set<Object> withoutRoom = new HashSet<>();
     private final Set<Object> withoutPredecessor = new HashSet<>();
     private final Set<PodRef> considered = new HashSet<>();
-    private int searches;
-    private boolean unfinished;
 
     public ReservationPlanner(
             Settings settings,
@@ -83,6 +71,7 @@ public final class ReservationPlanner {
         now = cluster.pods().now();
         overdue = now.minusSeconds(settings.reservation().afterSeconds());
         list = new ReservationList(previous, now);
+        search = new GroupSearch(settings, finder, history, list);
     }
 
     /** {@code waiters} are the pods that a scheduler has refused, oldest first. */
@@ -95,6 +84,7 @@ public final class ReservationPlanner {
                                 && cluster.pods().isEnqueued(waiter.pod()))
                         .toList(),
                 cluster.pods());
+        groups.removeIf(this::staysUnbound);
         goOnBinding(groups);
         forEach(groups, this::goOnStarting);
         forEach(groups, this::goOnEvicting);
@@ -106,7 +96,24 @@ public final class ReservationPlanner {
         groups.stream()
                 .collect(groupingBy(WaiterGroup::priority, LinkedHashMap::new, Collectors.toList()))
                 .forEach((priority, equals) -> planEquals(equals, priority > lowest));
-        return new ReservationPlan(list.all(), evicting, abandoned, failures, unfinished);
+        return new ReservationPlan(list.all(), evicting, abandoned, failures, search.isUnfinished());
+    }
+
+    /** Its reservation is of no use if it has had room elsewhere for longer than a scheduler needs, as with a volume's limits. */
+    private boolean staysUnbound(WaiterGroup group) {
+        boolean holds = list.previousOf(group).anyMatch(old -> old.phase() != Phase.STARTING) && !hasEvicted(group);
+        try {
+            return history.timeWithRoom(group.first(), holds && search.fitsUnreserved(group), now)
+                            .compareTo(START_LIMIT)
+                    > 0;
+        } catch (RefusedException e) {
+            failures.put(group.first(), e);
+            return false;
+        }
+    }
+
+    private boolean hasEvicted(WaiterGroup group) {
+        return list.previousOf(group).flatMap(old -> old.victims().stream()).anyMatch(cluster.pods()::isLeaving);
     }
 
     private void goOnStarting(WaiterGroup group) {
@@ -149,10 +156,13 @@ public final class ReservationPlanner {
         if (list.previousOf(group).allMatch(old -> old.victims().isEmpty()) || startOnOwnChips(group)) {
             return;
         }
-        boolean needed = !fitsUnreserved(group);
-        roomsOfOwn(
+        if (!hasEvicted(group) && !isWithinQuota(group)) {
+            return;
+        }
+        boolean needed = !search.fitsUnreserved(group);
+        search.roomsOfOwn(
                         group,
-                        (waiter, own) -> isEnabled(own.phase())
+                        (waiter, own) -> mayGoOn(waiter, own.phase(), hasEvicted(group))
                                 ? finder.stillEvicting(waiter, own, list.previous())
                                 : Optional.empty())
                 .ifPresent(rooms -> {
@@ -168,9 +178,13 @@ public final class ReservationPlanner {
                 });
     }
 
-    private boolean isEnabled(Phase phase) {
-        return (phase != Phase.PREEMPTING || settings.preemption().enabled())
-                && (phase != Phase.CONSOLIDATING || settings.consolidation().enabled());
+    private boolean mayGoOn(Waiter waiter, Phase phase, boolean hasEvicted) {
+        return switch (phase) {
+            case PREEMPTING ->
+                settings.preemption().enabled() && (hasEvicted || !waiter.pod().is(PodTrait.NEVER_PREEMPTS));
+            case CONSOLIDATING -> settings.consolidation().enabled();
+            default -> true;
+        };
     }
 
     /** The places of a controller's moved pods are kept until it has as many new pods bound. */
@@ -191,7 +205,7 @@ public final class ReservationPlanner {
                 .toList();
         forEach(
                 groups,
-                group -> rooms(
+                group -> search.rooms(
                                 group,
                                 waiter -> open.stream()
                                         .filter(move -> replaces(waiter.pod(), move))
@@ -215,9 +229,13 @@ public final class ReservationPlanner {
     private void planEquals(List<WaiterGroup> equals, boolean aboveOthers) {
         boolean first = true;
         for (WaiterGroup group : equals) {
-            if (group.created().isBefore(overdue) && (first || group.needsSeveralCards())) {
+            if (group.created().isBefore(overdue)) {
                 forEach(List.of(group), this::startIfFree);
-                forEach(List.of(group), first ? oldest -> reserve(oldest, true) : this::succeed);
+                if (first) {
+                    forEach(List.of(group), oldest -> reserve(oldest, true));
+                } else if (group.isOnePodOfSeveralCards()) {
+                    forEach(List.of(group), later -> succeed(later, aboveOthers));
+                }
                 first &= !list.has(group);
             }
         }
@@ -231,8 +249,9 @@ public final class ReservationPlanner {
     }
 
     private void startIfFree(WaiterGroup group) {
-        if (!startOnOwnChips(group) && !withoutRoom.contains(group.shape()) && !fitsUnreserved(group)) {
-            Optional<List<Room>> free = rooms(group, waiter -> finder.free(waiter, withDevicesFor(waiter), true));
+        if (!startOnOwnChips(group) && !withoutRoom.contains(group.shape()) && !search.fitsUnreserved(group)) {
+            Optional<List<Room>> free =
+                    search.rooms(group, waiter -> finder.free(waiter, search.withDevicesFor(waiter), true));
             if (free.isEmpty()) {
                 withoutRoom.add(group.shape());
             } else if (isWithinQuota(group)) {
@@ -242,7 +261,7 @@ public final class ReservationPlanner {
     }
 
     private boolean startOnOwnChips(WaiterGroup group) {
-        return roomsOfOwn(group, finder::freeIn)
+        return search.roomsOfOwn(group, finder::freeIn)
                 .filter(rooms -> start(group, rooms))
                 .isPresent();
     }
@@ -263,16 +282,17 @@ public final class ReservationPlanner {
         if (!considered.add(group.first()) || !hasSpaceFor(group)) {
             return;
         }
-        Optional<List<Room>> rooms = mayWait ? roomsOfOwn(group, finder::stillWaiting) : Optional.empty();
+        Optional<List<Room>> rooms = mayWait ? search.roomsOfOwn(group, finder::stillWaiting) : Optional.empty();
         boolean due = (had && rooms.isEmpty()) || history.isDue(group.first(), now);
-        Object shape = List.of(group.shape(), mayWait, forServers, mayConsolidateFor(group), mayEvictFor(group));
+        Object shape =
+                List.of(group.shape(), mayWait, forServers, search.mayConsolidateFor(group), search.mayEvictFor(group));
         if (due && !had && withoutRoom.contains(shape)) {
             history.searched(group.first(), now);
-        } else if (due && !fitsUnreserved(group) && takeTurn(group)) {
+        } else if (due && !search.fitsUnreserved(group) && search.takeTurn(group)) {
             if (!isWithinQuota(group)) {
                 return;
             }
-            rooms = search(group, mayWait, forServers);
+            rooms = search.best(group, mayWait, forServers);
             if (rooms.isEmpty()) {
                 withoutRoom.add(shape);
             }
@@ -280,49 +300,25 @@ public final class ReservationPlanner {
         rooms.ifPresent(found -> keep(group, found));
     }
 
-    /** A plan has to end soon, since an urgent pod that arrives meanwhile waits for the next one. */
-    private boolean takeTurn(WaiterGroup group) {
-        if (searches >= SEARCHES_PER_PLAN) {
-            unfinished = true;
-            return false;
-        }
-        searches += mayConsolidateFor(group) ? COST_OF_CONSOLIDATION : 1;
-        history.searched(group.first(), now);
-        return true;
-    }
-
     /** Otherwise small pods would divide each set of cards that comes free, and large jobs would start only one by one. */
-    private void succeed(WaiterGroup group) {
+    private void succeed(WaiterGroup group, boolean aboveOthers) {
         if (hasSpaceFor(group) && isWithinQuota(group)) {
-            roomsOfOwn(group, finder::stillSucceeding)
-                    .or(() -> roomsIf(
-                            !withoutPredecessor.contains(group.shape()) && !fitsUnreserved(group),
+            search.roomsOfOwn(group, finder::stillSucceeding)
+                    .or(() -> search.roomsIf(
+                            !withoutPredecessor.contains(group.shape()) && !search.fitsUnreserved(group),
                             group,
                             finder::succeeding))
-                    .ifPresentOrElse(found -> keep(group, found), () -> withoutPredecessor.add(group.shape()));
+                    .ifPresentOrElse(
+                            found -> keep(
+                                    group,
+                                    search.byEvictions(group, aboveOthers).orElse(found)),
+                            () -> withoutPredecessor.add(group.shape()));
         }
     }
 
     private void keep(WaiterGroup group, List<Room> rooms) {
         rooms.forEach(cluster::add);
         list.reserve(group, rooms, cluster::lacksResources);
-    }
-
-    private Optional<List<Room>> search(WaiterGroup group, boolean mayWait, boolean forServers) {
-        return roomsIf(mayWait && settings.preemption().enabled() && mayEvictFor(group), group, finder::preempting)
-                .or(() -> roomsIf(mayConsolidateFor(group), group, finder::consolidating)
-                        .filter(rooms -> mayWait || rooms.stream().anyMatch(Room::evicts)))
-                .or(() -> roomsIf(
-                        mayWait,
-                        group,
-                        (waiter, nodes) -> finder.soonest(
-                                waiter, nodes, list.previousOf(waiter).orElse(null), forServers)));
-    }
-
-    private boolean mayConsolidateFor(WaiterGroup group) {
-        return settings.consolidation().enabled()
-                && mayEvictFor(group)
-                && now.isAfter(group.created().plus(BEFORE_CONSOLIDATION));
     }
 
     private boolean hasSpaceFor(WaiterGroup group) {
@@ -332,33 +328,6 @@ public final class ReservationPlanner {
 
     private boolean isWithinQuota(WaiterGroup group) {
         return group.members().stream().allMatch(withinQuota);
-    }
-
-    private boolean mayEvictFor(WaiterGroup group) {
-        return group.members().stream().noneMatch(member -> history.wasRefused(member.ref()));
-    }
-
-    private boolean fitsUnreserved(WaiterGroup group) {
-        return rooms(group, waiter -> finder.free(waiter, withDevicesFor(waiter), false))
-                .isPresent();
-    }
-
-    private Predicate<NodeDevices> withDevicesFor(Waiter waiter) {
-        return history.nodesFor(waiter).and(cluster.withDevicesFor(waiter, history.unfit()));
-    }
-
-    private Optional<List<Room>> roomsIf(
-            boolean allowed, WaiterGroup group, BiFunction<Waiter, Predicate<NodeDevices>, Optional<Room>> find) {
-        return allowed ? rooms(group, waiter -> find.apply(waiter, history.nodesFor(waiter))) : Optional.empty();
-    }
-
-    private Optional<List<Room>> roomsOfOwn(
-            WaiterGroup group, BiFunction<Waiter, ChipReservation, Optional<Room>> find) {
-        return rooms(group, waiter -> list.previousOf(waiter).flatMap(own -> find.apply(waiter, own)));
-    }
-
-    private Optional<List<Room>> rooms(WaiterGroup group, Function<Waiter, Optional<Room>> find) {
-        return cluster.together(group.members(), find);
     }
 
     /** For those that have no reservation in this plan yet. */

@@ -25,6 +25,7 @@ public final class SearchHistory {
     private final Map<PodRef, Instant> nextSearch = new HashMap<>();
     private final Map<PodRef, Refusals> refusals = new HashMap<>();
     private final Map<PodRef, Instant> gone = new HashMap<>();
+    private final Map<PodRef, Instant> fitting = new HashMap<>();
     private UnfitCache unfit = new UnfitCache();
     private Instant began = Instant.MAX;
 
@@ -37,7 +38,7 @@ public final class SearchHistory {
 
     void begin(List<Waiter> waiters, Instant now) {
         Set<PodRef> waiting = waiters.stream().map(Waiter::ref).collect(toSet());
-        Stream.of(nextSearch.keySet(), refusals.keySet()).forEach(pods -> pods.retainAll(waiting));
+        Stream.of(nextSearch.keySet(), refusals.keySet(), fitting.keySet()).forEach(pods -> pods.retainAll(waiting));
         refusals.values().stream()
                 .filter(past -> !past.isWithin(REFUSAL_REMEMBERED, now))
                 .forEach(past -> past.nodes().clear());
@@ -54,6 +55,15 @@ public final class SearchHistory {
     /** When a plan first missed this pod. */
     Instant goneSince(PodRef pod, Instant now) {
         return gone.computeIfAbsent(pod, first -> now);
+    }
+
+    /** For how long every plan has found room for this pod. */
+    Duration timeWithRoom(PodRef pod, boolean hasRoom, Instant now) {
+        if (!hasRoom) {
+            fitting.remove(pod);
+            return Duration.ZERO;
+        }
+        return Duration.between(fitting.computeIfAbsent(pod, first -> now), now);
     }
 
     UnfitCache unfit() {

@@ -48,8 +48,8 @@ record WaiterGroup(String id, List<Waiter> members) {
                 .orElseThrow();
     }
 
-    boolean needsSeveralCards() {
-        return members.stream().allMatch(member -> member.cards() > 1);
+    boolean isOnePodOfSeveralCards() {
+        return members.size() == 1 && members.get(0).cards() > 1;
     }
 
     Instant created() {

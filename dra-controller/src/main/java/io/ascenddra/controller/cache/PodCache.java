@@ -50,12 +50,17 @@ public final class PodCache {
 
     /** Empty if the first list, which takes minutes in the largest clusters, does not end within {@code wait}. */
     public Optional<ClusterPods> at(Instant now, Duration wait) {
-        if (!used.getAndSet(true)) {
-            new Thread(this::watch, "pods").start();
-        }
+        start();
         return Uninterruptibles.awaitUninterruptibly(listed, wait)
                 ? Optional.of(new ClusterPods(pods.values(), budgets.values(), groups.asMap(), now))
                 : Optional.empty();
+    }
+
+    /** Begins the watches in the background, unless they run already. */
+    public void start() {
+        if (!used.getAndSet(true)) {
+            new Thread(this::watch, "pods").start();
+        }
     }
 
     private void watch() {

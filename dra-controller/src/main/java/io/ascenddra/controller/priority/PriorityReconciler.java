@@ -49,7 +49,6 @@ public final class PriorityReconciler {
     private final ClusterCache cache;
     private final SkippedObjects skipped;
     private final Consumer<EventSpec> events;
-    private final Predicate<Waiter> withinQuota;
     private final ReservationStore store;
     private final VictimEvictor evictor;
     private final StartTaints taints;
@@ -59,31 +58,29 @@ public final class PriorityReconciler {
     private final Map<ChipReservation, Instant> publishedAt = new HashMap<>();
     private volatile @Nullable ClusterSnapshot latest;
 
-    /** {@code withinQuota} is false for a pod whose allocation would be refused. */
     public PriorityReconciler(
             KubernetesClient client,
             String namespace,
             Settings settings,
             ClusterCache cache,
             SkippedObjects skipped,
-            Consumer<EventSpec> events,
-            Predicate<Waiter> withinQuota) {
+            Consumer<EventSpec> events) {
 
         this.settings = settings;
         this.cache = cache;
         this.skipped = skipped;
         this.events = events;
-        this.withinQuota = withinQuota;
         store = new ReservationStore(client, namespace, events);
         evictor = new VictimEvictor(client, events);
         taints = new StartTaints(client);
         cache.pods().onChange(loop::signal);
     }
 
-    public void start() {
+    /** {@code withinQuota} is false for a pod that a quota or a Queue would keep from being bound. */
+    public void start(Predicate<Waiter> withinQuota) {
         loop.start(() -> {
             long began = System.nanoTime();
-            Duration next = reconcile(Instant.now());
+            Duration next = reconcile(Instant.now(), withinQuota);
             TimeUnit.NANOSECONDS.sleep(Math.min(System.nanoTime() - began, LONGEST_PAUSE.toNanos()));
             return next;
         });
@@ -95,7 +92,7 @@ public final class PriorityReconciler {
     }
 
     /** Returns when to call it again. */
-    private Duration reconcile(Instant now) {
+    private Duration reconcile(Instant now, Predicate<Waiter> withinQuota) {
         ClusterSnapshot snapshot = latest;
         if (snapshot == null) {
             return TICK;

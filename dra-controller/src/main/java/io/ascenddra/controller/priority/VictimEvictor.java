@@ -58,6 +58,16 @@ final class VictimEvictor {
                         .isPresent())
                 .filter(victim -> !attempts.asMap().getOrDefault(victim, false))
                 .forEach(victim -> victims.put(victim, reservation)));
+        List<PodRef> chosen = group.stream()
+                .flatMap(reservation -> reservation.victims().stream())
+                .distinct()
+                .toList();
+        // A budget may have shrunk since the choice, and each dry run would pass alone.
+        if (victims.size() == chosen.size()
+                && !pods.budgetsAllow(chosen.stream().flatMap(victim -> pods.get(victim).stream()))) {
+            chosen.forEach(victim -> attempts.put(victim, false));
+            return;
+        }
         if (!victims.keySet().stream().allMatch(victim -> attempt(victim, true))) {
             return;
         }

@@ -15,8 +15,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Decides which gated pods fit their Queues. The pods that a gang needs are admitted together or not at all. */
 final class QueueAdmission {
@@ -58,6 +60,31 @@ final class QueueAdmission {
                 .sorted(comparing(members -> !isAdmittedInPart(members)))
                 .forEach(members -> decide(groupOf(members), members, overdue));
         return decision;
+    }
+
+    /** Whether Volcano would bind an admitted pod, with what its gang lacks, if there were NPUs for it. */
+    boolean hasRoomFor(QueuedPod waiting, Collection<QueuedPod> pods) {
+        PodGroup group = groups.get(waiting.group());
+        if (group == null || !room.isLimited(group.queue())) {
+            return true;
+        }
+        pods.stream()
+                .filter(pod -> pod.state() == QueuedPod.State.BOUND && groups.containsKey(pod.group()))
+                .forEach(pod -> room.charge(groupOf(List.of(pod)).queue(), List.of(pod)));
+        List<QueuedPod> mates = pods.stream()
+                .filter(pod -> Objects.equals(pod.group(), waiting.group())
+                        && !pod.isGated()
+                        && !pod.ref().equals(waiting.ref()))
+                .toList();
+        List<QueuedPod> unbound = mates.stream()
+                .filter(pod -> pod.state() == QueuedPod.State.ADMITTED)
+                .toList();
+        int lacking = group.minMember() - (mates.size() - unbound.size());
+        return room.fits(
+                group.queue(),
+                Stream.concat(Stream.of(waiting), unbound.stream())
+                        .limit(Math.max(1, lacking))
+                        .toList());
     }
 
     /** As by a leader that failed in the middle. Such a gang goes first, since it holds room that it cannot use. */

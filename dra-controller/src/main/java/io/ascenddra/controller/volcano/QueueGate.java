@@ -21,6 +21,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -77,7 +78,7 @@ public final class QueueGate {
     }
 
     /** Returns after the first lists. */
-    public static void start(
+    public static QueueGate start(
             KubernetesClient client,
             Settings settings,
             ClaimCache claims,
@@ -92,6 +93,15 @@ public final class QueueGate {
             Thread.sleep(PAUSE.toMillis());
             return PERIOD;
         });
+        return gate;
+    }
+
+    /** False for a pod of Volcano that its Queue's capability keeps from being bound. */
+    public boolean hasRoomFor(PodRef waiting) {
+        return pods.get(waiting.toString())
+                .map(pod -> new QueueAdmission(new HashMap<>(queues.asMap()), new HashMap<>(groups.asMap()), usage)
+                        .hasRoomFor(pod, pods.values()))
+                .orElse(true);
     }
 
     private void reconcile() {

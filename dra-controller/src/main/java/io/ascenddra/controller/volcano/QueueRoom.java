@@ -50,6 +50,11 @@ final class QueueRoom {
                 .findFirst();
     }
 
+    /** Whether the pods fit beside those that are charged, also under the limits that are left to Volcano. */
+    boolean fits(String queue, List<QueuedPod> pods) {
+        return limitsOf(queue).noneMatch(limit -> overflows(limit, pods));
+    }
+
     /** Keeps what comes free for refused pods, unless they would not fit an empty Queue. */
     void hold(String queue, List<QueuedPod> pods, boolean againstEquals) {
         Map<String, Long> needs = usage.of(pods);
@@ -62,11 +67,16 @@ final class QueueRoom {
     }
 
     private boolean isExceeded(Limit limit, List<QueuedPod> pods) {
+        boolean leftToVolcano = limit.amount() > 0
+                && Stream.concat(admittedByQueue.get(limit.queue()).stream(), pods.stream())
+                        .noneMatch(pod -> usage.isHiddenFromVolcano(pod, limit.key()));
+        return !leftToVolcano && overflows(limit, pods);
+    }
+
+    private boolean overflows(Limit limit, List<QueuedPod> pods) {
         List<QueuedPod> admitted = admittedByQueue.get(limit.queue());
         List<QueuedPod> all = Stream.concat(admitted.stream(), pods.stream()).toList();
-        boolean leftToVolcano =
-                limit.amount() > 0 && all.stream().noneMatch(pod -> usage.isHiddenFromVolcano(pod, limit.key()));
-        return !leftToVolcano && usage.of(all, limit.key()) > Math.max(limit.amount(), usage.of(admitted, limit.key()));
+        return usage.of(all, limit.key()) > Math.max(limit.amount(), usage.of(admitted, limit.key()));
     }
 
     private String noRoom(Limit limit, List<QueuedPod> pods) {

@@ -35,6 +35,30 @@ class PreemptionTest {
     }
 
     @Test
+    void anOverduePodPreemptsRatherThanWaitForAPodOfItsSize() {
+        Scenario full = new Scenario("preemption: {enabled: true}", "a:4", "b:2");
+        full.running("peer", "a", "card-0", "card-1", "card-2", "card-3").priority(10);
+        full.running("low", "b", "card-0", "card-1");
+        full.waiting("first", cards(4)).priority(10).age(800);
+        full.waiting("second", cards(2)).priority(10).age(700);
+
+        assertThat(full.plan()).anyMatch(reservation -> reservation.startsWith("second PREEMPTING b[0, 1]"));
+    }
+
+    @Test
+    void nobodyIsEvictedOnceThePreemptorsQuotaIsUsedUp() {
+        Scenario full = new Scenario("preemption: {enabled: true}", "a:1");
+        full.running("low", "a", "card-0");
+        full.waiting("urgent", cards(1)).priority(9);
+        assertThat(full.plan()).hasSize(1);
+
+        full.overQuota.add("urgent");
+        full.planAfter(1);
+        assertThat(full.plan.evicting()).isEmpty();
+        assertThat(full.planAfter(6)).isEmpty();
+    }
+
+    @Test
     void byDefaultNobodyIsEvicted() {
         cluster.settings("");
         cluster.waiting("urgent", cards(1)).priority(9);

@@ -131,6 +131,46 @@ class ReservationTest {
     }
 
     @Test
+    void anOverdueGangTakesOverNoCardsSinceTheyWouldComeFreeApart() {
+        Scenario full = new Scenario("", "a:2", "b:2", "c:2");
+        List.of("a", "b", "c").forEach(node -> full.running("on-" + node, node, "card-0", "card-1"));
+        full.groups.put("ml/g", new PodGroup("default", 2, Map.of(), true));
+        full.waiting("first", cards(2)).age(900).spec("nodeSelector: {name: a}");
+        full.waiting("g0", cards(2)).age(800).inGang("g");
+        full.waiting("g1", cards(2)).age(800).inGang("g");
+
+        assertThat(full.plan()).containsExactly("first WAITING a[0, 1]");
+    }
+
+    @Test
+    void anOlderSmallPodGoesBeforeAPodThatTakesOverCards() {
+        Scenario full = new Scenario("", "a:4", "b:2");
+        full.running("long", "a", "card-0", "card-1", "card-2", "card-3");
+        full.running("short", "b", "card-0", "card-1");
+        full.waiting("first", cards(4)).age(9000);
+        full.waiting("single", cards(1)).age(8000);
+        full.waiting("pair", cards(2)).age(700);
+        assertThat(full.plan()).contains("pair WAITING b[0, 1]");
+
+        full.remove("short");
+        assertThat(full.planAfter(6)).anyMatch(reservation -> reservation.startsWith("single STARTING b"));
+    }
+
+    @Test
+    void aReservationEndsIfItsPodHasRoomElsewhereAndIsNotBound() {
+        Scenario full = new Scenario("", "a:2", "b:2");
+        full.running("x", "a", "card-0");
+        full.running("y", "b", "card-0", "card-1").of("ReplicaSet", "serve");
+        full.waiting("big", cards(2)).priority(9);
+        assertThat(full.plan()).containsExactly("big WAITING a[0, 1]");
+
+        full.remove("y");
+        assertThat(full.planAfter(1)).containsExactly("big WAITING a[0, 1]");
+        assertThat(full.planAfter(21)).isEmpty();
+        assertThat(full.planAfter(6)).isEmpty();
+    }
+
+    @Test
     void amongEqualsOnlyTheOldestLeavesChipsIdleAndOnlyAfterItsTime() {
         cluster.waiting("older", cards(2)).age(590);
         cluster.waiting("old", cards(2)).age(589);

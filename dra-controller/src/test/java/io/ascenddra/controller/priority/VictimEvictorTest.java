@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.priority.ClusterPods;
+import io.ascenddra.allocation.priority.DisruptionBudget;
 import io.ascenddra.allocation.request.PodInfo;
 import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.controller.MockCluster;
 import io.ascenddra.controller.TestClaims;
+import io.fabric8.kubernetes.api.model.LabelSelector;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -74,7 +76,15 @@ class VictimEvictorTest {
         assertThat(evictor.isEvictable(victims.get(1).ref())).isFalse();
     }
 
-    private void evict() {
+    @Test
+    void nobodyIsEvictedIfABudgetHasShrunkSinceTheChoice() {
+        evict(new DisruptionBudget("ml", "all", new LabelSelector(), 1));
+
+        assertThat(cluster.events).isEmpty();
+        assertThat(evictor.isEvictable(victims.get(0).ref())).isFalse();
+    }
+
+    private void evict(DisruptionBudget... budgets) {
         evictor.evict(
                 List.of(new ChipReservation(
                         new PodRef("ml", "urgent", "urgent"),
@@ -87,6 +97,6 @@ class VictimEvictorTest {
                         Instant.EPOCH,
                         victims.stream().map(PodInfo::ref).toList(),
                         null)),
-                new ClusterPods(victims, List.of(), Map.of(), Instant.EPOCH));
+                new ClusterPods(victims, List.of(budgets), Map.of(), Instant.EPOCH));
     }
 }

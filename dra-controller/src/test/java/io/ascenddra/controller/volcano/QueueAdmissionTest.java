@@ -157,6 +157,20 @@ class QueueAdmissionTest {
         assertThat(admitted(NOW)).hasSize(fitting);
     }
 
+    @ParameterizedTest
+    @CsvSource({"2, 1, true", "2, 2, false", "3, 2, true", "1, 1, false"})
+    void anAdmittedPodHasRoomOnlyWithItsGangBesideTheBoundPods(int capability, int minMember, boolean hasRoom) {
+        queue("q", "capability: {huawei.com/Ascend910: %d}".formatted(capability));
+        single("bound", 0, QueuedPod.State.BOUND, 1);
+        single("other", 0, QueuedPod.State.ADMITTED, 1);
+        job("a", "q", minMember, 3);
+        pods.replaceAll(pod -> pod.isGated() ? pod.admitted() : pod);
+
+        assertThat(new QueueAdmission(queues, groups, new QueueUsage((namespace, name) -> Optional.empty()))
+                        .hasRoomFor(pods.get(2), pods))
+                .isEqualTo(hasRoom);
+    }
+
     private void queue(String name, String spec) {
         QueueLimits.of(
                         TestClaims.YAML.unmarshal(
