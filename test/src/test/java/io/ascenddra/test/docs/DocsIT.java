@@ -38,6 +38,7 @@ class DocsIT {
                 "",
                 "ReleaseIT",
                 "ReleaseIT#simulator",
+                "ReleaseIT#quickStart",
                 "DoctorIT",
                 "ExamplesIT",
                 "UpgradeIT#upgrade",

@@ -61,9 +61,17 @@ class ReleaseIT {
                     .contains("\"totalBytes\":" + (8L << 30), "USED/BOUGHT", folder.toString() + "/ascend-dra-")
                     .containsPattern("(?s)kubectl npu (\\d+\\.\\d+\\.\\d+).*ascend-dra/driver:\\1")
                     .doesNotContain(":dev");
+            theChineseQuickStartsPodGetsItsShare();
         } finally {
             sh("\"$CHECKOUT/test/cluster\" down");
         }
+    }
+
+    private void theChineseQuickStartsPodGetsItsShare() throws IOException {
+        List<String> blocks = Example.assignedTo("ReleaseIT#quickStart", "README.zh-CN.md");
+        Files.writeString(folder.resolve("burn.yaml"), blocks.get(0));
+
+        assertThat(onNode(blocks.get(1))).contains("\"totalBytes\":" + (8L << 30) + ",\"error\":0");
     }
 
     /** The test machine has no NPUs, so the README's command for that case replaces the page's. */
