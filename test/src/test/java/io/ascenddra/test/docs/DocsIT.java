@@ -75,6 +75,7 @@ class DocsIT {
                 String commands = example.text()
                         .replaceAll("\\bNAME\\b", "serve")
                         .replaceAll("\\bNODE\\b", Cluster.NODE)
+                        .replace("-n default", "-n " + test.name())
                         .replaceAll("/tmp/|\\b(?=(old|new)\\.yaml)", scratch + "/");
                 test.cluster()
                         .exec("", "bash", "-euo", "pipefail", "-c", IN_NAMESPACE + commands, test.name())
