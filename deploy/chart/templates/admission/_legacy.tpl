@@ -98,14 +98,13 @@ CEL: whether a pod requests a matching resource. Takes a dict: pod, a CEL expres
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "privileged-pods") | nindent 2 }}
   sideEffects: None
   failurePolicy: Ignore
-  rules:
-    - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+  {{- include "ascend-dra.podsAndWorkloads" . | nindent 2 }}
   matchConditions:
     - name: privileged-with-a-device
       expression: >-
-        (object.spec.containers + object.spec.?initContainers.orValue([])).exists(container,
+        {{ include "ascend-dra.podSpecOf" . }}.exists(pod, (pod.containers + pod.?initContainers.orValue([])).exists(container,
           container.?securityContext.?privileged.orValue(false)
-          && (has(container.resources.claims) || container.resources.?limits.orValue({}).exists(name, name.contains("/"))))
+          && (has(container.resources.claims) || container.resources.?limits.orValue({}).exists(name, name.contains("/")))))
 {{- if .Values.translation.enabled }}
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "untranslated-pods") | nindent 2 }}
   {{- include "ascend-dra.translationScope" . | indent 2 }}

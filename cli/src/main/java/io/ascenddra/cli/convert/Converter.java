@@ -80,8 +80,7 @@ final class Converter {
             object.path("items").forEach(item -> convert(item, templates));
             return;
         }
-        String name = object.path("kind").asString("") + " "
-                + object.at("/metadata/name").asString("");
+        String name = nameOf(object);
         new VolcanoQueue(settings.legacy(), text -> warn.accept(name + ": " + text)).rewrite(object);
         ResourceNames names = new ResourceNames(settings.legacy());
         dropFromGang(object, names, name);
@@ -98,6 +97,14 @@ final class Converter {
                         clusterWide ? Leftovers.CLUSTER_WIDE : Leftovers.BY_HAND,
                         text -> leftovers.add(name + ": " + text))
                 .find(object);
+    }
+
+    /** Workflows and Ray's jobs mostly have only a {@code generateName}. */
+    private static String nameOf(JsonNode object) {
+        JsonNode metadata = object.path("metadata");
+        String name = metadata.path(metadata.hasNonNull("name") ? "name" : "generateName")
+                .asString("");
+        return (object.path("kind").asString("") + " " + name).strip();
     }
 
     /** Volcano admits no gang whose minimum has a resource that no node has. */

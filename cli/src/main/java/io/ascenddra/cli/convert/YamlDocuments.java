@@ -43,13 +43,21 @@ final class YamlDocuments {
             reader.readAll();
             return reader.documents;
         } catch (RefusedException e) {
-            throw e.in(reader.place());
+            throw reader.refusal(String.valueOf(e.getMessage()));
         } catch (YAMLException | IllegalArgumentException e) {
             // SnakeYAML throws the latter for some malformed escapes and tags.
-            throw new RefusedException(
-                            "not valid YAML: " + String.valueOf(e.getMessage()).replaceAll("\\s+", " "))
-                    .in(reader.place());
+            throw reader.refusal("not valid YAML: "
+                    + String.valueOf(e.getMessage()).replaceAll("\\s+", " ").strip());
         }
+    }
+
+    private RefusedException refusal(String cause) {
+        boolean mayBeTemplate = source.indexOf("{{", chars) >= 0 || source.indexOf("{%", chars) >= 0;
+        return new RefusedException(
+                        mayBeTemplate
+                                ? cause + ". If this is a template, convert what Helm or Jinja renders from it"
+                                : cause)
+                .in(place());
     }
 
     private void readAll() {

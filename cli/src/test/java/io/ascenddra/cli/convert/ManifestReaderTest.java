@@ -53,6 +53,14 @@ class ManifestReaderTest {
     }
 
     @Test
+    void aTemplateIsRefusedWithTheAdviceToRenderIt() {
+        for (String text : List.of("name: {{ .Release.Name }}", "a: 1\n{% if b %}\nc: 1")) {
+            assertThatThrownBy(() -> parse(text)).hasMessageContaining("convert what Helm or Jinja renders");
+        }
+        assertThatThrownBy(() -> parse("a: [")).hasMessageNotContaining("Helm");
+    }
+
+    @Test
     void anotherEncodingIsRefused(@TempDir Path folder) throws IOException {
         Path file = Files.write(folder.resolve("in.yaml"), "name: café\n".getBytes(ISO_8859_1));
         assertThatThrownBy(() -> ManifestReader.read(file.toString())).hasMessageContaining("save it as UTF-8");

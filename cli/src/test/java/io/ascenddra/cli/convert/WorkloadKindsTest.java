@@ -137,6 +137,13 @@ class WorkloadKindsTest {
     }
 
     @Test
+    void anObjectWithoutANameIsListedByItsGenerateName() {
+        convert("{kind: TrainJob, metadata: {generateName: tune-}, spec: {NPU}}");
+
+        assertThat(converter.leftovers()).singleElement().asString().startsWith("TrainJob tune-: spec.resources");
+    }
+
+    @Test
     void aGangsMinimumLosesItsLegacyNamesWithAWarning() {
         assertThat(convert("{kind: PodGroup, spec: {minResources: {~Ascend910: 2, cpu: 1}}}"))
                 .containsExactly(read("{kind: PodGroup, spec: {minResources: {cpu: 1}}}"));

@@ -2,9 +2,11 @@ package io.ascenddra.controller.webhook;
 
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.Serialization;
+import io.ascenddra.translation.pod.PodTemplates;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimSpec;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.Set;
+import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -40,6 +42,19 @@ public record AdmissionRequest(
 
     boolean isUpdate() {
         return operation.equals("UPDATE");
+    }
+
+    /** Passes on the pod, or each pod template of a workload that is new or has changed. A refusal names the template. */
+    void forEachChangedPod(Consumer<JsonNode> check) {
+        PodTemplates.in(object).forEach((pointer, pod) -> {
+            try {
+                if (!pod.equals(oldObject.at(pointer))) {
+                    check.accept(pod);
+                }
+            } catch (RefusedException e) {
+                throw pointer.isEmpty() ? e : e.in(PodTemplates.field(pointer));
+            }
+        });
     }
 
     <T> T objectAs(Class<T> type) {

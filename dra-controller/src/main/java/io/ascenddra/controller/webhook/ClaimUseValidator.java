@@ -10,7 +10,7 @@ import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.input.StrictReader;
 import io.ascenddra.translation.pod.ChipPins;
-import io.ascenddra.translation.pod.PodTemplates;
+import io.ascenddra.translation.pod.PodSpecCleanup;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -21,20 +21,24 @@ import java.util.Set;
 
 /**
  * Checks how the containers of a pod, or of a workload's template, use its claims. It warns of NPUs that no container
- * names, and refuses the host's ids in {@code ASCEND_RT_VISIBLE_DEVICES}. Translation has checked the claims that it made.
+ * names, and refuses {@code nodeName} and the host's ids in {@code ASCEND_RT_VISIBLE_DEVICES}. Translation has checked the claims that it made.
  */
 record ClaimUseValidator(KubernetesClient client, RequestResolver resolver) {
     AdmissionResult check(AdmissionRequest request) {
         List<String> warnings = new ArrayList<>();
-        PodTemplates.in(request.object()).forEach((pointer, template) -> {
-            if (!template.equals(request.oldObject().at(pointer))) {
-                PodSpec pod = AdmissionRequest.convert(template.path("spec"), PodSpec.class);
-                PodClaims claims = new PodClaims(client, resolver, request.namespace(), pod);
-                pod.getResourceClaims()
-                        .forEach(claim -> unnamed(pod, claim.getName(), claims).ifPresent(warnings::add));
-                PodClaims.containersOf(pod)
-                        .forEach(container -> checkPin(container, claims).ifPresent(warnings::add));
+        request.forEachChangedPod(template -> {
+            PodSpec pod = AdmissionRequest.convert(template.path("spec"), PodSpec.class);
+            PodClaims claims = new PodClaims(client, resolver, request.namespace(), pod);
+            // A named ResourceClaim may be allocated for another pod, and Kubernetes then adds this one to it.
+            if (pod.getResourceClaims().stream()
+                    .anyMatch(claim -> claim.getResourceClaimName() == null
+                            && !claims.npuRequests(claim.getName()).isEmpty())) {
+                PodSpecCleanup.refuseNodeName(template);
             }
+            pod.getResourceClaims()
+                    .forEach(claim -> unnamed(pod, claim.getName(), claims).ifPresent(warnings::add));
+            PodClaims.containersOf(pod)
+                    .forEach(container -> checkPin(container, claims).ifPresent(warnings::add));
         });
         return new AdmissionResult(null, warnings);
     }

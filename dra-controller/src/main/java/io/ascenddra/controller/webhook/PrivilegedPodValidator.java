@@ -9,7 +9,6 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.translation.pod.Privilege;
 import io.fabric8.kubernetes.api.model.Container;
-import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -19,8 +18,13 @@ import java.util.Optional;
 /** Refuses a privileged container that could not be confined to its devices. A claim that is created after its pod is checked by the plugin. */
 record PrivilegedPodValidator(KubernetesClient client, RequestResolver resolver) {
     AdmissionResult pod(AdmissionRequest request) {
-        PodSpec pod = request.objectAs(Pod.class).getSpec();
-        PodClaims claims = new PodClaims(client, resolver, request.namespace(), pod);
+        request.forEachChangedPod(
+                pod -> check(AdmissionRequest.convert(pod.path("spec"), PodSpec.class), request.namespace()));
+        return AdmissionResult.ALLOWED;
+    }
+
+    private void check(PodSpec pod, String namespace) {
+        PodClaims claims = new PodClaims(client, resolver, namespace, pod);
         List<Container> containers = PodClaims.containersOf(pod);
         List<ResourceClaim> unprivileged = containers.stream()
                 .filter(not(PodClaims::isPrivileged))
@@ -47,7 +51,6 @@ record PrivilegedPodValidator(KubernetesClient client, RequestResolver resolver)
                                 .formatted(container.getName()));
             }
         }
-        return AdmissionResult.ALLOWED;
     }
 
     private static boolean covers(ResourceClaim wide, ResourceClaim narrow) {

@@ -7,7 +7,6 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.settings.Legacy;
 import io.ascenddra.controller.translation.OtherPlugins;
 import io.fabric8.kubernetes.api.model.Container;
-import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.List;
@@ -23,12 +22,18 @@ record VisibleDevicesValidator(KubernetesClient client, RequestResolver resolver
     private static final Set<String> NO_DEVICE = Set.of("", "void");
 
     AdmissionResult pod(AdmissionRequest request) {
-        if (others.mayHost(request.object())) {
-            return AdmissionResult.ALLOWED;
-        }
-        PodSpec pod = request.objectAs(Pod.class).getSpec();
+        request.forEachChangedPod(pod -> {
+            if (!others.mayHost(pod)) {
+                check(AdmissionRequest.convert(pod.path("spec"), PodSpec.class), request);
+            }
+        });
+        return AdmissionResult.ALLOWED;
+    }
+
+    private void check(PodSpec pod, AdmissionRequest request) {
+        boolean podExists = request.isUpdate() && request.kind().equals("Pod");
         PodClaims claims = new PodClaims(client, resolver, request.namespace(), pod);
-        for (Container container : request.isUpdate() ? newEphemeralContainers(request) : PodClaims.containersOf(pod)) {
+        for (Container container : podExists ? newEphemeralContainers(request) : PodClaims.containersOf(pod)) {
             // A privileged container has every device node in any case, as monitors need.
             if (namesChips(container) && !PodClaims.isPrivileged(container) && !mayGetNpus(container, claims)) {
                 throw new RefusedException(
@@ -36,10 +41,9 @@ record VisibleDevicesValidator(KubernetesClient client, RequestResolver resolver
                                 .formatted(container.getName(), VARIABLE));
             }
         }
-        return AdmissionResult.ALLOWED;
     }
 
-    /** The chart sends no update but the one that adds them, at the end of the list. */
+    /** The chart sends no update of a pod but the one that adds them, at the end of the list. */
     private static List<Container> newEphemeralContainers(AdmissionRequest request) {
         String list = "/spec/ephemeralContainers";
         return request.object()

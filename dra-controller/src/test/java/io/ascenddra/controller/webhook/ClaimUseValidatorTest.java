@@ -6,6 +6,8 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.controller.MockCluster;
 import io.ascenddra.controller.TestClaims;
 import io.ascenddra.translation.Manifests;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -65,6 +67,27 @@ class ClaimUseValidatorTest {
             """)
     void onlyClaimsOfNpusAreChecked(String claim, String uses, String visible, String expected) {
         assertThat(answer(pod(claim, uses, visible), NONE)).startsWith(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            resourceClaimTemplateName: card | refused: spec.template: spec.nodeName bypasses the scheduler
+            resourceClaimTemplateName: gpu  | []
+            resourceClaimName: cards        | []
+            """)
+    void nodeNameIsRefusedBesideAnNpuClaimThatOnlyThisPodCanHaveAllocated(String source, String expected) {
+        for (String name : List.of("card", "gpu")) {
+            cluster.client
+                    .resource(TestClaims.YAML.unmarshal(
+                            "metadata: {name: %s, namespace: ml}\nspec: {spec: {devices: {requests: [{name: a, exactly: {deviceClassName: %<s}}]}}}"
+                                    .formatted(name),
+                            ResourceClaimTemplate.class))
+                    .create();
+        }
+        String workload =
+                "spec: {template: {spec: {nodeName: a, resourceClaims: [{name: npu, %s}], containers: [{resources: {claims: [{name: npu}]}}]}}}";
+
+        assertThat(answer(workload.formatted(source), NONE)).startsWith(expected);
     }
 
     @Test

@@ -67,10 +67,25 @@ class VisibleDevicesValidatorTest {
 
     @Test
     void initAndEphemeralContainersAreCheckedToo() {
-        assertThat(refusal(NO_OTHERS, "CREATE", "initContainers: " + container("value: '3'", "")))
+        assertThat(refusal(NO_OTHERS, "CREATE", "containers: [], initContainers: " + container("value: '3'", "")))
                 .hasMessageContaining("requests no NPU");
-        assertThat(refusal(NO_OTHERS, "UPDATE", "ephemeralContainers: " + container("value: '3'", "")))
+        assertThat(refusal(NO_OTHERS, "UPDATE", "containers: [], ephemeralContainers: " + container("value: '3'", "")))
                 .hasMessageContaining("requests no NPU");
+    }
+
+    @Test
+    void aWorkloadIsRefusedWhenItsTemplateChangesButCanStillBeScaled() {
+        JsonNode workload =
+                Manifests.yaml("spec: {template: {spec: {containers: %s}}}".formatted(container("value: '3'", "")));
+        VisibleDevicesValidator validator =
+                new VisibleDevicesValidator(cluster.client, TestClaims.RESOLVER, Fixtures.DEFAULTS.legacy(), NO_OTHERS);
+
+        assertThat(catchThrowable(() -> validator.pod(new AdmissionRequest(
+                        "u", "UPDATE", "Deployment", "ml", false, workload, Manifests.yaml("spec: {}"), NONE))))
+                .hasMessageStartingWith("spec.template: container main: ASCEND_VISIBLE_DEVICES is set");
+        assertThat(validator.pod(
+                        new AdmissionRequest("u", "UPDATE", "Deployment", "ml", false, workload, workload, NONE)))
+                .isEqualTo(AdmissionResult.ALLOWED);
     }
 
     @Test

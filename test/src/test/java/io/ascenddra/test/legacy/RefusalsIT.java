@@ -107,6 +107,23 @@ class RefusalsIT {
     }
 
     @Test
+    void aWorkloadIsRefusedForWhatItsPodsWouldBe(Namespace test) {
+        test.apply(Claim.share("memory: 1Gi").asTemplate("share"));
+
+        assertThat(dryRun(
+                                test,
+                                Pods.privileged(Pods.deployment("a", 1, "share")),
+                                Pods.deployment("b", 1, "share")
+                                        .replace("resourceClaims:", "nodeName: node-1, resourceClaims:"),
+                                deployment("c", "cpu: 1")
+                                        .replace(
+                                                "name: main,",
+                                                "name: main, env: [{name: ASCEND_VISIBLE_DEVICES, value: '3'}],"))
+                        .failed())
+                .contains("remove privileged", "spec.nodeName bypasses the scheduler", "the container requests no NPU");
+    }
+
+    @Test
     void aDryRunTranslatesAndLeavesNothing(Namespace test) {
         assertThat(dryRun(test, pod("a", "~vnpu-number: 1, ~vnpu-memory.1Gi: 8Gi", ""))
                         .succeeded())

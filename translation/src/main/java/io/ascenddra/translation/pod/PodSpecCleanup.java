@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -52,15 +53,19 @@ public final class PodSpecCleanup {
         return warnings;
     }
 
-    /** For a pod that is not stored yet. Only a scheduler allocates claims, and it never sees a pod that names its node. */
     public static Translation refuseNodeName(Translation translation) {
-        String node = translation.pod().at("/spec/nodeName").asString("");
+        refuseNodeName(translation.pod());
+        return translation;
+    }
+
+    /** For a pod that is not stored yet. Only a scheduler allocates claims, and it never sees a pod that names its node. */
+    public static void refuseNodeName(JsonNode pod) {
+        String node = pod.at("/spec/nodeName").asString("");
         if (!node.isEmpty()) {
             throw new RefusedException(
                     "spec.nodeName bypasses the scheduler, which allocates the NPUs; remove it, or use nodeSelector: {kubernetes.io/hostname: %.253s} instead"
                             .formatted(node));
         }
-        return translation;
     }
 
     /**
