@@ -253,6 +253,7 @@ class ConvertTest {
         assertThat(result.out().split("---\n", -1)).hasSize(6);
         assertThat(result.err().lines().map(line -> line.replaceFirst(";.*", "")))
                 .containsExactly(
+                        "Warning: PodGroup: huawei.com/Ascend910 was removed from spec.minResources, since its pods now have claims",
                         "Not converted: ResourceQuota npus: spec.hard still has requests.huawei.com/Ascend910",
                         "Not converted: Workflow flow: spec still has huawei.com/npu in podSpecPatch",
                         "Not converted: Workflow flow: spec.templates[0].container.resources.limits still has huawei.com/Ascend910",

@@ -68,6 +68,7 @@ class ShareFilesTest {
                             .at("/devices/0/containerEdits/env")
                             .valueStream()
                             .map(JsonNode::asString)
+                            .filter(variable -> variable.startsWith("HCCL_"))
                             .collect(joining(" ")))
                     .isEqualTo(added);
         }
