@@ -140,8 +140,8 @@ public final class FakeCluster implements ApiServer {
     }
 
     /** What the controller says to the next query. Without any, it is down. */
-    public FakeCluster answer(int status, Object answer) {
-        answers.add(new Response(status, JSON.asJson(Map.of("status", Map.of("answer", JSON.asJson(answer))))));
+    public FakeCluster answer(Object answer) {
+        answers.add(new Response(200, JSON.asJson(Map.of("status", Map.of("answer", JSON.asJson(answer))))));
         return this;
     }
 

@@ -5,6 +5,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
 /**
  * Limits the work that one object may cause in one decision, on one thread. A unit is about one CEL operation. The time
@@ -31,9 +32,27 @@ public final class CostBudget {
     }
 
     CostBudget(long units, LongSupplier cpuNanos) {
+        this(units, cpuNanos, cpuNanos.getAsLong() + CPU_TIME.toNanos());
+    }
+
+    private CostBudget(long units, LongSupplier cpuNanos, long deadline) {
         this.units = units;
         this.cpuNanos = cpuNanos;
-        deadline = cpuNanos.getAsLong() + CPU_TIME.toNanos();
+        this.deadline = deadline;
+    }
+
+    /** For many decisions on this thread that have one time limit between them. */
+    public static Supplier<CostBudget> sharingTime() {
+        return sharingTime(THREADS::getCurrentThreadCpuTime);
+    }
+
+    static Supplier<CostBudget> sharingTime(LongSupplier cpuNanos) {
+        long deadline = cpuNanos.getAsLong() + CPU_TIME.toNanos();
+        return () -> {
+            CostBudget budget = new CostBudget(UNITS, cpuNanos, deadline);
+            budget.late = cpuNanos.getAsLong() > deadline;
+            return budget;
+        };
     }
 
     /** Has no time limit, for a process that has only just started and is still loading classes. */

@@ -8,6 +8,7 @@ import io.ascenddra.allocation.device.NodeState;
 import io.ascenddra.allocation.match.RequestResolver;
 import io.ascenddra.allocation.priority.ClusterPods;
 import io.ascenddra.allocation.request.NpuClaim;
+import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.settings.Settings;
 import java.util.List;
@@ -24,6 +25,7 @@ import java.util.function.Supplier;
  * @param stopped the nodes that have NPUs, or may have them, and whose plugin offers nothing
  * @param claims by namespace and name
  * @param pods read only when needed; empty if they cannot be
+ * @param budgets one for each simulation
  */
 public record ClusterState(
         Settings settings,
@@ -33,7 +35,8 @@ public record ClusterState(
         BiFunction<String, String, Optional<NpuClaim>> claims,
         List<ChipReservation> reservations,
         RequestResolver resolver,
-        Supplier<Optional<ClusterPods>> pods) {
+        Supplier<Optional<ClusterPods>> pods,
+        Supplier<CostBudget> budgets) {
     /** The node as it would be with nothing allocated, and with every chip healthy and in service. */
     NodeDevices idle(NodeDevices node) {
         NodeReport report = node.state().report();

@@ -4,7 +4,6 @@ import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.PendingPod;
 import io.ascenddra.allocation.request.PodDemand;
 import io.ascenddra.allocation.request.PodInfo;
-import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -27,13 +26,17 @@ public record PodExplainer(ClusterState cluster, Audience audience, Function<Pod
         PendingPod pending = PendingPod.of(pod)
                 .orElseThrow(() -> new RefusedException("the pod does not wait for a device; ask again"));
         PodInfo info = PodInfo.of(pod).orElseThrow();
-        PodDemand demand = cluster.resolver().resolve(pending, claimsOf(pod), CostBudget.untimed());
+        PodDemand demand = cluster.resolver()
+                .resolve(pending, claimsOf(pod), cluster.budgets().get());
         UnschedulableExplainer explainer = new UnschedulableExplainer(cluster, audience, demand, schedulerMessage(pod));
         boolean fits = explainer.fits();
         Optional<Answer> overQuota = (fits ? quotaRefusal.apply(info) : Optional.<String>empty())
-                .map(refusal -> Answer.waits(
-                        "A node has its NPUs, but its namespace's quota does not: " + refusal,
-                        "Wait for other pods of the namespace to end, or have the quota raised."));
+                .map(
+                        refusal -> Answer.waits(
+                                "A node has its NPUs, but its namespace's quota does not: " + refusal,
+                                oldPods.isEmpty()
+                                        ? "Wait for other pods of the namespace to end, or have the quota raised."
+                                        : "Its Deployment's old pods count too, and stay until it is ready: set strategy.rollingUpdate.maxUnavailable to 1, or have the quota raised."));
         return new Finding(
                 overQuota.orElseGet(
                         () -> new PriorityAdvice(cluster, audience).addTo(explainer.explain(), info, demand)),

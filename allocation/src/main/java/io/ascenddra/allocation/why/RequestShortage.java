@@ -14,7 +14,6 @@ import io.ascenddra.allocation.placement.Placement;
 import io.ascenddra.allocation.placement.PlacementSimulator;
 import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.allocation.request.Demand;
-import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.Capacity;
@@ -131,7 +130,11 @@ record RequestShortage(
     }
 
     private boolean fits(Alternative alternative, NodeDevices node) {
-        return simulator.place(Demand.of("", alternative), node, DeviceOrder.SCHEDULER, CostBudget.untimed())
+        return simulator.place(
+                        Demand.of("", alternative),
+                        node,
+                        DeviceOrder.SCHEDULER,
+                        cluster.budgets().get())
                 instanceof Placement.Fits;
     }
 
@@ -182,7 +185,11 @@ record RequestShortage(
     private boolean isSelected(NodeDevice device) {
         return simulator
                 .matcher()
-                .select(wanted.selectors(), device, DeviceKnowledge.EXACT, CostBudget.untimed())
+                .select(
+                        wanted.selectors(),
+                        device,
+                        DeviceKnowledge.EXACT,
+                        cluster.budgets().get())
                 .isPossible();
     }
 }

@@ -14,7 +14,6 @@ import io.ascenddra.allocation.request.Demand;
 import io.ascenddra.allocation.request.NpuRequest;
 import io.ascenddra.allocation.request.PodDemand;
 import io.ascenddra.allocation.request.PodRef;
-import io.ascenddra.allocation.selector.CostBudget;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -131,11 +130,15 @@ final class UnschedulableExplainer {
                 .map(node -> Answer.waits(
                         "%s has enough free NPUs. %s".formatted(node, schedulerMessage),
                         "If that lasts, run kubectl npu doctor."))
-                .or(() -> firstFit(nodes, unconstrained)
-                        .map(node -> Answer.waits(
-                                "%s has enough free NPUs, but no set that meets the claim's constraints."
-                                        .formatted(node),
-                                "Loosen the constraints, or wait for a matching set.")))
+                .or(
+                        () -> firstFit(nodes, unconstrained)
+                                .map(
+                                        node -> Answer.waits(
+                                                "%s has enough free NPUs, but no set that meets the claim's constraints."
+                                                        .formatted(node),
+                                                fitsIdle(nodes, demand)
+                                                        ? "Loosen the constraints, or wait for a matching set."
+                                                        : "Waiting will not help, since no node has such a set; loosen the constraints.")))
                 .or(() -> demand.requests().stream()
                         .filter(request -> firstFit(nodes, alone(request)).isEmpty())
                         .findFirst()
@@ -153,8 +156,7 @@ final class UnschedulableExplainer {
         RequestShortage shortage = new RequestShortage(unmet, nodes, cluster, simulator);
         boolean singleCards =
                 demand.requests().size() > 1 && demand.alternatives().stream().allMatch(one -> one.cards() == 1);
-        if (!singleCards
-                || firstFit(nodes.stream().map(cluster::idle).toList(), demand).isEmpty()) {
+        if (!singleCards || !fitsIdle(nodes, demand)) {
             return shortage.answer();
         }
         NodeDevices nearest = Collections.max(nodes, comparingInt(node -> requestsThatFit(demand, node)));
@@ -173,7 +175,9 @@ final class UnschedulableExplainer {
         return Answer.waits(
                 "Its %d requests must fit one node; the nearest is %s, with room for %d of them."
                         .formatted(demand.requests().size(), nearest.name(), requestsThatFit(demand, nearest)),
-                "Wait for other pods to end, or split it into several pods.");
+                fitsIdle(nodes, demand)
+                        ? "Wait for other pods to end, or split it into several pods."
+                        : "Waiting will not help, since no node is that large; split it into several pods.");
     }
 
     private int requestsThatFit(Demand demand, NodeDevices node) {
@@ -185,6 +189,10 @@ final class UnschedulableExplainer {
         return fitting.requests().size();
     }
 
+    private boolean fitsIdle(List<NodeDevices> nodes, Demand demand) {
+        return nodes.stream().anyMatch(node -> place(demand, cluster.idle(node)) instanceof Placement.Fits);
+    }
+
     private Optional<String> firstFit(List<NodeDevices> nodes, Demand demand) {
         return nodes.stream()
                 .filter(node -> place(demand, node) instanceof Placement.Fits)
@@ -193,7 +201,8 @@ final class UnschedulableExplainer {
     }
 
     private Placement place(Demand demand, NodeDevices node) {
-        return simulator.place(demand, node, DeviceOrder.SCHEDULER, CostBudget.untimed());
+        return simulator.place(
+                demand, node, DeviceOrder.SCHEDULER, cluster.budgets().get());
     }
 
     private static Demand alone(NpuRequest request) {

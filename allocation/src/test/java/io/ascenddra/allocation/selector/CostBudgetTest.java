@@ -7,10 +7,22 @@ import io.ascenddra.api.RefusedException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class CostBudgetTest {
+    @Test
+    void budgetsThatShareTheirTimeEndTogether() {
+        AtomicLong nanos = new AtomicLong();
+        Supplier<CostBudget> budgets = CostBudget.sharingTime(nanos::get);
+        budgets.get().spend(1_000_000);
+        budgets.get().spend(1_000_000);
+
+        nanos.set(Duration.ofSeconds(4).toNanos());
+        assertThatThrownBy(() -> budgets.get().spend(1)).isInstanceOf(RefusedException.class);
+    }
+
     @Test
     void aBudgetEndsAtItsCostLimit() {
         CostBudget budget = CostBudget.untimed();

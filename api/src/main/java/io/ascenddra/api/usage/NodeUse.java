@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record NodeUse(List<ChipLoad> chips, List<DeviceUsage> tenants) {
     public static final String PATH = "/v1/use";
-    public static final NodeUse NONE = new NodeUse(List.of(), List.of());
 
     /** The service account whose tokens the plugins accept for it, and the Role that may request those. */
     public static final String READER = "ascend-dra-top";

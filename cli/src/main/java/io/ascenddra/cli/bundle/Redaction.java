@@ -78,9 +78,11 @@ final class Redaction {
         }
     }
 
-    /** A termination message can be the end of the container's log, or quote its command. */
+    /** The message of a container's state can be the end of its log, or quote its command. */
     static void ofTenantsPod(JsonNode pod) {
-        pod.path("status").findValues("terminated").forEach(state -> replace(state, "message"));
+        for (String state : List.of("terminated", "waiting")) {
+            pod.path("status").findValues(state).forEach(found -> replace(found, "message"));
+        }
     }
 
     static void ofTenantsEvent(JsonNode event) {

@@ -9,6 +9,8 @@ import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.okhttp.OkHttpClientFactory;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -68,14 +70,25 @@ final class Clients {
             proxy = url.isHttps()
                     ? environment.get("HTTPS_PROXY", "https_proxy")
                     : environment.get("HTTP_PROXY", "http_proxy");
-            config.setNoProxy(environment.get("NO_PROXY", "no_proxy").stream()
+            List<String> exceptions = environment.get("NO_PROXY", "no_proxy").stream()
                     .flatMap(list -> Stream.of(list.split(",")))
-                    .map(String::strip)
-                    .filter(entry -> !entry.isEmpty())
-                    .map(entry -> entry.replaceFirst("^[*]", "").replaceFirst(":" + url.port() + "$", ""))
+                    .map(entry -> entry.strip().toLowerCase(Locale.ROOT))
+                    .toList();
+            proxy = proxy.filter(any -> exceptions.stream().noneMatch(entry -> covers(entry, url)));
+            // fabric8 matches an address with a CIDR as kubectl does, but any name by its last characters.
+            config.setNoProxy(exceptions.stream()
+                    .filter(entry -> entry.matches("([0-9]{1,3}[.]){3}[0-9]{1,3}/[0-9]{1,2}"))
                     .toArray(String[]::new));
         }
         proxy.map(address -> address.contains("://") ? address : "http://" + address)
                 .ifPresent(url.isHttps() ? config::setHttpsProxy : config::setHttpProxy);
+    }
+
+    /** A name covers its subdomains too, and one that starts with a dot covers only those. */
+    static boolean covers(String entry, HttpUrl url) {
+        String name = entry.replaceFirst(":" + url.port() + "$", "").replaceFirst("^[*](?=[.])", "");
+        return name.equals("*")
+                || name.equals(url.host())
+                || (!name.isEmpty() && url.host().endsWith(name.startsWith(".") ? name : "." + name));
     }
 }

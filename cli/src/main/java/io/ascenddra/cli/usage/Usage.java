@@ -108,6 +108,10 @@ public final class Usage implements Callable<Integer> {
         boolean isTenant = !everyNamespace && cluster.isForbidden(NpuUsage.class);
         BillingSource source =
                 isTenant ? new BillingSource.OwnNamespace(cluster) : new BillingSource.WholeCluster(cluster);
+        if (isTenant && flags.namespace().isEmpty()) {
+            note("this bill is only for namespace %s, since you may not list NpuUsages"
+                    .formatted(cluster.server().namespace()));
+        }
         BillingTerms terms = source.terms();
         Billing billing = terms.billing();
         List<Price> prices = settingsFile == null

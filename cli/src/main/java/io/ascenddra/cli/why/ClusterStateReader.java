@@ -17,6 +17,7 @@ import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.NpuClass;
 import io.ascenddra.allocation.request.PodInfo;
+import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.allocation.why.ClusterState;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.node.PluginHealth;
@@ -89,7 +90,8 @@ record ClusterStateReader(Cluster cluster) {
                 (namespace, name) -> Optional.ofNullable(claims.get(namespace + "/" + name)),
                 reservations,
                 new RequestResolver(new DeviceMatcher(), classes),
-                Suppliers.memoize(this::pods));
+                Suppliers.memoize(this::pods),
+                CostBudget::untimed);
     }
 
     private Optional<ClusterPods> pods() {

@@ -79,7 +79,8 @@ public record PodDiagnosis(Cluster cluster, Pod pod) {
 
     private Optional<Answer> stoppedPlugin() {
         if (pod.getSpec().getNodeName() == null
-                || pod.getSpec().getResourceClaims().isEmpty()) {
+                || (pod.getSpec().getResourceClaims().isEmpty()
+                        && pod.getStatus().getExtendedResourceClaimStatus() == null)) {
             return Optional.empty();
         }
         try {

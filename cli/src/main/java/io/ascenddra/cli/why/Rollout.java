@@ -19,6 +19,8 @@ import java.util.Optional;
 record Rollout(String deployment, List<String> oldPods) {
 
     private static final String REVISION = "pod-template-hash";
+    /** As many as a query has room for. */
+    private static final int MOST_OLD_PODS = 1000;
 
     static Optional<Rollout> of(Pod pod, Cluster cluster) {
         try {
@@ -71,6 +73,7 @@ record Rollout(String deployment, List<String> oldPods) {
                         && !revision.equals(pod.getMetadata().getLabels().get(REVISION))
                         && pod.getMetadata().getDeletionTimestamp() == null)
                 .map(pod -> pod.getMetadata().getUid())
+                .limit(MOST_OLD_PODS)
                 .toList();
     }
 }

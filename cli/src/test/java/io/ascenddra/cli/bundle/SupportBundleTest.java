@@ -99,7 +99,7 @@ class SupportBundleTest {
                           initContainers: [{name: fetch, command: [s3cret]}],
                           containers: [{name: main, image: vllm, args: [s3cret], env: [{name: HF_TOKEN, value: s3cret}],
                             livenessProbe: {httpGet: {path: /s3cret}}}]},
-                        status: {containerStatuses: [{name: main, lastState: {terminated: {message: s3cret}}}]}""")
+                        status: {containerStatuses: [{name: main, state: {waiting: {message: s3cret}}, lastState: {terminated: {message: s3cret}}}]}""")
                 .put(
                         "daemonsets",
                         "d",

@@ -77,11 +77,8 @@ class TopTest {
     void aUserWhoMayNotListNpuNodesGetsTheControllersRows() {
         Level level = new Level(null, 30, 100);
         cluster.forbid("npunodes")
-                .answer(
-                        200,
-                        new TopResult(
-                                List.of(new NodeRow("node-7", "910B4", level, level, null, List.of())),
-                                List.of("node-7")));
+                .answer(new TopResult(
+                        List.of(new NodeRow("node-7", "910B4", level, level, null, List.of())), List.of("node-7")));
 
         FakeCluster.Result top = cluster.npu("top");
 

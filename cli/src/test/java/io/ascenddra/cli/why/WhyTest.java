@@ -94,7 +94,8 @@ class WhyTest {
                 "spec: {devices: {requests: [{name: npu, exactly: {deviceClassName: ascend-npu, count: 2}}], constraints: [{%s: npu.ascend-dra.io/card}]}}";
         why("", "ascend-npu");
         cluster.put("resourceclaims", "c", claim.formatted("matchAttribute"));
-        assertThat(cluster.npu("why", "p").out()).contains("but no set that meets the claim's constraints");
+        assertThat(cluster.npu("why", "p").out())
+                .contains("but no set that meets the claim's constraints", "Waiting will not help");
         cluster.put("resourceclaims", "c", claim.formatted("distinctAttribute"));
         assertThat(cluster.npu("why", "p").out()).startsWith("node-1 has enough free NPUs. The scheduler says");
     }
@@ -236,8 +237,8 @@ class WhyTest {
     }
 
     @Test
-    void aTenantGetsTheControllersAnswerOnceItHasTime() {
-        cluster.forbid("nodes").answer(429, "").answer(200, new Finding(Answer.waits("No room.", "Wait."), false));
+    void aTenantGetsTheControllersAnswer() {
+        cluster.forbid("nodes").answer(new Finding(Answer.waits("No room.", "Wait."), false));
 
         assertThat(why("", "ascend-npu")).isEqualTo("No room.\nWait.\n");
     }
@@ -261,7 +262,7 @@ class WhyTest {
         cluster.put("events", "e", "reason: NpuReleaseFailed, message: the disk is full");
         assertThat(cluster.npu("why", "p").out()).startsWith("It cannot end: the disk is full");
 
-        cluster.answer(200, new Finding(Answer.waits("The plugin on node-1 offers nothing.", ""), false));
+        cluster.answer(new Finding(Answer.waits("The plugin on node-1 offers nothing.", ""), false));
         assertThat(cluster.npu("why", "p").out())
                 .contains("until the plugin has released its NPUs. The plugin on node-1");
     }

@@ -39,6 +39,7 @@ record BillingQuery(KubernetesClient client, Supplier<Settings> settings) {
                 client.resources(NpuNode.class),
                 Informers.PAGE,
                 node -> nodes.add(MeteredNode.of(node, device -> device.belongsTo(namespace))));
+        nodes.removeIf(node -> node.claims().isEmpty());
         Settings current = settings.get();
         return new BillingTerms(
                 current.billing(),
@@ -62,8 +63,12 @@ record BillingQuery(KubernetesClient client, Supplier<Settings> settings) {
                     client.resources(NpuUsage.class).list(page);
             list.getItems().stream()
                     .filter(object -> !object.getMetadata().getName().equals(PriceHistory.NAME))
-                    .forEach(object ->
-                            records.add(BillingFormat.write(read(object).onlyFor(namespace), null)));
+                    .map(object -> read(object).onlyFor(namespace))
+                    // Even an empty record of a node says when other namespaces ran there.
+                    .filter(own -> !(own instanceof NodeUsage node
+                            && node.intervals().isEmpty()
+                            && node.gaps().isEmpty()))
+                    .forEach(own -> records.add(BillingFormat.write(own, null)));
             page.setContinue(requireNonNullElse(list.getMetadata().getContinue(), ""));
         } while (!page.getContinue().isEmpty() && System.nanoTime() < end);
         return new RecordPage(records, page.getContinue());

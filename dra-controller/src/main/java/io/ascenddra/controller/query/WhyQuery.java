@@ -1,6 +1,7 @@
 package io.ascenddra.controller.query;
 
 import io.ascenddra.allocation.request.PodInfo;
+import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.allocation.why.Audience;
 import io.ascenddra.allocation.why.ClusterState;
 import io.ascenddra.allocation.why.Finding;
@@ -30,6 +31,8 @@ record WhyQuery(
 
     Finding answer(String namespace, NpuQuery.Spec query, UserInfo user) {
         Pod pod = Optional.ofNullable(query.pod())
+                // The client puts the name into a path as it is, so one with a slash could reach another namespace.
+                .filter(name -> name.matches("[a-z0-9][-a-z0-9.]{0,252}"))
                 .map(name -> client.pods().inNamespace(namespace).withName(name).get())
                 .orElseThrow(() -> new RefusedException(
                         "there is no pod '%s' in this namespace; check spec.pod".formatted(query.pod())));
@@ -43,7 +46,8 @@ record WhyQuery(
                 cache.claims()::get,
                 cache.reservations(),
                 cache.resolver(),
-                () -> cache.pods().at(Instant.now(), FIRST_LIST));
+                () -> cache.pods().at(Instant.now(), FIRST_LIST),
+                CostBudget.sharingTime());
         Audience audience = AccessReviews.mayListAllPods(client, user) ? Audience.OPERATOR : new Audience(namespace);
         return new PodExplainer(cluster, audience, quotaRefusal).explain(pod, Set.copyOf(query.oldPods()));
     }

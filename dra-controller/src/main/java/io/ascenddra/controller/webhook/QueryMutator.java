@@ -10,9 +10,15 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Puts the answer into an {@link NpuQuery}. */
 record QueryMutator(Queries queries) {
+    /** A slow query must not count among admission's large requests, of which only two are handled at a time. */
+    private static final int MAX_LENGTH = 48_000;
+
     AdmissionResult query(AdmissionRequest request) {
         if (!request.dryRun()) {
             throw new RefusedException("an NpuQuery is never stored; create it with --dry-run=server");
+        }
+        if (request.object().toString().length() > MAX_LENGTH) {
+            throw new RefusedException("an NpuQuery has at most %d characters".formatted(MAX_LENGTH));
         }
         Object answer = queries.answer(
                 request.namespace(),

@@ -72,7 +72,13 @@ class NamespaceFilterTest {
         List<Gap> gaps = List.of(gap("ml"), gap("other"), gap(""));
         NodeUsage node = new NodeUsage(
                 day + "-node-a", day, 400, "a", false, null, List.of(interval("ml"), interval("other")), gaps);
-        List.of(node, DailyUsage.empty(day + "-daily-0", day).plus(List.of(node), PriceHistory.NONE), PriceHistory.NONE)
+        NodeUsage unused = new NodeUsage(
+                day + "-node-b", day, 400, "b", true, 1L, List.of(interval("other")), List.of(gap("other")));
+        List.of(
+                        node,
+                        unused,
+                        DailyUsage.empty(day + "-daily-0", day).plus(List.of(node), PriceHistory.NONE),
+                        PriceHistory.NONE)
                 .forEach(record -> cluster.client
                         .resource(BillingFormat.write(record, null))
                         .create());
@@ -88,6 +94,24 @@ class NamespaceFilterTest {
                     assertThat(record.gaps()).containsExactly(gap("ml"), gap(""));
                     assertThat(record.toString()).contains("team=ml").doesNotContain("other");
                 });
+    }
+
+    @Test
+    void aPodsNameCannotLeadOutOfTheNamespace() {
+        List<String> asked = new ArrayList<>();
+        cluster.fail("GET .*/pods/serve", () -> {
+            asked.add("serve");
+            return 404;
+        });
+        Queries queries = queries();
+
+        assertThatThrownBy(() ->
+                        queries.answer("ml", NpuQuery.Spec.why("../../web/pods/serve", List.of()), new UserInfo()))
+                .hasMessageContaining("there is no pod");
+        assertThat(asked).isEmpty();
+        assertThatThrownBy(() -> queries.answer("ml", NpuQuery.Spec.why("serve", List.of()), new UserInfo()))
+                .hasMessageContaining("there is no pod");
+        assertThat(asked).hasSize(1);
     }
 
     @Test

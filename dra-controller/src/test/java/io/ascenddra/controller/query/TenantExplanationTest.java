@@ -8,6 +8,7 @@ import io.ascenddra.allocation.device.NodeInfo;
 import io.ascenddra.allocation.device.NodeState;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.PodRef;
+import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.allocation.why.Audience;
 import io.ascenddra.allocation.why.ClusterState;
 import io.ascenddra.allocation.why.Finding;
@@ -80,7 +81,8 @@ class TenantExplanationTest {
                 (namespace, name) -> Optional.of(claim),
                 reservations,
                 TestClaims.RESOLVER,
-                Optional::empty);
+                Optional::empty,
+                CostBudget::untimed);
         return new PodExplainer(cluster, audience, pod -> Optional.of("exceeded quota: team"))
                 .explain(TestClaims.pod("p", "", "restartPolicy: Never", TestClaims.UNSCHEDULABLE), Set.of());
     }
