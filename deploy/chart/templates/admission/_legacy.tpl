@@ -67,6 +67,14 @@ CEL: whether a pod requests a matching resource. Takes a dict: pod, a CEL expres
   matchConditions:
     - name: asks-for-an-npu
       expression: {{ printf "object.?spec.?tasks.orValue([]).exists(task, has(task.template) && %s)" (include "ascend-dra.asksFor" (dict "pod" "task.template" "names" $names)) | toJson }}
+- {{- include "ascend-dra.webhook" (dict "root" . "name" "ascend-jobs") | nindent 2 }}
+  {{- include "ascend-dra.translationScope" . | indent 2 }}
+  sideEffects: None
+  rules:
+    - {apiGroups: [mindxdl.gitee.com], apiVersions: [v1], resources: [ascendjobs], operations: [CREATE, UPDATE]}
+  matchConditions:
+    - name: asks-for-an-npu
+      expression: {{ printf "object.?spec.?replicaSpecs.orValue({}).exists(role, %s)" (include "ascend-dra.asksFor" (dict "pod" "object.spec.replicaSpecs[role].?template" "names" $names)) | toJson }}
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "pod-groups") | nindent 2 }}
   {{- include "ascend-dra.translationScope" . | indent 2 }}
   sideEffects: None

@@ -83,20 +83,33 @@ final class Converter {
         String name = nameOf(object);
         new VolcanoQueue(settings.legacy(), text -> warn.accept(name + ": " + text)).rewrite(object);
         ResourceNames names = new ResourceNames(settings.legacy());
-        dropFromGang(object, names, name);
-        boolean clusterWide = CLUSTER_WIDE.contains(object.path("kind").asString(""));
-        if (!clusterWide) {
+        String remedy = Leftovers.BY_HAND;
+        if (CLUSTER_WIDE.contains(object.path("kind").asString(""))) {
+            remedy = Leftovers.CLUSTER_WIDE;
+        } else if (object.path("apiVersion").asString("").startsWith("mindxdl.gitee.com/")) {
+            remedy = Leftovers.NO_CLAIMS;
+            sizeTemplates(object, name);
+        } else {
+            dropFromGang(object, names, name);
             JsonNode before = object.deepCopy();
             convertPods(object, names, name, templates);
             if (!object.equals(before) && !object.at("/spec/containers").isArray()) {
                 VendorKeys.notHonoured(object.path("metadata")).forEach(text -> warn.accept(name + ": " + text));
             }
         }
-        new Leftovers(
-                        names,
-                        clusterWide ? Leftovers.CLUSTER_WIDE : Leftovers.BY_HAND,
-                        text -> leftovers.add(name + ": " + text))
-                .find(object);
+        new Leftovers(names, remedy, text -> leftovers.add(name + ": " + text)).find(object);
+    }
+
+    /** For an AscendJob, whose pods the webhook will translate: checks them, and gives them the job's size labels. */
+    private void sizeTemplates(JsonNode job, String name) {
+        VendorKeys.notHonoured(job.path("metadata")).forEach(text -> warn.accept(name + ": " + text));
+        PodTemplates.in(job).forEach((pointer, pod) -> {
+            String place = name + ", " + PodTemplates.field(pointer);
+            translate(job, pointer, pod, place).ifPresent(translation -> {
+                pod.setAll(PodTemplates.withLabelsOf(job, pod));
+                translation.warnings().forEach(text -> warn.accept(place + ": " + text));
+            });
+        });
     }
 
     /** Workflows and Ray's jobs mostly have only a {@code generateName}. */

@@ -22,6 +22,8 @@ record Leftovers(ResourceNames names, String remedy, Consumer<String> report) {
     static final String BY_HAND = "rewrite it by hand, or keep it and have its pods translated";
     static final String CLUSTER_WIDE =
             "a ResourceClaimTemplate serves one namespace, so keep it and have its pods translated";
+    static final String NO_CLAIMS =
+            "an AscendJob has no field for claims, and its operator counts ranks by that resource, so keep it and have its pods translated";
 
     /** The keys with a slash in a manifest that is held in a string, as in a ConfigMap or an Argo patch. */
     static Stream<String> keysIn(String text) {

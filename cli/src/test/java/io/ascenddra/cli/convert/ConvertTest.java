@@ -183,7 +183,7 @@ class ConvertTest {
                 "{huawei.com/scheduler.softShareDev.aicoreQuota: '4', huawei.com/scheduler.softShareDev.hbmQuota: '2048'}",
                 "replicaSpecs: {Master: {template: {spec: {containers: [{name: a, resources: {limits: {huawei.com/Ascend910: 4}}}]}}}}");
 
-        FakeCluster.Result result = convert(("{kind: AscendJob, " + fields + "}").getBytes(UTF_8), "-o", "json");
+        FakeCluster.Result result = convert(("{kind: TrainingJob, " + fields + "}").getBytes(UTF_8), "-o", "json");
 
         assertThat(result.exitCode()).isZero();
         assertThat(result.out().replaceAll("\\s", ""))

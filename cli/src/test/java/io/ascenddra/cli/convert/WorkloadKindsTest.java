@@ -137,6 +137,18 @@ class WorkloadKindsTest {
     }
 
     @Test
+    void anAscendJobKeepsItsResourceAndItsTemplatesGetItsSize() {
+        String size =
+                "metadata: {labels: {~scheduler.softShareDev.aicoreQuota: '4', ~scheduler.softShareDev.hbmQuota: '2048'}}, ";
+        String job = "{apiVersion: mindxdl.gitee.com/v1, kind: AscendJob, " + size
+                + "spec: {replicaSpecs: {Master: {template: {%sspec: {containers: [{name: a, resources: {limits: {~Ascend910: %d}}}]}}}}}}";
+
+        assertThat(convert(job.formatted("", 4))).containsExactly(read(job.formatted(size, 4)));
+        assertThat(converter.leftovers()).singleElement().asString().contains("has no field for claims");
+        assertThatThrownBy(() -> convert(job.formatted("", 5))).hasMessageContaining("must be that too");
+    }
+
+    @Test
     void anObjectWithoutANameIsListedByItsGenerateName() {
         convert("{kind: TrainJob, metadata: {generateName: tune-}, spec: {NPU}}");
 
@@ -147,7 +159,7 @@ class WorkloadKindsTest {
     void aGangsMinimumLosesItsLegacyNamesWithAWarning() {
         assertThat(convert("{kind: PodGroup, spec: {minResources: {~Ascend910: 2, cpu: 1}}}"))
                 .containsExactly(read("{kind: PodGroup, spec: {minResources: {cpu: 1}}}"));
-        assertThat(convert("{kind: AscendJob, spec: {runPolicy: {schedulingPolicy: {minResources: {~Ascend910: 2}}}}}")
+        assertThat(convert("{kind: PyTorchJob, spec: {runPolicy: {schedulingPolicy: {minResources: {~Ascend910: 2}}}}}")
                         .toString())
                 .doesNotContain("huawei");
 

@@ -83,12 +83,7 @@ public record TranslationMutator(
             JsonNode old = request.oldObject().at(pointer);
             // Volcano forbids changes to templates, so a Job that was created before this driver is not translated.
             if (!request.isUpdate() || TranslationMetadata.recordOf(old).isPresent()) {
-                if (request.isUpdate()
-                        && !VendorAnnotations.sizing(job).equals(VendorAnnotations.sizing(request.oldObject()))) {
-                    throw new RefusedException(
-                            "the labels %s size the Job's pods, whose templates cannot change; delete the Job and create it again"
-                                    .formatted(VendorAnnotations.sizing(job)));
-                }
+                refuseNewSize(request);
                 ObjectNode labelled = PodTemplates.withLabelsOf(request.isUpdate() ? old : job, template);
                 translate(pointer, labelled, name -> true, request.isUpdate()).ifPresent(translation -> {
                     template.removeAll().setAll(TranslationMetadata.likeBefore(translation, old));
@@ -97,6 +92,40 @@ public record TranslationMutator(
             }
         });
         return new AdmissionResult(job, request.isUpdate() ? List.of() : List.copyOf(warnings));
+    }
+
+    /**
+     * Huawei's operator gives a pod only its template's labels, so a share whose size is on the job would become cards. The
+     * templates keep their resources: an AscendJob has no field for claims.
+     */
+    public AdmissionResult ascendJob(AdmissionRequest request) {
+        JsonNode job = request.object().deepCopy();
+        Set<String> warnings = new LinkedHashSet<>();
+        templatesOf(job).forEach((pointer, template) -> {
+            if (changesSize(request) || !template.equals(request.oldObject().at(pointer))) {
+                ObjectNode labelled = PodTemplates.withLabelsOf(job, template);
+                translate(pointer, labelled, schedulerExists, false).ifPresent(translation -> {
+                    refuseNewSize(request);
+                    template.setAll(labelled);
+                    warnings.addAll(VendorKeys.notHonoured(job.path("metadata")));
+                    warnings.addAll(translation.warnings());
+                });
+            }
+        });
+        return new AdmissionResult(job, List.copyOf(warnings));
+    }
+
+    private static boolean changesSize(AdmissionRequest job) {
+        return job.isUpdate()
+                && !VendorAnnotations.sizing(job.object()).equals(VendorAnnotations.sizing(job.oldObject()));
+    }
+
+    private static void refuseNewSize(AdmissionRequest job) {
+        if (changesSize(job)) {
+            throw new RefusedException(
+                    "the labels %s size the Job's pods, whose templates cannot change; delete the Job and create it again"
+                            .formatted(VendorAnnotations.sizing(job.object())));
+        }
     }
 
     /** Other operators write such a sum into a PodGroup themselves. */

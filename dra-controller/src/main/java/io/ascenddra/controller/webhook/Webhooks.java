@@ -52,6 +52,7 @@ public final class Webhooks {
                 Map.entry("/misspelt-pods", translation::pod),
                 Map.entry("/untranslated-pods", translation::finalPod),
                 Map.entry("/volcano-jobs", translation::volcanoJob),
+                Map.entry("/ascend-jobs", translation::ascendJob),
                 Map.entry("/pod-groups", translation::podGroup),
                 Map.entry("/legacy-workloads", translation::workload),
                 Map.entry("/seats", new SpreadMutator(client, resolver)::claim),

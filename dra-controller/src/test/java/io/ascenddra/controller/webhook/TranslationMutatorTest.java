@@ -59,6 +59,27 @@ class TranslationMutatorTest {
     }
 
     @Test
+    void anAscendJobsTemplatesGetItsSizeWhichThenCannotChange() {
+        String job = """
+                metadata: {labels: {~scheduler.softShareDev.aicoreQuota: '4', ~scheduler.softShareDev.hbmQuota: '2048'}}
+                spec: {replicaSpecs: {Master: {template: {spec: {containers: [{name: a, resources: {limits: {~Ascend910: 4}}}]}}}}}
+                """;
+        JsonNode admitted = admission.ascendJob(create(yaml(job))).changed();
+        JsonNode template = admitted.at("/spec/replicaSpecs/Master/template");
+
+        assertThat(template.path("spec")).isEqualTo(yaml(job).at("/spec/replicaSpecs/Master/template/spec"));
+        assertThat(template.path("metadata")).isEqualTo(yaml(job).path("metadata"));
+        assertThat(admission
+                        .ascendJob(new AdmissionRequest(
+                                "u", "UPDATE", "AscendJob", "ml", false, yaml(job), admitted, NONE))
+                        .changed())
+                .isEqualTo(admitted);
+        assertThatThrownBy(() -> admission.ascendJob(new AdmissionRequest(
+                        "u", "UPDATE", "AscendJob", "ml", false, yaml(job.replace("2048", "4096")), admitted, NONE)))
+                .hasMessageContaining("delete the Job and create it again");
+    }
+
+    @Test
     void aVolcanoJobLosesItsLegacyResourcesAndItsPodsCreateTheTemplates() {
         AdmissionResult verdict = admission.volcanoJob(create(yaml(JOB)));
         JsonNode template = verdict.changed().at("/spec/tasks/0/template");

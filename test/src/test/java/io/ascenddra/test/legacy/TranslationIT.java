@@ -127,8 +127,8 @@ class TranslationIT {
                                 - {name: CHIPS, valueFrom: {fieldRef: {fieldPath: "metadata.annotations['huawei.com/AscendReal']"}}}
                               resources: {limits: {huawei.com/Ascend910: 8}}
                 """.formatted(Pods.IDLE);
-        String definitions =
-                volcanoKind("batch", "v1alpha1", "Job") + "---\n" + volcanoKind("scheduling", "v1beta1", "PodGroup");
+        String definitions = customKind("batch.volcano.sh", "v1alpha1", "Job") + "---\n"
+                + customKind("scheduling.volcano.sh", "v1beta1", "PodGroup");
         test.apply(definitions);
         try {
             eventually()
@@ -168,13 +168,41 @@ class TranslationIT {
         }
     }
 
-    private static String volcanoKind(String group, String version, String kind) {
+    @Test
+    void thePodOfAnAscendJobIsSizedByTheJobsLabels(Namespace test) {
+        String job = """
+                apiVersion: mindxdl.gitee.com/v1
+                kind: AscendJob
+                metadata:
+                  name: small
+                  labels: {huawei.com/scheduler.softShareDev.aicoreQuota: '4', huawei.com/scheduler.softShareDev.hbmQuota: '2048'}
+                spec: {replicaSpecs: {Master: {template: {spec: {containers: [{name: a, resources: {limits: {huawei.com/Ascend910: 4}}}]}}}}}
+                """;
+        String definition = customKind("mindxdl.gitee.com", "v1", "AscendJob");
+        test.apply(definition);
+        try {
+            eventually()
+                    .untilAsserted(() -> assertThat(test.tryKubectl(
+                                            job,
+                                            "create",
+                                            "--dry-run=server",
+                                            "--filename=-",
+                                            "--output=jsonpath={.spec.replicaSpecs.Master.template.metadata.labels.*}")
+                                    .out()
+                                    .split(" "))
+                            .containsExactlyInAnyOrder("4", "2048"));
+        } finally {
+            test.tryKubectl(definition, "delete", "--filename=-").succeeded();
+        }
+    }
+
+    private static String customKind(String group, String version, String kind) {
         return """
                 apiVersion: apiextensions.k8s.io/v1
                 kind: CustomResourceDefinition
-                metadata: {name: %4$s.%1$s.volcano.sh}
+                metadata: {name: %4$s.%1$s}
                 spec:
-                  group: %1$s.volcano.sh
+                  group: %1$s
                   scope: Namespaced
                   names: {kind: %3$s, plural: %4$s}
                   versions:
