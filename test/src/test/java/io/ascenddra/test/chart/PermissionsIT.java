@@ -78,6 +78,8 @@ class PermissionsIT {
                 .filteredOn(right -> !everywhere.contains(right))
                 .containsExactlyInAnyOrder(
                         "leases.coordination.k8s.io [] [] [create delete get list patch update]",
+                        "pods/proxy [] [] [create]",
+                        "serviceaccounts/token [] [ascend-dra-top] [create]",
                         "secrets [] [ascend-dra-tls] [create get list patch update watch]",
                         "secrets [] [ascend-dra-metrics-tls] [create get list patch update watch]",
                         "configmaps [] [ascend-dra-reservations] [create get list patch watch]",

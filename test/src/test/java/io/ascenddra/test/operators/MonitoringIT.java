@@ -135,7 +135,7 @@ class MonitoringIT {
         test.cluster().kubectl("--namespace=ascend-dra", "delete", "pods", PLUGIN);
         Pattern series =
                 Pattern.compile("(?m)^ascend_dra_reserved_core_seconds_total\\{class=\"ascend-share\".*namespace=\""
-                        + test.name() + "\".*since=\"(\\d+)\".*} (\\S+)");
+                        + test.name() + "\".*policy=\"fixed-share\".*since=\"(\\d+)\".*} (\\S+)");
         eventually().untilAsserted(() -> assertThat(scrape("kubelet-plugin")).containsPattern(series));
 
         long before = Instant.now().getEpochSecond();
