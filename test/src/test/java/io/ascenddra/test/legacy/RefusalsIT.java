@@ -113,8 +113,7 @@ class RefusalsIT {
         assertThat(dryRun(
                                 test,
                                 Pods.privileged(Pods.deployment("a", 1, "share")),
-                                Pods.deployment("b", 1, "share")
-                                        .replace("resourceClaims:", "nodeName: node-1, resourceClaims:"),
+                                Pods.deployment("b", 1, "share").replace("restartPolicy: Always", "nodeName: node-1"),
                                 deployment("c", "cpu: 1")
                                         .replace(
                                                 "name: main,",
