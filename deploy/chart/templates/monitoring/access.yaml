@@ -35,7 +35,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: system:a
 subjects:
   - {kind: ServiceAccount, name: ascend-dra-kubelet-plugin, namespace: {{ .Release.Namespace | quote }}}
   - {kind: ServiceAccount, name: ascend-dra-controller, namespace: {{ .Release.Namespace | quote }}}
-{{- range $name, $path := dict "ascend-dra-metrics-reader" "/metrics" "ascend-dra-top" "/v1/use" }}
+{{- range $name, $paths := dict "ascend-dra-metrics-reader" "/metrics" "ascend-dra-top" "/v1/use, /v1/ledger" }}
 ---
 {{ include "ascend-dra.account" (dict "root" $ "name" $name) }}
 ---
@@ -45,7 +45,7 @@ metadata:
   name: {{ $name }}
   labels: {{- include "ascend-dra.labels" $ | nindent 4 }}
 rules:
-  - {nonResourceURLs: [{{ $path }}], verbs: [get]}
+  - {nonResourceURLs: [{{ $paths }}], verbs: [get]}
 {{- end }}
 ---
 # Bind users to this Role to let kubectl npu top show them every namespace's usage.

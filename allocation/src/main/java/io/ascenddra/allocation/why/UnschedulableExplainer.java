@@ -106,7 +106,7 @@ final class UnschedulableExplainer {
                         .map(label -> Answer.waits(
                                 "%s: none has the label %s of its nodeSelector.".formatted(cause, label),
                                 PLUGIN_LABEL.matcher(label.getKey()).matches()
-                                        ? "Huawei's device plugin wrote that label, and this driver does not. Remove it, and name the model in a resource such as huawei.com/Ascend910B4 or in a claim's selector."
+                                        ? "Huawei's device plugin wrote that label, and this driver does not. Remove it, and select nodes by npu.ascend-dra.io/model, or name the model in a resource such as huawei.com/Ascend910B4 or in a claim's selector."
                                         : "Correct the nodeSelector, or have the nodes labelled."))
                         .orElseGet(
                                 () -> Answer.waits(

@@ -21,6 +21,7 @@ class PortsIT {
     @CsvSource({
         "kubelet-plugin, /metrics, ascend-dra-metrics-reader, ascend-dra-top",
         "kubelet-plugin, /v1/use, ascend-dra-top, default",
+        "kubelet-plugin, /v1/ledger, ascend-dra-top, ascend-dra-metrics-reader",
         "dra-controller, /metrics, ascend-dra-metrics-reader, default"
     })
     void usageNeedsATokenWhoseUserMayGetThePath(

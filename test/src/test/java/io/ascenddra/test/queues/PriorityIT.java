@@ -55,12 +55,13 @@ class PriorityIT {
         eventually().untilAsserted(() -> assertThat(test.podsIn("Running")).hasSize(3));
         String victim = test.podsIn("Running").get(1);
 
+        double evicted = preemptions(cluster);
         test.apply(Claim.cards(1).asTemplate("urgent"), pod("urgent", "urgent"));
 
         eventually().untilAsserted(() -> assertThat(test.podsIn("Running")).containsExactly("guarded", "urgent"));
         test.awaitEvent("urgent", "which preempts", victim);
         test.awaitEvent(victim, "preempted by pod " + test.name() + "/urgent");
-        assertThat(cluster.controllerMetrics()).contains("ascend_dra_evictions_total{cause=\"preemption\"} 2");
+        assertThat(preemptions(cluster)).isEqualTo(evicted + 2);
         awaitNothingReserved(cluster);
     }
 
@@ -82,6 +83,11 @@ class PriorityIT {
                         .lines())
                 .hasSize(1);
         awaitNothingReserved(cluster);
+    }
+
+    private static double preemptions(Cluster cluster) {
+        return Double.parseDouble(cluster.controllerMetrics()
+                .replaceFirst("(?s).*ascend_dra_evictions_total.cause=.preemption.. (\\S+).*", "$1"));
     }
 
     private static void awaitNothingReserved(Cluster cluster) {

@@ -107,8 +107,12 @@ class VolcanoIT {
 
         test.apply(job("three", "native", 1, 3, claim, ""));
 
-        awaitRunning(test, "three-worker-0", "three-worker-1");
-        test.awaitEvent("three-worker-2", "pod group is");
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(test.podsIn("Running")).hasSize(2).allMatch(pod -> pod.startsWith("three-")));
+        test.podsIn("Pending").stream()
+                .filter(pod -> pod.startsWith("three-"))
+                .forEach(pod -> test.awaitEvent(pod, "pod group is"));
         assertThat(test.podsIn("Running")).hasSize(2);
     }
 

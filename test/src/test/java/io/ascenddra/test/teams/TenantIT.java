@@ -64,6 +64,7 @@ class TenantIT {
                     .contains("never stored");
         } finally {
             cluster.client().resource(usage).delete();
+            own.kubectl("delete", "pods", "--all");
             other.empty();
         }
     }
