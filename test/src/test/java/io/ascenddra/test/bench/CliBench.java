@@ -23,8 +23,7 @@ class CliBench {
     @Test
     void topAndWhyAgainstGetPods(Cluster cluster, Namespace test) throws Exception {
         test.start("running", Claim.share("cores: 20, memory: 2Gi"));
-        test.start("waiting", Claim.cards(16));
-        test.awaitRunning("running");
+        test.apply(Claim.cards(16).withIdlePods("waiting"));
         time(test, "top, the first run", "npu top", 1);
         time(test, "why, the first run", "npu why waiting", 1);
         Thread.sleep(FOR_THE_ARCHIVE.toMillis());

@@ -54,7 +54,6 @@ class DoctorIT {
     @Test
     void theSupportBundleHasLogsAndLedgersAndNoSecret(Namespace test, @TempDir Path folder) throws IOException {
         test.start("serve", Claim.share("cores: 20, memory: 2Gi"));
-        test.awaitRunning("serve");
         String inNode = "/run/" + test.name() + ".zip";
         Command bundle = test.cluster().exec("", "kubectl", "npu", "support-bundle", "--file", inNode);
         assertThat(bundle.err()).isEmpty();

@@ -37,9 +37,7 @@ class TenantIT {
             own.kubectl("create", "rolebinding", "tenant", "--clusterrole=view", "--user=tenant");
             other.start("neighbour", Claim.share("cores: 50, memory: 4Gi"));
             own.start("mine", Claim.share("cores: 20, memory: 2Gi"));
-            own.start("large", Claim.cards(16));
-            other.awaitRunning("neighbour");
-            own.awaitRunning("mine");
+            own.apply(Claim.cards(16).withIdlePods("large"));
 
             eventually()
                     .untilAsserted(() -> assertThat(npu(own, "top").succeeded())
