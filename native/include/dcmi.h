@@ -57,7 +57,11 @@ enum {
 enum dcmi_die_type { NDIE = 0, VDIE = 1, DDIE = 2 };
 enum dcmi_port_type { DCMI_VNIC_PORT = 0, DCMI_ROCE_PORT = 1 };
 enum dcmi_ip_addr_type { DCMI_IPADDR_TYPE_V4 = 0, DCMI_IPADDR_TYPE_V6 = 1 };
-enum dcmi_main_cmd { DCMI_MAIN_CMD_VDEV_MNG = 52 };
+enum dcmi_main_cmd {
+    DCMI_MAIN_CMD_CHIP_INF = 12,
+    DCMI_MAIN_CMD_HCCS = 16,
+    DCMI_MAIN_CMD_VDEV_MNG = 52
+};
 enum dcmi_multi_die_policy { DCMI_MULTI_DIE_TOGETHER = 0, DCMI_MULTI_DIE_SEPARATE = 1 };
 
 enum {

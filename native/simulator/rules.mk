@@ -16,7 +16,10 @@ PRODUCTS += $(SIMULATOR)/bin/ascend-sim $(DRIVER_TOOLS) $(DRIVER)/include/dcmi.h
 $(EMPTY_SIBLINGS): $(EMPTY_OBJECT)
 $(LIBHAL): $(CALLER_OBJECTS) $(call objects,simulator/driver/hal.c simulator/driver/queues.c)
 $(LIBDCMI): $(CALLER_OBJECTS) $(call objects,simulator/driver/call.c simulator/driver/dcmi_*.c) \
+    $(call objects,simulator/driver/device_info.c simulator/driver/namespaces.c) \
     $(EMPTY_SIBLINGS) $(LIBHAL)
+# A preloaded library must not see the calls from one DCMI function to another.
+$(LIBDCMI): private LDFLAGS += -Wl,-Bsymbolic
 LIBRARIES += $(EMPTY_SIBLINGS) $(LIBHAL) $(LIBDCMI)
 
 $(DRIVER)/tools/npu-smi: $(call objects,simulator/driver/npu_smi.c) $(LIBDCMI)
@@ -31,9 +34,9 @@ $(DRIVER)/include/dcmi.h: include/dcmi.h
 
 $(OUT)/obj/simulator/ascend-sim/main.o: $(OUT)/obj/dcmi_calls.inc
 $(OUT)/obj/simulator/ascend-sim/main.o: CPPFLAGS += -I$(OUT)/obj
-$(OUT)/obj/dcmi_calls.inc: include/dcmi.h
+$(OUT)/obj/dcmi_calls.inc: $(wildcard include/dcmi*.h)
 	@mkdir -p $(@D)
-	sed -n 's/^int \(dcmi_[a-z0-9_]*\)(.*/"\1",/p' $< >$@
+	sed -n 's/^int \(dcmi[a-z0-9_]*\)(.*/"\1",/p' $^ >$@
 
 # CANN, in both link layouts. Which library holds the acl bodies, and whether libruntime.so binds
 # its own calls, decides which of the shim's hooks are reached.

@@ -17,7 +17,7 @@ static void check(bool succeeded, const char *path) {
             strerror(errno));
 }
 
-static void make_parents(const char *path) {
+void make_parents(const char *path) {
     char parent[PATH_MAX];
     for (const char *slash = path; *path && (slash = strchr(slash + 1, '/'));) {
         snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 void make_folder(const char *path);
+void make_parents(const char *path);
 
 /* These replace a file by renaming: writing into a loaded library would crash its users. */
 void write_text(const char *path, const char *format, ...) __attribute__((format(printf, 2, 3)));

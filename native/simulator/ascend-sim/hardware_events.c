@@ -6,6 +6,7 @@
 
 #include "dcmi.h"
 #include "options.h"
+#include "simulator/model/reset.h"
 #include "simulator/model/vnpu.h"
 
 static void publish_event(struct state *state, struct fault_event fault_event) {
@@ -33,7 +34,43 @@ void set_health(struct store *store) {
                                               DCMI_EVENT_RECOVERED});
     chip->error_code = code;
     chip->health = level;
+    chip->fault_persists = option_given("--persistent");
     publish_event(state, (struct fault_event){code, index, level, DCMI_EVENT_RAISED});
+}
+
+void set_link(struct store *store) {
+    static const char *const kinds[] = {"hccs", "roce", "ub", NULL};
+    static const char *const states[] = {"up", "degraded", "down", NULL};
+    struct state *state = store->state;
+    uint8_t index = (uint8_t)option_number("--chip", 0, (long)state->chip_count - 1);
+    enum link_kind kind = option_choice("--kind", kinds);
+    if (!has_link(state, kind))
+        die("a simulated %s has no %s link; use hccs or roce on a 910B server or an A3, and ub on "
+            "linked 950s",
+            model_of(state)->name, kinds[kind]);
+    enum link_state wanted = option_choice("--state", states);
+    if (wanted == LINK_DEGRADED && kind != LINK_UB)
+        die("only a ub link can be degraded; use up or down");
+    struct link *link = &state->chips[index].links[kind];
+    bool changes = (link->state == LINK_UP) != (wanted == LINK_UP);
+    *link = (struct link){wanted, option_given("--persistent"),
+                          option_given("--mb-per-second")
+                              ? (uint32_t)option_number("--mb-per-second", 0, INT32_MAX)
+                              : 0};
+    if (changes)
+        publish_event(state, (struct fault_event){link_fault(kind), index, 2,
+                                                  wanted == LINK_UP ? DCMI_EVENT_RECOVERED
+                                                                    : DCMI_EVENT_RAISED});
+}
+
+void add_to_counter(struct store *store) {
+    static const char *const names[COUNTERS + 1] = {
+        "hccs-sent",     "hccs-received",   "hccs-crc-errors", "hccs-retries", "roce-sent",
+        "roce-received", "roce-fcs-errors", "roce-errors",     "roce-retries", "roce-pauses",
+        "roce-cnps",     "ecc-single",      "ecc-double"};
+    long index = option_number("--chip", 0, (long)store->state->chip_count - 1);
+    unsigned counter = option_choice("--counter", names);
+    store->state->chips[index].counters[counter] += (uint64_t)option_number("--add", 1, LONG_MAX);
 }
 
 void reboot_host(struct store *store) {
@@ -43,8 +80,7 @@ void reboot_host(struct store *store) {
             if (state->processes[i].holds[chip].held)
                 die("a process still holds chip %d; end it first, as a reboot would", chip);
     for (int chip = 0; chip < (int)state->chip_count; chip++) {
-        state->chips[chip].share_flag = 0;
-        state->chips[chip].health = state->chips[chip].error_code = 0;
+        restart_chip(&state->chips[chip]);
         if (!option_given("--keep-vnpus"))
             vnpu_destroy(store, chip, DCMI_VDEV_ALL);
     }

@@ -44,14 +44,21 @@ static void parse_chips(const char *spec, struct state *state) {
         die("--chips is '%s', but such a card has two chips; give an even count", spec);
     state->model = (uint32_t)(model - models);
     state->chip_count = (uint32_t)count;
+    state->board_id = option_given("--board-id") ? (uint32_t)option_number("--board-id", 1, 0xFFFF)
+                                                 : model->board_id;
+    if (option_given("--logic-shift") && model->family != FAMILY_950)
+        die("--logic-shift is for the 950 models only; leave it out");
+    if (option_given("--logic-shift"))
+        state->logic_shift = (uint32_t)option_number("--logic-shift", 0, count - 1);
 }
 
 static void parse_version(const char *version, struct state *state) {
-    unsigned major, minor;
+    unsigned major, minor = 0;
     if (strlen(version) >= sizeof state->driver_version ||
-        sscanf(version, "%4u.%4u", &major, &minor) != 2)
+        sscanf(version, "%4u.%4u", &major, &minor) != 2 || minor > 99)
         die("--driver-version is '%s'; write it like 25.5.0 or 24.1.rc2", version);
     strcpy(state->driver_version, version);
+    state->driver_release = 100 * major + minor;
 }
 
 struct pcie_paths {
@@ -83,7 +90,10 @@ static void remove_chips(const struct store *store) {
 static void install_state(struct store *store, const struct state *wanted) {
     if (store_lock(store)) {
         struct state *state = store->state;
-        if (state->model == wanted->model && state->chip_count == wanted->chip_count) {
+        if (state->model == wanted->model && state->chip_count == wanted->chip_count &&
+            state->board_id == wanted->board_id) {
+            state->logic_shift = wanted->logic_shift;
+            state->driver_release = wanted->driver_release;
             strcpy(state->driver_version, wanted->driver_version);
             return;
         }
@@ -98,12 +108,24 @@ static void install_state(struct store *store, const struct state *wanted) {
 }
 
 static void install_nodes(const struct store *store) {
-    static const char *const common[] = {"davinci_manager", "devmm_svm", "hisi_hdc"};
+    static const struct {
+        const char *name;
+        bool on_950, on_others;
+    } common[] = {{"davinci_manager", true, true}, {"hisi_hdc", true, true},
+                  {"devmm_svm", false, true},      {"uburma/udma0", true, false},
+                  {"uburma/udma1", true, false},   {"ummu/tid", true, false}};
+    bool is_950 = model_of(store->state)->family == FAMILY_950;
     char path[PATH_MAX];
-    make_folder(path_under(path, store->root, "dev"));
     bool made = true;
-    for (size_t i = 0; i < sizeof common / sizeof *common; i++)
-        made = made && node_create(path_under(path, store->root, "dev/%s", common[i]));
+    for (size_t i = 0; i < sizeof common / sizeof *common; i++) {
+        path_under(path, store->root, "dev/%s", common[i].name);
+        if (is_950 ? common[i].on_950 : common[i].on_others) {
+            make_parents(path);
+            made = made && node_create(path);
+        } else {
+            unlink(path);
+        }
+    }
     for (int chip = 0; chip < (int)store->state->chip_count; chip++)
         for (struct device device = {chip, WHOLE_CHIP}; device.slot < VNPU_SLOTS; device.slot++)
             if (device.slot == WHOLE_CHIP || template_of(store->state, device))
@@ -135,6 +157,20 @@ static void install_settings(const struct store *store) {
                store->state->driver_version);
 }
 
+/* Only their names are like the real ones. */
+static void install_ub_files(const struct store *store) {
+    static const char *const files[] = {
+        "etc/hccl_rootinfo.json",   DRIVER "/topo/950/topology.json",
+        "usr/lib64/libummu.so.1",   "usr/lib64/liburma.so.0",
+        "usr/lib64/libnl-3.so.200", "usr/lib64/urma/liburma-udma.so",
+        "usr/bin/urma_admin",       "usr/bin/urma_perftest",
+        "usr/bin/urma_ping"};
+    char path[PATH_MAX];
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+        if (access(path_under(path, store->root, "%s", files[i]), F_OK) != 0)
+            write_text(path, "%s", strstr(files[i], ".json") ? "{}\n" : "");
+}
+
 static void install_driver(const char *root) {
     char bin[PATH_MAX], from[PATH_MAX], to[PATH_MAX];
     if (!realpath("/proc/self/exe", bin))
@@ -156,7 +192,7 @@ static void refuse_a_real_host(const char *root) {
 }
 
 void install(struct store *store) {
-    static struct state wanted = {.version = STATE_VERSION};
+    static struct state wanted = {.version = STATE_VERSION, .boot_ms = 1000};
     parse_chips(option_text("--chips"), &wanted);
     parse_version(option_given("--driver-version") ? option_text("--driver-version") : "25.5.0",
                   &wanted);
@@ -167,6 +203,11 @@ void install(struct store *store) {
     install_nodes(store);
     install_sysfs(store);
     install_settings(store);
+    if (model_of(store->state)->family == FAMILY_950)
+        install_ub_files(store);
+    char path[PATH_MAX];
+    if (strcmp(store->root, "/") != 0) /* a real /proc takes no files */
+        write_text(path_under(path, store->root, NAMESPACE_FILE), "\n");
     install_driver(store->root);
     store_unlock(store);
 }

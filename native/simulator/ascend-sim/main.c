@@ -7,10 +7,11 @@
 #include "install.h"
 #include "options.h"
 #include "simulator/model/engine.h"
+#include "simulator/model/reset.h"
 #include "simulator/model/usage.h"
 #include "simulator/model/vnpu.h"
 
-/* Generated from dcmi.h by the build. */
+/* Generated from the DCMI headers by the build. */
 static const char *const dcmi_calls[] = {
 #include "dcmi_calls.inc"
 };
@@ -40,8 +41,11 @@ static void status(struct store *store) {
     const struct state *state = store->state;
     printf("{\"model\":\"%s\",\"chips\":[", model_of(state)->name);
     for (int chip = 0; chip < (int)state->chip_count; chip++) {
-        printf("%s\n{\"index\":%d,\"shareFlag\":%s,\"health\":%u,\"vnpus\":[", chip ? "," : "",
-               chip, state->chips[chip].share_flag ? "true" : "false", state->chips[chip].health);
+        printf("%s\n{\"index\":%d,\"shareFlag\":%s,\"health\":%u,\"resets\":%u,\"booting\":%s,"
+               "\"vnpus\":[",
+               chip ? "," : "", chip, state->chips[chip].share_flag ? "true" : "false",
+               state->chips[chip].health, state->chips[chip].resets,
+               is_booting(state, chip) ? "true" : "false");
         print_vnpus(state, chip);
         printf("]}");
     }
@@ -73,6 +77,22 @@ static void mode(struct store *store) {
     set_if_given("--multi-die-policy", &store->state->multi_die_policy);
     set_if_given("--vdevice-mode", &store->state->vdevice_mode);
     set_if_given("--work-mode", &store->state->work_mode);
+    set_if_given("--old-kernel", &store->state->old_kernel);
+    set_if_given("--missing-tools", &store->state->missing_tools);
+    if (option_given("--vm"))
+        store->state->vm =
+            option_choice("--vm", (const char *const[]){"none", "undetected", "detected", NULL});
+    if (option_given("--boot-ms"))
+        set_boot_time(store->state, (uint32_t)option_number("--boot-ms", 0, 3600 * 1000));
+}
+
+static void super_pod(struct store *store) {
+    if (!has_super_pods(store->state))
+        die("a simulated %s cannot be in a super-pod; install A3 or 950",
+            model_of(store->state)->name);
+    store->state->super_pod = (struct super_pod){
+        (uint32_t)option_number("--size", 0, 65535), (uint32_t)option_number("--id", 0, INT32_MAX),
+        (uint32_t)option_number("--server-index", 0, 1023)};
 }
 
 static void mixing(struct store *store) {
@@ -96,7 +116,7 @@ static struct injection *injection_option(struct store *store) {
             return &store->state->injections[i];
         }
     }
-    die("--call is '%s'; name a function of dcmi.h, such as dcmi_create_vdevice", name);
+    die("--call is '%s'; name a function of DCMI, such as dcmi_create_vdevice", name);
 }
 
 static void fail(struct store *store) {
@@ -119,14 +139,26 @@ static const struct command {
     const char *name, *synopsis;
     void (*run)(struct store *store);
 } commands[] = {
-    {"install", "--root DIR --chips COUNTxMODEL [--driver-version 25.5.0]", install},
+    {"install",
+     "--root DIR --chips COUNTxMODEL [--driver-version 25.5.0] [--board-id 0xID] [--logic-shift N]",
+     install},
     {"status", "--root DIR", status},
     {"create-vnpu", "--root DIR --chip N --template NAME", create_vnpu},
     {"destroy-vnpu", "--root DIR --chip N --id ID", destroy_vnpu},
-    {"health", "--root DIR --chip N --level 0..3 [--code 0xFAULT] [--no-event] [--one-off]",
+    {"health",
+     "--root DIR --chip N --level 0..3 [--code 0xFAULT] [--no-event] [--one-off] [--persistent]",
      set_health},
+    {"link",
+     "--root DIR --chip N --kind hccs|roce|ub --state up|degraded|down [--mb-per-second N] "
+     "[--no-event] [--persistent]",
+     set_link},
+    {"count", "--root DIR --chip N --counter NAME --add N", add_to_counter},
+    {"super-pod", "--root DIR --id N --size N --server-index N", super_pod},
     {"reboot", "--root DIR [--keep-vnpus]", reboot_host},
-    {"mode", "--root DIR [--multi-die-policy 0|1] [--vdevice-mode 0|1] [--work-mode 0|1]", mode},
+    {"mode",
+     "--root DIR [--multi-die-policy 0|1] [--vdevice-mode 0|1] [--work-mode 0|1] [--vm "
+     "none|undetected|detected] [--old-kernel 0|1] [--missing-tools 0|1] [--boot-ms N]",
+     mode},
     {"mixing", "--root DIR --model one-queue|interleaved|overlapping", mixing},
     {"fail", "--root DIR --call NAME --code CODE [--skip N] [--times N] [--after-effect]", fail},
     {"delay", "--root DIR --call NAME --ms N [--after-effect]", delay},

@@ -71,3 +71,13 @@ long option_number(const char *name, long minimum, long maximum) {
         die("%s is '%s'; give a number from %ld to %ld", name, text, minimum, maximum);
     return number;
 }
+
+unsigned option_choice(const char *name, const char *const *words) {
+    char choices[512] = "";
+    for (unsigned i = 0; words[i]; i++) {
+        if (strcmp(words[i], option_text(name)) == 0)
+            return i;
+        strcat(strcat(choices, " "), words[i]);
+    }
+    die("%s is '%s'; give one of:%s", name, option_text(name), choices);
+}

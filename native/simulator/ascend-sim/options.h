@@ -10,6 +10,8 @@ void options_parse(const char *command, const char *synopsis, int count, char **
 bool option_given(const char *name);
 const char *option_text(const char *name);
 long option_number(const char *name, long minimum, long maximum);
+/* The position of the value among the words, which end with NULL. */
+unsigned option_choice(const char *name, const char *const *words);
 
 __attribute__((noreturn)) void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

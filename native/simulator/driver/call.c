@@ -6,8 +6,14 @@
 #include <time.h>
 
 #include "simulator/model/nodes.h"
+#include "simulator/model/reset.h"
 
 static atomic_flag in_a_call = ATOMIC_FLAG_INIT;
+static _Thread_local const char *v2_name;
+
+void call_next_is_v2(const char *name) {
+    v2_name = name;
+}
 
 static void pause_ms(uint32_t ms) {
     struct timespec left = {ms / 1000, ms % 1000 * 1000000L};
@@ -55,7 +61,9 @@ bool call_begin_uninitialised(struct call *call, const char *name, bool valid) {
     /*
      * The real library is not thread-safe. Here concurrent calls fail, so that tests detect them.
      */
-    *call = (struct call){.entered = !atomic_flag_test_and_set(&in_a_call)};
+    *call = (struct call){.entered = !atomic_flag_test_and_set(&in_a_call), .v2 = v2_name};
+    name = call->v2 ? v2_name : name;
+    v2_name = NULL;
     if (!call_require(call, call->entered, DCMI_ERR_CODE_INNER_ERR) || !lock(call))
         return false;
     call->injection = next_injection(caller.store.state, name);
@@ -68,6 +76,7 @@ bool call_begin_uninitialised(struct call *call, const char *name, bool valid) {
     call->state = caller.store.state;
     call->model = model_of(call->state);
     return (call->injection.code == DCMI_OK || call->injection.fail_after_effect) &&
+           call_supported(call, call->v2 == (call->model->family == FAMILY_950)) &&
            call_require(call, valid, DCMI_ERR_CODE_INVALID_PARAMETER);
 }
 
@@ -77,13 +86,15 @@ bool call_begin(struct call *call, const char *name, bool valid) {
 }
 
 int call_find(const struct call *call, int card, int n) {
+    if (call->v2)
+        return card >= 0 && card < caller.device_count && n == 0 ? card : -1;
     for (int logic_id = 0; logic_id < caller.device_count; logic_id++)
         if (card_id_of(call->state, caller.devices[logic_id].chip) == card && n-- == 0)
             return logic_id;
     return -1;
 }
 
-bool call_begin_on(struct call *call, const char *name, bool valid, int card, int device) {
+bool call_begin_on_booting(struct call *call, const char *name, bool valid, int card, int device) {
     if (!call_begin(call, name, valid) ||
         !call_require(call, call_find(call, card, 0) >= 0, DCMI_ERR_CODE_INVALID_PARAMETER))
         return false;
@@ -94,9 +105,15 @@ bool call_begin_on(struct call *call, const char *name, bool valid, int card, in
     return true;
 }
 
+bool call_begin_on(struct call *call, const char *name, bool valid, int card, int device) {
+    return call_begin_on_booting(call, name, valid, card, device) &&
+           call_require(call, !is_booting(call->state, call->device.chip), DCMI_ERR_CODE_NOT_REDAY);
+}
+
 int call_end(struct call *call) {
     if (call->locked)
         caller_unlock();
+    pause_ms(call->sampling_ms);
     if (call->injection.delay_after_effect)
         pause_ms(call->injection.delay_ms);
     if (call->entered)

@@ -15,13 +15,19 @@ struct call {
     int logic_id; /* this and `device` are set by call_begin_on */
     struct device device;
     struct injection injection;
-    bool entered, locked;
+    uint32_t sampling_ms; /* how long call_end blocks, without the lock */
+    bool entered, locked, v2;
 };
 
 /* `valid` is the result of the function's own argument checks. */
 bool call_begin_uninitialised(struct call *call, const char *name, bool valid);
 bool call_begin(struct call *call, const char *name, bool valid);
 bool call_begin_on(struct call *call, const char *name, bool valid, int card, int device);
+/* Unlike call_begin_on, this accepts a chip that is booting. */
+bool call_begin_on_booting(struct call *call, const char *name, bool valid, int card, int device);
+
+/* The thread's next call counts as this dcmiv2_ function, and its `card` is a logic id. */
+void call_next_is_v2(const char *name);
 
 /* Fails the call with `code` unless the condition holds, which it returns. */
 bool call_require(struct call *call, bool condition, int code);

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "dcmi.h"
+#include "simulator/model/reset.h"
 #include "simulator/model/usage.h"
 
 struct caller caller;
@@ -71,7 +72,9 @@ static uint64_t identify_container(const char *root) {
 
 static bool can_open(const char *root, struct device device) {
     char path[PATH_MAX];
-    path_under(path, root, "dev/davinci%u", device_number(device));
+    path_under(path, root, "dev/davinci%u",
+               device.slot == WHOLE_CHIP ? (unsigned)host_logic_id(caller.store.state, device.chip)
+                                         : device_number(device));
     int fd = open(path, O_RDWR | O_CLOEXEC);
     return fd >= 0 && close(fd) == 0;
 }
@@ -80,9 +83,11 @@ static bool can_open(const char *root, struct device device) {
 static int list_devices(void) {
     const struct store *store = &caller.store;
     int chips = (int)store->state->chip_count, count = 0, vnpus = 0;
-    for (struct device whole = {0, WHOLE_CHIP}; whole.chip < chips; whole.chip++)
+    for (int i = 0; i < chips; i++) {
+        struct device whole = {(i + chips - (int)store->state->logic_shift) % chips, WHOLE_CHIP};
         if (!caller.container || can_open(store->root, whole))
             caller.devices[count++] = whole;
+    }
     for (int i = 0; caller.container && i < chips * VNPU_SLOTS; i++) {
         struct device vnpu = {i / VNPU_SLOTS, i % VNPU_SLOTS};
         if (!template_of(store->state, vnpu) || !can_open(store->root, vnpu))
@@ -97,10 +102,10 @@ static int list_devices(void) {
 static int may_occupy(struct device device) {
     const struct state *state = caller.store.state;
     bool whole = device.slot == WHOLE_CHIP;
-    if (whole && !usable_whole(state, device.chip))
+    if (is_booting(state, device.chip) || (whole && !usable_whole(state, device.chip)))
         return DCMI_ERR_CODE_INNER_ERR;
     struct device sibling = {sibling_of(state, device.chip), WHOLE_CHIP};
-    if (model_of(state)->family == FAMILY_A3 &&
+    if (whole && model_of(state)->family == FAMILY_A3 &&
         state->multi_die_policy == DCMI_MULTI_DIE_TOGETHER && !can_open(caller.store.root, sibling))
         return DCMI_ERR_CODE_INNER_ERR;
     bool shared = whole && state->chips[device.chip].share_flag;
@@ -122,11 +127,21 @@ static int occupy(int count) {
         struct hold *hold = &self->holds[caller.devices[i].chip];
         hold->slot = (int16_t)caller.devices[i].slot;
         hold->held = 1;
+        if (hold->slot == WHOLE_CHIP)
+            caller.store.state->chips[caller.devices[i].chip].in_a_record = 1;
     }
     return DCMI_OK;
 }
 
+static void drop_records_of_ended_containers(struct state *state) {
+    for (struct device whole = {0, WHOLE_CHIP}; whole.chip < MAX_CHIPS; whole.chip++)
+        if (state->chips[whole.chip].in_a_record && !usage_of(state, whole, 0).container)
+            state->chips[whole.chip].in_a_record = 0;
+}
+
 int caller_attach(void) {
+    if (caller.device_count == 0)
+        drop_records_of_ended_containers(caller.store.state);
     caller.container = identify_container(caller.store.root);
     int count = list_devices();
     int code = count == 0 ? DCMI_ERR_CODE_INNER_ERR : DCMI_OK;

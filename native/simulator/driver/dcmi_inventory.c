@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "call.h"
+#include "card_tools.h"
+#include "dcmi_v2.h"
 #include "simulator/model/nodes.h"
 #include "simulator/model/usage.h"
 
-enum { HUAWEI = 0x19E5, CHIPS_PER_MESH = 8 };
+enum { HUAWEI = 0x19E5 };
 
 int dcmi_init(void) {
     struct call call;
@@ -29,7 +31,8 @@ int dcmi_get_card_list(int *count, int *cards, int list_len) {
     if (call_begin_uninitialised(&call, __func__, count && cards) &&
         call_require(&call, caller.device_count > 0, DCMI_ERR_CODE_INNER_ERR)) {
         *count = 0;
-        for (int logic_id = 0; logic_id < caller.device_count; logic_id++) {
+        for (int logic_id = 0; logic_id < caller.device_count && cards_can_be_found(call.state);
+             logic_id++) {
             int card = card_id_of(call.state, caller.devices[logic_id].chip);
             if (call_find(&call, card, 0) == logic_id &&
                 call_require(&call, *count < list_len, DCMI_ERR_CODE_INVALID_PARAMETER))
@@ -41,7 +44,7 @@ int dcmi_get_card_list(int *count, int *cards, int list_len) {
 
 int dcmi_get_device_id_in_card(int card, int *device_count, int *mcu_id, int *cpu_id) {
     struct call call;
-    if (call_begin_on(&call, __func__, device_count && mcu_id && cpu_id, card, 0)) {
+    if (call_begin_on_booting(&call, __func__, device_count && mcu_id && cpu_id, card, 0)) {
         *device_count = call_find(&call, card, 1) >= 0 ? 2 : 1;
         *mcu_id = call.model->family == FAMILY_910A ? -1 : call.model->chips_per_card;
         *cpu_id = -1;
@@ -51,7 +54,7 @@ int dcmi_get_device_id_in_card(int card, int *device_count, int *mcu_id, int *cp
 
 int dcmi_get_device_logic_id(int *logic_id, int card, int device) {
     struct call call;
-    if (call_begin_on(&call, __func__, logic_id, card, device))
+    if (call_begin_on_booting(&call, __func__, logic_id, card, device))
         *logic_id = call.logic_id;
     return call_end(&call);
 }
@@ -97,7 +100,15 @@ int dcmi_get_device_chip_info_v2(int card, int device, struct dcmi_chip_info_v2 
 int dcmi_get_device_board_info(int card, int device, struct dcmi_board_info *info) {
     struct call call;
     if (call_begin_on(&call, __func__, info, card, device))
-        *info = (struct dcmi_board_info){call.model->board_id, 1, 1, (uint32_t)card};
+        *info = (struct dcmi_board_info){call.state->board_id, 1, 1, (uint32_t)card};
+    return call_end(&call);
+}
+
+int dcmi_get_mainboard_id(int card, int device, unsigned *id) {
+    struct call call;
+    if (call_begin_on(&call, __func__, id, card, device) &&
+        call_supported(&call, call.model->family >= FAMILY_910B))
+        *id = call.model->board->mainboard_id;
     return call_end(&call);
 }
 
@@ -115,8 +126,9 @@ int dcmi_get_product_type(int card, int device, char *type, int size) {
 int dcmi_get_device_die_v2(int card, int device, enum dcmi_die_type type, struct dcmi_die_id *id) {
     struct call call;
     if (call_begin_on(&call, __func__, id, card, device) &&
-        call_supported(&call, type == VDIE || (type == NDIE && call.model->family <= FAMILY_910A)))
-        *id = (struct dcmi_die_id){{0xA5CE0D51, call.model->board_id, type,
+        call_supported(&call, type == (call.v2 ? DDIE : VDIE) ||
+                                  (type == NDIE && call.model->family <= FAMILY_910A)))
+        *id = (struct dcmi_die_id){{0xA5CE0D51, call.state->board_id, type,
                                     0x9E3779B9U * (uint32_t)(call.device.chip + 1),
                                     (uint32_t)call.device.chip}};
     return call_end(&call);
@@ -137,7 +149,8 @@ int dcmi_get_device_ip(int card, int device, enum dcmi_port_type port_type, int 
 
 int dcmi_get_device_pcie_info_v2(int card, int device, struct dcmi_pcie_info_all *info) {
     struct call call;
-    if (call_begin_on(&call, __func__, info, card, device))
+    if (call_begin_on(&call, __func__, info, card, device) &&
+        call_supported(&call, !call.v2 || call.model->board->pcie_card))
         *info = (struct dcmi_pcie_info_all){
             .venderid = HUAWEI,
             .subvenderid = HUAWEI,
@@ -152,15 +165,17 @@ static int link_between(const struct state *state, int one, int other) {
         return DCMI_TOPO_TYPE_SELF;
     if (model_of(state)->family == FAMILY_A3)
         return other == sibling_of(state, one) ? DCMI_TOPO_TYPE_SIO : DCMI_TOPO_TYPE_HCCS_SW;
-    bool one_mesh = one / CHIPS_PER_MESH == other / CHIPS_PER_MESH;
-    return one_mesh ? DCMI_TOPO_TYPE_HCCS : DCMI_TOPO_TYPE_SYS;
+    int linked = model_of(state)->board->linked_chips;
+    if (one / linked != other / linked)
+        return DCMI_TOPO_TYPE_SYS;
+    return has_link(state, LINK_UB) ? DCMI_TOPO_TYPE_UB : DCMI_TOPO_TYPE_HCCS;
 }
 
 int dcmi_get_topo_info_by_device_id(int card1, int device1, int card2, int device2, int *type) {
     struct call call;
     if (call_begin_on(&call, __func__, type, card1, device1) &&
-        call_supported(&call,
-                       call.model->family == FAMILY_910B || call.model->family == FAMILY_A3)) {
+        call_supported(&call, call.v2 || call.model->family == FAMILY_910B ||
+                                  call.model->family == FAMILY_A3)) {
         int other = call_find(&call, card2, device2);
         if (call_require(&call, other >= 0, DCMI_ERR_CODE_INVALID_PARAMETER))
             *type = link_between(call.state, call.device.chip, caller.devices[other].chip);

@@ -1,7 +1,6 @@
 /* DCMI: memory, health and settings. */
-#include <stdio.h>
-
 #include "call.h"
+#include "namespaces.h"
 #include "simulator/model/usage.h"
 
 struct memory_use {
@@ -56,17 +55,20 @@ int dcmi_get_device_health(int card, int device, unsigned *health) {
 int dcmi_get_device_errorcode_v2(int card, int device, int *count, unsigned *codes, unsigned len) {
     struct call call;
     if (call_begin_on(&call, __func__, count && codes && len > 0, card, device)) {
-        codes[0] = call.state->chips[call.device.chip].error_code;
+        const struct chip *chip = &call.state->chips[call.device.chip];
+        codes[0] = chip->error_code;
         *count = codes[0] != 0;
+        for (enum link_kind kind = LINK_ROCE; kind < LINK_KINDS; kind++)
+            if (chip->links[kind].state != LINK_UP &&
+                call_require(&call, (unsigned)*count < len, DCMI_ERR_CODE_INVALID_PARAMETER))
+                codes[(*count)++] = link_fault(kind);
     }
     return call_end(&call);
 }
 
 static bool has_share_flag(struct call *call) {
-    unsigned major = 0, minor = 0;
-    sscanf(call->state->driver_version, "%4u.%4u", &major, &minor);
-    return call_supported(call, call->device.slot == WHOLE_CHIP &&
-                                    (major > 25 || (major == 25 && minor >= 5)));
+    return call_supported(call,
+                          call->device.slot == WHOLE_CHIP && call->state->driver_release >= 2505);
 }
 
 int dcmi_get_device_share_enable(int card, int device, int *flag) {
@@ -78,19 +80,22 @@ int dcmi_get_device_share_enable(int card, int device, int *flag) {
 
 static bool may_set_flag(struct call *call, int chip, int flag) {
     bool changes = call->state->chips[chip].share_flag != (uint32_t)flag;
-    bool held = usage_of(call->state, (struct device){chip, WHOLE_CHIP}, 0).container;
-    return call_require(call, !changes || !held, DCMI_ERR_CODE_NOT_SUPPORT_IN_CONTAINER);
+    return call_require(call, !changes || !namespace_names_chip(&caller.store, chip),
+                        DCMI_ERR_CODE_NOT_SUPPORT_IN_CONTAINER);
 }
 
 int dcmi_set_device_share_enable(int card, int device, int flag) {
     struct call call;
     if (call_begin_on(&call, __func__, flag == 0 || flag == 1, card, device) &&
-        call_privileged(&call) && has_share_flag(&call)) {
+        call_privileged(&call) &&
+        call_require(&call, call.state->vm != VM_DETECTED, DCMI_ERR_CODE_OPER_NOT_PERMITTED) &&
+        has_share_flag(&call)) {
         int chip = call.device.chip;
         int also = call.model->family == FAMILY_A3 ? sibling_of(call.state, chip) : chip;
-        if (may_set_flag(&call, chip, flag) && may_set_flag(&call, also, flag))
-            call.state->chips[chip].share_flag = call.state->chips[also].share_flag =
-                (uint32_t)flag;
+        /* One die after the other, with no rollback. */
+        for (int die = chip < also ? chip : also;
+             (die == chip || die == also) && may_set_flag(&call, die, flag); die++)
+            call.state->chips[die].share_flag = (uint32_t)flag;
     }
     return call_end(&call);
 }

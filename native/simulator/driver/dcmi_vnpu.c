@@ -3,14 +3,23 @@
 #include <string.h>
 
 #include "call.h"
+#include "device_info.h"
 #include "simulator/model/usage.h"
 #include "simulator/model/vnpu.h"
+
+/* In a VM the kernel refuses to split a 910B or an A3, and the library too if it notices. */
+static bool may_manage_vnpus(struct call *call) {
+    enum vm vm = call->model->family >= FAMILY_910B ? call->state->vm : VM_NONE;
+    return call_supported(call, !call->v2) && call_privileged(call) &&
+           call_require(call, vm != VM_DETECTED, DCMI_ERR_CODE_OPER_NOT_PERMITTED) &&
+           call_supported(call, vm == VM_NONE);
+}
 
 int dcmi_create_vdevice(int card, int device, struct dcmi_create_vdev_res_stru *request,
                         struct dcmi_create_vdev_out *out) {
     struct call call;
     bool valid = request && out && memchr(request->template_name, '\0', DCMI_NAME_LEN);
-    if (call_begin_on(&call, __func__, valid, card, device) && call_privileged(&call)) {
+    if (call_begin_on(&call, __func__, valid, card, device) && may_manage_vnpus(&call)) {
         struct vnpu_request vnpu = {request->template_name, request->vdev_id, request->vfg_id};
         call.code = vnpu_create(&caller.store, call.device.chip, &vnpu).code;
         if (call.code == DCMI_OK) {
@@ -24,7 +33,7 @@ int dcmi_create_vdevice(int card, int device, struct dcmi_create_vdev_res_stru *
 
 int dcmi_set_destroy_vdevice(int card, int device, unsigned vdev_id) {
     struct call call;
-    if (call_begin_on(&call, __func__, true, card, device) && call_privileged(&call))
+    if (call_begin_on(&call, __func__, true, card, device) && may_manage_vnpus(&call))
         call.code = vnpu_destroy(&caller.store, call.device.chip, vdev_id).code;
     return call_end(&call);
 }
@@ -96,31 +105,40 @@ static void query_free(const struct call *call, struct dcmi_soc_free_resource *r
                    &reply->media);
 }
 
-int dcmi_get_device_info(int card, int device, enum dcmi_main_cmd main_cmd, unsigned sub_cmd,
-                         void *buffer, unsigned *size) {
+static void query_vnpus(struct call *call, unsigned sub_cmd, void *buffer, unsigned size) {
     static const size_t reply_size[] = {
         sizeof(struct dcmi_vdev_query_stru),
         sizeof(struct dcmi_soc_total_resource),
         sizeof(struct dcmi_soc_free_resource),
         [DCMI_VMNG_SUB_CMD_GET_VDEV_ACTIVITY] = sizeof(struct dcmi_vdev_query_stru),
     };
-    struct call call;
-    if (!call_begin_on(&call, __func__, buffer && size, card, device) ||
-        !call_supported(&call, main_cmd == DCMI_MAIN_CMD_VDEV_MNG &&
-                                   (sub_cmd <= DCMI_VMNG_SUB_CMD_GET_FREE_RESOURCE ||
-                                    (sub_cmd == DCMI_VMNG_SUB_CMD_GET_VDEV_ACTIVITY &&
-                                     call.model->family == FAMILY_310P))) ||
-        !call_privileged(&call) ||
-        !call_require(&call, *size >= reply_size[sub_cmd], DCMI_ERR_CODE_INVALID_PARAMETER))
-        return call_end(&call);
+    if (!call_supported(call, sub_cmd <= DCMI_VMNG_SUB_CMD_GET_FREE_RESOURCE ||
+                                  (sub_cmd == DCMI_VMNG_SUB_CMD_GET_VDEV_ACTIVITY &&
+                                   call->model->family == FAMILY_310P)) ||
+        !may_manage_vnpus(call) ||
+        !call_require(call, size >= reply_size[sub_cmd], DCMI_ERR_CODE_INVALID_PARAMETER))
+        return;
 
     if (sub_cmd == DCMI_VMNG_SUB_CMD_GET_VDEV_RESOURCE)
-        query_one(&call, buffer);
+        query_one(call, buffer);
     else if (sub_cmd == DCMI_VMNG_SUB_CMD_GET_VDEV_ACTIVITY)
-        query_activity(&call, buffer);
+        query_activity(call, buffer);
     else if (sub_cmd == DCMI_VMNG_SUB_CMD_GET_TOTAL_RESOURCE)
-        query_total(&call, memset(buffer, 0xFF, *size));
+        query_total(call, memset(buffer, 0xFF, size));
     else
-        query_free(&call, memset(buffer, 0xFF, *size));
+        query_free(call, memset(buffer, 0xFF, size));
+}
+
+int dcmi_get_device_info(int card, int device, enum dcmi_main_cmd main_cmd, unsigned sub_cmd,
+                         void *buffer, unsigned *size) {
+    struct call call;
+    if (!call_begin_on(&call, __func__, buffer && size, card, device))
+        return call_end(&call);
+    if (main_cmd == DCMI_MAIN_CMD_CHIP_INF)
+        query_super_pod(&call, sub_cmd, buffer, *size);
+    else if (main_cmd == DCMI_MAIN_CMD_HCCS)
+        query_hccs(&call, sub_cmd, buffer, *size);
+    else if (call_supported(&call, main_cmd == DCMI_MAIN_CMD_VDEV_MNG))
+        query_vnpus(&call, sub_cmd, buffer, *size);
     return call_end(&call);
 }

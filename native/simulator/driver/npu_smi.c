@@ -4,7 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dcmi.h"
+#include "dcmi_v2.h"
+
+/* On a 950 each chip is shown as a card, with its logic id. */
+static int v2;
+#define ON_CHIP(older, newer, ...) \
+    (v2 ? newer(card, __VA_ARGS__) : older(card, device, __VA_ARGS__))
 
 static void check(int code, const char *what) {
     if (code == DCMI_OK)
@@ -14,6 +19,8 @@ static void check(int code, const char *what) {
 }
 
 static int chips_on(int card) {
+    if (v2)
+        return 1;
     int count = 0, mcu = 0, cpu = 0;
     check(dcmi_get_device_id_in_card(card, &count, &mcu, &cpu), "get chip count");
     return count;
@@ -36,7 +43,7 @@ static void print_row(const char *id, const char *name, const char *status, cons
 
 static void format_memory(int card, int device, char *text, size_t size) {
     struct dcmi_hbm_info hbm = {0};
-    if (dcmi_get_device_hbm_info(card, device, &hbm) != DCMI_OK) {
+    if (ON_CHIP(dcmi_get_device_hbm_info, dcmiv2_get_device_hbm_info, &hbm) != DCMI_OK) {
         struct dcmi_get_memory_info_stru ddr = {0};
         check(dcmi_get_device_memory_info_v3(card, device, &ddr), "get memory info");
         hbm.memory_size = ddr.memory_size;
@@ -47,14 +54,16 @@ static void format_memory(int card, int device, char *text, size_t size) {
 
 static void print_device(int card, int device) {
     static const char *const levels[] = {"OK", "Warning", "Alarm", "Critical"};
-    struct dcmi_chip_info chip = {0};
+    struct dcmi_chip_info_v2 chip = {0};
     struct dcmi_pcie_info_all pcie = {0};
     unsigned health = 0;
-    int logic_id = 0;
-    check(dcmi_get_device_chip_info(card, device, &chip), "get chip info");
-    check(dcmi_get_device_pcie_info_v2(card, device, &pcie), "get pcie info");
-    check(dcmi_get_device_health(card, device, &health), "get health");
-    check(dcmi_get_device_logic_id(&logic_id, card, device), "get logic id");
+    int logic_id = card;
+    check(ON_CHIP(dcmi_get_device_chip_info_v2, dcmiv2_get_device_chip_info, &chip),
+          "get chip info");
+    int no_pcie = ON_CHIP(dcmi_get_device_pcie_info_v2, dcmiv2_get_device_pcie_info, &pcie);
+    check(ON_CHIP(dcmi_get_device_health, dcmiv2_get_device_health, &health), "get health");
+    if (!v2)
+        check(dcmi_get_device_logic_id(&logic_id, card, device), "get logic id");
 
     char id[16], name[DCMI_NAME_LEN + 1], address[48], memory[48], cores[16] = "NA";
     snprintf(id, sizeof id, "%d", card);
@@ -67,16 +76,17 @@ static void print_device(int card, int device) {
              pcie.bdf_deviceid, pcie.bdf_funcid);
     format_memory(card, device, memory, sizeof memory);
     unsigned percent;
-    if (dcmi_get_device_utilization_rate(card, device, DCMI_UTILIZATION_RATE_AICORE, &percent) ==
-        DCMI_OK)
+    if (ON_CHIP(dcmi_get_device_utilization_rate, dcmiv2_get_device_utilization_rate,
+                DCMI_UTILIZATION_RATE_AICORE, &percent) == DCMI_OK)
         snprintf(cores, sizeof cores, "%u", percent);
-    print_row(id, name, address, cores, memory);
+    print_row(id, name, no_pcie ? "NA" : address, cores, memory);
     print_rule('=');
 }
 
 static void print_table(const int *cards, int count) {
     char version[DCMI_VERSION_LEN] = "";
-    check(dcmi_get_driver_version(version, sizeof version), "get driver version");
+    check((v2 ? dcmiv2_get_driver_version : dcmi_get_driver_version)(version, sizeof version),
+          "get driver version");
     print_rule('-');
     printf("| npu-smi %-20sVersion: %-58s|\n", "(simulated)", version);
     print_rule('-');
@@ -101,8 +111,12 @@ int main(int argc, char **argv) {
         return 2;
     }
     int cards[DCMI_MAX_CARDS] = {0}, count = 0;
-    check(dcmi_init(), "module initialize");
-    check(dcmi_get_card_list(&count, cards, DCMI_MAX_CARDS), "get card list");
+    int code = dcmi_init();
+    v2 = code == DCMI_ERR_CODE_NOT_SUPPORT;
+    check(v2 ? dcmiv2_init() : code, "module initialize");
+    check(v2 ? dcmiv2_get_device_list(cards, &count, DCMI_MAX_CARDS)
+             : dcmi_get_card_list(&count, cards, DCMI_MAX_CARDS),
+          "get card list");
     (list ? print_list : print_table)(cards, count);
     return 0;
 }

@@ -110,7 +110,8 @@ struct process *store_self(struct store *store, uint64_t container) {
         struct process *process = &store->state->processes[i];
         struct flock lock = liveness_lock(i);
         if (!process->live && fcntl(store->state_fd, F_SETLK, &lock) == 0) {
-            *process = (struct process){.live = 1, .container = container};
+            *process =
+                (struct process){.live = 1, .pid = (uint32_t)getpid(), .container = container};
             store->self_pid = getpid();
             return store->self = process;
         }

@@ -21,7 +21,7 @@ struct usage usage_of(const struct state *state, struct device device, uint64_t 
 bool usable_whole(const struct state *state, int chip) {
     for (int slot = 0; slot < VNPU_SLOTS; slot++)
         if (state->chips[chip].vnpus[slot].exists ||
-            state->chips[sibling_of(state, chip)].vnpus[slot].exists)
+            state->chips[split_partner_of(state, chip)].vnpus[slot].exists)
             return false;
     return true;
 }
@@ -30,7 +30,7 @@ const struct vnpu_template *template_of(const struct state *state, struct device
     if (device.slot == WHOLE_CHIP)
         return NULL;
     const struct vnpu *vnpu = &state->chips[device.chip].vnpus[device.slot];
-    return vnpu->exists ? &model_of(state)->templates[vnpu->template] : NULL;
+    return vnpu->exists ? &templates_of(state)[vnpu->template] : NULL;
 }
 
 uint32_t allocatable_mb(const struct state *state, struct device device) {

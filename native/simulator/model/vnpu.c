@@ -88,14 +88,17 @@ static bool held_whole(const struct state *state, int chip) {
 struct vnpu_result vnpu_create(struct store *store, int chip, struct vnpu_request *request) {
     struct state *state = store->state;
     const struct model *model = model_of(state);
-    if (model->family == FAMILY_A3)
+    if (model->family == FAMILY_A3 && state->driver_release < 2600)
         return (struct vnpu_result){DCMI_ERR_CODE_NOT_SUPPORT, "this driver cannot split an A3"};
+    if (model->family == FAMILY_950)
+        return (struct vnpu_result){DCMI_ERR_CODE_NOT_SUPPORT, "a 950 has no vNPUs"};
     if (model->family == FAMILY_910A && state->work_mode != 0)
         return (struct vnpu_result){DCMI_ERR_CODE_NOT_SUPPORT, "a 910A splits in AMP mode only"};
-    const struct vnpu_template *template = template_named(model, request->template_name);
+    const struct vnpu_template *template =
+        template_named(templates_of(state), request->template_name);
     if (!template)
         return invalid("the chip has no such template");
-    if (held_whole(state, chip) || held_whole(state, sibling_of(state, chip)))
+    if (held_whole(state, chip) || held_whole(state, split_partner_of(state, chip)))
         return (struct vnpu_result){DCMI_ERR_CODE_NOT_SUPPORT_IN_CONTAINER, "the card is in use"};
     if (!units_suffice(state, chip, template))
         return invalid("too few cores, AI CPUs or media units are left");
@@ -110,7 +113,7 @@ struct vnpu_result vnpu_create(struct store *store, int chip, struct vnpu_reques
         return (struct vnpu_result){DCMI_ERR_CODE_FILE_OPERATE_FAIL, "dev/ is not writable"};
 
     struct vnpu *vnpu = &state->chips[chip].vnpus[device.slot];
-    vnpu->template = (uint32_t)(template - model->templates);
+    vnpu->template = (uint32_t)(template - templates_of(state));
     vnpu->group = request->group;
     vnpu->exists = 1;
     request->id = device_number(device);

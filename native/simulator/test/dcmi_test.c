@@ -118,6 +118,7 @@ TEST(a_second_container_needs_the_share_flag_which_cannot_change_under_the_first
     CHECK_EQ(create(manager, "vir05_1c_8g"), -8013);
     CHECK_EQ(CALL(holder, "dcmi_set_device_share_enable", CARD(0), 0, 1), -8002);
     worker_kill(holder);
+    ascend_sim("mode", "--old-kernel 1");
     MUST(manager, "dcmi_set_device_share_enable", CARD(0), 0, 1);
     CHECK_EQ(init_in(first), 0);
     CHECK_EQ(init_in(second), 0);

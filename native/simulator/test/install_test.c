@@ -14,7 +14,8 @@ TEST(every_model_installs_and_is_listed) {
         {"310P3", "1840 / 21527"}, {"310P3-48g", "/ 44280"}, {"310P3-duo", "310P3"},
         {"910A", "/ 32768"},       {"910B1", "910B1"},       {"910B2", "910B2"},
         {"910B3", "/ 65536"},      {"910B4", "/ 32768"},     {"910B4-1", "910B4-1"},
-        {"A3", "Ascend910"},       {"unknown", "999X"},
+        {"A3", "Ascend910"},       {"unknown", "999X"},      {"950", "Ascend950PR"},
+        {"950-pair", "/ 131072"},  {"910B4-card", "910B4"},
     };
     for (size_t i = 0; i < COUNT(names); i++) {
         now_testing(names[i][0]);
