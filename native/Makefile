@@ -44,6 +44,11 @@ $(OUT)/lib/libascend_dra_hdk.so: $(HDK_OBJECTS)
 	@mkdir -p $(@D)
 	$(LINK_LIBRARY) -ldl
 
+PROGRAMS += $(OUT)/lib/ascend-dra-bandwidth
+PRODUCTS += $(OUT)/lib/ascend-dra-bandwidth
+$(OUT)/lib/ascend-dra-bandwidth: $(call objects,hdk/src/main/c/bandwidth/*.c)
+$(OUT)/lib/ascend-dra-bandwidth: private LDFLAGS += -ldl
+
 # Each part names its prerequisites, and adds its files to LIBRARIES, PROGRAMS and PRODUCTS.
 include simulator/rules.mk npu-burn/rules.mk shim/rules.mk test/rules.mk bench/rules.mk
 

@@ -68,6 +68,7 @@ settings:
           reported: null
       setSizes: null
       reservedMemory: null
+      boardIds: null
       linkGroupSize: null
       partitions: null
       shares: null

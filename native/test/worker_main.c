@@ -24,9 +24,9 @@ static const char *binding;
 static struct message message;
 
 static function *bind_to(const char *name) {
-    const char *file = strncmp(name, "dcmi_", 5) == 0 ? "libdcmi.so"
-                       : strstr(name, "Hccl")         ? "libhccl.so"
-                                                      : "libascendcl.so";
+    const char *file = strncmp(name, "dcmi", 4) == 0 ? "libdcmi.so"
+                       : strstr(name, "Hccl")        ? "libhccl.so"
+                                                     : "libascendcl.so";
     static _Thread_local void *library; /* never closed */
     library = dlopen(file, RTLD_NOW | (strcmp(binding, "linked") ? RTLD_LOCAL : RTLD_GLOBAL));
     void *found = library && strcmp(binding, "handle") ? dlsym(RTLD_DEFAULT, name) : NULL;

@@ -77,6 +77,7 @@ spec:
                       brokenSince: {type: string, format: date-time, description: When the fault began to affect running workloads.}
                       cannotSplit: {type: string, description: Why this node cannot make vNPUs of it.}
                       cannotShare: {type: string, description: Why this node cannot share it.}
+                      templatesFrom: {type: string, description: "The model whose vNPU templates its board accepts, if not its own."}
                 prepared:
                   type: array
                   description: The devices that are prepared for claims.

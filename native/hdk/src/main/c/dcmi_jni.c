@@ -2,87 +2,12 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
-#include "dcmi.h"
-
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <jni.h>
-#include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
-#define METHOD(type, name, ...)                               \
-    JNIEXPORT type JNICALL Java_io_ascenddra_hdk_Dcmi_##name( \
-        JNIEnv *env, __attribute__((unused)) jclass owner, __VA_ARGS__)
-
-/* Calls a function by its declared type. Returns "not supported" if the driver lacks it. */
-#define TRY(function, ...)                                                             \
-    __extension__({                                                                    \
-        __typeof__(&function) found = (__typeof__(&function))find(library, #function); \
-        found ? found(__VA_ARGS__) : DCMI_ERR_CODE_NOT_SUPPORT;                        \
-    })
-
-/* False if the call failed, and then a Java exception is pending. */
-#define CALL(function, ...) succeeded(env, #function, TRY(function, __VA_ARGS__))
-
-static const char EXCEPTION[] = "io/ascenddra/hdk/HdkException";
-
-static void *find(jlong library, const char *name) {
-    return dlsym((void *)(intptr_t)library, name);
-}
-
-static bool succeeded(JNIEnv *env, const char *function, int code) {
-    if (code == DCMI_OK) {
-        return true;
-    }
-    jclass type = (*env)->FindClass(env, EXCEPTION);
-    jmethodID make =
-        type ? (*env)->GetMethodID(env, type, "<init>", "(Ljava/lang/String;I)V") : NULL;
-    jstring name = make ? (*env)->NewStringUTF(env, function) : NULL;
-    jobject exception = name ? (*env)->NewObject(env, type, make, name, code) : NULL;
-    if (exception) {
-        (*env)->Throw(env, exception);
-    }
-    return false;
-}
-
-static jbyteArray bytes(JNIEnv *env, const void *values, size_t count) {
-    jbyteArray array = (*env)->NewByteArray(env, (jsize)count);
-    if (array) {
-        (*env)->SetByteArrayRegion(env, array, 0, (jsize)count, values);
-    }
-    return array;
-}
-
-/* DCMI's strings are not always NUL-terminated. */
-static jbyteArray text(JNIEnv *env, const void *field, size_t size) {
-    return bytes(env, field, strnlen(field, size));
-}
-
-static jintArray integers(JNIEnv *env, const void *values, uint32_t count, uint32_t capacity) {
-    jsize length = (jsize)(count < capacity ? count : capacity);
-    jintArray array = (*env)->NewIntArray(env, length);
-    if (array) {
-        (*env)->SetIntArrayRegion(env, array, 0, length, values);
-    }
-    return array;
-}
-
-static jlongArray pair(JNIEnv *env, uint64_t first, uint64_t second) {
-    jlong values[] = {(jlong)first, (jlong)second};
-    jlongArray array = (*env)->NewLongArray(env, 2);
-    if (array) {
-        (*env)->SetLongArrayRegion(env, array, 0, 2, values);
-    }
-    return array;
-}
-
-static void store(JNIEnv *env, jintArray output, uint32_t value) {
-    jint element = (jint)value;
-    (*env)->SetIntArrayRegion(env, output, 0, 1, &element);
-}
+#include "jni_calls.h"
 
 METHOD(jlong, load, jstring path) {
     const char *file = (*env)->GetStringUTFChars(env, path, NULL);
@@ -104,22 +29,27 @@ METHOD(jlong, load, jstring path) {
     return (jlong)(intptr_t)library;
 }
 
-METHOD(void, init, jlong library) {
-    CALL(dcmi_init, );
+METHOD(jboolean, init, jlong library) {
+    int code = TRY(dcmi_init, );
+    bool v2 = code == DCMI_ERR_CODE_NOT_SUPPORT;
+    (void)(v2 ? CALL(dcmiv2_init, ) : succeeded(env, "dcmi_init", code));
+    return v2;
 }
 
-METHOD(jbyteArray, driverVersion, jlong library) {
+METHOD(jbyteArray, driverVersion, jlong library, jboolean v2) {
     char version[DCMI_VERSION_LEN] = {0};
-    if (!CALL(dcmi_get_driver_version, version, sizeof version)) {
+    if (!(v2 ? CALL(dcmiv2_get_driver_version, version, sizeof version)
+             : CALL(dcmi_get_driver_version, version, sizeof version))) {
         return NULL;
     }
     return text(env, version, sizeof version);
 }
 
-METHOD(jintArray, cards, jlong library) {
+METHOD(jintArray, cards, jlong library, jboolean v2) {
     int count = 0;
     int cards[DCMI_MAX_CARDS] = {0};
-    if (!CALL(dcmi_get_card_list, &count, cards, DCMI_MAX_CARDS)) {
+    if (!(v2 ? CALL(dcmiv2_get_device_list, cards, &count, DCMI_MAX_CARDS)
+             : CALL(dcmi_get_card_list, &count, cards, DCMI_MAX_CARDS))) {
         return NULL;
     }
     return integers(env, cards, (uint32_t)count, DCMI_MAX_CARDS);
@@ -139,9 +69,10 @@ METHOD(jint, logicId, jlong library, jint card, jint device) {
     return logic;
 }
 
-METHOD(jint, physicalId, jlong library, jint logic) {
+METHOD(jint, physicalId, jlong library, jint logic, jboolean v2) {
     unsigned physical = 0;
-    CALL(dcmi_get_device_phyid_from_logicid, (unsigned)logic, &physical);
+    (void)(v2 ? CALL(dcmiv2_get_chip_phy_id_by_dev_id, logic, &physical)
+              : CALL(dcmi_get_device_phyid_from_logicid, (unsigned)logic, &physical));
     return (jint)physical;
 }
 
@@ -150,18 +81,28 @@ METHOD(jbyteArray, chipInfo, jlong library, jint card, jint device, jintArray ai
         struct dcmi_chip_info_v2 v2;
         struct dcmi_chip_info v1; /* the start of v2 */
     } info = {0};
-    if (TRY(dcmi_get_device_chip_info_v2, card, device, &info.v2) != DCMI_OK &&
-        !CALL(dcmi_get_device_chip_info, card, device, &info.v1)) {
+    bool known = device == V2_DEVICE
+                     ? CALL(dcmiv2_get_device_chip_info, card, &info.v2)
+                     : TRY(dcmi_get_device_chip_info_v2, card, device, &info.v2) == DCMI_OK ||
+                           CALL(dcmi_get_device_chip_info, card, device, &info.v1);
+    if (!known) {
         return NULL;
     }
     store(env, ai_cores, info.v1.aicore_cnt);
     return text(env, info.v1.chip_name, sizeof info.v1.chip_name);
 }
 
+METHOD(jint, boardId, jlong library, jint card, jint device) {
+    struct dcmi_board_info info = {0};
+    ON_CHIP(dcmi_get_device_board_info, dcmiv2_get_device_board_info, &info);
+    return (jint)info.board_id;
+}
+
 METHOD(jintArray, dieId, jlong library, jint card, jint device) {
     struct dcmi_die_id id = {0};
     uint32_t words = sizeof id.soc_die / sizeof id.soc_die[0];
-    if (!CALL(dcmi_get_device_die_v2, card, device, VDIE, &id)) {
+    if (!ON_CHIP(dcmi_get_device_die_v2, dcmiv2_get_device_die_id,
+                 device == V2_DEVICE ? DDIE : VDIE, &id)) {
         return NULL;
     }
     return integers(env, id.soc_die, words, words);
@@ -178,7 +119,7 @@ METHOD(jbyteArray, roceAddress, jlong library, jint card, jint device, jboolean 
 
 METHOD(jintArray, pciAddress, jlong library, jint card, jint device) {
     struct dcmi_pcie_info_all info = {0};
-    if (!CALL(dcmi_get_device_pcie_info_v2, card, device, &info)) {
+    if (!ON_CHIP(dcmi_get_device_pcie_info_v2, dcmiv2_get_device_pcie_info, &info)) {
         return NULL;
     }
     uint32_t parts[] = {(uint32_t)info.domain, info.bdf_busid, info.bdf_deviceid, info.bdf_funcid};
@@ -187,7 +128,7 @@ METHOD(jintArray, pciAddress, jlong library, jint card, jint device) {
 
 METHOD(jlongArray, hbmUse, jlong library, jint card, jint device) {
     struct dcmi_hbm_info info = {0};
-    if (!CALL(dcmi_get_device_hbm_info, card, device, &info)) {
+    if (!ON_CHIP(dcmi_get_device_hbm_info, dcmiv2_get_device_hbm_info, &info)) {
         return NULL;
     }
     return pair(env, info.memory_size, info.memory_usage);
@@ -203,19 +144,20 @@ METHOD(jlongArray, ddrUse, jlong library, jint card, jint device) {
 
 METHOD(jint, utilisation, jlong library, jint card, jint device) {
     unsigned percent = 0;
-    CALL(dcmi_get_device_utilization_rate, card, device, DCMI_UTILIZATION_RATE_AICORE, &percent);
+    ON_CHIP(dcmi_get_device_utilization_rate, dcmiv2_get_device_utilization_rate,
+            DCMI_UTILIZATION_RATE_AICORE, &percent);
     return (jint)percent;
 }
 
 METHOD(jint, temperature, jlong library, jint card, jint device) {
     int celsius = 0;
-    CALL(dcmi_get_device_temperature, card, device, &celsius);
+    ON_CHIP(dcmi_get_device_temperature, dcmiv2_get_device_temperature, &celsius);
     return celsius;
 }
 
 METHOD(jint, chipPower, jlong library, jint card, jint device) {
     int deciwatts = 0;
-    CALL(dcmi_get_device_power_info, card, device, &deciwatts);
+    ON_CHIP(dcmi_get_device_power_info, dcmiv2_get_device_power_info, &deciwatts);
     return deciwatts;
 }
 
@@ -239,20 +181,23 @@ METHOD(jlongArray, vnpuActivity, jlong library, jint card, jint device, jint id)
 
 METHOD(jint, topology, jlong library, jint card, jint device, jint other_card, jint other_device) {
     int type = 0;
-    CALL(dcmi_get_topo_info_by_device_id, card, device, other_card, other_device, &type);
+    (void)(device == V2_DEVICE ? CALL(dcmiv2_get_topo_info_by_device_id, card, other_card, &type)
+                               : CALL(dcmi_get_topo_info_by_device_id, card, device, other_card,
+                                      other_device, &type));
     return type;
 }
 
 METHOD(jint, health, jlong library, jint card, jint device) {
     unsigned health = 0;
-    CALL(dcmi_get_device_health, card, device, &health);
+    ON_CHIP(dcmi_get_device_health, dcmiv2_get_device_health, &health);
     return (jint)health;
 }
 
 METHOD(jintArray, faultCodes, jlong library, jint card, jint device) {
     int count = 0;
     unsigned codes[DCMI_MAX_ERROR_CODES] = {0};
-    if (!CALL(dcmi_get_device_errorcode_v2, card, device, &count, codes, DCMI_MAX_ERROR_CODES)) {
+    if (!ON_CHIP(dcmi_get_device_errorcode_v2, dcmiv2_get_device_error_code_list, &count, codes,
+                 DCMI_MAX_ERROR_CODES)) {
         return NULL;
     }
     return integers(env, codes, (uint32_t)count, DCMI_MAX_ERROR_CODES);
@@ -280,8 +225,10 @@ METHOD(jint, openFaultPipe, __attribute__((unused)) jlong library) {
     return ends[0];
 }
 
-METHOD(void, subscribe, jlong library) {
-    CALL(dcmi_subscribe_fault_event, -1, -1, (struct dcmi_event_filter){0}, on_fault);
+METHOD(void, subscribe, jlong library, jboolean v2) {
+    struct dcmi_event_filter all = {0};
+    (void)(v2 ? CALL(dcmiv2_subscribe_fault_event, -1, all, on_fault)
+              : CALL(dcmi_subscribe_fault_event, -1, -1, all, on_fault));
 }
 
 METHOD(jintArray, nextFault, jint pipe) {
@@ -296,12 +243,12 @@ METHOD(jintArray, nextFault, jint pipe) {
 
 METHOD(jint, shareFlag, jlong library, jint card, jint device) {
     int flag = 0;
-    CALL(dcmi_get_device_share_enable, card, device, &flag);
+    ON_CHIP(dcmi_get_device_share_enable, dcmiv2_get_device_share_enable, (void *)&flag);
     return flag;
 }
 
 METHOD(void, setShareFlag, jlong library, jint card, jint device, jint flag) {
-    CALL(dcmi_set_device_share_enable, card, device, flag);
+    ON_CHIP(dcmi_set_device_share_enable, dcmiv2_set_device_share_enable, flag);
 }
 
 METHOD(jint, multiDiePolicy, jlong library) {

@@ -63,6 +63,7 @@ public final class Fixtures {
                         null,
                         null,
                         null,
+                        null,
                         null))
                 .toList();
     }

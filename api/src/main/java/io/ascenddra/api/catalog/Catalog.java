@@ -5,6 +5,7 @@ import io.ascenddra.api.RefusedException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The known chip models, keyed by the name that claims select. */
 public record Catalog(Map<String, Model> models) {
@@ -48,6 +49,19 @@ public record Catalog(Map<String, Model> models) {
                 .map(Map.Entry::getKey)
                 .findFirst()
                 .orElse(chipName);
+    }
+
+    /** The model whose templates a chip of this model accepts on this board. Empty if the board is unknown. */
+    public Optional<String> templateSource(String name, int aiCores, int boardId) {
+        Model own = model(name);
+        if (!own.partitions() || own.boardIds().isEmpty() || own.boardIds().contains(boardId)) {
+            return Optional.of(name);
+        }
+        return models.keySet().stream()
+                .filter(other -> model(other).boardIds().contains(boardId)
+                        && model(other).aiCores().contains(aiCores))
+                .sorted()
+                .findFirst();
     }
 
     public Model model(String name) {

@@ -21,6 +21,7 @@ public record Model(
         boolean partitions,
         boolean shares,
         List<Trait> traits,
+        List<Integer> boardIds,
         List<Template> templates) {
 
     /** The most devices that Kubernetes allocates to one claim. */
@@ -42,6 +43,7 @@ public record Model(
             List.of(),
             false,
             false,
+            List.of(),
             List.of(),
             List.of());
 
@@ -86,6 +88,27 @@ public record Model(
         /** HCCL has no variables that let it choose its ports. */
         @JsonProperty("fixedHcclPorts")
         FIXED_HCCL_PORTS
+    }
+
+    /** Unchanged if the other model has no templates, as when the settings no longer list it. */
+    public Model withTemplatesOf(Model other) {
+        return other.templates.isEmpty()
+                ? this
+                : new Model(
+                        chipNames,
+                        aiCores,
+                        aiCpus,
+                        aiCpusWhenSplit,
+                        media,
+                        memory,
+                        reservedMemory,
+                        linkGroupSize,
+                        setSizes,
+                        partitions,
+                        shares,
+                        traits,
+                        other.boardIds,
+                        other.templates);
     }
 
     public boolean has(Trait trait) {

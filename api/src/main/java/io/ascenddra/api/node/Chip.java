@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param brokenSince when the fault began to affect running workloads, in RFC 3339
  * @param cannotSplit why this node cannot create vNPUs on the chip, although its model supports them
  * @param cannotShare why this node cannot share the chip, although its model supports shares
+ * @param templatesFrom the model whose vNPU templates the chip's board accepts, if that is not its own
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -40,7 +41,8 @@ public record Chip(
         @Nullable String fault,
         @Nullable String brokenSince,
         @Nullable String cannotSplit,
-        @Nullable String cannotShare) {
+        @Nullable String cannotShare,
+        @Nullable String templatesFrom) {
 
     public Chip withFault(@Nullable String newFault) {
         return withFault(newFault, null);
@@ -62,7 +64,8 @@ public record Chip(
                 newFault,
                 newBrokenSince,
                 cannotSplit,
-                cannotShare);
+                cannotShare,
+                templatesFrom);
     }
 
     public Chip withCannotShare(String why) {
@@ -81,7 +84,8 @@ public record Chip(
                 fault,
                 brokenSince,
                 cannotSplit,
-                why);
+                why,
+                templatesFrom);
     }
 
     /** The cores and memory of a vNPU of this template. Both are 0 if the catalogue lacks the template. */
@@ -93,7 +97,8 @@ public record Chip(
     }
 
     public Splitting splitting(Catalog catalog) {
-        return new Splitting(catalog.model(model), aiCores);
+        Model own = catalog.model(model);
+        return new Splitting(templatesFrom == null ? own : own.withTemplatesOf(catalog.model(templatesFrom)), aiCores);
     }
 
     /** The sibling chips on the same card if the model has the trait, and otherwise none. */

@@ -10,6 +10,8 @@
 #   partitions        whether vNPUs are allocatable on it
 #   shares            whether soft shares are allocatable on it
 #   traits            splitByCoresAlone, vGroups, cardSplitsAsOne, pairedDies, fixedHcclPorts: see Model.Trait
+#   boardIds          if set, the boards that accept its templates; on another board a chip gets the templates of the
+#                     model that lists that board, or no vNPUs
 #   templates         its vNPU sizes; memoryPercent is the part of the allocatable memory
 models:
   # With 24 or 48 GB, alone on a card or as the two chips of an Atlas 300I Duo.
@@ -74,6 +76,7 @@ models:
     setSizes: [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16]
     partitions: true
     shares: true
+    boardIds: [19, 48, 49, 57, 58, 67, 80, 81] # hex 13 30 31 39 3A 43 50 51
     templates:
       - {name: vir06_1c_16g, aiCores: 6, aiCpus: 1, aiCpuLevel: low, memoryPercent: 25,
          media: {vpc: 2, venc: 0, vdec: 0, jpegd: 7, jpege: 1}}
@@ -91,6 +94,7 @@ models:
     setSizes: [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16]
     partitions: true
     shares: true
+    boardIds: [19, 48, 49, 57, 58, 67, 80, 81] # hex 13 30 31 39 3A 43 50 51
     templates:
       - {name: vir06_1c_16g, aiCores: 6, aiCpus: 1, aiCpuLevel: low, memoryPercent: 25,
          media: {vpc: 2, venc: 0, vdec: 0, jpegd: 7, jpege: 1}}
@@ -109,6 +113,7 @@ models:
     setSizes: [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16]
     partitions: true
     shares: true
+    boardIds: [16, 18, 50, 56, 59, 62, 66, 83] # hex 10 12 32 38 3B 3E 42 53
     templates:
       - {name: vir05_1c_16g, aiCores: 5, aiCpus: 1, aiCpuLevel: low, memoryPercent: 25,
          media: {vpc: 2, venc: 0, vdec: 0, jpegd: 6, jpege: 1}}
@@ -127,6 +132,7 @@ models:
     setSizes: [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16]
     partitions: true
     shares: true
+    boardIds: [17, 40, 41, 51, 52, 55, 60, 61, 64, 65, 82, 84] # hex 11 28 29 33 34 37 3C 3D 40 41 52 54
     templates:
       - {name: vir05_1c_8g, aiCores: 5, aiCpus: 1, aiCpuLevel: low, memoryPercent: 25,
          media: {vpc: 2, venc: 0, vdec: 0, jpegd: 6, jpege: 1}}
@@ -149,6 +155,7 @@ models:
     setSizes: [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16]
     partitions: true
     shares: true
+    boardIds: [16, 18, 50, 56, 59, 62, 66, 83] # hex 10 12 32 38 3B 3E 42 53
     templates:
       - {name: vir05_1c_16g, aiCores: 5, aiCpus: 1, aiCpuLevel: low, memoryPercent: 25,
          media: {vpc: 2, venc: 0, vdec: 0, jpegd: 6, jpege: 1}}

@@ -35,8 +35,14 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
         Map<Integer, Integer> groups = LinkGroups.of(List.copyOf(found.keySet()), hdk::linked);
         Set<Integer> notPermitted =
                 found.keySet().stream().filter(index -> !permitsVnpus(index)).collect(toSet());
+        // The library chooses the templates of every chip by the board of the first.
+        int board = found.values().stream()
+                .mapToInt(Hdk.Description::boardId)
+                .findFirst()
+                .orElse(-1);
         List<Chip> chips = found.entrySet().stream()
-                .map(entry -> chip(entry.getKey(), entry.getValue(), groups, !notPermitted.contains(entry.getKey())))
+                .map(entry ->
+                        chip(entry.getKey(), entry.getValue(), groups, board, !notPermitted.contains(entry.getKey())))
                 .toList();
         return new Result(chips, notPermitted);
     }
@@ -50,13 +56,17 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
         }
     }
 
-    private Chip chip(int index, Hdk.Description found, Map<Integer, Integer> groups, boolean permitsVnpus) {
+    private Chip chip(int index, Hdk.Description found, Map<Integer, Integer> groups, int board, boolean permitsVnpus) {
         String name = catalog.nameOf(found.name());
         Model model = catalog.model(name);
         if (!catalog.models().containsKey(name)) {
             LOG.info("chip {} is a {}, which is not in the catalogue; it is allocatable only as a card", index, name);
         }
         int linkGroup = groups.getOrDefault(index, model.linkGroupSize() == null ? 0 : index / model.linkGroupSize());
+        Optional<String> templates = catalog.templateSource(name, found.aiCores(), board);
+        String unknownBoard =
+                "the catalogue has no vNPU templates for board 0x%X; if the driver has, add %d to models.%s.boardIds"
+                        .formatted(board, board, name);
         return new Chip(
                 index,
                 name,
@@ -71,8 +81,18 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
                 Bytes.mib(found.memoryMib()).minus(model.reservedMemory()).roundedDownTo(Bytes.MIB),
                 null,
                 null,
-                permitsVnpus ? hdk.whyCannotSplit(index).orElse(null) : "the HDK does not permit vNPUs here",
-                version.hasShareFlag() ? null : "sharing a chip needs driver 25.5.0 or later");
+                permitsVnpus
+                        ? hdk.whyCannotSplit(index).orElse(templates.isPresent() ? null : unknownBoard)
+                        : "the HDK does not permit vNPUs here",
+                whyCannotShare(index).orElse(null),
+                templates.filter(source -> !source.equals(name)).orElse(null));
+    }
+
+    private Optional<String> whyCannotShare(int index) {
+        if (!version.hasShareFlag()) {
+            return Optional.of("sharing a chip needs driver 25.5.0 or later");
+        }
+        return hdk.whyCannotShare(index);
     }
 
     private boolean permitsVnpus(int index) {

@@ -8,9 +8,11 @@ import io.ascenddra.api.catalog.Model;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.host.ChipHolders;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Ledger;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -35,8 +37,9 @@ record ChipFlags(Hardware hardware, Ledger ledger) {
                 hardware.hdk().allowSeparateDies();
             }
             boolean wanted = isNeeded(chip, ledger.entries());
-            if (hardware.hdk().shareFlag(chip.index()) != wanted) {
-                hardware.hdk().setShareFlag(chip.index(), wanted);
+            // The driver sets one die after the other, and a refusal can leave them different.
+            if (withSiblings(chip).stream().anyMatch(die -> hardware.hdk().shareFlag(die) != wanted)) {
+                setShareFlag(chip.index(), wanted);
             }
         }
     }
@@ -47,7 +50,7 @@ record ChipFlags(Hardware hardware, Ledger ledger) {
         for (Grant grant : entry.grants()) {
             try {
                 if (grant.needsShareFlag() && !isNeeded(hardware.chip(grant.chip()), others)) {
-                    hardware.hdk().setShareFlag(grant.chip(), false);
+                    setShareFlag(grant.chip(), false);
                 }
             } catch (HdkException | RefusedException e) {
                 LOG.warn(
@@ -58,9 +61,47 @@ record ChipFlags(Hardware hardware, Ledger ledger) {
         }
     }
 
+    /** The driver refuses while it has a record of a container on the card. Reading its records drops the stale ones. */
+    private void setShareFlag(int chip, boolean on) {
+        if (trySetShareFlag(chip, on)) {
+            return;
+        }
+        List<String> holders = refreshHolders(hardware.chip(chip));
+        if (!trySetShareFlag(chip, on)) {
+            throw new RefusedException(
+                    "the share flag of chip %d cannot change while a container%s holds the chip; wait for it to end, or stop it"
+                            .formatted(
+                                    chip, holders.isEmpty() ? "" : " (host pid " + String.join(", ", holders) + ")"));
+        }
+    }
+
+    private boolean trySetShareFlag(int chip, boolean on) {
+        try {
+            hardware.hdk().setShareFlag(chip, on);
+            return true;
+        } catch (HdkException e) {
+            if (e.code() != HdkException.BUSY) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private List<String> refreshHolders(Chip chip) {
+        try {
+            return new ChipHolders(hardware.driver().host()).refresh(withSiblings(chip));
+        } catch (UncheckedIOException e) {
+            LOG.warn("cannot read which containers hold chip {}: {}", chip.index(), e.getMessage());
+            return List.of();
+        }
+    }
+
+    private List<Integer> withSiblings(Chip chip) {
+        return Stream.concat(Stream.of(chip.index()), siblings(chip).stream()).toList();
+    }
+
     private boolean isNeeded(Chip chip, List<Entry> entries) {
-        List<Integer> sameFlag =
-                Stream.concat(Stream.of(chip.index()), siblings(chip).stream()).toList();
+        List<Integer> sameFlag = withSiblings(chip);
         return entries.stream()
                 .flatMap(entry -> entry.grants().stream())
                 .anyMatch(grant -> grant.needsShareFlag() && sameFlag.contains(grant.chip()));

@@ -14,6 +14,7 @@ import io.ascenddra.plugin.host.HostRoot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -101,6 +102,50 @@ class HardwareTest {
 
         assertThat(hardware.chip(0).cannotSplit()).isEqualTo("the HDK does not permit vNPUs here");
         assertThat(hardware.vnpus(hardware.chip(0))).isEmpty();
+    }
+
+    @Test
+    void a910bInAnUndetectedVmHasSharesButNoVnpus() {
+        SimulatedHost.install(root, "1x910B4").run("mode --vm undetected");
+        Chip chip = discover().chip(0);
+        assertThat(chip.cannotSplit()).contains("virtual machine");
+        assertThat(chip.cannotShare()).isNull();
+    }
+
+    @Test
+    void a910bInADetectedVmHasNeitherSharesNorVnpus() {
+        SimulatedHost.install(root, "1x910B4").run("mode --vm detected");
+        Chip chip = discover().chip(0);
+        assertThat(chip.cannotSplit()).contains("does not permit");
+        assertThat(chip.cannotShare()).contains("virtual machine");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "910B4-1, 0x38, vir05_1c_16g",
+        "910B4-1, 0x37, vir05_1c_8g",
+        "910B4, 0x28, vir05_1c_8g",
+        "910B2, 0x50, vir06_1c_16g"
+    })
+    void theBoardDecidesTheTemplates(String model, String board, String smallest) {
+        SimulatedHost.install(root, "1x" + model, "--board-id", board);
+        Hardware hardware = discover();
+        Chip chip = hardware.chip(0);
+        assertThat(chip).extracting("model", "cannotSplit").containsExactly(model, null);
+        assertThat(chip.splitting(hardware.catalog()).templates().get(0).name()).isEqualTo(smallest);
+        hardware.hdk().createVnpu(0, 100, smallest, Optional.empty());
+    }
+
+    @Test
+    void anUnknownBoardHasNoVnpus() {
+        SimulatedHost.install(root, "1x910B4", "--board-id", "0x77");
+        assertThat(discover().chip(0).cannotSplit()).contains("board 0x77", "models.910B4.boardIds");
+    }
+
+    @Test
+    void aLibraryThatFindsNoCardNamesTheProgramsThatItNeeds() {
+        SimulatedHost.install(root, "1x310P3").run("mode --missing-tools 1");
+        assertThatThrownBy(this::discover).isInstanceOf(RefusedException.class).hasMessageContaining("/usr/bin/find");
     }
 
     @Test

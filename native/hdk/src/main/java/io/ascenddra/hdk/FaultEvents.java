@@ -14,7 +14,7 @@ final class FaultEvents {
     private FaultEvents() {}
 
     /** Replaces any earlier listener. Each event has the layout that {@link Dcmi#nextFault} returns. */
-    static synchronized void subscribe(long library, Consumer<int[]> newListener) {
+    static synchronized void subscribe(long library, boolean v2, Consumer<int[]> newListener) {
         listener = newListener;
         if (pipe < 0) {
             int readEnd = Dcmi.openFaultPipe(library);
@@ -25,6 +25,6 @@ final class FaultEvents {
             reader.setDaemon(true);
             reader.start();
         }
-        Dcmi.subscribe(library);
+        Dcmi.subscribe(library, v2);
     }
 }

@@ -39,12 +39,32 @@ public interface Hdk {
     /** The id by which CANN knows the chip on the host and in a privileged container. It can change at a reboot. */
     int logicId(int chip);
 
+    /** The N of the chip's {@code /dev/davinciN}: its physical id, or on a 950 its logic id. */
+    int deviceNumber(int chip);
+
+    /** Empty on models that do not report it. */
+    Optional<Mainboard> mainboard(int chip);
+
+    /** Empty if the server is in no super-pod. */
+    Optional<SuperPod> superPod(int chip);
+
     Sensors sensors();
+
+    Links links();
+
+    /** The chips that a reset of this one takes down, in order and including itself. Ask before the reset. */
+    List<Integer> resetGroup(int chip);
+
+    /** Resets the chip's whole {@link #resetGroup} in-band. The chips may still be booting when it returns. */
+    void reset(int chip);
+
+    /** False also while the chip does not answer. */
+    boolean hasBooted(int chip);
 
     /** The IP address of the chip's own network port; empty if it has no port, or none is set. */
     Optional<String> networkAddress(int chip);
 
-    /** Whether HCCS connects the two chips. Empty on models that do not report their topology. */
+    /** Whether HCCS or UB connects the two chips. Empty on models that do not report their topology. */
     Optional<Boolean> linked(int chip, int other);
 
     Health health(int chip);
@@ -60,6 +80,9 @@ public interface Hdk {
 
     void setShareFlag(int chip, boolean on);
 
+    /** What prevents the share flag from being set on this node, if anything. */
+    Optional<String> whyCannotShare(int chip);
+
     /** Lets the two dies of a card go to different containers, on the whole node. */
     void allowSeparateDies();
 
@@ -74,8 +97,20 @@ public interface Hdk {
 
     void destroyVnpu(int chip, int id);
 
-    /** {@code memoryMib} is the total memory, including what the chip reserves for itself. */
-    record Description(int card, String name, int aiCores, long memoryMib, String uuid, String pciBusId) {}
+    /**
+     * What a chip is.
+     *
+     * @param memoryMib the total memory, including what the chip reserves for itself
+     * @param pciBusId empty for a 950 that is attached by UB
+     * @param boardId -1 if the driver does not report it
+     */
+    record Description(int card, String name, int aiCores, long memoryMib, String uuid, String pciBusId, int boardId) {}
+
+    /** Only a 950 has a {@code groupPosition}: its place, from 0, among the cards that are bridged together. */
+    record Mainboard(int id, Optional<Integer> groupPosition) {}
+
+    /** {@code sdid} identifies the chip in its super-pod. It is a rank table's {@code super_device_id}. */
+    record SuperPod(long id, int size, int serverIndex, long sdid) {}
 
     record VirtualNpu(int id, String template, Optional<Integer> group) {
         /** The first of the 16 ids that a chip's vNPUs may have. */

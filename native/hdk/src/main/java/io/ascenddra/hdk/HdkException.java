@@ -1,8 +1,12 @@
 package io.ascenddra.hdk;
 
+import java.util.Optional;
+import java.util.function.Supplier;
+
 /** A call to the vendor's library failed. */
 public final class HdkException extends RuntimeException {
     public static final int NOT_PERMITTED = -8002;
+    public static final int BUSY = -8013;
     public static final int NOT_SUPPORTED = -8255;
 
     private final int code;
@@ -18,9 +22,28 @@ public final class HdkException extends RuntimeException {
         this.code = 0;
     }
 
-    /** DCMI's error code; 0 if the library could not be loaded. */
+    /** DCMI's error code; 0 for a failure that has none. */
     public int code() {
         return code;
+    }
+
+    static <T> Optional<T> ifSupported(Supplier<T> call) {
+        try {
+            return Optional.of(call.get());
+        } catch (HdkException e) {
+            if (e.code() == NOT_SUPPORTED) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    static <T> Optional<T> ifSuccessful(Supplier<T> call) {
+        try {
+            return Optional.of(call.get());
+        } catch (HdkException e) {
+            return Optional.empty();
+        }
     }
 
     private static String meaning(int code) {
@@ -32,8 +55,9 @@ public final class HdkException extends RuntimeException {
             case -8007, -8008 -> "no such chip or vNPU";
             case -8009, -8010, -8011 -> "the kernel driver or the chip did not answer";
             case -8012 -> "the chip is still starting";
-            case -8013 -> "the chip is busy, or the call is not allowed in a container";
+            case BUSY -> "the chip is busy, or the call is not allowed in a container";
             case -8014 -> "a configuration or sysfs file could not be used";
+            case -8015 -> "the reset failed";
             case -8017 -> "a firmware upgrade is under way";
             case -8020 -> "held by another container, or the vNPU lock timed out";
             case NOT_SUPPORTED -> "not supported by this chip or driver";

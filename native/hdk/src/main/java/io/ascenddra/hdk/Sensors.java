@@ -1,5 +1,6 @@
 package io.ascenddra.hdk;
 
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,17 @@ public interface Sensors {
 
     /** Empty on every model except the 310P. */
     Optional<VnpuLoad> readVnpu(int chip, int id);
+
+    /** Empty on chips without HBM. */
+    Optional<Ecc> readEcc(int chip);
+
+    /** The processes that have the chip open. Empty, rather than an empty list, if the reading fails. */
+    Optional<List<ProcessMemory>> readProcesses(int chip);
+
+    /** HBM errors. The first two counts are since the chip last started. */
+    record Ecc(long singleBit, long doubleBit, long lifetimeSingleBit, long lifetimeDoubleBit, long isolatedPages) {}
+
+    record ProcessMemory(long hostPid, long usedBytes) {}
 
     /**
      * One sample of a chip's sensors.

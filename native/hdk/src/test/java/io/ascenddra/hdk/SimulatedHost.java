@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +23,24 @@ public record SimulatedHost(Path root) {
         return Hdk.open(
                 NATIVE.resolve("lib/libascend_dra_hdk.so"),
                 root.resolve("usr/local/Ascend/driver/lib64/driver/libdcmi.so"));
+    }
+
+    /** Starts a workload in a folder that the simulator treats as a container, and waits until it has the chip. */
+    public Process startContainer(Path folder, int deviceNumber) throws IOException {
+        Files.createFile(Files.createDirectories(folder.resolve("dev")).resolve("davinci" + deviceNumber));
+        Files.createFile(folder.resolve(".ascend-sim-container"));
+        Files.createSymbolicLink(
+                Files.createDirectories(folder.resolve("var/lib")).resolve("ascend-sim"),
+                root.resolve("var/lib/ascend-sim"));
+        Files.copy(
+                root.resolve("usr/local/Ascend/driver/lib64/driver/libascend_hal.so"),
+                folder.resolve("libascend_hal.so"));
+        ProcessBuilder burn = new ProcessBuilder(
+                NATIVE.resolve("workload/bin/npu-burn").toString(), "--seconds", "0", "--alloc", "1Gi", "--hold");
+        burn.environment().put("LD_LIBRARY_PATH", folder.toString());
+        Process process = burn.start();
+        assertThat(process.inputReader(UTF_8).readLine()).containsPattern("\"error\": ?0");
+        return process;
     }
 
     /** Runs a command of {@code ascend-sim}, and returns what it printed. */

@@ -112,6 +112,7 @@ class ServerShapesIT {
                         Integer.toString(i).matches(out) ? "out for the test" : null,
                         null,
                         null,
+                        null,
                         null))
                 .toList();
     }

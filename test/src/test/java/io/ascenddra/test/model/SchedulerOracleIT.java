@@ -140,6 +140,7 @@ class SchedulerOracleIT {
                         null,
                         null,
                         null,
+                        null,
                         null))
                 .toList();
         return new NodeReport(
