@@ -86,9 +86,9 @@ static bool may_set_flag(struct call *call, int chip, int flag) {
 
 int dcmi_set_device_share_enable(int card, int device, int flag) {
     struct call call;
-    if (call_begin_on(&call, __func__, flag == 0 || flag == 1, card, device) &&
-        call_privileged(&call) &&
+    if (call_begin_on(&call, __func__, true, card, device) && call_privileged(&call) &&
         call_require(&call, call.state->vm != VM_DETECTED, DCMI_ERR_CODE_OPER_NOT_PERMITTED) &&
+        call_require(&call, flag == 0 || flag == 1, DCMI_ERR_CODE_INVALID_PARAMETER) &&
         has_share_flag(&call)) {
         int chip = call.device.chip;
         int also = call.model->family == FAMILY_A3 ? sibling_of(call.state, chip) : chip;

@@ -7,11 +7,12 @@
 #include "simulator/model/usage.h"
 #include "simulator/model/vnpu.h"
 
-/* In a VM the kernel refuses to split a 910B or an A3, and the library too if it notices. */
-static bool may_manage_vnpus(struct call *call) {
+/* In a VM the kernel refuses to split a 910B or an A3, and the library refuses changes if it
+ * notices. */
+static bool may_manage_vnpus(struct call *call, bool changes) {
     enum vm vm = call->model->family >= FAMILY_910B ? call->state->vm : VM_NONE;
     return call_supported(call, !call->v2) && call_privileged(call) &&
-           call_require(call, vm != VM_DETECTED, DCMI_ERR_CODE_OPER_NOT_PERMITTED) &&
+           call_require(call, !changes || vm != VM_DETECTED, DCMI_ERR_CODE_OPER_NOT_PERMITTED) &&
            call_supported(call, vm == VM_NONE);
 }
 
@@ -19,7 +20,7 @@ int dcmi_create_vdevice(int card, int device, struct dcmi_create_vdev_res_stru *
                         struct dcmi_create_vdev_out *out) {
     struct call call;
     bool valid = request && out && memchr(request->template_name, '\0', DCMI_NAME_LEN);
-    if (call_begin_on(&call, __func__, valid, card, device) && may_manage_vnpus(&call)) {
+    if (call_begin_on(&call, __func__, valid, card, device) && may_manage_vnpus(&call, true)) {
         struct vnpu_request vnpu = {request->template_name, request->vdev_id, request->vfg_id};
         call.code = vnpu_create(&caller.store, call.device.chip, &vnpu).code;
         if (call.code == DCMI_OK) {
@@ -33,7 +34,7 @@ int dcmi_create_vdevice(int card, int device, struct dcmi_create_vdev_res_stru *
 
 int dcmi_set_destroy_vdevice(int card, int device, unsigned vdev_id) {
     struct call call;
-    if (call_begin_on(&call, __func__, true, card, device) && may_manage_vnpus(&call))
+    if (call_begin_on(&call, __func__, true, card, device) && may_manage_vnpus(&call, true))
         call.code = vnpu_destroy(&caller.store, call.device.chip, vdev_id).code;
     return call_end(&call);
 }
@@ -115,7 +116,7 @@ static void query_vnpus(struct call *call, unsigned sub_cmd, void *buffer, unsig
     if (!call_supported(call, sub_cmd <= DCMI_VMNG_SUB_CMD_GET_FREE_RESOURCE ||
                                   (sub_cmd == DCMI_VMNG_SUB_CMD_GET_VDEV_ACTIVITY &&
                                    call->model->family == FAMILY_310P)) ||
-        !may_manage_vnpus(call) ||
+        !may_manage_vnpus(call, false) ||
         !call_require(call, size >= reply_size[sub_cmd], DCMI_ERR_CODE_INVALID_PARAMETER))
         return;
 

@@ -116,7 +116,7 @@ class HardwareTest {
     void a910bInADetectedVmHasNeitherSharesNorVnpus() {
         SimulatedHost.install(root, "1x910B4").run("mode --vm detected");
         Chip chip = discover().chip(0);
-        assertThat(chip.cannotSplit()).contains("does not permit");
+        assertThat(chip.cannotSplit()).contains("virtual machine");
         assertThat(chip.cannotShare()).contains("virtual machine");
     }
 

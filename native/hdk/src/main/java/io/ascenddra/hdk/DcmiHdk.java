@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 final class DcmiHdk implements Hdk {
     private static final int UB_LINK = 8;
     private static final int UNSET = -1;
+    private static final int INVALID_FLAG = 2;
     private static final int RECOVERED = 0;
     private static final int SEPARATE_DIES = 1;
     private static final int VM_MODE = 1;
@@ -219,22 +220,11 @@ final class DcmiHdk implements Hdk {
     @Override
     public Optional<String> whyCannotShare(int chip) {
         Address at = addresses.of(chip);
-        // On an A3 a write reaches both dies, so it is harmless only if they agree.
-        if (chips().stream()
-                .anyMatch(other ->
-                        addresses.of(other).card() == at.card() && other != chip && !sameShareFlag(chip, other))) {
-            return Optional.empty();
-        }
-        // Writing the flag's present value changes nothing, and succeeds even while the chip is in use.
-        Runnable rewrite = () ->
-                Dcmi.setShareFlag(library, at.card(), at.device(), Dcmi.shareFlag(library, at.card(), at.device()));
-        return thread.call(() -> failsWith(HdkException.NOT_PERMITTED, rewrite))
+        // The library checks the caller before the value, so a value that it rejects tests the permission alone.
+        Runnable probe = () -> Dcmi.setShareFlag(library, at.card(), at.device(), INVALID_FLAG);
+        return thread.call(() -> failsWith(HdkException.NOT_PERMITTED, probe))
                 ? Optional.of("the HDK does not permit setting the share flag here, as in a virtual machine")
                 : Optional.empty();
-    }
-
-    private boolean sameShareFlag(int chip, int other) {
-        return ifSuccessful(() -> shareFlag(chip) == shareFlag(other)).orElse(false);
     }
 
     @Override

@@ -29,7 +29,16 @@ record DcmiLinks(DcmiThread thread, long library, Addresses addresses, Bandwidth
                 .map(state -> new Status(Kind.UB, UB_STATES.get(state)));
     }
 
+    /** The library also passes the query to cards without HCCS, whose unused ports must not count as broken. */
     private Optional<Status> hccs(Address at) {
+        boolean hasPeer = addresses.byChip().values().stream()
+                .anyMatch(other -> thread.call(() -> ifSupported(
+                                () -> Dcmi.topology(library, at.card(), at.device(), other.card(), other.device())))
+                        .filter(Dcmi.HCCS_LINKS::contains)
+                        .isPresent());
+        if (!hasPeer) {
+            return Optional.empty();
+        }
         return thread.call(() -> ifSupported(() -> Dcmi.hccsIsUp(library, at.card(), at.device())))
                 .map(up -> new Status(Kind.HCCS, up ? State.UP : State.DOWN));
     }
