@@ -78,6 +78,14 @@ spec:
                       cannotSplit: {type: string, description: Why this node cannot make vNPUs of it.}
                       cannotShare: {type: string, description: Why this node cannot share it.}
                       templatesFrom: {type: string, description: "The model whose vNPU templates its board accepts, if not its own."}
+                      superPod:
+                        type: object
+                        description: Its place in a super-pod, if its server is in one.
+                        required: [id, serverIndex, sdid]
+                        properties:
+                          id: {type: integer, minimum: 0, maximum: 4294967295}
+                          serverIndex: {type: integer, format: int32}
+                          sdid: {type: integer, minimum: 0, maximum: 4294967295}
                 prepared:
                   type: array
                   description: The devices that are prepared for claims.

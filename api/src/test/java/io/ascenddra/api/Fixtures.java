@@ -64,6 +64,7 @@ public final class Fixtures {
                         null,
                         null,
                         null,
+                        null,
                         null))
                 .toList();
     }

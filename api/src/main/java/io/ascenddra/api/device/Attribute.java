@@ -8,6 +8,9 @@ public final class Attribute {
     public static final String UUID = "uuid";
     public static final String CARD = "card";
     public static final String LINK_GROUP = "linkGroup";
+    public static final String SUPER_POD_ID = "superPodId";
+    public static final String SERVER_INDEX = "serverIndex";
+    public static final String SDID = "sdid";
     public static final String NUMA_NODE = "numaNode";
     public static final String DRIVER_VERSION = "driverVersion";
     public static final String PCI_BUS_ID = "resource.kubernetes.io/pciBusID";

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param cannotSplit why this node cannot create vNPUs on the chip, although its model supports them
  * @param cannotShare why this node cannot share the chip, although its model supports shares
  * @param templatesFrom the model whose vNPU templates the chip's board accepts, if that is not its own
+ * @param superPod its place in a super-pod, if its server is in one
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -42,7 +43,8 @@ public record Chip(
         @Nullable String brokenSince,
         @Nullable String cannotSplit,
         @Nullable String cannotShare,
-        @Nullable String templatesFrom) {
+        @Nullable String templatesFrom,
+        @Nullable SuperPod superPod) {
 
     public Chip withFault(@Nullable String newFault) {
         return withFault(newFault, null);
@@ -65,7 +67,8 @@ public record Chip(
                 newBrokenSince,
                 cannotSplit,
                 cannotShare,
-                templatesFrom);
+                templatesFrom,
+                superPod);
     }
 
     public Chip withCannotShare(String why) {
@@ -85,7 +88,8 @@ public record Chip(
                 brokenSince,
                 cannotSplit,
                 why,
-                templatesFrom);
+                templatesFrom,
+                superPod);
     }
 
     /** The cores and memory of a vNPU of this template. Both are 0 if the catalogue lacks the template. */

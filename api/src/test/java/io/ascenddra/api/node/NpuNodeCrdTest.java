@@ -33,6 +33,8 @@ class NpuNodeCrdTest {
             "integer",
             Integer.class,
             "integer",
+            long.class,
+            "integer",
             boolean.class,
             "boolean");
 

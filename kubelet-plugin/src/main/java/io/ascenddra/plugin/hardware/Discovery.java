@@ -7,6 +7,7 @@ import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.catalog.Model;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.DriverVersion;
+import io.ascenddra.api.node.SuperPod;
 import io.ascenddra.hdk.Hdk;
 import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.host.PciBus;
@@ -85,7 +86,17 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
                         ? hdk.whyCannotSplit(index).orElse(templates.isPresent() ? null : unknownBoard)
                         : "the HDK does not permit vNPUs here",
                 whyCannotShare(index).orElse(null),
-                templates.filter(source -> !source.equals(name)).orElse(null));
+                templates.filter(source -> !source.equals(name)).orElse(null),
+                superPod(index).orElse(null));
+    }
+
+    private Optional<SuperPod> superPod(int index) {
+        try {
+            return hdk.superPod(index).map(found -> new SuperPod(found.id(), found.serverIndex(), found.sdid()));
+        } catch (HdkException e) {
+            LOG.warn("chip {} is published without a super-pod: {}", index, e.getMessage());
+            return Optional.empty();
+        }
     }
 
     private Optional<String> whyCannotShare(int index) {

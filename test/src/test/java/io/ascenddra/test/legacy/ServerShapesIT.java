@@ -113,6 +113,7 @@ class ServerShapesIT {
                         null,
                         null,
                         null,
+                        null,
                         null))
                 .toList();
     }

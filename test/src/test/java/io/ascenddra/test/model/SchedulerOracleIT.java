@@ -141,6 +141,7 @@ class SchedulerOracleIT {
                         null,
                         null,
                         null,
+                        null,
                         null))
                 .toList();
         return new NodeReport(
