@@ -59,7 +59,8 @@ spec:
                     type: object
                     required: [index, model, uuid, card, linkGroup, numaNode, pciBusId, aiCores, memory]
                     properties:
-                      index: {type: integer, minimum: 0, maximum: 1023, description: The N of /dev/davinciN.}
+                      index: {type: integer, minimum: 0, maximum: 1023, description: The physical id.}
+                      deviceNumber: {type: integer, minimum: 0, maximum: 1023, description: "The N of /dev/davinciN, if that is not the index."}
                       model: {type: string, maxLength: 64}
                       uuid: {type: string, maxLength: 64}
                       card: {type: integer, format: int32}

@@ -65,6 +65,7 @@ public final class Fixtures {
                         null,
                         null,
                         null,
+                        null,
                         null))
                 .toList();
     }

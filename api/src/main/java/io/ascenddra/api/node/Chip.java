@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One NPU.
  *
- * @param index the physical id: the N of {@code /dev/davinciN}
+ * @param index the physical id
  * @param linkGroup chips of one link group can be used together
  * @param numaNode -1 where the machine has none
  * @param address the IP address of its own network port, if it has one
@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param cannotShare why this node cannot share the chip, although its model supports shares
  * @param templatesFrom the model whose vNPU templates the chip's board accepts, if that is not its own
  * @param superPod its place in a super-pod, if its server is in one
+ * @param deviceNumber the N of {@code /dev/davinciN}, if that is not the index
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -44,7 +45,8 @@ public record Chip(
         @Nullable String cannotSplit,
         @Nullable String cannotShare,
         @Nullable String templatesFrom,
-        @Nullable SuperPod superPod) {
+        @Nullable SuperPod superPod,
+        @Nullable Integer deviceNumber) {
 
     public Chip withFault(@Nullable String newFault) {
         return withFault(newFault, null);
@@ -68,7 +70,8 @@ public record Chip(
                 cannotSplit,
                 cannotShare,
                 templatesFrom,
-                superPod);
+                superPod,
+                deviceNumber);
     }
 
     public Chip withCannotShare(String why) {
@@ -89,7 +92,35 @@ public record Chip(
                 cannotSplit,
                 why,
                 templatesFrom,
-                superPod);
+                superPod,
+                deviceNumber);
+    }
+
+    public Chip withCannotSplit(String why) {
+        return new Chip(
+                index,
+                model,
+                uuid,
+                card,
+                linkGroup,
+                numaNode,
+                pciBusId,
+                pcieRoot,
+                address,
+                aiCores,
+                memory,
+                fault,
+                brokenSince,
+                why,
+                cannotShare,
+                templatesFrom,
+                superPod,
+                deviceNumber);
+    }
+
+    /** The N of {@code /dev/davinciN}. A container's chips are numbered in this order. */
+    public int nodeNumber() {
+        return deviceNumber == null ? index : deviceNumber;
     }
 
     /** The cores and memory of a vNPU of this template. Both are 0 if the catalogue lacks the template. */

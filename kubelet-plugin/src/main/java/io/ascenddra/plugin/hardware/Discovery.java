@@ -87,7 +87,8 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
                         : "the HDK does not permit vNPUs here",
                 whyCannotShare(index).orElse(null),
                 templates.filter(source -> !source.equals(name)).orElse(null),
-                superPod(index).orElse(null));
+                superPod(index).orElse(null),
+                hdk.deviceNumber(index) == index ? null : hdk.deviceNumber(index));
     }
 
     private Optional<SuperPod> superPod(int index) {

@@ -114,6 +114,7 @@ class ServerShapesIT {
                         null,
                         null,
                         null,
+                        null,
                         null))
                 .toList();
     }

@@ -142,6 +142,7 @@ class SchedulerOracleIT {
                         null,
                         null,
                         null,
+                        null,
                         null))
                 .toList();
         return new NodeReport(
