@@ -76,6 +76,7 @@ spec:
                         description: The memory that a workload can allocate.
                       fault: {type: string, description: Why the chip is unhealthy.}
                       brokenSince: {type: string, format: date-time, description: When the fault began to affect running workloads.}
+                      brokenLink: {type: string, description: "Which link is broken, if one keeps it from work on several chips."}
                       cannotSplit: {type: string, description: Why this node cannot make vNPUs of it.}
                       cannotShare: {type: string, description: Why this node cannot share it.}
                       templatesFrom: {type: string, description: "The model whose vNPU templates its board accepts, if not its own."}

@@ -66,6 +66,7 @@ public final class Fixtures {
                         null,
                         null,
                         null,
+                        null,
                         null))
                 .toList();
     }

@@ -30,6 +30,7 @@ public final class CatalogDevices {
                         null,
                         null,
                         null,
+                        null,
                         null))
                 .map(chip -> ChipLayout.of(chip, List.of(), null, catalog, true))
                 .flatMap(chip -> chip.devices().stream().map(name -> new NodeDevice(name, chip, "")))

@@ -13,6 +13,7 @@ public record Withheld(Reason reason, String message) {
         CONFLICTING_PLUGIN("ConflictingPlugin"),
         UNHEALTHY("Unhealthy"),
         OUT_OF_SERVICE("OutOfService"),
+        BROKEN_LINK("BrokenLink"),
         FIXED_CHIPS("FixedChips"),
         UNSUPPORTED("Unsupported"),
         FOREIGN_VNPU("ForeignVnpu"),

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param templatesFrom the model whose vNPU templates the chip's board accepts, if that is not its own
  * @param superPod its place in a super-pod, if its server is in one
  * @param deviceNumber the N of {@code /dev/davinciN}, if that is not the index
+ * @param brokenLink which link is broken, if one keeps the chip from work on several chips
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -46,7 +47,8 @@ public record Chip(
         @Nullable String cannotShare,
         @Nullable String templatesFrom,
         @Nullable SuperPod superPod,
-        @Nullable Integer deviceNumber) {
+        @Nullable Integer deviceNumber,
+        @Nullable String brokenLink) {
 
     public Chip withFault(@Nullable String newFault) {
         return withFault(newFault, null);
@@ -71,7 +73,8 @@ public record Chip(
                 cannotShare,
                 templatesFrom,
                 superPod,
-                deviceNumber);
+                deviceNumber,
+                brokenLink);
     }
 
     public Chip withCannotShare(String why) {
@@ -93,7 +96,8 @@ public record Chip(
                 why,
                 templatesFrom,
                 superPod,
-                deviceNumber);
+                deviceNumber,
+                brokenLink);
     }
 
     public Chip withCannotSplit(String why) {
@@ -115,12 +119,36 @@ public record Chip(
                 cannotShare,
                 templatesFrom,
                 superPod,
-                deviceNumber);
+                deviceNumber,
+                brokenLink);
     }
 
     /** The N of {@code /dev/davinciN}. A container's chips are numbered in this order. */
     public int nodeNumber() {
         return deviceNumber == null ? index : deviceNumber;
+    }
+
+    public Chip withBrokenLink(@Nullable String why) {
+        return new Chip(
+                index,
+                model,
+                uuid,
+                card,
+                linkGroup,
+                numaNode,
+                pciBusId,
+                pcieRoot,
+                address,
+                aiCores,
+                memory,
+                fault,
+                brokenSince,
+                cannotSplit,
+                cannotShare,
+                templatesFrom,
+                superPod,
+                deviceNumber,
+                why);
     }
 
     /** The cores and memory of a vNPU of this template. Both are 0 if the catalogue lacks the template. */

@@ -88,7 +88,8 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
                 whyCannotShare(index).orElse(null),
                 templates.filter(source -> !source.equals(name)).orElse(null),
                 superPod(index).orElse(null),
-                hdk.deviceNumber(index) == index ? null : hdk.deviceNumber(index));
+                hdk.deviceNumber(index) == index ? null : hdk.deviceNumber(index),
+                null);
     }
 
     private Optional<SuperPod> superPod(int index) {

@@ -115,6 +115,7 @@ class ServerShapesIT {
                         null,
                         null,
                         null,
+                        null,
                         null))
                 .toList();
     }

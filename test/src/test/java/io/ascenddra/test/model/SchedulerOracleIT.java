@@ -143,6 +143,7 @@ class SchedulerOracleIT {
                         null,
                         null,
                         null,
+                        null,
                         null))
                 .toList();
         return new NodeReport(
