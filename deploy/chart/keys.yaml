@@ -26,6 +26,8 @@ settings:
     evict: null
     recoverySeconds: null
     hangSeconds: null
+    autoReset: null
+    autoResetsPerDay: null
     ignoredCodes: null
   reservation:
     afterSeconds: null

@@ -43,6 +43,10 @@ settings:
     # An HDK call that takes this long is reported. After twice as long, the plugin restarts. Creating a vNPU can
     # take 9 s.
     hangSeconds: 20
+    # Reset a chip whose fault needs a reset, once it and every chip that goes down with it are idle.
+    autoReset: false
+    # The most automatic resets that take a chip down in 24 hours.
+    autoResetsPerDay: 3
     # Fault codes that never withhold a chip, such as ["81078603"].
     ignoredCodes: []
   reservation:

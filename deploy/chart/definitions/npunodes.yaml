@@ -104,7 +104,7 @@ spec:
                       policy: {type: string, enum: [fixed-share, elastic, best-effort]}
                 vnpus:
                   type: array
-                  description: Every vNPU that exists. The driver never destroys a foreign one.
+                  description: Every vNPU that exists. Only a requested reset destroys a foreign one.
                   items:
                     type: object
                     required: [chip, id, template, foreign]
@@ -114,3 +114,26 @@ spec:
                       template: {type: string}
                       group: {type: integer, format: int32}
                       foreign: {type: boolean}
+                resets:
+                  type: object
+                  required: [token, groups, recent]
+                  properties:
+                    token: {type: string, description: What the next request for a reset must carry.}
+                    groups:
+                      type: array
+                      description: The chips that a reset takes down together.
+                      items: {type: array, items: {type: integer, format: int32}}
+                    recent:
+                      type: array
+                      description: "The last resets, oldest first."
+                      items:
+                        type: object
+                        required: [id, chip, chips, automatic, phase, since]
+                        properties:
+                          id: {type: string}
+                          chip: {type: integer, format: int32}
+                          chips: {type: array, items: {type: integer, format: int32}}
+                          automatic: {type: boolean}
+                          phase: {type: string, enum: [Preparing, Resetting, Booting, Succeeded, Refused, Failed]}
+                          since: {type: string, format: date-time, description: When the phase began.}
+                          message: {type: string}

@@ -84,7 +84,9 @@ public final class DeviceAvailability {
             return Withheld.Reason.UNHEALTHY
                     .because(chip.fault())
                     .or(() -> ChipLabels.whyWithheld(node.labels(), chip.index())
-                            .flatMap(Withheld.Reason.OUT_OF_SERVICE::because));
+                            .flatMap(Withheld.Reason.OUT_OF_SERVICE::because))
+                    .or(() -> Withheld.Reason.RESETTING.because(
+                            node.report().isResetting(chip.index()) ? "the chip is being reset" : null));
         }
         return node.conflictingResource() == null
                 ? Withheld.Reason.PLUGIN_NOT_SERVING.because("the node's plugin is not serving")

@@ -102,7 +102,8 @@ public record NodeState(
                 report.summary(),
                 report.chips(),
                 prepared,
-                vnpus);
+                vnpus,
+                report.resets());
         return new NodeState(
                 name,
                 uid,

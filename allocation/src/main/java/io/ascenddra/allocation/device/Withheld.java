@@ -14,6 +14,7 @@ public record Withheld(Reason reason, String message) {
         UNHEALTHY("Unhealthy"),
         OUT_OF_SERVICE("OutOfService"),
         BROKEN_LINK("BrokenLink"),
+        RESETTING("Resetting"),
         FIXED_CHIPS("FixedChips"),
         UNSUPPORTED("Unsupported"),
         FOREIGN_VNPU("ForeignVnpu"),

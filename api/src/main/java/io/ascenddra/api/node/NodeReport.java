@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param pluginPod the plugin pod that wrote this report. A killed plugin cannot update the report, so the controller
  *     checks that the pod is ready
  * @param vnpus every vNPU on the node, including foreign ones
+ * @param resets null unless the plugin can take a request for a reset
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -25,7 +26,8 @@ public record NodeReport(
         Summary summary,
         List<Chip> chips,
         List<PreparedDevice> prepared,
-        List<Vnpu> vnpus) {
+        List<Vnpu> vnpus,
+        @Nullable Resets resets) {
 
     /** The message of a plugin that was told to stop, as at every upgrade. */
     public static final String SHUT_DOWN = "the plugin has stopped";
@@ -46,20 +48,43 @@ public record NodeReport(
         public static final Summary NONE = new Summary("", 0, 0, 0, 0, 0, 0);
     }
 
+    public NodeReport(
+            Phase phase,
+            @Nullable String message,
+            @Nullable String pluginPod,
+            @Nullable String driverVersion,
+            Summary summary,
+            List<Chip> chips,
+            List<PreparedDevice> prepared,
+            List<Vnpu> vnpus) {
+        this(phase, message, pluginPod, driverVersion, summary, chips, prepared, vnpus, null);
+    }
+
     public static NodeReport unavailable(String message, String pluginPod) {
         return new NodeReport(
                 Phase.UNAVAILABLE, message, pluginPod, null, Summary.NONE, List.of(), List.of(), List.of());
     }
 
     public NodeReport stopped(String why) {
-        return new NodeReport(Phase.STOPPED, why, pluginPod, driverVersion, summary, chips, prepared, vnpus);
+        return new NodeReport(Phase.STOPPED, why, pluginPod, driverVersion, summary, chips, prepared, vnpus, resets);
     }
 
     public NodeReport withPluginPod(@Nullable String pod) {
-        return new NodeReport(phase, message, pod, driverVersion, summary, chips, prepared, vnpus);
+        return new NodeReport(phase, message, pod, driverVersion, summary, chips, prepared, vnpus, resets);
     }
 
     public NodeReport withPrepared(List<PreparedDevice> devices) {
-        return new NodeReport(phase, message, pluginPod, driverVersion, summary, chips, devices, vnpus);
+        return new NodeReport(phase, message, pluginPod, driverVersion, summary, chips, devices, vnpus, resets);
+    }
+
+    public NodeReport withResets(Resets status) {
+        return new NodeReport(phase, message, pluginPod, driverVersion, summary, chips, prepared, vnpus, status);
+    }
+
+    public boolean isResetting(int chip) {
+        return resets != null
+                && resets.underWay()
+                        .filter(reset -> reset.chips().contains(chip))
+                        .isPresent();
     }
 }

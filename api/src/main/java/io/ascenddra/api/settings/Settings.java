@@ -81,10 +81,17 @@ public record Settings(
         }
     }
 
-    public record Health(boolean evict, int recoverySeconds, int hangSeconds, List<String> ignoredCodes) {
+    public record Health(
+            boolean evict,
+            int recoverySeconds,
+            int hangSeconds,
+            List<String> ignoredCodes,
+            boolean autoReset,
+            int autoResetsPerDay) {
         public Health {
             Checks.between("recoverySeconds", recoverySeconds, 0, 86_400);
             Checks.between("hangSeconds", hangSeconds, 1, 3600);
+            Checks.between("autoResetsPerDay", autoResetsPerDay, 1, 24);
             for (String code : ignoredCodes) {
                 if (!code.matches("(0[xX])?\\p{XDigit}{8}")) {
                     throw new RefusedException(
