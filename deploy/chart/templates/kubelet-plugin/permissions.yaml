@@ -6,7 +6,7 @@ metadata:
   name: ascend-dra-kubelet-plugin
   labels: {{- include "ascend-dra.labels" . | nindent 4 }}
 rules:
-  # The plugin lists claims only to rebuild a damaged ledger entry, of which it may know only the UID.
+  # The plugin lists claims before a reset, and to rebuild a damaged ledger entry, of which it may know only the UID.
   - {apiGroups: [resource.k8s.io], resources: [resourceclaims], verbs: [get, list]}
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
   # The plugin lists its node's pods to find those that hold chips from another device plugin.

@@ -25,6 +25,7 @@ import io.ascenddra.plugin.recovery.StateDirMove;
 import io.ascenddra.plugin.report.NodePoller;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
+import io.ascenddra.plugin.reset.ResetLog;
 import io.ascenddra.plugin.shares.Shims;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.Config;
@@ -34,6 +35,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -138,7 +140,9 @@ public final class Main extends Daemon {
             return 0;
         } catch (RuntimeException | LinkageError e) {
             // DCMI lists the chips once in a process, so only a restart can find them.
-            standBy(e instanceof RefusedException ? requireNonNull(e.getMessage()) : "cannot start: " + e, reporter);
+            String why = e instanceof RefusedException ? requireNonNull(e.getMessage()) : "cannot start: " + e;
+            boolean booting = ResetLog.mayBeBooting(Path.of(settings.stateDir()), Instant.now());
+            standBy(booting ? "waiting for chips to boot after a reset (%s)".formatted(why) : why, reporter);
             throw e;
         }
     }

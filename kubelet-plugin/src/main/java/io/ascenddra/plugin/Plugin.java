@@ -26,6 +26,9 @@ import io.ascenddra.plugin.report.NodePoller;
 import io.ascenddra.plugin.report.NodeStatusBuilder;
 import io.ascenddra.plugin.report.NpuNodeWriter;
 import io.ascenddra.plugin.report.Reporter;
+import io.ascenddra.plugin.reset.IdleCheck;
+import io.ascenddra.plugin.reset.ResetLog;
+import io.ascenddra.plugin.reset.ResetReconciler;
 import io.ascenddra.plugin.shares.Shims;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
@@ -35,6 +38,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -75,6 +79,8 @@ record Plugin(
         };
         ControlLoop pollLoop = loops.create("poll");
         Monitor monitor = new Monitor(hardware, ledger, healthSettings, onChange, pollLoop::reportProgress);
+        ResetLog resetLog = ResetLog.open(Path.of(settings.stateDir()));
+        monitor.ignoreWhileResetting(resetLog::isResetting);
         monitor.listen();
         monitor.poll();
         EventRecorder events = new EventRecorder(client);
@@ -91,31 +97,67 @@ record Plugin(
         // progress.
         Preparer preparer =
                 new Preparer(hardware, ledger, settings, nativeDir.resolve(Shims.LIBRARY), claimsLoop::reportProgress);
-
+        preparer.refuseWhileResetting(resetLog::isResetting);
+        ResetReconciler resets = new ResetReconciler(
+                resetLog,
+                new IdleCheck(node, hardware, preparer, claimSource, nodePoller::stopReason),
+                new ResetReconciler.NodeHooks(
+                        nodePoller::watchedNode, healthSettings, monitor::chips, onChange, events::send),
+                InstantSource.system());
         ClaimReconciler reconciler =
                 new ClaimReconciler(ledger, preparer, claimSource, onChange, claimsLoop::reportProgress);
-        NodeStatusBuilder statusBuilder =
-                new NodeStatusBuilder(hardware, monitor, ledger, preparer, nodePoller::withholds, pod);
+        IntPredicate withheld = chip -> nodePoller.withholds(chip) || resetLog.isResetting(chip);
+        NodeStatusBuilder statusBuilder = new NodeStatusBuilder(hardware, monitor, ledger, preparer, withheld, pod);
         HealthService health = new HealthService(ledger, monitor);
+        ClaimReader reader = new ClaimReader(claimSource, new AllocationResolver(node, monitor::chips, settings));
+        Supplier<NodeReport> status = () -> resets.addStatusTo(statusBuilder.build());
+        Services services = new Services(reader, preparer, reconciler, health, status, onChange, events);
+        serve(services, nodePoller, writer, reporter, healthServer);
+
+        pollLoop.start(Monitor.PERIOD, monitor::poll);
+        claimsLoop.start(ClaimReconciler.PERIOD, () -> reconciler.reconcile(InstantSource.system()));
+        healthLoop.start(HealthService.HEARTBEAT, health::send);
+        loops.create("reset").start(resets::reconcile);
+        metering.start(loops::create);
+        telemetry.start(healthServer, loops::create);
+    }
+
+    private record Services(
+            ClaimReader reader,
+            Preparer preparer,
+            ClaimReconciler reconciler,
+            HealthService health,
+            Supplier<NodeReport> status,
+            Runnable onChange,
+            EventRecorder events) {}
+
+    /** Starts to answer the kubelet and to report the node. */
+    private void serve(
+            Services services,
+            NodePoller nodePoller,
+            NpuNodeWriter writer,
+            Reporter reporter,
+            HealthServer healthServer)
+            throws IOException {
         StorageCheck storage = new StorageCheck(settings);
         storage.check();
         DraService dra = new DraService(
-                new ClaimReader(claimSource, new AllocationResolver(node, monitor::chips, settings)),
-                preparer,
+                services.reader(),
+                services.preparer(),
                 new DraService.NodeHooks(
                         nodePoller::awaitStopReason,
                         storage::onWriteFailure,
-                        () -> AFTER_RESPONSE.execute(onChange),
-                        events::send));
+                        () -> AFTER_RESPONSE.execute(services.onChange()),
+                        services.events()::send));
 
-        sockets.serve(dra, health, () -> {
+        sockets.serve(dra, services.health(), () -> {
             writer.invalidateCache();
             reporter.refresh();
-            reconciler.requestAudit();
+            services.reconciler().requestAudit();
         });
         report(
                 reporter,
-                statusBuilder,
+                services.status(),
                 nodePoller,
                 healthServer,
                 () -> sockets.isRegistered() ? storage.stopReason() : Optional.of(KubeletSockets.NOT_REGISTERED));
@@ -124,19 +166,13 @@ record Plugin(
             sockets.close();
         }));
         LOG.info("serving {} chips, driver {}", hardware.chips().size(), hardware.driverVersion());
-
-        loops.create("storage").start(StorageCheck.PERIOD, storage::check);
-        pollLoop.start(Monitor.PERIOD, monitor::poll);
-        claimsLoop.start(ClaimReconciler.PERIOD, () -> reconciler.reconcile(InstantSource.system()));
-        healthLoop.start(HealthService.HEARTBEAT, health::send);
-        metering.start(loops::create);
-        telemetry.start(healthServer, loops::create);
+        new ControlLoops(healthSettings).create("storage").start(StorageCheck.PERIOD, storage::check);
     }
 
     /** An obstacle keeps the pod from becoming ready, which stops a rollout. Another plugin's presence does not. */
     private static void report(
             Reporter reporter,
-            NodeStatusBuilder statusBuilder,
+            Supplier<NodeReport> status,
             NodePoller nodePoller,
             HealthServer healthServer,
             Supplier<Optional<String>> obstacle) {
@@ -146,7 +182,7 @@ record Plugin(
             }
         });
         reporter.setSource(() -> {
-            NodeReport report = statusBuilder.build();
+            NodeReport report = status.get();
             return obstacle.get().map(report::stopped).orElse(report);
         });
     }

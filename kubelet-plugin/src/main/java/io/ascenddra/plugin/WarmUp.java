@@ -22,7 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Prepares a fake claim in a temporary folder during the image build, so that the JVM's class cache includes the classes
@@ -74,7 +74,7 @@ record WarmUp(KubernetesClient client, String node, Hardware hardware, Path shim
     }
 
     @Override
-    public List<ResourceClaim> claims(Set<String> uids) {
+    public List<ResourceClaim> claims(Predicate<ResourceClaim> filter) {
         return List.of();
     }
 }

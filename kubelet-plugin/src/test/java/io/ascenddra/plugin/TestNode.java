@@ -50,6 +50,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -163,6 +164,10 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         return reconciler;
     }
 
+    public Preparer preparer() {
+        return preparer;
+    }
+
     public Monitor monitor() {
         return monitor;
     }
@@ -260,8 +265,8 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     }
 
     @Override
-    public List<ResourceClaim> claims(Set<String> uids) {
-        return uids.stream().flatMap(uid -> Stream.ofNullable(claims.get(uid))).toList();
+    public List<ResourceClaim> claims(Predicate<ResourceClaim> filter) {
+        return claims.values().stream().filter(filter).toList();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.ascenddra.api.claim;
 
 import io.ascenddra.api.Driver;
+import io.ascenddra.api.device.DeviceName;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NodeSelector;
 import io.fabric8.kubernetes.api.model.OwnerReference;
@@ -8,6 +9,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
@@ -56,6 +58,14 @@ public final class Claims {
         return claim.getStatus().getAllocation().getDevices().getResults().stream()
                 .filter(result -> Driver.NAME.equals(result.getDriver()))
                 .toList();
+    }
+
+    /** Whether the claim has a device of one of these chips, also for admin access. */
+    public static boolean usesChips(ResourceClaim claim, String node, Collection<Integer> chips) {
+        return node(claim).equals(Optional.of(node))
+                && results(claim).stream()
+                        .flatMap(result -> DeviceName.parse(result.getDevice()).stream())
+                        .anyMatch(device -> chips.contains(device.chip()));
     }
 
     /** Whether the status of an allocated claim describes this driver's devices. */

@@ -7,7 +7,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Predicate;
 
 /** Reads from the API server, because a cache could lack an allocation that the kubelet has already seen. */
 public record ApiClaimSource(KubernetesClient client) implements ClaimSource {
@@ -28,10 +28,10 @@ public record ApiClaimSource(KubernetesClient client) implements ClaimSource {
     }
 
     @Override
-    public List<ResourceClaim> claims(Set<String> uids) {
+    public List<ResourceClaim> claims(Predicate<ResourceClaim> filter) {
         List<ResourceClaim> found = new ArrayList<>();
         Pages.forEach(client.resources(ResourceClaim.class).inAnyNamespace(), PAGE, claim -> {
-            if (uids.contains(claim.getMetadata().getUid())) {
+            if (filter.test(claim)) {
                 found.add(claim);
             }
         });

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Reads claims and pods. The kubelet's requests contain only a claim's name and UID. */
@@ -15,8 +16,13 @@ public interface ClaimSource {
 
     Optional<Pod> pod(String namespace, String name);
 
-    /** The claims with these UIDs that still exist. Lists every claim in the cluster. */
-    List<ResourceClaim> claims(Set<String> uids);
+    /** Lists every claim in the cluster. */
+    List<ResourceClaim> claims(Predicate<ResourceClaim> filter);
+
+    /** The claims with these UIDs that still exist. */
+    default List<ResourceClaim> claims(Set<String> uids) {
+        return claims(claim -> uids.contains(claim.getMetadata().getUid()));
+    }
 
     /** The pods for which an allocated claim is reserved. Each is read when the stream reaches it. */
     default Stream<Pod> podsOf(ResourceClaim claim) {

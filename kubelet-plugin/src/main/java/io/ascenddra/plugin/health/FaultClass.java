@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Huawei's class of a fault code. The alarm level alone is not enough, because some harmless faults are major. */
-enum FaultClass {
+public enum FaultClass {
     HARMLESS(FaultImpact.NONE, "no effect on work"),
     DEGRADED(FaultImpact.NONE, "degraded"),
     NO_NEW_WORK(FaultImpact.NO_NEW_WORK, "it should take no new work"),
@@ -34,6 +34,10 @@ enum FaultClass {
     /** An unlisted code is {@code ISOLATE} if its alarm is major or critical, and otherwise harmless. */
     static FaultClass of(int code, boolean severe) {
         return LISTED.getOrDefault(code, severe ? ISOLATE : HARMLESS);
+    }
+
+    public static boolean needsReset(int code) {
+        return LISTED.get(code) == RESET_WHEN_IDLE || LISTED.get(code) == RESET_NOW;
     }
 
     String describe(int code) {

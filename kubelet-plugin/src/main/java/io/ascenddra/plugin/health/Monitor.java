@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -39,6 +40,7 @@ public final class Monitor {
     private final Map<Integer, ChipHealth> healthByChip;
     private final Map<Integer, List<Vnpu>> vnpus = new ConcurrentHashMap<>();
     private List<?> lastNotified = List.of();
+    private volatile IntPredicate isResetting = chip -> false;
 
     /** {@code onProgress} runs after each chip of a poll. */
     public Monitor(
@@ -54,11 +56,17 @@ public final class Monitor {
         healthByChip = hardware.chips().stream().collect(toMap(Chip::index, chip -> new ChipHealth(settings)));
     }
 
+    /** A chip keeps the health that it had before a reset until it has booted. */
+    public void ignoreWhileResetting(IntPredicate chips) {
+        isResetting = chips;
+    }
+
     /** Subscribes to fault events. Polling misses a fault that clears at once, and is delayed by slow HDK calls. */
     public void listen() {
         try {
             hardware.hdk().onFault(fault -> {
                 Optional.ofNullable(healthByChip.get(fault.chip()))
+                        .filter(health -> !isResetting.test(fault.chip()))
                         .ifPresent(health -> health.recordEvent(fault, Instant.now()));
                 notifyIfChanged();
             });
@@ -73,6 +81,7 @@ public final class Monitor {
             // Retries once, so that a single failed call does not withhold a chip.
             pollChip(chip, health)
                     .flatMap(failure -> pollChip(chip, health))
+                    .filter(failure -> !isResetting.test(chip.index()))
                     .ifPresent(failure -> health.recordPollFailure(failure, Instant.now()));
             onProgress.run();
         }
@@ -93,6 +102,9 @@ public final class Monitor {
 
     /** Returns the failure's message, or empty on success. */
     private Optional<String> pollChip(Chip chip, ChipHealth health) {
+        if (isResetting.test(chip.index())) {
+            return Optional.empty();
+        }
         try {
             Hdk.Health level = hardware.hdk().health(chip.index());
             List<Integer> codes = codes(chip, level);
@@ -100,6 +112,10 @@ public final class Monitor {
             // without a code.
             if (level.isSevere()) {
                 level = Collections.min(List.of(level, hardware.hdk().health(chip.index())));
+            }
+            // These calls may have waited behind the reset.
+            if (isResetting.test(chip.index())) {
+                return Optional.empty();
             }
             health.recordPoll(level, codes, Instant.now());
             vnpus.put(chip.index(), listVnpus(chip));

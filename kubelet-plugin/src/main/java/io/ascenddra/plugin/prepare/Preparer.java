@@ -11,6 +11,7 @@ import io.ascenddra.plugin.cdi.SpecDirectory;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.host.SelinuxLabels;
 import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.shares.ShareFiles;
 import io.ascenddra.plugin.shares.Slots;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,6 +44,7 @@ public final class Preparer {
     private final SpecDirectory specDirectory;
     private final Runnable onProgress;
     private final Map<String, String> failedReleases = new ConcurrentHashMap<>();
+    private volatile IntPredicate isResetting = chip -> false;
 
     /** {@code onProgress} runs each time the preparer starts work on a claim. */
     public Preparer(Hardware hardware, Ledger ledger, Settings settings, Path shim, Runnable onProgress)
@@ -59,6 +62,18 @@ public final class Preparer {
         specDirectory = new SpecDirectory(Path.of(settings.cdiDir()));
     }
 
+    public void refuseWhileResetting(IntPredicate chips) {
+        isResetting = chips;
+    }
+
+    /** The entries whose devices a container may have. It waits for a prepare that is under way. */
+    public synchronized List<Entry> entriesInUse() {
+        return ledger.entries().stream()
+                .filter(entry ->
+                        entry.prepareCount() > 0 || ledger.unrecovered().containsKey(entry.uid()))
+                .toList();
+    }
+
     public Optional<Entry> find(String uid) {
         return ledger.find(uid);
     }
@@ -72,6 +87,7 @@ public final class Preparer {
      */
     public synchronized Entry prepare(Entry wanted, boolean unprivilegedAdminAccess, Optional<Entry> beforeRead)
             throws IOException {
+        refuseIfResetting(wanted);
         Entry known = ledger.find(wanted.uid()).orElse(null);
         if (known != null && known.allocation().equals(wanted.allocation())) {
             return apply(known);
@@ -113,7 +129,16 @@ public final class Preparer {
     public synchronized Optional<Entry> prepareAgain(Entry checked) throws IOException {
         Optional<Entry> known =
                 ledger.find(checked.uid()).filter(entry -> entry.allocation().equals(checked.allocation()));
+        known.ifPresent(this::refuseIfResetting);
         return known.isEmpty() ? known : Optional.of(apply(known.get()));
+    }
+
+    private void refuseIfResetting(Entry entry) {
+        for (Grant grant : entry.grants()) {
+            if (isResetting.test(grant.chip())) {
+                throw new RefusedException("chip %d is being reset; the kubelet will retry".formatted(grant.chip()));
+            }
+        }
     }
 
     private static void refuseIfUnrecovered(Optional<String> reason) {

@@ -13,6 +13,7 @@ import io.ascenddra.plugin.cdi.StoredSpec;
 import io.ascenddra.plugin.host.AtomicFiles;
 import io.ascenddra.plugin.host.HostRoot;
 import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.reset.ResetLog;
 import io.ascenddra.plugin.shares.ShareFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -63,6 +64,7 @@ public record StateDirMove(HostRoot nodeRoot, Settings settings) {
                 refuseWhileSharesRun(old);
                 copy(source.resolve("ledger"), stateDir.resolve("ledger"), "*.json");
                 copy(source, stateDir, "meter*");
+                copy(source, stateDir, ResetLog.FILE);
             }
             LOG.info(
                     "copied the ledger and the meter from {} to {}; the old folder can be deleted",

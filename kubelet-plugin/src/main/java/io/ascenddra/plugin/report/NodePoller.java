@@ -100,6 +100,11 @@ public final class NodePoller {
                 .findFirst();
     }
 
+    /** Empty until the Node is watched. */
+    public Optional<Node> watchedNode() {
+        return Optional.ofNullable(watched);
+    }
+
     public boolean hasRead() {
         return hasRead;
     }

@@ -20,14 +20,14 @@ import org.mockito.invocation.InvocationOnMock;
  * Simulates {@code kill -9} at a chosen step: no later step has any effect. A step is an HDK call or a change to a
  * file. An interrupted write leaves half of its bytes.
  */
-final class KillSwitch {
+public final class KillSwitch {
     private static final Pattern CHANGES = Pattern.compile("write|move|delete.*|create.*|set.*");
 
     private int stepsLeft = Integer.MAX_VALUE;
 
     private static final class Killed extends Error {}
 
-    Hdk wrap(Hdk hdk) {
+    public Hdk wrap(Hdk hdk) {
         return (Hdk) Proxy.newProxyInstance(
                 Hdk.class.getClassLoader(),
                 new Class<?>[] {Hdk.class},
@@ -35,7 +35,7 @@ final class KillSwitch {
     }
 
     /** Returns whether the work was killed. It completes if it has at most {@code steps} steps. */
-    boolean killAfter(int steps, Runnable work) {
+    public boolean killAfter(int steps, Runnable work) {
         stepsLeft = steps;
         MockedStatic<Files> files = Mockito.mockStatic(
                 Files.class, Mockito.withSettings().stubOnly().defaultAnswer(this::file));

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.joining;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -22,6 +23,7 @@ final class DcmiHdk implements Hdk {
     private static final int SEPARATE_DIES = 1;
     private static final int VM_MODE = 1;
     private static final int SMP_MODE = 1;
+    private static final Duration RESET_ALLOWANCE = Duration.ofMinutes(5);
 
     private final DcmiThread thread = new DcmiThread();
     private final long library;
@@ -144,7 +146,10 @@ final class DcmiHdk implements Hdk {
     public void reset(int chip) {
         Address at = addresses.of(chip);
         // A Duo card accepts a reset only through its first chip, and on any card it takes down both.
-        thread.run(() -> Dcmi.reset(library, at.card(), at.isV2() ? at.device() : 0));
+        thread.call(RESET_ALLOWANCE, () -> {
+            Dcmi.reset(library, at.card(), at.isV2() ? at.device() : 0);
+            return true;
+        });
     }
 
     @Override

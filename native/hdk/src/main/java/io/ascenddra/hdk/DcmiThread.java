@@ -25,8 +25,14 @@ final class DcmiThread {
 
     /** Not interruptible, because a caller that returned early would not know the hardware's state. */
     <T> T call(Supplier<T> work) {
+        return call(Duration.ZERO, work);
+    }
+
+    /** For a call that is slow by nature. Only its time beyond the allowance counts in {@link #timeInCall}. */
+    <T> T call(Duration allowance, Supplier<T> work) {
         try {
-            return CompletableFuture.supplyAsync(() -> timed(work), executor).join();
+            return CompletableFuture.supplyAsync(() -> timed(allowance, work), executor)
+                    .join();
         } catch (CompletionException e) {
             // Wrapped, an Error would be retried like any failed call instead of ending the process.
             if (e.getCause() instanceof Error error) {
@@ -39,12 +45,13 @@ final class DcmiThread {
     static Duration timeInCall() {
         return CALL_STARTS.values().stream()
                 .map(start -> Duration.ofNanos(System.nanoTime() - start))
+                .filter(time -> !time.isNegative())
                 .max(Comparator.naturalOrder())
                 .orElse(Duration.ZERO);
     }
 
-    private static <T> T timed(Supplier<T> work) {
-        CALL_STARTS.put(Thread.currentThread(), System.nanoTime());
+    private static <T> T timed(Duration allowance, Supplier<T> work) {
+        CALL_STARTS.put(Thread.currentThread(), System.nanoTime() + allowance.toNanos());
         try {
             return work.get();
         } finally {

@@ -21,7 +21,10 @@ public interface Hdk {
         return new DcmiHdk(jniLibrary, libdcmi);
     }
 
-    /** How long the current DCMI call has been running, including those of {@link #open}. Zero if there is none. */
+    /**
+     * How long the current DCMI call has been running, including those of {@link #open}. Zero if there is none. The first
+     * 5 minutes of a {@link #reset} do not count.
+     */
     static Duration timeInCall() {
         return DcmiThread.timeInCall();
     }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,6 +42,24 @@ class ResetTest {
         assertThatThrownBy(() -> hdk.reset(chip)).hasMessageContaining("busy");
         host.run("mode --boot-ms 0");
         assertThat(hdk.chips()).allMatch(hdk::hasBooted);
+    }
+
+    @Test
+    void aSlowResetDoesNotCountAsAHungCall() throws InterruptedException {
+        SimulatedHost host = SimulatedHost.install(root, "1x910B4");
+        host.run("delay --call dcmi_set_device_reset --ms 1500 --after-effect");
+        Hdk hdk = host.open();
+        Thread reset = new Thread(() -> hdk.reset(0));
+        reset.start();
+        Duration longest = Duration.ZERO;
+
+        while (reset.isAlive()) {
+            longest = Collections.max(List.of(longest, Hdk.timeInCall()));
+            reset.join(10);
+        }
+
+        assertThat(host.run("status")).containsPattern("\"resets\": ?1");
+        assertThat(longest).isZero();
     }
 
     @Test

@@ -1,0 +1,130 @@
+package io.ascenddra.plugin.reset;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.Reset.Phase;
+import io.ascenddra.plugin.TestClaim;
+import io.ascenddra.plugin.recovery.KillSwitch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ResetCrashTest {
+    private static final String FORMAT_1 = """
+            {"version":1,"resets":[{"id":"a","chip":0,"chips":[0],"automatic":false,"phase":"Preparing","since":"2026-01-01T00:00:00Z"}]}
+            """;
+
+    private final KillSwitch killSwitch = new KillSwitch();
+
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aResetThatIsKilledAtAnyStepEndsTruthfullyAndRunsAtMostOnce(boolean bootsAtOnce) throws IOException {
+        try (ResettableNode node = new ResettableNode(folder, "4x310P3-duo", killSwitch::wrap)) {
+            node.plugin.prepare(TestClaim.of("bystander", "card-0"));
+            Set<String> outcomes = new HashSet<>();
+            boolean killed = true;
+            for (int step = 0; killed; step++) {
+                node.host.run("mode --boot-ms " + (bootsAtOnce ? 0 : 3600000));
+                if (!node.host.run("status").contains("template")) {
+                    node.host.run("create-vnpu --chip 2 --template vir01");
+                }
+                int before = node.resetCounts().get(2);
+                String id = node.status().token();
+                node.request(3, 2, 3);
+
+                killed = killSwitch.killAfter(step, node::settle);
+                node.restart();
+
+                if (!bootsAtOnce && node.resetCounts().get(2) > before) {
+                    assertThat(node.plugin.tryPrepare(TestClaim.of("late", "card-2")))
+                            .contains("being reset");
+                    assertThat(node.report().chips()).extracting(Chip::fault).containsOnlyNulls();
+                    node.plugin.deleteClaim("late");
+                }
+                node.settle();
+                node.boot();
+                String outcome = node.status().recent().stream()
+                        .filter(reset -> reset.id().equals(id))
+                        .map(reset -> reset.phase().name())
+                        .findFirst()
+                        .orElse("LOST");
+                outcomes.add(outcome + " after " + (node.resetCounts().get(2) - before));
+                assertThat(node.status().underWay()).isEmpty();
+                assertThat(node.resetCounts()).startsWith(0, 0);
+                assertThat(node.plugin.ledger.entries()).hasSize(1);
+            }
+            Set<String> expected = new HashSet<>(Set.of("LOST after 0", "FAILED after 0", "SUCCEEDED after 1"));
+            if (bootsAtOnce) {
+                expected.add("FAILED after 1");
+            }
+            assertThat(outcomes).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void aProcessThatStartsWhileChipsBootLeavesTheResetToTheNext() throws IOException {
+        try (ResettableNode node = new ResettableNode(folder, "2x310P3")) {
+            node.request(1, 1);
+            node.settle();
+            assertThat(ResetLog.mayBeBooting(node.plugin.state, node.now)).isTrue();
+
+            node.plugin.discover();
+            node.restart();
+            node.settle();
+            assertThat(node.last().phase()).isEqualTo(Phase.BOOTING);
+            node.host.run("mode --boot-ms 0");
+            assertThat(node.plugin.hardware.hasLateChip()).isTrue();
+            node.plugin.discover();
+            node.restart();
+            node.settle();
+
+            assertThat(node.last().phase()).isEqualTo(Phase.SUCCEEDED);
+            assertThat(node.resetCounts()).containsExactly(0, 1);
+            assertThat(ResetLog.mayBeBooting(node.plugin.state, node.now)).isFalse();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"9, SUCCEEDED, 1", "11, REFUSED, 0"})
+    void aStoredIntentIsCarriedOutUnlessItIsOld(int minutes, Phase outcome, int resets) throws IOException {
+        try (ResettableNode node = new ResettableNode(folder, "1x910B4")) {
+            Files.writeString(node.plugin.state.resolve(ResetLog.FILE), FORMAT_1);
+            node.now = node.now.plus(Duration.ofMinutes(minutes));
+            node.restart();
+            node.boot();
+
+            assertThat(node.last().phase()).isEqualTo(outcome);
+            assertThat(node.resetCounts()).containsExactly(resets);
+        }
+    }
+
+    @Test
+    void aFileThatCannotBeUnderstoodIsSetAside() throws IOException {
+        for (String content : List.of(
+                "",
+                "null",
+                "{}",
+                FORMAT_1.substring(0, 40),
+                FORMAT_1.replace(":1,", ":2,"),
+                FORMAT_1.replace("2026-01", "soon"),
+                FORMAT_1.replace("[0]", "null"))) {
+            Files.writeString(folder.resolve(ResetLog.FILE), content);
+
+            assertThat(ResetLog.open(folder).resets()).as(content).isEmpty();
+            assertThat(folder.resolve("resets.json.damaged")).hasContent(content);
+        }
+    }
+}
