@@ -18,7 +18,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: ascend-d
 subjects:
   - {kind: ServiceAccount, name: ascend-dra-controller, namespace: {{ .Release.Namespace | quote }}}
 ---
-# RBAC cannot limit a patch to one taint and three labels.
+# RBAC cannot limit a patch to one taint and four labels.
 {{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-own-taint") }}
 spec:
   matchConstraints:
@@ -33,9 +33,10 @@ spec:
   validations:
     - expression: >-
         variables.labels.all(labels, labels.all(key, variables.labels[0][?key] == variables.labels[1][?key]
-          || key in ["npu.ascend-dra.io/model", "npu.ascend-dra.io/chip-count", "npu.ascend-dra.io/driver-version"]))
+          || key in ["npu.ascend-dra.io/model", "npu.ascend-dra.io/chip-count", "npu.ascend-dra.io/driver-version",
+            "npu.ascend-dra.io/super-pod"]))
       reason: Forbidden
-      message: the controller may change only the labels model, chip-count and driver-version under npu.ascend-dra.io/
+      message: the controller may change only the labels model, chip-count, driver-version and super-pod under npu.ascend-dra.io/
     - expression: >-
         ["annotations", "finalizers", "ownerReferences"].all(field,
           dyn(object.metadata)[?field] == dyn(oldObject.metadata)[?field])

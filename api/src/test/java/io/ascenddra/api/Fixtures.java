@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ascenddra.api.catalog.Template;
 import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.SuperPod;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -12,6 +13,8 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Settings and chips for the tests of every module. */
 public final class Fixtures {
@@ -68,6 +71,20 @@ public final class Fixtures {
                         null,
                         null,
                         null))
+                .toList();
+    }
+
+    /** The same chips in a super-pod. As on an A3, an SDID has the server's index from bit 22. */
+    public static List<Chip> inSuperPod(List<Chip> chips, long id, int serverIndex) {
+        JsonMapper json = JsonMapper.shared();
+        return chips.stream()
+                .map(chip -> json.treeToValue(
+                        json.<ObjectNode>valueToTree(chip)
+                                .set(
+                                        "superPod",
+                                        json.valueToTree(new SuperPod(
+                                                id, serverIndex, ((long) serverIndex << 22) + chip.index()))),
+                        Chip.class))
                 .toList();
     }
 

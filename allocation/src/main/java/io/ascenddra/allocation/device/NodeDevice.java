@@ -129,6 +129,7 @@ public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion)
         if (hardware.numaNode() >= 0) {
             attributes.put(Attribute.STANDARD_NUMA_NODE, (long) hardware.numaNode());
         }
+        Optional.ofNullable(hardware.superPod()).ifPresent(place -> attributes.putAll(place.attributes()));
         template().ifPresent(template -> {
             attributes.put(Attribute.TEMPLATE, template.name());
             attributes.put(Attribute.AI_CPU_LEVEL, template.aiCpuLevel().toString());

@@ -1,11 +1,14 @@
 package io.ascenddra.allocation.match;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.ascenddra.allocation.device.NodeDevice;
 import io.ascenddra.allocation.selector.SelectorInput;
 import io.ascenddra.api.device.Attribute;
 import io.ascenddra.api.device.Capacity;
+import io.ascenddra.api.node.SuperPod;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +28,10 @@ public enum DeviceKnowledge {
     boolean knowsAttribute(String name) {
         return switch (this) {
             case EXACT -> true;
-            case NODE_KIND -> !name.equals(Attribute.UUID) && !name.equals(Attribute.PCI_BUS_ID);
+            case NODE_KIND ->
+                !name.equals(Attribute.UUID)
+                        && !name.equals(Attribute.PCI_BUS_ID)
+                        && !SuperPod.ATTRIBUTES.contains(name);
             case CATALOG ->
                 Set.of(Attribute.TYPE, Attribute.MODEL, Attribute.TEMPLATE, Attribute.AI_CPU_LEVEL)
                         .contains(name);
@@ -41,7 +47,7 @@ public enum DeviceKnowledge {
         return this == EXACT || this == NODE_KIND;
     }
 
-    /** One input, or one for each combination where the chip may or may not have a PCIe root and a NUMA node. */
+    /** One input, or one for each combination where the chip may or may not have a PCIe root, a NUMA node and a super-pod. */
     List<SelectorInput> inputs(NodeDevice device) {
         Map<String, Object> attributes = device.attributes();
         attributes.replaceAll((name, value) -> knowsAttribute(name) ? value : SelectorInput.UNKNOWN);
@@ -52,9 +58,11 @@ public enum DeviceKnowledge {
         if (isOfRealChip()) {
             return List.of(new SelectorInput(attributes, capacities, divisible));
         }
-        Set<String> optional = Set.of(Attribute.PCIE_ROOT, Attribute.STANDARD_NUMA_NODE);
-        optional.forEach(name -> attributes.put(name, SelectorInput.UNKNOWN));
+        Set<Set<String>> optional =
+                Set.of(Set.of(Attribute.PCIE_ROOT), Set.of(Attribute.STANDARD_NUMA_NODE), SuperPod.ATTRIBUTES);
+        optional.forEach(group -> group.forEach(name -> attributes.put(name, SelectorInput.UNKNOWN)));
         return Sets.powerSet(optional).stream()
+                .map(absent -> absent.stream().flatMap(Set::stream).collect(toSet()))
                 .map(absent -> new SelectorInput(
                         Maps.filterKeys(attributes, name -> !absent.contains(name)), capacities, divisible))
                 .toList();

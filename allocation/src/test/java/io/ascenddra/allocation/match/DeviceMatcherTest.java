@@ -13,6 +13,7 @@ import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.allocation.selector.Match;
 import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
 import java.util.List;
 import java.util.Map;
@@ -27,13 +28,17 @@ class DeviceMatcherTest {
     private static final DeviceMatcher MATCHER = new DeviceMatcher();
 
     private static NodeDevice card(String driverVersion) {
+        return card(driverVersion, Fixtures.chips(1, "910B4"));
+    }
+
+    private static NodeDevice card(String driverVersion, List<Chip> chips) {
         NodeReport report = new NodeReport(
                 NodeReport.Phase.SERVING,
                 null,
                 null,
                 driverVersion,
                 NodeReport.Summary.NONE,
-                Fixtures.chips(1, "910B4"),
+                chips,
                 List.of(),
                 List.of());
         NodeState node = NodeState.of(
@@ -118,6 +123,8 @@ class DeviceMatcherTest {
             A.index == 0 ? A.type == 'card' : false                    => card partition share
             !has(device.attributes['resource.kubernetes.io'].pcieRoot) => card partition share
             has(device.attributes['resource.kubernetes.io'].pcieRoot)  => card partition share
+            has(A.superPodId) && A.superPodId == 7                     => card partition share
+            !has(A.sdid)                                               => card partition share
             A.?model.orValue('') == '910B4'                            => card partition share
             A.exists(name, value, value == '910B4')                    => card partition share
             [A] != [{'type': 'card'}]                                  => card partition share
@@ -196,5 +203,17 @@ class DeviceMatcherTest {
                         .isIn(Match.YES, Match.TOO_COSTLY, Match.UNSUPPORTED);
             }
         }
+    }
+
+    @Test
+    void aPlaceInASuperPodIsKnownOfADeviceButNotOfOtherNodesOfItsKind() {
+        NodeDevice card = card("25.5.0", Fixtures.inSuperPod(Fixtures.chips(1, "A3"), 7, 3));
+
+        assertThat(select("A.superPodId == 7 && A.serverIndex == 3 && A.sdid == 12582912", card))
+                .isEqualTo(Match.YES);
+        assertThat(select("A.superPodId == 8", card)).isEqualTo(Match.NO);
+        assertThat(MATCHER.select(selector("A.superPodId == 8"), card, DeviceKnowledge.NODE_KIND, new CostBudget()))
+                .isEqualTo(Match.MAYBE);
+        assertThat(select("has(A.superPodId)", card("25.5.0"))).isEqualTo(Match.NO);
     }
 }

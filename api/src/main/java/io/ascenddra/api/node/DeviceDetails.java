@@ -11,9 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What a claim's status and its containers are told of a prepared device. */
 public final class DeviceDetails {
+    public static final String ADDRESS = "address";
+
     private DeviceDetails() {}
 
-    /** Each value is a String or an Integer. The names are those of the device's attributes, where it has them. */
+    /** Each value is a String or a Number. The names are those of the device's attributes, where it has them. */
     public static Map<String, Object> of(PreparedDevice prepared, Chip chip) {
         Map<String, Object> details = new TreeMap<>(Map.of(
                 Attribute.INDEX, chip.index(),
@@ -23,7 +25,8 @@ public final class DeviceDetails {
         BiConsumer<String, @Nullable Object> putIfSet = (name, value) -> Optional.ofNullable(value)
                 .ifPresent(set -> details.put(name, set instanceof Integer ? set : set.toString()));
         putIfSet.accept(Attribute.STANDARD_NUMA_NODE, chip.numaNode() < 0 ? null : chip.numaNode());
-        putIfSet.accept("address", chip.address());
+        Optional.ofNullable(chip.superPod()).ifPresent(place -> details.putAll(place.attributes()));
+        putIfSet.accept(ADDRESS, chip.address());
         putIfSet.accept("vnpuId", prepared.vnpuId());
         putIfSet.accept(Capacity.CORES, prepared.cores());
         putIfSet.accept(Capacity.MEMORY, prepared.memory());

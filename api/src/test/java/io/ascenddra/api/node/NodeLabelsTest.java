@@ -2,6 +2,7 @@ package io.ascenddra.api.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.api.Fixtures;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -41,14 +42,28 @@ class NodeLabelsTest {
         assertThat(NodeLabels.of(report("910B4", "1".repeat(62) + ".2"))).containsEntry(VERSION, "1".repeat(62));
     }
 
+    @Test
+    void aNodeIsLabelledWithItsSuperPodUnlessItsChipsDisagree() {
+        List<Chip> chips = Fixtures.inSuperPod(Fixtures.chips(2, "A3"), 7, 3);
+        Chip other = Fixtures.inSuperPod(chips, 8, 3).get(1);
+
+        assertThat(NodeLabels.of(report("A3", "25.5.0", chips))).containsEntry("npu.ascend-dra.io/super-pod", "7");
+        assertThat(NodeLabels.of(report("A3", "25.5.0", List.of(chips.get(0), other))))
+                .doesNotContainKey("npu.ascend-dra.io/super-pod");
+    }
+
     private static NodeReport report(String model, String version) {
+        return report(model, version, List.of());
+    }
+
+    private static NodeReport report(String model, String version, List<Chip> chips) {
         return new NodeReport(
                 NodeReport.Phase.SERVING,
                 null,
                 null,
                 version,
                 new NodeReport.Summary(model, 8, 7, 7, 0, 0, 0),
-                List.of(),
+                chips,
                 List.of(),
                 List.of());
     }

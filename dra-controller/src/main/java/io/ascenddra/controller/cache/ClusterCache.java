@@ -138,7 +138,7 @@ public final class ClusterCache {
                 nodeKinds().stream().map(node -> node.state().report().chips()));
     }
 
-    /** One of each group of nodes whose devices differ only in their UUIDs and bus addresses. */
+    /** One of each group of nodes whose devices differ only in their UUIDs, bus addresses and places in a super-pod. */
     private List<NodeDevices> nodeKinds() {
         return nodes.oneOfEachKind().stream()
                 .flatMap(name -> node(name).stream())

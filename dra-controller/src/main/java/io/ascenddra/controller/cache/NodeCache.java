@@ -48,7 +48,7 @@ final class NodeCache {
     private final String namespace;
     private final Map<String, NodeDevices> devices = new ConcurrentHashMap<>();
 
-    /** {@code hardware} is equal for nodes whose devices differ only in their UUIDs and bus addresses. */
+    /** {@code hardware} is equal for nodes whose devices differ only in their UUIDs, bus addresses and places in a super-pod. */
     private record Report(ObjectReference npuNode, NodeReport status, String hardware) {}
 
     /** Returns after the first lists. {@code namespace} is the driver's. */
@@ -174,6 +174,7 @@ final class NodeCache {
                         chip.linkGroup(),
                         chip.numaNode(),
                         chip.pcieRoot(),
+                        chip.superPod() != null,
                         settings.get().fixed(npuNode.getMetadata().getName(), chip.index())))
                 .toList();
         return new Report(

@@ -89,7 +89,7 @@ public record MetadataFiles(Path folder, List<Chip> chips) {
                         .forEach(chip -> DeviceDetails.of(entry.describe(item), chip)
                                 .forEach((name, value) -> attributes
                                         .putObject(name)
-                                        .putPOJO(value instanceof Integer ? "int" : "string", value)));
+                                        .putPOJO(value instanceof Number ? "int" : "string", value)));
             }
         }
         return document;

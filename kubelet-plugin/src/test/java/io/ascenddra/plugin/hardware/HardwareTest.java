@@ -14,6 +14,7 @@ import io.ascenddra.plugin.host.HostRoot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -177,5 +178,17 @@ class HardwareTest {
         Files.delete(root.resolve("dev/davinci0"));
         assertThat(Hardware.whyAbsent(host, Path.of(DriverFiles.DEFAULT_FOLDER)).orElseThrow())
                 .contains("no NPUs");
+    }
+
+    @Test
+    void eachDieOfASuperPodHasItsOwnSdid() {
+        SimulatedHost.install(root, "2xA3").run("super-pod --id 7 --size 384 --server-index 3");
+
+        assertThat(discover().chips())
+                .extracting(Chip::superPod)
+                .doesNotHaveDuplicates()
+                .hasSize(2)
+                .allSatisfy(place -> assertThat(List.of(place.id(), (long) place.serverIndex(), place.sdid() >> 22))
+                        .containsExactly(7L, 3L, 3L));
     }
 }

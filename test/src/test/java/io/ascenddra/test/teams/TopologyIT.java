@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Each example runs on a node where the first free devices would be the wrong ones. */
@@ -147,11 +148,7 @@ class TopologyIT {
     @Test
     void theTrainingJobTakesAllTheCardsOfTwoNodes(Cluster cluster, Namespace test) throws IOException {
         Placements pods = new Placements(test);
-        Job job = (Job) load(test, "two-nodes").get(2);
-        PodSpec onPaper = FakeNodes.pod("any", "").getSpec();
-        job.getSpec().getTemplate().getSpec().setNodeSelector(onPaper.getNodeSelector());
-        job.getSpec().getTemplate().getSpec().setTolerations(onPaper.getTolerations());
-        job.getSpec().getTemplate().getSpec().setTerminationGracePeriodSeconds(0L);
+        Job job = forFakeNodes(load(test, "two-nodes").get(2));
         try (FakeNodes nodes = FakeNodes.create(cluster, 2)) {
             cluster.client().resource(job).inNamespace(test.name()).create();
             List<String> workers = eventually().until(() -> test.podsIn("Pending"), found -> found.size() == 2);
@@ -161,5 +158,69 @@ class TopologyIT {
             test.kubectl("delete", "job", "training");
             pods.clear();
         }
+    }
+
+    /** The job gets a third worker, for which only the other super-pod, or the server outside both, has room. */
+    @Test
+    void aJobStaysInOneSuperPod(Cluster cluster, Namespace test) throws IOException {
+        Job job = forFakeNodes(load(test, "super-pod").get(1));
+        job.getSpec().setCompletions(3);
+        job.getSpec().setParallelism(3);
+        try (FakeNodes nodes = FakeNodes.create(cluster, 0)) {
+            nodes.growTo(5, TopologyIT::a3Server);
+            eventually()
+                    .untilAsserted(() -> assertThat(cluster.kubectl(
+                                    "get",
+                                    "nodes",
+                                    "--selector=npu.ascend-dra.io/super-pod",
+                                    "--output=jsonpath={.items[*].metadata.labels.npu\\.ascend-dra\\.io/super-pod}"))
+                            .isEqualTo("7 8 7 8"));
+
+            cluster.client().resource(job).inNamespace(test.name()).create();
+
+            eventually().untilAsserted(() -> {
+                assertThat(test.kubectl("get", "pods", "--output=jsonpath={.items[*].status.conditions[*].message}"))
+                        .contains("3 node(s) didn't match pod affinity rules");
+                assertThat(Stream.of(test.kubectl("get", "pods", "--output=jsonpath={.items[*].spec.nodeName}")
+                                        .strip()
+                                        .split(" "))
+                                .sorted()
+                                .toList())
+                        .isIn(List.of("fake-0", "fake-2"), List.of("fake-1", "fake-3"));
+            });
+            test.kubectl("delete", "job", "super-pod");
+            new Placements(test).clear();
+        }
+    }
+
+    private static Job forFakeNodes(HasMetadata example) {
+        Job job = (Job) example;
+        PodSpec onPaper = FakeNodes.pod("any", "").getSpec();
+        job.getSpec().getTemplate().getSpec().setNodeSelector(onPaper.getNodeSelector());
+        job.getSpec().getTemplate().getSpec().setTolerations(onPaper.getTolerations());
+        job.getSpec().getTemplate().getSpec().setTerminationGracePeriodSeconds(0L);
+        return job;
+    }
+
+    /** Servers 0 and 2 are in super-pod 7, 1 and 3 in super-pod 8, and 4 in none. */
+    private static NodeReport a3Server(int number, NodeReport real) {
+        ObjectNode tree = JsonMapper.shared().valueToTree(real);
+        ObjectNode first = (ObjectNode) tree.at("/chips/0");
+        ArrayNode chips = tree.putArray("chips");
+        for (int i = 0; i < 16; i++) {
+            ObjectNode chip = first.deepCopy()
+                    .put("index", i)
+                    .put("model", "A3")
+                    .put("uuid", "die-" + i)
+                    .put("card", i / 2);
+            if (number < 4) {
+                chip.putObject("superPod")
+                        .put("id", 7 + number % 2)
+                        .put("serverIndex", number / 2)
+                        .put("sdid", ((number / 2) << 22) + i);
+            }
+            chips.add(chip);
+        }
+        return JsonMapper.shared().treeToValue(tree, NodeReport.class);
     }
 }
