@@ -24,19 +24,17 @@ import tools.jackson.databind.JsonNode;
 @Command(name = "__complete", hidden = true)
 final class Complete implements Runnable {
     private static final Set<String> BEFORE_A_FILE = Set.of("-f", "--filename", "--file", "--kubeconfig", "--settings");
-    private static final Map<String, Class<? extends HasMetadata>> BEFORE_A_NAME = Map.of(
-            "why",
-            Pod.class,
-            "support-bundle",
-            Node.class,
-            "top",
-            Node.class,
-            "--smoke",
-            Node.class,
-            "-n",
-            Namespace.class,
-            "--namespace",
-            Namespace.class);
+    private static final Map<String, Class<? extends HasMetadata>> BEFORE_A_NAME = Map.ofEntries(
+            Map.entry("why", Pod.class),
+            Map.entry("support-bundle", Node.class),
+            Map.entry("top", Node.class),
+            Map.entry("--smoke", Node.class),
+            Map.entry("-n", Namespace.class),
+            Map.entry("--namespace", Namespace.class),
+            Map.entry("cordon", Node.class),
+            Map.entry("uncordon", Node.class),
+            Map.entry("drain", Node.class),
+            Map.entry("reset", Node.class));
 
     private final Cluster cluster;
 

@@ -11,6 +11,10 @@ import io.ascenddra.cli.connection.Environment;
 import io.ascenddra.cli.connection.HttpApiServer;
 import io.ascenddra.cli.convert.Convert;
 import io.ascenddra.cli.doctor.Doctor;
+import io.ascenddra.cli.maintenance.Cordon;
+import io.ascenddra.cli.maintenance.Drain;
+import io.ascenddra.cli.maintenance.ResetChip;
+import io.ascenddra.cli.maintenance.Uncordon;
 import io.ascenddra.cli.output.Table;
 import io.ascenddra.cli.top.Top;
 import io.ascenddra.cli.usage.Reprice;
@@ -52,6 +56,10 @@ public final class Main {
                 .addSubcommand(new Top(cluster, flags))
                 .addSubcommand(new Why(cluster))
                 .addSubcommand(new Doctor(cluster))
+                .addSubcommand(new Cordon(cluster))
+                .addSubcommand(new Uncordon(cluster))
+                .addSubcommand(new Drain(cluster))
+                .addSubcommand(new ResetChip(cluster))
                 .addSubcommand(new SupportBundle(cluster))
                 .addSubcommand(new Usage(cluster, flags))
                 .addSubcommand(new Reprice(cluster))

@@ -9,7 +9,7 @@ public interface ApiServer {
      * Returns the response whatever its status, and throws {@code RefusedException} if there is none.
      *
      * @param path URL-encoded, with its query, from the root of the API
-     * @param body empty for none
+     * @param body empty for none; for {@code PATCH}, a JSON merge patch
      */
     Response send(String method, String path, String body);
 

@@ -23,12 +23,14 @@ import io.ascenddra.api.settings.SettingsFile;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -171,6 +173,26 @@ public final class Cluster {
         if (!response.isNotFound()) {
             response.orRefuse();
         }
+    }
+
+    /** Never evicts a later pod of the same name. With a negative grace period, the pod's own applies. */
+    public Response evict(Pod pod, int gracePeriodSeconds) {
+        ObjectMeta metadata = pod.getMetadata();
+        Map<String, Object> options = new HashMap<>(Map.of("preconditions", Map.of("uid", metadata.getUid())));
+        if (gracePeriodSeconds >= 0) {
+            options.put("gracePeriodSeconds", gracePeriodSeconds);
+        }
+        Map<String, Object> eviction = Map.of(
+                "apiVersion",
+                "policy/v1",
+                "kind",
+                "Eviction",
+                "metadata",
+                Map.of("name", metadata.getName()),
+                "deleteOptions",
+                options);
+        String path = path(Pod.class, metadata.getName(), Query.in(metadata.getNamespace()));
+        return server.send("POST", path + "/eviction", JSON.asJson(eviction));
     }
 
     public List<TaintRule> taintRules() {

@@ -84,16 +84,20 @@ public final class KubectlFlags {
 
     /** For each request. Zero is no limit. */
     public Duration requestTimeout() {
+        return duration("--request-timeout", requestTimeout);
+    }
+
+    /** Parses the value of a flag as kubectl does. */
+    public static Duration duration(String flag, String value) {
         try {
-            String text = requestTimeout.matches("[0-9]+") ? requestTimeout + "s" : requestTimeout;
+            String text = value.matches("[0-9]+") ? value + "s" : value;
             if (text.matches("([0-9]{1,6}([.][0-9]+)?(ms|s|m|h))+")) {
                 return io.fabric8.kubernetes.api.model.Duration.parse(text).getDuration();
             }
             throw new ParseException(text, 0);
         } catch (ParseException e) {
             throw new RefusedException(
-                    "--request-timeout is '%s'; write a duration such as 30s or 2m, or 0 for no limit"
-                            .formatted(requestTimeout));
+                    "%s is '%s'; write a duration such as 30s or 2m, or 0 for no limit".formatted(flag, value));
         }
     }
 

@@ -10,6 +10,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The HTTP status and the body of an answer of the API server. */
 public record Response(int status, String body) {
+    private static final int TOO_MANY_REQUESTS = 429;
+
     public boolean isOk() {
         return status / 100 == 2;
     }
@@ -20,6 +22,10 @@ public record Response(int status, String body) {
 
     public boolean isForbidden() {
         return status == HTTP_FORBIDDEN;
+    }
+
+    public boolean isThrottled() {
+        return status == TOO_MANY_REQUESTS;
     }
 
     /** The body of a success. Any other status is a {@link RefusedException} with the server's message. */
@@ -35,7 +41,7 @@ public record Response(int status, String body) {
     }
 
     /** A proxy in front of the API server, or a pod behind it, does not answer with a Status. */
-    private String message() {
+    public String message() {
         String other = "the server answered with status %d: %s".formatted(status, body.strip());
         try {
             return JsonMapper.shared().readTree(body).path("message").asString(other);

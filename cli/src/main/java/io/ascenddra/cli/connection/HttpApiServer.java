@@ -44,7 +44,9 @@ public final class HttpApiServer implements ApiServer {
     public Response send(String method, String path, String body) {
         try {
             HttpResponse<byte[]> response = exchange(method, path, body);
-            for (int tries = 1; response.code() == TOO_MANY_REQUESTS && tries < THROTTLED_TRIES; tries++) {
+            // A PodDisruptionBudget refuses an eviction with the same status, and the drain then turns to other pods.
+            int mostTries = path.endsWith("/eviction") ? 1 : THROTTLED_TRIES;
+            for (int tries = 1; response.code() == TOO_MANY_REQUESTS && tries < mostTries; tries++) {
                 String seconds = String.valueOf(response.header("Retry-After"));
                 Thread.sleep(1000L * (seconds.matches("[0-9]{1,2}") ? Integer.parseInt(seconds) : 1));
                 response = exchange(method, path, body);
@@ -68,7 +70,8 @@ public final class HttpApiServer implements ApiServer {
                 .uri(target().url().toString().replaceFirst("/+$", "") + path)
                 .header("Accept", "application/json, */*");
         target().user().text("as-uid").ifPresent(uid -> request.header("Impersonate-Uid", uid));
-        request.method(method, "application/json", body.isEmpty() ? null : body);
+        String type = method.equals("PATCH") ? "application/merge-patch+json" : "application/json";
+        request.method(method, type, body.isEmpty() ? null : body);
         CompletableFuture<HttpResponse<byte[]>> answer = client.sendAsync(request.build(), byte[].class);
         try {
             return millis == 0 ? answer.get() : answer.get(millis, MILLISECONDS);

@@ -66,6 +66,15 @@ class HttpApiServerTest implements ApiServer {
     }
 
     @Test
+    void aPatchIsAMergePatchAndARefusedEvictionIsNotRepeated() {
+        ApiServer api = connect("top");
+        api.send("PATCH", "/a", "{}");
+        assertThat(server.last().headers().getFirst("Content-Type")).startsWith("application/merge-patch+json");
+        responses.add(new Response(429, "budget"));
+        assertThat(api.send("POST", "/pods/a/eviction", "{}")).isEqualTo(new Response(429, "budget"));
+    }
+
+    @Test
     void inAPodWithoutAKubeconfigItUsesTheServiceAccount() throws IOException {
         Files.writeString(folder.resolve("token"), "of-the-pod\n");
         Files.writeString(folder.resolve("ca.crt"), server.authority.certificatePem());
