@@ -72,6 +72,14 @@ settings:
       reservedMemory: null
       boardIds: null
       linkGroupSize: null
+      vnpusFromDriver: null
+      mainboards:
+        - ids: null
+          linkGroupSize: null
+          shares: null
+      vendorName: null
+      deviceFolders: null
+      hostFiles: null
       partitions: null
       shares: null
       traits: null

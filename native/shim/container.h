@@ -18,7 +18,7 @@ struct share {
 };
 
 struct chip {
-    uint64_t physical_id;
+    uint64_t physical_id;             /* the N of /dev/davinciN; on a 950, the host's logic id */
     struct share *shares;             /* NULL for a whole card, which is not limited */
     uint64_t uses;                    /* by this process; the first is charged processReserve */
     struct slots slots;               /* of its first share; opened on first use */

@@ -3,7 +3,7 @@
 #define SHIM_HOOK_ACTION_H
 
 #include "cost.h"
-#include "dcmi.h"
+#include "dcmi_v2.h"
 #include "references.h"
 
 struct hook_action {
@@ -55,6 +55,8 @@ struct hook_action before_attribute_query(uint32_t device, uint32_t attribute, i
 
 /* npu_smi.c */
 struct hook_action before_hbm_info(int card, int device, struct dcmi_hbm_info *info);
+struct hook_action before_hbm_info_v2(int id, struct dcmi_hbm_info *info);
+struct hook_action before_utilization_v2(int id, int type, unsigned *percent);
 struct hook_action before_ddr_info(int card, int device, struct dcmi_get_memory_info_stru *info);
 struct hook_action before_utilization(int card, int device, int type, unsigned *percent);
 

@@ -31,6 +31,17 @@ static struct hook_action on_share(int card, int device, void *out,
                        : pass_through;
 }
 
+/* On a 950, `id` counts the container's device nodes, whose numbers are not physical ids. */
+static struct hook_action on_share_v2(int id, void *out,
+                                      void (*finish)(struct hook_action *, bool)) {
+    process_lock();
+    struct chip *chip = container_chip_at((unsigned)id);
+    chip = chip ? container_shared_chip(chip->physical_id) : NULL;
+    process_unlock();
+    return chip && out ? (struct hook_action){.finish = finish, .chip = chip, .out = out}
+                       : pass_through;
+}
+
 /* A 910A has both, and its workloads use the HBM. */
 static bool workloads_use_ddr(int card, int device) {
     struct dcmi_hbm_info hbm = {0};
@@ -61,6 +72,10 @@ static void finish_hbm(struct hook_action *action, bool succeeded) {
 
 struct hook_action before_hbm_info(int card, int device, struct dcmi_hbm_info *info) {
     return on_share(card, device, info, finish_hbm);
+}
+
+struct hook_action before_hbm_info_v2(int id, struct dcmi_hbm_info *info) {
+    return on_share_v2(id, info, finish_hbm);
 }
 
 static void finish_ddr(struct hook_action *action, bool succeeded) {
@@ -117,19 +132,21 @@ static void finish_core_rate(struct hook_action *action, bool succeeded) {
     *percent = (unsigned)min_u64(*percent, 100 * busy / SAMPLES);
 }
 
+static bool is_core_rate(int type) {
+    return type == DCMI_UTILIZATION_RATE_AICORE || type == DCMI_UTILIZATION_RATE_VECTORCORE ||
+           type == DCMI_UTILIZATION_RATE_NPU || type == DCMI_UTILIZATION_RATE_AICUBE;
+}
+
 struct hook_action before_utilization(int card, int device, int type, unsigned *percent) {
-    switch (type) {
-    case DCMI_UTILIZATION_RATE_DDR:
-    case DCMI_UTILIZATION_RATE_HBM:
+    if (type == DCMI_UTILIZATION_RATE_DDR || type == DCMI_UTILIZATION_RATE_HBM)
         return workloads_use_ddr(card, device) == (type == DCMI_UTILIZATION_RATE_DDR)
                    ? on_share(card, device, percent, finish_memory_rate)
                    : pass_through;
-    case DCMI_UTILIZATION_RATE_AICORE:
-    case DCMI_UTILIZATION_RATE_VECTORCORE:
-    case DCMI_UTILIZATION_RATE_NPU:
-    case DCMI_UTILIZATION_RATE_AICUBE:
-        return on_share(card, device, percent, finish_core_rate);
-    default:
-        return pass_through;
-    }
+    return is_core_rate(type) ? on_share(card, device, percent, finish_core_rate) : pass_through;
+}
+
+struct hook_action before_utilization_v2(int id, int type, unsigned *percent) {
+    if (type == DCMI_UTILIZATION_RATE_HBM)
+        return on_share_v2(id, percent, finish_memory_rate);
+    return is_core_rate(type) ? on_share_v2(id, percent, finish_core_rate) : pass_through;
 }

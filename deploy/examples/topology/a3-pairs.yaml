@@ -1,4 +1,5 @@
-# Four A3 chips, as two whole pairs. matchAttribute is safe here, since an A3 chip is allocatable only as a whole card.
+# Four A3 chips, as two whole pairs. Before Kubernetes 1.36.3, matchAttribute can reject pairs that are free,
+# unless the settings turn off partitions and shares for model A3.
 apiVersion: resource.k8s.io/v1
 kind: ResourceClaimTemplate
 metadata:

@@ -33,6 +33,17 @@ TEST(npu_smi_shows_the_share_as_the_ddr_of_a_chip_without_hbm) {
     CHECK_HAS(npu_smi_in(container), " 256  / 1024 ");
 }
 
+TEST(npu_smi_shows_the_share_of_a_950_whose_node_is_not_its_physical_id) {
+    struct worker manager = worker_in(host_with("4x950-four --logic-shift 1"));
+    MUST(manager, "dcmiv2_init");
+    MUST(manager, "dcmiv2_set_device_share_enable", 2, 1);
+    struct environment container = tenant("2 3", share_of(2, GIB, 0));
+    CHECK_EQ(allocate(worker_on_device_0(container), 256 * MIB), 0);
+    const char *table = npu_smi_in(container);
+    CHECK_HAS(table, " 256  / 1024 ");
+    CHECK_EQ(occurrences(table, "/ 131072"), 1);
+}
+
 TEST(the_ddr_of_a_chip_with_hbm_is_no_part_of_a_share) {
     struct worker monitor = manager_of(share_of_a("1x910A"));
     struct dcmi_get_memory_info_stru *ddr = scratch(sizeof *ddr);

@@ -125,7 +125,7 @@ public final class Main extends Daemon {
                         new Queries(client, namespace, live, cache, quotas::refusalOf)));
         health.markReady();
         lead(live, client, cache, skipped, events, quotas);
-        new TranslatedPodReconciler(client, cache, templates, skipped).start();
+        new TranslatedPodReconciler(client, cache, templates, settings.catalog(), skipped).start();
         Thread.currentThread().join();
         return 0;
     }

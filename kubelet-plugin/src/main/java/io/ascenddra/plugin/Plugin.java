@@ -95,8 +95,7 @@ record Plugin(
         ControlLoop claimsLoop = loops.create("claims");
         // The reconciler can wait for the preparer's lock behind many of the kubelet's calls, so those count as
         // progress.
-        Preparer preparer =
-                new Preparer(hardware, ledger, settings, nativeDir.resolve(Shims.LIBRARY), claimsLoop::reportProgress);
+        Preparer preparer = newPreparer(claimsLoop::reportProgress);
         preparer.refuseWhileResetting(resetLog::isResetting);
         ResetReconciler resets = new ResetReconciler(
                 resetLog,
@@ -120,6 +119,11 @@ record Plugin(
         loops.create("reset").start(resets::reconcile);
         metering.start(loops::create);
         telemetry.start(healthServer, loops::create);
+    }
+
+    private Preparer newPreparer(Runnable onProgress) throws IOException {
+        return new Preparer(
+                hardware, ledger, settings, nativeDir.resolve(Shims.LIBRARY), InstantSource.system(), onProgress);
     }
 
     private record Services(

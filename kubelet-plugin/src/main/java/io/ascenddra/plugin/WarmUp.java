@@ -20,6 +20,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -39,7 +40,7 @@ record WarmUp(KubernetesClient client, String node, Hardware hardware, Path shim
         Settings settings = SettingsFile.parse(
                 "{stateDir: '%1$s', cdiDir: '%1$s'}".formatted(folder).getBytes(UTF_8));
         try (Ledger ledger = Ledger.lock(folder)) {
-            Preparer preparer = new Preparer(hardware, ledger, settings, shim, () -> {});
+            Preparer preparer = new Preparer(hardware, ledger, settings, shim, InstantSource.system(), () -> {});
             ClaimReader reader = new ClaimReader(this, new AllocationResolver(node, hardware::chips, settings));
             preparer.prepare(reader.read(NAME, NAME, NAME).entry(), false, Optional.empty());
             preparer.unprepare(NAME);

@@ -62,6 +62,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     public final Path state;
     public final Path cdi;
     public Hardware hardware;
+    public Instant now = Instant.EPOCH;
     public Optional<String> conflict = Optional.empty();
     public final AtomicInteger writeFailures = new AtomicInteger();
     public final List<EventSpec> events = new CopyOnWriteArrayList<>();
@@ -127,7 +128,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         new LedgerRecovery(ledger, hardware, this, new AllocationResolver("node-1", hardware::chips, settings))
                 .loadLedger(() -> reported);
         monitor = new Monitor(hardware, ledger, settings::health, () -> {}, progress::incrementAndGet);
-        preparer = new Preparer(hardware, ledger, settings, shim, progress::incrementAndGet);
+        preparer = new Preparer(hardware, ledger, settings, shim, () -> now, progress::incrementAndGet);
         reconciler = new ClaimReconciler(ledger, preparer, this, () -> {}, progress::incrementAndGet);
         service = new DraService(
                 new ClaimReader(this, new AllocationResolver("node-1", monitor::chips, settings)),

@@ -37,7 +37,6 @@ class RefusalsTest {
             ~vnpu-number: 17                        | | asks for 17 chips, and no server has such a set
             ~vnpu-number: 1, ~Ascend910: 1          | | different kinds of NPU
             ~vnpu-numbr: 1                          | | the nearest is huawei.com/vnpu-number
-            ~Ascend910C: 1, ~Ascend910C-memory: 16384 | | is the size of a vNPU, and model A3 is not split
             ~Ascend910: 1, ~Ascend910-memory: 8192  | | huawei.com/Ascend910 has no vNPU sizes
             ~npu: 1, ~npu-memory: 8192              | | remove it for whole chips
             ~vnpu-number: 1, ~vnpu-memory: 8        | | resource huawei.com/vnpu-memory is unknown
@@ -61,7 +60,6 @@ class RefusalsTest {
             ~Ascend910B3: 2, ~Ascend910B3-memory: 65537, ~Ascend910B3-core: 50 | | a 910B3, has 64Gi
             ~Ascend910B4: 2, ~Ascend910B4-memory: 8192  | | a container can have only one vNPU
             ~Ascend910B4: 1, ~Ascend910B4-core: 50      | annotations: {~vnpu-mode: template} | remove one of them
-            ~Ascend910C: 1, ~Ascend910C-core: 50        | | turn on settings.models.A3.shares
             ~Ascend910C: 3                              | | give one of [1, 2, 4, 6, 8, 10, 12, 14, 16]
             ~Ascend910A: 6                              | | give one of [1, 2, 4, 8]
             ~Ascend310P-2c: 2                           | | only one vNPU
@@ -196,5 +194,15 @@ spec:
         ObjectNode pod = pod(limits, "");
         pod.withObject("/spec/containers/0/securityContext").put("privileged", true);
         return translate(pod, Fixtures.DEFAULTS, ClusterHardware.of(true, Stream.of(Fixtures.chips(8, "910B4"))));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"-memory: 16384, model A3 is not split", "-core: 50, turn on settings.models.A3.shares"})
+    void aPartOfAModelThatTheSettingsKeepWholeIsRefused(String part, String message) {
+        assertThatThrownBy(() -> translate(
+                        pod("~Ascend910C: 1, ~Ascend910C" + part, null),
+                        Fixtures.settings("models: {A3: {partitions: false, shares: false}}"),
+                        ClusterHardware.UNKNOWN))
+                .hasMessageContaining(message);
     }
 }

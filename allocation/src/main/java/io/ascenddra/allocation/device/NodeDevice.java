@@ -115,16 +115,25 @@ public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion)
     public Map<String, Object> attributes() {
         Chip hardware = chip.chip();
         Map<String, Object> attributes = new TreeMap<>(Map.of(
-                Attribute.TYPE, type().toString(),
-                Attribute.MODEL, hardware.model(),
-                Attribute.INDEX, (long) hardware.index(),
-                Attribute.UUID, hardware.uuid(),
-                Attribute.CARD, (long) hardware.card(),
-                Attribute.LINK_GROUP, (long) hardware.linkGroup(),
-                Attribute.NUMA_NODE, (long) hardware.numaNode(),
+                Attribute.TYPE,
+                type().toString(),
+                Attribute.MODEL,
+                hardware.model(),
+                Attribute.INDEX,
+                (long) hardware.index(),
+                Attribute.UUID,
+                hardware.uuid(),
+                Attribute.CARD,
+                (long) hardware.card(),
+                Attribute.LINK_GROUP,
+                (long) hardware.linkGroup(),
+                Attribute.NUMA_NODE,
+                (long) hardware.numaNode(),
                 Attribute.DRIVER_VERSION,
-                        Version.parse(DriverVersion.parse(driverVersion).semver()),
-                Attribute.PCI_BUS_ID, hardware.pciBusId()));
+                Version.parse(DriverVersion.parse(driverVersion).semver())));
+        if (!hardware.pciBusId().isEmpty()) {
+            attributes.put(Attribute.PCI_BUS_ID, hardware.pciBusId());
+        }
         Optional.ofNullable(hardware.pcieRoot()).ifPresent(root -> attributes.put(Attribute.PCIE_ROOT, root));
         if (hardware.numaNode() >= 0) {
             attributes.put(Attribute.STANDARD_NUMA_NODE, (long) hardware.numaNode());

@@ -1,11 +1,12 @@
 package io.ascenddra.api.catalog;
 
-import io.ascenddra.api.Bytes;
 import io.ascenddra.api.RefusedException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The known chip models, keyed by the name that claims select. */
 public record Catalog(Map<String, Model> models) {
@@ -42,11 +43,13 @@ public record Catalog(Map<String, Model> models) {
         }
     }
 
-    /** The model name for a chip name that the HDK reports. For an unknown chip, the chip name itself. */
+    /** The model name for a chip name that the HDK reports. The longest match wins. For an unknown chip, the chip name itself. */
     public String nameOf(String chipName) {
-        return models.entrySet().stream()
-                .filter(entry -> entry.getValue().chipNames().contains(chipName))
-                .map(Map.Entry::getKey)
+        Stream<String> prefixes = IntStream.iterate(chipName.length(), end -> end > 0, end -> end - 1)
+                .mapToObj(end -> chipName.substring(0, end) + "*");
+        return Stream.concat(Stream.of(chipName), prefixes)
+                .flatMap(listed -> models.keySet().stream()
+                        .filter(name -> model(name).chipNames().contains(listed)))
                 .findFirst()
                 .orElse(chipName);
     }
@@ -75,14 +78,7 @@ public record Catalog(Map<String, Model> models) {
                 .toList();
     }
 
-    /** Each combination of the model's core counts and memory sizes. A model that lists neither has one variant. */
     public List<Variant> variants(String name) {
-        Model model = model(name);
-        List<Model.Memory> sizes =
-                model.memory().isEmpty() ? List.of(new Model.Memory(Bytes.ZERO, null)) : model.memory();
-        List<Integer> cores = model.aiCores().isEmpty() ? List.of(0) : model.aiCores();
-        return sizes.stream()
-                .flatMap(size -> cores.stream().map(count -> new Variant(name, model, count, size)))
-                .toList();
+        return Variant.allOf(name, model(name));
     }
 }

@@ -1,10 +1,14 @@
 package io.ascenddra.api.catalog;
 
+import static java.util.Comparator.comparing;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.input.Checks;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The facts about a chip model that the HDK does not report. {@code models.yaml} explains each key. */
@@ -22,7 +26,12 @@ public record Model(
         boolean shares,
         List<Trait> traits,
         List<Integer> boardIds,
-        List<Template> templates) {
+        List<Template> templates,
+        @Nullable String vnpusFromDriver,
+        List<Mainboard> mainboards,
+        @Nullable String vendorName,
+        List<String> deviceFolders,
+        List<String> hostFiles) {
 
     /** The most devices that Kubernetes allocates to one claim. */
     public static final int LARGEST_SET = 32;
@@ -45,6 +54,11 @@ public record Model(
             false,
             List.of(),
             List.of(),
+            List.of(),
+            null,
+            List.of(),
+            null,
+            List.of(),
             List.of());
 
     public Model {
@@ -64,10 +78,33 @@ public record Model(
         if (templates.stream().map(Template::name).distinct().count() < templates.size()) {
             throw new RefusedException("two templates have one name; remove one");
         }
+        if (vnpusFromDriver != null && !vnpusFromDriver.matches("\\d{1,6}\\.\\d{1,6}")) {
+            throw new RefusedException(
+                    "vnpusFromDriver is '%.40s'; give a major and a minor version in quotes, like \"26.0\""
+                            .formatted(vnpusFromDriver));
+        }
+        if (vendorName != null && !vendorName.matches("[A-Za-z][A-Za-z0-9]{0,30}")) {
+            throw new RefusedException(
+                    "vendorName is '%.40s'; give letters and digits, like Ascend910".formatted(vendorName));
+        }
+        Stream.concat(deviceFolders.stream(), hostFiles.stream()).forEach(path -> {
+            if (!path.matches("/[^*]*[^*/]\\*?")) {
+                throw new RefusedException(
+                        "'%.80s' is no path for deviceFolders or hostFiles; give an absolute one, with * only after the start of its last name"
+                                .formatted(path));
+            }
+        });
     }
 
     /** {@code reported} is the total that the HDK reports, if that is less than the nominal size. */
     public record Memory(Bytes nominal, @Nullable Bytes reported) {}
+
+    /** A kind of server or card. */
+    public record Mainboard(List<Integer> ids, int linkGroupSize, boolean shares) {
+        public Mainboard {
+            Checks.between("linkGroupSize", linkGroupSize, 1, 1024);
+        }
+    }
 
     public enum Trait {
         /** Only the sum of AI cores limits a mix of vNPUs. */
@@ -87,28 +124,66 @@ public record Model(
         PAIRED_DIES,
         /** HCCL has no variables that let it choose its ports. */
         @JsonProperty("fixedHcclPorts")
-        FIXED_HCCL_PORTS
+        FIXED_HCCL_PORTS,
+
+        /** It comes in too many sizes to list. The catalogue has the largest, and the nodes' chips tell the others. */
+        @JsonProperty("sizedByChip")
+        SIZED_BY_CHIP
     }
 
     /** Unchanged if the other model has no templates, as when the settings no longer list it. */
     public Model withTemplatesOf(Model other) {
-        return other.templates.isEmpty()
-                ? this
-                : new Model(
-                        chipNames,
-                        aiCores,
-                        aiCpus,
-                        aiCpusWhenSplit,
-                        media,
-                        memory,
-                        reservedMemory,
-                        linkGroupSize,
-                        setSizes,
-                        partitions,
-                        shares,
-                        traits,
-                        other.boardIds,
-                        other.templates);
+        return other.templates.isEmpty() ? this : with(aiCores, memory, partitions, shares, other);
+    }
+
+    public Model withSizes(List<Integer> coreCounts, List<Memory> sizes) {
+        return with(
+                coreCounts.stream().limit(MAX_LIST_LENGTH).toList(),
+                sizes.stream().limit(MAX_LIST_LENGTH).toList(),
+                partitions,
+                shares,
+                this);
+    }
+
+    public Model asWholeCards() {
+        return with(aiCores, memory, false, false, this);
+    }
+
+    private Model with(
+            List<Integer> coreCounts, List<Memory> sizes, boolean splits, boolean shared, Model templateSource) {
+        return new Model(
+                chipNames,
+                coreCounts,
+                aiCpus,
+                aiCpusWhenSplit,
+                media,
+                sizes,
+                reservedMemory,
+                linkGroupSize,
+                setSizes,
+                splits,
+                shared,
+                traits,
+                templateSource.boardIds,
+                templateSource.templates,
+                vnpusFromDriver,
+                mainboards,
+                vendorName,
+                deviceFolders,
+                hostFiles);
+    }
+
+    public Optional<Mainboard> mainboard(int id) {
+        return mainboards.stream().filter(board -> board.ids().contains(id)).findFirst();
+    }
+
+    /** The name that this model has for a template of the same size, which another board may know by another name. */
+    public String ownNameOf(Template template) {
+        return templates.stream()
+                .filter(own -> Stream.of(Unit.values()).allMatch(unit -> unit.takenBy(own) == unit.takenBy(template)))
+                .min(comparing(own -> !own.name().equals(template.name())))
+                .orElse(template)
+                .name();
     }
 
     public boolean has(Trait trait) {

@@ -20,11 +20,11 @@ public final class DeviceDetails {
         Map<String, Object> details = new TreeMap<>(Map.of(
                 Attribute.INDEX, chip.index(),
                 Attribute.MODEL, chip.model(),
-                Attribute.UUID, chip.uuid(),
-                Attribute.PCI_BUS_ID, chip.pciBusId()));
+                Attribute.UUID, chip.uuid()));
         BiConsumer<String, @Nullable Object> putIfSet = (name, value) -> Optional.ofNullable(value)
                 .ifPresent(set -> details.put(name, set instanceof Integer ? set : set.toString()));
         putIfSet.accept(Attribute.STANDARD_NUMA_NODE, chip.numaNode() < 0 ? null : chip.numaNode());
+        putIfSet.accept(Attribute.PCI_BUS_ID, chip.pciBusId().isEmpty() ? null : chip.pciBusId());
         Optional.ofNullable(chip.superPod()).ifPresent(place -> details.putAll(place.attributes()));
         putIfSet.accept(ADDRESS, chip.address());
         putIfSet.accept("vnpuId", prepared.vnpuId());

@@ -25,7 +25,13 @@ public record DriverVersion(int major, int minor, int patch, String preRelease) 
     }
 
     public boolean hasShareFlag() {
-        return major > 25 || (major == 25 && minor >= 5);
+        return isAtLeast("25.5");
+    }
+
+    /** Compares the major and minor versions only, because the vendor ships release candidates. */
+    public boolean isAtLeast(String release) {
+        DriverVersion other = parse(release);
+        return major > other.major || (major == other.major && minor >= other.minor);
     }
 
     public String semver() {

@@ -1,6 +1,6 @@
 # The chip catalogue. The settings' `models` is merged over it.
 #
-#   chipNames         the names that the HDK reports for the model
+#   chipNames         the names that the HDK reports for the model; a final * stands for any ending
 #   aiCores           the core counts of its variants; each chip reports its own
 #   aiCpus            AI CPUs of the whole chip; aiCpusWhenSplit where splitting frees one more
 #   memory            the memory sizes of its variants; reported is the HDK's total, where that is less than nominal
@@ -9,10 +9,16 @@
 #   setSizes          the numbers of chips that one container can use together, in some server
 #   partitions        whether vNPUs are allocatable on it
 #   shares            whether soft shares are allocatable on it
-#   traits            splitByCoresAlone, vGroups, cardSplitsAsOne, pairedDies, fixedHcclPorts: see Model.Trait
+#   traits            splitByCoresAlone, vGroups, cardSplitsAsOne, pairedDies, fixedHcclPorts, sizedByChip: see Model.Trait
 #   boardIds          if set, the boards that accept its templates; on another board a chip gets the templates of the
 #                     model that lists that board, or no vNPUs
 #   templates         its vNPU sizes; memoryPercent is the part of the allocatable memory
+#   vnpusFromDriver   the first driver release that creates its vNPUs
+#   mainboards        if set, its kinds of server or card: their mainboard ids, their own linkGroupSize, and whether
+#                     soft shares are allocatable on them. On a mainboard that is not listed, they are not
+#   vendorName        what Huawei's plugin calls it in a pod's annotations, if not Ascend910, Ascend310P or Ascend310
+#   deviceFolders     folders whose device nodes all its containers get
+#   hostFiles         more files and folders that its containers get, where the host has them; a final * as above
 models:
   # With 24 or 48 GB, alone on a card or as the two chips of an Atlas 300I Duo.
   310P3:
@@ -162,7 +168,7 @@ models:
       - {name: vir10_3c_32g, aiCores: 10, aiCpus: 3, aiCpuLevel: low, memoryPercent: 50,
          media: {vpc: 4, venc: 0, vdec: 1, jpegd: 12, jpege: 2}}
 
-  # Whether it can be split depends on the driver release. Its media units are unpublished, and taken to be the 910B's.
+  # Its media units are unpublished, and taken to be the 910B's.
   A3:
     chipNames: [Ascend910]
     aiCores: [20, 24]
@@ -171,8 +177,9 @@ models:
     memory: [{nominal: 64Gi}]
     reservedMemory: 4Gi
     setSizes: [1, 2, 4, 6, 8, 10, 12, 14, 16]
-    partitions: false
-    shares: false
+    partitions: true
+    vnpusFromDriver: "26.0"
+    shares: true
     traits: [pairedDies]
     templates:
       - {name: vir05_1c_16g, aiCores: 5, aiCpus: 1, aiCpuLevel: low, memoryPercent: 25, onlyWithAiCores: 20,
@@ -183,3 +190,24 @@ models:
          media: {vpc: 2, venc: 0, vdec: 0, jpegd: 7, jpege: 1}}
       - {name: vir12_3c_32g, aiCores: 12, aiCpus: 3, aiCpuLevel: low, memoryPercent: 50, onlyWithAiCores: 24,
          media: {vpc: 5, venc: 0, vdec: 1, jpegd: 14, jpege: 2}}
+  # The 950PR and the 950DT, with 28 to 36 cores and 56 to 144 GiB. Its AI CPUs and media units are unpublished.
+  "950":
+    chipNames: ["Ascend950*"]
+    aiCores: [36]
+    aiCpus: 0
+    media: {vpc: 0, venc: 0, vdec: 0, jpegd: 0, jpege: 0}
+    memory: [{nominal: 144Gi}]
+    reservedMemory: 4Gi
+    linkGroupSize: 8
+    partitions: false
+    shares: true
+    traits: [sizedByChip]
+    mainboards:
+      - {ids: [104], linkGroupSize: 1, shares: true} # hex 68: an Atlas 350 card alone
+      - {ids: [106, 107], linkGroupSize: 2, shares: true} # hex 6A in the driver, 6B in MindCluster: a bridged pair
+      - {ids: [108], linkGroupSize: 4, shares: true} # hex 6C: four bridged cards
+      - {ids: [35, 37, 39, 3, 7], linkGroupSize: 8, shares: false} # hex 23 25 27: Atlas 850; 03 07: Atlas 950
+    vendorName: npu
+    deviceFolders: [/dev/uburma, /dev/ummu]
+    hostFiles: [/etc/hccl_rootinfo.json, /usr/local/Ascend/driver/topo, /usr/lib64/libummu*, /usr/lib64/liburma*,
+                /usr/lib64/libnl*, /usr/lib64/urma, /usr/bin/urma_admin, /usr/bin/urma_perftest, /usr/bin/urma_ping]

@@ -29,7 +29,8 @@ class SplittingTest {
         "910B4, 20, vir10_4c_16g_m vir10_3c_16g_nm, true",
         "910B4, 20, vir10_4c_16g_m vir10_3c_16g, false",
         "910B2, 24, vir03_1c_8g, false",
-        "A3, 24, vir06_1c_16g, false"
+        "A3, 24, vir06_1c_16g, true",
+        "A3, 20, vir06_1c_16g, false"
     })
     void mixesFitAsTheVendorDocuments(String model, int aiCores, String mix, boolean fits) {
         assertThat(of(model, aiCores).fitsByName(List.of(mix.split(" ")))).isEqualTo(fits);

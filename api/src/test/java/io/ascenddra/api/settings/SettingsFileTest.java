@@ -28,7 +28,7 @@ class SettingsFileTest {
         assertThat(settings.steering()).isEqualTo(Settings.Steering.AUTO);
         assertThat(settings.shares()).isEqualTo(new Settings.Shares(Bytes.mib(128), 16));
         assertThat(settings.models())
-                .containsOnlyKeys("310P3", "910A", "910B1", "910B2", "910B3", "910B4", "910B4-1", "A3");
+                .containsOnlyKeys("310P3", "910A", "910B1", "910B2", "910B3", "910B4", "910B4-1", "A3", "950");
     }
 
     @ParameterizedTest
@@ -52,7 +52,7 @@ class SettingsFileTest {
 
     @Test
     void aChangeToAModelKeepsTheRestOfIt() {
-        Model a3 = settings("models: {A3: {partitions: true}}").catalog().model("A3");
+        Model a3 = settings("models: {A3: {shares: false}}").catalog().model("A3");
         assertThat(a3.partitions()).isTrue();
         assertThat(a3.shares()).isFalse();
         assertThat(new Splitting(a3, 24).templates())

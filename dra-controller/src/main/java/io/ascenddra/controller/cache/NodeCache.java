@@ -175,6 +175,7 @@ final class NodeCache {
                         chip.numaNode(),
                         chip.pcieRoot(),
                         chip.superPod() != null,
+                        chip.templatesFrom(),
                         settings.get().fixed(npuNode.getMetadata().getName(), chip.index())))
                 .toList();
         return new Report(

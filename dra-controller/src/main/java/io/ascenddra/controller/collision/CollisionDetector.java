@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the claims that the scheduler gave devices which the plugin will refuse. */
 final class CollisionDetector {
@@ -47,6 +48,14 @@ final class CollisionDetector {
         return held.chip(wanted.chip())
                 .map(Chip::fault)
                 .map(fault -> "its chip is unhealthy (" + fault + ")")
+                .or(() -> held.chip(wanted.chip()).map(chip -> whyUnsupported(chip, wanted)))
                 .or(() -> held.obstacleTo(wanted));
+    }
+
+    private static @Nullable String whyUnsupported(Chip chip, ChipAllocation wanted) {
+        if (wanted instanceof ChipAllocation.Partition) {
+            return chip.cannotSplit();
+        }
+        return wanted instanceof ChipAllocation.Share ? chip.cannotShare() : null;
     }
 }

@@ -2,6 +2,7 @@ package io.ascenddra.controller.translation;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.VendorChipNames;
 import java.util.HashMap;
@@ -15,9 +16,8 @@ import tools.jackson.databind.node.ObjectNode;
 final class ChipAnnotations {
     private ChipAnnotations() {}
 
-    static Map<String, String> of(String pod, String nodeAddress, List<Chip> chips) {
-        String family = VendorChipNames.family(chips.get(0));
-        String names = VendorChipNames.of(chips);
+    static Map<String, String> of(String pod, String nodeAddress, List<Chip> chips, Catalog catalog) {
+        String family = VendorChipNames.family(chips.get(0), catalog);
         ObjectNode configuration = JsonMapper.shared()
                 .createObjectNode()
                 .put("pod_name", pod)
@@ -35,11 +35,11 @@ final class ChipAnnotations {
             annotations.put("super-pod-id", Integer.toString((int) place.id()));
         });
         annotations.putAll(Map.of(
-                "huawei.com/Ascend" + family,
-                names,
+                "huawei.com/" + family,
+                VendorChipNames.byNode(chips, catalog),
                 VendorChipNames.GIVEN,
-                names,
-                "ascend.kubectl.kubernetes.io/ascend-" + family + "-configuration",
+                VendorChipNames.of(chips, catalog),
+                "ascend.kubectl.kubernetes.io/ascend-" + family.replaceFirst("^Ascend", "") + "-configuration",
                 configuration.toString()));
         return annotations;
     }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.PodRef;
+import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.Chip;
@@ -41,6 +42,7 @@ public final class TranslatedPodReconciler {
     private final KubernetesClient client;
     private final ClusterCache cache;
     private final ClaimTemplates templates;
+    private final Catalog catalog;
     private final ControlLoop loop = new ControlLoop("translated-pods");
     private final ObjectCache<LivePod> pods = new ObjectCache<>();
     private final Set<PodRef> annotated = new HashSet<>();
@@ -50,7 +52,12 @@ public final class TranslatedPodReconciler {
 
     /** Returns after the first list. */
     public TranslatedPodReconciler(
-            KubernetesClient client, ClusterCache cache, ClaimTemplates templates, SkippedObjects skipped) {
+            KubernetesClient client,
+            ClusterCache cache,
+            ClaimTemplates templates,
+            Catalog catalog,
+            SkippedObjects skipped) {
+        this.catalog = catalog;
         this.client = client;
         this.cache = cache;
         this.templates = templates;
@@ -84,8 +91,11 @@ public final class TranslatedPodReconciler {
             cardsOf(pod).ifPresent(cards -> {
                 if (!cards.isEmpty()) {
                     // The UID keeps the annotations from being written to a later pod of the same name.
-                    Map<String, Object> metadata =
-                            Map.of("uid", ref.uid(), "annotations", ChipAnnotations.of(ref.name(), hostAddress, cards));
+                    Map<String, Object> metadata = Map.of(
+                            "uid",
+                            ref.uid(),
+                            "annotations",
+                            ChipAnnotations.of(ref.name(), hostAddress, cards, catalog));
                     client.resource(new PodBuilder()
                                     .withNewMetadata()
                                     .withNamespace(ref.namespace())

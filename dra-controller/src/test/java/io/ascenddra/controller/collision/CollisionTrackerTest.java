@@ -3,6 +3,8 @@ package io.ascenddra.controller.collision;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.allocation.device.NodeDevices;
+import io.ascenddra.api.Fixtures;
+import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.Vnpu;
 import io.ascenddra.controller.TestNode;
 import java.time.Instant;
@@ -81,5 +83,21 @@ class CollisionTrackerTest {
             assertThat(comesBack).isEqualTo(second != 2 && second < 7);
         }
         assertThat(attempts).containsExactly(6, 7);
+    }
+
+    @Test
+    void anUnpreparedClaimLosesAKindOfDeviceThatItsChipRefuses() {
+        List<Chip> chips = Fixtures.chips(3, "910B4");
+        TestNode node = new TestNode(List.of(
+                chips.get(0).withCannotShare("no flag"),
+                chips.get(1).withCannotSplit("no vNPUs"),
+                chips.get(2).withCannotShare("no flag").withCannotSplit("no vNPUs")));
+
+        assertThat(CollisionDetector.on(node.allocated("share-0", "share-0", "vnpu-1-vir05-1c-8g-0", "card-2")
+                        .prepared("0", "share-0", null)
+                        .build()))
+                .containsExactly(
+                        Map.entry("1", "device share-0 cannot be prepared: no flag"),
+                        Map.entry("2", "device vnpu-1-vir05-1c-8g-0 cannot be prepared: no vNPUs"));
     }
 }

@@ -51,8 +51,8 @@ class ClaimUsageCalculatorTest {
             card      | 4 | ""                        | has(npu.model)                 | 4 | 400 | 112Gi
             card      | 1 | ""                        | !has(npu.template) && 'uuid' in device.attributes['npu.ascend-dra.io'] | 1 | 100 | 28Gi
             card      | 1 | ""                        | npu.uuid == 'on another node'  | 1 | 100 | 28Gi
-            card      | 1 | ""                        | aFunctionOfTomorrow(npu.model) | 1 | 100 | 60Gi
-            card      | 1 | ""                        | npu.type.matches('(?i)[a-ᲀ]')  | 1 | 100 | 60Gi
+            card      | 1 | ""                        | aFunctionOfTomorrow(npu.model) | 1 | 100 | 140Gi
+            card      | 1 | ""                        | npu.type.matches('(?i)[a-ᲀ]')  | 1 | 100 | 140Gi
             share     | 1 | cores: -300, memory: -1Gi | true                           | 0 | 0   | 1Gi
             partition | 1 | ""                        | true                           | 0 | 50  | 14Gi
             partition | 1 | ""                        | npu.template == 'vir05_1c_8g'  | 0 | 25  | 7Gi
@@ -145,7 +145,7 @@ class ClaimUsageCalculatorTest {
                 .isEqualTo(amounts(1, 100, "28Gi"));
         assertThat(charge(allocated(claim("c", "deviceClassName: gpu"), "node-1", "card-9")))
                 .as("a chip that is not reported")
-                .isEqualTo(amounts(1, 100, "60Gi"));
+                .isEqualTo(amounts(1, 100, "140Gi"));
     }
 
     @Test
@@ -153,10 +153,10 @@ class ClaimUsageCalculatorTest {
         ClaimUsageCalculator blind = calculator(List.of());
 
         assertThat(blind.of(NpuClaim.of(claim("c", ask("card", 2, "", "true")))))
-                .isEqualTo(amounts(2, 200, "120Gi"));
+                .isEqualTo(amounts(2, 200, "280Gi"));
         assertThat(blind.of(NpuClaim.of(claim("c", ask("share", 1, "cores: 5, memory: 3Gi", "true")))))
                 .isEqualTo(amounts(0, 5, "3Gi"));
         assertThat(blind.of(NpuClaim.of(claim("c", "deviceClassName: card, allocationMode: All"))))
-                .isEqualTo(amounts(16, 1600, "960Gi"));
+                .isEqualTo(amounts(16, 1600, "2240Gi"));
     }
 }

@@ -106,14 +106,23 @@ class DeviceAvailabilityTest {
     }
 
     @Test
-    void a3AndUnknownModelsAreWholeCardsWithoutCountersUnlessTheSettingsSayOtherwise() {
+    void anUnknownModelAndOneThatTheSettingsKeepWholeAreCardsWithoutCounters() {
         for (String model : List.of("A3", "999X")) {
-            assertThat(TestNode.of(1, model).states())
+            assertThat(TestNode.of(1, model)
+                            .settings("models: {A3: {partitions: false, shares: false}}")
+                            .states())
                     .singleElement()
                     .matches(state -> state.withheld() == null && !state.counted());
         }
-        assertThat(TestNode.of(1, "A3").settings("models: {A3: {shares: true}}").states())
-                .hasSize(2);
+    }
+
+    /** An A3 used to have only cards, and an allocated device must not change its pool at an upgrade. */
+    @Test
+    void theSharesAndVnpusOfAFullA3ServerFitOnePool() {
+        TestNode node = TestNode.of(16, "A3");
+
+        assertThat(node.states()).hasSize(16 * (1 + 1 + 4 + 2));
+        assertThat(node.build().layout().pools()).hasSize(1);
     }
 
     @Test

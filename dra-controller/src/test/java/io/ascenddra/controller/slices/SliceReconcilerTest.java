@@ -38,7 +38,7 @@ class SliceReconcilerTest {
     void install() {
         cluster.create(
                 "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: ascend-dra, name: ascend-dra-cluster}}");
-        cluster.addNode("good", Fixtures.chips(1, "A3"));
+        cluster.addNode("good", Fixtures.chips(1, "999X"));
     }
 
     @Test
@@ -109,7 +109,7 @@ class SliceReconcilerTest {
     @Test
     void aStandbyWritesNothingAndAsLeaderPublishesOnlyWhatDiffers() {
         reconciler("v1.37.2").reconcile(() -> {});
-        cluster.addNode("late", Fixtures.chips(1, "A3"));
+        cluster.addNode("late", Fixtures.chips(1, "999X"));
         PublishedNodes nodes = publishedNodes();
         ClusterCache cache = cluster.cache(new ClusterFeatures(true, true, new KubernetesVersion("v1.37.2")));
         SnapshotBuilder snapshots = new SnapshotBuilder(cluster.client, cache, cluster.skipped, () -> {});

@@ -13,7 +13,7 @@ class ChipAnnotationsTest {
     private static final String CONFIGURATION = "ascend.kubectl.kubernetes.io/ascend-910-configuration";
 
     private static Map<String, String> of(List<Chip> chips) {
-        return ChipAnnotations.of("w", "192.0.2.1", chips);
+        return ChipAnnotations.of("w", "192.0.2.1", chips, Fixtures.DEFAULTS.catalog());
     }
 
     /** The types are those of the structs Instance and Dev in Huawei's operator, which refuses any other. */

@@ -30,12 +30,12 @@ class ClaimSizeValidatorTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            ascend-share | memory: 61Gi             | 1  |       | no share that fits the rest of the request has more than 60Gi
+            ascend-share | memory: 141Gi            | 1  |       | no share that fits the rest of the request has more than 140Gi
             ascend-share | memory: 29Gi             | 1  | 910B4 | more than 28Gi
             ascend-vnpu  | memory: 15Gi             | 1  | 910B4 | more than 14Gi
             ascend-vnpu  | cores: 60                | 1  |       | more than 53
             ascend-vnpu  | aiCpus: 7, memory: 20Gi  | 1  |       | more than 14Gi
-            ascend-npu   | memory: 64Gi             | 1  |       | more than 60Gi
+            ascend-npu   | memory: 144Gi            | 1  |       | more than 140Gi
             ascend-npu   |                          | 17 |       | no server has more than 16
             ascend-npu   |                          | 9  | 910A  | no server has more than 8
             """)
@@ -47,7 +47,7 @@ class ClaimSizeValidatorTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            ascend-share | memory: 60Gi | 1  |
+            ascend-share | memory: 140Gi | 1  |
             ascend-vnpu  | memory: 14Gi | 1  | 910B4
             ascend-npu   |              | 16 |
             ascend-npu   | memory: 28Gi | 1  | 999X

@@ -79,11 +79,23 @@ public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles, MetadataFile
         if (grant instanceof Grant.Share) {
             env.addAll(freeHcclPorts(grant.chip(), wanted));
         }
+        mounts.addAll(driver.modelFiles());
         mounts.addAll(
                 grant instanceof Grant.Share
-                        ? shareFiles.mounts(entry, item)
+                        ? shareFiles.mounts(entry, item, nodeNumber(grant.chip()))
                         : driver.network(wanted.ownNetworkConfig()));
-        return new Edits(env, List.of(driver.chip(grant.chip())), mounts);
+        return new Edits(env, List.of(driver.chip(hardware.chip(grant.chip()))), mounts);
+    }
+
+    private int nodeNumber(int chip) {
+        return hardware.chip(chip).nodeNumber();
+    }
+
+    /** Refuses a card or a share whose chip has no device node. */
+    public void requireNode(Grant grant) {
+        if (!(grant instanceof Grant.Partition)) {
+            driver.chip(hardware.chip(grant.chip()));
+        }
     }
 
     /** By default HCCL listens on fixed ports of the chip and the host, which a second tenant could not take. */

@@ -1,10 +1,13 @@
 package io.ascenddra.plugin.cdi;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.catalog.Model;
+import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cdi.DeviceNode;
 import io.ascenddra.cdi.Edits;
 import io.ascenddra.cdi.Mount;
+import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.host.DriverFiles;
 import io.ascenddra.plugin.host.HostRoot;
 import io.ascenddra.plugin.ledger.RequestEdits;
@@ -30,9 +33,16 @@ public final class DriverEdits {
 
     private final HostRoot host;
     private final String folder;
+    private final List<Model> models;
     private final Edits common;
 
-    public DriverEdits(DriverFiles driver, List<Settings.ExtraMount> extraMounts) {
+    public DriverEdits(Hardware hardware, List<Settings.ExtraMount> extraMounts) {
+        DriverFiles driver = hardware.driver();
+        models = hardware.chips().stream()
+                .map(Chip::model)
+                .distinct()
+                .map(hardware.catalog()::model)
+                .toList();
         host = driver.host();
         folder = driver.folder();
         List<Mount> mounts = new ArrayList<>();
@@ -56,7 +66,12 @@ public final class DriverEdits {
                 extra.writable()
                         ? Mount.writable(extra.hostPath(), extra.containerPath())
                         : Mount.readOnly(extra.hostPath(), extra.containerPath())));
-        List<DeviceNode> nodes = CONTROL_NODES.stream()
+        List<DeviceNode> nodes = Stream.concat(
+                        CONTROL_NODES.stream(),
+                        models.stream()
+                                .flatMap(model -> model.deviceFolders().stream())
+                                .distinct()
+                                .flatMap(path -> matching(path + "/*")))
                 .flatMap(path ->
                         host.find(path).map(found -> new DeviceNode(path, host.forRuntime(found), ANY_USER)).stream())
                 .toList();
@@ -69,8 +84,41 @@ public final class DriverEdits {
         return common;
     }
 
-    DeviceNode chip(int index) {
-        return node("/dev/davinci" + index, "/dev/davinci" + index);
+    DeviceNode chip(Chip chip) {
+        String path = "/dev/davinci" + chip.nodeNumber();
+        return node(path, path);
+    }
+
+    /** The files that the node's models need. Resolved at each prepare, because some are written after the driver is installed. */
+    List<Mount> modelFiles() {
+        return models.stream()
+                .flatMap(model -> model.hostFiles().stream())
+                .distinct()
+                .map(path -> path.startsWith(DriverFiles.DEFAULT_FOLDER + "/")
+                        ? folder + path.substring(DriverFiles.DEFAULT_FOLDER.length())
+                        : path)
+                .flatMap(this::matching)
+                .flatMap(path -> placesOf(path).flatMap(place -> mount(host, path, place).stream()))
+                .toList();
+    }
+
+    /** A library goes to each default search path, because the image's distribution may not be the host's. */
+    private static Stream<String> placesOf(String path) {
+        String name = path.substring(path.lastIndexOf('/') + 1);
+        return name.contains(".so") && LIBRARY_FOLDERS.stream().anyMatch(parent -> path.equals(parent + name))
+                ? LIBRARY_FOLDERS.stream().map(parent -> parent + name)
+                : Stream.of(path);
+    }
+
+    /** A final {@code *} stands for any ending of the last name. */
+    private Stream<String> matching(String pattern) {
+        if (!pattern.endsWith("*")) {
+            return Stream.of(pattern);
+        }
+        String parent = pattern.substring(0, pattern.lastIndexOf('/') + 1);
+        return host.list(parent).stream()
+                .map(name -> parent + name)
+                .filter(path -> path.startsWith(pattern.substring(0, pattern.length() - 1)));
     }
 
     /** CANN opens only {@code /dev/davinciN}, so the vNPU's node gets that name in the container. */

@@ -3,7 +3,9 @@ package io.ascenddra.plugin.claims;
 import static java.util.Comparator.comparingInt;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
+import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.VendorChipNames;
 import io.ascenddra.plugin.ledger.RequestEdits;
@@ -24,7 +26,8 @@ import java.util.function.Function;
  *
  * @param chips those of the node
  */
-record ChipVariables(List<Chip> chips, Function<String, List<DeviceRequestAllocationResult>> resultsOf) {
+record ChipVariables(
+        List<Chip> chips, Catalog catalog, Function<String, List<DeviceRequestAllocationResult>> resultsOf) {
     private static final String IDS = "ASCEND_DRA_CHIPS";
 
     /** Huawei's samples fill the first from the annotation, for its runtime. Both select devices. */
@@ -38,20 +41,22 @@ record ChipVariables(List<Chip> chips, Function<String, List<DeviceRequestAlloca
             return Map.of();
         }
         List<Integer> ids = lists.get(0);
-        String names = VendorChipNames.of(chips.stream()
-                .filter(chip -> ids.contains(chip.index()))
-                .sorted(comparingInt(Chip::index))
-                .toList());
+        List<Chip> own =
+                chips.stream().filter(chip -> ids.contains(chip.index())).toList();
         List<EnvVar> declared =
                 users.stream().flatMap(user -> user.spec().getEnv().stream()).toList();
         Map<String, String> variables = new HashMap<>();
         declared.stream()
                 .filter(ChipVariables::readsAnnotation)
-                .forEach(variable -> variables.put(variable.getName(), names));
+                .forEach(variable -> variables.put(
+                        variable.getName(),
+                        variable.getValueFrom().getFieldRef().getFieldPath().contains(VendorChipNames.GIVEN)
+                                ? VendorChipNames.of(own, catalog)
+                                : VendorChipNames.byNode(own, catalog)));
         declared.stream()
                 .filter(not(ChipVariables::readsAnnotation))
                 .forEach(variable -> variables.remove(variable.getName()));
-        variables.put(IDS, ids.stream().map(String::valueOf).collect(joining(",")));
+        variables.put(IDS, inCannOrder(ids, chips).stream().map(String::valueOf).collect(joining(",")));
         return variables;
     }
 
@@ -71,5 +76,13 @@ record ChipVariables(List<Chip> chips, Function<String, List<DeviceRequestAlloca
                         .map(ObjectFieldSelector::getFieldPath)
                         .filter(VendorChipNames::isReadBy)
                         .isPresent();
+    }
+
+    /** Sorts physical ids as an unprivileged container numbers its chips. */
+    static List<Integer> inCannOrder(List<Integer> ids, List<Chip> chips) {
+        Map<Integer, Integer> nodes = chips.stream().collect(toMap(Chip::index, Chip::nodeNumber));
+        return ids.stream()
+                .sorted(comparingInt(id -> nodes.getOrDefault(id, id)))
+                .toList();
     }
 }

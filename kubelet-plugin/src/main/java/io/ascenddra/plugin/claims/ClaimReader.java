@@ -46,13 +46,11 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
                 .map(container -> ContainerUse.of(container, name, entry.items(), resultsOf))
                 .toList();
         ContainerRules.check(uses);
-        RequestEditsBuilder edits = new RequestEditsBuilder(containers, resultsOf);
+        RequestEditsBuilder edits = new RequestEditsBuilder(resolver, containers, resultsOf);
         edits.check();
         UsageRecord usage = new UsageRecordBuilder(resolver).of(claim, entry.items(), uses, System.currentTimeMillis());
         return new PrepareRequest(
-                entry.withUsage(usage)
-                        .withEdits(
-                                edits.of(claim, entry.items(), resolver.chips().get())),
+                entry.withUsage(usage).withEdits(edits.of(claim, entry.items())),
                 uses.stream().anyMatch(use -> !use.privileged() && use.has(Grant.AdminAccess.class)),
                 uses.stream()
                         .filter(use -> use.has(Grant.Share.class))
@@ -64,8 +62,7 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
 
     /** For a claim that is prepared already, and so is not checked again. */
     public Map<String, RequestEdits> edits(ResourceClaim claim, List<Entry.Item> items) {
-        return new RequestEditsBuilder(containers(claim), resultsBeside(claim))
-                .of(claim, items, resolver.chips().get());
+        return new RequestEditsBuilder(resolver, containers(claim), resultsBeside(claim)).of(claim, items);
     }
 
     /** Only those of the first pod. The kubelet prepares a claim once, and an invalid later pod must not block it. */

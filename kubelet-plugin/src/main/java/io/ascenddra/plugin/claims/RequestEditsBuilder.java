@@ -3,6 +3,7 @@ package io.ascenddra.plugin.claims;
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.plugin.ledger.Entry;
@@ -26,16 +27,22 @@ import java.util.stream.Stream;
  * all containers of a request alike, so a request carries a list only if it is right for all of them.
  */
 final class RequestEditsBuilder {
+    private final List<Chip> chips;
+    private final Catalog catalog;
     private final List<PodContainer> containers;
     private final Function<String, List<DeviceRequestAllocationResult>> resultsOf;
 
     RequestEditsBuilder(
-            List<PodContainer> containers, Function<String, List<DeviceRequestAllocationResult>> resultsOf) {
+            AllocationResolver node,
+            List<PodContainer> containers,
+            Function<String, List<DeviceRequestAllocationResult>> resultsOf) {
+        chips = node.chips().get();
+        catalog = node.settings().catalog();
         this.containers = containers;
         this.resultsOf = resultsOf;
     }
 
-    Map<String, RequestEdits> of(ResourceClaim source, List<Entry.Item> items, List<Chip> chips) {
+    Map<String, RequestEdits> of(ResourceClaim source, List<Entry.Item> items) {
         String claim = source.getMetadata().getName();
         // Anyone can write the annotation, and it becomes part of a path.
         RequestEdits.Metadata metadata = new RequestEdits.Metadata(Claims.podClaimName(source)
@@ -56,7 +63,7 @@ final class RequestEditsBuilder {
                                                     || user.mounts("/var" + RequestEdits.Metadata.FOLDER))
                                     ? null
                                     : metadata,
-                            new ChipVariables(chips, resultsOf)
+                            new ChipVariables(chips, catalog, resultsOf)
                                     .of(claim, users(claim, item.request()).toList())));
         }
         edits.values().removeIf(RequestEdits.NONE::equals);
@@ -99,7 +106,7 @@ final class RequestEditsBuilder {
         List<Integer> own = container.chips(resultsOf);
         return container
                 .variable(RequestEdits.VISIBLE_DEVICES)
-                .flatMap(value -> chosen(own, value))
+                .flatMap(value -> chosen(ChipVariables.inCannOrder(own, chips), value))
                 .orElse(own);
     }
 

@@ -63,7 +63,11 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
         if (!catalog.models().containsKey(name)) {
             LOG.info("chip {} is a {}, which is not in the catalogue; it is allocatable only as a card", index, name);
         }
-        int linkGroup = groups.getOrDefault(index, model.linkGroupSize() == null ? 0 : index / model.linkGroupSize());
+        Optional<Model.Mainboard> mainboard = model.mainboards().isEmpty()
+                ? Optional.empty()
+                : hdk.mainboard(index).flatMap(reported -> model.mainboard(reported.id()));
+        Integer groupSize = mainboard.map(Model.Mainboard::linkGroupSize).orElse(model.linkGroupSize());
+        int linkGroup = groups.getOrDefault(index, groupSize == null ? 0 : index / groupSize);
         Optional<String> templates = catalog.templateSource(name, found.aiCores(), board);
         String unknownBoard =
                 "the catalogue has no vNPU templates for board 0x%X; if the driver has, add %d to models.%s.boardIds"
@@ -83,9 +87,9 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
                 null,
                 null,
                 permitsVnpus
-                        ? hdk.whyCannotSplit(index).orElse(templates.isPresent() ? null : unknownBoard)
+                        ? whyCannotSplit(index, name).orElse(templates.isPresent() ? null : unknownBoard)
                         : "the HDK does not permit vNPUs here",
-                whyCannotShare(index).orElse(null),
+                whyCannotShare(index, name, mainboard).orElse(null),
                 templates.filter(source -> !source.equals(name)).orElse(null),
                 superPod(index).orElse(null),
                 hdk.deviceNumber(index) == index ? null : hdk.deviceNumber(index),
@@ -101,7 +105,20 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
         }
     }
 
-    private Optional<String> whyCannotShare(int index) {
+    /** An older driver lists vNPUs like a newer one, and refuses only to create them. */
+    private Optional<String> whyCannotSplit(int index, String model) {
+        return Optional.ofNullable(catalog.model(model).vnpusFromDriver())
+                .filter(release -> !version.isAtLeast(release))
+                .map(release -> "vNPUs on model %s need driver %s or later".formatted(model, release))
+                .or(() -> hdk.whyCannotSplit(index));
+    }
+
+    private Optional<String> whyCannotShare(int index, String model, Optional<Model.Mainboard> mainboard) {
+        if (!catalog.model(model).mainboards().isEmpty()
+                && mainboard.filter(Model.Mainboard::shares).isEmpty()) {
+            return Optional.of(
+                    "Huawei supports no shares on this mainboard; see models.%s.mainboards".formatted(model));
+        }
         if (!version.hasShareFlag()) {
             return Optional.of("sharing a chip needs driver 25.5.0 or later");
         }

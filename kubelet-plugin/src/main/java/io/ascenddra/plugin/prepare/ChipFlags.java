@@ -14,6 +14,7 @@ import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Ledger;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -23,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * Keeps a chip's share flag on exactly while a grant in the ledger needs it. Also sets the multi-die policy when a
  * claim uses a single die of an A3 card.
  */
-record ChipFlags(Hardware hardware, Ledger ledger) {
+record ChipFlags(Hardware hardware, Ledger ledger, HardwareRefusals refusals) {
     private static final Logger LOG = LoggerFactory.getLogger(ChipFlags.class);
 
     /** The entry must already be in the ledger. */
@@ -34,14 +35,55 @@ record ChipFlags(Hardware hardware, Ledger ledger) {
             }
             Chip chip = hardware.chip(grant.chip());
             if (!siblings(chip).isEmpty() && !takesWholeCard(entry, chip)) {
-                hardware.hdk().allowSeparateDies();
+                allowSeparateDies(grant);
             }
-            boolean wanted = isNeeded(chip, ledger.entries());
-            // The driver sets one die after the other, and a refusal can leave them different.
-            if (withSiblings(chip).stream().anyMatch(die -> hardware.hdk().shareFlag(die) != wanted)) {
-                setShareFlag(chip.index(), wanted);
+            refusals.watch(grant, () -> ensureShareFlag(chip));
+        }
+    }
+
+    /** A refusal does not count against a card, which can still be used together with its sibling. */
+    private void allowSeparateDies(Grant grant) {
+        if (!(grant instanceof Grant.Card)) {
+            refusals.watch(grant, hardware.hdk()::allowSeparateDies);
+            return;
+        }
+        try {
+            hardware.hdk().allowSeparateDies();
+        } catch (HdkException e) {
+            throw new RefusedException(
+                    "the driver does not let a container have one die of a card (%s); if that lasts, request whole pairs"
+                            .formatted(e.getMessage()));
+        }
+    }
+
+    private void ensureShareFlag(Chip chip) {
+        boolean wanted = isNeeded(chip, ledger.entries());
+        // The driver sets one die after the other, and a refusal can leave them different.
+        if (withSiblings(chip).stream().allMatch(die -> hardware.hdk().shareFlag(die) == wanted)) {
+            return;
+        }
+        try {
+            setShareFlag(chip.index(), wanted);
+        } catch (RefusedException e) {
+            // The other die's container keeps the flag on for as long as it runs, and that does no harm.
+            if (wanted || !isHeld(siblings(chip))) {
+                throw e;
             }
         }
+    }
+
+    /** The flag belongs to the card, and cannot be set while a container has the other die. */
+    Optional<String> whySiblingBlocksShares(Chip chip) {
+        return isHeld(siblings(chip)) && !isHeld(List.of(chip.index())) && !isNeeded(chip, ledger.entries())
+                ? Optional.of("the card's other die is in use, and not shared")
+                : Optional.empty();
+    }
+
+    private boolean isHeld(List<Integer> chips) {
+        return !chips.isEmpty()
+                && ledger.entries().stream()
+                        .flatMap(entry -> entry.grants().stream())
+                        .anyMatch(grant -> !(grant instanceof Grant.AdminAccess) && chips.contains(grant.chip()));
     }
 
     /** Only logs a failure: a flag that stays on is harmless, and the chip's next prepare corrects it. */

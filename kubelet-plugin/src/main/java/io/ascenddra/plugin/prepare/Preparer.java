@@ -2,6 +2,7 @@ package io.ascenddra.plugin.prepare;
 
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.cdi.ClaimSpecs;
@@ -17,6 +18,7 @@ import io.ascenddra.plugin.shares.ShareFiles;
 import io.ascenddra.plugin.shares.Slots;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +37,7 @@ public final class Preparer {
 
     private final Hardware hardware;
     private final Ledger ledger;
+    private final HardwareRefusals refusals;
     private final Vnpus vnpus;
     private final ChipFlags flags;
     private final ShareFiles shareFiles;
@@ -47,18 +50,19 @@ public final class Preparer {
     private volatile IntPredicate isResetting = chip -> false;
 
     /** {@code onProgress} runs each time the preparer starts work on a claim. */
-    public Preparer(Hardware hardware, Ledger ledger, Settings settings, Path shim, Runnable onProgress)
+    public Preparer(
+            Hardware hardware, Ledger ledger, Settings settings, Path shim, InstantSource clock, Runnable onProgress)
             throws IOException {
+        refusals = new HardwareRefusals(clock);
         this.onProgress = onProgress;
         this.hardware = hardware;
         this.ledger = ledger;
-        vnpus = new Vnpus(hardware, ledger);
-        flags = new ChipFlags(hardware, ledger);
+        vnpus = new Vnpus(hardware, ledger, refusals);
+        flags = new ChipFlags(hardware, ledger, refusals);
         shareFiles = ShareFiles.open(Path.of(settings.stateDir()), shim, settings.shares());
         metadataFiles = new MetadataFiles(Path.of(settings.stateDir(), "metadata"), hardware.chips());
         labels = SelinuxLabels.of(hardware.driver().host());
-        specs = new ClaimSpecs(
-                new DriverEdits(hardware.driver(), settings.extraMounts()), shareFiles, metadataFiles, hardware);
+        specs = new ClaimSpecs(new DriverEdits(hardware, settings.extraMounts()), shareFiles, metadataFiles, hardware);
         specDirectory = new SpecDirectory(Path.of(settings.cdiDir()));
     }
 
@@ -155,6 +159,10 @@ public final class Preparer {
             Entry prepared = entry.prepared();
             setUp(prepared);
             ledger.put(prepared);
+            // A repeated prepare may ask nothing of the hardware.
+            if (entry.prepareCount() == 0) {
+                refusals.prepared(entry.grants());
+            }
             return prepared;
         } catch (IOException | RuntimeException e) {
             if (entry.prepareCount() == 0) {
@@ -229,6 +237,15 @@ public final class Preparer {
         return failedReleases.values().stream().sorted().toList();
     }
 
+    public HardwareRefusals refusals() {
+        return refusals;
+    }
+
+    /** Why the state of the card's other die rules out a share of this chip now, if it does. */
+    public Optional<String> whySiblingBlocksShares(Chip chip) {
+        return flags.whySiblingBlocksShares(chip);
+    }
+
     /** The chips whose shares run a shim that the current one cannot run beside. */
     public Set<Integer> outdatedChips() {
         return shareFiles.shims().outdatedChips(ledger.entries());
@@ -244,10 +261,11 @@ public final class Preparer {
     }
 
     private void setUp(Entry entry) throws IOException {
+        entry.grants().forEach(grant -> refusals.watch(grant, () -> specs.requireNode(grant)));
         flags.ensure(entry);
         vnpus.ensure(entry);
         labels.forContainers(() -> {
-            shareFiles.ensure(entry);
+            shareFiles.ensure(entry, chip -> hardware.chip(chip).nodeNumber());
             metadataFiles.write(entry);
         });
         specDirectory.write(ClaimSpecs.fileName(entry.uid()), specs.of(entry));

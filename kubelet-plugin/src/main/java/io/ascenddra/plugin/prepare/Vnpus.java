@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Creates and destroys the vNPUs that ledger entries name, and no others. */
-record Vnpus(Hardware hardware, Ledger ledger) {
+record Vnpus(Hardware hardware, Ledger ledger, HardwareRefusals refusals) {
     /** The allocations on the cards that the entry uses. */
     NodeHoldings holdings(Entry entry) {
         Set<Chip> own = entry.grants().stream()
@@ -81,8 +81,14 @@ record Vnpus(Hardware hardware, Ledger ledger) {
             if (!holdings.exists(partition)) {
                 Optional<Integer> group =
                         hardware.allocations(holdings.allocations()).groupFor(partition.chip(), partition.template());
-                hardware.hdk()
-                        .createVnpu(partition.chip(), requireNonNull(partition.vnpuId()), partition.template(), group);
+                refusals.watch(
+                        partition,
+                        () -> hardware.hdk()
+                                .createVnpu(
+                                        partition.chip(),
+                                        requireNonNull(partition.vnpuId()),
+                                        partition.template(),
+                                        group));
             }
         }
     }

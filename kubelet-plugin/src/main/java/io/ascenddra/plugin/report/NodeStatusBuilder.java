@@ -18,6 +18,7 @@ import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.ledger.NodeHoldings;
 import io.ascenddra.plugin.prepare.Preparer;
 import io.ascenddra.plugin.shares.Shims;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -43,6 +44,11 @@ public record NodeStatusBuilder(
         List<Chip> chips = monitor.chips().stream()
                 .map(chip ->
                         outdated.contains(chip.index()) ? chip.withCannotShare("the chip " + Shims.OUTDATED) : chip)
+                .map(chip -> preparer.whySiblingBlocksShares(chip)
+                        .filter(why -> chip.cannotShare() == null)
+                        .map(chip::withCannotShare)
+                        .orElse(chip))
+                .map(preparer.refusals()::applyTo)
                 .map(chip -> ledger.whyUnrecovered(chip.index())
                         .filter(why -> chip.fault() == null)
                         .map(chip::withFault)
@@ -70,7 +76,11 @@ public record NodeStatusBuilder(
         List<Integer> unresponsive = hardware.unresponsiveChips();
         String all = Stream.concat(
                         unresponsive.isEmpty() ? Stream.empty() : Stream.of("chips " + unresponsive + " do not answer"),
-                        Stream.concat(ledger.unrecovered().values().stream(), preparer.releaseFailures().stream()))
+                        Stream.of(
+                                        ledger.unrecovered().values(),
+                                        preparer.releaseFailures(),
+                                        preparer.refusals().messages())
+                                .flatMap(Collection::stream))
                 .limit(MAX_MESSAGES)
                 .collect(joining("; "));
         return all.isEmpty() ? null : all;

@@ -11,10 +11,10 @@ import java.util.Optional;
 final class QuotaFile {
     private QuotaFile() {}
 
-    static String of(Grant.Share share, Settings.Shares settings) {
+    static String of(Grant.Share share, int nodeNumber, Settings.Shares settings) {
         List<String> lines = new ArrayList<>(List.of(
                 "version=1",
-                "chip=" + share.chip(),
+                "chip=" + nodeNumber,
                 "slot=" + share.slot(),
                 "memory=" + share.size().memory().count(),
                 "cores=" + share.size().cores(),
@@ -35,5 +35,9 @@ final class QuotaFile {
                 .filter(line -> line.matches("slot=1?\\d"))
                 .map(line -> Integer.valueOf(line.substring("slot=".length())))
                 .findFirst();
+    }
+
+    static boolean namesAnotherChip(String content, int nodeNumber) {
+        return content.lines().anyMatch(line -> line.startsWith("chip=") && !line.equals("chip=" + nodeNumber));
     }
 }

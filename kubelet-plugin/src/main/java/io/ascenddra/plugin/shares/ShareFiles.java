@@ -1,6 +1,7 @@
 package io.ascenddra.plugin.shares;
 
 import static io.ascenddra.api.device.Capacity.TENANTS_PER_CHIP;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -20,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -59,7 +61,8 @@ public final class ShareFiles {
         return shims;
     }
 
-    public void ensure(Entry entry) throws IOException {
+    /** The shim knows a chip by the number of its device node, which {@code nodeNumber} gives for a physical id. */
+    public void ensure(Entry entry, IntUnaryOperator nodeNumber) throws IOException {
         if (entry.shim() == null) {
             return;
         }
@@ -68,13 +71,21 @@ public final class ShareFiles {
             if (entry.items().get(i).grant() instanceof Grant.Share share) {
                 Path folder = folder(entry, i);
                 ensureSlots(share.chip());
+                int node = nodeNumber.applyAsInt(share.chip());
+                // A logic id can change when the driver is loaded again, which no container outlives.
+                if (Files.exists(folder.resolve(QUOTA))
+                        && QuotaFile.namesAnotherChip(Files.readString(folder.resolve(QUOTA), ISO_8859_1), node)) {
+                    Files.delete(folder.resolve(QUOTA));
+                }
                 // Clears the previous share's time debt from the slot. The quota file is written afterwards, and marks
                 // this step as done.
                 if (!Files.exists(folder.resolve(QUOTA))) {
                     Files.write(slot(share), new byte[0]);
                 }
                 AtomicFiles.install(
-                        folder.resolve(QUOTA), QuotaFile.of(share, settings).getBytes(UTF_8), "r--r--r--");
+                        folder.resolve(QUOTA),
+                        QuotaFile.of(share, node, settings).getBytes(UTF_8),
+                        "r--r--r--");
                 AtomicFiles.install(folder.resolve(ACCOUNT), new byte[0], "rw-rw-rw-");
                 AtomicFiles.install(folder.resolve(REFUSAL), new byte[0], "rw-rw-rw-");
             }
@@ -99,11 +110,11 @@ public final class ShareFiles {
     }
 
     /** The mounts for the share at index {@code item} of the entry. */
-    public List<Mount> mounts(Entry entry, int item) {
+    public List<Mount> mounts(Entry entry, int item, int nodeNumber) {
 
         Path folder = folder(entry, item);
         Grant.Share share = (Grant.Share) entry.items().get(item).grant();
-        String inside = IN_CONTAINER + "/shares/" + share.chip() + "-" + entry.uid() + "-" + item;
+        String inside = IN_CONTAINER + "/shares/" + nodeNumber + "-" + entry.uid() + "-" + item;
         Stream<Mount> own = Stream.of(
                 Mount.readOnly(folder.resolve(QUOTA).toString(), inside + "/" + QUOTA),
                 Mount.writable(folder.resolve(ACCOUNT).toString(), inside + "/" + ACCOUNT),

@@ -59,6 +59,7 @@ class HardwareTest {
         "1x910B4, 910B4",
         "1x910B4-1, 910B4-1",
         "2xA3, A3",
+        "1x950-single, 950",
         "1xunknown, 999X"
     })
     void eachModelIsRecognisedAndItsMemoryCanReallyBeAllocated(String chips, String model) throws Exception {
@@ -73,7 +74,16 @@ class HardwareTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"8x910B4, 00000000", "8x910A, 00001111", "16x910B2, 0000000011111111", "4xA3, 0000", "4x310P3-duo, 0000"
+    @CsvSource({
+        "8x910B4, 00000000",
+        "8x910A, 00001111",
+        "16x910B2, 0000000011111111",
+        "4xA3, 0000",
+        "4x310P3-duo, 0000",
+        "16x950, 0000000011111111",
+        "3x950-single, 012",
+        "4x950-pair, 0011",
+        "8x950-four, 00001111"
     })
     void connectedChipsHaveTheSameLinkGroup(String chips, String groups) {
         SimulatedHost.install(root, chips);
@@ -190,5 +200,40 @@ class HardwareTest {
                 .hasSize(2)
                 .allSatisfy(place -> assertThat(List.of(place.id(), (long) place.serverIndex(), place.sdid() >> 22))
                         .containsExactly(7L, 3L, 3L));
+    }
+
+    @Test
+    void a950IsSharedOnlyOnAnAtlas350() {
+        SimulatedHost.install(root, "2x950-pair");
+        assertThat(discover().chip(0).cannotShare()).isNull();
+
+        SimulatedHost.install(root, "2x950");
+        Chip inServer = discover().chip(0);
+        assertThat(inServer.cannotShare()).contains("no shares on this mainboard");
+        assertThat(inServer)
+                .extracting("aiCores", "memory", "pciBusId", "pcieRoot", "numaNode")
+                .containsExactly(32, Bytes.parse("124Gi"), "", null, -1);
+    }
+
+    @Test
+    void anA3HasVnpusFromDriver26() {
+        SimulatedHost.install(root, "2xA3", "--driver-version", "25.5.0");
+        assertThat(discover().chip(0))
+                .extracting("cannotSplit", "cannotShare")
+                .containsExactly("vNPUs on model A3 need driver 26.0 or later", null);
+
+        SimulatedHost.install(root, "2xA3", "--driver-version", "26.0.rc1");
+        Hardware hardware = discover();
+        assertThat(hardware.chip(0).cannotSplit()).isNull();
+        hardware.hdk()
+                .createVnpu(
+                        0,
+                        100,
+                        hardware.chip(0)
+                                .splitting(hardware.catalog())
+                                .templates()
+                                .get(0)
+                                .name(),
+                        Optional.empty());
     }
 }

@@ -47,4 +47,35 @@ class ChipFlagsTest {
             node.prepare(SHARE);
         }
     }
+
+    @Test
+    void anA3DieHasNoSharesWhileItsSiblingIsACard() throws Exception {
+        try (TestNode node = new TestNode(folder, "4xA3")) {
+            node.prepare(TestClaim.of("card", "card-0"));
+            node.prepare(TestClaim.share("share", 2, "memory: 1Gi"));
+            assertThat(node.report().chips())
+                    .filteredOn(chip -> chip.cannotShare() != null)
+                    .extracting("index")
+                    .containsExactly(1);
+
+            node.unprepare("card");
+            assertThat(node.report().chips()).extracting("cannotShare").containsOnlyNulls();
+        }
+    }
+
+    @Test
+    void anA3DieBecomesACardAlthoughItsSiblingKeepsTheFlagOn() throws Exception {
+        try (TestNode node = new TestNode(folder, "2xA3")) {
+            node.prepare(SHARE);
+            node.prepare(TestClaim.of("sibling", "card-0"));
+            Process holder = node.host.startContainer(folder.resolve("holder"), 0);
+            try {
+                node.unprepare("share");
+                node.prepare(TestClaim.of("card", "card-1"));
+                assertThat(node.hardware.hdk().shareFlag(1)).isTrue();
+            } finally {
+                holder.destroyForcibly().waitFor();
+            }
+        }
+    }
 }

@@ -3,11 +3,15 @@ package io.ascenddra.test.e2e;
 import static io.ascenddra.test.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.api.node.Chip;
+import io.ascenddra.test.cluster.Burn;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
+import io.ascenddra.test.cluster.Pods;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,6 +39,47 @@ class ReconfigurationIT {
         assertThat(test.burn("one", "")).extracting("devices", "error").containsExactly(1, 0);
         eventually().untilAsserted(() -> assertThat(cluster.offered("card")).hasSize(cards));
         assertThat(cluster.offered("partition")).hasSize(partitions);
+    }
+
+    @Test
+    void a950ServesTheCardExampleAndHuaweisResource(Cluster cluster, Namespace test) {
+        simulate(cluster, "8x950", "950");
+        test.kubectl("apply", "--filename=deploy/examples/two-cards.yaml");
+        test.apply(Pods.pod(
+                "legacy",
+                "containers: ["
+                        + Pods.container("main", "", Pods.IDLE).replace("claims: []", "limits: {huawei.com/npu: 4}")
+                        + "]"));
+        test.awaitRunning("legacy");
+
+        String log = eventually()
+                .until(() -> test.tryKubectl("", "logs", "two-cards").out(), out -> out.contains("{"));
+        assertThat(Burn.parse(log)).extracting("devices", "totalBytes", "error").containsExactly(2, 124L << 30, 0);
+        assertThat(test.burn("legacy", "")).extracting("devices", "error").containsExactly(4, 0);
+        assertThat(test.sh("legacy", "ls /dev/uburma /etc/hccl_rootinfo.json").succeeded())
+                .contains("udma0");
+        eventually()
+                .untilAsserted(() -> assertThat(test.kubectl("get", "pod", "legacy", "--output=yaml"))
+                        .contains("huawei.com/AscendReal: npu-", "ascend-npu-configuration"));
+    }
+
+    @Test
+    void aPodWhoseVnpuTheHardwareRefusesRunsOnAnotherChip(Cluster cluster, Namespace test) {
+        simulate(cluster, "2x910B3", "910B3");
+        cluster.simulator("fail", "--call", "dcmi_create_vdevice", "--code", "-8255");
+        test.apply(Claim.vnpu("vir05_1c_16g").asTemplate("quarter"), Pods.deployment("moved", 1, "quarter"));
+
+        String pod = eventually()
+                .until(() -> test.podsIn("Running"), pods -> !pods.isEmpty())
+                .get(0);
+
+        List<Chip> refusing = cluster.report().chips().stream()
+                .filter(chip -> chip.cannotSplit() != null)
+                .toList();
+        assertThat(refusing).hasSize(1);
+        assertThat(test.devicesOf(pod).get(0))
+                .startsWith("vnpu-" + (1 - refusing.get(0).index()));
+        assertThat(test.kubectl("get", "events")).contains("failed with -8255", "the pod was evicted");
     }
 
     @Test

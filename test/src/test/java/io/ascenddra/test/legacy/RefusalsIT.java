@@ -27,7 +27,7 @@ class RefusalsIT {
                                 pod("c", "~vnpu-number: 1", "annotations: {~vnpu-mdoe: hard}"),
                                 pod("d", "~Ascend910B4: 1, ~Ascend910B4-memory: 8G", ""),
                                 deployment("e", "~Ascend910: 17"),
-                                Claim.share("memory: 100Gi").withIdlePods("f"),
+                                Claim.share("memory: 200Gi").withIdlePods("f"),
                                 Claim.exactly("deviceClassName: npu.huawei.com").asTemplate("h"),
                                 Claim.exactly("deviceClassName: ascend-npus").withIdlePods("g"))
                         .failed())
@@ -37,7 +37,7 @@ class RefusalsIT {
                         "did you mean huawei.com/vnpu-mode?",
                         "8G, which is ambiguous",
                         "spec.template: container main: huawei.com/Ascend910 asks for 17 chips",
-                        "capacity.requests.memory is 100Gi",
+                        "capacity.requests.memory is 200Gi",
                         "use ascend-npu for whole cards",
                         "did you mean ascend-npu?");
     }

@@ -8,6 +8,7 @@ import io.ascenddra.api.catalog.Variant;
 import io.ascenddra.api.claim.Policy;
 import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.Capacity;
+import io.ascenddra.translation.request.ClusterHardware;
 import io.ascenddra.translation.request.DeviceSize;
 import io.ascenddra.translation.request.VendorRequest;
 import java.util.ArrayList;
@@ -34,7 +35,7 @@ record ClaimAlternative(
      * The alternatives in order of preference. Within one rank, vNPUs and shares precede cards, and larger shares
      * precede smaller ones.
      */
-    static List<ClaimAlternative> of(VendorRequest request, Catalog catalog, List<String> everyModel) {
+    static List<ClaimAlternative> of(VendorRequest request, Catalog catalog, ClusterHardware hardware) {
         List<ClaimAlternative> alternatives = new ArrayList<>();
         int ranks = request.sizes().values().stream().mapToInt(List::size).max().orElseThrow();
         for (int rank = 0; rank < ranks; rank++) {
@@ -42,7 +43,7 @@ record ClaimAlternative(
             for (Variant variant : request.sizes().keySet()) {
                 Optional<DeviceSize> size = at(rank, request, variant);
                 int current = rank;
-                boolean wholeModel = catalog.variants(variant.name()).stream()
+                boolean wholeModel = Variant.allOf(variant.name(), variant.model()).stream()
                         .allMatch(other -> at(current, request, other).equals(size));
                 size.ifPresent(found -> Cel.add(
                         tests.computeIfAbsent(kindOf(found), kind -> new LinkedHashMap<>()),
@@ -52,7 +53,7 @@ record ClaimAlternative(
             tests.entrySet().stream()
                     .map(entry -> entry.getKey()
                             .selecting(
-                                    Cel.byModel(entry.getValue(), entry.getKey().modelsOffering(catalog, everyModel))))
+                                    Cel.byModel(entry.getValue(), entry.getKey().modelsOffering(catalog, hardware))))
                     .sorted(comparing((ClaimAlternative one) -> one.deviceClass.equals("ascend-npu"))
                             .thenComparingLong(one -> one.shareSize == null
                                     ? 0
@@ -67,9 +68,10 @@ record ClaimAlternative(
     }
 
     /** The models that publish devices of this class. A selector that matches all of them needs no model check. */
-    private List<String> modelsOffering(Catalog catalog, List<String> everyModel) {
-        return everyModel.stream()
-                .filter(model -> policy == null || catalog.model(model).shares())
+    private List<String> modelsOffering(Catalog catalog, ClusterHardware hardware) {
+        return hardware.everyModel(catalog).stream()
+                .filter(model ->
+                        policy == null || (catalog.model(model).shares() && !hardware.isUnconfirmed(catalog, model)))
                 .toList();
     }
 

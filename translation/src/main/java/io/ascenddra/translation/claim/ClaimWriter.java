@@ -87,8 +87,7 @@ public record ClaimWriter(Settings settings, ClusterHardware hardware, boolean f
     }
 
     private List<ClaimAlternative> alternatives(VendorRequest request, String field) {
-        List<ClaimAlternative> all =
-                ClaimAlternative.of(request, settings.catalog(), hardware.everyModel(settings.catalog()));
+        List<ClaimAlternative> all = ClaimAlternative.of(request, settings.catalog(), hardware);
         if (!forKueue || all.size() == 1) {
             return all;
         }
