@@ -17,6 +17,8 @@ import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.PreparedDevice;
+import io.ascenddra.api.node.Reset;
+import io.ascenddra.api.node.Resets;
 import io.ascenddra.api.node.Vnpu;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.slices.NodeSlices;
@@ -41,6 +43,7 @@ public final class TestNode {
     private final List<Chip> chips;
     private final Set<AllocatedDevice> allocations = new HashSet<>();
     private final List<PreparedDevice> prepared = new ArrayList<>();
+    private final List<Reset> resets = new ArrayList<>();
     private final List<Vnpu> vnpus = new ArrayList<>();
     private final Map<String, String> labels = new HashMap<>();
     private final List<TaintRule> rules = new ArrayList<>();
@@ -166,9 +169,15 @@ public final class TestNode {
         return this;
     }
 
+    public TestNode withReset(Reset.Phase phase, Integer... group) {
+        resets.add(new Reset("id", group[0], List.of(group), false, phase, "2026-01-01T00:00:00Z", null));
+        return this;
+    }
+
     public NodeDevices build() {
         NodeReport report = new NodeReport(
-                NodeReport.Phase.SERVING, null, null, "25.5.0", NodeReport.Summary.NONE, chips, prepared, vnpus);
+                        NodeReport.Phase.SERVING, null, null, "25.5.0", NodeReport.Summary.NONE, chips, prepared, vnpus)
+                .withResets(new Resets("token", List.of(), List.copyOf(resets)));
         labels.put("name", name);
         return NodeDevices.of(
                 new NodeState(

@@ -11,6 +11,7 @@ import io.ascenddra.allocation.device.Withheld;
 import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.ChipLabels;
+import io.ascenddra.api.node.Reset;
 import io.ascenddra.api.node.Vnpu;
 import io.ascenddra.controller.TestNode;
 import io.ascenddra.controller.steering.Steering;
@@ -185,5 +186,16 @@ class DeviceAvailabilityTest {
                         "ConflictingPlugin: another device plugin offers huawei.com/Ascend910",
                         "Unhealthy: alarm",
                         "OutOfService: an operator took it out of service: rma");
+    }
+
+    @Test
+    void onlyTheChipsOfAResetThatIsUnderWayAreWithheld() {
+        TestNode node = TestNode.of(4, "910B4").withReset(Reset.Phase.FAILED, 0).withReset(Reset.Phase.BOOTING, 2, 3);
+
+        assertThat(node.states())
+                .filteredOn(
+                        state -> state.withheld() != null && state.withheld().reason() == Withheld.Reason.RESETTING)
+                .map(state -> state.device().chip().index())
+                .containsOnly(2, 3);
     }
 }

@@ -1,7 +1,9 @@
 package io.ascenddra.plugin.reset;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.io.Resources;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.Reset.Phase;
 import io.ascenddra.plugin.TestClaim;
@@ -20,14 +22,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ResetCrashTest {
-    private static final String FORMAT_1 = """
-            {"version":1,"resets":[{"id":"a","chip":0,"chips":[0],"automatic":false,"phase":"Preparing","since":"2026-01-01T00:00:00Z"}]}
-            """;
-
     private final KillSwitch killSwitch = new KillSwitch();
 
     @TempDir
     Path folder;
+
+    private static String sample() throws IOException {
+        return Resources.toString(Resources.getResource("resets-v1.json"), UTF_8);
+    }
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
@@ -101,7 +103,7 @@ class ResetCrashTest {
     @CsvSource({"9, SUCCEEDED, 1", "11, REFUSED, 0"})
     void aStoredIntentIsCarriedOutUnlessItIsOld(int minutes, Phase outcome, int resets) throws IOException {
         try (ResettableNode node = new ResettableNode(folder, "1x910B4")) {
-            Files.writeString(node.plugin.state.resolve(ResetLog.FILE), FORMAT_1);
+            Files.writeString(node.plugin.state.resolve(ResetLog.FILE), sample());
             node.now = node.now.plus(Duration.ofMinutes(minutes));
             node.restart();
             node.boot();
@@ -117,10 +119,10 @@ class ResetCrashTest {
                 "",
                 "null",
                 "{}",
-                FORMAT_1.substring(0, 40),
-                FORMAT_1.replace(":1,", ":2,"),
-                FORMAT_1.replace("2026-01", "soon"),
-                FORMAT_1.replace("[0]", "null"))) {
+                sample().substring(0, 40),
+                sample().replace(":1,", ":2,"),
+                sample().replace("2026-01", "soon"),
+                sample().replace("[0]", "null"))) {
             Files.writeString(folder.resolve(ResetLog.FILE), content);
 
             assertThat(ResetLog.open(folder).resets()).as(content).isEmpty();

@@ -40,6 +40,7 @@ class DocsIT {
                 "ReleaseIT#simulator",
                 "ReleaseIT#quickStart",
                 "DoctorIT",
+                "HealthIT",
                 "ExamplesIT",
                 "UpgradeIT#upgrade",
                 "UpgradeIT#rollback",

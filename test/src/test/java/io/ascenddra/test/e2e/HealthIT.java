@@ -10,6 +10,7 @@ import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import io.ascenddra.test.cluster.Pods;
+import io.ascenddra.test.docs.Example;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -117,6 +118,39 @@ class HealthIT {
                                 "npu.ascend-dra.io/model=910B4",
                                 "npu.ascend-dra.io/chip-count=8",
                                 "npu.ascend-dra.io/driver-version=26.0.1"));
+    }
+
+    @Test
+    void aDrainRespectsABudgetAndTheGuidesCommandsResetAChip(Cluster cluster, Namespace test) {
+        Disruptions node = new Disruptions(cluster);
+        test.apply(Claim.exactly(onChip(3)).asTemplate("npu"), Pods.deployment("serve", 1, "npu"), """
+                apiVersion: policy/v1
+                kind: PodDisruptionBudget
+                metadata: {name: all}
+                spec: {minAvailable: 1, selector: {}}
+                """);
+        eventually().until(() -> test.podsIn("Running").size() == 1);
+        String first = test.podsIn("Running").get(0);
+
+        assertThat(cluster.exec("", "kubectl", "npu", "reset", Cluster.NODE, "--chip=0")
+                        .failed())
+                .contains("no chip was reset", "claim " + test.name() + "/");
+        assertThat(cluster.exec("", "kubectl", "npu", "drain", Cluster.NODE, "--chip=3", "--timeout=1s")
+                        .failed())
+                .contains("disruption budget");
+        assertThat(test.podsIn("Running")).containsExactly(first);
+
+        test.kubectl("delete", "poddisruptionbudget", "all");
+        String commands = Example.commandsFor(HealthIT.class, "docs/guides/maintenance.md");
+        assertThat(cluster.exec("", "sh", "-ec", commands).succeeded())
+                .contains("evicting pod " + test.name() + "/" + first, "chips [0, 1, 2, 3, 4, 5, 6, 7] reset");
+
+        node.awaitNodeEvent("have booted after the requested reset of chip 3");
+        assertThat(cluster.simulator("status")).doesNotContainPattern("\"resets\": ?0");
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(test.podsIn("Running")).hasSize(1).doesNotContain(first));
+        test.kubectl("delete", "deployment", "serve");
     }
 
     @Test
