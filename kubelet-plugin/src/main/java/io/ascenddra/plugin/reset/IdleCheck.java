@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.node.Reset;
+import io.ascenddra.hdk.Hdk;
 import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.claims.ClaimSource;
 import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.health.FaultClass;
 import io.ascenddra.plugin.host.ChipHolders;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.prepare.Preparer;
@@ -86,9 +88,11 @@ public record IdleCheck(
                         : Stream.of("any process that chip %d failed to list".formatted(chip)));
     }
 
-    private boolean hasFailed(int chip) {
+    /** A major alarm is not enough, because some harmless faults are major. */
+    boolean hasFailed(int chip) {
         try {
-            return hardware.hdk().health(chip).isSevere();
+            return hardware.hdk().health(chip).compareTo(Hdk.Health.CRITICAL) >= 0
+                    || hardware.hdk().faultCodes(chip).stream().anyMatch(FaultClass::needsReset);
         } catch (HdkException e) {
             return true;
         }

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,8 +101,7 @@ record Resetter(Hardware hardware, ResetLog log, IdleCheck idle, InstantSource c
         List<Integer> down = chipsDown(reset);
         String failure = reset.message();
         if (down.isEmpty()) {
-            boolean stillBroken = !passes(chip -> !hardware.hdk().health(chip).isSevere(), reset.chip());
-            if (failure == null && stillBroken) {
+            if (failure == null && idle.hasFailed(reset.chip())) {
                 failure = "chip %d has booted, but still has a fault; have it looked at".formatted(reset.chip());
             }
             enter(failure == null ? Phase.SUCCEEDED : Phase.FAILED, reset, failure);
@@ -118,14 +116,12 @@ record Resetter(Hardware hardware, ResetLog log, IdleCheck idle, InstantSource c
 
     /** A process that started while a chip was down does not know the chip, and restarts once it answers. */
     private List<Integer> chipsDown(Reset reset) {
-        return reset.chips().stream()
-                .filter(chip -> !passes(hardware.hdk()::hasBooted, chip))
-                .toList();
+        return reset.chips().stream().filter(chip -> !hasBooted(chip)).toList();
     }
 
-    private static boolean passes(IntPredicate test, int chip) {
+    private boolean hasBooted(int chip) {
         try {
-            return test.test(chip);
+            return hardware.hdk().hasBooted(chip);
         } catch (HdkException e) {
             return false;
         }

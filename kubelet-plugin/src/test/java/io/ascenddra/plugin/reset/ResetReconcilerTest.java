@@ -213,6 +213,17 @@ class ResetReconcilerTest {
     }
 
     @Test
+    void aHarmlessMajorAlarmThatRemainsDoesNotFailIt() throws IOException {
+        try (ResettableNode node = new ResettableNode(folder, "1x910B4")) {
+            node.host.run("health --chip 0 --level 2 --code 0x80E21007 --persistent");
+            node.request(0, 0);
+            node.boot();
+
+            assertThat(node.last().phase()).isEqualTo(Phase.SUCCEEDED);
+        }
+    }
+
+    @Test
     void aChipThatDoesNotBootBecomesUnhealthy() throws IOException {
         try (ResettableNode node = new ResettableNode(folder, "1x910B4")) {
             node.request(0, 0);
