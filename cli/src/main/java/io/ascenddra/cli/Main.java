@@ -16,6 +16,7 @@ import io.ascenddra.cli.maintenance.Drain;
 import io.ascenddra.cli.maintenance.ResetChip;
 import io.ascenddra.cli.maintenance.Uncordon;
 import io.ascenddra.cli.output.Table;
+import io.ascenddra.cli.ranktable.RankTableCommand;
 import io.ascenddra.cli.top.Top;
 import io.ascenddra.cli.usage.Reprice;
 import io.ascenddra.cli.usage.Usage;
@@ -55,6 +56,7 @@ public final class Main {
                 .addMixin("kubectl", flags)
                 .addSubcommand(new Top(cluster, flags))
                 .addSubcommand(new Why(cluster))
+                .addSubcommand(new RankTableCommand(cluster))
                 .addSubcommand(new Doctor(cluster))
                 .addSubcommand(new Cordon(cluster))
                 .addSubcommand(new Uncordon(cluster))

@@ -45,6 +45,11 @@ class TenantIT {
                             .containsPattern(own.name() + "/mine .* \\d+/20 ")
                             .doesNotContain("neighbour"));
             assertThat(npu(own, "why", "large").succeeded()).contains("It needs 16 cards", "ask for less");
+            eventually()
+                    .untilAsserted(() -> assertThat(npu(own, "ranktable", "pod/mine", "--device-port=16700")
+                                    .out())
+                            .containsPattern("\"server_id\" : \"node-1\"")
+                            .containsPattern("\"device_id\" : \"(\\d)\",\\s+\"device_ip\" : \"192.0.2.10\\1\""));
             cluster.client().resource(usage).create();
             assertThat(npu(own, "usage", "--since=1h", "--output=csv")
                             .out()
