@@ -90,6 +90,12 @@ public final class FakeCluster implements ApiServer {
         return report(node, "25.5.0", List.of(chips.get(0), chips.get(1).withFault(fault)));
     }
 
+    /** Chip 1's is. */
+    public FakeCluster linkDown(String node) {
+        List<Chip> chips = Fixtures.chips(2, "910B4");
+        return report(node, "25.5.0", List.of(chips.get(0), chips.get(1).withBrokenLink("its HCCS link is down")));
+    }
+
     private FakeCluster report(String node, String driverVersion, List<Chip> chips, String... prepared) {
         return put("npunodes", node, """
                 status: {phase: Serving, pluginPod: plugin-%s, driverVersion: %s, prepared: %s, vnpus: [], chips: %s,

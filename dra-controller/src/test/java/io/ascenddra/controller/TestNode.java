@@ -102,6 +102,11 @@ public final class TestNode {
         return this;
     }
 
+    public TestNode linkDown(int chip) {
+        chips.set(chip, chips.get(chip).withBrokenLink("its HCCS link is down"));
+        return this;
+    }
+
     public TestNode withTaintRule(String selector, String effect) {
         TaintRule.of(TestClaims.YAML.unmarshal(
                         "metadata: {name: rule}\nspec: {deviceSelector: {%s}, taint: {key: repair, value: fan, effect: %s}}"

@@ -14,6 +14,7 @@ import io.ascenddra.api.node.ChipLabels;
 import io.ascenddra.api.node.ConflictingPlugin;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +31,13 @@ public final class DeviceAvailability {
     private final Map<DeviceName, Integer> seats;
     private final Set<Integer> uncountedCards;
     private final NodeAllocations counted;
+    private final @Nullable Integer offeredAlone;
 
     private DeviceAvailability(NodeSliceInput input) {
         node = input.node();
         modes = input.modes();
         seats = input.seats();
+        offeredAlone = input.offeredAlone();
         // The scheduler checks counters even for admin access, and so would never grant it to a card that is in use.
         // While such a request is pending, those cards drop their counters, and conflicting devices are withheld
         // instead.
@@ -64,6 +67,7 @@ public final class DeviceAvailability {
         Optional<Withheld> withheld = unusable(device, node)
                 .or(() -> Withheld.Reason.RESERVED.because(
                         node.isReserved(chip) ? "the chip is reserved for a waiting pod" : null))
+                .or(() -> Withheld.Reason.BROKEN_LINK.because(keptApart(device)))
                 .or(() -> unseenByScheduler(device))
                 .or(() -> Withheld.Reason.STEERING.because(steeredAway(device)));
         boolean uncounted = device.type() == DeviceType.CARD && uncountedCards.contains(chip.index());
@@ -115,6 +119,18 @@ public final class DeviceAvailability {
                     case SHARE -> chip.chip().cannotShare();
                     default -> null;
                 });
+    }
+
+    /** A chip with a broken link is never allocatable together with another. */
+    private @Nullable String keptApart(NodeDevice device) {
+        if (!device.type().usesLinks()
+                || Objects.equals(offeredAlone, device.chip().index())) {
+            return null;
+        }
+        if (device.lacksLink()) {
+            return device.chip().chip().brokenLink() + ", so it serves only pods with one chip";
+        }
+        return offeredAlone == null ? null : "chip %d has a broken link, and is offered alone".formatted(offeredAlone);
     }
 
     /** Withholds for foreign vNPUs, cores in half-empty vGroups, and devices still prepared for a deleted claim. */

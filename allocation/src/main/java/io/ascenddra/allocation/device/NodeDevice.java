@@ -1,5 +1,7 @@
 package io.ascenddra.allocation.device;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.github.zafarkhaja.semver.Version;
 import io.ascenddra.allocation.capacity.ChipAllocation;
 import io.ascenddra.api.Bytes;
@@ -31,6 +33,11 @@ public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion)
     /** Whether many claims can each take a part of it. */
     public boolean isDivisible() {
         return name instanceof DeviceName.Share;
+    }
+
+    /** Whether a broken link keeps it from pods that have another chip too. */
+    public boolean lacksLink() {
+        return type().usesLinks() && chip.chip().brokenLink() != null;
     }
 
     /** A chip has several interchangeable devices for each vNPU template, and for its fixed shares. */
@@ -135,6 +142,7 @@ public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion)
             attributes.put(Attribute.PCI_BUS_ID, hardware.pciBusId());
         }
         Optional.ofNullable(hardware.pcieRoot()).ifPresent(root -> attributes.put(Attribute.PCIE_ROOT, root));
+        attributes.put(Attribute.BROKEN_LINK, requireNonNullElse(hardware.brokenLink(), ""));
         if (hardware.numaNode() >= 0) {
             attributes.put(Attribute.STANDARD_NUMA_NODE, (long) hardware.numaNode());
         }

@@ -110,6 +110,12 @@ public record NodeDevices(
                 .toList();
     }
 
+    public List<Chip> chipsWithBrokenLinks() {
+        return state.report().chips().stream()
+                .filter(chip -> chip.brokenLink() != null)
+                .toList();
+    }
+
     public boolean isReserved(ChipLayout chip) {
         return state.reservedChips().contains(chip.index());
     }

@@ -31,6 +31,7 @@ public enum DeviceKnowledge {
             case NODE_KIND ->
                 !name.equals(Attribute.UUID)
                         && !name.equals(Attribute.PCI_BUS_ID)
+                        && !name.equals(Attribute.BROKEN_LINK)
                         && !SuperPod.ATTRIBUTES.contains(name);
             case CATALOG ->
                 Set.of(Attribute.TYPE, Attribute.MODEL, Attribute.TEMPLATE, Attribute.AI_CPU_LEVEL)

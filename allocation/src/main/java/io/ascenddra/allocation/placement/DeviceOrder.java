@@ -6,6 +6,7 @@ import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.api.device.DeviceType;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 
 /** Which devices of one type a request tries, and in which order. */
 public interface DeviceOrder {
@@ -19,6 +20,11 @@ public interface DeviceOrder {
         return (alternative, type, node) -> node.devices(type).stream()
                 .filter(device -> chips.test(device.chip().index()))
                 .toList();
+    }
+
+    default DeviceOrder only(Predicate<NodeDevice> kept) {
+        return (alternative, type, node) ->
+                candidates(alternative, type, node).stream().filter(kept).toList();
     }
 
     List<NodeDevice> candidates(Alternative alternative, DeviceType type, NodeDevices node);

@@ -39,6 +39,7 @@ public record NodeRow(
             @Nullable String fault,
             @Nullable String withheld,
             @Nullable String cannotShare,
+            @Nullable String brokenLink,
             List<String> reservedFor,
             List<DeviceRow> tenants) {
 
@@ -46,7 +47,8 @@ public record NodeRow(
             List<DeviceRow> own = tenants.stream()
                     .filter(device -> device.namespace.equals(namespace))
                     .toList();
-            return new ChipRow(index, cores, memory, celsius, watts, fault, withheld, cannotShare, reservedFor, own);
+            return new ChipRow(
+                    index, cores, memory, celsius, watts, fault, withheld, cannotShare, brokenLink, reservedFor, own);
         }
     }
 
@@ -118,6 +120,7 @@ public record NodeRow(
                 chip.fault(),
                 withheld,
                 chip.cannotShare(),
+                chip.brokenLink(),
                 reservations.stream()
                         .filter(one -> one.chips().contains(chip.index()))
                         .map(one -> one.pod().toString())

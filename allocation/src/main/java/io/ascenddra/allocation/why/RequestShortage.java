@@ -90,6 +90,8 @@ record RequestShortage(
                 .filter(state -> isSelected(state.device()))
                 .flatMap(state -> Stream.ofNullable(state.withheld()))
                 .filter(withheld -> withheld.reason() != Withheld.Reason.IN_USE)
+                .filter(withheld -> withheld.reason() != Withheld.Reason.BROKEN_LINK
+                        || wanted.count().orElse(0) != 1)
                 .findFirst()
                 .map(withheld -> " (some are withheld: %s)".formatted(withheld.message()))
                 .orElse("");

@@ -130,6 +130,9 @@ final class UnschedulableExplainer {
                 .map(node -> Answer.waits(
                         "%s has enough free NPUs. %s".formatted(node, schedulerMessage),
                         "If that lasts, run kubectl npu doctor."))
+                .or(() -> nodes.stream()
+                        .flatMap(node -> brokenLinkInTheWay(node, demand).stream())
+                        .findFirst())
                 .or(
                         () -> firstFit(nodes, unconstrained)
                                 .map(
@@ -149,6 +152,21 @@ final class UnschedulableExplainer {
                                 nodes,
                                 demand)))
                 .orElseGet(() -> fitOnlyApart(nodes, demand));
+    }
+
+    private Optional<Answer> brokenLinkInTheWay(NodeDevices node, Demand demand) {
+        if (node.chipsWithBrokenLinks().isEmpty()
+                || !(simulator.placeIgnoringLinks(demand, node, DeviceOrder.SCHEDULER, CostBudget.untimed())
+                        instanceof Placement.Fits fits)) {
+            return Optional.empty();
+        }
+        return node.chipsWithBrokenLinks().stream()
+                .filter(chip -> fits.chips().contains(chip.index()))
+                .findFirst()
+                .map(chip -> Answer.waits(
+                        "%s has enough free NPUs, but chip %d serves only pods with one chip, because %s."
+                                .formatted(node.name(), chip.index(), chip.brokenLink()),
+                        "Ask for fewer chips, wait for others to be free, or have the link repaired."));
     }
 
     /** Translation asks for a whole server with one request for each card, which only their sum describes. */

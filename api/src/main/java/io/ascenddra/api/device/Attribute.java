@@ -11,6 +11,7 @@ public final class Attribute {
     public static final String SUPER_POD_ID = "superPodId";
     public static final String SERVER_INDEX = "serverIndex";
     public static final String SDID = "sdid";
+    public static final String BROKEN_LINK = "brokenLink";
     public static final String NUMA_NODE = "numaNode";
     public static final String DRIVER_VERSION = "driverVersion";
     public static final String PCI_BUS_ID = "resource.kubernetes.io/pciBusID";

@@ -9,6 +9,11 @@ public enum DeviceType {
     SHARE,
     WITHHELD;
 
+    /** A container with a vNPU has no other NPU, so a vNPU never exchanges data with another chip. */
+    public boolean usesLinks() {
+        return this == CARD || this == SHARE;
+    }
+
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT);

@@ -34,6 +34,7 @@ final class TopTable {
                             Optional.ofNullable(chip.fault()),
                             Optional.ofNullable(chip.withheld()),
                             Optional.ofNullable(chip.cannotShare()),
+                            Optional.ofNullable(chip.brokenLink()).map(why -> "only for pods with one chip: " + why),
                             Optional.of(chip.reservedFor())
                                     .filter(pods -> !pods.isEmpty())
                                     .map(pods -> "reserved for " + String.join(" and ", pods)))

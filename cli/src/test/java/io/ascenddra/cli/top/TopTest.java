@@ -57,6 +57,12 @@ class TopTest {
     }
 
     @Test
+    void aChipWithABrokenLinkIsFreeForPodsWithOneChip() {
+        assertThat(cluster.linkDown("node-1").npu("top").out())
+                .containsPattern("chip 1 +free .* only for pods with one chip: its HCCS link is down");
+    }
+
+    @Test
     void withoutThePluginItShowsRequestedCapacityAndWarns() {
         FakeCluster.Result top = cluster.npu("top");
 

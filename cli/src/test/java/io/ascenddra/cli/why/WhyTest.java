@@ -68,6 +68,21 @@ class WhyTest {
     }
 
     @Test
+    void namesABrokenLinkOnlyToAPodWithSeveralChips() {
+        cluster.linkDown("node-1").linkDown("node-2");
+        String pinned = "ascend-npu, selectors: [%s]".formatted(FakeCluster.selector("index == 1"));
+        String cause =
+                "node-1 has enough free NPUs, but chip 1 serves only pods with one chip, because its HCCS link is down.";
+
+        assertThat(why("", "ascend-npu, count: 2")).startsWith(cause);
+        assertThat(why("", pinned, "ascend-npu")).startsWith(cause);
+        assertThat(why("", pinned)).startsWith("node-1 has enough free NPUs. The scheduler says");
+        taken("node-1", "card-1", "");
+        taken("node-2", "card-1", "");
+        assertThat(why("", pinned)).startsWith("It needs a card; none is free.");
+    }
+
+    @Test
     void namesTheFaultOfAChipThatWouldFit() {
         cluster.faulty("node-1", "a major alarm").faulty("node-2", "a major alarm");
 

@@ -7,6 +7,7 @@ import io.ascenddra.allocation.capacity.NodeAllocations;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.api.node.Chip;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,6 +35,7 @@ final class CollisionDetector {
             for (AllocatedDevice allocation : claim.getValue()) {
                 ChipAllocation wanted = node.chipAllocation(allocation);
                 obstacle(with, wanted)
+                        .or(() -> brokenLink(node, allocation))
                         .ifPresent(why -> losers.putIfAbsent(
                                 claim.getKey(),
                                 "device %s cannot be prepared: %s".formatted(allocation.device(), why)));
@@ -42,6 +44,24 @@ final class CollisionDetector {
             held = losers.containsKey(claim.getKey()) ? held : with;
         }
         return losers;
+    }
+
+    /** The link broke after the allocation, or the scheduler saw only some of the node's new slices. */
+    private static Optional<String> brokenLink(NodeDevices node, AllocatedDevice allocation) {
+        return node.held()
+                .chip(allocation.device().chip())
+                .map(Chip::brokenLink)
+                .filter(why -> allocation.device().type().usesLinks() && hasAnotherChip(node, allocation))
+                .map(why -> "its chip serves only pods with one chip (" + why + ")");
+    }
+
+    private static boolean hasAnotherChip(NodeDevices node, AllocatedDevice one) {
+        return node.state().allocations().stream()
+                .filter(other ->
+                        other.claimUid().equals(one.claimUid()) || !Collections.disjoint(other.pods(), one.pods()))
+                .map(AllocatedDevice::device)
+                .anyMatch(other ->
+                        other.type().usesLinks() && other.chip() != one.device().chip());
     }
 
     private static Optional<String> obstacle(NodeAllocations held, ChipAllocation wanted) {

@@ -41,7 +41,7 @@ final class NodeEvents {
                         "NpuLabelIgnored",
                         "label %s names no chip of this node; write it as %s"
                                 .formatted(label, ChipLabels.key(chips.get(0).index()))));
-        return Stream.of(chips.stream().flatMap(chip -> faults(node, chip)), plugin(node), labels)
+        return Stream.of(chips.stream().flatMap(chip -> faults(node, chip)), links(node), plugin(node), labels)
                 .flatMap(events -> events);
     }
 
@@ -62,6 +62,15 @@ final class NodeEvents {
                 Stream.of(EventSpec.warning(
                         node(node), "NpuUnhealthy", "chip %d is withheld: %s".formatted(chip.index(), chip.fault()))),
                 pods);
+    }
+
+    private static Stream<EventSpec> links(NodeState node) {
+        return node.report().chips().stream()
+                .filter(chip -> chip.brokenLink() != null)
+                .map(chip -> EventSpec.warning(
+                        node(node),
+                        "NpuLinkBroken",
+                        "chip %d serves only pods with one chip: %s".formatted(chip.index(), chip.brokenLink())));
     }
 
     /** A plugin stops at every upgrade, and has nothing to serve on most nodes without NPUs. */

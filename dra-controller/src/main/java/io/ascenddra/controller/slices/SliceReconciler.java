@@ -8,6 +8,7 @@ import io.ascenddra.controller.cache.ClusterSnapshot;
 import io.ascenddra.controller.cache.SkippedObjects;
 import io.ascenddra.controller.cache.SnapshotBuilder;
 import io.ascenddra.controller.metrics.ControllerMetrics;
+import io.ascenddra.controller.steering.SingleChipOffer;
 import io.ascenddra.controller.steering.Steering;
 import io.ascenddra.controller.steering.SteeringDecision;
 import java.time.Duration;
@@ -60,7 +61,7 @@ public final class SliceReconciler {
         next.failures().forEach((pod, failure) -> skipped.report(SnapshotBuilder.reference(pod), failure));
         SteeringDecision.between(steering, next).forEach(decision -> LOG.info("steering {}", decision));
 
-        List<NodeSliceInput> inputs = inputs(snapshot, next);
+        List<NodeSliceInput> inputs = inputs(snapshot, next, matcher);
         Set<String> failed =
                 nodes.publish(inputs, !written && PolicyParamsWriter.guardsScheduler(snapshot.features()), onProgress);
         steering = next.unpublishedOn(failed, steering);
@@ -70,7 +71,7 @@ public final class SliceReconciler {
         return written && failed.isEmpty() ? steering.recheckAfter() : RETRY;
     }
 
-    private static List<NodeSliceInput> inputs(ClusterSnapshot snapshot, Steering steering) {
+    private static List<NodeSliceInput> inputs(ClusterSnapshot snapshot, Steering steering, DeviceMatcher matcher) {
         List<PodDemand> adminAccess = snapshot.pending().stream()
                 .filter(PodDemand::wantsAdminAccessToCards)
                 .toList();
@@ -79,14 +80,17 @@ public final class SliceReconciler {
                         node,
                         steering.modesOf(node),
                         steering.seatsOf(node),
-                        adminAccess.stream().anyMatch(pod -> pod.nodes().includes(node.state()))))
+                        adminAccess.stream().anyMatch(pod -> pod.nodes().includes(node.state())),
+                        SingleChipOffer.on(node, snapshot.pending(), matcher).orElse(null)))
                 .toList();
     }
 
     /** What a standby does instead of a reconcile. It writes nothing. */
     public static void follow(SnapshotBuilder snapshots, DeviceMatcher matcher, PublishedNodes nodes) {
         ClusterSnapshot snapshot = snapshots.snapshot();
-        nodes.compare(
-                inputs(snapshot, Steering.resuming(nodes.chipsThatMayBeOpen()).next(snapshot, matcher, Instant.now())));
+        nodes.compare(inputs(
+                snapshot,
+                Steering.resuming(nodes.chipsThatMayBeOpen()).next(snapshot, matcher, Instant.now()),
+                matcher));
     }
 }

@@ -1,5 +1,7 @@
 package io.ascenddra.controller.steering;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ascenddra.allocation.device.ChipLayout;
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.NodeDevices;
@@ -86,8 +88,8 @@ final class SharePlanner {
                 .filter(node -> pod.source().nodes().includes(node.state()))
                 .toList();
         List<NodeDevices> ranked = preference.nodes(eligible.stream().filter(node -> !unfit.containsKey(node)));
-        Predicate<ChipRef> opensNothing =
-                chip -> pod.packing().spreads() || needed.contains(chip) || current.contains(chip);
+        Predicate<ChipRef> opensNothing = chip ->
+                (pod.packing().spreads() || needed.contains(chip) || current.contains(chip)) && !hasBrokenLink(chip);
         long limit = Math.max(WORK_PER_RECONCILE, spent + WORK_PER_LATE_POD);
         for (Predicate<ChipRef> pass : List.<Predicate<ChipRef>>of(opensNothing, chip -> true)) {
             for (NodeDevices node : ranked) {
@@ -121,6 +123,12 @@ final class SharePlanner {
                         .map(node -> unfit.getOrDefault(node, Placement.Reason.NOT_ENOUGH_DEVICES))
                         .max(Comparator.naturalOrder())
                         .orElse(Placement.Reason.NO_ELIGIBLE_NODE)));
+    }
+
+    /** Such a chip is offered only when no other of its node fits, even if that one has to be opened. */
+    private boolean hasBrokenLink(ChipRef chip) {
+        return requireNonNull(nodes.get(chip.node())).chipsWithBrokenLinks().stream()
+                .anyMatch(broken -> broken.index() == chip.chip());
     }
 
     /** By node and device, for the pods placed so far. */

@@ -33,6 +33,23 @@ class CollisionTrackerTest {
     }
 
     @Test
+    void aBrokenLinkCollidesOnlyWithAPodThatHasAnotherChipAndIsNotPrepared() {
+        assertThat(CollisionDetector.on(node().linkDown(0)
+                        .usedBy("card-0", "a")
+                        .usedBy("card-1", "b")
+                        .build()))
+                .isEmpty();
+        TestNode together = node().linkDown(0).usedBy("card-0", "a").usedBy("card-1", "a");
+        assertThat(CollisionDetector.on(together.build()))
+                .containsExactly(
+                        Map.entry(
+                                "0",
+                                "device card-0 cannot be prepared: its chip serves only pods with one chip (its HCCS link is down)"));
+        assertThat(CollisionDetector.on(together.prepared("0", "card-0", null).build()))
+                .isEmpty();
+    }
+
+    @Test
     void onlyTheExcessSharesLose() {
         NodeDevices node = node().allocated(Map.of("cores", 40L), "share-0", "share-0", "share-0")
                 .allocated("share-0")

@@ -28,6 +28,14 @@ class NodeEventsTest {
     }
 
     @Test
+    void aBrokenLinkIsReportedOnce() {
+        assertThat(told(node(), node().linkDown(1)))
+                .containsExactly("chip 1 serves only pods with one chip: its HCCS link is down");
+        assertThat(told(node().linkDown(1), node().linkDown(1).allocated("card-0")))
+                .isEmpty();
+    }
+
+    @Test
     void everyPodOfAClaimGetsAnEventWhenItsChipIsBroken() {
         NodeState after =
                 node().usedBy("card-1", "first", "second").broken(1).build().state();
