@@ -14,6 +14,45 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Chip {{ $labels.chip }} of {{ $labels.node }} is at {{ $value }} C; check its cooling.
+      - alert: NpuChipIsolated
+        expr: max by (node, chip) (ascend_dra_chip_isolated) == 1
+        labels: {severity: warning}
+        annotations:
+          summary: Chip {{ $labels.chip }} of {{ $labels.node }} stays withheld until its fault history is cleared; kubectl npu top says why.
+      - alert: NpuLinkBroken
+        expr: max by (node, chip) (ascend_dra_chip_link_broken) == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Chip {{ $labels.chip }} of {{ $labels.node }} serves only pods with one chip; kubectl npu top names the broken link.
+      - alert: NpuLinkDegraded
+        expr: max by (node, chip) (ascend_dra_link_state == 1)
+        for: 10m
+        labels: {severity: info}
+        annotations:
+          summary: Some UB ports of chip {{ $labels.chip }} of {{ $labels.node }} are down; check their cables.
+      - alert: NpuHccsErrors
+        expr: max by (node, chip) (increase(ascend_dra_hccs_crc_errors_total[5m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The HCCS link of chip {{ $labels.chip }} of {{ $labels.node }} keeps corrupting packets; have the board looked at.
+      - alert: NpuRoceErrors
+        expr: max by (node, chip) (increase(ascend_dra_roce_fcs_errors_total[5m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The network port of chip {{ $labels.chip }} of {{ $labels.node }} keeps receiving corrupt frames; check its cable and optical module.
+      - alert: NpuHbmUncorrectableError
+        expr: max by (node, chip) (increase(ascend_dra_hbm_double_bit_errors_total[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The HBM of chip {{ $labels.chip }} of {{ $labels.node }} had a double-bit error; restart its workloads.
+      - alert: NpuHbmCorrectedErrors
+        expr: max by (node, chip) (increase(ascend_dra_hbm_single_bit_errors_total[1h])) > 1000
+        labels: {severity: info}
+        annotations:
+          summary: The HBM of chip {{ $labels.chip }} of {{ $labels.node }} corrects over 1000 errors an hour; plan to have it looked at.
       - alert: NpuNodeNotServing
         expr: max by (node) (ascend_dra_node_serving) == 0
         for: 10m

@@ -18,6 +18,58 @@ tests:
         exp_alerts:
           - exp_labels: {node: a, chip: "0", severity: warning}
             exp_annotations: {summary: Chip 0 of a is at 95 C; check its cooling.}
+  - name: links and memory errors
+    input_series:
+      - {series: 'ascend_dra_chip_isolated{node="a", chip="0"}', values: 0x30}
+      - {series: 'ascend_dra_chip_isolated{node="a", chip="1"}', values: 1x30}
+      - {series: 'ascend_dra_chip_link_broken{node="a", chip="0"}', values: 0x19 1 0x10}
+      - {series: 'ascend_dra_chip_link_broken{node="a", chip="1"}', values: 1x30}
+      - {series: 'ascend_dra_link_state{node="a", chip="0"}', values: 0x30}
+      - {series: 'ascend_dra_link_state{node="a", chip="1"}', values: 1x30}
+      - {series: 'ascend_dra_hccs_crc_errors_total{node="a", chip="0"}', values: 0 50x30}
+      - {series: 'ascend_dra_hccs_crc_errors_total{node="a", chip="1"}', values: 0+1x30}
+      - {series: 'ascend_dra_roce_fcs_errors_total{node="a", chip="0"}', values: 0 50x30}
+      - {series: 'ascend_dra_roce_fcs_errors_total{node="a", chip="1"}', values: 0+1x30}
+      - {series: 'ascend_dra_hbm_double_bit_errors_total{node="a", chip="0"}', values: 3x30}
+      - {series: 'ascend_dra_hbm_double_bit_errors_total{node="a", chip="1"}', values: 3x10 4x20}
+      - {series: 'ascend_dra_hbm_single_bit_errors_total{node="a", chip="0"}', values: 5000+1x30}
+      - {series: 'ascend_dra_hbm_single_bit_errors_total{node="a", chip="1"}', values: 0+100x30}
+    alert_rule_test:
+      - alertname: NpuChipIsolated
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {node: a, chip: "1", severity: warning}
+            exp_annotations: {summary: Chip 1 of a stays withheld until its fault history is cleared; kubectl npu top says why.}
+      - alertname: NpuLinkBroken
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {node: a, chip: "1", severity: warning}
+            exp_annotations: {summary: Chip 1 of a serves only pods with one chip; kubectl npu top names the broken link.}
+      - alertname: NpuLinkDegraded
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {node: a, chip: "1", severity: info}
+            exp_annotations: {summary: Some UB ports of chip 1 of a are down; check their cables.}
+      - alertname: NpuHccsErrors
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {node: a, chip: "1", severity: warning}
+            exp_annotations: {summary: The HCCS link of chip 1 of a keeps corrupting packets; have the board looked at.}
+      - alertname: NpuRoceErrors
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {node: a, chip: "1", severity: warning}
+            exp_annotations: {summary: The network port of chip 1 of a keeps receiving corrupt frames; check its cable and optical module.}
+      - alertname: NpuHbmUncorrectableError
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {node: a, chip: "1", severity: warning}
+            exp_annotations: {summary: The HBM of chip 1 of a had a double-bit error; restart its workloads.}
+      - alertname: NpuHbmCorrectedErrors
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {node: a, chip: "1", severity: info}
+            exp_annotations: {summary: The HBM of chip 1 of a corrects over 1000 errors an hour; plan to have it looked at.}
   - name: nodes
     input_series:
       - {series: 'ascend_dra_node_serving{node="a"}', values: 0x3 1x20}

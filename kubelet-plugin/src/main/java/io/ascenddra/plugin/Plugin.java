@@ -78,19 +78,16 @@ record Plugin(
             healthLoop.signal();
         };
         ControlLoop pollLoop = loops.create("poll");
-        Monitor monitor = new Monitor(hardware, ledger, healthSettings, onChange, pollLoop::reportProgress);
         ResetLog resetLog = ResetLog.open(Path.of(settings.stateDir()));
-        monitor.ignoreWhileResetting(resetLog::isResetting);
-        monitor.listen();
-        monitor.poll();
+        Monitor monitor = polledMonitor(resetLog, onChange, pollLoop);
         EventRecorder events = new EventRecorder(client);
         Metering metering = new Metering(node, pod, settings, client, ledger, monitor::chips);
         Telemetry telemetry = new Telemetry(
                 node,
                 ledger,
                 metering.meter(),
-                hardware.hdk().sensors(),
-                monitor::chips,
+                hardware.hdk(),
+                monitor,
                 ShareSampler.of(Path.of(settings.stateDir()), ledger, events::send, InstantSource.system()));
         ControlLoop claimsLoop = loops.create("claims");
         // The reconciler can wait for the preparer's lock behind many of the kubelet's calls, so those count as
@@ -114,6 +111,7 @@ record Plugin(
         serve(services, nodePoller, writer, reporter, healthServer);
 
         pollLoop.start(Monitor.PERIOD, monitor::poll);
+        watchLinksAndClearances(monitor, nodePoller, loops);
         claimsLoop.start(ClaimReconciler.PERIOD, () -> reconciler.reconcile(InstantSource.system()));
         healthLoop.start(HealthService.HEARTBEAT, health::send);
         loops.create("reset").start(resets::reconcile);
@@ -171,6 +169,29 @@ record Plugin(
         }));
         LOG.info("serving {} chips, driver {}", hardware.chips().size(), hardware.driverVersion());
         new ControlLoops(healthSettings).create("storage").start(StorageCheck.PERIOD, storage::check);
+    }
+
+    /** The first report must already show every fault. */
+    private Monitor polledMonitor(ResetLog resetLog, Runnable onChange, ControlLoop pollLoop) {
+        Monitor monitor = new Monitor(
+                hardware, ledger, Path.of(settings.stateDir()), healthSettings, onChange, pollLoop::reportProgress);
+        monitor.ignoreWhileResetting(resetLog::isResetting);
+        monitor.listen();
+        monitor.poll();
+        monitor.pollLinks(() -> {});
+        return monitor;
+    }
+
+    private static void watchLinksAndClearances(Monitor monitor, NodePoller nodePoller, ControlLoops loops) {
+        ControlLoop linksLoop = loops.create("links");
+        linksLoop.start(Monitor.LINKS_PERIOD, () -> monitor.pollLinks(linksLoop::reportProgress));
+        loops.create("clearances")
+                .start(
+                        Monitor.PERIOD,
+                        () -> nodePoller
+                                .watchedNode()
+                                .ifPresent(found -> monitor.clearOnRequest(
+                                        found.getMetadata().getAnnotations())));
     }
 
     /** An obstacle keeps the pod from becoming ready, which stops a rollout. Another plugin's presence does not. */

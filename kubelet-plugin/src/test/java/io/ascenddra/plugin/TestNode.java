@@ -127,7 +127,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     public void restartWithShim(Path shim) throws IOException {
         new LedgerRecovery(ledger, hardware, this, new AllocationResolver("node-1", hardware::chips, settings))
                 .loadLedger(() -> reported);
-        monitor = new Monitor(hardware, ledger, settings::health, () -> {}, progress::incrementAndGet);
+        monitor = new Monitor(hardware, ledger, state, settings::health, () -> {}, progress::incrementAndGet);
         preparer = new Preparer(hardware, ledger, settings, shim, () -> now, progress::incrementAndGet);
         reconciler = new ClaimReconciler(ledger, preparer, this, () -> {}, progress::incrementAndGet);
         service = new DraService(
@@ -253,7 +253,9 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         assertThat(host.run("status")).doesNotContain("template", "true");
         assertThat(Files.createDirectories(cdi)).isEmptyDirectory();
         try (Stream<Path> files = Files.walk(state)) {
-            assertThat(files.filter(Files::isRegularFile).filter(file -> !file.startsWith(state.resolve("damaged"))))
+            assertThat(files.filter(Files::isRegularFile)
+                            .filter(file -> !file.startsWith(state.resolve("damaged")))
+                            .filter(file -> !file.getFileName().toString().matches("faults-\\d+\\.json")))
                     .containsExactly(state.resolve("ledger.lock"));
         }
     }

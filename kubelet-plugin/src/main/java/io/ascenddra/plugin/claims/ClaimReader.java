@@ -46,6 +46,7 @@ public record ClaimReader(ClaimSource claimSource, AllocationResolver resolver) 
                 .map(container -> ContainerUse.of(container, name, entry.items(), resultsOf))
                 .toList();
         ContainerRules.check(uses);
+        LinkRules.check(name, containers, resultsOf, resolver.chips().get());
         RequestEditsBuilder edits = new RequestEditsBuilder(resolver, containers, resultsOf);
         edits.check();
         UsageRecord usage = new UsageRecordBuilder(resolver).of(claim, entry.items(), uses, System.currentTimeMillis());

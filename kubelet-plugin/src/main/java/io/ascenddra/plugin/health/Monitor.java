@@ -1,24 +1,29 @@
 package io.ascenddra.plugin.health;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.FaultClearance;
 import io.ascenddra.api.node.Vnpu;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.hdk.Hdk;
 import io.ascenddra.hdk.HdkException;
+import io.ascenddra.hdk.Links;
 import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.ledger.NodeHoldings;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntPredicate;
@@ -31,12 +36,16 @@ import org.slf4j.LoggerFactory;
 public final class Monitor {
     public static final Duration PERIOD = Duration.ofSeconds(1);
 
+    /** Links and ECC counts take several calls a chip, which share the HDK's one thread with prepares. */
+    public static final Duration LINKS_PERIOD = Duration.ofSeconds(5);
+
     private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
 
     private final Hardware hardware;
     private final Ledger ledger;
     private final Runnable onChange;
     private final Runnable onProgress;
+    private final Map<Integer, FaultHistoryFile> historyFiles;
     private final Map<Integer, ChipHealth> healthByChip;
     private final Map<Integer, List<Vnpu>> vnpus = new ConcurrentHashMap<>();
     private List<?> lastNotified = List.of();
@@ -46,6 +55,7 @@ public final class Monitor {
     public Monitor(
             Hardware hardware,
             Ledger ledger,
+            Path stateDir,
             Supplier<Settings.Health> settings,
             Runnable onChange,
             Runnable onProgress) {
@@ -53,7 +63,17 @@ public final class Monitor {
         this.ledger = ledger;
         this.onChange = onChange;
         this.onProgress = onProgress;
-        healthByChip = hardware.chips().stream().collect(toMap(Chip::index, chip -> new ChipHealth(settings)));
+        historyFiles =
+                hardware.chips().stream().collect(toMap(Chip::index, chip -> new FaultHistoryFile(stateDir, chip)));
+        healthByChip = hardware.chips().stream()
+                .collect(toMap(
+                        Chip::index,
+                        chip -> new ChipHealth(
+                                settings,
+                                chip.uuid(),
+                                requireNonNull(historyFiles.get(chip.index()))
+                                        .read()
+                                        .orElse(null))));
     }
 
     /** A chip keeps the health that it had before a reset until it has booted. */
@@ -86,6 +106,44 @@ public final class Monitor {
             onProgress.run();
         }
         notifyIfChanged();
+    }
+
+    /** A link that cannot be read keeps its state. If the whole chip does not answer, {@link #poll} withholds it. */
+    public void pollLinks(Runnable onLinkProgress) {
+        Map<Integer, List<Links.Status>> found = new HashMap<>();
+        healthByChip.forEach((chip, health) -> {
+            hardware.hdk().sensors().readEcc(chip).ifPresent(ecc -> health.recordEcc(ecc, Instant.now()));
+            try {
+                found.put(chip, hardware.hdk().links().status(chip));
+            } catch (HdkException e) {
+                LOG.debug("cannot read the links of chip {}: {}", chip, e.getMessage());
+            }
+            onLinkProgress.run();
+        });
+        found.keySet().removeIf(isResetting::test);
+        Set<Links.Kind> up = found.values().stream()
+                .flatMap(List::stream)
+                .filter(link -> link.state() != Links.State.DOWN)
+                .map(Links.Status::kind)
+                .collect(toSet());
+        found.forEach((chip, links) -> requireNonNull(healthByChip.get(chip)).recordLinks(links, up, Instant.now()));
+        notifyIfChanged();
+    }
+
+    /** Clears the history of each chip whose {@link FaultClearance} among the Node's annotations has a new value. */
+    public void clearOnRequest(Map<String, String> annotations) {
+        healthByChip.forEach((chip, health) -> {
+            if (health.recordClearance(
+                    FaultClearance.requested(annotations, chip).orElse(""))) {
+                LOG.info("an operator cleared the fault history of chip {}", chip);
+            }
+        });
+        notifyIfChanged();
+    }
+
+    /** Whether the chip is withheld until an operator clears its history. */
+    public boolean isIsolated(int chip) {
+        return requireNonNull(healthByChip.get(chip)).whyIsolated().isPresent();
     }
 
     /** The chips, with their current faults. */
@@ -159,15 +217,26 @@ public final class Monitor {
                 .toList();
     }
 
-    private synchronized void notifyIfChanged() {
+    /** Saves afterwards, so that a slow disk does not delay the report of a fault. */
+    private void notifyIfChanged() {
+        announceChanges();
+        historyFiles.forEach((chip, file) -> file.save(requireNonNull(healthByChip.get(chip))::history));
+    }
+
+    private synchronized void announceChanges() {
         List<?> state = Stream.concat(chips().stream(), vnpus().stream()).toList();
         if (!state.equals(lastNotified)) {
             chips().stream()
-                    .filter(chip -> !lastNotified.contains(chip) && (chip.fault() != null || !lastNotified.isEmpty()))
-                    .forEach(chip ->
-                            LOG.warn("chip {}: {}", chip.index(), requireNonNullElse(chip.fault(), "healthy again")));
+                    .filter(chip ->
+                            !lastNotified.contains(chip) && (problemOf(chip).isPresent() || !lastNotified.isEmpty()))
+                    .forEach(chip -> LOG.warn(
+                            "chip {}: {}", chip.index(), problemOf(chip).orElse("healthy again")));
             lastNotified = state;
             onChange.run();
         }
+    }
+
+    private static Optional<String> problemOf(Chip chip) {
+        return Optional.ofNullable(chip.fault()).or(() -> Optional.ofNullable(chip.brokenLink()));
     }
 }

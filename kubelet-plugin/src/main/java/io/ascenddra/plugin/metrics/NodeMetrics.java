@@ -31,7 +31,7 @@ record NodeMetrics(
     public MetricSnapshots collect() {
         NodeUse use = usage.get();
         MetricSnapshots.Builder all = MetricSnapshots.builder();
-        chips(new MetricFamilies<>(all, use.chips(), load -> labels(load.chip())));
+        chips(new MetricFamilies<>(all, use.chips(), load -> labels(node, load.chip())));
         claims(new MetricFamilies<>(all, use.tenants(), device -> labels(device, use)));
         new MetricFamilies<>(all, meter.get(), this::labels)
                 .counter(
@@ -110,7 +110,7 @@ record NodeMetrics(
         return device -> device.tally() == null ? null : figure.apply(device.tally());
     }
 
-    private Labels labels(Chip chip) {
+    static Labels labels(String node, Chip chip) {
         return Labels.of(
                 "node",
                 node,
@@ -128,7 +128,7 @@ record NodeMetrics(
         ReservedResources reserved = device.purchase();
         Labels ofChip = use.chips().stream()
                 .filter(load -> load.chip().index() == device.chip())
-                .map(load -> labels(load.chip()))
+                .map(load -> labels(node, load.chip()))
                 .findFirst()
                 .orElse(Labels.of("node", node, "chip", Integer.toString(device.chip()), "model", reserved.model()));
         return ofChip.merge(Labels.builder()

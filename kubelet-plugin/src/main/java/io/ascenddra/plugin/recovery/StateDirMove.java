@@ -26,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Carries the ledger and the meter over when {@code settings.stateDir} changes. A marker outside both folders names the one
+ * Carries the ledger, the meter and the fault history over when {@code settings.stateDir} changes. A marker outside both folders names the one
  * that is current, and is written last, so a crash repeats the copy. The old folder is read-only to the plugin and keeps its
  * files; a change back replaces them.
  *
@@ -64,10 +64,11 @@ public record StateDirMove(HostRoot nodeRoot, Settings settings) {
                 refuseWhileSharesRun(old);
                 copy(source.resolve("ledger"), stateDir.resolve("ledger"), "*.json");
                 copy(source, stateDir, "meter*");
+                copy(source, stateDir, "faults-*.json");
                 copy(source, stateDir, ResetLog.FILE);
             }
             LOG.info(
-                    "copied the ledger and the meter from {} to {}; the old folder can be deleted",
+                    "copied the ledger, the meter and the fault history from {} to {}; the old folder can be deleted",
                     old.onNode(),
                     stateDir);
         }

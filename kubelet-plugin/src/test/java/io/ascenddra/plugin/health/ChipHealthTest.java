@@ -14,10 +14,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ChipHealthTest {
-    private static final int LINK_DOWN = 0x81078603;
-
     private Settings settings = Fixtures.DEFAULTS;
-    private final ChipHealth health = new ChipHealth(() -> settings.health());
+    private final ChipHealth health = new ChipHealth(() -> settings.health(), "uuid-0", FaultHistory.empty("uuid-0"));
 
     private Chip poll(int second, Hdk.Health level, Integer... codes) {
         health.recordPoll(level, List.of(codes), Instant.ofEpochSecond(second));
@@ -67,15 +65,17 @@ class ChipHealthTest {
         assertThat(poll(55, Hdk.Health.NORMAL).fault()).isNull();
     }
 
-    @Test
-    void aDownLinkIsAFaultOnlyIfItWasUpAndStaysDown() {
-        assertThat(poll(0, Hdk.Health.MAJOR, LINK_DOWN).fault()).isNull();
-        assertThat(poll(100, Hdk.Health.MAJOR, LINK_DOWN).fault()).isNull();
-        poll(101, Hdk.Health.NORMAL);
-        assertThat(poll(120, Hdk.Health.MAJOR, LINK_DOWN).fault()).isNull();
-        assertThat(poll(122, Hdk.Health.MAJOR, LINK_DOWN))
-                .extracting("fault", "brokenSince")
-                .containsExactly("fault 81078603: its network link is down", null);
+    @ParameterizedTest
+    @CsvSource({"80E01801, 2", "80C98008, 2", "8C0E4E00, 3", "12345678, 3", "8C204E00, 0", "80E21007, 0"})
+    void eachCodeIsolatesAtItsLimitAndAFaultThatIsBothAnnouncedAndPolledCountsOnce(String name, int limit) {
+        int code = Integer.parseUnsignedInt(name, 16);
+        for (int time = 1; time <= 5; time++) {
+            health.recordEvent(new Hdk.Fault(0, code, true), Instant.ofEpochSecond(100L * time));
+            poll(100 * time, Hdk.Health.MAJOR, code);
+            poll(100 * time + 1, Hdk.Health.MAJOR, code);
+
+            assertThat(poll(100 * time + 50, Hdk.Health.NORMAL).fault() != null).isEqualTo(limit > 0 && time >= limit);
+        }
     }
 
     @Test

@@ -37,6 +37,7 @@ class StateDirMoveTest {
     @BeforeEach
     void meter() throws IOException {
         Files.writeString(Files.createDirectories(folder.resolve("state")).resolve("meter.json"), "100 s");
+        Files.writeString(folder.resolve("state/faults-7.json"), "isolated");
     }
 
     @Test
@@ -49,6 +50,7 @@ class StateDirMoveTest {
 
         startWith("other");
         assertThat(folder.resolve("other/meter.json")).hasContent("100 s");
+        assertThat(folder.resolve("other/faults-7.json")).hasContent("isolated");
         assertThat(folder.resolve("other/ledger/vnpu.json"))
                 .hasSameBinaryContentAs(folder.resolve("state/ledger/vnpu.json"));
 

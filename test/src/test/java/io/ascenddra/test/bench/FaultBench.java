@@ -24,13 +24,13 @@ class FaultBench {
                     slice.await("card-0", true);
                 });
                 event.time(() -> {
-                    cluster.simulator("health", "--chip", "1", "--level", "3", "--one-off");
+                    cluster.simulator("health", "--chip", "1", "--level", "2", "--one-off");
                     slice.await("card-1", true);
                 });
                 // Each repetition starts at a poll, so this spreads the faults over the one-second poll interval.
                 Thread.sleep(round * 1000L / ROUNDS);
                 polled.time(() -> {
-                    cluster.simulator("health", "--chip", "2", "--level", "3", "--no-event");
+                    cluster.simulator("health", "--chip", "2", "--level", "2", "--no-event");
                     slice.await("card-2", true);
                 });
                 cluster.kubectl("label", "node", Cluster.NODE, ChipLabels.key(0) + "-");

@@ -134,7 +134,10 @@ public record Namespace(Cluster cluster, String name) {
                                 "ledger.lock",
                                 "-not",
                                 "-name",
-                                "meter.json*")
+                                "meter.json*",
+                                "-not",
+                                "-name",
+                                "faults-*.json*")
                         .succeeded())
                 .isEmpty();
     }

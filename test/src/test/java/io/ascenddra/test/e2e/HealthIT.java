@@ -83,6 +83,66 @@ class HealthIT {
     }
 
     @Test
+    void aChipWithABrokenLinkServesOnlyAPodWithOneChip(Cluster cluster, Namespace test) {
+        Disruptions node = new Disruptions(cluster);
+        String lastTwo = "deviceClassName: ascend-npu, count: 2, " + Claim.where("npu.index >= 6");
+        cluster.simulator("link", "--chip", "7", "--kind", "hccs", "--state", "down");
+        try {
+            node.awaitNodeEvent("chip 7 serves only pods with one chip");
+            node.awaitCards(7);
+            test.apply(
+                    Claim.exactly(lastTwo).withIdlePods("plain"),
+                    new Claim(
+                                    Claim.exactly(lastTwo).requests(),
+                                    ", constraints: [{matchAttribute: npu.ascend-dra.io/linkGroup}]")
+                            .withIdlePods("linked"),
+                    Pods.pod(
+                            "translated",
+                            "containers: [%s]"
+                                    .formatted(Pods.container("main", "", Pods.IDLE)
+                                            .replace("claims: []", "limits: {huawei.com/Ascend910: 8}"))));
+            for (String pod : List.of("plain", "linked", "translated")) {
+                test.awaitEvent(pod, "cannot allocate all claims");
+                assertThat(test.kubectl("npu", "why", pod)).contains("chip 7 serves only pods with one chip");
+            }
+
+            test.start("single", Claim.exactly("deviceClassName: ascend-npu, " + Claim.where("npu.index == 7")));
+            assertThat(test.kubectl("get", "pods", "plain", "linked", "translated", "--output=jsonpath={..nodeName}"))
+                    .isBlank();
+            test.delete("linked", "translated", "single");
+        } finally {
+            cluster.simulator("link", "--chip", "7", "--kind", "hccs", "--state", "up");
+        }
+        test.awaitRunning("plain");
+    }
+
+    @Test
+    void aChipThatKeepsFailingStaysOutAfterACrashUntilItIsCleared(Cluster cluster) {
+        Disruptions node = new Disruptions(cluster);
+        int restarts = node.pluginRestarts();
+        cluster.simulator("health", "--chip", "5", "--level", "2", "--code", "0x80E01801", "--one-off");
+        cluster.simulator("health", "--chip", "5", "--level", "2", "--code", "0x80E01801", "--one-off");
+        try {
+            node.awaitNodeEvent("chip 5 is withheld: fault 80E01801 keeps coming");
+            node.kill("kubelet-plugin");
+            eventually().until(() -> node.pluginRestarts() > restarts);
+            eventually()
+                    .ignoreExceptions()
+                    .untilAsserted(() -> assertThat(cluster.metrics("kubelet-plugin"))
+                            .containsPattern("ascend_dra_chip_isolated\\{chip=\"5\".* 1"));
+            node.awaitCards(7);
+        } finally {
+            cluster.kubectl(
+                    "annotate",
+                    "node",
+                    Cluster.NODE,
+                    "--overwrite",
+                    "npu.ascend-dra.io/clear-faults-chip-5=" + System.nanoTime());
+        }
+        node.awaitCards(8);
+    }
+
+    @Test
     void labelsTakeAChipOutOfServiceAndStopThePluginForADriverUpgrade(Cluster cluster) {
         Disruptions node = new Disruptions(cluster);
         cluster.kubectl("label", "node", Cluster.NODE, "npu.ascend-dra.io/withhold-chip-3=rma-42");
