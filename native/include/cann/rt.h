@@ -80,6 +80,8 @@ int rtMemQueueDeQueueBuff(int32_t device, uint32_t queue, struct queue_item *ite
 int rtMemQueueQueryInfo(int32_t device, uint32_t queue, struct queue_info *info);
 
 int rtMemGetInfo(size_t *free, size_t *total);
+int rtMemset(void *address, uint64_t room, uint32_t value, uint64_t count);
+int rtMemcpy(void *to, uint64_t room, const void *from, uint64_t count, uint32_t kind);
 int rtMemGetInfoEx(uint32_t kind, size_t *free, size_t *total);
 int rtsMemGetInfo(uint32_t kind, size_t *free, size_t *total);
 int rtMemGetInfoByType(int32_t device, uint32_t type, struct rt_memory_info *info);

@@ -141,4 +141,6 @@ CANN_LAYOUT(queue_item, 32, part_count, 24);
 CANN_LAYOUT(queue_info, 16, items, 4);
 #undef CANN_LAYOUT
 
+enum { COPY_DEVICE_TO_HOST = 2 };
+
 #endif

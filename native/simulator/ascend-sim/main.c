@@ -79,6 +79,7 @@ static void mode(struct store *store) {
     set_if_given("--work-mode", &store->state->work_mode);
     set_if_given("--old-kernel", &store->state->old_kernel);
     set_if_given("--missing-tools", &store->state->missing_tools);
+    set_if_given("--stale-memory", &store->state->stale_memory);
     if (option_given("--vm"))
         store->state->vm =
             option_choice("--vm", (const char *const[]){"none", "undetected", "detected", NULL});
@@ -157,7 +158,8 @@ static const struct command {
     {"reboot", "--root DIR [--keep-vnpus]", reboot_host},
     {"mode",
      "--root DIR [--multi-die-policy 0|1] [--vdevice-mode 0|1] [--work-mode 0|1] [--vm "
-     "none|undetected|detected] [--old-kernel 0|1] [--missing-tools 0|1] [--boot-ms N]",
+     "none|undetected|detected] [--old-kernel 0|1] [--missing-tools 0|1] [--boot-ms N] "
+     "[--stale-memory 0|1]",
      mode},
     {"mixing", "--root DIR --model one-queue|interleaved|overlapping", mixing},
     {"fail", "--root DIR --call NAME --code CODE [--skip N] [--times N] [--after-effect]", fail},

@@ -215,6 +215,14 @@ int aclrtMemPoolDestroyImpl(void *pool) {
     return rtMemPoolDestroy(pool);
 }
 
+int aclrtMemsetImpl(void *address, size_t room, int32_t value, size_t count) {
+    return rtMemset(address, room, (uint32_t)value, count);
+}
+
+int aclrtMemcpyImpl(void *to, size_t room, const void *from, size_t count, uint32_t kind) {
+    return rtMemcpy(to, room, from, count, kind);
+}
+
 int aclrtGetMemInfoImpl(uint32_t kind, size_t *free, size_t *total) {
     return rtMemGetInfoEx(kind, free, total);
 }

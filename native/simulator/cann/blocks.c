@@ -5,6 +5,7 @@
  */
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "runtime.h"
@@ -62,7 +63,7 @@ int block_create(enum name_kind kind, int logic_id, uint64_t bytes, void **out) 
         return CANN_NO_MEMORY;
     }
     struct block *block = allocate(sizeof *block);
-    *block = (struct block){logic_id, bytes, 0};
+    *block = (struct block){.logic_id = logic_id, .bytes = bytes};
     *out = range ? range : block;
     pthread_mutex_lock(&lock);
     add_name(kind, *out, bytes, block);
@@ -115,4 +116,31 @@ int block_retain(void *address, void **handle) {
         add_name(HANDLE, *handle = mapping->block, 1, mapping->block);
     pthread_mutex_unlock(&lock);
     return mapping ? CANN_OK : CANN_INVALID_PARAM;
+}
+
+int block_set(void *address, uint8_t value, uint64_t count) {
+    pthread_mutex_lock(&lock);
+    struct name *name = *find(ADDRESS, address, false);
+    int code = !name || count > name->span ? CANN_INVALID_PARAM
+               : count < name->span        ? CANN_NOT_SUPPORTED
+                                           : CANN_OK;
+    if (code == CANN_OK) {
+        name->block->written = true;
+        name->block->value = value;
+        hal->note_write(name->block->logic_id, value);
+    }
+    pthread_mutex_unlock(&lock);
+    return code;
+}
+
+int block_read(const void *address, void *to, uint64_t count) {
+    pthread_mutex_lock(&lock);
+    const struct name *name = *find(ADDRESS, address, false);
+    bool valid = name && count <= name->span;
+    if (valid) {
+        const struct block *block = name->block;
+        memset(to, block->written ? block->value : hal->unwritten_byte(block->logic_id), count);
+    }
+    pthread_mutex_unlock(&lock);
+    return valid ? CANN_OK : CANN_INVALID_PARAM;
 }

@@ -164,6 +164,16 @@ int rtMemPoolDestroy(void *pool) {
     return block_release(POOL, pool);
 }
 
+int rtMemset(void *address, uint64_t room, uint32_t value, uint64_t count) {
+    return count > room ? CANN_INVALID_PARAM : block_set(address, (uint8_t)value, count);
+}
+
+int rtMemcpy(void *to, uint64_t room, const void *from, uint64_t count, uint32_t kind) {
+    if (!to || count > room)
+        return CANN_INVALID_PARAM;
+    return kind == COPY_DEVICE_TO_HOST ? block_read(from, to, count) : CANN_NOT_SUPPORTED;
+}
+
 static int measure(int32_t device, uint32_t kind, size_t *free, size_t *total) {
     int logic_id, code = find_device(device, &logic_id);
     if (code != CANN_OK || !free || !total || kind >= KIND_COUNT)

@@ -25,6 +25,8 @@ struct block {
     int logic_id;
     uint64_t bytes;
     int references;
+    bool written;
+    uint8_t value; /* of every byte, once it is written */
 };
 
 enum name_kind { ADDRESS, HANDLE, MAPPING, POOL, RESERVATION, QUEUE_ITEM };
@@ -37,5 +39,8 @@ int block_map(void *address, size_t size, void *handle);
 /* 0 if there is no such handle. */
 uint64_t block_size(void *handle);
 int block_retain(void *address, void **handle);
+/* Only a whole block can be set. Both take the address at which a block starts. */
+int block_set(void *address, uint8_t value, uint64_t count);
+int block_read(const void *address, void *to, uint64_t count);
 
 #endif

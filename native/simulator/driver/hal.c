@@ -87,6 +87,23 @@ static void return_memory(int device, uint64_t bytes) {
     caller_unlock();
 }
 
+static uint8_t unwritten_byte(int device) {
+    if (!caller_lock())
+        return 0;
+    const struct state *state = caller.store.state;
+    uint32_t value =
+        state->stale_memory ? state->chips[caller.devices[device].chip].last_written : 0;
+    caller_unlock();
+    return (uint8_t)value;
+}
+
+static void note_write(int device, uint8_t value) {
+    if (!caller_lock())
+        return;
+    caller.store.state->chips[caller.devices[device].chip].last_written = value;
+    caller_unlock();
+}
+
 const struct hal hal_simulator_v2 = {
     .attach = attach,
     .open = open_device,
@@ -103,4 +120,6 @@ const struct hal hal_simulator_v2 = {
     .marked_at = queue_marked_at,
     .chip_number = queues_chip_number,
     .link = queues_link,
+    .unwritten_byte = unwritten_byte,
+    .note_write = note_write,
 };

@@ -37,6 +37,9 @@ struct hal {
     uint64_t (*marked_at)(int device, uint32_t queue, uint64_t position);
     unsigned (*chip_number)(int device);
     bool (*link)(int device, unsigned chip_number);
+    /* What new memory holds, which with `mode --stale-memory 1` is what was last written. */
+    uint8_t (*unwritten_byte)(int device);
+    void (*note_write)(int device, uint8_t value);
 };
 
 #endif

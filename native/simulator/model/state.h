@@ -54,7 +54,8 @@ enum counter {
 
 struct chip {
     uint32_t share_flag, health, error_code, fault_persists;
-    uint32_t in_a_record; /* of a container, which may have ended */
+    uint32_t in_a_record;  /* of a container, which may have ended */
+    uint32_t last_written; /* the byte to which a process last set its memory */
     uint32_t resets, earlier_single_bit_errors, earlier_double_bit_errors;
     uint64_t booted_at_ms;
     uint64_t counters[COUNTERS]; /* since the chip last started */
@@ -100,7 +101,7 @@ enum vm { VM_NONE, VM_UNDETECTED, VM_DETECTED };
 struct state {
     uint32_t version, model, chip_count;
     uint32_t multi_die_policy, vdevice_mode, work_mode;
-    uint32_t mixing;
+    uint32_t mixing, stale_memory;
     uint32_t board_id, logic_shift, vm, old_kernel, missing_tools, boot_ms;
     uint32_t driver_release; /* 2505 for 25.5 */
     struct super_pod super_pod;

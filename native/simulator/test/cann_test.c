@@ -49,6 +49,16 @@ TEST(npu_burn_uses_every_visible_device_in_both_layouts) {
     }
 }
 
+TEST(npu_burn_finds_an_earlier_runs_mark_only_in_memory_that_is_not_cleared) {
+    struct environment host = host_with("1x910B4");
+    const char *fill = "--fill --seconds 0";
+    run_in(host, npu_burn(), fill);
+    CHECK_HAS(run_in(host, npu_burn(), fill).output,
+              "\"usableBytes\":30064771072,\"markedBytes\":0,");
+    ascend_sim("mode", "--stale-memory 1");
+    CHECK_HAS(run_in(host, npu_burn(), fill).output, "\"markedBytes\":30064771072,");
+}
+
 TEST(npu_burn_reports_a_missing_driver_missing_devices_and_missing_memory) {
     struct environment host = host_with("1x910B4");
     struct result no_driver = run_in((struct environment){0}, npu_burn(), "");

@@ -23,7 +23,8 @@ import tools.jackson.databind.JsonNode;
  */
 @Command(name = "__complete", hidden = true)
 final class Complete implements Runnable {
-    private static final Set<String> BEFORE_A_FILE = Set.of("-f", "--filename", "--file", "--kubeconfig", "--settings");
+    private static final Set<String> BEFORE_A_FILE =
+            Set.of("-f", "--filename", "--file", "--report", "--kubeconfig", "--settings");
     private static final Map<String, Class<? extends HasMetadata>> BEFORE_A_NAME = Map.ofEntries(
             Map.entry("why", Pod.class),
             Map.entry("support-bundle", Node.class),

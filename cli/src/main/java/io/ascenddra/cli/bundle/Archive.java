@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.cli.output.Credentials;
 import io.ascenddra.cli.output.Table;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -56,7 +57,7 @@ final class Archive implements AutoCloseable {
     private synchronized void write(String name, String text) {
         try {
             zip.putNextEntry(new ZipEntry("ascend-dra-support/" + name));
-            zip.write(Redaction.ofText(text).getBytes(UTF_8));
+            zip.write(Credentials.redact(text).getBytes(UTF_8));
             zip.closeEntry();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,5 +1,7 @@
 package io.ascenddra.cli.bundle;
 
+import static io.ascenddra.cli.output.Credentials.MARK;
+
 import io.ascenddra.api.Driver;
 import java.util.List;
 import java.util.Set;
@@ -9,13 +11,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Removes what may hold a credential. Where users write freely it keeps only known fields, so a new field is left out. */
 final class Redaction {
-    private static final String MARK = "REDACTED";
-
-    /** A webhook's token in its path, a JSON Web Token, and the user and password of a URL. */
-    private static final Pattern CREDENTIAL = Pattern.compile("(?<=/)\\d{1,18}-\\p{XDigit}{32}"
-            + "|\\beyJ[\\w-]{8,}+[.][\\w-]++[.][\\w-]++"
-            + "|(?<=://)[^\\s/@\"\\\\]++(?=@)");
-
     private static final Pattern NPU_ANNOTATION = Pattern.compile("([^/]*[.])?(ascend-dra[.]io|huawei[.]com|hami[.]io"
             + "|volcano[.]sh|scheduling[.]k8s[.]io|resource[.]kubernetes[.]io|meta[.]helm[.]sh)/.*");
 
@@ -52,10 +47,6 @@ final class Redaction {
             Set.of("env", "image", "name", "resources", "restartPolicy", "securityContext", "volumeMounts");
 
     private Redaction() {}
-
-    static String ofText(String text) {
-        return CREDENTIAL.matcher(text).replaceAll(MARK);
-    }
 
     /** For any object. Changes it in place, as the methods below do. */
     static void ofObject(JsonNode object) {

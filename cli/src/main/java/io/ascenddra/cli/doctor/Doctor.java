@@ -5,12 +5,15 @@ import io.ascenddra.api.input.Checks;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.output.Output;
 import io.ascenddra.cli.output.Table;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -29,7 +32,8 @@ public final class Doctor implements Callable<Integer> {
     @Option(
             names = "--smoke",
             paramLabel = "NODE",
-            description = "Also runs a card, a vNPU and a share on this node, and checks their limits.")
+            description =
+                    "Also runs cards, vNPUs and shares on this node, and checks their limits and what is assumed of the hardware.")
     private @Nullable String node;
 
     @Option(
@@ -41,8 +45,14 @@ public final class Doctor implements Callable<Integer> {
     @Option(
             names = "--wait",
             paramLabel = "SECONDS",
-            description = "For --smoke: how long its pods may take, pull included (default 600).")
-    private int seconds = 600;
+            description = "For --smoke: how long its pods may take, pull included (default 1800).")
+    private int seconds = 1800;
+
+    @Option(
+            names = "--report",
+            paramLabel = "FILE",
+            description = "For --smoke: where to write the report for a bug (default npu-smoke-report.json).")
+    private Path reportFile = Path.of("npu-smoke-report.json");
 
     public Doctor(Cluster cluster) {
         this.cluster = cluster;
@@ -58,10 +68,22 @@ public final class Doctor implements Callable<Integer> {
         List<Finding> findings = check(facts);
         if (node != null && image != null) {
             output.note("Running the smoke test on %s...".formatted(node));
-            findings.addAll(new Smoke(cluster, node, image, Duration.ofSeconds(seconds), output::note).run(facts));
+            Smoke.Result smoke = new Smoke(cluster, node, image, Duration.ofSeconds(seconds)).run(facts, output::note);
+            findings.addAll(smoke.findings());
+            Optional.ofNullable(smoke.report()).ifPresent(this::save);
         }
         output.print(Map.of("findings", findings), out -> print(findings, out));
         return findings.stream().anyMatch(finding -> finding.result() == Finding.Result.FAIL) ? 1 : 0;
+    }
+
+    /** A file that cannot be written must not hide the findings. */
+    private void save(SmokeReport report) {
+        try {
+            report.write(reportFile);
+            output.note("Wrote %s, which you can attach to a bug.".formatted(reportFile));
+        } catch (IOException e) {
+            output.note("warning: cannot write the report (%s); give another file with --report".formatted(e));
+        }
     }
 
     /** What the command prints without a smoke test. */

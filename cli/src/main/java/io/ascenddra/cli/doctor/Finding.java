@@ -22,6 +22,10 @@ record Finding(Result result, String check, String detail, String remedy) {
         return new Finding(Result.OK, check, detail, "");
     }
 
+    static Finding skip(String check, String detail) {
+        return new Finding(Result.SKIP, check, detail, "");
+    }
+
     static Finding warn(String check, String detail, String remedy) {
         return new Finding(Result.WARN, check, detail, remedy);
     }

@@ -1,52 +1,115 @@
 package io.ascenddra.cli.doctor;
 
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.cli.doctor.ProbeLog.Run;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /**
- * One pod of the smoke test, and the verdict on what it printed.
+ * One pod of the smoke test, and the verdict on its limits.
  *
  * @param size what its claim requests
+ * @param chips a condition on the attribute {@code index}, such as {@code == 3}; empty for any chip
  */
-record SmokeCase(DeviceName device, ShareSize size, Bytes chipMemory) {
+record SmokeCase(Role role, DeviceName device, ShareSize size, Bytes chipMemory, String chips) {
     private static final ShareSize SHARE = new ShareSize(25, Bytes.mib(2048));
     private static final int OUT_OF_MEMORY = 207001;
 
-    /** One line of the probe. {@code busy} is work done in a second, in any unit. */
-    @JsonIgnoreProperties(ignoreUnknown = true)
-    record Run(int devices, long totalBytes, int error, double busy) {}
+    /** The probe's smallest piece of memory, and what torch_npu keeps beside the pieces. */
+    private static final Bytes SLACK = Bytes.mib(64);
 
-    static SmokeCase of(PublishedDevice device, Bytes chipMemory) {
-        return new SmokeCase(
-                device.name(), device.name() instanceof DeviceName.Share ? SHARE : device.size(), chipMemory);
+    /** What {@code probe.sh} does. */
+    enum Role {
+        /** Fills its memory, works within its limits, and asks for more. */
+        LIMITS,
+        /** The same, and then runs two processes at once. */
+        CARD,
+        /** The same as {@link #LIMITS}, and then works beside a second container with a share of the same chip. */
+        TENANT,
+        /** Only fills its memory. */
+        READER;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
-    /** The first run works within the limits, and the second asks for more memory than there is. */
-    List<Finding> judge(List<Run> runs, Optional<Run> onCard) {
-        String check = "smoke " + device.type();
-        Run within = runs.get(0);
-        if (within.error() != 0 || within.devices() != 1 || !(within.busy() > 0)) {
-            return List.of(Finding.fail(
-                    check,
-                    "it saw %d devices and CANN error %d".formatted(within.devices(), within.error()),
-                    "check that the image's CANN suits the driver, and that the runtime has CDI on"));
+    static SmokeCase of(Role role, PublishedDevice device, Bytes chipMemory, String chips) {
+        return new SmokeCase(
+                role,
+                device.name(),
+                device.name() instanceof DeviceName.Share ? SHARE : device.size(),
+                chipMemory,
+                chips);
+    }
+
+    String check() {
+        return role == Role.READER ? "smoke second card" : "smoke " + device.type();
+    }
+
+    /** Names the template, since there is a case for each. */
+    Finding labelled(Finding finding) {
+        return device instanceof DeviceName.Partition vnpu
+                ? new Finding(
+                        finding.result(),
+                        finding.check(),
+                        finding.detail() + " (" + vnpu.template() + ")",
+                        finding.remedy())
+                : finding;
+    }
+
+    List<Finding> judge(ProbeLog log, Optional<Run> onCard, Bytes processReserve) {
+        for (String step : role == Role.READER ? List.of("fill") : List.of("fill", "within", "beyond")) {
+            if (log.step(step).isEmpty()) {
+                return List.of(Finding.fail(
+                        check(), log.failure(step), "use an image with sh, and torch_npu or this release's npu-burn"));
+            }
+            Run run = log.step(step).orElseThrow();
+            if (step.equals("within") ? !run.worked() : step.equals("fill") && !run.succeeded()) {
+                return List.of(Finding.fail(
+                        check(),
+                        log.failure(step),
+                        "check that the image's CANN suits the driver, and that the runtime has CDI on"));
+            }
         }
-        List<Finding> findings = new ArrayList<>(List.of(memory(check, within, runs.get(1))));
+        if (role == Role.READER) {
+            return List.of(Finding.ok(check(), "the chip served a card again"));
+        }
+        Run within = log.step("within").orElseThrow();
+        List<Finding> findings = new ArrayList<>(List.of(
+                memory(check(), within, log.step("beyond").orElseThrow()),
+                usable(log.step("fill").orElseThrow(), processReserve)));
         if (device.type() == DeviceType.SHARE) {
-            findings.add(onCard.map(card -> compute(check, 100 * within.busy() / card.busy()))
-                    .orElse(new Finding(
-                            Finding.Result.SKIP,
-                            check,
-                            "its cap was not measured, for lack of a card to compare with",
-                            "")));
+            findings.add(onCard.map(card -> compute(check(), 100 * within.busy() / card.busy()))
+                    .orElse(Finding.skip(check(), "its cap was not measured, for lack of a card to compare with")));
         }
         return findings;
+    }
+
+    private Finding usable(Run fill, Bytes processReserve) {
+        boolean isShare = device.type() == DeviceType.SHARE;
+        long missing = size.memory().count() - fill.usableBytes();
+        String detail = "a %s could write %s of its %s"
+                .formatted(device.type(), new Bytes(fill.usableBytes()).roundedDownTo(Bytes.MIB), size.memory());
+        if (missing > SLACK.count() + (isShare ? processReserve.count() : 0)) {
+            return Finding.fail(
+                    "usable memory",
+                    detail,
+                    device.type() == DeviceType.PARTITION
+                            ? "lower the template's memoryPercent in the settings"
+                            : "raise the model's reservedMemory in the settings by "
+                                    + new Bytes(missing).roundedDownTo(Bytes.MIB));
+        }
+        return isShare && missing < 0
+                ? Finding.fail(
+                        "usable memory", detail, "do not rely on a share's quota; report it with the version of CANN")
+                : Finding.ok("usable memory", detail);
     }
 
     private Finding memory(String check, Run within, Run beyond) {
@@ -74,7 +137,7 @@ record SmokeCase(DeviceName device, ShareSize size, Bytes chipMemory) {
     }
 
     /** Wide bounds: this tells a cap from none, and is no benchmark. */
-    private Finding compute(String check, double percent) {
+    Finding compute(String check, double percent) {
         String detail = "a fixed share of %d%% did %d%% of a card's work".formatted(size.cores(), Math.round(percent));
         return percent <= size.cores() + 20 && percent >= size.cores() / 3.0
                 ? Finding.ok(check, detail)

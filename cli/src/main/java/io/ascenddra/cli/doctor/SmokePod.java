@@ -31,16 +31,37 @@ record SmokePod(String name, SmokeCase smokeCase) {
                         "/spec/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms/0/matchFields/0/values")
                 .add(node);
         pod.withObject("/spec/containers/0").put("image", image);
-        pod.withArray("/spec/containers/0/command")
+        ObjectNode probe = pod.withObject("/spec/containers/0");
+        if (smokeCase.role() == SmokeCase.Role.TENANT) {
+            pod.withArray("/spec/resourceClaims")
+                    .addObject()
+                    .put("name", "neighbour")
+                    .put("resourceClaimTemplateName", name);
+            ObjectNode neighbour = probe.deepCopy().put("name", "neighbour");
+            neighbour.withObject("/resources/claims/0").put("name", "neighbour");
+            addCommand(neighbour, "neighbour");
+            pod.withArray("/spec/containers").add(neighbour);
+        }
+        addCommand(probe, smokeCase.role().toString());
+        return list.get("items");
+    }
+
+    private static void addCommand(ObjectNode container, String role) {
+        container
+                .withArray("/command")
                 .add(resource("probe.sh"))
                 .add("probe")
-                .add(resource("probe.py"));
-        return list.get("items");
+                .add(role)
+                .add(resource("probe.py"))
+                .add(container.at("/volumeMounts/0/mountPath"));
     }
 
     private void addRequest(ObjectNode devices) {
         ObjectNode exactly = devices.withObject("/requests/0/exactly");
         DeviceName device = smokeCase.device();
+        if (!smokeCase.chips().isEmpty()) {
+            select(exactly, "attributes", "index " + smokeCase.chips());
+        }
         if (device instanceof DeviceName.Partition partition) {
             exactly.put("deviceClassName", "ascend-vnpu");
             select(exactly, "attributes", "template == " + StrictReader.tree(partition.template()));
@@ -52,7 +73,6 @@ record SmokePod(String name, SmokeCase smokeCase) {
                     .put(Capacity.CORES, Integer.toString(smokeCase.size().cores()))
                     .put(Capacity.MEMORY, smokeCase.size().memory().toString());
             if (device instanceof DeviceName.FixedShare) {
-                select(exactly, "attributes", "index == " + device.chip());
                 select(
                         exactly,
                         "capacity",

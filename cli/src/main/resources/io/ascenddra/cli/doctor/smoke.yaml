@@ -31,3 +31,5 @@ items:
           command: [sh, -c]
           resources:
             claims: [{name: npu}]
+          volumeMounts: [{name: steps, mountPath: /smoke}]
+      volumes: [{name: steps, emptyDir: {}}]

@@ -1,15 +1,9 @@
 package io.ascenddra.cli.doctor;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ascenddra.api.Bytes;
-import io.ascenddra.api.claim.ShareSize;
-import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.cli.FakeCluster;
 import io.ascenddra.cli.cluster.Cluster;
-import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -130,31 +124,6 @@ class DoctorTest {
         assertThat(cluster.npu("doctor", "--smoke", "node-1").err()).contains("go together");
         assertThat(cluster.npu("doctor", "--smoke", "node-9", "--image", "x").out())
                 .containsPattern("fail +smoke +no plugin serves");
-    }
-
-    @ParameterizedTest
-    @CsvSource({
-        "1, 2048, 207001, 0.26, ok ok",
-        "1, 2048, 207001, 0.97, ok fail",
-        "1, 2048, 207001, 0.01, ok fail",
-        "1, 2048, 0, 0.26, fail ok",
-        "1, 28672, 207001, 0.26, fail ok",
-        "1, 1024, 207001, 0.26, fail ok",
-        "0, 0, 0, 0, fail"
-    })
-    void aShareFailsTheSmokeTestUnlessBothLimitsAreEnforced(
-            int devices, long mib, int refusal, double busy, String results) {
-        SmokeCase smokeCase =
-                new SmokeCase(new DeviceName.Share(0), new ShareSize(25, Bytes.parse("2Gi")), Bytes.parse("28Gi"));
-
-        List<Finding> findings = smokeCase.judge(
-                List.of(
-                        new SmokeCase.Run(devices, mib << 20, 0, busy),
-                        new SmokeCase.Run(devices, mib << 20, refusal, 0)),
-                Optional.of(new SmokeCase.Run(1, 28L << 30, 0, 1)));
-
-        assertThat(findings.stream().map(finding -> finding.result().toString()).collect(joining(" ")))
-                .isEqualTo(results);
     }
 
     @Test

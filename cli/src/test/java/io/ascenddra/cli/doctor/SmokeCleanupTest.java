@@ -22,7 +22,8 @@ import tools.jackson.databind.JsonNode;
 
 /** The server keeps the smoke test's objects, and its pod stays Pending. */
 class SmokeCleanupTest implements ApiServer {
-    private static final String[] SMOKE = {"doctor", "--smoke=node-1", "--image=x", "--wait=1"};
+    @TempDir
+    Path reports;
 
     private final FakeCluster rest = new FakeCluster("node-1").put("resourceslices", "s", """
             spec: {nodeName: node-1, devices: [
@@ -31,9 +32,14 @@ class SmokeCleanupTest implements ApiServer {
     private final Set<String> existing = ConcurrentHashMap.newKeySet();
     private BiFunction<String, String, Integer> status = (method, path) -> 200;
 
+    private FakeCluster.Result smoke() {
+        return FakeCluster.npu(
+                this, "doctor", "--smoke=node-1", "--image=x", "--wait=1", "--report=" + reports.resolve("r"));
+    }
+
     @Test
     void afterTheTimeout() {
-        assertThat(FakeCluster.npu(this, SMOKE).out()).contains("its pod did not start");
+        assertThat(smoke().out()).contains("its pod did not start");
         assertThat(created).hasSize(2);
         assertThat(existing).isEmpty();
     }
@@ -44,7 +50,7 @@ class SmokeCleanupTest implements ApiServer {
     void afterARequestForThePodFails(String failing, int code, int objects) {
         status = (method, path) -> method.equals(failing) && path.contains("/pods") ? code : 200;
 
-        FakeCluster.Result result = FakeCluster.npu(this, SMOKE);
+        FakeCluster.Result result = smoke();
 
         assertThat(result.err()).contains("status " + code).doesNotContain("is left");
         assertThat(created).hasSize(objects);
@@ -55,7 +61,7 @@ class SmokeCleanupTest implements ApiServer {
     void anObjectThatCannotBeDeletedIsNamedAndTheOthersAreDeleted() {
         status = (method, path) -> method.equals("DELETE") && path.contains("/pods") ? 503 : 200;
 
-        FakeCluster.Result result = FakeCluster.npu(this, SMOKE);
+        FakeCluster.Result result = smoke();
 
         assertThat(result.err()).contains("run: kubectl -n ml delete pod npu-smoke-");
         assertThat(result.out()).contains("its pod did not start");

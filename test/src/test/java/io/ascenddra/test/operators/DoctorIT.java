@@ -34,8 +34,10 @@ class DoctorIT {
         String command =
                 Example.commandsFor(DoctorIT.class, "docs/reference/cli.md").strip();
 
+        String file = "/run/" + test.name() + ".json";
+
         String report = test.cluster()
-                .exec("", "sh", "-c", command + " -n " + test.name())
+                .exec("", "sh", "-c", command + " --report " + file + " -n " + test.name())
                 .succeeded();
 
         assertThat(report)
@@ -45,7 +47,15 @@ class DoctorIT {
                 .containsPattern("ok +smoke card +it ran; it sees 28Gi")
                 .containsPattern("ok +smoke partition +it ran; it sees 7Gi")
                 .containsPattern("ok +smoke share +it ran; it sees 2Gi")
-                .containsPattern("ok +smoke share +a fixed share of 25%");
+                .containsPattern("ok +smoke share +a fixed share of 25%")
+                .containsPattern("ok +smoke partition .*vir10_4c_16g_m")
+                .containsPattern("ok +usable memory +a card could write 28Gi")
+                .containsPattern("ok +usable memory +a share could write 19..Mi")
+                .containsPattern("ok +process reserve")
+                .containsPattern("ok +share flag")
+                .containsPattern("ok +smoke second card")
+                .containsPattern("ok +stale memory");
+        assertThat(test.cluster().exec("", "cat", file).succeeded()).contains("\"ascendDriver\"", "\"overlap\"");
         eventually()
                 .untilAsserted(() -> assertThat(test.kubectl("get", "pods,resourceclaimtemplates"))
                         .isEmpty());
