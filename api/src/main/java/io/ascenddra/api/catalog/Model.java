@@ -126,6 +126,10 @@ public record Model(
         @JsonProperty("fixedHcclPorts")
         FIXED_HCCL_PORTS,
 
+        /** Its rank tables have version 2.0, which describes the UB network in another format. */
+        @JsonProperty("rankTableV2")
+        RANK_TABLE_V2,
+
         /** It comes in too many sizes to list. The catalogue has the largest, and the nodes' chips tell the others. */
         @JsonProperty("sizedByChip")
         SIZED_BY_CHIP

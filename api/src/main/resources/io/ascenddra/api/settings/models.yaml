@@ -9,7 +9,8 @@
 #   setSizes          the numbers of chips that one container can use together, in some server
 #   partitions        whether vNPUs are allocatable on it
 #   shares            whether soft shares are allocatable on it
-#   traits            splitByCoresAlone, vGroups, cardSplitsAsOne, pairedDies, fixedHcclPorts, sizedByChip: see Model.Trait
+#   traits            splitByCoresAlone, vGroups, cardSplitsAsOne, pairedDies, fixedHcclPorts, rankTableV2,
+#                     sizedByChip: see Model.Trait
 #   boardIds          if set, the boards that accept its templates; on another board a chip gets the templates of the
 #                     model that lists that board, or no vNPUs
 #   templates         its vNPU sizes; memoryPercent is the part of the allocatable memory
@@ -201,7 +202,7 @@ models:
     linkGroupSize: 8
     partitions: false
     shares: true
-    traits: [sizedByChip]
+    traits: [sizedByChip, rankTableV2]
     mainboards:
       - {ids: [104], linkGroupSize: 1, shares: true} # hex 68: an Atlas 350 card alone
       - {ids: [106, 107], linkGroupSize: 2, shares: true} # hex 6A in the driver, 6B in MindCluster: a bridged pair

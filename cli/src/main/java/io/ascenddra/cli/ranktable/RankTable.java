@@ -47,7 +47,7 @@ record RankTable(List<Rank> ranks, String version, @Nullable Integer devicePort)
 
     private void checkChips() {
         refuseAny(
-                rank -> rank.model().matches("(Ascend)?950.*"),
+                rank -> CATALOG.model(rank.model()).has(Model.Trait.RANK_TABLE_V2),
                 "needs a table of version 2.0, which this command cannot write; let HCCL find its peers without a table, as torchrun does");
         refuseEqual(
                 rank -> Optional.of(List.of(rank.server(), rank.chip())),
