@@ -156,7 +156,11 @@ final class UnschedulableExplainer {
 
     private Optional<Answer> brokenLinkInTheWay(NodeDevices node, Demand demand) {
         if (node.chipsWithBrokenLinks().isEmpty()
-                || !(simulator.placeIgnoringLinks(demand, node, DeviceOrder.SCHEDULER, CostBudget.untimed())
+                || !(simulator.placeIgnoringLinks(
+                                demand,
+                                node,
+                                DeviceOrder.SCHEDULER,
+                                cluster.budgets().get())
                         instanceof Placement.Fits fits)) {
             return Optional.empty();
         }
