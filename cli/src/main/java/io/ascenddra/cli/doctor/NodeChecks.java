@@ -78,6 +78,15 @@ final class NodeChecks {
                             "chip",
                             "chip %d is withheld: %s".formatted(chip.index(), chip.fault()),
                             "see npu-smi info on the node, and the Node's Events")));
+            report.chips().stream()
+                    .filter(chip -> chip.brokenLink() != null)
+                    .forEach(
+                            chip -> findings.add(
+                                    Finding.warn(
+                                            "link",
+                                            "chip %d serves only pods with one chip: %s"
+                                                    .formatted(chip.index(), chip.brokenLink()),
+                                            "repair the link; kubectl npu uncordon clears its drops, and forgets an uncabled RoCE port")));
         }
         return findings;
     }

@@ -103,6 +103,12 @@ class DoctorTest {
     }
 
     @Test
+    void aBrokenLinkIsAWarning() {
+        assertThat(cluster.linkDown("node-2").npu("doctor").out())
+                .containsPattern("warn +link +node-2: chip 1 serves only pods with one chip: its HCCS link is down");
+    }
+
+    @Test
     void theVendorsRuntimeAsANodesDefaultFails() {
         String status = Cluster.parse(
                         cluster.get("/apis/npu.ascend-dra.io/v1/npunodes/node-2")
