@@ -10,6 +10,7 @@ import io.ascenddra.api.settings.Settings;
 import io.ascenddra.hdk.Hdk;
 import io.ascenddra.hdk.Links;
 import io.ascenddra.hdk.Sensors;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.EnumMap;
@@ -30,6 +31,9 @@ final class ChipHealth {
     private static final int HBM_DOUBLE_BIT_ERROR = 0x80E01801;
     private static final String HOW_TO_CLEAR = "; kubectl npu uncordon clears it";
 
+    /** A port reads as up until the chip raises its fault, which an uncabled one may do only some time after a boot. */
+    private static final Duration ROCE_UP_TO_COUNT_AS_CABLED = Duration.ofMinutes(1);
+
     private final Supplier<Settings.Health> settings;
     private final String uuid;
     private final Map<FaultImpact, ActiveFault> activeFaults = new EnumMap<>(FaultImpact.class);
@@ -39,6 +43,7 @@ final class ChipHealth {
     /** Those that are expected to be up. */
     private final Map<Links.Kind, LinkHealth> links = new EnumMap<>(Links.Kind.class);
 
+    private @Nullable Instant roceUpSince;
     private long doubleBitErrors;
 
     /** The chip may have been isolated, so it is withheld. */
@@ -89,12 +94,21 @@ final class ChipHealth {
     synchronized void recordLinks(List<Links.Status> found, Set<Links.Kind> upOnAnyChip, Instant now) {
         for (Links.Status link : found) {
             boolean down = link.state() == Links.State.DOWN;
-            if (!down
-                    || links.containsKey(link.kind())
-                    || (link.kind() != Links.Kind.ROCE && upOnAnyChip.contains(link.kind()))) {
+            boolean cabled = !down || upOnAnyChip.contains(link.kind());
+            if (link.kind() == Links.Kind.ROCE) {
+                roceUpSince = down ? null : requireNonNullElse(roceUpSince, now);
+                cabled = roceUpSince != null && !now.isBefore(roceUpSince.plus(ROCE_UP_TO_COUNT_AS_CABLED));
+            }
+            if (cabled || links.containsKey(link.kind())) {
                 links.computeIfAbsent(link.kind(), LinkHealth::new).record(down, settings.get(), now);
             }
         }
+    }
+
+    /** A link that is down at its next reading has not dropped. */
+    synchronized void recordReset() {
+        roceUpSince = null;
+        links.values().forEach(LinkHealth::recordReset);
     }
 
     /** The lifetime count also shows an error whose fault came and went while no plugin ran. */

@@ -26,6 +26,9 @@ final class LinkHealth {
     private boolean down;
     private boolean broken;
 
+    /** False after a start or a reset until the link is up, since it may come up later than its chip. */
+    private boolean wasUp;
+
     /** When it last went down or came up. Null after a restart, which begins its grace or recovery period again. */
     private @Nullable Instant since;
 
@@ -41,12 +44,13 @@ final class LinkHealth {
     }
 
     void record(boolean isDown, Settings.Health settings, Instant now) {
-        if (isDown && !down && !keepsDropping() && !isIgnored(settings)) {
+        if (isDown && wasUp && !keepsDropping() && !isIgnored(settings)) {
             drops.removeIf(earlier -> earlier < now.minus(Recurrences.WINDOW).getEpochSecond());
             drops.add(now.getEpochSecond());
         }
         since = isDown == down ? requireNonNullElse(since, now) : now;
         down = isDown;
+        wasUp = !isDown;
         Duration grace = kind == Links.Kind.ROCE ? ROCE_GRACE_PERIOD : Duration.ZERO;
         if (!now.isBefore(since.plus(down ? grace : Duration.ofSeconds(settings.recoverySeconds())))) {
             broken = down;
@@ -59,6 +63,10 @@ final class LinkHealth {
         }
         String name = kind == Links.Kind.ROCE ? "RoCE" : kind.name();
         return Optional.of("its %s link %s".formatted(name, keepsDropping() ? "keeps going down" : "is down"));
+    }
+
+    void recordReset() {
+        wasUp = false;
     }
 
     void forgetDrops() {

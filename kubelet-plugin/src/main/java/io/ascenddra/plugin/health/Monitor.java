@@ -98,6 +98,7 @@ public final class Monitor {
     public void poll() {
         for (Chip chip : hardware.chips()) {
             ChipHealth health = requireNonNull(healthByChip.get(chip.index()));
+            recordAnyReset();
             // Retries once, so that a single failed call does not withhold a chip.
             pollChip(chip, health)
                     .flatMap(failure -> pollChip(chip, health))
@@ -112,7 +113,11 @@ public final class Monitor {
     public void pollLinks(Runnable onLinkProgress) {
         Map<Integer, List<Links.Status>> found = new HashMap<>();
         healthByChip.forEach((chip, health) -> {
-            hardware.hdk().sensors().readEcc(chip).ifPresent(ecc -> health.recordEcc(ecc, Instant.now()));
+            hardware.hdk()
+                    .sensors()
+                    .readEcc(chip)
+                    .filter(ecc -> !isResetting.test(chip))
+                    .ifPresent(ecc -> health.recordEcc(ecc, Instant.now()));
             try {
                 found.put(chip, hardware.hdk().links().status(chip));
             } catch (HdkException e) {
@@ -120,6 +125,7 @@ public final class Monitor {
             }
             onLinkProgress.run();
         });
+        recordAnyReset();
         found.keySet().removeIf(isResetting::test);
         Set<Links.Kind> up = found.values().stream()
                 .flatMap(List::stream)
@@ -128,6 +134,13 @@ public final class Monitor {
                 .collect(toSet());
         found.forEach((chip, links) -> requireNonNull(healthByChip.get(chip)).recordLinks(links, up, Instant.now()));
         notifyIfChanged();
+    }
+
+    /** Every chip is told, because a reset also takes down the other end of a link. */
+    private void recordAnyReset() {
+        if (hardware.hdk().chips().stream().anyMatch(isResetting::test)) {
+            healthByChip.values().forEach(ChipHealth::recordReset);
+        }
     }
 
     /** Clears the history of each chip whose {@link FaultClearance} among the Node's annotations has a new value. */

@@ -87,6 +87,21 @@ class FaultHistoryTest {
         }
     }
 
+    @Test
+    void theEccCountIsNotReadDuringAReset() throws IOException {
+        try (TestNode node = new TestNode(folder, "1x910B4")) {
+            node.monitor().pollLinks(() -> {});
+            node.monitor().ignoreWhileResetting(chip -> true);
+            node.host.run("count --chip 0 --counter ecc-double --add 1");
+            node.monitor().pollLinks(() -> {});
+            assertThat(faults(node)).containsOnlyNulls();
+
+            node.monitor().ignoreWhileResetting(chip -> false);
+            node.monitor().pollLinks(() -> {});
+            assertThat(faults(node)).containsExactly("its HBM had a double-bit error");
+        }
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
         (?s).*              | ''

@@ -43,19 +43,42 @@ class LinkHealthTest {
     void aNetworkPortIsBrokenOnlyIfItWasUpAndStaysDown() {
         assertThat(poll(0, ROCE, DOWN, ROCE)).isNull();
         assertThat(poll(100, ROCE, DOWN, ROCE)).isNull();
-        poll(101, ROCE, UP);
+        poll(141, ROCE, UP);
+        poll(201, ROCE, UP);
         restart();
-        assertThat(poll(110, ROCE, DOWN)).isNull();
-        assertThat(poll(129, ROCE, DOWN)).isNull();
-        assertThat(poll(130, ROCE, DOWN)).isEqualTo("its RoCE link is down");
+        assertThat(poll(210, ROCE, DOWN)).isNull();
+        assertThat(poll(229, ROCE, DOWN)).isNull();
+        assertThat(poll(230, ROCE, DOWN)).isEqualTo("its RoCE link is down");
         restart();
-        assertThat(poll(131, ROCE, DOWN)).isEqualTo("its RoCE link is down");
+        assertThat(poll(231, ROCE, DOWN)).isEqualTo("its RoCE link is down");
 
         settings = Fixtures.settings("health: {ignoredCodes: ['81078603']}");
-        assertThat(poll(132, ROCE, DOWN)).isNull();
+        assertThat(poll(232, ROCE, DOWN)).isNull();
         settings = Fixtures.DEFAULTS;
         health.recordClearance("uncabled");
-        assertThat(poll(200, ROCE, DOWN)).isNull();
+        assertThat(poll(300, ROCE, DOWN)).isNull();
+    }
+
+    @Test
+    void anUncabledPortThatReadsAsUpJustAfterABootIsNotBroken() {
+        poll(0, ROCE, UP);
+        health.recordReset();
+        poll(100, ROCE, UP);
+        poll(159, ROCE, UP);
+        poll(160, ROCE, DOWN);
+
+        assertThat(poll(1000, ROCE, DOWN)).isNull();
+    }
+
+    @Test
+    void aLinkThatComesUpLateAfterEachRebootHasNotDropped() {
+        poll(0, ROCE, UP);
+        poll(60, ROCE, UP);
+        for (int hour = 1; hour <= 5; hour++) {
+            restart();
+            poll(hour * 3600, ROCE, DOWN);
+            assertThat(poll(hour * 3600 + 10, ROCE, UP)).isNull();
+        }
     }
 
     @Test
@@ -71,6 +94,7 @@ class LinkHealthTest {
 
     @Test
     void aLinkThatDropsFiveTimesInADayStaysBrokenUntilItIsCleared() {
+        poll(-60, ROCE, UP);
         for (int hour : List.of(0, 20, 30, 31, 32, 33)) {
             assertThat(poll(hour * 3600, ROCE, UP)).isNull();
             poll(hour * 3600 + 5, ROCE, DOWN);
@@ -107,6 +131,26 @@ class LinkHealthTest {
             node.monitor().pollLinks(() -> {});
 
             assertThat(node.monitor().chips()).extracting(Chip::brokenLink).containsOnlyNulls();
+        }
+    }
+
+    @Test
+    void aResetIsNoDropAtEitherEndOfALinkThatComesUpLate() throws IOException {
+        try (TestNode node = new TestNode(folder, "4x950-four")) {
+            node.monitor().pollLinks(() -> {});
+            node.monitor().ignoreWhileResetting(chip -> chip == 1);
+            node.monitor().poll();
+            node.monitor().ignoreWhileResetting(chip -> false);
+            node.host.run("link --chip 0 --kind ub --state down");
+            node.host.run("link --chip 1 --kind ub --state down");
+            node.monitor().pollLinks(() -> {});
+            node.host.run("link --chip 2 --kind ub --state down");
+            node.monitor().pollLinks(() -> {});
+
+            assertThat(node.hardware.chips())
+                    .map(chip -> new FaultHistoryFile(node.state, chip).read().orElseThrow())
+                    .map(history -> history.links().get(0).drops().size())
+                    .containsExactly(0, 0, 1, 0);
         }
     }
 
