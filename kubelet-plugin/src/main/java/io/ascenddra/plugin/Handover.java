@@ -6,10 +6,12 @@ import io.ascenddra.plugin.host.StorageCheck;
 import io.ascenddra.plugin.kubelet.KubeletSockets;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.recovery.StateDirMove;
+import io.ascenddra.plugin.reset.ResetLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,6 +42,11 @@ final class Handover {
     /** Until then the NpuNode is the previous pod's to write. */
     boolean mayReport() {
         return over || (!lockedOut && !sockets.hasPeer());
+    }
+
+    /** This pod must then neither discover the chips, of which some are down, nor have the previous one deleted. */
+    boolean previousPodIsResetting(Instant now) {
+        return ResetLog.mayBeBooting(Path.of(settings.stateDir()), now) && sockets.hasPeer();
     }
 
     /** Returns the ledger, locked and in the right folder, but not loaded. It can be called again after {@link #release}. */

@@ -116,6 +116,10 @@ public final class Main extends Daemon {
                 })
                 .start();
         loops.create("watchdog").start(Watchdog.PERIOD, () -> watchdog.check(Hdk.timeInCall()));
+        while (handover.previousPodIsResetting(Instant.now())) {
+            LOG.info("waiting for the previous pod to finish a reset");
+            Thread.sleep(RESTART_POLL.toMillis());
+        }
         if (Hardware.whyAbsent(host, driverDir).isPresent()) {
             awaitNpus(host, settings, reporter, healthServer);
             return 0;

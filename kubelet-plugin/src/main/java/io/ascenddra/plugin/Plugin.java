@@ -114,6 +114,7 @@ record Plugin(
         watchLinksAndClearances(monitor, nodePoller, loops);
         claimsLoop.start(ClaimReconciler.PERIOD, () -> reconciler.reconcile(InstantSource.system()));
         healthLoop.start(HealthService.HEARTBEAT, health::send);
+        Runtime.getRuntime().addShutdownHook(new Thread(resets::stop));
         loops.create("reset").start(resets::reconcile);
         metering.start(loops::create);
         telemetry.start(healthServer, loops::create);

@@ -117,7 +117,8 @@ public final class TestNode implements ClaimSource, AutoCloseable {
                 found.driverVersion(),
                 found.catalog(),
                 found.chips(),
-                found.vnpusNotPermitted());
+                found.vnpusNotPermitted(),
+                found.deviceNodes());
     }
 
     public void restart() throws IOException {

@@ -16,23 +16,34 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The node's NPUs as discovered at start. The HDK enumerates chips only once per process. */
+/**
+ * The node's NPUs as discovered at start. The HDK enumerates chips only once per process.
+ *
+ * @param deviceNodes the names of the chips' nodes in {@code /dev} before the HDK was opened
+ */
 public record Hardware(
         Hdk hdk,
         DriverFiles driver,
         String driverVersion,
         Catalog catalog,
         List<Chip> chips,
-        Set<Integer> vnpusNotPermitted) {
+        Set<Integer> vnpusNotPermitted,
+        List<String> deviceNodes) {
     /** Present on a node that has nothing to serve. It does not load DCMI, which lists the chips only once in a process. */
     public static Optional<String> whyAbsent(HostRoot host, Path driverDir) {
         if (DriverFiles.find(host, driverDir).isEmpty()) {
             return Optional.of("no Ascend driver is installed on this node");
         }
-        List<String> nodes = host.list("/dev");
-        return nodes.contains("davinci_manager") && nodes.stream().anyMatch(name -> name.matches("davinci\\d+"))
+        return host.list("/dev").contains("davinci_manager")
+                        && !deviceNodesOf(host).isEmpty()
                 ? Optional.empty()
                 : Optional.of("this node has no NPUs, or the driver's kernel modules are not loaded");
+    }
+
+    private static List<String> deviceNodesOf(HostRoot host) {
+        return host.list("/dev").stream()
+                .filter(name -> name.matches("davinci\\d+"))
+                .toList();
     }
 
     /** Throws {@link RefusedException} if the node has no usable chip. */
@@ -41,6 +52,7 @@ public record Hardware(
             throw new RefusedException(reason);
         });
         DriverFiles driver = DriverFiles.find(host, driverDir).orElseThrow();
+        List<String> nodes = deviceNodesOf(host);
         try {
             Hdk hdk = Hdk.open(nativeDir.resolve("libascend_dra_hdk.so"), driver.libdcmi());
             String version = hdk.driverVersion();
@@ -49,7 +61,7 @@ public record Hardware(
                 throw new RefusedException(
                         "the Ascend driver finds no NPUs on this node; try npu-smi info on the node");
             }
-            return new Hardware(hdk, driver, version, catalog, found.chips(), found.vnpusNotPermitted());
+            return new Hardware(hdk, driver, version, catalog, found.chips(), found.vnpusNotPermitted(), nodes);
         } catch (HdkException e) {
             throw new RefusedException(
                     "the Ascend driver does not work: %s; try npu-smi info on the node".formatted(e.getMessage()));
@@ -66,9 +78,17 @@ public record Hardware(
     /** Whether a restart would find more chips. After a boot, a chip can become ready later than the plugin. */
     public boolean hasLateChip() {
         return hdk.hasLateCard()
+                || hasNewDeviceNode()
                 || unresponsiveChips().stream()
                         .anyMatch(
                                 index -> Discovery.describe(hdk, index, e -> {}).isPresent());
+    }
+
+    /** A reset takes a chip off the bus, and the HDK does not list it if it is opened meanwhile. */
+    private boolean hasNewDeviceNode() {
+        return deviceNodesOf(driver.host()).stream()
+                .filter(name -> !deviceNodes.contains(name))
+                .anyMatch(name -> chips.stream().noneMatch(chip -> name.equals("davinci" + chip.nodeNumber())));
     }
 
     public Chip chip(int index) {

@@ -66,7 +66,7 @@ public final class ResetLog {
         return new ResetLog(stateDir, resets.orElse(List.of()));
     }
 
-    /** For a plugin that finds no chips. It changes nothing, and needs no lock. */
+    /** For a plugin that does not serve yet. It changes nothing, and needs no lock. */
     public static boolean mayBeBooting(Path stateDir, Instant now) {
         try {
             return read(stateDir).orElse(List.of()).stream()

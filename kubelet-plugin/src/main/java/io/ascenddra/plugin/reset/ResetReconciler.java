@@ -49,12 +49,20 @@ public final class ResetReconciler {
         this.hooks = hooks;
         this.clock = clock;
         groups = new ChipGroups(idle.hardware().hdk());
-        resetter = new Resetter(idle.hardware(), log, idle, clock, this::announce);
+        resetter = new Resetter(log, idle, clock, this::announce);
         autoReset = new AutoReset(log, groups, idle, message -> send(true, "NpuResetPostponed", message));
     }
 
     public NodeReport addStatusTo(NodeReport report) {
         return report.withResets(log.status(groups.all()));
+    }
+
+    /**
+     * Waits for the driver's reset call, and prevents another. On A3 the library takes the dies off the bus and rescans them
+     * in separate steps, so a process that exits in between leaves them off.
+     */
+    public void stop() {
+        resetter.stop();
     }
 
     /** Takes one step, and returns the delay until the next. */

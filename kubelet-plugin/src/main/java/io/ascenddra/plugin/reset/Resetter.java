@@ -17,10 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes a reset through its phases. Each phase is recorded before its work begins, so the next process can continue after
  * a crash. The HDK is called only by the process that recorded {@code RESETTING}, and so at most once.
- *
- * @param onPhase runs after each phase has been recorded
  */
-record Resetter(Hardware hardware, ResetLog log, IdleCheck idle, InstantSource clock, Consumer<Reset> onPhase) {
+final class Resetter {
     /** Twice what Huawei's device plugin allows. */
     static final Duration LONGEST_BOOT = Duration.ofMinutes(5);
 
@@ -29,6 +27,26 @@ record Resetter(Hardware hardware, ResetLog log, IdleCheck idle, InstantSource c
 
     private static final Set<Integer> REJECTIONS =
             Set.of(HdkException.BUSY, HdkException.NOT_PERMITTED, HdkException.NOT_SUPPORTED);
+
+    private final Hardware hardware;
+    private final ResetLog log;
+    private final IdleCheck idle;
+    private final InstantSource clock;
+    private final Consumer<Reset> onPhase;
+    private boolean stopped;
+
+    /** {@code onPhase} runs after each phase has been recorded. */
+    Resetter(ResetLog log, IdleCheck idle, InstantSource clock, Consumer<Reset> onPhase) {
+        hardware = idle.hardware();
+        this.log = log;
+        this.idle = idle;
+        this.clock = clock;
+        this.onPhase = onPhase;
+    }
+
+    synchronized void stop() {
+        stopped = true;
+    }
 
     /** From here on the chips take no prepare. */
     void begin(Reset intent) throws IOException {
@@ -52,6 +70,13 @@ record Resetter(Hardware hardware, ResetLog log, IdleCheck idle, InstantSource c
                 : idle.obstacleTo(reset).or(() -> destroyVnpus(reset));
         if (obstacle.isPresent()) {
             enter(Phase.REFUSED, reset, obstacle.get());
+        } else {
+            callDriver(reset);
+        }
+    }
+
+    private synchronized void callDriver(Reset reset) throws IOException {
+        if (stopped) {
             return;
         }
         enter(Phase.RESETTING, reset, null);

@@ -2,10 +2,15 @@ package io.ascenddra.plugin.reset;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.mockito.AdditionalAnswers.delegatesTo;
+import static org.mockito.Mockito.doAnswer;
+import static org.mockito.Mockito.mock;
 
 import com.google.common.io.Resources;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.Reset.Phase;
+import io.ascenddra.hdk.Hdk;
 import io.ascenddra.plugin.TestClaim;
 import io.ascenddra.plugin.recovery.KillSwitch;
 import java.io.IOException;
@@ -15,6 +20,9 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -96,6 +104,68 @@ class ResetCrashTest {
             assertThat(node.last().phase()).isEqualTo(Phase.SUCCEEDED);
             assertThat(node.resetCounts()).containsExactly(0, 1);
             assertThat(ResetLog.mayBeBooting(node.plugin.state, node.now)).isFalse();
+        }
+    }
+
+    @Test
+    void aChipThatWasOffTheBusAtTheStartCausesOneRestartWhenItReturns() throws IOException {
+        try (ResettableNode node = new ResettableNode(folder, "2x310P3")) {
+            Path dev = node.host.root().resolve("dev");
+            Files.delete(dev.resolve("davinci1"));
+            node.plugin.discover();
+            Files.createFile(dev.resolve("davinci1"));
+            assertThat(node.plugin.hardware.hasLateChip()).as("chip 1 is known").isFalse();
+
+            Files.createFile(dev.resolve("davinci2"));
+            assertThat(node.plugin.hardware.hasLateChip()).isTrue();
+            node.plugin.discover();
+            assertThat(node.plugin.hardware.hasLateChip()).isFalse();
+        }
+    }
+
+    @Test
+    void aPluginThatShutsDownLeavesTheDriverCallToTheNext() throws IOException {
+        try (ResettableNode node = new ResettableNode(folder, "1x910B4")) {
+            node.request(0, 0);
+            node.reconciler.stop();
+            node.boot();
+            assertThat(node.resetCounts()).containsExactly(0);
+
+            node.restart();
+            node.settle();
+            assertThat(node.last().phase()).isEqualTo(Phase.SUCCEEDED);
+            assertThat(node.resetCounts()).containsExactly(1);
+        }
+    }
+
+    @Test
+    void aShutdownWaitsForTheDriverCall() throws IOException, InterruptedException {
+        CompletableFuture<Void> called = new CompletableFuture<>();
+        CompletableFuture<Void> mayReturn = new CompletableFuture<>();
+        UnaryOperator<Hdk> slow = hdk -> {
+            Hdk wrapped = mock(Hdk.class, delegatesTo(hdk));
+            doAnswer(call -> {
+                        hdk.reset(0);
+                        called.complete(null);
+                        return mayReturn.join();
+                    })
+                    .when(wrapped)
+                    .reset(0);
+            return wrapped;
+        };
+        try (ResettableNode node = new ResettableNode(folder, "1x910B4", slow)) {
+            node.request(0, 0);
+            Thread loop = new Thread(node::settle);
+            loop.start();
+            called.orTimeout(1, TimeUnit.MINUTES).join();
+            Thread hook = new Thread(node.reconciler::stop);
+            hook.start();
+            await().until(() -> hook.getState() == Thread.State.BLOCKED);
+
+            mayReturn.complete(null);
+            hook.join();
+            assertThat(node.last().phase()).isEqualTo(Phase.BOOTING);
+            loop.join();
         }
     }
 
