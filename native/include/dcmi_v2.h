@@ -24,7 +24,6 @@ int dcmiv2_get_chip_phy_id_by_dev_id(int id, unsigned *phy_id);
 int dcmiv2_get_device_chip_info(int id, struct dcmi_chip_info_v2 *info);
 int dcmiv2_get_device_board_info(int id, struct dcmi_board_info *info);
 int dcmiv2_get_mainboard_id(int id, unsigned *mainboard);
-int dcmiv2_get_group_intra_id_by_dev_id(int id, unsigned *position);
 int dcmiv2_get_device_die_id(int id, enum dcmi_die_type type, struct dcmi_die_id *die);
 int dcmiv2_get_device_pcie_info(int id, struct dcmi_pcie_info_all *info);
 int dcmiv2_get_topo_info_by_device_id(int id, int other, int *type);

@@ -26,13 +26,6 @@ int dcmiv2_get_chip_phy_id_by_dev_id(int id, unsigned *phy_id) {
     return AS_V2(dcmi_get_device_phyid_from_logicid((unsigned)id, phy_id));
 }
 
-int dcmiv2_get_group_intra_id_by_dev_id(int id, unsigned *position) {
-    struct call call;
-    if (AS_V2(call_begin_on(&call, __func__, position, id, 0)))
-        *position = (unsigned)(call.device.chip % call.model->board->linked_chips);
-    return call_end(&call);
-}
-
 int dcmiv2_get_ub_port_link_status(int id, struct dcmi_ub_port_link_status *status) {
     enum { PORTS = 8 };
     static const uint32_t overall[] = {DCMI_UB_ALL_UP, DCMI_UB_SOME_UP, DCMI_UB_NONE_UP};

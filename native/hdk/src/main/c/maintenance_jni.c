@@ -11,12 +11,6 @@ METHOD(jint, mainboardId, jlong library, jint card, jint device) {
     return (jint)id;
 }
 
-METHOD(jint, groupPosition, jlong library, jint logic) {
-    unsigned position = 0;
-    CALL(dcmiv2_get_group_intra_id_by_dev_id, logic, &position);
-    return (jint)position;
-}
-
 METHOD(jintArray, superPod, jlong library, jint card, jint device) {
     struct dcmi_spod_info info = {0};
     if (!GET_INFO(DCMI_MAIN_CMD_CHIP_INF, DCMI_CHIP_INF_SUB_CMD_SPOD_INFO, info)) {

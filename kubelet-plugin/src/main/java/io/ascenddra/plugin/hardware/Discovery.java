@@ -65,7 +65,7 @@ record Discovery(Hdk hdk, PciBus pci, Catalog catalog, DriverVersion version) {
         }
         Optional<Model.Mainboard> mainboard = model.mainboards().isEmpty()
                 ? Optional.empty()
-                : hdk.mainboard(index).flatMap(reported -> model.mainboard(reported.id()));
+                : hdk.mainboardId(index).flatMap(model::mainboard);
         Integer groupSize = mainboard.map(Model.Mainboard::linkGroupSize).orElse(model.linkGroupSize());
         int linkGroup = groups.getOrDefault(index, groupSize == null ? 0 : index / groupSize);
         Optional<String> templates = catalog.templateSource(name, found.aiCores(), board);

@@ -104,8 +104,6 @@ final class Dcmi {
 
     static native int mainboardId(long library, int card, int device);
 
-    static native int groupPosition(long library, int logicId);
-
     /** In the order of {@link Hdk.SuperPod}. */
     static native int[] superPod(long library, int card, int device);
 

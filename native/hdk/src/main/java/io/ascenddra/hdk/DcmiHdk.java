@@ -18,6 +18,9 @@ import java.util.function.Consumer;
 final class DcmiHdk implements Hdk {
     private static final int UB_LINK = 8;
     private static final int UNSET = -1;
+    /** The server index of a 910B or an A3 outside a super-pod. The driver still reports an id and an SDID. */
+    private static final int LONE_SERVER = 0x3FF;
+
     private static final int INVALID_FLAG = 2;
     private static final int RECOVERED = 0;
     private static final int SEPARATE_DIES = 1;
@@ -116,19 +119,16 @@ final class DcmiHdk implements Hdk {
     }
 
     @Override
-    public Optional<Mainboard> mainboard(int chip) {
+    public Optional<Integer> mainboardId(int chip) {
         Address at = addresses.of(chip);
-        return thread.call(() -> ifSupported(() -> Dcmi.mainboardId(library, at.card(), at.device()))
-                .map(id -> new Mainboard(
-                        id,
-                        at.isV2() ? ifSuccessful(() -> Dcmi.groupPosition(library, at.logicId())) : Optional.empty())));
+        return thread.call(() -> ifSupported(() -> Dcmi.mainboardId(library, at.card(), at.device())));
     }
 
     @Override
     public Optional<SuperPod> superPod(int chip) {
         Address at = addresses.of(chip);
         return thread.call(() -> ifSupported(() -> Dcmi.superPod(library, at.card(), at.device())))
-                .filter(n -> n[0] != UNSET && n[1] != UNSET)
+                .filter(n -> n[0] != UNSET && n[1] != UNSET && (at.isV2() || n[2] != LONE_SERVER))
                 .map(n -> new SuperPod(Integer.toUnsignedLong(n[0]), n[1], n[2], Integer.toUnsignedLong(n[3])));
     }
 

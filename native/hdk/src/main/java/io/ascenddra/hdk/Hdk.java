@@ -46,7 +46,7 @@ public interface Hdk {
     int deviceNumber(int chip);
 
     /** Empty on models that do not report it. */
-    Optional<Mainboard> mainboard(int chip);
+    Optional<Integer> mainboardId(int chip);
 
     /** Empty if the server is in no super-pod. */
     Optional<SuperPod> superPod(int chip);
@@ -108,9 +108,6 @@ public interface Hdk {
      * @param boardId -1 if the driver does not report it
      */
     record Description(int card, String name, int aiCores, long memoryMib, String uuid, String pciBusId, int boardId) {}
-
-    /** Only a 950 has a {@code groupPosition}: its place, from 0, among the cards that are bridged together. */
-    record Mainboard(int id, Optional<Integer> groupPosition) {}
 
     /** {@code sdid} identifies the chip in its super-pod. It is a rank table's {@code super_device_id}. */
     record SuperPod(long id, int size, int serverIndex, long sdid) {}

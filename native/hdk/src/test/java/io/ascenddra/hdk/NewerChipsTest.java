@@ -3,7 +3,6 @@ package io.ascenddra.hdk;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -31,7 +30,7 @@ class NewerChipsTest {
     @Test
     void atlas350CardsAreLinkedWithinTheirGroup() {
         Hdk hdk = SimulatedHost.install(root, "4x950-pair", "--logic-shift 1").open();
-        assertThat(hdk.mainboard(3)).contains(new Hdk.Mainboard(0x6B, Optional.of(1)));
+        assertThat(hdk.mainboardId(3)).contains(0x6B);
         assertThat(hdk.linked(2, 3)).contains(true);
         assertThat(hdk.linked(1, 2)).contains(false);
     }
@@ -73,5 +72,10 @@ class NewerChipsTest {
         assertThat(hdk.superPod(3)).isEmpty();
         host.run("super-pod --id 7 --size 384 --server-index 512");
         assertThat(hdk.superPod(3)).contains(new Hdk.SuperPod(7, 384, 512, 0x80050003L));
+    }
+
+    @Test
+    void a910BIsInNoSuperPodAlthoughItsDriverAnswers() {
+        assertThat(SimulatedHost.install(root, "2x910B4").open().superPod(1)).isEmpty();
     }
 }
