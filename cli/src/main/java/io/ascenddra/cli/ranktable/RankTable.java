@@ -91,7 +91,7 @@ record RankTable(List<Rank> ranks, String version, @Nullable Integer devicePort)
         List<String> warnings = new ArrayList<>();
         if (!servers().values().stream().flatMap(List::stream).toList().equals(ranks)) {
             warnings.add(
-                    "the ranks do not follow the order of the pods, because a server's ranks must be consecutive; let each process look up its rank in the table");
+                    "the ranks do not follow the order of the pods, because those of a server and of a super-pod must be consecutive; let each process look up its rank in the table");
         }
         if (grouped(ranks, Rank::model).size() > 1) {
             warnings.add("the chips are of the models %s, which HCCL may not combine"
@@ -146,8 +146,13 @@ record RankTable(List<Rank> ranks, String version, @Nullable Integer devicePort)
         }
     }
 
+    /** HCCL needs the servers of a super-pod to be listed together. */
     private Map<String, List<Rank>> servers() {
-        return grouped(ranks, Rank::server);
+        return grouped(
+                grouped(ranks, rank -> version.equals(SUPER_POD) ? place(rank).id() : 0).values().stream()
+                        .flatMap(List::stream)
+                        .toList(),
+                Rank::server);
     }
 
     private static <K> Map<K, List<Rank>> grouped(List<Rank> some, Function<Rank, K> key) {

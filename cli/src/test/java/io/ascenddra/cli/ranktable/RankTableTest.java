@@ -145,6 +145,21 @@ class RankTableTest {
     }
 
     @Test
+    void theServersOfSuperPodsNeverInterleave() {
+        job(3);
+        pod("w-0", "a", RUNNING, die(0, 7, 0, "address: 192.0.2.10"));
+        pod("w-1", "b", RUNNING, die(1, 8, 1, "address: 192.0.2.11"));
+        pod("w-2", "c", RUNNING, die(2, 7, 2, "address: 192.0.2.12"));
+
+        FakeCluster.Result result = run("train");
+
+        assertThat(json(result.out()).findValuesAsString("device_id")).containsExactly("0", "2", "1");
+        assertThat(result.err()).contains("warning: the ranks do not follow the order of the pods");
+        assertThat(table("train --table-version=1.0").findValuesAsString("device_id"))
+                .containsExactly("0", "1", "2");
+    }
+
+    @Test
     void aPodThatWaitsInAnInitContainerHasRanksAndALongNodeNameBecomesItsAddress() {
         pod("w", "n".repeat(65), "phase: Pending, initContainerStatuses: [{state: {running: {}}}]", "share-3 910B4");
 
