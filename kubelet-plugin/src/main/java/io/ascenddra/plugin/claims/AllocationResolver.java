@@ -65,7 +65,11 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
                     .find(result.getRequest(), Parameters.CardConfig.class)
                     .map(Parameters.CardConfig::shared)
                     .orElse(false);
-            refuseIfPresent(shared ? chip.cannotShare() : null);
+            if (shared && chip.cannotShare() != null) {
+                throw new RefusedException(
+                        "chip %d cannot serve shared: true (%s); remove that parameter, or select another node"
+                                .formatted(chip.index(), chip.cannotShare()));
+            }
             return new Grant.Card(chip.index(), shared);
         }
         refuseIfPresent(chip.cannotShare());

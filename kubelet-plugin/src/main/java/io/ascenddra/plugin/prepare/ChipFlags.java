@@ -37,7 +37,12 @@ record ChipFlags(Hardware hardware, Ledger ledger, HardwareRefusals refusals) {
             if (!siblings(chip).isEmpty() && !takesWholeCard(entry, chip)) {
                 allowSeparateDies(grant);
             }
-            refusals.watch(grant, () -> ensureShareFlag(chip));
+            // Another tenant's die causes no lasting refusal: whySiblingBlocksShares covers the time of its use.
+            if (isHeld(siblings(chip)) && hasPreparedClaim(siblings(chip))) {
+                ensureShareFlag(chip);
+            } else {
+                refusals.watch(grant, () -> ensureShareFlag(chip));
+            }
         }
     }
 
@@ -65,11 +70,19 @@ record ChipFlags(Hardware hardware, Ledger ledger, HardwareRefusals refusals) {
         try {
             setShareFlag(chip.index(), wanted);
         } catch (RefusedException e) {
-            // The other die's container keeps the flag on for as long as it runs, and that does no harm.
-            if (wanted || !isHeld(siblings(chip))) {
+            // A prepared claim's container keeps the flag on for as long as it runs, and that does no harm. It may have
+            // the other die, admin access, or this very claim.
+            if (wanted || !hasPreparedClaim(withSiblings(chip))) {
                 throw e;
             }
         }
+    }
+
+    private boolean hasPreparedClaim(List<Integer> chips) {
+        return ledger.entries().stream()
+                .filter(entry -> entry.prepareCount() > 0)
+                .flatMap(entry -> entry.grants().stream())
+                .anyMatch(grant -> chips.contains(grant.chip()));
     }
 
     /** The flag belongs to the card, and cannot be set while a container has the other die. */

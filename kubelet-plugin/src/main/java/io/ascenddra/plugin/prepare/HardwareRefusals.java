@@ -5,6 +5,7 @@ import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.ledger.Grant;
+import io.ascenddra.plugin.ledger.Ledger;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -25,6 +26,7 @@ public final class HardwareRefusals {
     private static final Duration FIRST_PAUSE = Duration.ofMinutes(10);
     private static final Duration LONGEST_PAUSE = Duration.ofHours(24);
 
+    private final Ledger ledger;
     private final InstantSource clock;
     private final Map<Key, History> histories = new ConcurrentHashMap<>();
 
@@ -48,7 +50,8 @@ public final class HardwareRefusals {
         }
     }
 
-    public HardwareRefusals(InstantSource clock) {
+    HardwareRefusals(Ledger ledger, InstantSource clock) {
+        this.ledger = ledger;
         this.clock = clock;
     }
 
@@ -59,7 +62,7 @@ public final class HardwareRefusals {
         } catch (HdkException | RefusedException e) {
             boolean certain = e instanceof HdkException failure
                     && (failure.code() == HdkException.NOT_SUPPORTED || failure.code() == HdkException.NOT_PERMITTED);
-            if (!concernsOnlyTheClaim(grant)) {
+            if (!concernsOnlyTheClaim(grant) && !isPrepared(grant)) {
                 histories.compute(
                         Key.of(grant), (key, before) -> next(before, String.valueOf(e.getMessage()), certain));
             }
@@ -70,6 +73,12 @@ public final class HardwareRefusals {
     /** The card may still serve an ordinary claim. */
     private static boolean concernsOnlyTheClaim(Grant grant) {
         return grant instanceof Grant.AdminAccess || (grant instanceof Grant.Card card && card.shared());
+    }
+
+    /** A prepared claim is set up again every few seconds after a boot, until its chip is ready. No pod can be moved for that. */
+    private boolean isPrepared(Grant grant) {
+        return ledger.entries().stream()
+                .anyMatch(entry -> entry.prepareCount() > 0 && entry.grants().contains(grant));
     }
 
     private History next(@Nullable History before, String why, boolean certain) {

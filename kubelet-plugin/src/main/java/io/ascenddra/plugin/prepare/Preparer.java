@@ -53,7 +53,7 @@ public final class Preparer {
     public Preparer(
             Hardware hardware, Ledger ledger, Settings settings, Path shim, InstantSource clock, Runnable onProgress)
             throws IOException {
-        refusals = new HardwareRefusals(clock);
+        refusals = new HardwareRefusals(ledger, clock);
         this.onProgress = onProgress;
         this.hardware = hardware;
         this.ledger = ledger;

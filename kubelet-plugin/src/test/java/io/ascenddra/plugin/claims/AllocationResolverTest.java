@@ -101,7 +101,7 @@ class AllocationResolverTest {
         try (TestNode node = new TestNode(folder, host, "")) {
             assertThat(node.tryPrepare(TestClaim.share("a", 0, "memory: 1Gi"))).contains("needs driver 25.5.0");
             assertThat(node.tryPrepare(TestClaim.of("a", "card-0").configured("kind: CardConfig, shared: true")))
-                    .contains("needs driver 25.5.0");
+                    .contains("needs driver 25.5.0", "remove that parameter");
             node.prepare(TestClaim.of("a", "card-0"));
         }
     }

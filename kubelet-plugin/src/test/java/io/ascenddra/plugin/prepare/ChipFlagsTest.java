@@ -64,6 +64,24 @@ class ChipFlagsTest {
     }
 
     @Test
+    void sharesThatTheSiblingBlockedReturnWhenItIsFree() throws Exception {
+        try (TestNode node = new TestNode(folder, "2xA3")) {
+            node.prepare(TestClaim.of("card", "card-0"));
+            Process holder = node.host.startContainer(folder.resolve("holder"), 0);
+            try {
+                assertThat(node.tryPrepare(SHARE)).contains("cannot change");
+                node.now = node.now.plusSeconds(60);
+                assertThat(node.tryPrepare(SHARE)).contains("cannot change");
+            } finally {
+                holder.destroyForcibly().waitFor();
+            }
+            node.unprepare("card");
+
+            assertThat(node.report().chips()).extracting("cannotShare").containsOnlyNulls();
+        }
+    }
+
+    @Test
     void anA3DieBecomesACardAlthoughItsSiblingKeepsTheFlagOn() throws Exception {
         try (TestNode node = new TestNode(folder, "2xA3")) {
             node.prepare(SHARE);
@@ -72,6 +90,22 @@ class ChipFlagsTest {
             try {
                 node.unprepare("share");
                 node.prepare(TestClaim.of("card", "card-1"));
+                assertThat(node.hardware.hdk().shareFlag(1)).isTrue();
+            } finally {
+                holder.destroyForcibly().waitFor();
+            }
+        }
+    }
+
+    @Test
+    void aCardIsPreparedAgainAlthoughItsOwnContainerKeepsTheFlagOn() throws Exception {
+        try (TestNode node = new TestNode(folder, "2x910B4")) {
+            TestClaim card = TestClaim.of("card", "card-1");
+            node.prepare(card);
+            node.hardware.hdk().setShareFlag(1, true);
+            Process holder = node.host.startContainer(folder.resolve("holder"), 1);
+            try {
+                assertThat(node.tryPrepare(card)).isEmpty();
                 assertThat(node.hardware.hdk().shareFlag(1)).isTrue();
             } finally {
                 holder.destroyForcibly().waitFor();

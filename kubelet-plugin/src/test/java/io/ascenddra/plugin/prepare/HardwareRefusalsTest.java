@@ -129,4 +129,19 @@ class HardwareRefusalsTest {
 
         assertThat(after(Duration.ZERO).fault()).isNull();
     }
+
+    @Test
+    void aChipThatIsSlowAfterABootKeepsItsDevices() throws IOException {
+        node.prepare(VNPU);
+        node.reboot(false);
+        node.host.run("fail --call dcmi_create_vdevice --code -8012 --times 2");
+        node.recover();
+        after(Duration.ofMinutes(1));
+        node.reconcile(node.now);
+        assertThat(node.hardware.hdk().vnpus(1)).isEmpty();
+
+        node.reconcile(node.now);
+        assertThat(node.hardware.hdk().vnpus(1)).hasSize(1);
+        assertThat(after(Duration.ZERO).cannotSplit()).isNull();
+    }
 }
