@@ -72,7 +72,8 @@ public record ClaimSpecs(DriverEdits driver, ShareFiles shareFiles, MetadataFile
         Optional.ofNullable(wanted.metadata())
                 .ifPresent(metadata -> mounts.add(metadataFiles.mount(entry, request, metadata)));
         List<String> env = new ArrayList<>(confinement(wanted.visibleChips()));
-        wanted.chipVariables().forEach((name, value) -> env.add(name + "=" + value));
+        wanted.chipVariablesOn(hardware.chips(), hardware.catalog())
+                .forEach((name, value) -> env.add(name + "=" + value));
         if (grant instanceof Grant.Partition partition) {
             return new Edits(env, List.of(driver.vnpu(requireNonNull(partition.vnpuId()))), mounts);
         }

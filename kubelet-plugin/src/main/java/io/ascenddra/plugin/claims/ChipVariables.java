@@ -1,9 +1,7 @@
 package io.ascenddra.plugin.claims;
 
-import static java.util.Comparator.comparingInt;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
 import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.node.Chip;
@@ -28,10 +26,9 @@ import java.util.function.Function;
  */
 record ChipVariables(
         List<Chip> chips, Catalog catalog, Function<String, List<DeviceRequestAllocationResult>> resultsOf) {
-    private static final String IDS = "ASCEND_DRA_CHIPS";
-
     /** Huawei's samples fill the first from the annotation, for its runtime. Both select devices. */
-    private static final Set<String> RESERVED = Set.of("ASCEND_VISIBLE_DEVICES", RequestEdits.VISIBLE_DEVICES, IDS);
+    private static final Set<String> RESERVED =
+            Set.of("ASCEND_VISIBLE_DEVICES", RequestEdits.VISIBLE_DEVICES, RequestEdits.CHIP_IDS);
 
     /** For one request of the claim. CDI edits its users alike, so it is empty unless they have the same chips. */
     Map<String, String> of(String claim, List<PodContainer> users) {
@@ -52,11 +49,11 @@ record ChipVariables(
                         variable.getName(),
                         variable.getValueFrom().getFieldRef().getFieldPath().contains(VendorChipNames.GIVEN)
                                 ? VendorChipNames.of(own, catalog)
-                                : VendorChipNames.byNode(own, catalog)));
+                                : RequestEdits.BY_NODE));
         declared.stream()
                 .filter(not(ChipVariables::readsAnnotation))
                 .forEach(variable -> variables.remove(variable.getName()));
-        variables.put(IDS, inCannOrder(ids, chips).stream().map(String::valueOf).collect(joining(",")));
+        variables.put(RequestEdits.CHIP_IDS, ids.stream().map(String::valueOf).collect(joining(",")));
         return variables;
     }
 
@@ -76,13 +73,5 @@ record ChipVariables(
                         .map(ObjectFieldSelector::getFieldPath)
                         .filter(VendorChipNames::isReadBy)
                         .isPresent();
-    }
-
-    /** Sorts physical ids as an unprivileged container numbers its chips. */
-    static List<Integer> inCannOrder(List<Integer> ids, List<Chip> chips) {
-        Map<Integer, Integer> nodes = chips.stream().collect(toMap(Chip::index, Chip::nodeNumber));
-        return ids.stream()
-                .sorted(comparingInt(id -> nodes.getOrDefault(id, id)))
-                .toList();
     }
 }

@@ -106,7 +106,7 @@ final class RequestEditsBuilder {
         List<Integer> own = container.chips(resultsOf);
         return container
                 .variable(RequestEdits.VISIBLE_DEVICES)
-                .flatMap(value -> chosen(ChipVariables.inCannOrder(own, chips), value))
+                .flatMap(value -> chosen(RequestEdits.inCannOrder(own, chips), value))
                 .orElse(own);
     }
 

@@ -59,11 +59,16 @@ class Ascend950Test {
     }
 
     @Test
-    void eachVariableHasTheIdsThatItsReaderExpects() {
+    void eachVariableHasTheIdsThatItsReaderExpectsAlsoAfterARenumbering() throws IOException {
         assertThat(variablesOf("""
                 env: [{name: REAL, valueFrom: {fieldRef: {fieldPath: "metadata.annotations['huawei.com/AscendReal']"}}},
                   {name: NODES, valueFrom: {fieldRef: {fieldPath: "metadata.annotations['huawei.com/npu']"}}}]"""))
                 .contains("\"ASCEND_DRA_CHIPS=3,1\"", "\"REAL=npu-1,npu-3\"", "\"NODES=npu-0,npu-2\"");
+
+        rebootWithLogicShift(0);
+
+        assertThat(node.spec("a").findValues("env").toString())
+                .contains("\"ASCEND_DRA_CHIPS=1,3\"", "\"REAL=npu-1,npu-3\"", "\"NODES=npu-1,npu-3\"");
     }
 
     @Test
@@ -78,13 +83,17 @@ class Ascend950Test {
         node.prepare(TestClaim.share("a", 1, "memory: 1Gi"));
         assertThat(quotaIn("2-a-0")).content().contains("\nchip=2\n");
 
-        node.reboot(false);
-        SimulatedHost.install(node.host.root(), "4x950-four", "--logic-shift", "2");
-        node.discover();
-        node.recover();
+        rebootWithLogicShift(2);
 
         assertThat(node.spec("a").findValuesAsString("path")).contains("/dev/davinci3");
         assertThat(quotaIn("3-a-0")).content().contains("\nchip=3\n");
+    }
+
+    private void rebootWithLogicShift(int shift) throws IOException {
+        node.reboot(false);
+        SimulatedHost.install(node.host.root(), "4x950-four", "--logic-shift " + shift);
+        node.discover();
+        node.recover();
     }
 
     private Path quotaIn(String folder) {
