@@ -42,7 +42,7 @@ class ReconfigurationIT {
     }
 
     @Test
-    void a950ServesTheCardExampleAndHuaweisResource(Cluster cluster, Namespace test) {
+    void a950ServesTheCardExamplesAndHuaweisResource(Cluster cluster, Namespace test) {
         simulate(cluster, "8x950", "950");
         test.kubectl("apply", "--filename=deploy/examples/two-cards.yaml");
         test.apply(Pods.pod(
@@ -61,6 +61,16 @@ class ReconfigurationIT {
         eventually()
                 .untilAsserted(() -> assertThat(test.kubectl("get", "pod", "legacy", "--output=yaml"))
                         .contains("huawei.com/AscendReal: npu-", "ascend-npu-configuration"));
+
+        test.delete("legacy", "two-cards");
+        test.kubectl(
+                "apply",
+                "--filename=deploy/examples/several-claims.yaml",
+                "--filename=deploy/examples/init-container.yaml",
+                "--filename=deploy/examples/topology/link-group.yaml");
+        eventually()
+                .untilAsserted(() -> assertThat(test.podsIn("Succeeded"))
+                        .containsExactlyInAnyOrder("several-claims", "init-container", "link-group"));
     }
 
     @Test
