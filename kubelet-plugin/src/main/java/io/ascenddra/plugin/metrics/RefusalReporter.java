@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,7 +33,7 @@ final class RefusalReporter {
     private final Path stateDir;
     private final Consumer<EventSpec> events;
     private final InstantSource clock;
-    private final Map<Path, Progress> progress = new HashMap<>();
+    private final Map<Path, Progress> progress = new ConcurrentHashMap<>();
     private final Map<Tenant, Instant> latest = new ConcurrentHashMap<>();
 
     record Tenant(String namespace, String pod, String claim) {}
@@ -58,7 +57,7 @@ final class RefusalReporter {
         latest.values().removeIf(clock.instant().minus(KEPT)::isAfter);
     }
 
-    /** {@code ends} is whether the share's files are about to be removed. */
+    /** {@code ends} is whether the share's files are about to be removed. For each share, one thread at a time may call this. */
     void observe(Reservation share, long refusals, boolean ends) {
         if (refusals == 0) {
             return;

@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.metrics;
 
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import io.ascenddra.api.usage.DeviceUsage;
 import io.ascenddra.api.usage.Use;
 import io.ascenddra.daemon.EventSpec;
@@ -27,6 +29,7 @@ public final class ShareSampler {
 
     private final Path stateDir;
     private final RefusalReporter refusals;
+    private final Interner<Path> fileMonitors = Interners.newWeakInterner();
     private volatile Map<Path, Sample> samples = Map.of();
 
     record Sample(long nanos, Use use, DeviceUsage.Tally tally) {}
@@ -61,15 +64,20 @@ public final class ShareSampler {
         samples = taken;
     }
 
-    /** Synchronized, because file locks belong to the process. */
-    private synchronized Optional<Account> read(Reservation reservation, boolean ends) {
+    /**
+     * One thread reads a file at a time, because file locks belong to the process. Other files do not wait for it: a
+     * container that holds a lease on its file delays each open by 45 s, and a release holds the preparer's lock.
+     */
+    private Optional<Account> read(Reservation reservation, boolean ends) {
         if (!(reservation.item().grant() instanceof Grant.Share share)) {
             return Optional.empty();
         }
         try {
-            Account account = Account.read(file(reservation), share.size().memory());
-            refusals.observe(reservation, account.tally().refusals(), ends);
-            return Optional.of(account);
+            synchronized (fileMonitors.intern(file(reservation))) {
+                Account account = Account.read(file(reservation), share.size().memory());
+                refusals.observe(reservation, account.tally().refusals(), ends);
+                return Optional.of(account);
+            }
         } catch (IOException e) {
             LOG.debug("cannot read {}; the share may be in a prepare or an unprepare", file(reservation), e);
             return Optional.empty();

@@ -24,7 +24,7 @@ public record Account(@Nullable Long memory, DeviceUsage.Tally tally) {
     private static final int REFUSALS_AT = 528;
     private static final int TIMES_AT = 536;
 
-    /** Only one thread may call this, because file locks belong to the process. */
+    /** Only one thread at a time may read a file, because file locks belong to the process. */
     public static Account read(Path file, Bytes limit) throws IOException {
         ByteBuffer content =
                 ByteBuffer.allocate(TIMES_AT + 2 * Long.BYTES * SLOTS).order(ByteOrder.LITTLE_ENDIAN);

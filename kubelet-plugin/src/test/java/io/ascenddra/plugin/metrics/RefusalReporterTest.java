@@ -12,12 +12,14 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -114,6 +116,27 @@ class RefusalReporterTest {
         restart();
         sample();
         assertThat(events).hasSize(2);
+    }
+
+    @Test
+    void aShareThatIsSlowToReadHoldsUpNoOtherClaimsRelease() throws IOException {
+        node.prepare(TestClaim.share("other", 0, "cores: 30, memory: 8Gi"));
+        Runnable release =
+                () -> node.ledger.announceRelease(node.ledger.find("other").orElseThrow());
+        // The Event is sent in the middle of the read.
+        sampler = ShareSampler.of(
+                node.state,
+                node.ledger,
+                event -> {
+                    assertThat(CompletableFuture.runAsync(release)).succeedsWithin(Duration.ofSeconds(20));
+                    events.add(event);
+                },
+                () -> now);
+        refuse(1, shimsSample());
+
+        sample();
+
+        assertThat(events).hasSize(1);
     }
 
     @ParameterizedTest
