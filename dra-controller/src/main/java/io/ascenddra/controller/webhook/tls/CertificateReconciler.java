@@ -91,8 +91,10 @@ public final class CertificateReconciler implements Supplier<ServingCertificate>
 
     private void readIssued(Resource<Secret> secret) {
         try {
-            issued.offer(IssuedCertificate.parse(
-                    Optional.ofNullable(secret.get()).map(Secret::getData).orElse(Map.of())));
+            issued.offer(IssuedCertificate.parse(Optional.ofNullable(secret.get())
+                            .map(Secret::getData)
+                            .orElse(Map.of()))
+                    .acceptedFor(webhookSecret.host(), Instant.now()));
         } catch (RefusedException e) {
             LOG.warn(
                     "the Secret for the webhooks {}; serving the last certificate, or the controller's own",

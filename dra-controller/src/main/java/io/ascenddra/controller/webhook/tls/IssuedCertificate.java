@@ -9,14 +9,21 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
+import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
+import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.openssl.PEMKeyPair;
 import org.bouncycastle.openssl.PEMParser;
 import org.bouncycastle.util.encoders.DecoderException;
@@ -48,10 +55,61 @@ record IssuedCertificate(ServingCertificate serving, String authority) {
         }
     }
 
+    /** Refuses a certificate that the API server would reject, which would fail every call of a webhook. */
+    IssuedCertificate acceptedFor(String host, Instant now) {
+        if (!isValidAt(now)) {
+            throw new RefusedException("has a tls.crt that is valid only from %s until %s; renew it"
+                    .formatted(serving.certificate().getNotBefore().toInstant(), serving.expiry()));
+        }
+        try {
+            if (!names(host)) {
+                throw new RefusedException(
+                        "has a tls.crt without the DNS name %s; issue it for that name".formatted(host));
+            }
+            checkChain();
+        } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
+            throw new RefusedException(
+                    "has a tls.crt that its ca.crt does not verify for a server (%s); put the whole chain into tls.crt"
+                            .formatted(e.getMessage()));
+        }
+        return this;
+    }
+
+    boolean isValidAt(Instant now) {
+        return !now.isBefore(serving.certificate().getNotBefore().toInstant()) && now.isBefore(serving.expiry());
+    }
+
+    private boolean names(String host) throws GeneralSecurityException {
+        String wildcard = host.replaceFirst("[^.]*", "*");
+        return Stream.ofNullable(serving.certificate().getSubjectAlternativeNames())
+                .flatMap(Collection::stream)
+                .filter(name -> name.get(0).equals(GeneralName.dNSName))
+                .map(name -> name.get(1).toString())
+                .anyMatch(name -> name.equalsIgnoreCase(host) || name.equalsIgnoreCase(wildcard));
+    }
+
+    private void checkChain() throws GeneralSecurityException, IOException {
+        KeyStore roots = KeyStore.getInstance(KeyStore.getDefaultType());
+        roots.load(null, null);
+        for (X509Certificate root : certificates(authority)) {
+            roots.setCertificateEntry(Integer.toString(roots.size()), root);
+        }
+        TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+        trust.init(roots);
+        // UNKNOWN is the key exchange of TLS 1.3.
+        ((X509TrustManager) trust.getTrustManagers()[0])
+                .checkServerTrusted((X509Certificate[]) serving.entry().getCertificateChain(), "UNKNOWN");
+    }
+
     private static List<X509Certificate> certificates(Map<String, String> data, String key)
             throws GeneralSecurityException {
-        byte[] pem = CertificateSecret.text(data.getOrDefault(key, "")).getBytes(UTF_8);
-        return CertificateFactory.getInstance("X.509").generateCertificates(new ByteArrayInputStream(pem)).stream()
+        return certificates(CertificateSecret.text(data.getOrDefault(key, "")));
+    }
+
+    private static List<X509Certificate> certificates(String pem) throws GeneralSecurityException {
+        return CertificateFactory.getInstance("X.509")
+                .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8)))
+                .stream()
                 .map(X509Certificate.class::cast)
                 .toList();
     }

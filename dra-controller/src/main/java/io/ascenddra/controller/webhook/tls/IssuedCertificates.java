@@ -47,9 +47,11 @@ final class IssuedCertificates {
                 .distinct();
     }
 
-    /** Empty until the first is trusted. */
+    /** Empty until the first is trusted, and once it has expired. */
     synchronized Optional<ServingCertificate> serving(Instant now) {
-        return (isTrustedFor(HAND_OVER, now) ? newest : previous).map(IssuedCertificate::serving);
+        return (isTrustedFor(HAND_OVER, now) ? newest : previous)
+                .filter(issued -> issued.isValidAt(now))
+                .map(IssuedCertificate::serving);
     }
 
     private boolean isTrustedFor(Duration time, Instant now) {
