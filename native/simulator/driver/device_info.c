@@ -17,11 +17,11 @@ void query_super_pod(struct call *call, unsigned sub_cmd, void *buffer, unsigned
     static const struct super_pod lone = {.server_index = 0x3FF};
     const struct super_pod *pod = call->state->super_pod.size ? &call->state->super_pod : &lone;
     uint32_t die = (uint32_t)call->device.chip, dies = (uint32_t)call->model->chips_per_card;
-    struct dcmi_spod_info info = {
-        .sdid = pod->server_index << 22 | die / dies << 18 | die % dies << 16 | die,
-        .super_pod_size = pod->size,
-        .super_pod_id = pod->id,
-        .server_index = pod->server_index};
+    struct dcmi_spod_info info = {.sdid = pod->server_index << 22 | die / dies << 18 |
+                                          die % dies << 16 | die,
+                                  .super_pod_size = pod->size,
+                                  .super_pod_id = pod->id,
+                                  .server_index = pod->server_index};
     if (pod == &lone && call->v2)
         memset(&info, 0xFF, sizeof info);
     reply(call, buffer, size, &info, sizeof info);
