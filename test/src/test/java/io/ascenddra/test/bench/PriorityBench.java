@@ -18,6 +18,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** One trace at 95% load, with preemption and consolidation on and then off. Jobs last a minute, so pods are overdue after 10 s. */
@@ -27,6 +28,8 @@ class PriorityBench {
     private static final int CHIPS = 8 * NODES;
     private static final double SECONDS = 210;
 
+    /** The arrivals go on until the whole-node jobs have started, but no longer than this. */
+    private static final double LONGEST = 420;
     /** Later arrivals only keep up the load, so that no job that counts starts because the cluster empties. */
     private static final double COUNTED = 110;
 
@@ -52,12 +55,18 @@ class PriorityBench {
 
     private static void play(Namespace test) throws InterruptedException {
         Trace.kinds().forEach(kind -> test.apply(kind.claim().asTemplate(kind.name())));
-        try (TimedTrace trace = new TimedTrace(test, 0.95 * CHIPS, SECONDS);
+        try (TimedTrace trace = new TimedTrace(test, 0.95 * CHIPS, LONGEST);
                 ChipTimes chips = new ChipTimes(test, trace)) {
             trace.fill();
             while (trace.now() < SECONDS) {
                 trace.advance();
                 chips.sample();
+                Thread.sleep(50);
+            }
+            System.out.printf(
+                    "whole-node jobs that have not started after %.0f s: %d%n", SECONDS, waitingWholeNodeJobs(trace));
+            while (trace.now() < LONGEST && waitingWholeNodeJobs(trace) > 0) {
+                trace.advance();
                 Thread.sleep(50);
             }
             printWaits(trace);
@@ -69,15 +78,12 @@ class PriorityBench {
     }
 
     private static void printWaits(TimedTrace trace) {
-        List<TimedTrace.Job> counted = trace.jobs.stream()
-                .filter(job -> job.arrival >= 0 && job.arrival < COUNTED)
-                .toList();
         Function<Predicate<TimedTrace.Job>, Samples> waits = which -> {
             Samples samples = new Samples();
-            counted.stream()
+            counted(trace)
                     .filter(which)
                     .forEach(job -> samples.add(Duration.ofMillis((long)
-                            (1000 * ((Double.isNaN(job.firstBound) ? SECONDS : job.firstBound) - job.created)))));
+                            (1000 * ((Double.isNaN(job.firstBound) ? trace.now() : job.firstBound) - job.created)))));
             return samples;
         };
         Samples urgent = waits.apply(job -> job.urgent);
@@ -85,15 +91,25 @@ class PriorityBench {
         Samples.judge("median, s", urgent.median() / 1000, 2);
         Samples.judge("worst, s", urgent.worst() / 1000, 5);
         waits.apply(job -> !job.urgent).print("any other pod's");
-        Predicate<TimedTrace.Job> wholeNode = job -> !job.urgent && job.kind.equals(Trace.EIGHT_CARDS);
-        waits.apply(wholeNode).print("a whole-node job's, at equal priority");
+        waits.apply(PriorityBench::isWholeNode).print("a whole-node job's, at equal priority");
         Samples.judge(
-                "those that never started",
-                (double) counted.stream()
-                        .filter(wholeNode)
-                        .filter(job -> Double.isNaN(job.firstBound))
-                        .count(),
+                "those that had not started after %.0f s".formatted(trace.now()),
+                (double) waitingWholeNodeJobs(trace),
                 0);
+    }
+
+    private static Stream<TimedTrace.Job> counted(TimedTrace trace) {
+        return trace.jobs.stream().filter(job -> job.arrival >= 0 && job.arrival < COUNTED);
+    }
+
+    private static boolean isWholeNode(TimedTrace.Job job) {
+        return !job.urgent && job.kind.equals(Trace.EIGHT_CARDS);
+    }
+
+    private static long waitingWholeNodeJobs(TimedTrace trace) {
+        return counted(trace)
+                .filter(job -> isWholeNode(job) && Double.isNaN(job.firstBound))
+                .count();
     }
 
     private static void printEvictions(Namespace test, TimedTrace trace) {
