@@ -27,7 +27,11 @@ public record PodDiagnosis(Cluster cluster, Pod pod) {
         }
         String phase = pod.getStatus().getPhase();
         if (!"Pending".equals(phase)) {
-            return new Answer(false, "It is not waiting: its phase is %s.".formatted(phase), "");
+            String warning = new PodEvents(cluster, pod)
+                    .lastWarning("NpuClaimUnused|NpuAllocationRefused")
+                    .map(" The driver warns: "::concat)
+                    .orElse("");
+            return new Answer(false, "It is not waiting: its phase is %s.%s".formatted(phase, warning), "");
         }
         if (pod.getSpec().getNodeName() != null) {
             return stoppedPlugin()

@@ -299,6 +299,9 @@ class WhyTest {
 
         assertThat(cluster.npu("why", "p", "-o", "json").out()).contains("\"waiting\" : false");
         assertThat(cluster.npu("why", "q").exitCode()).isOne();
+
+        cluster.put("events", "e", "reason: NpuClaimUnused, message: no container names request npu");
+        assertThat(cluster.npu("why", "p").out()).contains("The driver warns: no container names request npu");
     }
 
     @Test

@@ -63,7 +63,11 @@ record ClaimUseValidator(KubernetesClient client, RequestResolver resolver) {
     }
 
     private static Optional<String> checkPin(Container container, PodClaims claims) {
-        if (container.getEnv().stream().noneMatch(variable -> ChipPins.VARIABLE.equals(variable.getName()))) {
+        // An extended resource, which a template has until its pods are translated, may add chips.
+        if (container.getEnv().stream().noneMatch(variable -> ChipPins.VARIABLE.equals(variable.getName()))
+                || (container.getResources() != null
+                        && container.getResources().getLimits().keySet().stream()
+                                .anyMatch(name -> name.contains("/")))) {
             return Optional.empty();
         }
         String place = "container " + container.getName();

@@ -91,6 +91,14 @@ class ClaimUseValidatorTest {
     }
 
     @Test
+    void anExtendedResourceBesideAClaimLeavesTheNumberOfChipsOpen() {
+        String both = pod("cards", "{name: npu}", "2,3")
+                .replace("resources: {", "resources: {limits: {huawei.com/Ascend910: 2}, ");
+
+        assertThat(answer(both, NONE)).isEqualTo("[]");
+    }
+
+    @Test
     void aWorkloadIsCheckedWhenItsTemplateChanges() {
         String workload = "spec: {template: {%s}}".formatted(pod("cards", "", ""));
 
