@@ -47,8 +47,8 @@ class CliBench {
                             idle.prepared(),
                             idle.vnpus()));
             eventually()
-                    .untilAsserted(() ->
-                            assertThat(test.kubectl("npu", "why", "waiting")).contains("It needs 16 cards"));
+                    .untilAsserted(() -> assertThat(cluster.kubectl("npu", "why", "waiting", "-n", test.name()))
+                            .contains("It needs 16 cards"));
             Samples.judge("top with 1,000 nodes, ms", time(test, "top", "npu top -A", RUNS), 5000);
             Samples.judge("why with 1,000 nodes, ms", time(test, "why", "npu why waiting", RUNS), 5000);
             assertThat(cluster.exec("", "kubectl", "npu", "top").err()).isEmpty();

@@ -137,7 +137,10 @@ public record Namespace(Cluster cluster, String name) {
                                 "meter.json*",
                                 "-not",
                                 "-name",
-                                "faults-*.json*")
+                                "faults-*.json*",
+                                "-not",
+                                "-name",
+                                "resets.json")
                         .succeeded())
                 .isEmpty();
     }

@@ -103,7 +103,8 @@ class HealthIT {
                                             .replace("claims: []", "limits: {huawei.com/Ascend910: 8}"))));
             for (String pod : List.of("plain", "linked", "translated")) {
                 test.awaitEvent(pod, "cannot allocate all claims");
-                assertThat(test.kubectl("npu", "why", pod)).contains("chip 7 serves only pods with one chip");
+                assertThat(cluster.kubectl("npu", "why", pod, "-n", test.name()))
+                        .contains("chip 7 serves only pods with one chip");
             }
 
             test.start("single", Claim.exactly("deviceClassName: ascend-npu, " + Claim.where("npu.index == 7")));

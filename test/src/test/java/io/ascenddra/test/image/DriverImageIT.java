@@ -51,10 +51,11 @@ class DriverImageIT {
         try (GenericContainer<?> driver = Images.container("driver")) {
             driver.start();
 
+            // The JVM looks for machine code in the cache only if it may use some.
             ExecResult result = driver.execInContainer("sh", "-c", """
                     cd /opt/ascend-dra/kubelet-plugin
                     java -XX:AOTCache=cache/classes.aot -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED \
-                      -Xlog:aot+codecache+init -jar $PWD/kubelet-plugin.jar --help""");
+                      -XX:+UnlockDiagnosticVMOptions -XX:+AOTAdapterCaching -Xlog:aot+codecache+init -jar $PWD/kubelet-plugin.jar --help""");
 
             assertThat(result.getStdout()).contains("AOT Code Cache is empty");
         }

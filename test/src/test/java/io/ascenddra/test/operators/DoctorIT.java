@@ -76,7 +76,7 @@ class DoctorIT {
         try (ZipFile archive = new ZipFile(zip.toFile())) {
             for (ZipEntry entry : Collections.list(archive.entries())) {
                 files.put(
-                        entry.getName(),
+                        entry.getName().replaceFirst("^ascend-dra-support/", ""),
                         new String(archive.getInputStream(entry).readAllBytes(), UTF_8));
             }
         }
