@@ -10,6 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.junit.platform.commons.annotation.Testable;
+import org.junit.platform.commons.support.AnnotationSupport;
+import org.junit.platform.commons.support.HierarchyTraversalMode;
 
 /**
  * Shares two clusters among the test classes, which JUnit starts all at once because a cluster test mostly waits. A
@@ -47,10 +50,10 @@ final class ClusterPool implements AutoCloseable {
         clusters.forEach(Cluster::close);
     }
 
-    /** Both clusters take classes with the same options only when no others are left. The largest group goes first. */
+    /** Both clusters take classes with the same options only when no others are left. The group with the most tests goes first. */
     private Class<?> nextFor(Cluster cluster) {
-        Map<OnCluster, Long> sizes =
-                waiting.stream().collect(groupingBy(ClusterPool::optionsOf, Collectors.counting()));
+        Map<OnCluster, Long> sizes = waiting.stream()
+                .collect(groupingBy(ClusterPool::optionsOf, Collectors.summingLong(ClusterPool::methodsOf)));
         return Collections.min(
                 waiting,
                 comparing((Class<?> test) -> clusters.stream()
@@ -59,6 +62,11 @@ final class ClusterPool implements AutoCloseable {
                         .thenComparing(test -> !optionsOf(test).equals(options.get(cluster)))
                         .thenComparing(test -> -sizes.get(optionsOf(test)))
                         .thenComparing(Class::getName));
+    }
+
+    private static long methodsOf(Class<?> test) {
+        return AnnotationSupport.findAnnotatedMethods(test, Testable.class, HierarchyTraversalMode.TOP_DOWN)
+                .size();
     }
 
     private static OnCluster optionsOf(Class<?> test) {
