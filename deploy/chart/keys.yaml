@@ -22,6 +22,11 @@ settings:
   shares:
     processReserve: null
     maxProcesses: null
+  spare:
+    enabled: null
+    windowSeconds: null
+    marginPercent: null
+    graceSeconds: null
   health:
     evict: null
     recoverySeconds: null

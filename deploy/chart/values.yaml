@@ -35,6 +35,17 @@ settings:
     processReserve: "128Mi"
     # The limit for one share. A chip supports 63 processes in total.
     maxProcesses: 16
+  spare:
+    # Lend idle chips and unused memory to claims of class ascend-spare. The plugin then runs with hostPID, and may
+    # delete its node's pods.
+    enabled: false
+    # How long a share's peak of memory use stays unavailable to borrowers. A new share counts in full for this
+    # long.
+    windowSeconds: 300
+    # The part of a chip's memory that is never on offer.
+    marginPercent: 10
+    # The time between a borrower's SIGTERM and its SIGKILL. An owner waits this long at most.
+    graceSeconds: 5
   health:
     # Evict the pods of a broken chip with a NoExecute taint. It needs the feature gate DRADeviceTaints.
     evict: false

@@ -8,5 +8,6 @@ simulator:
 scoring:
   token: only-for-the-local-test-cluster
 settings:
+  spare: {enabled: true, windowSeconds: 10}
   preemption: {enabled: true}
   consolidation: {enabled: true}

@@ -114,6 +114,19 @@ spec:
                       template: {type: string}
                       group: {type: integer, format: int32}
                       foreign: {type: boolean}
+                spare:
+                  type: array
+                  description: What each chip can lend in all, with what it has lent already. Absent unless settings.spare is enabled.
+                  maxItems: 128
+                  items:
+                    type: object
+                    required: [chip, memory, tenants, processes]
+                    properties:
+                      chip: {type: integer, format: int32}
+                      memory: {type: string, pattern: "^[0-9]{1,9}[MG]i$"}
+                      tenants: {type: integer, minimum: 0, maximum: 20}
+                      processes: {type: integer, minimum: 0, maximum: 40}
+                      whyNone: {type: string, description: Why the chip lends nothing.}
                 resets:
                   type: object
                   required: [token, groups, recent]

@@ -103,7 +103,8 @@ public record NodeState(
                 report.chips(),
                 prepared,
                 vnpus,
-                report.resets());
+                report.resets(),
+                report.spare());
         return new NodeState(
                 name,
                 uid,

@@ -84,6 +84,36 @@ public record DeviceParameters(List<Scoped> all, Optional<ClassRules> rules) {
         return sensitive;
     }
 
+    /** Whether a share accepts borrowers on its chip. */
+    public boolean lends(String request) {
+        return find(request, Parameters.ShareConfig.class)
+                .map(Parameters.ShareConfig::lend)
+                .orElse(true);
+    }
+
+    /** Throws a {@link RefusedException} if a request for spare capacity asks for what only a share has. */
+    public void checkSpare(String request, ShareSize size) {
+        String wanted = find(request, Parameters.ShareConfig.class)
+                .flatMap(DeviceParameters::onlyForShares)
+                .orElse(size.cores() > 0 ? "capacity.requests.cores" : null);
+        if (wanted != null) {
+            throw new RefusedException(
+                    "spare capacity runs only while a chip's owners are idle, so it cannot honour %s; remove that, or request class ascend-share"
+                            .formatted(wanted));
+        }
+        policyFor(Policy.BEST_EFFORT, size);
+    }
+
+    private static Optional<String> onlyForShares(Parameters.ShareConfig config) {
+        if (config.policy() != null && config.policy() != Policy.BEST_EFFORT) {
+            return Optional.of("policy " + config.policy());
+        }
+        if (config.latencySensitive()) {
+            return Optional.of("latencySensitive");
+        }
+        return Boolean.FALSE.equals(config.lend()) ? Optional.of("lend: false") : Optional.empty();
+    }
+
     /** Throws a {@link RefusedException} if the policy does not suit the size, or the class's rules forbid either. */
     public Policy policyFor(@Nullable Policy chosen, ShareSize size) {
         return rules.map(found -> found.policyFor(chosen, size)).orElseGet(() -> Policy.resolve(chosen, size.cores()));

@@ -20,9 +20,16 @@ public sealed interface Parameters {
         }
     }
 
-    /** With {@code latencySensitive}, the share goes ahead of its neighbours while it is within its guarantee. */
+    /**
+     * With {@code latencySensitive}, the share goes ahead of its neighbours while it is within its guarantee. With
+     * {@code lend: false}, its chip has no borrowers.
+     */
     record ShareConfig(
-            String apiVersion, String kind, @Nullable Policy policy, boolean latencySensitive) implements Parameters {
+            String apiVersion,
+            String kind,
+            @Nullable Policy policy,
+            boolean latencySensitive,
+            @Nullable Boolean lend) implements Parameters {
         @Override
         public DeviceType appliesTo() {
             return DeviceType.SHARE;

@@ -67,4 +67,17 @@ public sealed interface DeviceName {
             return "share-" + chip + "-" + place;
         }
     }
+
+    /** The memory that a chip lends. Each claim consumes the capacity that it requests, and none of the chip's counters. */
+    record Spare(int chip) implements DeviceName {
+        @Override
+        public DeviceType type() {
+            return DeviceType.SPARE;
+        }
+
+        @Override
+        public String toString() {
+            return "spare-" + chip;
+        }
+    }
 }

@@ -11,6 +11,8 @@ final class DeviceNameParser {
     private static final Pattern PARTITION = Pattern.compile("vnpu-(\\d{1,4})-(.+)-(\\d{1,4})");
     private static final Pattern SHARE = Pattern.compile("share-(\\d{1,4})(?:-(\\d{1,4}))?");
 
+    private static final Pattern SPARE = Pattern.compile("spare-(\\d{1,4})");
+
     private DeviceNameParser() {}
 
     static Optional<DeviceName> parse(String name) {
@@ -22,6 +24,10 @@ final class DeviceNameParser {
         if (vnpu.matches()) {
             String template = vnpu.group(2).replace('-', '_');
             return Optional.of(new DeviceName.Partition(parseInt(vnpu.group(1)), template, parseInt(vnpu.group(3))));
+        }
+        Matcher spare = SPARE.matcher(name);
+        if (spare.matches()) {
+            return Optional.of(new DeviceName.Spare(parseInt(spare.group(1))));
         }
         Matcher share = SHARE.matcher(name);
         if (!share.matches()) {

@@ -7,11 +7,12 @@ public enum DeviceType {
     CARD,
     PARTITION,
     SHARE,
+    SPARE,
     WITHHELD;
 
     /** A container with a vNPU has no other NPU, so a vNPU never exchanges data with another chip. */
     public boolean usesLinks() {
-        return this == CARD || this == SHARE;
+        return this == CARD || this == SHARE || this == SPARE;
     }
 
     @Override

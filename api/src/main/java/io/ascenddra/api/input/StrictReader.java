@@ -102,7 +102,7 @@ public final class StrictReader {
             boolean blank =
                     !node.isValueNode() || node.isNull() || node.asString().isBlank();
             boolean misread = node.isNumber()
-                    ? shape.is(boolean.class) || shape.is(LocalDate.class)
+                    ? shape.is(boolean.class) || shape.is(Boolean.class) || shape.is(LocalDate.class)
                     : shape.is(LocalDate.class) && node.toString().contains("T");
             require(!blank && !misread, path, describe(shape), node);
             convert(node, shape, path);
@@ -181,7 +181,7 @@ public final class StrictReader {
             case "int", "Integer" -> "a whole number";
             case "double", "BigDecimal" -> "a number";
             case "LocalDate" -> "a date, such as 2026-03-01";
-            case "boolean" -> "true or false";
+            case "boolean", "Boolean" -> "true or false";
             case "Bytes" -> "an amount of memory, such as 8Gi";
             case "String" -> "text";
             default -> "a mapping";

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param pluginPod the plugin pod that wrote this report. A killed plugin cannot update the report, so the controller
  *     checks that the pod is ready
  * @param vnpus every vNPU on the node, including foreign ones
+ * @param spare one for each chip while the plugin lends, and otherwise null
  * @param resets null unless the plugin can take a request for a reset
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
@@ -27,7 +30,8 @@ public record NodeReport(
         List<Chip> chips,
         List<PreparedDevice> prepared,
         List<Vnpu> vnpus,
-        @Nullable Resets resets) {
+        @Nullable Resets resets,
+        @Nullable List<SpareOffer> spare) {
 
     /** The message of a plugin that was told to stop, as at every upgrade. */
     public static final String SHUT_DOWN = "the plugin has stopped";
@@ -57,7 +61,7 @@ public record NodeReport(
             List<Chip> chips,
             List<PreparedDevice> prepared,
             List<Vnpu> vnpus) {
-        this(phase, message, pluginPod, driverVersion, summary, chips, prepared, vnpus, null);
+        this(phase, message, pluginPod, driverVersion, summary, chips, prepared, vnpus, null, null);
     }
 
     public static NodeReport unavailable(String message, String pluginPod) {
@@ -66,19 +70,33 @@ public record NodeReport(
     }
 
     public NodeReport stopped(String why) {
-        return new NodeReport(Phase.STOPPED, why, pluginPod, driverVersion, summary, chips, prepared, vnpus, resets);
+        return new NodeReport(
+                Phase.STOPPED, why, pluginPod, driverVersion, summary, chips, prepared, vnpus, resets, spare);
     }
 
     public NodeReport withPluginPod(@Nullable String pod) {
-        return new NodeReport(phase, message, pod, driverVersion, summary, chips, prepared, vnpus, resets);
+        return new NodeReport(phase, message, pod, driverVersion, summary, chips, prepared, vnpus, resets, spare);
     }
 
     public NodeReport withPrepared(List<PreparedDevice> devices) {
-        return new NodeReport(phase, message, pluginPod, driverVersion, summary, chips, devices, vnpus, resets);
+        return new NodeReport(phase, message, pluginPod, driverVersion, summary, chips, devices, vnpus, resets, spare);
     }
 
     public NodeReport withResets(Resets status) {
-        return new NodeReport(phase, message, pluginPod, driverVersion, summary, chips, prepared, vnpus, status);
+        return new NodeReport(phase, message, pluginPod, driverVersion, summary, chips, prepared, vnpus, status, spare);
+    }
+
+    public NodeReport withSpare(List<SpareOffer> offers) {
+        return new NodeReport(
+                phase, message, pluginPod, driverVersion, summary, chips, prepared, vnpus, resets, offers);
+    }
+
+    /** Empty unless the plugin lends. */
+    public Optional<SpareOffer> offerOf(int chip) {
+        return Stream.ofNullable(spare)
+                .flatMap(List::stream)
+                .filter(offer -> offer.chip() == chip)
+                .findFirst();
     }
 
     public boolean isResetting(int chip) {

@@ -26,6 +26,7 @@ public record Settings(
         String stateDir,
         List<ExtraMount> extraMounts,
         Shares shares,
+        Spare spare,
         Health health,
         Reservation reservation,
         Switch preemption,
@@ -81,6 +82,15 @@ public record Settings(
         }
     }
 
+    public record Spare(boolean enabled, int windowSeconds, int marginPercent, int graceSeconds) {
+        public Spare {
+            Checks.between("windowSeconds", windowSeconds, 1, 86_400);
+            Checks.between("marginPercent", marginPercent, 0, 90);
+            // A prepare waits for it, and the kubelet gives up after 45 s, of which creating a vNPU can take 9.
+            Checks.between("graceSeconds", graceSeconds, 0, 30);
+        }
+    }
+
     public record Health(
             boolean evict,
             int recoverySeconds,
@@ -125,6 +135,7 @@ public record Settings(
                 stateDir,
                 extraMounts,
                 shares,
+                spare,
                 other.health,
                 reservation,
                 preemption,

@@ -23,7 +23,8 @@ class ParametersTest {
     @Test
     void aPolicyMayBeInAnyLetterCase() {
         assertThat(parse("kind: ShareConfig, policy: Fixed-Share"))
-                .isEqualTo(new Parameters.ShareConfig(Driver.API_VERSION, "ShareConfig", Policy.FIXED_SHARE, false));
+                .isEqualTo(
+                        new Parameters.ShareConfig(Driver.API_VERSION, "ShareConfig", Policy.FIXED_SHARE, false, null));
     }
 
     @ParameterizedTest

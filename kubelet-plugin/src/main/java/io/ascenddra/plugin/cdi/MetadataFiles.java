@@ -59,7 +59,7 @@ public record MetadataFiles(Path folder, List<Chip> chips) {
 
     Mount mount(Entry entry, String request, RequestEdits.Metadata metadata) {
         String claim = metadata.podClaim() == null
-                ? "resourceclaims/" + entry.claim().split("/", 2)[1]
+                ? "resourceclaims/" + entry.name()
                 : "resourceclaimtemplates/" + metadata.podClaim();
         return Mount.readOnly(
                 file(entry, request).toString(),
@@ -67,11 +67,10 @@ public record MetadataFiles(Path folder, List<Chip> chips) {
     }
 
     private ObjectNode document(Entry entry, String request, RequestEdits.Metadata metadata) {
-        String[] claim = entry.claim().split("/", 2);
         ObjectNode document = JsonMapper.shared().createObjectNode().put("kind", "DeviceMetadata");
         document.putObject("metadata")
-                .put("namespace", claim[0])
-                .put("name", claim[1])
+                .put("namespace", entry.namespace())
+                .put("name", entry.name())
                 .put("uid", entry.uid())
                 .put("generation", 1);
         Optional.ofNullable(metadata.podClaim()).ifPresent(name -> document.put("podClaimName", name));

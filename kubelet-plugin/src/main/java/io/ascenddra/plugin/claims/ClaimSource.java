@@ -33,8 +33,7 @@ public interface ClaimSource {
 
     /** False if the entry's claim was deleted, deallocated, or reallocated with other devices. */
     default boolean stillAllocates(Entry entry) {
-        String[] name = entry.claim().split("/", 2);
-        return claim(name[0], name[1])
+        return claim(entry.namespace(), entry.name())
                 .filter(claim -> entry.uid().equals(claim.getMetadata().getUid()))
                 .map(claim -> Claims.results(claim).stream()
                         .map(result -> new Entry.Allocated(result.getPool(), result.getDevice(), result.getShareID()))

@@ -25,10 +25,7 @@ final class ReleaseFailures {
     void report(Entry entry, String failure) {
         UsageRecord usage = entry.usage();
         if (!usage.pod().isEmpty() && reported.asMap().putIfAbsent(entry.uid(), true) == null) {
-            events.accept(EventSpec.warning(
-                    EventSpec.pod(entry.claim().split("/", 2)[0], usage.pod(), usage.podUid()),
-                    "NpuReleaseFailed",
-                    failure));
+            events.accept(EventSpec.warning(entry.pod(), "NpuReleaseFailed", failure));
         }
     }
 }

@@ -24,7 +24,7 @@ final class UnusedRequests {
             return Optional.empty();
         }
         return Optional.of(EventSpec.warning(
-                EventSpec.pod(entry.claim().split("/", 2)[0], usage.pod(), usage.podUid()),
+                entry.pod(),
                 "NpuClaimUnused",
                 "%s: no container names request %s, so the pod holds NPUs that it cannot use; add the claim to a container's resources.claims"
                         .formatted(entry.holder(), requests)));

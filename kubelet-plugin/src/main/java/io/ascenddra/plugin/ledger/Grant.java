@@ -9,7 +9,9 @@ import io.ascenddra.allocation.capacity.ChipAllocation;
 import io.ascenddra.api.claim.Policy;
 import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.hdk.Hdk;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a claim holds on one chip. */
@@ -28,6 +30,11 @@ public sealed interface Grant {
 
     /** Whether several containers may open the chip at once, which requires its share flag. */
     default boolean needsShareFlag() {
+        return false;
+    }
+
+    /** Whether it is spare capacity. */
+    default boolean borrows() {
         return false;
     }
 
@@ -60,26 +67,51 @@ public sealed interface Grant {
         }
     }
 
+    /** A share's part in lending. */
+    enum Lending {
+        @JsonProperty("lends")
+        LENDS,
+        /** Its chip has no borrowers. */
+        @JsonProperty("refuses")
+        REFUSES,
+        /** It is spare capacity, which takes nothing from other claims. */
+        @JsonProperty("borrows")
+        BORROWS
+    }
+
     /** A share. Its slot is null until assigned, which happens before the intent is written. */
     record Share(
             int chip,
             @JsonProperty("quota") ShareSize size,
             Policy policy,
             boolean latencySensitive,
-            @Nullable Integer slot)
+            @Nullable Integer slot,
+            Lending lending)
             implements Grant {
         public Share {
-            requireNonNull(size.memory());
-            requireNonNull(policy);
+            Stream.of(size.memory(), policy, lending).forEach(Objects::requireNonNull);
+        }
+
+        public Share(int chip, ShareSize size, Policy policy, boolean latencySensitive, @Nullable Integer slot) {
+            this(chip, size, policy, latencySensitive, slot, Lending.LENDS);
+        }
+
+        public static Share borrowed(int chip, ShareSize size) {
+            return new Share(chip, size, Policy.BEST_EFFORT, false, null, Lending.BORROWS);
         }
 
         public Share inSlot(int number) {
-            return new Share(chip, size, policy, latencySensitive, number);
+            return new Share(chip, size, policy, latencySensitive, number, lending);
+        }
+
+        @Override
+        public boolean borrows() {
+            return lending == Lending.BORROWS;
         }
 
         @Override
         public Optional<ChipAllocation> allocation(String holder) {
-            return Optional.of(new ChipAllocation.Share(chip, holder, size));
+            return borrows() ? Optional.empty() : Optional.of(new ChipAllocation.Share(chip, holder, size));
         }
 
         @Override

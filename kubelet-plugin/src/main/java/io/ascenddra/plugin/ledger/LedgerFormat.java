@@ -16,6 +16,8 @@ final class LedgerFormat {
     private static final int VERSION = 1;
     private static final String QUOTA = "quota";
     private static final String LATENCY_SENSITIVE = "latencySensitive";
+    private static final String LENDING = "lending";
+    private static final String LENDS = "lends";
     private static final ObjectMapper JSON = JsonMapper.builder()
             .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
@@ -30,6 +32,9 @@ final class LedgerFormat {
         for (ObjectNode share : sharesIn(tree.path("entry").path("items"))) {
             if (!share.path(LATENCY_SENSITIVE).asBoolean()) {
                 share.remove(LATENCY_SENSITIVE);
+            }
+            if (share.path(LENDING).asString().equals(LENDS)) {
+                share.remove(LENDING);
             }
             if (share.path(QUOTA).path(Capacity.PROCESSES).asInt() == Capacity.PROCESSES_PER_TENANT) {
                 share.withObjectProperty(QUOTA).remove(Capacity.PROCESSES);
@@ -62,9 +67,11 @@ final class LedgerFormat {
             }
             for (ObjectNode share : sharesIn(tree.path("entry").path("items"))) {
                 share.putIfAbsent(LATENCY_SENSITIVE, share.booleanNode(false));
+                share.putIfAbsent(LENDING, share.stringNode(LENDS));
                 share.withObjectProperty(QUOTA)
                         .putIfAbsent(Capacity.PROCESSES, share.numberNode(Capacity.PROCESSES_PER_TENANT));
             }
+            tree.withObjectProperty("entry").putIfAbsent("loan", JSON.nullNode());
             return Optional.of(JSON.treeToValue(tree, Versioned.class).entry());
         } catch (JacksonException | UnsupportedOperationException e) {
             return Optional.empty();

@@ -26,10 +26,10 @@ public record Reservation(Entry entry, int index) {
     }
 
     public String namespace() {
-        return entry.claim().split("/", 2)[0];
+        return entry.namespace();
     }
 
     public String claim() {
-        return entry.claim().split("/", 2)[1];
+        return entry.name();
     }
 }

@@ -61,7 +61,7 @@ record ClaimCounter(
         NodeView.Consumers pods = consumers(entry);
         Billed billed = cursor.end() == null ? billed(cursor, to, pods) : new Billed(to, to, false);
         boolean ends = releasing || (cursor.end() == null && pods != null && pods.endedAt() != null);
-        String namespace = entry.claim().split("/", 2)[0];
+        String namespace = entry.namespace();
         return new Count(
                 new Cursor(
                         to,

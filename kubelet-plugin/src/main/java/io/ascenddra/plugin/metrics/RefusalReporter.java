@@ -74,9 +74,7 @@ final class RefusalReporter {
         }
         if (refusals != before.reported && !usage.pod().isEmpty() && (ends || !now.isBefore(before.nextEvent))) {
             events.accept(EventSpec.warning(
-                    EventSpec.pod(share.namespace(), usage.pod(), usage.podUid()),
-                    "NpuAllocationRefused",
-                    message(share, Refusal.read(details), refusals)));
+                    share.entry().pod(), "NpuAllocationRefused", message(share, Refusal.read(details), refusals)));
             progress.put(marker, new Progress(refusals, refusals, now.plus(BETWEEN_EVENTS)));
             save(marker, refusals);
         } else {
