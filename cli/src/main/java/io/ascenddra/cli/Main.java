@@ -23,6 +23,7 @@ import io.ascenddra.cli.usage.Usage;
 import io.ascenddra.cli.why.Why;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -45,29 +46,28 @@ public final class Main {
 
     public static void main(String[] arguments) {
         KubectlFlags flags = new KubectlFlags();
-        System.exit(commandLine(flags, new HttpApiServer(flags, Environment.ofProcess()))
+        HttpApiServer server = new HttpApiServer(flags, Environment.ofProcess());
+        int exitCode = commandLine(flags, server, arguments)
                 .setOut(new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true))
-                .execute(arguments));
+                .execute(arguments);
+        server.closeIdleConnections();
+        System.exit(exitCode);
     }
 
-    public static CommandLine commandLine(KubectlFlags flags, ApiServer server) {
-        Cluster cluster = new Cluster(server);
-        return new CommandLine(new Main())
-                .addMixin("kubectl", flags)
-                .addSubcommand(new Top(cluster, flags))
-                .addSubcommand(new Why(cluster))
-                .addSubcommand(new RankTableCommand(cluster))
-                .addSubcommand(new Doctor(cluster))
-                .addSubcommand(new Cordon(cluster))
-                .addSubcommand(new Uncordon(cluster))
-                .addSubcommand(new Drain(cluster))
-                .addSubcommand(new ResetChip(cluster))
-                .addSubcommand(new SupportBundle(cluster))
-                .addSubcommand(new Usage(cluster, flags))
-                .addSubcommand(new Reprice(cluster))
-                .addSubcommand(new Convert(cluster))
-                .addSubcommand(new Complete(cluster))
-                .setCaseInsensitiveEnumValuesAllowed(true)
+    /** If the arguments start with a command it has only that one, since picocli takes time to inspect each. */
+    public static CommandLine commandLine(KubectlFlags flags, ApiServer server, String... arguments) {
+        List<Object> all = commands(new Cluster(server), flags);
+        List<Object> named = all.stream()
+                .filter(command -> arguments.length > 0
+                        && command.getClass()
+                                .getAnnotation(Command.class)
+                                .name()
+                                .equals(arguments[0])
+                        && !(command instanceof Complete))
+                .toList();
+        CommandLine root = new CommandLine(new Main()).addMixin("kubectl", flags);
+        (named.isEmpty() ? all : named).forEach(root::addSubcommand);
+        return root.setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .setAllowOptionsAsOptionParameters(true)
                 .setOverwrittenOptionsAllowed(true)
@@ -79,6 +79,23 @@ public final class Main {
                     command.getErr().println("error: " + Table.plainLines(String.valueOf(e.getMessage())));
                     return 1;
                 });
+    }
+
+    private static List<Object> commands(Cluster cluster, KubectlFlags flags) {
+        return List.of(
+                new Top(cluster, flags),
+                new Why(cluster),
+                new RankTableCommand(cluster),
+                new Doctor(cluster),
+                new Cordon(cluster),
+                new Uncordon(cluster),
+                new Drain(cluster),
+                new ResetChip(cluster),
+                new SupportBundle(cluster),
+                new Usage(cluster, flags),
+                new Reprice(cluster),
+                new Convert(cluster),
+                new Complete(cluster));
     }
 
     static final class Version implements CommandLine.IVersionProvider {

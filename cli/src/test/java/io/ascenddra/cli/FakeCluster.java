@@ -163,7 +163,7 @@ public final class FakeCluster implements ApiServer {
     public static Result npu(ApiServer server, String... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int exitCode = Main.commandLine(new KubectlFlags(), server)
+        int exitCode = Main.commandLine(new KubectlFlags(), server, arguments)
                 .setOut(new PrintWriter(out))
                 .setErr(new PrintWriter(err))
                 .execute(arguments);

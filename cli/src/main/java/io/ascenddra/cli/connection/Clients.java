@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import okhttp3.ConnectionPool;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
 
@@ -21,7 +22,7 @@ import okhttp3.OkHttpClient;
 final class Clients {
     private Clients() {}
 
-    static HttpClient of(Target target, Credential credential, Environment environment) {
+    static HttpClient of(Target target, Credential credential, Environment environment, ConnectionPool pool) {
         Config config = Config.empty();
         config.setMasterUrl(target.url().toString());
         config.setUserAgent("kubectl-npu");
@@ -39,7 +40,7 @@ final class Clients {
         HttpClient.Factory factory = new OkHttpClientFactory() {
             @Override
             protected void additionalConfig(OkHttpClient.Builder http) {
-                tls.applyTo(http);
+                tls.applyTo(http.connectionPool(pool));
             }
         };
         try {

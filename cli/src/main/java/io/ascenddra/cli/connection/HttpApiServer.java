@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLException;
+import okhttp3.ConnectionPool;
 import org.jspecify.annotations.Nullable;
 
 /** The API server that kubectl would reach with the same flags. Nothing is read before the first request. */
@@ -28,7 +29,7 @@ public final class HttpApiServer implements ApiServer {
     private @Nullable Session session;
     private @Nullable RefusedException failedLogin;
 
-    private record Session(HttpClient client, Instant expiry) {}
+    private record Session(HttpClient client, ConnectionPool connections, Instant expiry) {}
 
     public HttpApiServer(KubectlFlags flags, Environment environment) {
         this.flags = flags;
@@ -59,6 +60,16 @@ public final class HttpApiServer implements ApiServer {
         } catch (TimeoutException e) {
             throw new RefusedException(
                     "the API server at %s did not answer in time; raise --request-timeout".formatted(target().url()));
+        }
+    }
+
+    /**
+     * The JVM delays its exit by 0.3 s while a thread reads from a socket, as one does for each HTTP/2 connection. The
+     * requests of a shutdown hook still work.
+     */
+    public synchronized void closeIdleConnections() {
+        if (session != null) {
+            session.connections().evictAll();
         }
     }
 
@@ -107,7 +118,9 @@ public final class HttpApiServer implements ApiServer {
                 // As in kubectl, no credential is sent without TLS.
                 Credential credential =
                         target().url().isHttps() ? Credential.of(target(), environment) : Credential.NONE;
-                session = new Session(Clients.of(target(), credential, environment), credential.expiry());
+                ConnectionPool connections = new ConnectionPool();
+                session = new Session(
+                        Clients.of(target(), credential, environment, connections), connections, credential.expiry());
             } catch (RefusedException e) {
                 failedLogin = session == null ? e : null;
                 throw e;
