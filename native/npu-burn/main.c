@@ -5,32 +5,19 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <unistd.h>
 
 #include "cann/acl.h"
+#include "load.h"
+#include "options.h"
+#include "peaks.h"
+#include "termination.h"
 
-/* Two batches stay in flight: the device never idles, and the run ends soon after its time. */
-enum { MAX_DEVICES = 64, BATCH_US = 2000, BATCHES_IN_FLIGHT = 2 };
-enum { BLOCKS = 64 }; /* enough to take every core of any chip */
+enum { MAX_DEVICES = 64 };
 /* For --fill. The smoke test's probe.py has the same figures. */
 enum { LARGEST_PIECE = 256 << 20, SMALLEST_PIECE = 16 << 20, MAX_PIECES = 4096 };
 enum { MARK = 0xC7, SAMPLE_BYTES = 4096 };
-
-#define TRY(call)          \
-    do {                   \
-        int code = (call); \
-        if (code != 0)     \
-            return code;   \
-    } while (0)
-
-static struct {
-    uint64_t bytes, kernel_us;
-    uint32_t cores; /* 0 for all */
-    double seconds;
-    bool hold, fill, forever;
-} options = {.kernel_us = 200, .seconds = 5};
 
 struct run {
     pthread_t thread;
@@ -39,77 +26,6 @@ struct run {
     size_t total_bytes, free_bytes, usable_bytes, marked_bytes;
     double busy;
 };
-
-static _Noreturn void usage(const char *word, const char *problem) {
-    fprintf(stderr, "npu-burn: '%s' %s\n", word, problem);
-    fputs("usage: npu-burn [--alloc 6Gi] [--kernel-us 200] [--seconds 5] [--cores N]\n"
-          "                [--fill] [--hold] [--forever]\n",
-          stderr);
-    exit(2);
-}
-
-static double parse_number(const char *text, double least, bool sized) {
-    static const char *const suffixes[] = {"", "Ki", "Mi", "Gi", "Ti"};
-    char *suffix;
-    double number = strtod(text, &suffix);
-    for (int i = 0; suffix != text && i < (sized ? 5 : 1); i++, number *= 1024)
-        if (strcmp(suffix, suffixes[i]) == 0 && number >= least && number < (sized ? 1e18 : 1e9))
-            return number;
-    usage(text, sized ? "is not a size; use bytes, Ki, Mi, Gi or Ti" : "is not a usable number");
-}
-
-static void parse_options(char **word) {
-    for (; *word; word++) {
-        if (strcmp(*word, "--hold") == 0)
-            options.hold = true;
-        else if (strcmp(*word, "--fill") == 0)
-            options.fill = true;
-        else if (strcmp(*word, "--forever") == 0)
-            options.forever = true;
-        else if (word[1] && strcmp(*word, "--cores") == 0)
-            options.cores = (uint32_t)parse_number(*++word, 1, false);
-        else if (word[1] && strcmp(*word, "--alloc") == 0)
-            options.bytes = (uint64_t)parse_number(*++word, 0, true);
-        else if (word[1] && strcmp(*word, "--kernel-us") == 0)
-            options.kernel_us = (uint64_t)parse_number(*++word, 1, false);
-        else if (word[1] && strcmp(*word, "--seconds") == 0)
-            options.seconds = parse_number(*++word, 0, false);
-        else
-            usage(*word, "is not an option, or lacks its value");
-    }
-}
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
-static int burn(struct run *run) {
-    void *kernel, *stream, *batch_done[BATCHES_IN_FLIGHT];
-    TRY(aclrtBinaryGetFunction(NULL, "spin", &kernel));
-    TRY(aclrtCreateStream(&stream));
-    for (int i = 0; i < BATCHES_IN_FLIGHT; i++)
-        TRY(aclrtCreateEvent(&batch_done[i]));
-
-    uint32_t blocks = options.cores ? options.cores : BLOCKS;
-    uint64_t launched_us = 0;
-    double start = now();
-    for (unsigned batch = 0; now() - start < options.seconds; batch++) {
-        for (uint64_t end = launched_us + BATCH_US; launched_us < end;
-             launched_us += options.kernel_us)
-            TRY(aclrtLaunchKernelV2(kernel, blocks, &options.kernel_us, sizeof options.kernel_us,
-                                    NULL, stream));
-        TRY(aclrtRecordEvent(batch_done[batch % BATCHES_IN_FLIGHT], stream));
-        TRY(aclrtSynchronizeEvent(batch_done[(batch + 1) % BATCHES_IN_FLIGHT]));
-    }
-    TRY(aclrtSynchronizeStream(stream));
-    run->busy = (double)launched_us / 1e6 / (now() - start);
-
-    for (int i = 0; i < BATCHES_IN_FLIGHT; i++)
-        TRY(aclrtDestroyEvent(batch_done[i]));
-    return aclrtDestroyStream(stream);
-}
 
 /* Adds the piece's size to *sum if it starts with the mark. */
 static int count_marked(const void *piece, size_t size, size_t *sum) {
@@ -152,15 +68,14 @@ static int use_device(struct run *run) {
     if (options.fill)
         TRY(fill(run));
     if (options.seconds > 0)
-        TRY(burn(run));
+        TRY(load_run(run->device, options.seconds, &run->busy));
     return aclrtGetMemInfo(KIND_HBM, &run->free_bytes, &run->total_bytes);
 }
 
 /* Keeps device 0 busy until the process is killed. */
 static int burn_forever(struct run *run) {
     TRY(aclrtSetDevice(run->device));
-    options.seconds = HUGE_VAL;
-    return burn(run);
+    return load_run(run->device, HUGE_VAL, &run->busy);
 }
 
 static void print_result(const struct run *first, uint32_t devices, int error, double busy) {
@@ -179,8 +94,31 @@ static void *device_thread(void *argument) {
     return NULL;
 }
 
+static pthread_t start_thread(void *(*body)(void *), void *argument) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, body, argument) != 0) {
+        fputs("npu-burn: cannot start a thread; raise the process limit\n", stderr);
+        _exit(1);
+    }
+    return thread;
+}
+
 int main(int argc, char **argv) {
-    parse_options(argv + (argc > 0));
+    options_parse(argv + (argc > 0));
+    if (options.peak_bytes > 0)
+        peaks_prepare();
+    /* Only this thread takes the signal that ends --hold. */
+    sigset_t stop, usual;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGINT);
+    bool handles_term = termination_prepare();
+    if (handles_term) {
+        pthread_sigmask(SIG_BLOCK, &stop, &usual);
+        pthread_detach(start_thread(termination_run, NULL));
+        pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    } else {
+        sigaddset(&stop, SIGTERM);
+    }
 
     static struct run runs[MAX_DEVICES];
     uint32_t devices = 0;
@@ -191,10 +129,7 @@ int main(int argc, char **argv) {
         devices = MAX_DEVICES;
     for (uint32_t i = 0; i < devices; i++) {
         runs[i].device = (int32_t)i;
-        if (pthread_create(&runs[i].thread, NULL, device_thread, &runs[i]) != 0) {
-            fputs("npu-burn: cannot start a thread; raise the process limit\n", stderr);
-            return 1;
-        }
+        runs[i].thread = start_thread(device_thread, &runs[i]);
     }
     double busy = 0;
     for (uint32_t i = 0; i < devices; i++) {
@@ -204,18 +139,17 @@ int main(int argc, char **argv) {
     }
 
     /* Blocked before the line is printed, so that a signal sent in answer to it is not lost. */
-    sigset_t stop;
-    sigemptyset(&stop);
-    sigaddset(&stop, SIGTERM);
-    sigaddset(&stop, SIGINT);
     bool hold = options.hold && !options.forever && error == 0;
     if (hold)
         pthread_sigmask(SIG_BLOCK, &stop, NULL);
     print_result(&runs[0], devices, error, busy);
+    if (options.peak_bytes > 0 && error == 0)
+        pthread_detach(start_thread(peaks_run, NULL));
     if (options.forever && error == 0)
         error = burn_forever(&runs[0]);
     int received;
     if (hold)
         sigwait(&stop, &received);
+    termination_await();
     return error != 0;
 }

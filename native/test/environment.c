@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,6 +28,14 @@ static char **split_into(char **words, const char *line) {
     for (char *word; (word = strtok_r(rest, " ", &rest));)
         *words++ = word;
     return words;
+}
+
+/* The user namespace lets any user do this. */
+static pid_t fork_into_namespace(void) {
+    long child = syscall(SYS_clone, CLONE_NEWPID | SIGCHLD, 0, 0, 0, 0);
+    return (pid_t)(child >= 0
+                       ? child
+                       : syscall(SYS_clone, CLONE_NEWUSER | CLONE_NEWPID | SIGCHLD, 0, 0, 0, 0));
 }
 
 pid_t start_in(struct environment environment, const char *program, const char *arguments,
@@ -51,7 +61,7 @@ pid_t start_in(struct environment environment, const char *program, const char *
     *word++ = text("%s", program);
     split_into(word, arguments);
 
-    pid_t child = fork();
+    pid_t child = environment.as_pid_1 ? fork_into_namespace() : fork();
     CHECK(child >= 0);
     if (child == 0) {
         for (int i = 0; i < 3; i++)

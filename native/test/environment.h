@@ -9,6 +9,7 @@
 struct environment {
     const char *root; /* a program's working folder */
     const char *driver, *cann, *preload, *visible_devices;
+    bool as_pid_1; /* of a PID namespace of its own */
 };
 
 struct result {

@@ -80,7 +80,8 @@ int dcmi_get_device_resource_info(int card, int device, struct dcmi_proc_mem_inf
             const struct hold *hold = &process->holds[call.device.chip];
             if (process->live && hold->running &&
                 (!caller.container || process->container == caller.container))
-                list[(*count)++] = (struct dcmi_proc_mem_info){(int32_t)process->pid, hold->bytes};
+                list[(*count)++] =
+                    (struct dcmi_proc_mem_info){store_pid_of(&caller.store, process), hold->bytes};
         }
     }
     return call_end(&call);

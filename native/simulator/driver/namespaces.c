@@ -21,8 +21,9 @@ static void print_heading(FILE *file, int id, uint32_t pid, int chips) {
             id, pid, chips);
 }
 
-static void print_records(FILE *file, const struct state *state) {
+static void print_records(FILE *file, const struct store *store) {
     enum { FIRST_PRIVILEGED_ID = 128 };
+    const struct state *state = store->state;
     int id = 0;
     for (const struct process *process = state->processes;
          process < state->processes + MAX_PROCESSES; process++) {
@@ -31,7 +32,8 @@ static void print_records(FILE *file, const struct state *state) {
             count += holds_whole(process, chip);
         if (count == 0)
             continue;
-        print_heading(file, id++ % FIRST_PRIVILEGED_ID, process->pid, count);
+        print_heading(file, id++ % FIRST_PRIVILEGED_ID, (uint32_t)store_pid_of(store, process),
+                      count);
         for (int chip = 0, logic_id = 0; chip < MAX_CHIPS; chip++)
             if (holds_whole(process, chip))
                 fprintf(file, "%8d %8d\n", logic_id++, chip);
@@ -52,7 +54,7 @@ static void publish_and_watch(const struct store *store) {
     FILE *file = fopen(path_under(path, store->root, NAMESPACE_FILE), "we");
     if (!file)
         return;
-    print_records(file, store->state);
+    print_records(file, store);
     fclose(file);
     for (int chip = 0; chip < MAX_CHIPS; chip++)
         ended[chip] = !in_a_container(store->state, chip);

@@ -68,6 +68,12 @@ static void release_dead_processes(struct store *store) {
     }
 }
 
+pid_t store_pid_of(const struct store *store, const struct process *process) {
+    struct flock probe = liveness_lock(process - store->state->processes);
+    bool visible = fcntl(store->state_fd, F_OFD_GETLK, &probe) == 0 && probe.l_pid > 0;
+    return visible ? probe.l_pid : (pid_t)process->pid;
+}
+
 bool store_lock(struct store *store) {
     char path[PATH_MAX];
     int fd = open(path_under(path, store->root, STATE_FOLDER), O_RDONLY | O_CLOEXEC);

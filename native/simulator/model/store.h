@@ -30,6 +30,12 @@ bool store_replace(const struct store *store, const struct state *state);
 /* The calling process's record, made on first use. NULL if the table is full. */
 struct process *store_self(struct store *store, uint64_t container);
 
+/*
+ * The process's id in the caller's PID namespace, which for a hostPID container is the node's. If
+ * it is not visible there, the id that it has in its own.
+ */
+pid_t store_pid_of(const struct store *store, const struct process *process);
+
 /* Writes the root, a slash and the formatted rest to `path`, and returns it. */
 const char *path_under(char path[PATH_MAX], const char *root, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -71,3 +71,14 @@ TEST(the_memory_of_each_process_is_listed) {
     MUST(manager, "dcmi_get_device_resource_info", CARD(0), 0, list, count);
     CHECK(*count == 1 && list->proc_id == user.pid && list->proc_mem_usage >> 30 == 1);
 }
+
+TEST(a_process_of_a_container_is_listed_with_its_pid_on_the_node) {
+    struct worker manager = manager_of(host_with("1x910B4"));
+    struct environment container = container_with("0");
+    container.as_pid_1 = true;
+    struct worker user = worker_on_device_0(container);
+    CHECK_EQ(CALL(user, "getpid"), 1);
+    struct dcmi_proc_mem_info *list = scratch(DCMI_MAX_PROCESSES * sizeof *list);
+    MUST(manager, "dcmi_get_device_resource_info", CARD(0), 0, list, SCRATCH(int));
+    CHECK_EQ(list->proc_id, user.pid);
+}
