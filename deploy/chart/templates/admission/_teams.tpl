@@ -87,7 +87,7 @@ request.kind.kind == "Pod"
     || {{ include "ascend-dra.asksFor" (dict "pod" "object" "names" $names) }}
   : object.spec.?devices.?requests.orValue(null) != null && object.spec.devices.requests.exists(request,
     (has(request.exactly) ? [request.exactly] : request.?firstAvailable.orValue([])).exists(ask,
-      ask.deviceClassName in ["ascend-npu", "ascend-vnpu", "ascend-share"]))
+      ask.deviceClassName in ["ascend-npu", "ascend-vnpu", "ascend-share", "ascend-spare"]))
 {{- end }}
 
 {{/* CEL: whether an update of a claim's status gives it NPUs. */}}

@@ -6,7 +6,7 @@
 {{- range $name, $meaning := dig "legacy" "names" dict .Values.settings | default dict }}
   {{- if kindIs "map" $meaning }}{{ $names = append $names (print (regexQuoteMeta $name) "(-memory|-core)?") }}{{ end }}
 {{- end }}
-{{- $keys := printf "^(npu[.]ascend-dra[.]io/(cards|cores|memory)|(requests|limits)[.](%s))$" (join "|" $names) }}
+{{- $keys := printf "^(npu[.]ascend-dra[.]io/(cards|cores|memory|spare-memory)|(requests|limits)[.](%s))$" (join "|" $names) }}
 {{- $quotas := dict "selector" dict "parameterNotFoundAction" "Allow" }}
 {{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-new-quotas" "paramRef" $quotas) }}
 spec:

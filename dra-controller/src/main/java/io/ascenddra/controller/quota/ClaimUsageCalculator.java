@@ -107,6 +107,9 @@ final class ClaimUsageCalculator {
     /** For a device whose chip is no longer reported. */
     private QuotaAmounts largestLike(AllocatedDevice allocated) {
         DeviceName name = allocated.device();
+        if (name instanceof DeviceName.Spare) {
+            return QuotaAmounts.ofSpare(ShareSize.of(allocated.consumed()).memory());
+        }
         return largest(
                 device -> device.type() == name.type() && (device.isDivisible() || !(name instanceof DeviceName.Share)),
                 allocated.consumed());
@@ -164,6 +167,9 @@ final class ClaimUsageCalculator {
     }
 
     private QuotaAmounts cost(NodeDevice device, ShareSize size) {
+        if (device.type() == DeviceType.SPARE) {
+            return QuotaAmounts.ofSpare(size.memory());
+        }
         ResourceMeasure measure = new ResourceMeasure(settings);
         return QuotaAmounts.of(device.type() == DeviceType.CARD ? 1 : 0, size.cores(), size.memory())
                 .plus(new QuotaAmounts(Maps.toMap(

@@ -93,9 +93,13 @@ record NamespaceCharges(
     }
 
     private Charge attributed(Charge charge, NpuClaim claim, Function<PodRef, Optional<ClaimingPod>> pods) {
-        return legacyKeysCountClaims() && !charge.amounts().equals(QuotaAmounts.NONE)
-                ? ClaimingPod.attribute(charge, claim, pods)
-                : charge;
+        QuotaAmounts spare = charge.amounts().only(key -> key.endsWith(QuotaAmounts.SPARE_MEMORY));
+        if (!legacyKeysCountClaims() || charge.amounts().equals(spare)) {
+            return charge;
+        }
+        // No legacy resource stands for spare memory, so the pod is never charged for it in the claim's place.
+        Charge ofPod = ClaimingPod.attribute(charge, claim, pods);
+        return ofPod.with(ofPod.amounts().orMore(spare), ofPod.traits());
     }
 
     private boolean isServed(String resource) {

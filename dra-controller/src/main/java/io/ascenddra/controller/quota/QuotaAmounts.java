@@ -18,6 +18,7 @@ record QuotaAmounts(@JsonValue Map<String, Long> byKey) {
     static final String CARDS = Driver.NAME + "/cards";
     static final String CORES = Driver.NAME + "/cores";
     static final String MEMORY = Driver.NAME + "/memory";
+    static final String SPARE_MEMORY = Driver.NAME + "/spare-memory";
     /** The key prefix of a second set of sums, which counts only allocated devices. */
     static final String ALLOCATED = "allocated:";
 
@@ -32,6 +33,11 @@ record QuotaAmounts(@JsonValue Map<String, Long> byKey) {
 
     static QuotaAmounts of(long cards, long cores, Bytes memory) {
         return new QuotaAmounts(Map.of(CARDS, cards, CORES, cores, MEMORY, memory.count()));
+    }
+
+    /** A borrower takes nothing from other claims, so it is charged to no other key. */
+    static QuotaAmounts ofSpare(Bytes memory) {
+        return new QuotaAmounts(Map.of(SPARE_MEMORY, memory.count()));
     }
 
     /** The same sums, under the keys for allocated devices. */

@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 
 /** One line of a ResourceQuota that this driver enforces. */
 record QuotaLimit(String quota, String key, long hard, QuotaScopes scopes) {
-    private static final Set<String> OURS = Set.of(QuotaAmounts.CARDS, QuotaAmounts.CORES, QuotaAmounts.MEMORY);
+    private static final Set<String> OURS =
+            Set.of(QuotaAmounts.CARDS, QuotaAmounts.CORES, QuotaAmounts.MEMORY, QuotaAmounts.SPARE_MEMORY);
 
     /** {@code legacy} matches the resource names that translation takes out of pods. */
     static List<QuotaLimit> of(ResourceQuota quota, Predicate<String> legacy) {
@@ -35,11 +36,16 @@ record QuotaLimit(String quota, String key, long hard, QuotaScopes scopes) {
 
     /**
      * The legacy keys that count every request for their chips. A namespace that has a key of this driver's limits its
-     * claims with that, and its legacy keys count only the pods that name them.
+     * claims with that, and its legacy keys count only the pods that name them. The key for spare memory limits no
+     * other claim, so it changes nothing here.
      */
     static Set<String> keysForAnyRequest(List<QuotaLimit> limits) {
-        return limits.stream().allMatch(QuotaLimit::isLegacy)
-                ? limits.stream().map(QuotaLimit::name).collect(toSet())
+        return limits.stream()
+                        .allMatch(limit -> limit.isLegacy() || limit.name().equals(QuotaAmounts.SPARE_MEMORY))
+                ? limits.stream()
+                        .filter(QuotaLimit::isLegacy)
+                        .map(QuotaLimit::name)
+                        .collect(toSet())
                 : Set.of();
     }
 
@@ -68,6 +74,8 @@ record QuotaLimit(String quota, String key, long hard, QuotaScopes scopes) {
     }
 
     String format(long amount) {
-        return name().equals(QuotaAmounts.MEMORY) && amount > 0 ? new Bytes(amount).toString() : Long.toString(amount);
+        return Set.of(QuotaAmounts.MEMORY, QuotaAmounts.SPARE_MEMORY).contains(name()) && amount > 0
+                ? new Bytes(amount).toString()
+                : Long.toString(amount);
     }
 }

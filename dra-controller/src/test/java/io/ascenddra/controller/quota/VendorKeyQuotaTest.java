@@ -130,6 +130,13 @@ class VendorKeyQuotaTest {
         assertThat(refusalOf(translated("p", "Ascend910", "Pending"))).hasMessageContaining(FULL);
     }
 
+    @Test
+    void aLimitOnSpareMemoryDoesNotFreeClaimsFromTheKey() {
+        limit("hard: {requests.huawei.com/Ascend910: 1, npu.ascend-dra.io/spare-memory: 8Gi}");
+
+        assertThat(refusalOf(cards("two", 2))).hasMessageContaining("with 0 used and 2 requested");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"Ascend910", "npu"})
     void aTranslatedPodAndItsClaimCountOnce(String resource) {

@@ -111,6 +111,8 @@ class QuotaIT {
                 .contains("limits nothing");
         assertThat(test.tryApply(quota("npu.ascend-dra.io/memory: 64")).failed())
                 .contains("give it a unit");
+        assertThat(test.tryApply(quota("npu.ascend-dra.io/spare-memory: 64")).failed())
+                .contains("spare-memory is under 1Mi");
         assertThat(test.tryApply(quota(CORES + ": 1").replace("{hard", "{scopes: [Terminating], hard"))
                         .failed())
                 .contains("without scopes");
