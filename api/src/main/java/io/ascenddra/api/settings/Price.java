@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  * The price of a DeviceClass under one policy. It applies from {@code from} through {@code until}, as days in
  * the billing time zone.
  *
- * @param policy null for cards and vNPUs
+ * @param policy as in a {@link BillingKey}, but null for cards and vNPUs
  * @param model null to apply to every model that has no price of its own at the time
  * @param until null for no end
  * @param perChipHour for 100 cores
  */
 public record Price(
         String deviceClass,
-        @Nullable Policy policy,
+        @Nullable String policy,
         @Nullable String model,
         LocalDate from,
         @Nullable LocalDate until,
@@ -52,10 +52,12 @@ public record Price(
                 throw new RefusedException("until is %s, before from; give the price's last day".formatted(until));
             }
         }
-        checkPolicy(deviceClass, policy);
-        if (policy == Policy.BEST_EFFORT && perChipHour != null && perChipHour.signum() > 0) {
+        policy = policyOf(deviceClass, policy);
+        boolean hasNoCores =
+                BillingKey.SPARE.equals(policy) || Policy.BEST_EFFORT.toString().equals(policy);
+        if (hasNoCores && perChipHour != null && perChipHour.signum() > 0) {
             throw new RefusedException(
-                    "best-effort reserves no cores, so perChipHour would never charge; use perGibHour");
+                    policy + " reserves no cores, so perChipHour would never charge; use perGibHour");
         }
     }
 
@@ -66,13 +68,28 @@ public record Price(
         }
     }
 
-    private static void checkPolicy(String deviceClass, @Nullable Policy policy) {
+    private static @Nullable String policyOf(String deviceClass, @Nullable String policy) {
+        boolean spare = BillingKey.SPARE.equalsIgnoreCase(policy);
+        if (deviceClass.equals("ascend-spare")) {
+            if (policy != null && !spare) {
+                throw new RefusedException("spare capacity has one price, not one for each policy; remove policy");
+            }
+            return BillingKey.SPARE;
+        }
+        if (spare && deviceClass.equals("ascend-share")) {
+            throw new RefusedException(
+                    "ascend-share has no spare capacity; give that a price under deviceClass ascend-spare");
+        }
         if (policy == null && deviceClass.equals("ascend-share")) {
             throw new RefusedException("each policy of a share has a price of its own; add policy");
         }
         if (policy != null && Set.of("ascend-npu", "ascend-vnpu").contains(deviceClass)) {
             throw new RefusedException("only shares have a policy; remove it");
         }
+        if (policy == null) {
+            return null;
+        }
+        return spare ? BillingKey.SPARE : Policy.parse(policy).toString();
     }
 
     private LocalDate lastDay() {

@@ -18,6 +18,10 @@ class PriceTest {
               - {deviceClass: ascend-npu, model: 910B4, from: 2026-02-01, until: 2026-02-28, perChipHour: 3}
               - {deviceClass: small, policy: elastic, from: 2026-01-01, until: 2026-01-31, perChipHour: 4}
               - {deviceClass: small, policy: fixed-share, from: 2026-01-01, perChipHour: 0.1}
+              - {deviceClass: ascend-spare, from: 2026-01-01, perChipHour: 0, perGibHour: 1}
+              - {deviceClass: small, policy: spare, from: 2026-01-01, perChipHour: 0.0, perGibHour: 1}
+              - {deviceClass: any, from: 2026-01-01, perChipHour: 5}
+              - {deviceClass: any, policy: Best-Effort, from: 2026-01-01, perChipHour: 0, perGibHour: 1}
             """).prices();
 
     @ParameterizedTest
@@ -31,6 +35,10 @@ class PriceTest {
         "small, 910B4, elastic, 2026-02-01, none",
         "small, 910B4, fixed-share, 2026-02-01, 0.1",
         "small, 910B4, best-effort, 2026-01-10, none",
+        "ascend-spare, 910B4, spare, 2026-01-10, 0",
+        "small, 910B4, spare, 2026-01-10, 0.0",
+        "any, 910B4, best-effort, 2026-01-10, 0",
+        "any, 910B4, spare, 2026-01-10, none",
         "ascend-share, 910B4, elastic, 2026-01-10, none"
     })
     void aPriceAppliesOnlyToItsClassPolicyModelAndDays(
@@ -58,6 +66,10 @@ class PriceTest {
                 "deviceClass: a, model: 910b4, from: 2026-01-01, perGibHour: 1 | the nearest is 910B4",
                 "deviceClass: ascend-share, from: 2026-01-01, perGibHour: 1 | add policy",
                 "deviceClass: ascend-npu, policy: elastic, from: 2026-01-01, perGibHour: 1 | only shares have a policy",
+                "deviceClass: ascend-spare, from: 2026-01-01, perChipHour: 1 | spare reserves no cores",
+                "deviceClass: ascend-spare, policy: best-effort, from: 2026-01-01, perGibHour: 1 | remove policy",
+                "deviceClass: ascend-share, policy: spare, from: 2026-01-01, perGibHour: 1 | under deviceClass ascend-spare",
+                "deviceClass: a, policy: elastik, from: 2026-01-01, perGibHour: 1 | is not a policy",
                 "deviceClass: a, policy: best-effort, from: 2026-01-01, perChipHour: 1 | would never charge",
                 "deviceClass: a, from: 2026-01-01, until: 2026-02-01, perGibHour: 1}, {deviceClass: a, from: 2026-02-01, perGibHour: 2 | same days"
             })

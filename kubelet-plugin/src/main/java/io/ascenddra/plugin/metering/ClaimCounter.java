@@ -7,6 +7,7 @@ import io.ascenddra.api.Bytes;
 import io.ascenddra.api.billing.Gap;
 import io.ascenddra.api.billing.Interval;
 import io.ascenddra.api.billing.UsageKey;
+import io.ascenddra.api.usage.BillingKey;
 import io.ascenddra.api.usage.ReservedResources;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
@@ -60,7 +61,7 @@ record ClaimCounter(
         }
         NodeView.Consumers pods = consumers(entry);
         Billed billed = cursor.end() == null ? billed(cursor, to, pods) : new Billed(to, to, false);
-        boolean ends = releasing || (cursor.end() == null && pods != null && pods.endedAt() != null);
+        boolean ends = releasing || (cursor.end() == null && isOver(entry, pods));
         String namespace = entry.namespace();
         return new Count(
                 new Cursor(
@@ -74,6 +75,10 @@ record ClaimCounter(
                 billed.earlierUnknown && longPause
                         ? List.of(new Gap(Gap.Cause.END_UNKNOWN, node, namespace, from, billed.from))
                         : List.of());
+    }
+
+    private static boolean isOver(Entry entry, NodeView.@Nullable Consumers pods) {
+        return entry.hasEnded() || (pods != null && pods.endedAt() != null);
     }
 
     private Billed billed(Cursor cursor, long to, NodeView.@Nullable Consumers pods) {
@@ -102,6 +107,9 @@ record ClaimCounter(
         if (known == null || since > known.countedUntil()) {
             return new Cursor(since, pluginPod, 0, pods == null ? Map.of() : pods.labels(), brokenChips(entry), null);
         }
+        if (entry.hasEnded()) {
+            return known;
+        }
         Cursor.End end = known.end();
         if (end != null && (since >= end.at() || entry.prepareCount() > end.prepareCount())) {
             return known.resumedAt(known.countedUntil());
@@ -123,7 +131,7 @@ record ClaimCounter(
                             reservation.namespace(),
                             reserved.deviceClass(),
                             reserved.model(),
-                            reserved.policy(),
+                            reservation.item().grant().borrows() ? BillingKey.SPARE : reserved.policy(),
                             labels,
                             brokenChips.contains(reservation.item().grant().chip()));
                     long mib = reserved.memory().count() / Bytes.MIB.count();

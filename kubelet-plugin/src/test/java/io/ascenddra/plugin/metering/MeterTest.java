@@ -66,6 +66,36 @@ class MeterTest {
     }
 
     @Test
+    void aBorrowerIsBilledAsSpareUntilItsLoanEnds() throws IOException {
+        node.borrow("a");
+        node.run(4000);
+        node.now += 250;
+        Entry ended = node.endLoan("a");
+        node.ledger.announceRelease(ended);
+        node.run(20_000);
+        node.ledger.put(ended.prepared());
+        node.crash(60_000);
+        node.run(20_000);
+        node.release("a");
+
+        assertThat(node.intervals())
+                .containsExactly(new Interval(
+                        new UsageKey("ml", "any", "910B4", "spare", Map.of(), false), 0, 8192, START, START + 4250));
+        assertThat(node.gaps()).isEmpty();
+    }
+
+    @Test
+    void aLoanThatEndedJustBeforeACrashIsBilledOnlyUntilTheRestart() throws IOException {
+        node.borrow("a");
+        node.run(4000);
+        node.endLoan("a");
+        node.crash(1000);
+        node.run(60_000);
+
+        assertThat(node.billedMillis()).isEqualTo(5000);
+    }
+
+    @Test
     void aFailedPrepareIsNotMetered() throws IOException {
         node.ledger.put(share("a", node.now));
         node.run(9000);

@@ -16,6 +16,7 @@ import io.ascenddra.api.usage.ReservedResources;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.ledger.Loan;
 import io.ascenddra.plugin.ledger.UsageRecord;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
@@ -97,6 +98,27 @@ final class MeteredNode implements NodeRecords, AutoCloseable {
     void prepare(String uid) throws IOException {
         pods.put("ml/" + uid, new NodeView.Consumers(Map.of(), now, null));
         ledger.put(share(uid, now).prepared());
+    }
+
+    /** 8Gi of spare memory, through a class that also has shares. */
+    void borrow(String uid) throws IOException {
+        ShareSize size = new ShareSize(0, Bytes.parse("8Gi"));
+        ReservedResources reserved = new ReservedResources("any", "910B4", "best-effort", 0, size.memory(), List.of());
+        Entry.Item item = new Entry.Item(
+                "npu", "pool", "spare-0", null, Grant.Share.borrowed(0, size).inSlot(0));
+        pods.put("ml/" + uid, new NodeView.Consumers(Map.of(), now, null));
+        ledger.put(Entry.intent(uid, "ml/" + uid, List.of(item))
+                .withUsage(new UsageRecord(now, "p", "p", List.of(reserved)))
+                .withLoan(Loan.forPriority(0))
+                .prepared());
+    }
+
+    Entry endLoan(String uid) throws IOException {
+        Entry entry = ledger.find(uid).orElseThrow();
+        Entry ended = entry.withLoan(
+                entry.loan().recalled(Instant.ofEpochMilli(now), "a card").ended());
+        ledger.put(ended);
+        return ended;
     }
 
     void loseEntry(String uid) throws IOException {
