@@ -89,7 +89,8 @@ groups:
         annotations:
           summary: The scheduler keeps giving out devices twice; kubectl npu doctor names the release that mends it.
       - alert: NpuPodsWaiting
-        expr: sum by (namespace) (ascend_dra_waiting_pods) > 0
+        # Borrowers are expected to queue.
+        expr: sum by (namespace) (ascend_dra_waiting_pods{type!="spare"}) > 0
         for: 30m
         labels: {severity: info}
         annotations:

@@ -123,6 +123,7 @@ tests:
     input_series:
       - {series: 'ascend_dra_waiting_pods{namespace="ml", type="card"}', values: 2x40}
       - {series: 'ascend_dra_waiting_pods{namespace="web", type="share"}', values: 1x20 stale}
+      - {series: 'ascend_dra_waiting_pods{namespace="batch", type="spare"}', values: 9x40}
     alert_rule_test:
       - alertname: NpuPodsWaiting
         eval_time: 31m

@@ -11,6 +11,8 @@ import io.ascenddra.api.Serialization;
 import io.ascenddra.api.input.StrictReader;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.NpuNode;
+import io.ascenddra.api.node.SpareOffer;
 import io.ascenddra.cli.cluster.ApiServer;
 import io.ascenddra.cli.cluster.KubectlFlags;
 import io.ascenddra.cli.cluster.Response;
@@ -82,6 +84,13 @@ public final class FakeCluster implements ApiServer {
 
     public FakeCluster report(String node, String driverVersion, String... prepared) {
         return report(node, driverVersion, Fixtures.chips(2, "910B4"), prepared);
+    }
+
+    /** Adds to the node's latest report. */
+    public FakeCluster offer(String node, SpareOffer... offers) {
+        NodeReport report =
+                JSON.unmarshal(objects.get("npunodes").get(node), NpuNode.class).getStatus();
+        return put("npunodes", node, "status: " + JSON.asJson(report.withSpare(List.of(offers))));
     }
 
     /** Chip 1 has the fault. */

@@ -34,6 +34,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -88,7 +89,8 @@ record Plugin(
                 metering.meter(),
                 hardware.hdk(),
                 monitor,
-                ShareSampler.of(Path.of(settings.stateDir()), ledger, events::send, InstantSource.system()));
+                ShareSampler.of(Path.of(settings.stateDir()), ledger, events::send, InstantSource.system()),
+                List::of);
         ControlLoop claimsLoop = loops.create("claims");
         // The reconciler can wait for the preparer's lock behind many of the kubelet's calls, so those count as
         // progress.

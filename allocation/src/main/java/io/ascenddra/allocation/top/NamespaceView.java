@@ -37,7 +37,7 @@ public record NamespaceView(String namespace) {
                         row.cores(),
                         row.memory(),
                         node.state().serving() ? null : "the node's plugin is not serving",
-                        row.chips()));
+                        row.chips().stream().map(NodeRow.ChipRow::withoutSpare).toList()));
     }
 
     /** A chip's temperature and power would show its other tenants' load. */

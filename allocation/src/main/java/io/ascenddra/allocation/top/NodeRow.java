@@ -6,6 +6,7 @@ import io.ascenddra.allocation.device.NodeLayout;
 import io.ascenddra.allocation.device.NodeState;
 import io.ascenddra.allocation.device.Withheld;
 import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.usage.ChipLoad;
@@ -30,10 +31,12 @@ public record NodeRow(
         Level memory,
         @Nullable String problem,
         List<ChipRow> chips) {
+    /** {@code spare} is null if the chip neither offers nor has lent anything, and in a tenant's view. */
     public record ChipRow(
             int index,
             Level cores,
             Level memory,
+            @Nullable Spare spare,
             @Nullable Integer celsius,
             @Nullable Double watts,
             @Nullable String fault,
@@ -43,16 +46,52 @@ public record NodeRow(
             List<String> reservedFor,
             List<DeviceRow> tenants) {
 
+        /** A chip's offer would show how much its other tenants use. */
+        ChipRow withoutSpare() {
+            return new ChipRow(
+                    index,
+                    cores,
+                    memory,
+                    null,
+                    celsius,
+                    watts,
+                    fault,
+                    withheld,
+                    cannotShare,
+                    brokenLink,
+                    reservedFor,
+                    tenants);
+        }
+
         ChipRow onlyFor(String namespace) {
             List<DeviceRow> own = tenants.stream()
                     .filter(device -> device.namespace.equals(namespace))
                     .toList();
             return new ChipRow(
-                    index, cores, memory, celsius, watts, fault, withheld, cannotShare, brokenLink, reservedFor, own);
+                    index,
+                    cores,
+                    memory,
+                    spare,
+                    celsius,
+                    watts,
+                    fault,
+                    withheld,
+                    cannotShare,
+                    brokenLink,
+                    reservedFor,
+                    own);
         }
     }
 
-    /** The kind is {@code card}, a vNPU's template or a share's policy. */
+    /** {@code offered} includes {@code lent}, and can fall below it. */
+    public record Spare(long lent, long offered) {}
+
+    /**
+     * One device of a claim.
+     *
+     * @param kind {@code card}, a vNPU's template, a share's policy or {@code spare}
+     * @param borrowed the memory of a borrower, which has bought nothing
+     */
     public record DeviceRow(
             String namespace,
             String pod,
@@ -61,6 +100,7 @@ public record NodeRow(
             String kind,
             Level cores,
             Level memory,
+            @Nullable Long borrowed,
             DeviceUsage.@Nullable Tally tally) {}
 
     /** The layout is needed only for a DeviceTaintRule that names a pool. */
@@ -71,7 +111,7 @@ public record NodeRow(
         List<ChipReservation> here =
                 reservations.stream().filter(one -> one.node().equals(name)).toList();
         List<ChipRow> chips = report.chips().stream()
-                .map(chip -> chip(chip, withheld(chip, state, layout).orElse(null), use, here))
+                .map(chip -> chip(chip, withheld(chip, state, layout).orElse(null), report, use, here))
                 .toList();
         return new NodeRow(
                 name,
@@ -92,7 +132,7 @@ public record NodeRow(
     }
 
     private static ChipRow chip(
-            Chip chip, @Nullable String withheld, NodeUse node, List<ChipReservation> reservations) {
+            Chip chip, @Nullable String withheld, NodeReport report, NodeUse node, List<ChipReservation> reservations) {
         List<DeviceRow> devices = node.tenants().stream()
                 .filter(device -> device.chip() == chip.index())
                 .map(device -> deviceRow(device, chip))
@@ -101,6 +141,10 @@ public record NodeRow(
                 .filter(found -> found.chip().index() == chip.index())
                 .findFirst()
                 .orElse(new ChipLoad(chip, Use.UNKNOWN, null, null, null, null));
+        long lent = node.lentBy(chip.index());
+        long offered = report.offerOf(chip.index())
+                .map(offer -> offer.memory().count())
+                .orElse(0L);
         return new ChipRow(
                 chip.index(),
                 new Level(
@@ -115,6 +159,7 @@ public record NodeRow(
                                 .mapToLong(device -> device.memory.bought())
                                 .sum(),
                         chip),
+                lent + offered == 0 ? null : new Spare(lent, offered),
                 load.celsius(),
                 load.watts(),
                 chip.fault(),
@@ -145,14 +190,18 @@ public record NodeRow(
         String kind = DeviceName.parse(device.device()).orElse(null) instanceof DeviceName.Partition partition
                 ? partition.template()
                 : requested.policy();
+        if (device.borrows()) {
+            kind = DeviceType.SPARE.toString();
+        }
         return new DeviceRow(
                 device.namespace(),
                 device.pod(),
                 requested.containers(),
                 device.claim(),
                 kind.isEmpty() ? "card" : kind,
-                new Level(device.use().cores(), requested.cores(), 100),
-                memory(device.use(), requested.memory().count(), chip),
+                new Level(device.use().cores(), device.borrows() ? 0 : requested.cores(), 100),
+                memory(device.use(), device.borrows() ? 0 : requested.memory().count(), chip),
+                device.borrows() ? requested.memory().count() : null,
                 device.tally());
     }
 

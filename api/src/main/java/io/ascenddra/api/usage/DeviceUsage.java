@@ -1,6 +1,7 @@
 package io.ascenddra.api.usage;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import io.ascenddra.api.device.DeviceName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,10 @@ public record DeviceUsage(
         ReservedResources purchase,
         Use use,
         @Nullable Tally tally) {
+    /** Whether it is spare capacity. The memory of its {@code purchase} is then borrowed, and nothing is bought. */
+    public boolean borrows() {
+        return DeviceName.parse(device).orElse(null) instanceof DeviceName.Spare;
+    }
 
     /** The counters that a share's processes have accumulated since it was prepared. */
     @JsonIgnoreProperties(ignoreUnknown = true)

@@ -12,6 +12,14 @@ public record NodeUse(List<ChipLoad> chips, List<DeviceUsage> tenants) {
     /** The service account whose tokens the plugins accept for it, and the Role that may request those. */
     public static final String READER = "ascend-dra-top";
 
+    /** The bytes that the chip's borrowers may allocate. */
+    public long lentBy(int chip) {
+        return tenants.stream()
+                .filter(device -> device.chip() == chip && device.borrows())
+                .mapToLong(device -> device.purchase().memory().count())
+                .sum();
+    }
+
     /** Where to post such a token, to read from a plugin through the API server. */
     public static String proxyPath(String driverNamespace, @Nullable String pluginPod, String route) {
         return "/api/v1/namespaces/%s/pods/https:%s:9443/proxy%s".formatted(driverNamespace, pluginPod, route);

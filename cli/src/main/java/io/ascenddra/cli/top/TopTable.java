@@ -31,6 +31,7 @@ final class TopTable {
             Stream<String> notes = Stream.of(
                             Optional.ofNullable(chip.celsius()).map(celsius -> celsius + "C"),
                             Optional.ofNullable(chip.watts()).map(watts -> Math.round(watts) + "W"),
+                            Optional.ofNullable(chip.spare()).map(TopTable::lending),
                             Optional.ofNullable(chip.fault()),
                             Optional.ofNullable(chip.withheld()),
                             Optional.ofNullable(chip.cannotShare()),
@@ -52,11 +53,20 @@ final class TopTable {
         if (!chip.reservedFor().isEmpty()) {
             return "reserved";
         }
-        return chip.tenants().isEmpty() ? "free" : "";
+        // A tenant's view has neither the spare figures nor what others bought, so it cannot tell.
+        boolean hasOnlyBorrowers = chip.spare() != null && chip.memory().bought() == 0;
+        return chip.tenants().isEmpty() || hasOnlyBorrowers ? "free" : "";
+    }
+
+    private static String lending(NodeRow.Spare spare) {
+        return "%s of %sGi spare lent".formatted(gib((double) spare.lent()), gib((double) spare.offered()));
     }
 
     private void addDevice(NodeRow.DeviceRow device) {
         List<String> notes = new ArrayList<>();
+        if (device.borrowed() != null) {
+            notes.add("borrows " + gib(device.borrowed().doubleValue()) + "Gi");
+        }
         DeviceUsage.Tally tally = device.tally();
         if (tally != null && tally.throttledSeconds() >= 1) {
             notes.add("throttled " + Math.round(tally.throttledSeconds()) + "s");

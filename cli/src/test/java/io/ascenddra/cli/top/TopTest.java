@@ -7,6 +7,7 @@ import io.ascenddra.allocation.top.NodeRow;
 import io.ascenddra.allocation.top.TopResult;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.Fixtures;
+import io.ascenddra.api.node.SpareOffer;
 import io.ascenddra.api.usage.ChipLoad;
 import io.ascenddra.api.usage.DeviceUsage;
 import io.ascenddra.api.usage.NodeUse;
@@ -54,6 +55,30 @@ class TopTest {
                     ml/serve  elastic  [#==.......]  10/30        [##=.......]  6/8Gi        throttled 12s, 2 refused
                   chip 1      free     [..........]  ?/0          [..........]  ?/0Gi
                 """, ""));
+    }
+
+    @Test
+    void borrowersBuyNothingAndLeaveAnIdleChipFree() {
+        cluster.report(
+                        "node-1",
+                        "25.5.0",
+                        "{claim: ml/a, claimUid: a, device: share-0, cores: 30, memory: 8Gi, policy: elastic}",
+                        "{claim: batch/b, claimUid: b, device: spare-0, cores: 0, memory: 4Gi, policy: best-effort}",
+                        "{claim: batch/c, claimUid: c, device: spare-1, cores: 0, memory: 9Gi, policy: best-effort}")
+                .offer("node-1", new SpareOffer(0, Bytes.parse("20Gi"), 19, 38, null), SpareOffer.none(1, "it is off"));
+
+        assertThat(cluster.npu("top").out()).isEqualTo("""
+                NAME         KIND     CORES         USED/BOUGHT  MEMORY        USED/BOUGHT  NOTES
+                node-1       910B4    [==........]  ?/30         [=.........]  ?/8Gi
+                  chip 0              [===.......]  ?/30         [===.......]  ?/8Gi        4 of 20Gi spare lent
+                    ml/a     elastic  [===.......]  ?/30         [===.......]  ?/8Gi
+                    batch/b  spare    [..........]  ?/0          [..........]  ?/0Gi        borrows 4Gi
+                  chip 1     free     [..........]  ?/0          [..........]  ?/0Gi        9 of 0Gi spare lent
+                    batch/c  spare    [..........]  ?/0          [..........]  ?/0Gi        borrows 9Gi
+                """);
+        assertThat(cluster.npu("top", "-n", "batch").out())
+                .containsPattern("chip 0 +\\[")
+                .containsPattern("chip 1 +free");
     }
 
     @Test

@@ -49,6 +49,8 @@ class NamespaceFilterTest {
                 List.of(
                         device("ml", "share-0", 20, 10),
                         device("other", "share-0", 80, 80),
+                        device("other", "spare-0", 0, 5),
+                        device("ml", "spare-0", 0, 0),
                         device("other", "card-1", 100, 90),
                         device("ml", "card-2", 100, 90)));
 
@@ -57,6 +59,8 @@ class NamespaceFilterTest {
                 .orElseThrow();
 
         assertThat(row.toString()).doesNotContain("other");
+        assertThat(row.chips().get(0).tenants()).extracting("borrowed").containsExactly(null, 1L << 30);
+        assertThat(row.chips().get(0).spare()).isNull();
         assertThat(row.cores().used()).isEqualTo(100);
         assertThat(row.cores().bought()).isEqualTo(120);
         assertThat(row.chips())

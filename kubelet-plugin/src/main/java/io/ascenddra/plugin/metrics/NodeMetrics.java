@@ -2,6 +2,7 @@ package io.ascenddra.plugin.metrics;
 
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.SpareOffer;
 import io.ascenddra.api.usage.BillingKey;
 import io.ascenddra.api.usage.ChipLoad;
 import io.ascenddra.api.usage.DeviceUsage;
@@ -14,6 +15,7 @@ import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -25,13 +27,15 @@ record NodeMetrics(
         String node,
         Supplier<NodeUse> usage,
         Supplier<List<Series>> meter,
-        Supplier<Map<RefusalReporter.Tenant, Instant>> refusals)
+        Supplier<Map<RefusalReporter.Tenant, Instant>> refusals,
+        Supplier<List<SpareOffer>> offers)
         implements MultiCollector {
     @Override
     public MetricSnapshots collect() {
         NodeUse use = usage.get();
         MetricSnapshots.Builder all = MetricSnapshots.builder();
         chips(new MetricFamilies<>(all, use.chips(), load -> labels(node, load.chip())));
+        lending(all, use);
         claims(new MetricFamilies<>(all, use.tenants(), device -> labels(device, use)));
         new MetricFamilies<>(all, meter.get(), this::labels)
                 .counter(
@@ -75,11 +79,30 @@ record NodeMetrics(
                         ChipLoad::watts);
     }
 
+    private void lending(MetricSnapshots.Builder all, NodeUse use) {
+        Map<Integer, Long> offered = new HashMap<>();
+        offers.get().forEach(offer -> offered.put(offer.chip(), offer.memory().count()));
+        // Borrowers can outlast the setting that turned lending on.
+        List<Chip> lenders = use.chips().stream()
+                .map(ChipLoad::chip)
+                .filter(chip -> offered.containsKey(chip.index()) || use.lentBy(chip.index()) > 0)
+                .toList();
+        new MetricFamilies<>(all, lenders, chip -> labels(node, chip))
+                .gauge(
+                        "ascend_dra_chip_spare_offered_bytes",
+                        "Memory that the chip can lend in all, including what it has lent.",
+                        chip -> offered.getOrDefault(chip.index(), 0L))
+                .gauge(
+                        "ascend_dra_chip_spare_lent_bytes",
+                        "Memory that the chip's borrowers requested.",
+                        chip -> use.lentBy(chip.index()));
+    }
+
     private static void claims(MetricFamilies<DeviceUsage> claims) {
         claims.gauge(
                         "ascend_dra_claim_cores_bought",
                         "Cores that the claim requested, in percent of the chip.",
-                        device -> device.purchase().cores())
+                        device -> device.borrows() ? null : device.purchase().cores())
                 .gauge(
                         "ascend_dra_claim_cores_used",
                         "Cores that the claim used in the latest sample, in percent of the chip.",
@@ -87,7 +110,13 @@ record NodeMetrics(
                 .gauge(
                         "ascend_dra_claim_memory_bought_bytes",
                         "Memory that the claim requested.",
-                        device -> device.purchase().memory().count())
+                        device -> device.borrows()
+                                ? null
+                                : device.purchase().memory().count())
+                .gauge(
+                        "ascend_dra_claim_memory_borrowed_bytes",
+                        "Spare memory that the claim requested.",
+                        device -> device.borrows() ? device.purchase().memory().count() : null)
                 .gauge(
                         "ascend_dra_claim_memory_used_bytes",
                         "Memory that the claim's processes use.",
@@ -146,7 +175,7 @@ record NodeMetrics(
                                 .map(name -> name.type().toString())
                                 .orElse(""))
                 .label("class", reserved.deviceClass())
-                .label("policy", reserved.policy())
+                .label("policy", device.borrows() ? BillingKey.SPARE : reserved.policy())
                 .build());
     }
 

@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.metrics;
 
+import io.ascenddra.api.node.SpareOffer;
 import io.ascenddra.api.usage.NodeUse;
 import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.HealthServer;
@@ -10,10 +11,19 @@ import io.ascenddra.plugin.metering.Meter;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Samples the node in the background, and serves the result. */
-public record Telemetry(String node, Ledger ledger, Meter meter, Hdk hdk, Monitor monitor, ShareSampler shares) {
+public record Telemetry(
+        String node,
+        Ledger ledger,
+        Meter meter,
+        Hdk hdk,
+        Monitor monitor,
+        ShareSampler shares,
+        Supplier<List<SpareOffer>> offers) {
     private static final Duration PERIOD = Duration.ofSeconds(5);
 
     /** The sensors have their own loop, so that a hung HDK call does not stop the other metrics. */
@@ -31,7 +41,7 @@ public record Telemetry(String node, Ledger ledger, Meter meter, Hdk hdk, Monito
         CallMetrics.register();
         PrometheusRegistry.defaultRegistry.register(new LinkMetrics(node, monitor::chips, monitor::isIsolated, links));
         PrometheusRegistry.defaultRegistry.register(
-                new NodeMetrics(node, collector::collect, meter::read, shares::recentRefusals));
+                new NodeMetrics(node, collector::collect, meter::read, shares::recentRefusals, offers));
 
         healthServer.serveJson(NodeUse.PATH, collector::collect);
     }

@@ -47,6 +47,7 @@ final class UsageCollector {
 
     private List<Reservation> reservations() {
         return ledger.entries().stream()
+                .filter(entry -> !entry.hasEnded())
                 .flatMap(entry -> Reservation.of(entry).stream())
                 .toList();
     }

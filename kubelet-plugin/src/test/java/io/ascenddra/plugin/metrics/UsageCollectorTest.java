@@ -4,20 +4,27 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.api.node.SpareOffer;
 import io.ascenddra.api.usage.DeviceUsage;
 import io.ascenddra.api.usage.Use;
 import io.ascenddra.plugin.TestClaim;
 import io.ascenddra.plugin.TestNode;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
+import io.ascenddra.plugin.ledger.Loan;
 import io.ascenddra.plugin.shares.Account;
 import io.ascenddra.plugin.shares.ShareFiles;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -131,7 +138,7 @@ class UsageCollectorTest {
             DeviceUsage device = sampleWith(noise);
 
             assertThat(requireNonNullElse(device.use().cores(), 0.0)).isBetween(0.0, 100.0);
-            assertThat(new NodeMetrics("node-1", collector::collect, List::of, Map::of)
+            assertThat(new NodeMetrics("node-1", collector::collect, List::of, Map::of, List::of)
                             .collect().stream()
                                     .filter(family ->
                                             family.getMetadata().getName().startsWith("ascend_dra_claim_throttled"))
@@ -147,6 +154,60 @@ class UsageCollectorTest {
         assertThat(ShareSampler.next(first, new Account(null, new DeviceUsage.Tally(11, 0, 0)), 4_000_000_000L)
                         .use())
                 .isEqualTo(new Use(25.0, 7L));
+    }
+
+    @Test
+    void aBorrowerIsLentAndUsedButNeverBoughtUntilItsLoanEnds() throws IOException {
+        sampleWith(account());
+        Entry owner = node.ledger.find("s").orElseThrow();
+        Grant loan =
+                Grant.Share.borrowed(2, new ShareSize(0, Bytes.parse("8Gi"))).inSlot(1);
+        Entry borrower = Entry.intent("b", "ml/b", List.of(new Entry.Item("npu", "pool", "spare-2", null, loan)))
+                .withUsage(owner.usage())
+                .withLoan(Loan.forPriority(0))
+                .prepared();
+        node.ledger.put(borrower);
+        Files.createDirectories(ShareFiles.accountOf(node.state, "b", 0).getParent());
+        Files.write(ShareFiles.accountOf(node.state, "b", 0), account());
+        collector.sampleShares();
+
+        assertThat(gauges(".*(spare|bought|borrowed|claim_memory_used).*"))
+                .containsExactlyInAnyOrder(
+                        "chip_spare_offered_bytes 1 = 20Gi",
+                        "chip_spare_lent_bytes 1 = 0Gi",
+                        "chip_spare_offered_bytes 2 = 0Gi",
+                        "chip_spare_lent_bytes 2 = 8Gi",
+                        "claim_cores_bought share-2 = 30",
+                        "claim_memory_bought_bytes share-2 = 8Gi",
+                        "claim_memory_used_bytes share-2 = 0Gi",
+                        "claim_memory_borrowed_bytes spare-2 = 8Gi",
+                        "claim_memory_used_bytes spare-2 = 0Gi");
+
+        node.ledger.put(
+                borrower.withLoan(borrower.loan().recalled(now, "a card").ended()));
+
+        assertThat(gauges(".*(lent|borrowed).*")).containsExactly("chip_spare_lent_bytes 1 = 0Gi");
+    }
+
+    /** Each with its device or chip, while chip 1 offers 20Gi. */
+    private List<String> gauges(String names) {
+        List<SpareOffer> offers = List.of(new SpareOffer(1, Bytes.parse("20Gi"), 20, 40, null));
+        List<String> lines = new ArrayList<>();
+        for (MetricSnapshot family :
+                new NodeMetrics("node-1", collector::collect, List::of, Map::of, () -> offers).collect()) {
+            String name = family.getMetadata().getName().replace("ascend_dra_", "");
+            if (name.matches(names) && family instanceof GaugeSnapshot gauge) {
+                gauge.getDataPoints()
+                        .forEach(point -> lines.add("%s %s = %s"
+                                .formatted(
+                                        name,
+                                        point.getLabels().get(name.startsWith("chip") ? "chip" : "device"),
+                                        name.endsWith("bytes")
+                                                ? ((long) point.getValue() >> 30) + "Gi"
+                                                : (long) point.getValue())));
+            }
+        }
+        return lines;
     }
 
     private DeviceUsage sampleWith(byte[] account) throws IOException {
