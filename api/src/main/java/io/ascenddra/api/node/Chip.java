@@ -55,100 +55,24 @@ public record Chip(
     }
 
     public Chip withFault(@Nullable String newFault, @Nullable String newBrokenSince) {
-        return new Chip(
-                index,
-                model,
-                uuid,
-                card,
-                linkGroup,
-                numaNode,
-                pciBusId,
-                pcieRoot,
-                address,
-                aiCores,
-                memory,
-                newFault,
-                newBrokenSince,
-                cannotSplit,
-                cannotShare,
-                templatesFrom,
-                superPod,
-                deviceNumber,
-                brokenLink);
+        return withProblems(newFault, newBrokenSince, cannotSplit, cannotShare, brokenLink);
     }
 
     public Chip withCannotShare(String why) {
-        return new Chip(
-                index,
-                model,
-                uuid,
-                card,
-                linkGroup,
-                numaNode,
-                pciBusId,
-                pcieRoot,
-                address,
-                aiCores,
-                memory,
-                fault,
-                brokenSince,
-                cannotSplit,
-                why,
-                templatesFrom,
-                superPod,
-                deviceNumber,
-                brokenLink);
+        return withProblems(fault, brokenSince, cannotSplit, why, brokenLink);
     }
 
     public Chip withCannotSplit(String why) {
-        return new Chip(
-                index,
-                model,
-                uuid,
-                card,
-                linkGroup,
-                numaNode,
-                pciBusId,
-                pcieRoot,
-                address,
-                aiCores,
-                memory,
-                fault,
-                brokenSince,
-                why,
-                cannotShare,
-                templatesFrom,
-                superPod,
-                deviceNumber,
-                brokenLink);
+        return withProblems(fault, brokenSince, why, cannotShare, brokenLink);
+    }
+
+    public Chip withBrokenLink(@Nullable String why) {
+        return withProblems(fault, brokenSince, cannotSplit, cannotShare, why);
     }
 
     /** The N of {@code /dev/davinciN}. A container's chips are numbered in this order. */
     public int nodeNumber() {
         return deviceNumber == null ? index : deviceNumber;
-    }
-
-    public Chip withBrokenLink(@Nullable String why) {
-        return new Chip(
-                index,
-                model,
-                uuid,
-                card,
-                linkGroup,
-                numaNode,
-                pciBusId,
-                pcieRoot,
-                address,
-                aiCores,
-                memory,
-                fault,
-                brokenSince,
-                cannotSplit,
-                cannotShare,
-                templatesFrom,
-                superPod,
-                deviceNumber,
-                why);
     }
 
     /** The cores and memory of a vNPU of this template. Both are 0 if the catalogue lacks the template. */
@@ -171,5 +95,33 @@ public record Chip(
                         .filter(other -> other.card == card && other.index != index)
                         .toList()
                 : List.of();
+    }
+
+    private Chip withProblems(
+            @Nullable String newFault,
+            @Nullable String newBrokenSince,
+            @Nullable String newCannotSplit,
+            @Nullable String newCannotShare,
+            @Nullable String newBrokenLink) {
+        return new Chip(
+                index,
+                model,
+                uuid,
+                card,
+                linkGroup,
+                numaNode,
+                pciBusId,
+                pcieRoot,
+                address,
+                aiCores,
+                memory,
+                newFault,
+                newBrokenSince,
+                newCannotSplit,
+                newCannotShare,
+                templatesFrom,
+                superPod,
+                deviceNumber,
+                newBrokenLink);
     }
 }
