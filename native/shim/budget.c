@@ -3,11 +3,13 @@
 #include <inttypes.h>
 
 #include "admission.h"
+#include "borrower.h"
 #include "cann/types.h"
 #include "clock.h"
 #include "exports.h"
 #include "log.h"
 #include "metrics.h"
+#include "published_charge.h"
 
 #define EACH_SHARE(share, chip)           \
     struct share *share = (chip)->shares; \
@@ -46,6 +48,8 @@ static int lock_all(struct chip *chip, bool always_renew) {
     }
     const struct account *first = &chip->shares->account;
     bool lapsed = first->reopened || first->entry != (int)chip->registration.record;
+    if (chip->uses > 0 && lapsed)
+        published_charge_begin(chip);
     int code = chip->uses > 0 && (lapsed || always_renew) ? admission_renew(chip) : CANN_OK;
     if (code != CANN_OK)
         unlock_all(chip);
@@ -126,8 +130,10 @@ static bool take_from_all(struct chip *chip, uint64_t bytes) {
         uint64_t part = min_u64(bytes - taken, free_in_share(share));
         taken += take_from(share, part) ? part : 0;
     }
-    if (taken == bytes)
+    if (taken == bytes) {
+        published_charge_update(chip);
         return true;
+    }
     refund_shares(chip, taken);
     for (EACH_SHARE(share, chip))
         account_save(&share->account);
@@ -162,8 +168,11 @@ static int join_all(struct chip *chip) {
         if (share->quota.process_reserve > reserve)
             reserve = share->quota.process_reserve;
     }
+    published_charge_begin(chip);
     int code = admission_request(chip);
-    return code == CANN_OK ? charge_shares(chip, reserve, "the runtime of a new process") : code;
+    if (code == CANN_OK)
+        code = charge_shares(chip, reserve, "the runtime of a new process");
+    return code == CANN_OK && chip->borrowed ? borrower_enter(chip) : code;
 }
 
 static void leave_all(struct chip *chip) {
@@ -206,6 +215,21 @@ void budget_refund(struct chip *chip, uint64_t bytes) {
         account_save(&chip->shares->account);
     else if (lock_all(chip, false) == CANN_OK) /* locking saves the new figures */
         unlock_all(chip);
+    if (chip->uses > 0 && chip->charge.orphaned > 0)
+        budget_count_orphans(chip);
+    if (chip->uses > 0)
+        published_charge_update(chip);
+}
+
+void budget_count_orphans(struct chip *chip) {
+    if (needs_no_lock(chip) || lock_all(chip, false) != CANN_OK)
+        return;
+    chip->charge.orphaned = 0;
+    for (EACH_SHARE(share, chip))
+        chip->charge.orphaned =
+            saturating_add(chip->charge.orphaned, exports_bytes(&share->account, true));
+    unlock_all(chip);
+    published_charge_update(chip);
 }
 
 uint64_t budget_free(struct chip *chip) {

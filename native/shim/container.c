@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cann/types.h"
+#include "key_values.h"
 #include "log.h"
 
 /* Set at compile time: workloads control their environment, and setuid programs load the shim. */
@@ -93,7 +94,8 @@ static bool add_share(const char *name) {
         link = &(*link)->next;
     char *account = strcpy((char *)(share + 1), path), *folder = account + sizeof path;
     snprintf(folder, sizeof path, SHARES "/%s", name);
-    *share = (struct share){*link, folder, quota, account_at(account), 0};
+    *share = (struct share){*link, folder, quota, account_at(account), 0, {.fd = -1}};
+    chip->borrowed |= quota.loan != 0;
     *link = share;
     return true;
 }
@@ -194,6 +196,7 @@ void container_unlock_accounts(void) {
 void container_forget_parent(void) {
     for (struct chip *chip = chips; chip < chips + chip_count; chip++) {
         chip->uses = 0;
+        chip->watched = false;
         for (struct share *share = chip->shares; share; share = share->next)
             account_forget(&share->account);
     }

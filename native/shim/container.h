@@ -14,7 +14,16 @@ struct share {
     const char *folder;
     struct quota quota;
     struct account account;
-    uint64_t exported; /* the result of exports_bytes, as of account_lock */
+    uint64_t exported;           /* the result of exports_bytes, as of account_lock */
+    struct descriptor loan_file; /* its slot file, if it is a loan; see borrower.h */
+};
+
+/* See published_charge.h. */
+struct published_charge {
+    uint64_t bytes;
+    uint64_t granted;  /* the part of `bytes` for which the loans are known to have left room */
+    uint64_t orphaned; /* the share's exported memory that only importers hold */
+    bool examined;     /* the loans have been, since the process opened the chip */
 };
 
 struct chip {
@@ -23,6 +32,9 @@ struct chip {
     uint64_t uses;                    /* by this process; the first is charged processReserve */
     struct slots slots;               /* of its first share; opened on first use */
     struct registration registration; /* in the slot of its first share, while `uses` is not 0 */
+    struct published_charge charge;
+    bool borrowed; /* one of its shares is a loan */
+    bool watched;  /* a thread of this process looks for recalls */
 };
 
 /*

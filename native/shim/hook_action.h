@@ -4,12 +4,14 @@
 
 #include "cost.h"
 #include "dcmi_v2.h"
+#include "reclaim.h"
 #include "references.h"
 
 struct hook_action {
     int refusal; /* unless CANN_OK, the hook returns it and skips the real call; `finish` may set it
                     too */
     void (*finish)(struct hook_action *action, bool succeeded); /* may be NULL */
+    bool (*retry)(struct hook_action *action, int code);        /* after a failure; may be NULL */
     struct chip *chip;
     struct reference *reference;
     struct tracker *tracker;
@@ -27,6 +29,7 @@ struct hook_action {
         struct {
             uint64_t name, latest; /* of a data queue */
         };
+        struct reclaim reclaim;
     };
 };
 

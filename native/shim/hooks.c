@@ -24,7 +24,10 @@ static int not_supported(const char *name) {
     struct hook_action action = before;                \
     int code = action.refusal;                         \
     if (code == CANN_OK) {                             \
-        code = real arguments;                         \
+        do                                             \
+            code = real arguments;                     \
+        while (code != CANN_OK && action.retry &&      \
+               action.retry(&action, code));           \
         if (action.finish)                             \
             action.finish(&action, code == CANN_OK);   \
     }                                                  \

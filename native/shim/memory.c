@@ -6,6 +6,7 @@
 #include "budget.h"
 #include "hook_action.h"
 #include "process.h"
+#include "published_charge.h"
 #include "runtime.h"
 
 static const struct hook_action pass_through = {0};
@@ -27,6 +28,24 @@ static void enter_chip(struct hook_action *action, int32_t device) {
         action->chip = chip;
 }
 
+static bool retry_with_more_memory(struct hook_action *action, int code) {
+    return (code == CANN_NO_MEMORY || code == CANN_DEVICE_OUT_OF_MEMORY) &&
+           reclaim_after_failure(action->chip, &action->reclaim);
+}
+
+/* Releases the process lock, and then waits if borrowers have the memory that was just charged. */
+static void unlock_and_reclaim(struct hook_action *action) {
+    bool charged = action->chip && action->refusal == CANN_OK;
+    bool granted = !charged || published_charge_is_granted(action->chip);
+    process_unlock();
+    action->retry = charged ? retry_with_more_memory : NULL;
+    if (granted)
+        return;
+    action->refusal = reclaim_room(action->chip, &action->reclaim);
+    if (action->refusal != CANN_OK)
+        action->finish(action, false);
+}
+
 /* Only a failed open is undone. Whether a device reset frees anything is not documented. */
 static void finish_opening(struct hook_action *action, bool succeeded) {
     if (succeeded || !action->chip)
@@ -40,7 +59,7 @@ struct hook_action before_open(int32_t device) {
     struct hook_action action = {.finish = finish_opening};
     process_lock();
     enter_chip(&action, device);
-    process_unlock();
+    unlock_and_reclaim(&action);
     return action;
 }
 
@@ -99,7 +118,7 @@ struct hook_action before_allocate(enum reference_kind kind, void **out, struct 
     enter_chip(&action, cost.device); /* the device may have been opened without a hook */
     if (action.chip)
         charge(&action, kind, cost.bytes);
-    process_unlock();
+    unlock_and_reclaim(&action);
     return action;
 }
 

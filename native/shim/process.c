@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "references.h"
+#include "termination.h"
 #include "thread_local.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -18,6 +19,7 @@ static THREAD_LOCAL volatile bool holding;
 static void start_child(void) {
     references_forget_parent();
     container_forget_parent();
+    termination_forget_parent();
     if (fork_callback)
         fork_callback();
     process_unlock();

@@ -13,14 +13,12 @@ enum policy { FIXED_SHARE, ELASTIC, BEST_EFFORT };
 struct quota {
     uint64_t chip, slot, memory, cores, process_reserve, max_processes;
     uint64_t processes; /* that the claim has bought beyond the default; or 0 */
+    uint64_t loan;      /* the id, if the share is a loan; 0 for an owner */
     enum policy policy;
     bool latency_sensitive;
 };
 
 /* Returns NULL, or what is wrong with the text. */
 const char *quota_parse(const char *text, size_t length, struct quota *quota);
-
-/* Reads decimal digits and moves past them. False if there are none, or too many for an int64. */
-bool read_number(const char **cursor, const char *end, uint64_t *number);
 
 #endif

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -32,10 +33,21 @@ static char **split_into(char **words, const char *line) {
 
 /* The user namespace lets any user do this. */
 static pid_t fork_into_namespace(void) {
-    long child = syscall(SYS_clone, CLONE_NEWPID | SIGCHLD, 0, 0, 0, 0);
-    return (pid_t)(child >= 0
-                       ? child
-                       : syscall(SYS_clone, CLONE_NEWUSER | CLONE_NEWPID | SIGCHLD, 0, 0, 0, 0));
+    long flags = CLONE_NEWPID | SIGCHLD, child = syscall(SYS_clone, flags, 0, 0, 0, 0);
+    return (pid_t)(child >= 0 ? child : syscall(SYS_clone, flags | CLONE_NEWUSER, 0, 0, 0, 0));
+}
+
+bool is_emulated(void) {
+    return EMULATOR[0];
+}
+
+bool can_run_as_pid_1(void) {
+    pid_t child = is_emulated() ? -1 : fork_into_namespace();
+    if (child == 0)
+        _exit(0);
+    if (child < 0)
+        fputs("skipped a test that needs a PID namespace\n", stderr);
+    return child > 0 && waitpid(child, NULL, 0) == child;
 }
 
 pid_t start_in(struct environment environment, const char *program, const char *arguments,
@@ -51,7 +63,7 @@ pid_t start_in(struct environment environment, const char *program, const char *
         "TSAN_OPTIONS=halt_on_error=1",
     };
     char **variable = variables + 4;
-    bool emulated = EMULATOR[0] && program[0] == '/';
+    bool emulated = is_emulated() && program[0] == '/';
     if (emulated)
         word = split_into(word, environment.preload ? EMULATOR " -E" : EMULATOR);
     if (environment.preload)

@@ -29,6 +29,10 @@ pid_t start_in(struct environment environment, const char *program, const char *
                const int streams[3]);
 struct result run_in(struct environment environment, const char *program, const char *arguments);
 
+bool is_emulated(void);
+/* False, with a message, under emulation and where namespaces are forbidden. */
+bool can_run_as_pid_1(void);
+
 void make_folders(const char *path);
 
 #endif

@@ -7,7 +7,7 @@ FUZZ_RUNS := 300000
 RESULTS := target/$(ARCH)/test/results
 FIXTURES := $(call objects,test/checks.c test/environment.c test/worker.c)
 # What is tested by calling it, and not through a process.
-PURE_SOURCES := $(patsubst %,shim/%.c,quota record neighbours probe scheduler lengths batcher meter) simulator/model/engine.c
+PURE_SOURCES := $(patsubst %,shim/%.c,key_values quota loans record neighbours probe scheduler lengths batcher meter) simulator/model/engine.c
 
 $(WORKER): $(call objects,test/worker_main.c test/worker_fcntl.c)
 $(WORKER): private LDFLAGS += -rdynamic -Wl,--disable-new-dtags,-rpath,'$$ORIGIN'

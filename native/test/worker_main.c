@@ -66,6 +66,29 @@ static int repeat(void) {
     return successes;
 }
 
+static pthread_t background;
+static struct {
+    function *callee;
+    uint64_t word[ARGUMENTS], out;
+    int result;
+} background_call;
+
+static void *call_in_background(void *unused) {
+    call(bind_to("aclrtSetDevice"), (uint64_t[ARGUMENTS]){0});
+    background_call.result = call(background_call.callee, background_call.word);
+    return unused;
+}
+
+/* in_background NAME ARGUMENT...: from another thread. join_background gives the result. */
+static int in_background(void) {
+    background_call.callee = bind_to((const char *)message.arguments[0]);
+    for (int i = 1; i < ARGUMENTS; i++)
+        background_call.word[i - 1] = message.arguments[i] == OWN_WORD
+                                          ? (uintptr_t)&background_call.out
+                                          : message.arguments[i];
+    return pthread_create(&background, NULL, call_in_background, NULL);
+}
+
 /* The child answers from now on. When it has ended, the parent answers its last message. */
 static int fork_and_wait(void) {
     pid_t child = fork();
@@ -156,6 +179,10 @@ static bool is_command(const char *name) {
 static int dispatch(void) {
     if (is_command("repeat"))
         return repeat();
+    if (is_command("in_background"))
+        return in_background();
+    if (is_command("join_background"))
+        return pthread_join(background, NULL) == 0 ? background_call.result : -1;
     if (is_command("fork_and_wait"))
         return fork_and_wait();
     if (is_command("fork_an_idler"))

@@ -1,10 +1,11 @@
 /*
- * fuzz RUNS, run from native/: feeds mutated quota and slot files to their parsers, and the
+ * fuzz RUNS, run from native/: feeds mutated quota, loans and slot files to their parsers, and the
  * accepted ones to the scheduler. The seed is fixed, so a failure is reproducible.
  */
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "shim/loans.h"
 #include "shim/scheduler.h"
 #include "test/harness.h"
 
@@ -20,7 +21,8 @@ static uint64_t random_below(uint64_t bound) {
 
 static size_t mutate(char *bytes, size_t length) {
     static const char *const pieces[] = {
-        "\n", "=", "0", "99999999999999999999", "\nend\n", "best-effort", "cores=0\n", "slot="};
+        "\n",        "=",     "0", "99999999999999999999", "\nend\n", "best-effort",
+        "cores=0\n", "slot=", " ", "\nloan=3 7 1 0\n"};
     size_t at = random_below(length + 1), count = random_below(min_u64(length - at, 24) + 1);
     const char *piece = pieces[random_below(COUNT(pieces))];
     switch (random_below(4)) {
@@ -60,8 +62,31 @@ static bool try_a_quota(const char *sample) {
     if (accepted) {
         CHECK(quota.slot < CHIP_SLOTS && quota.memory > 0 && quota.max_processes > 0);
         CHECK(quota.cores <= 100 && (quota.cores == 0) == (quota.policy == BEST_EFFORT));
+        CHECK(quota.loan == 0 || quota.policy == BEST_EFFORT);
     }
     return accepted;
+}
+
+/* The loans that stay must fit, and no recalled one would fit beside them. */
+static bool try_loans(const char *sample) {
+    size_t length = strlen(sample);
+    char *input = mutant_of(sample, &length);
+    struct loans loans;
+    bool accepted = !loans_parse(input, length, &loans);
+    free(input);
+    if (!accepted)
+        return false;
+    CHECK(loans.listed < 1U << CHIP_SLOTS &&
+          (unsigned)__builtin_popcount(loans.listed) == loans.count);
+    uint64_t charges = random_below(20) ? random_below(32 * GIB) : UINT64_MAX;
+    uint32_t recalled = loans.recalled_by_plugin & (uint32_t)random_below(1 << CHIP_SLOTS);
+    uint32_t victims = loans_to_recall(&loans, recalled, charges);
+    uint32_t staying = loans.listed & ~recalled & ~victims;
+    CHECK(!(victims & (recalled | ~loans.listed)));
+    CHECK(!staying || loans_fit(&loans, staying, charges));
+    for (unsigned slot = 0; slot < CHIP_SLOTS; slot++)
+        CHECK(!(victims >> slot & 1) || !loans_fit(&loans, staying | 1U << slot, charges));
+    return true;
 }
 
 static uint64_t some_time(uint64_t now) {
@@ -118,13 +143,18 @@ static bool try_a_snapshot(void) {
 
 int main(int argc, char **argv) {
     CHECK_EQ(argc, 2);
-    const char *sample = read_file("shim/test/samples/quota-v1", NULL);
-    long runs = atol(argv[1]), accepted = 0, throttled = 0;
+    const char *quotas[] = {read_file("shim/test/samples/quota-v1", NULL),
+                            read_file("shim/test/samples/quota-v1-loan", NULL)};
+    const char *loans = read_file("shim/test/samples/loans-v1", NULL);
+    long runs = atol(argv[1]), accepted = 0, lists = 0, throttled = 0;
     for (long run = 0; run < runs; run++) {
-        accepted += try_a_quota(sample);
+        accepted += try_a_quota(quotas[run % 2]);
+        lists += try_loans(loans);
         throttled += try_a_snapshot();
     }
-    printf("%ld runs: %ld quotas accepted, %ld snapshots throttled a launch\n", runs, accepted,
-           throttled);
-    return accepted == 0 || throttled == 0; /* the runs must have covered both paths */
+    printf(
+        "%ld runs: %ld quotas and %ld lists of loans accepted, %ld snapshots throttled a launch\n",
+        runs, accepted, lists, throttled);
+    return accepted == 0 || lists == 0 ||
+           throttled == 0; /* the runs must have covered both paths */
 }

@@ -7,18 +7,6 @@
 #include "shares.h"
 #include "shim/quota.h"
 
-static const char *sample(const char *name) {
-    return read_file(text("%s/shim/test/samples/%s", sources, name), NULL);
-}
-
-static void read_hex_sample(const char *name, unsigned char *byte) {
-    for (char *lines = text("%s", sample(name)); lines;) {
-        char *line = strsep(&lines, "\n");
-        for (int used; sscanf(line, "%2hhx%n", byte, &used) == 1; line += used)
-            byte++;
-    }
-}
-
 static const char *problem_with(const char *old, const char *new) {
     const char *whole = sample("quota-v1"), *at = strstr(whole, old);
     const char *edited = text("%.*s%s%s", (int)(at - whole), whole, new, at + strlen(old));
@@ -43,6 +31,9 @@ TEST(a_quota_may_have_unknown_keys_but_no_bad_values) {
     CHECK_HAS(problem_with("8589934592", "18446744073709551617"), "memory");
     CHECK_HAS(problem_with("end", "memory=1\nend"), "memory");
     CHECK_HAS(problem_with("elastic", "best-effort"), "cores");
+    CHECK_HAS(problem_with("end", "loan=1\nend"), "loan");
+    CHECK_HAS(problem_with("cores=30\npolicy=elastic", "cores=0\npolicy=best-effort\nloan=0"),
+              "loan");
     CHECK_HAS(problem_with("slot=1", "slot=20"), "slot");
     CHECK_HAS(problem_with("elastic", "greedy"), "policy");
     CHECK_HAS(problem_with("maxProcesses=16\n", ""), "maxProcesses");

@@ -1,6 +1,7 @@
 #include "shares.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -61,4 +62,16 @@ struct environment tenant(const char *devices, const char *share) {
 struct environment tenant_of_1_gib(void) {
     sharing_host();
     return tenant("0", share_of(0, GIB, 0));
+}
+
+const char *sample(const char *name) {
+    return read_file(text("%s/shim/test/samples/%s", sources, name), NULL);
+}
+
+void read_hex_sample(const char *name, unsigned char *byte) {
+    for (char *lines = text("%s", sample(name)); lines;) {
+        char *line = strsep(&lines, "\n");
+        for (int used; sscanf(line, "%2hhx%n", byte, &used) == 1; line += used)
+            byte++;
+    }
 }

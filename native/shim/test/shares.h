@@ -28,6 +28,10 @@ const char *slot_file(int chip, int slot);
 struct environment tenant(const char *devices, const char *share);
 void give_share(struct environment container, const char *share);
 
+/* A file of samples/. The second reads one that is written in hexadecimal. */
+const char *sample(const char *name);
+void read_hex_sample(const char *name, unsigned char *byte);
+
 /* A host, and on it a container with 1 GiB of chip 0 and no reserve. */
 struct environment tenant_of_1_gib(void);
 

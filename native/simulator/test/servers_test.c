@@ -73,6 +73,8 @@ TEST(the_memory_of_each_process_is_listed) {
 }
 
 TEST(a_process_of_a_container_is_listed_with_its_pid_on_the_node) {
+    if (!can_run_as_pid_1())
+        return;
     struct worker manager = manager_of(host_with("1x910B4"));
     struct environment container = container_with("0");
     container.as_pid_1 = true;
