@@ -17,6 +17,7 @@ import io.ascenddra.cli.maintenance.ResetChip;
 import io.ascenddra.cli.maintenance.Uncordon;
 import io.ascenddra.cli.output.Table;
 import io.ascenddra.cli.ranktable.RankTableCommand;
+import io.ascenddra.cli.recommend.Recommend;
 import io.ascenddra.cli.top.Top;
 import io.ascenddra.cli.usage.Reprice;
 import io.ascenddra.cli.usage.Usage;
@@ -94,6 +95,7 @@ public final class Main {
                 new SupportBundle(cluster),
                 new Usage(cluster, flags),
                 new Reprice(cluster),
+                new Recommend(cluster, flags),
                 new Convert(cluster),
                 new Complete(cluster));
     }

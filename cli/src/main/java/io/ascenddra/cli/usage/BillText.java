@@ -1,5 +1,6 @@
 package io.ascenddra.cli.usage;
 
+import io.ascenddra.cli.output.Csv;
 import io.ascenddra.cli.output.Table;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -7,20 +8,12 @@ import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
-import org.apache.commons.csv.QuoteMode;
 import org.jspecify.annotations.Nullable;
 
 /** Formats a bill as a table or as CSV. */
 final class BillText {
-    /** Text that a spreadsheet would read as a formula, a number, a date or a boolean, even if it is quoted. */
-    private static final Pattern NOT_TEXT = Pattern.compile("(?is)[=+\\-@\\s'].*|[\\d.-]+(e-?\\d+)?|true|false"
-            + "|(\\d+-?)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*-?\\d[\\d-]*"
-            + "|\\d+-?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*");
-
     private BillText() {}
 
     static Table table(Bill bill, Grouping grouping) {
@@ -42,18 +35,16 @@ final class BillText {
         return table;
     }
 
-    /** Names are quoted and numbers are not. The cost is empty if none of the usage has a price. */
+    /** The cost is empty if none of the usage has a price. */
     static void csv(Bill bill, Grouping grouping, Appendable out) throws IOException {
-        CSVPrinter csv = new CSVPrinter(
-                out,
-                CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.NON_NUMERIC).get());
+        CSVPrinter csv = Csv.printer(out);
         csv.printRecord(Stream.concat(
-                        grouping.headings().stream().map(BillText::asText),
+                        grouping.headings().stream().map(Csv::asText),
                         Stream.of("chip_hours", "gib_hours", "cost", "unpriced_chip_hours", "unpriced_gib_hours"))
                 .toList());
         for (Bill.Row row : bill.rows()) {
             List<@Nullable Object> cells = new ArrayList<>(
-                    row.names(grouping).stream().map(BillText::asText).toList());
+                    row.names(grouping).stream().map(Csv::asText).toList());
             cells.add(plain(row.reserved().chipHours()));
             cells.add(plain(row.reserved().gibHours()));
             cells.add(row.cost() == null ? null : plain(row.cost()));
@@ -69,10 +60,6 @@ final class BillText {
                 .filter(row -> row.broken().any())
                 .map(row -> "%s had %s on broken chips, which is not billed"
                         .formatted(String.join(" ", row.names(grouping)).strip(), brief(row.broken())));
-    }
-
-    static String asText(String name) {
-        return NOT_TEXT.matcher(name).matches() ? "'" + name : name;
     }
 
     private static String brief(Bill.Hours hours) {

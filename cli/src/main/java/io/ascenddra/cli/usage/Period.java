@@ -18,7 +18,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The time that a bill covers. Consecutive periods add up, because each piece of usage is before a bound or is not. */
-record Period(Bound from, Bound to) {
+public record Period(Bound from, Bound to) {
     private static final Pattern AGO = Pattern.compile("(\\d{1,6})([smhdw])");
     private static final Map<String, Integer> SECONDS = Map.of("s", 1, "m", 60, "h", 3600, "d", 86_400, "w", 604_800);
     private static final Duration MAX_LENGTH = Duration.ofDays(3660);
@@ -30,7 +30,7 @@ record Period(Bound from, Bound to) {
      * @param startsDay if so, records are compared by their day, so that a new time zone moves no usage to another bill
      * @param relative whether it was given as a time ago, and may therefore be rounded
      */
-    record Bound(Instant time, LocalDate day, boolean startsDay, boolean relative) {
+    public record Bound(Instant time, LocalDate day, boolean startsDay, boolean relative) {
         static Bound at(Instant time, boolean relative, Billing billing) {
             LocalDate day = billing.dayOf(time);
             return new Bound(time, day, time.equals(billing.startOf(day)), relative);
@@ -45,7 +45,7 @@ record Period(Bound from, Bound to) {
         }
     }
 
-    static Period parse(String since, String until, Instant now, Billing billing) {
+    public static Period parse(String since, String until, Instant now, Billing billing) {
         Instant from = moment("--since", since, now, 0, billing);
         Instant to = Collections.min(List.of(now, moment("--until", until, now, 1, billing)));
         if (!from.isBefore(to)) {

@@ -10,6 +10,7 @@ import io.ascenddra.api.billing.NodeUsage;
 import io.ascenddra.api.billing.PriceHistory;
 import io.ascenddra.api.billing.UsageKey;
 import io.ascenddra.cli.FakeCluster;
+import io.ascenddra.cli.output.Csv;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -187,7 +188,7 @@ class BillTest {
         "team-7, false"
     })
     void namesThatASpreadsheetWouldChangeAreMarkedAsText(String name, boolean marked) {
-        assertThat(BillText.asText(name)).isEqualTo(marked ? "'" + name : name);
+        assertThat(Csv.asText(name)).isEqualTo(marked ? "'" + name : name);
     }
 
     @ParameterizedTest

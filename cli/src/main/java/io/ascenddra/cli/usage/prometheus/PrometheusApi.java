@@ -34,7 +34,12 @@ public record PrometheusApi(List<UnaryOperator<String>> servers, String selector
     /** Prometheus renames the namespace label to this if the scrape does not set honorLabels. */
     private static final String EXPORTED = "exported_namespace";
 
-    private record Sample(Map<String, String> labels, double value) {}
+    public record Sample(Map<String, String> labels, double value) {
+        /** Empty if it has none. */
+        public String label(String name) {
+            return labels.getOrDefault(name, "");
+        }
+    }
 
     /** Merging by the metering labels joins the series of successive plugin pods and of Prometheus replicas. */
     @Override
@@ -79,7 +84,8 @@ public record PrometheusApi(List<UnaryOperator<String>> servers, String selector
         return namespace.isEmpty() ? labels.getOrDefault("namespace", "") : namespace;
     }
 
-    private List<Sample> query(String query, Instant time) {
+    /** The answers of all servers to an instant query. */
+    public List<Sample> query(String query, Instant time) {
         // Without the resolution, Thanos reads only raw blocks, which it deletes first.
         String path = "/api/v1/query?max_source_resolution=5m&time=%d&query=%s"
                 .formatted(time.getEpochSecond(), URLEncoder.encode(query, UTF_8));

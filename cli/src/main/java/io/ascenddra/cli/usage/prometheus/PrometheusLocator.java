@@ -29,9 +29,10 @@ public final class PrometheusLocator {
 
     private PrometheusLocator() {}
 
-    public static Prometheus locate(@Nullable String where, String selector, Cluster cluster) {
+    public static PrometheusApi locate(@Nullable String where, String selector, Cluster cluster) {
         if (where == null) {
-            throw askWhere(cluster);
+            // Anyone can give a Service the usual name, so the user has to choose whom to trust with the bills.
+            throw askWhere("--import", candidates(cluster));
         }
         String place = where.replaceFirst("/+$", "");
         List<UnaryOperator<String>> servers =
@@ -39,14 +40,29 @@ public final class PrometheusLocator {
         return new PrometheusApi(servers, selector, cluster.driverNamespace());
     }
 
-    /** Anyone can give a Service this name, so the user has to choose whom to trust with the bills. */
-    private static RefusedException askWhere(Cluster cluster) {
-        return new RefusedException(
-                cluster
+    /** The Prometheus Operator's Service, for a command that stores nothing. Refuses a cluster with none or several. */
+    public static String theOnlyOne(Cluster cluster) {
+        List<String> found = candidates(cluster);
+        if (found.size() != 1) {
+            throw askWhere("this command", found);
+        }
+        return found.get(0);
+    }
+
+    private static List<String> candidates(Cluster cluster) {
+        return cluster.isForbidden(Service.class)
+                ? List.of()
+                : cluster
                         .list(Service.class, Query.ALL_NAMESPACES.withFields("metadata.name=prometheus-operated"))
                         .stream()
-                        .map(service -> "; the cluster has " + Claims.key(service) + ":9090")
-                        .collect(joining("", "--import needs --prometheus, with a URL or NAMESPACE/SERVICE:PORT", "")));
+                        .map(service -> Claims.key(service) + ":9090")
+                        .toList();
+    }
+
+    private static RefusedException askWhere(String what, List<String> candidates) {
+        return new RefusedException(candidates.stream()
+                .map(service -> "; the cluster has " + service)
+                .collect(joining("", what + " needs --prometheus, with a URL or NAMESPACE/SERVICE:PORT", "")));
     }
 
     /** The Service proxy picks an endpoint at random for each request, so with several of them, each pod is asked. */

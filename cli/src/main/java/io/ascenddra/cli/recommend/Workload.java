@@ -1,0 +1,15 @@
+package io.ascenddra.cli.recommend;
+
+/** What makes a set of pods. The kind is written as kubectl takes it, such as {@code deployment}. */
+record Workload(String namespace, String kind, String name) {
+    static final String DEPLOYMENT = "deployment";
+    static final String STATEFUL_SET = "statefulset";
+    static final String DAEMON_SET = "daemonset";
+    static final String JOB = "job";
+    static final String CRON_JOB = "cronjob";
+
+    @Override
+    public String toString() {
+        return kind + "/" + name;
+    }
+}
