@@ -1,4 +1,6 @@
-{{- range $name, $type := dict "ascend-npu" "card" "ascend-vnpu" "partition" "ascend-share" "share" }}
+{{- $classes := dict "ascend-npu" "card" "ascend-vnpu" "partition" "ascend-share" "share" }}
+{{- if .Values.settings.spare.enabled }}{{ $_ := set $classes "ascend-spare" "spare" }}{{ end }}
+{{- range $name, $type := $classes }}
 ---
 apiVersion: resource.k8s.io/v1
 kind: DeviceClass

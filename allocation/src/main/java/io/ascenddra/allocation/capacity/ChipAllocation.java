@@ -20,4 +20,7 @@ public sealed interface ChipAllocation {
             @Nullable Integer group) implements ChipAllocation {}
 
     record Share(int chip, String holder, ShareSize size) implements ChipAllocation {}
+
+    /** Spare capacity. It takes nothing from the other kinds, so {@link NodeAllocations} never holds one. */
+    record Loan(int chip, String holder, ShareSize size) implements ChipAllocation {}
 }

@@ -9,6 +9,7 @@ public enum ChipUse {
     PARTITIONED,
     SHARED;
 
+    /** A loan needs its chip to be idle or shared, as a share does. */
     static ChipUse of(ChipAllocation allocation) {
         if (allocation instanceof ChipAllocation.Whole) {
             return WHOLE;

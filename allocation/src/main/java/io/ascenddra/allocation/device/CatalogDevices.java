@@ -1,8 +1,10 @@
 package io.ascenddra.allocation.device;
 
 import io.ascenddra.api.catalog.Catalog;
+import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.Chip;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The devices of hardware that may join the cluster: one of each kind, for each variant of each model. */
 public final class CatalogDevices {
@@ -33,7 +35,10 @@ public final class CatalogDevices {
                         null,
                         null))
                 .map(chip -> ChipLayout.of(chip, List.of(), null, catalog, true))
-                .flatMap(chip -> chip.devices().stream().map(name -> new NodeDevice(name, chip, "")))
+                .flatMap(chip -> Stream.concat(
+                                chip.devices().stream(),
+                                Stream.of(new DeviceName.Spare(0)).filter(spare -> chip.hasShareDevice()))
+                        .map(name -> new NodeDevice(name, chip, "")))
                 .filter(NodeDevice::isFirstOfItsSize)
                 .toList();
     }

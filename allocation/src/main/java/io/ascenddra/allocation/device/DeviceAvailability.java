@@ -12,6 +12,7 @@ import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.ChipLabels;
 import io.ascenddra.api.node.ConflictingPlugin;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceTaint;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -59,11 +60,34 @@ public final class DeviceAvailability {
 
     /** Why the device is not allocatable now, regardless of other allocations and of steering. */
     public static Optional<Withheld> unusable(NodeDevice device, NodeDevices node) {
-        return outOfService(node.state(), device.chip().chip()).or(() -> ruledOut(device, node.layout()));
+        return outOfService(node.state(), device.chip().chip())
+                .or(() -> ruledOut(device, node.layout()))
+                .or(() -> device.type() == DeviceType.SPARE ? notLent(device, node) : Optional.empty());
+    }
+
+    /** A chip with a broken link is offered only in place of all others, which no borrower may cause. */
+    private static Optional<Withheld> notLent(NodeDevice device, NodeDevices node) {
+        return Withheld.Reason.BROKEN_LINK
+                .because(device.chip().chip().brokenLink())
+                .or(() -> Withheld.Reason.NOTHING_SPARE.because(
+                        node.spare().offerOf(device.name().chip()).whyNone()));
     }
 
     private DeviceState stateOf(NodeDevice device) {
         ChipLayout chip = device.chip();
+        List<DeviceTaint> taints = node.rulesOn(device.name())
+                .filter(rule -> rule.extendsTo(device.name(), node.layout()))
+                .map(TaintRule::taint)
+                .toList();
+        if (device.type() == DeviceType.SPARE) {
+            return new DeviceState(
+                    device,
+                    unusable(device, node).orElse(null),
+                    false,
+                    0,
+                    taints,
+                    node.spare().offerOf(chip.index()));
+        }
         Optional<Withheld> withheld = unusable(device, node)
                 .or(() -> Withheld.Reason.RESERVED.because(
                         node.isReserved(chip) ? "the chip is reserved for a waiting pod" : null))
@@ -76,10 +100,8 @@ public final class DeviceAvailability {
                 withheld.orElse(null),
                 !uncounted && !chip.counters().isEmpty(),
                 chip.hasShareDevice() ? seats.getOrDefault(device.name(), 0) : Capacity.TENANTS_PER_CHIP,
-                node.rulesOn(device.name())
-                        .filter(rule -> rule.extendsTo(device.name()))
-                        .map(TaintRule::taint)
-                        .toList());
+                taints,
+                null);
     }
 
     /** Why none of the chip's devices is allocatable. */
@@ -116,7 +138,7 @@ public final class DeviceAvailability {
         return Withheld.Reason.UNSUPPORTED.because(
                 switch (device.type()) {
                     case PARTITION -> chip.chip().cannotSplit();
-                    case SHARE -> chip.chip().cannotShare();
+                    case SHARE, SPARE -> chip.chip().cannotShare();
                     default -> null;
                 });
     }

@@ -1,6 +1,7 @@
 package io.ascenddra.allocation.device;
 
 import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.node.SpareOffer;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceTaint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,9 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param counted whether it consumes its chip's counters
  * @param seats how many requests that take a seat it admits
  * @param taints those that DeviceTaintRules put on its chip's card
+ * @param offer null for any device but a spare one
  */
 public record DeviceState(
-        NodeDevice device, @Nullable Withheld withheld, boolean counted, int seats, List<DeviceTaint> taints) {
+        NodeDevice device,
+        @Nullable Withheld withheld,
+        boolean counted,
+        int seats,
+        List<DeviceTaint> taints,
+        @Nullable SpareOffer offer) {
     public DeviceName name() {
         return device.name();
     }

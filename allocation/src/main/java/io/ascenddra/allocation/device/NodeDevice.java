@@ -32,7 +32,7 @@ public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion)
 
     /** Whether many claims can each take a part of it. */
     public boolean isDivisible() {
-        return name instanceof DeviceName.Share;
+        return name instanceof DeviceName.Share || name instanceof DeviceName.Spare;
     }
 
     /** Whether a broken link keeps it from pods that have another chip too. */
@@ -66,7 +66,7 @@ public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion)
                 chip.fixedSize());
     }
 
-    /** The size of the whole device. */
+    /** The size of the whole device. A spare device has only its {@link SpareCapacity offer} of that. */
     public ShareSize size() {
         Chip hardware = chip.chip();
         if (name instanceof DeviceName.FixedShare) {
@@ -104,6 +104,8 @@ public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion)
             capacities.put(Capacity.TENANTS, tenants);
             capacities.put(Capacity.PROCESSES, tenants * Capacity.PROCESSES_PER_TENANT);
         }
+        // A spare device has these because a scheduler may try it before the cards, and a selector fails on a missing
+        // one.
         if (type() != DeviceType.SHARE) {
             Model model = chip.splitting().model();
             Optional<Template> template = template();

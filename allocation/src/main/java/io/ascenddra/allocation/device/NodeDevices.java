@@ -3,6 +3,7 @@ package io.ascenddra.allocation.device;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.allocation.capacity.ChipAllocation;
@@ -19,6 +20,7 @@ import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.PreparedDevice;
+import io.ascenddra.api.node.SpareOffer;
 import io.ascenddra.api.node.Vnpu;
 import io.ascenddra.api.settings.Settings;
 import java.util.ArrayList;
@@ -40,6 +42,7 @@ import java.util.stream.Stream;
  * @param held everything: allocations, vNPUs that exist, and what the plugin still holds for claims that are gone
  * @param counted the part of that which the scheduler knows of
  * @param taken the allocated devices that serve one claim only
+ * @param spare the only part that knows of borrowers
  */
 public record NodeDevices(
         NodeState state,
@@ -47,9 +50,11 @@ public record NodeDevices(
         boolean steered,
         NodeAllocations held,
         NodeAllocations counted,
-        Set<DeviceName> taken) {
+        Set<DeviceName> taken,
+        SpareCapacity spare) {
     /** The order in which the slices list the types. The scheduler evaluates each device before the one that it takes, and vNPUs are the most. */
-    public static final List<DeviceType> TYPE_ORDER = List.of(DeviceType.CARD, DeviceType.SHARE, DeviceType.PARTITION);
+    public static final List<DeviceType> TYPE_ORDER =
+            List.of(DeviceType.CARD, DeviceType.SHARE, DeviceType.PARTITION, DeviceType.SPARE);
 
     private static final String CLAIM = "a claim";
 
@@ -58,16 +63,26 @@ public record NodeDevices(
     }
 
     private static NodeDevices of(NodeState node, NodeLayout layout, boolean steered, Catalog catalog) {
-        List<ChipAllocation> held = prepared(node);
-        unprepared(node).forEach(allocated -> held.add(chipAllocation(allocated, layout)));
+        List<ChipAllocation> unprepared = unprepared(node).stream()
+                .filter(not(AllocatedDevice::isSpare))
+                .map(allocated -> chipAllocation(allocated, layout))
+                .toList();
+        NodeAllocations held = new NodeAllocations(
+                catalog,
+                node.report().chips(),
+                Stream.concat(prepared(node).stream(), unprepared.stream()).toList());
         List<AllocatedDevice> listed = node.allocations().stream()
-                .filter(allocated -> layout.lists(allocated.pool(), allocated.device()))
+                .filter(allocated -> !allocated.isSpare() && layout.lists(allocated.pool(), allocated.device()))
+                .toList();
+        List<ChipAllocation.Loan> loans = node.allocations().stream()
+                .filter(AllocatedDevice::isSpare)
+                .map(NodeDevices::loan)
                 .toList();
         return new NodeDevices(
                 node,
                 layout,
                 steered,
-                new NodeAllocations(catalog, node.report().chips(), held),
+                held,
                 new NodeAllocations(
                         catalog,
                         node.report().chips(),
@@ -77,7 +92,8 @@ public record NodeDevices(
                 listed.stream()
                         .map(AllocatedDevice::device)
                         .filter(device -> !(device instanceof DeviceName.Share))
-                        .collect(Collectors.toUnmodifiableSet()));
+                        .collect(Collectors.toUnmodifiableSet()),
+                SpareCapacity.of(node.report(), layout, held, unprepared, loans));
     }
 
     public String name() {
@@ -87,11 +103,15 @@ public record NodeDevices(
     /** The node as it would be after one more allocation. */
     public NodeDevices with(NodeDevice device, Map<String, Long> capacity) {
         ChipAllocation allocation = device.allocationFor(capacity);
+        if (allocation instanceof ChipAllocation.Loan loan) {
+            return new NodeDevices(state, layout, steered, held, counted, taken, spare.with(loan));
+        }
         Set<DeviceName> nowTaken = new HashSet<>(taken);
         if (!device.isDivisible()) {
             nowTaken.add(device.name());
         }
-        return new NodeDevices(state, layout, steered, held.with(allocation), counted.with(allocation), nowTaken);
+        return new NodeDevices(
+                state, layout, steered, held.with(allocation), counted.with(allocation), nowTaken, spare);
     }
 
     /** The node as it would be once only these allocations are left. */
@@ -116,23 +136,44 @@ public record NodeDevices(
                 .toList();
     }
 
+    /** A reserved chip still lends, since a borrower gives way to the waiting pod. */
+    public boolean isReserved(NodeDevice device) {
+        return device.type() != DeviceType.SPARE && isReserved(device.chip());
+    }
+
     public boolean isReserved(ChipLayout chip) {
         return state.reservedChips().contains(chip.index());
     }
 
+    /** What is still to be had of a share or a spare device. */
+    public ShareSize leftOf(NodeDevice device) {
+        if (device.type() != DeviceType.SPARE) {
+            return held.leftToShare(device.chip().chip());
+        }
+        SpareOffer left = spare.leftOn(device.name().chip());
+        return new ShareSize(0, left.memory(), left.processes());
+    }
+
     /** Whether the device is not taken, and its chip has room for that much of it. */
     public boolean hasRoomFor(NodeDevice device, Map<String, Long> capacity) {
-        return !taken.contains(device.name())
-                && held.obstacleTo(device.allocationFor(capacity)).isEmpty();
+        ChipAllocation wanted = device.allocationFor(capacity);
+        return wanted instanceof ChipAllocation.Loan loan
+                ? spare.hasRoomFor(loan)
+                : !taken.contains(device.name()) && held.obstacleTo(wanted).isEmpty();
     }
 
     /**
      * In the order in which the pools and their slices list them; the scheduler takes the first that fits. Cards are listed from the
      * last chip down and other devices from chip 0 up, so that they compete for chips as late as possible. A share or a vNPU tries
      * the chips that have one already first. The largest card is first, since 1.34 checks any request against the
-     * first device.
+     * first device. Spare devices are listed by their offer, the largest first.
      */
     public List<NodeDevice> devices(DeviceType type) {
+        if (type == DeviceType.SPARE) {
+            return inPools(
+                    type,
+                    comparing(device -> spare.offerOf(device.name().chip()).memory(), Comparator.reverseOrder()));
+        }
         Class<?> kind = type == DeviceType.SHARE ? ChipAllocation.Share.class : ChipAllocation.Partition.class;
         Set<Integer> inUse = held.held().stream()
                 .filter(kind::isInstance)
@@ -145,7 +186,11 @@ public record NodeDevices(
                 : comparingInt(NodeDevice::templateCores)
                         .thenComparing(device -> !inUse.contains(device.chip().index()))
                         .thenComparingInt(device -> device.chip().index());
-        return layout.pools().stream()
+        return inPools(type, order);
+    }
+
+    private List<NodeDevice> inPools(DeviceType type, Comparator<NodeDevice> order) {
+        return layout.poolsOf(type).stream()
                 .flatMap(pool -> pool.chips().stream()
                         .flatMap(chip -> layout.devices(chip, type))
                         .sorted(order))
@@ -165,11 +210,10 @@ public record NodeDevices(
     }
 
     Stream<TaintRule> rulesOn(DeviceName device) {
-        return state.taintRules().stream()
-                .filter(rule -> rule.covers(device) && (rule.pool() == null || layout.lists(rule.pool(), device)));
+        return state.taintRules().stream().filter(rule -> rule.names(device, layout) || rule.extendsTo(device, layout));
     }
 
-    /** What the plugin holds: the vNPUs that exist, and all that is prepared. */
+    /** What the plugin holds: the vNPUs that exist, and all that is prepared but spare capacity. */
     public NodeAllocations prepared() {
         return new NodeAllocations(held.catalog(), held.chips(), prepared(state));
     }
@@ -186,6 +230,7 @@ public record NodeDevices(
                     requireNonNullElse(prepared.memory(), Bytes.ZERO),
                     processesOf(prepared, node));
             DeviceName.parse(prepared.device())
+                    .filter(device -> device.type() != DeviceType.SPARE)
                     .filter(device -> report.vnpus().stream().noneMatch(vnpu -> isBehind(vnpu, prepared)))
                     .ifPresent(device -> held.add(chipAllocation(device, size)));
         }
@@ -226,8 +271,15 @@ public record NodeDevices(
                         .orElseGet(() -> ShareSize.of(allocated.consumed())));
     }
 
-    /** The size matters only for a share. */
+    private static ChipAllocation.Loan loan(AllocatedDevice allocated) {
+        return new ChipAllocation.Loan(allocated.device().chip(), CLAIM, ShareSize.of(allocated.consumed()));
+    }
+
+    /** The size matters only for a share and a loan. */
     static ChipAllocation chipAllocation(DeviceName device, ShareSize size) {
+        if (device instanceof DeviceName.Spare) {
+            return new ChipAllocation.Loan(device.chip(), CLAIM, size);
+        }
         if (device instanceof DeviceName.Partition partition) {
             return new ChipAllocation.Partition(device.chip(), CLAIM, partition.template(), null);
         }

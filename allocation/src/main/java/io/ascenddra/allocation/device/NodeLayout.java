@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
+import com.google.common.collect.Lists;
 import io.ascenddra.api.Digest;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.device.DeviceType;
@@ -23,13 +24,20 @@ import java.util.stream.Stream;
  * All of a node's devices, in pools. A pool is as large as one slice of Kubernetes 1.34 on every version, so that no
  * allocated device changes its pool when the cluster is upgraded.
  *
- * @param evicts whether the pods of a broken chip are evicted
+ *  @param evicts whether the pods of a broken chip are evicted
+ * @param sparePools those of the spare devices, which are in no other; none while lending is off
  */
 public record NodeLayout(
-        String node, String driverVersion, boolean evicts, ClusterFeatures features, List<Pool> pools) {
+        String node,
+        String driverVersion,
+        boolean evicts,
+        ClusterFeatures features,
+        List<Pool> pools,
+        List<Pool> sparePools) {
     private static final int DEVICES_PER_POOL = 128;
     private static final int COUNTERS_PER_POOL = 32;
     private static final int CONSUMED_COUNTERS_PER_POOL = 1024;
+    private static final int CHIPS_PER_SPARE_POOL = 32;
     private static final int LONGEST_STEM = 200;
 
     /** {@code stem} is the prefix of its slices' names. */
@@ -50,12 +58,24 @@ public record NodeLayout(
         for (List<ChipLayout> group : pack(chips, NodeLayout::fitsOnePool)) {
             pools.add(new Pool(poolPrefix(node.name()) + pools.size(), stem + "-ascend-dra-" + pools.size(), group));
         }
+        List<ChipLayout> lenders = chips.stream()
+                .filter(chip -> settings.spare().enabled()
+                        && features.dynamic()
+                        && chip.splitting().model().shares())
+                .toList();
+        // These names sort last, so a scheduler that tries pools in order reaches them only when no other device fits.
+        List<Pool> sparePools = new ArrayList<>();
+        for (List<ChipLayout> group : Lists.partition(lenders, CHIPS_PER_SPARE_POOL)) {
+            String suffix = "spare-" + sparePools.size();
+            sparePools.add(new Pool(poolPrefix(node.name()) + suffix, stem + "-ascend-dra-" + suffix, group));
+        }
         return new NodeLayout(
                 node.name(),
                 requireNonNullElse(node.report().driverVersion(), ""),
                 settings.health().evict(),
                 features,
-                pools);
+                pools,
+                sparePools);
     }
 
     /** A pool never has the bare name of its node: some schedulers cache counters by pool name across drivers. */
@@ -101,22 +121,36 @@ public record NodeLayout(
     }
 
     public Stream<NodeDevice> devices(ChipLayout chip, DeviceType type) {
-        return chip.devices().stream()
+        return namesOn(chip, type).stream()
                 .filter(name -> name.type() == type)
                 .map(name -> new NodeDevice(name, chip, driverVersion));
     }
 
     public Optional<NodeDevice> device(DeviceName name) {
         return chip(name.chip())
-                .filter(chip -> chip.devices().contains(name))
+                .filter(chip -> namesOn(chip, name.type()).contains(name))
                 .map(chip -> new NodeDevice(name, chip, driverVersion));
     }
 
     public boolean lists(String pool, DeviceName device) {
-        return pools.stream()
+        return poolsOf(device.type()).stream()
                 .filter(found -> found.name().equals(pool))
                 .flatMap(found -> found.chips().stream())
-                .anyMatch(chip -> chip.devices().contains(device));
+                .anyMatch(chip -> namesOn(chip, device.type()).contains(device));
+    }
+
+    public List<Pool> poolsOf(DeviceType type) {
+        return type == DeviceType.SPARE ? sparePools : pools;
+    }
+
+    /** The chip's devices in the pools of this type. */
+    private List<DeviceName> namesOn(ChipLayout chip, DeviceType type) {
+        if (type != DeviceType.SPARE) {
+            return chip.devices();
+        }
+        return !sparePools.isEmpty() && chip.splitting().model().shares()
+                ? List.of(new DeviceName.Spare(chip.index()))
+                : List.of();
     }
 
     private static boolean fitsOnePool(List<ChipLayout> chips) {

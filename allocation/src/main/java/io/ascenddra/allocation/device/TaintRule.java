@@ -45,14 +45,14 @@ public record TaintRule(
                 : Optional.empty();
     }
 
-    /** For a device of its pool. */
-    boolean covers(DeviceName other) {
-        return device == null || device.equals(other) || extendsTo(other);
+    /** Whether Kubernetes applies it to the device. */
+    boolean names(DeviceName other, NodeLayout layout) {
+        return (device == null || device.equals(other)) && (pool == null || layout.lists(pool, other));
     }
 
     /** Whether it covers the device only through the chip's card, so that the slice has to carry the taint. */
-    boolean extendsTo(DeviceName other) {
-        return device instanceof DeviceName.Card && device.chip() == other.chip() && !device.equals(other);
+    boolean extendsTo(DeviceName other, NodeLayout layout) {
+        return !names(other, layout) && names(new DeviceName.Card(other.chip()), layout);
     }
 
     boolean isToleratedBy(DeviceToleration toleration) {

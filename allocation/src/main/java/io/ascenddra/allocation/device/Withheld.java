@@ -19,6 +19,7 @@ public record Withheld(Reason reason, String message) {
         UNSUPPORTED("Unsupported"),
         FOREIGN_VNPU("ForeignVnpu"),
         IN_USE("InUse"),
+        NOTHING_SPARE("NothingSpare"),
         RESERVED("Reserved"),
         STEERING("Steering"),
         POLICY_NOT_READY("PolicyNotReady"),

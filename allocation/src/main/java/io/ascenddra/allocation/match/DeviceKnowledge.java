@@ -8,6 +8,7 @@ import io.ascenddra.allocation.device.NodeDevice;
 import io.ascenddra.allocation.selector.SelectorInput;
 import io.ascenddra.api.device.Attribute;
 import io.ascenddra.api.device.Capacity;
+import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.api.node.SuperPod;
 import java.util.HashMap;
 import java.util.List;
@@ -53,7 +54,9 @@ public enum DeviceKnowledge {
         Map<String, Object> attributes = device.attributes();
         attributes.replaceAll((name, value) -> knowsAttribute(name) ? value : SelectorInput.UNKNOWN);
         Map<String, Object> capacities = new HashMap<>(device.capacities());
-        capacities.replaceAll((name, value) -> knowsCapacity(name) ? value : SelectorInput.UNKNOWN);
+        // A spare device's change with its offer.
+        capacities.replaceAll((name, value) ->
+                knowsCapacity(name) && device.type() != DeviceType.SPARE ? value : SelectorInput.UNKNOWN);
         // In the fixed layout, a share serves one claim.
         Object divisible = isOfRealChip() || !device.isDivisible() ? device.isDivisible() : SelectorInput.UNKNOWN;
         if (isOfRealChip()) {

@@ -72,10 +72,16 @@ public final class DeviceMatcher {
         return select(selectors, sample(type), DeviceKnowledge.TYPE, budget);
     }
 
-    /** The types of this driver's devices that the selectors do not rule out. */
+    /**
+     * The types of this driver's devices that the selectors do not rule out. Spare is among them only if it is the only
+     * one: such devices exist only while lending is on, and admission then refuses selectors that allow both.
+     */
     public Set<DeviceType> typesSelectedBy(List<String> selectors, CostBudget budget) {
-        return Alternative.ALL_TYPES.stream()
+        List<DeviceType> types = Alternative.ALL_TYPES.stream()
                 .filter(type -> select(selectors, type, budget).isPossible())
+                .toList();
+        return types.stream()
+                .filter(type -> type != DeviceType.SPARE || types.size() == 1)
                 .collect(Collectors.toUnmodifiableSet());
     }
 

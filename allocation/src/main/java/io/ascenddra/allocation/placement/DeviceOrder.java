@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 public interface DeviceOrder {
     /** What the scheduler will do. */
     DeviceOrder SCHEDULER = (alternative, type, node) -> node.devices(type).stream()
-            .filter(device -> !node.isReserved(device.chip()))
+            .filter(device -> !node.isReserved(device))
             .toList();
 
     /** What it would do if only these chips were allocatable, reserved or not. */

@@ -17,7 +17,6 @@ import io.ascenddra.api.Driver;
 import io.ascenddra.api.catalog.Model;
 import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.device.DeviceName;
-import io.ascenddra.api.device.DeviceType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -122,9 +121,9 @@ final class PlacementSearch {
         if (!device.isDivisible() || !allocator.reusesShareDevice()) {
             return 1;
         }
-        ShareSize left = node.held().leftToShare(device.chip().chip());
+        ShareSize left = node.leftOf(device);
         List<ShareSize> sizes = required.stream()
-                .filter(only -> only.types().contains(DeviceType.SHARE))
+                .filter(only -> only.types().contains(device.type()))
                 .map(only -> device.sizeFor(only.capacity()))
                 .toList();
         long memory =

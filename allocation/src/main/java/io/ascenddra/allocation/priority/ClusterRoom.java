@@ -13,6 +13,7 @@ import io.ascenddra.allocation.placement.DeviceOrder;
 import io.ascenddra.allocation.placement.Placement;
 import io.ascenddra.allocation.placement.PlacementSimulator;
 import io.ascenddra.allocation.placement.UnfitCache;
+import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.NodeConstraints;
 import io.ascenddra.allocation.request.PodInfo;
 import io.ascenddra.allocation.request.PodRef;
@@ -36,6 +37,7 @@ import java.util.stream.Stream;
 /** The nodes and their pods, with the rooms that have been planned so far. Each later pod is placed beside those. */
 public final class ClusterRoom {
     private final Map<String, NodeDevices> nodes = new TreeMap<>();
+    private final Set<PodRef> borrowers = new HashSet<>();
     private final ClusterPods pods;
     private final DeviceMatcher matcher;
     private final Map<Map.Entry<String, ClusterFeatures>, PlacementSimulator> simulators = new HashMap<>();
@@ -45,6 +47,11 @@ public final class ClusterRoom {
 
     public ClusterRoom(List<NodeDevices> nodes, ClusterPods pods, DeviceMatcher matcher) {
         nodes.forEach(node -> this.nodes.put(node.name(), node));
+        nodes.stream()
+                .filter(node -> !node.spare().loans().isEmpty())
+                .flatMap(node -> node.state().allocations().stream())
+                .filter(AllocatedDevice::isSpare)
+                .forEach(loan -> borrowers.addAll(loan.pods()));
         this.pods = pods;
         this.matcher = matcher;
     }
@@ -100,12 +107,27 @@ public final class ClusterRoom {
                         waiter,
                         node,
                         simulatorFor(waiter, node),
-                        pods.on(node.name()),
+                        boundBefore(waiter, node),
                         this::isLeaving,
                         blocked.get(node.name()),
                         planned.stream()
                                 .filter(room -> room.node().equals(node.name()))
                                 .toList()));
+    }
+
+    /** A lower borrower's CPU and memory do not count, since the scheduler itself preempts for those. */
+    private List<PodInfo> boundBefore(Waiter waiter, NodeDevices node) {
+        List<PodInfo> bound = pods.on(node.name());
+        return node.spare().loans().isEmpty()
+                ? bound
+                : bound.stream()
+                        .filter(pod -> pod.priority() >= waiter.pod().priority() || !isBorrower(pod.ref()))
+                        .toList();
+    }
+
+    /** Whether spare capacity is allocated to the pod. */
+    boolean isBorrower(PodRef pod) {
+        return borrowers.contains(pod);
     }
 
     Optional<NodeRoom> roomFor(Waiter waiter, String name) {

@@ -64,7 +64,7 @@ final class NodeRoom {
         return bound.stream().filter(pod -> !leaving.test(pod.ref()));
     }
 
-    /** Those of them that have NPUs. */
+    /** Those of them that have NPUs other than spare capacity. */
     Stream<PodInfo> holders() {
         return staying().filter(pod -> devicesOf(pod).findAny().isPresent());
     }
@@ -91,7 +91,7 @@ final class NodeRoom {
 
     private Stream<AllocatedDevice> allocationsOf(PodInfo pod) {
         return node.state().allocations().stream()
-                .filter(device -> device.pods().contains(pod.ref()));
+                .filter(device -> !device.isSpare() && device.pods().contains(pod.ref()));
     }
 
     /** On these chips, once the pods that are leaving have left, and {@code gone} too. */

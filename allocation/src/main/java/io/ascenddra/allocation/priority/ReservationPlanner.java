@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import com.google.common.collect.Comparators;
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.ChipReservation.Phase;
+import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.allocation.request.PodInfo;
 import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.allocation.request.PodTrait;
@@ -74,8 +75,10 @@ public final class ReservationPlanner {
         search = new GroupSearch(settings, finder, history, list);
     }
 
-    /** {@code waiters} are the pods that a scheduler has refused, oldest first. */
-    public ReservationPlan plan(List<Waiter> waiters) {
+    /** {@code refused} are the pods that a scheduler has refused, oldest first. One that accepts spare capacity gets nothing. */
+    public ReservationPlan plan(List<Waiter> refused) {
+        List<Waiter> waiters =
+                refused.stream().filter(waiter -> !waiter.demand().mayBorrow()).toList();
         history.begin(waiters, now);
         List<WaiterGroup> groups = WaiterGroup.of(
                 waiters.stream()
@@ -89,14 +92,35 @@ public final class ReservationPlanner {
         forEach(groups, this::goOnStarting);
         forEach(groups, this::goOnEvicting);
         goOnMoving(groups);
-        int lowest = cluster.pods().all().stream()
-                .filter(pod -> !pod.claims().isEmpty())
-                .mapToInt(PodInfo::priority)
-                .reduce(0, Math::min);
+        int lowest = lowestPriority(refused);
         groups.stream()
                 .collect(groupingBy(WaiterGroup::priority, LinkedHashMap::new, Collectors.toList()))
                 .forEach((priority, equals) -> planEquals(equals, priority > lowest));
         return new ReservationPlan(list.all(), evicting, abandoned, failures, search.isUnfinished());
+    }
+
+    /** Of the pods that have claims, or may be created with the default priority. Borrowers take nothing, so they do not count. */
+    private int lowestPriority(List<Waiter> refused) {
+        Set<PodRef> waiting =
+                refused.stream().filter(this::onlyBorrows).map(Waiter::ref).collect(Collectors.toSet());
+        return cluster.pods().all().stream()
+                .filter(pod -> pod.priority() < 0
+                        && !pod.claims().isEmpty()
+                        && !cluster.isBorrower(pod.ref())
+                        && !waiting.contains(pod.ref()))
+                .sorted(comparing(PodInfo::priority))
+                .filter(pod -> finder.replacements()
+                        .apply(pod)
+                        .filter(this::onlyBorrows)
+                        .isEmpty())
+                .findFirst()
+                .map(PodInfo::priority)
+                .orElse(0);
+    }
+
+    private boolean onlyBorrows(Waiter waiter) {
+        return waiter.demand().mayBorrow()
+                && waiter.demand().withoutSpare().alternatives().stream().noneMatch(Alternative::takesNpus);
     }
 
     /** Its reservation is of no use if it has had room elsewhere for longer than a scheduler needs, as with a volume's limits. */

@@ -149,7 +149,9 @@ public record RoomFinder(
 
     /** Victims of lower priority: the lowest, then the fewest, then the youngest. A gang counts as all its pods. */
     public Optional<Room> preempting(Waiter waiter, Predicate<NodeDevices> among) {
-        if (!waiter.isFullySimulated() || waiter.pod().is(PodTrait.NEVER_PREEMPTS)) {
+        if (!waiter.isFullySimulated()
+                || waiter.demand().mayBorrow()
+                || waiter.pod().is(PodTrait.NEVER_PREEMPTS)) {
             return Optional.empty();
         }
         return search(
@@ -170,7 +172,7 @@ public record RoomFinder(
 
     /** The fewest shares and vNPUs, of no higher priority, that all have room elsewhere. */
     public Optional<Room> consolidating(Waiter waiter, Predicate<NodeDevices> among) {
-        if (!waiter.isFullySimulated()) {
+        if (!waiter.isFullySimulated() || waiter.demand().mayBorrow()) {
             return Optional.empty();
         }
         Function<Waiter, Optional<Room>> destination = destinations();
@@ -211,11 +213,14 @@ public record RoomFinder(
         }
     }
 
-    /** A replacement is created while its predecessor still runs, so it must fit beside it. */
+    /** A replacement is created while its predecessor still runs, so it must fit beside it. It must not become a borrower. */
     private Optional<Room> withMoves(Room room, Function<Waiter, Optional<Room>> destination) {
         List<Supplier<Optional<Room>>> steps = new ArrayList<>(List.of(() -> Optional.of(room)));
         room.blockers()
-                .forEach(victim -> steps.add(() -> replacements.apply(victim).flatMap(destination)));
+                .forEach(victim -> steps.add(() -> replacements
+                        .apply(victim)
+                        .filter(moved -> !moved.demand().mayBorrow())
+                        .flatMap(destination)));
         return cluster.together(steps, Supplier::get)
                 .map(rooms -> new Room(
                         room.waiter(),

@@ -12,4 +12,8 @@ import java.util.Map;
  * @param pods those that the claim is reserved for
  */
 public record AllocatedDevice(
-        String claimUid, int result, String pool, DeviceName device, Map<String, Long> consumed, List<PodRef> pods) {}
+        String claimUid, int result, String pool, DeviceName device, Map<String, Long> consumed, List<PodRef> pods) {
+    public boolean isSpare() {
+        return device instanceof DeviceName.Spare;
+    }
+}

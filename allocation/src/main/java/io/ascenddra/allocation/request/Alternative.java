@@ -25,11 +25,17 @@ public record Alternative(
         boolean adminAccess,
         List<DeviceToleration> tolerations,
         Set<DeviceType> types) {
-    public static final Set<DeviceType> ALL_TYPES = Set.of(DeviceType.CARD, DeviceType.PARTITION, DeviceType.SHARE);
+    public static final Set<DeviceType> ALL_TYPES =
+            Set.of(DeviceType.CARD, DeviceType.PARTITION, DeviceType.SHARE, DeviceType.SPARE);
 
     /** Whether it would occupy devices of this driver. */
     public boolean takesNpus() {
         return !adminAccess && !types.isEmpty();
+    }
+
+    /** Whether it is for spare capacity. Its class must be resolved. */
+    public boolean borrows() {
+        return types.size() == 1 && types.contains(DeviceType.SPARE);
     }
 
     /** How many cards it is certain to take. */

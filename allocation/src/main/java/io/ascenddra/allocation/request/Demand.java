@@ -42,6 +42,15 @@ public record Demand(List<NpuRequest> requests, List<DeviceConstraint> constrain
                 .toList();
     }
 
+    /** Whether it may get spare capacity. Its classes must be resolved. */
+    public boolean mayBorrow() {
+        return alternatives().stream().anyMatch(Alternative::borrows);
+    }
+
+    public Demand withoutSpare() {
+        return mapRequests(request -> request.filter(alternative -> !alternative.borrows()));
+    }
+
     /** How many cards it takes, whichever alternatives are chosen. */
     public long fewestCards() {
         return requests.stream()

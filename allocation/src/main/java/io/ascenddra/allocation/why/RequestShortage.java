@@ -147,7 +147,7 @@ record RequestShortage(
                 .flatMap(node -> selected(node)
                         .filter(device ->
                                 DeviceAvailability.unusable(device, node).isEmpty()
-                                        && !node.isReserved(device.chip())
+                                        && !node.isReserved(device)
                                         && node.ruleAgainst(wanted, device).isEmpty()
                                         && node.hasRoomFor(device, Map.of()))
                         .map(device -> new Free(node.name(), freeOf(device, node))))
@@ -164,7 +164,7 @@ record RequestShortage(
     }
 
     private static ShareSize freeOf(NodeDevice device, NodeDevices node) {
-        ShareSize left = node.held().leftToShare(device.chip().chip());
+        ShareSize left = node.leftOf(device);
         return device.isDivisible()
                 ? new ShareSize(left.cores(), left.memory().roundedDownTo(Bytes.GIB), left.processes())
                 : device.size();

@@ -7,6 +7,7 @@ import io.ascenddra.allocation.capacity.NodeAllocations;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.SpareOffer;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,7 @@ final class CollisionDetector {
 
     /**
      * Returns the cause by claim UID. A prepared claim wins. Between two unprepared claims, the choice only has to be
-     * stable.
+     * stable. A borrower makes no other claim lose.
      */
     static Map<String, String> on(NodeDevices node) {
         Map<String, String> losers = new TreeMap<>();
@@ -34,16 +35,28 @@ final class CollisionDetector {
             NodeAllocations with = held;
             for (AllocatedDevice allocation : claim.getValue()) {
                 ChipAllocation wanted = node.chipAllocation(allocation);
-                obstacle(with, wanted)
+                (wanted instanceof ChipAllocation.Loan loan ? notOffered(node, loan) : obstacle(with, wanted))
                         .or(() -> brokenLink(node, allocation))
                         .ifPresent(why -> losers.putIfAbsent(
                                 claim.getKey(),
                                 "device %s cannot be prepared: %s".formatted(allocation.device(), why)));
-                with = with.with(wanted);
+                with = allocation.isSpare() ? with : with.with(wanted);
             }
             held = losers.containsKey(claim.getKey()) ? held : with;
         }
         return losers;
+    }
+
+    /** The offer ended or shrank after the allocation. Which of several borrowers give way is for the plugin to decide. */
+    private static Optional<String> notOffered(NodeDevices node, ChipAllocation.Loan loan) {
+        SpareOffer offer = node.spare().offerOf(loan.chip());
+        return node.held()
+                .chip(loan.chip())
+                .map(Chip::fault)
+                .map(fault -> "its chip is unhealthy (" + fault + ")")
+                .or(() -> Optional.ofNullable(offer.whyNone()).map(why -> "its chip lends nothing (" + why + ")"))
+                .or(() -> Optional.of("its chip lends only " + offer.memory())
+                        .filter(why -> offer.memory().compareTo(loan.size().memory()) < 0));
     }
 
     /** The link broke after the allocation, or the scheduler saw only some of the node's new slices. */

@@ -25,7 +25,9 @@ final class FixedLayoutEvents {
 
     static Set<EventSpec> of(ClusterSnapshot snapshot) {
         Stream<EventSpec> pending = snapshot.pending().stream()
-                .filter(pod -> pod.pod().unschedulable() && !pod.types().contains(DeviceType.CARD))
+                .filter(pod -> pod.pod().unschedulable()
+                        && !pod.types().contains(DeviceType.CARD)
+                        && !pod.demand().mayBorrow())
                 .map(pod -> event(
                         pod.ref(), "Shares and vNPUs exist only on the chips in the driver's settings.fixedChips."));
         Stream<EventSpec> placed = snapshot.nodes().stream()

@@ -1,8 +1,10 @@
 package io.ascenddra.controller.slices;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Lists;
 import io.ascenddra.allocation.device.ChipLayout;
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.DeviceAvailability;
@@ -18,6 +20,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSliceBuilder;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -57,13 +60,35 @@ public record NodeSlices(NodeLayout layout, boolean triedInOrder, List<DeviceSta
                                 requireNonNullElse(state.withheld(), why),
                                 state.counted(),
                                 state.seats(),
-                                state.taints()))
+                                state.taints(),
+                                state.offer()))
                         .toList());
     }
 
     /** Each with pool generation 1; the publisher raises that where it must. */
     public List<ResourceSlice> build() {
-        return layout.pools().stream().flatMap(pool -> slicesOf(pool).stream()).toList();
+        return Stream.concat(
+                        layout.pools().stream().flatMap(pool -> slicesOf(pool).stream()),
+                        layout.sparePools().stream().map(this::spareSlice))
+                .toList();
+    }
+
+    /**
+     * The scheduler of 1.34 checks a request's n-th device against the slice's n-th too, with what that has lent. So the
+     * fillers come first there, each as large as any offer can be.
+     */
+    private ResourceSlice spareSlice(NodeLayout.Pool pool) {
+        List<DeviceState> spares = statesOf(pool, true);
+        List<Device> devices = new ArrayList<>();
+        NodeDevice largest = Collections.max(
+                Lists.transform(spares, DeviceState::device),
+                comparing((NodeDevice device) -> device.size().memory())
+                        .thenComparing(device -> -device.name().chip()));
+        while (!layout.features().countersApart() && devices.size() < SAFE_SIZE) {
+            devices.add(SliceDevices.filler(devices.size(), largest, layout));
+        }
+        devices.addAll(devices(spares));
+        return slice(pool, 0, List.of(new Content(List.of(), devices)));
     }
 
     private List<ResourceSlice> slicesOf(NodeLayout.Pool pool) {
@@ -74,16 +99,16 @@ public record NodeSlices(NodeLayout layout, boolean triedInOrder, List<DeviceSta
     }
 
     private Content together(NodeLayout.Pool pool) {
-        List<Device> devices = new ArrayList<>(devices(statesOf(pool)));
-        NodeDevice first = statesOf(pool).get(0).device();
-        while (layout.pools().size() > 1 && devices.size() < SAFE_SIZE) {
+        List<Device> devices = new ArrayList<>(devices(statesOf(pool, false)));
+        NodeDevice first = statesOf(pool, false).get(0).device();
+        while (layout.pools().size() + layout.sparePools().size() > 1 && devices.size() < SAFE_SIZE) {
             devices.add(SliceDevices.filler(devices.size(), first, layout));
         }
         return new Content(counters(pool.chips()), devices);
     }
 
     private List<Content> apart(NodeLayout.Pool pool) {
-        Stream<Content> devices = SliceCutter.cut(statesOf(pool), triedInOrder).stream()
+        Stream<Content> devices = SliceCutter.cut(statesOf(pool, false), triedInOrder).stream()
                 .map(part -> new Content(List.of(), devices(part)));
         Stream<Content> counters =
                 NodeLayout.pack(pool.chips(), chips -> counters(chips).size() <= COUNTER_SETS_PER_SLICE_APART).stream()
@@ -96,10 +121,10 @@ public record NodeSlices(NodeLayout layout, boolean triedInOrder, List<DeviceSta
         return part.stream().map(state -> SliceDevices.of(state, layout)).toList();
     }
 
-    private List<DeviceState> statesOf(NodeLayout.Pool pool) {
+    private List<DeviceState> statesOf(NodeLayout.Pool pool, boolean spare) {
         Set<Integer> indexes = pool.chips().stream().map(ChipLayout::index).collect(toSet());
         return states.stream()
-                .filter(state -> indexes.contains(state.name().chip()))
+                .filter(state -> indexes.contains(state.name().chip()) && (state.offer() != null) == spare)
                 .toList();
     }
 

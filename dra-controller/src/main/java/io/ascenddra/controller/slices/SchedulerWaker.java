@@ -1,5 +1,7 @@
 package io.ascenddra.controller.slices;
 
+import io.ascenddra.allocation.device.DeviceAvailability;
+import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.controller.cache.ClusterSnapshot;
@@ -21,6 +23,9 @@ public final class SchedulerWaker {
     /** For the bindings to end, so that the next attempt is not refused in the same way. */
     private static final Duration QUIET = Duration.ofSeconds(1);
 
+    /** Bounds the work of one snapshot, whatever tenants ask for. */
+    private static final int MOST_SIZES = 16;
+
     private final KubernetesClient client;
     private volatile Instant unanswered = Instant.EPOCH;
     private Instant answered = Instant.EPOCH;
@@ -37,8 +42,26 @@ public final class SchedulerWaker {
 
     public void observe(ClusterSnapshot snapshot) {
         boolean refused = snapshot.pending().stream()
-                .anyMatch(pod -> pod.pod().unschedulable() && pod.types().contains(DeviceType.SHARE));
+                        .anyMatch(
+                                pod -> pod.pod().unschedulable() && pod.types().contains(DeviceType.SHARE))
+                || refusedAnOffer(snapshot);
         unanswered = refused ? snapshot.lastAllocation() : Instant.EPOCH;
+    }
+
+    /** Borrowers wait in long queues, so only one for which some chip has room counts. */
+    private static boolean refusedAnOffer(ClusterSnapshot snapshot) {
+        return snapshot.pending().stream()
+                .filter(pod -> pod.pod().unschedulable())
+                .flatMap(pod -> pod.demand().alternatives().stream())
+                .filter(Alternative::borrows)
+                .map(Alternative::capacity)
+                .distinct()
+                .limit(MOST_SIZES)
+                .anyMatch(size -> snapshot.nodes().stream()
+                        .anyMatch(node -> node.devices(DeviceType.SPARE).stream()
+                                .anyMatch(device -> node.hasRoomFor(device, size)
+                                        && DeviceAvailability.unusable(device, node)
+                                                .isEmpty())));
     }
 
     /** Once for each allocation that is followed by a pause. */

@@ -33,6 +33,7 @@ import java.nio.CharBuffer;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -59,7 +60,7 @@ public final class SliceDevices {
                         state.taints().stream().sorted(comparing(DeviceTaint::getEffect)))
                 .limit(layout.features().countersApart() ? MAX_TAINTS : MAX_TAINTS_ON_1_34)
                 .toList());
-        if (selectable) {
+        if (selectable && state.counted()) {
             device.setConsumesCounters(Counters.moreThan(source.chip()));
         } else if (state.counted()) {
             device.setConsumesCounters(Counters.consumedBy(source.name(), source.chip(), layout));
@@ -70,15 +71,20 @@ public final class SliceDevices {
     /**
      * Kueue admits a Job only if published devices match its selectors, and steering opens a chip only for a pod, which
      * exists after that. So the share of a closed chip keeps its type there, and its counters keep it from being allocated.
+     * So does a spare device with no offer, which has no memory to allocate.
      */
     private static boolean staysSelectable(DeviceState state, NodeLayout layout) {
-        return layout.features().kueue() && state.counted() && Withheld.UNTIL_NEEDED.equals(state.withheld());
+        Withheld withheld = state.withheld();
+        return layout.features().kueue()
+                && withheld != null
+                && (withheld.reason() == Withheld.Reason.NOTHING_SPARE
+                        || (state.counted() && withheld.equals(Withheld.UNTIL_NEEDED)));
     }
 
     /** Pads a slice. It has a real device's attributes and capacities, as a selector fails on a missing one. */
     static Device filler(int number, NodeDevice like, NodeLayout layout) {
         Withheld withheld = new Withheld(Withheld.Reason.FILLER, "it only pads the slice, for Kubernetes 1.34");
-        Device device = of(new DeviceState(like, withheld, false, 0, List.of()), layout);
+        Device device = of(new DeviceState(like, withheld, false, 0, List.of(), null), layout);
         device.setName("filler-" + number);
         return device;
     }
@@ -150,37 +156,49 @@ public final class SliceDevices {
         if (device.isDivisible() || device.type() == DeviceType.PARTITION) {
             amounts.put(Capacity.SEATS, (long) state.seats());
         }
+        Optional.ofNullable(state.offer())
+                .ifPresent(offer -> amounts.putAll(Map.of(
+                        Capacity.MEMORY,
+                        offer.memory().count(),
+                        Capacity.TENANTS,
+                        (long) offer.tenants(),
+                        Capacity.PROCESSES,
+                        (long) offer.processes())));
         Map<String, DeviceCapacity> capacities = new TreeMap<>();
-        amounts.forEach((name, amount) -> {
-            Quantity value = name.equals(Capacity.MEMORY) ? new Bytes(amount).quantity() : count(amount);
-            capacities.put(name, new DeviceCapacity(device.isDivisible() ? requestPolicy(name, value) : null, value));
-        });
+        amounts.forEach((name, amount) -> capacities.put(
+                name,
+                new DeviceCapacity(
+                        device.isDivisible() ? requestPolicy(device, name, amount) : null, quantity(name, amount))));
         return capacities;
     }
 
-    /** The steps in which a share takes each capacity. {@link ShareSize#of} rounds in the same way. */
-    private static CapacityRequestPolicy requestPolicy(String name, Quantity most) {
+    /** The steps in which a share or a borrower takes each capacity. {@link ShareSize#of} rounds in the same way. */
+    private static CapacityRequestPolicy requestPolicy(NodeDevice device, String name, long amount) {
         return switch (name) {
-            case Capacity.CORES -> range(count(0), most, count(1));
-            case Capacity.MEMORY -> range(Bytes.GIB.quantity(), most, Bytes.GIB.quantity());
-            case Capacity.PROCESSES -> range(count(Capacity.PROCESSES_PER_TENANT), most, count(1));
-            case Capacity.TENANTS ->
-                new CapacityRequestPolicyBuilder()
-                        .withDefault(count(1))
-                        .withValidValues(count(1))
-                        .build();
+            case Capacity.CORES -> steps(name, 0, device.type() == DeviceType.SPARE ? 0 : amount, 1);
+            case Capacity.MEMORY -> steps(name, Bytes.GIB.count(), amount, Bytes.GIB.count());
+            case Capacity.PROCESSES -> steps(name, Capacity.PROCESSES_PER_TENANT, amount, 1);
+            case Capacity.TENANTS -> steps(name, 1, Math.min(1, amount), 1);
             default -> new CapacityRequestPolicyBuilder().withDefault(count(0)).build();
         };
     }
 
-    private static CapacityRequestPolicy range(Quantity least, Quantity most, Quantity step) {
-        return new CapacityRequestPolicyBuilder()
-                .withDefault(least)
-                .withNewValidRange()
-                .withMin(least)
-                .withMax(most)
-                .withStep(step)
-                .endValidRange()
-                .build();
+    /** The API server takes a range only if it has two values, and a value only if the capacity holds it. */
+    private static CapacityRequestPolicy steps(String name, long least, long most, long step) {
+        CapacityRequestPolicyBuilder policy = new CapacityRequestPolicyBuilder().withDefault(quantity(name, least));
+        if (most >= least + step) {
+            policy.withNewValidRange()
+                    .withMin(quantity(name, least))
+                    .withMax(quantity(name, most))
+                    .withStep(quantity(name, step))
+                    .endValidRange();
+        } else if (most >= least) {
+            policy.withValidValues(quantity(name, least));
+        }
+        return policy.build();
+    }
+
+    private static Quantity quantity(String name, long amount) {
+        return name.equals(Capacity.MEMORY) ? new Bytes(amount).quantity() : count(amount);
     }
 }

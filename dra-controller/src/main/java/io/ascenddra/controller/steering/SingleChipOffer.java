@@ -39,7 +39,7 @@ public final class SingleChipOffer {
                 continue;
             }
             Key key = new Key(
-                    pod.demand().anonymous(),
+                    pod.demand().withoutSpare().anonymous(),
                     AllocatorProfile.of(pod.pod().scheduler(), node.layout().features()));
             Placement placement;
             try {

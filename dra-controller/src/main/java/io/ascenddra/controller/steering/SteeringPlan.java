@@ -80,7 +80,8 @@ record SteeringPlan(
     private Backoff nextBackoff(List<SteeredPod> pods, ClusterSnapshot snapshot, Set<ChipRef> closing, Instant now) {
         Set<PodRef> steered = pods.stream().map(SteeredPod::ref).collect(toSet());
         List<PodDemand> contenders = snapshot.pending().stream()
-                .filter(pod -> !steered.contains(pod.ref()) && !pod.types().equals(Set.of(DeviceType.SHARE)))
+                .filter(pod -> !steered.contains(pod.ref())
+                        && !Set.of(DeviceType.SHARE, DeviceType.SPARE).containsAll(pod.types()))
                 .toList();
         if (contenders.isEmpty()) {
             return Backoff.NONE;

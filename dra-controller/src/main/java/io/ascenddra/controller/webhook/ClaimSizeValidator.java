@@ -27,7 +27,8 @@ import java.util.stream.Stream;
 
 /** Refuses a claim for more than any chip or server has, in the catalogue or in the cluster. It could never run. */
 record ClaimSizeValidator(RequestResolver resolver, Catalog catalog, ClusterHardware hardware, KnownDevices known) {
-    private static final List<String> BUILT_IN_CLASSES = List.of("ascend-npu", "ascend-vnpu", "ascend-share");
+    private static final List<String> BUILT_IN_CLASSES =
+            List.of("ascend-npu", "ascend-vnpu", "ascend-share", "ascend-spare");
     private static final String HUAWEI_CLASS = "npu.huawei.com";
 
     /** Returns warnings. A request is refused only if none of its alternatives could be met. */
