@@ -18,7 +18,7 @@ variables:
   - name: devices
     expression: 'has(dyn(object.spec).spec) ? dyn(object.spec).spec.devices : dyn(object.spec).devices'
   - name: classes
-    expression: '["ascend-npu", "ascend-vnpu", "ascend-share"]'
+    expression: '["ascend-npu", "ascend-vnpu", "ascend-share", "ascend-spare"]'
   # By name, with each alternative of a firstAvailable as a request of its own, "main/sub".
   # A claim without requests is legal, and arrives with null.
   - name: requests
@@ -38,6 +38,8 @@ variables:
     expression: >-
       variables.requests.filter(name, variables.requests[name].deviceClassName == "ascend-share"
         && !variables.requests[name].?adminAccess.orValue(false))
+  - name: spares
+    expression: variables.requests.filter(name, variables.requests[name].deviceClassName == "ascend-spare")
   - name: configs
     expression: variables.devices.?config.orValue([]).filter(config, {{ include "ascend-dra.isOurConfig" . }})
   # The policy that a share names, in lower case, or "". The last ShareConfig that covers the request applies, unmerged.

@@ -35,7 +35,7 @@ rules:
       expression: {{ printf `%s.exists(pod, (pod.containers + pod.?initContainers.orValue([])).exists(container, %s && (request.kind.kind != "Pod" || %s)))` (include "ascend-dra.podSpecOf" .) $namesChips $hasDevices | toJson }}
 {{- end }}
 
-{{/* Warns of a claim that no container names, and refuses nodeName and the host's ids in ASCEND_RT_VISIBLE_DEVICES. */}}
+{{/* Warns of a claim that no container names, and refuses nodeName, the host's ids in ASCEND_RT_VISIBLE_DEVICES, and spare capacity beside other NPUs. */}}
 {{- define "ascend-dra.claimUseWebhook" -}}
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "claim-use" "timeout" 5) | nindent 2 }}
   sideEffects: None
@@ -48,6 +48,11 @@ rules:
           [pod.containers + pod.?initContainers.orValue([])].exists(containers,
             pod.?resourceClaims.orValue([]).exists(claim, has(pod.nodeName) || !containers.exists(container,
               container.?resources.?claims.orValue([]).exists(use, use.name == claim.name && !has(use.request))))
+            {{- if .Values.settings.spare.enabled }}
+            || size(pod.?resourceClaims.orValue([])) > 1
+            || containers.exists(container, container.?resources.?limits.orValue({}).exists(name,
+              has(pod.resourceClaims) && name.contains("/") || name == "deviceclass.resource.kubernetes.io/ascend-spare"))
+            {{- end }}
             || containers.exists(container,
               container.?env.orValue([]).exists(variable, variable.name == "ASCEND_RT_VISIBLE_DEVICES")
               && (container.?resources.?claims.hasValue() || container.?resources.?limits.orValue({}).exists(name, name.contains("/"))))))

@@ -12,7 +12,7 @@
       expression: >-
         object.spec.?devices.?requests.orValue(null) != null && object.spec.devices.requests.exists(request,
           (has(request.exactly) ? [request.exactly] : request.?firstAvailable.orValue([])).exists(ask,
-            !(ask.?deviceClassName.orValue("") in ["ascend-npu", "ascend-vnpu", "ascend-share"])))
+            !(ask.?deviceClassName.orValue("") in ["ascend-npu", "ascend-vnpu", "ascend-share", "ascend-spare"])))
 # If this is skipped, a share or a vNPU that should be spread is packed, which is better than not running.
 - {{- include "ascend-dra.webhook" (dict "root" . "name" "seats" "timeout" 3) | nindent 2 }}
   failurePolicy: Ignore
@@ -22,11 +22,11 @@
   matchConditions:
     - name: made-for-a-pod
       expression: has(object.metadata.ownerReferences)
-    - name: not-only-cards
+    - name: not-only-cards-or-spare-capacity
       expression: >-
         object.spec.?devices.?requests.orValue(null) != null && object.spec.devices.requests.exists(request,
           (has(request.exactly) ? [request.exactly] : request.?firstAvailable.orValue([])).exists(ask,
-            ask.?deviceClassName.orValue("") != "ascend-npu"))
+            !(ask.?deviceClassName.orValue("") in ["ascend-npu", "ascend-spare"])))
 {{- end }}
 
 {{- define "ascend-dra.teamWebhooks" -}}
@@ -81,7 +81,7 @@
 
 {{/* CEL: whether a pod or a claim is certain to be for NPUs. */}}
 {{- define "ascend-dra.isForNpus" -}}
-{{- $names := print (include "ascend-dra.legacyNames" .) "|^deviceclass[.]resource[.]kubernetes[.]io/ascend-(npu|vnpu|share)$" -}}
+{{- $names := print (include "ascend-dra.legacyNames" .) "|^deviceclass[.]resource[.]kubernetes[.]io/ascend-(npu|vnpu|share|spare)$" -}}
 request.kind.kind == "Pod"
   ? "npu.ascend-dra.io/translated" in object.metadata.?annotations.orValue({})
     || {{ include "ascend-dra.asksFor" (dict "pod" "object" "names" $names) }}

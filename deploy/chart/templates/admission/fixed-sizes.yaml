@@ -18,3 +18,5 @@ spec:
             && !request.?selectors.orValue([]).exists(selector, selector.cel.expression.matches("capacity|template")),
           "request " + name + ": this cluster has the fixed layout, where capacity.requests is dropped; choose the size with a "
           + 'selector, as in device.capacity["npu.ascend-dra.io"].memory.compareTo(quantity("8Gi")) >= 0')
+        + variables.spares.map(name, "request " + name + ": this cluster has the fixed layout, which lends nothing; request "
+          + "class ascend-share, or have the feature gates DRAConsumableCapacity and DRAPartitionableDevices turned on")

@@ -3,9 +3,9 @@
 spec:
   {{- include "ascend-dra.claimPolicy" . | nindent 2 }}
     - name: fieldsOfKind
-      expression: '{"ShareConfig": ["policy", "latencySensitive"], "CardConfig": ["shared"]}'
-    - name: classOfKind
-      expression: '{"ShareConfig": "ascend-share", "CardConfig": "ascend-npu"}'
+      expression: '{"ShareConfig": ["policy", "latencySensitive", "lend"], "CardConfig": ["shared"]}'
+    - name: classesOfKind
+      expression: '{"ShareConfig": ["ascend-share", "ascend-spare"], "CardConfig": ["ascend-npu"]}'
     - name: parameters
       expression: variables.configs.map(config, config.opaque.parameters)
     - name: classesCovered
@@ -23,15 +23,17 @@ spec:
             ? "kind is missing or unknown; use ShareConfig or CardConfig"
           : p.exists(field, !(field in ["apiVersion", "kind"] + variables.fieldsOfKind[p.kind]))
             ? p.kind + " has no field " + p.filter(field, !(field in ["apiVersion", "kind"] + variables.fieldsOfKind[p.kind]))[0]
-              + "; it has only " + variables.fieldsOfKind[p.kind].join(" and ")
+              + "; it has only " + variables.fieldsOfKind[p.kind].join(", ")
           : has(p.policy) && !(type(p.policy) == string && p.policy.lowerAscii() in ["fixed-share", "elastic", "best-effort"])
             ? "the policy is unknown; use fixed-share, elastic or best-effort"
           : has(p.shared) && type(p.shared) != bool
             ? "shared is not a boolean; write true or false, without quotes"
           : has(p.latencySensitive) && type(p.latencySensitive) != bool
             ? "latencySensitive is not a boolean; write true or false, without quotes"
-          : variables.classesCovered[i].all(class, class in variables.classes && class != variables.classOfKind[p.kind])
-            ? p.kind + " applies only to requests for " + variables.classOfKind[p.kind]
+          : has(p.lend) && type(p.lend) != bool
+            ? "lend is not a boolean; write true or false, without quotes"
+          : variables.classesCovered[i].all(class, class in variables.classes && !(class in variables.classesOfKind[p.kind]))
+            ? p.kind + " applies only to requests for " + variables.classesOfKind[p.kind].join(" or ")
               + ", and covers none; remove it, or change the request's class"
           : "")
     - name: complaints

@@ -6,6 +6,7 @@ spec:
       expression: >-
         variables.amounts.transformMap(name, amounts, variables.requests[name].deviceClassName == "ascend-share"
           ? ["cores", "memory", "tenants", "seats", "processes"]
+          : variables.requests[name].deviceClassName == "ascend-spare" ? ["cores", "memory", "tenants", "processes"]
           : ["cores", "memory", "aiCores", "aiCpus", "videoDecoders", "videoEncoders"]
             + (variables.requests[name].deviceClassName == "ascend-vnpu" ? ["seats"] : []))
     - name: unknownCapacity

@@ -18,6 +18,10 @@ spec:
       expression: >-
         variables.shares.filter(name, !has(variables.amounts[name].memory)).map(name,
           "request " + name + ": a share needs a memory quota; add capacity.requests.memory, as in 8Gi")
+    - name: spareWithoutMemory
+      expression: >-
+        variables.spares.filter(name, !has(variables.amounts[name].memory) && !variables.requests[name].?adminAccess.orValue(false))
+        .map(name, "request " + name + ": spare capacity is lent by memory; add capacity.requests.memory, as in 8Gi")
     - name: guaranteeWithoutCores
       expression: >-
         variables.policies.transformList(name, policy, policy in ["fixed-share", "elastic"] && !(name in variables.sharesWithCores),
@@ -31,4 +35,4 @@ spec:
           "request " + name + ": allocationMode All crashes the scheduler of this Kubernetes release; "
           + "give a count, or upgrade to 1.35.6 or 1.36.2")
     - name: complaints
-      expression: variables.withoutMemory + variables.guaranteeWithoutCores + variables.crashingAll
+      expression: variables.withoutMemory + variables.spareWithoutMemory + variables.guaranteeWithoutCores + variables.crashingAll

@@ -28,7 +28,7 @@ public final class TestClaims {
     public static final DeviceMatcher MATCHER = new DeviceMatcher();
     public static final String UNSCHEDULABLE = "conditions: [{type: PodScheduled, status: 'False'}]";
 
-    /** The classes {@code card}, {@code partition} and {@code share}, and another driver's, {@code gpu}. */
+    /** The classes {@code card}, {@code partition}, {@code share} and {@code spare}, and another driver's, {@code gpu}. */
     public static final RequestResolver RESOLVER = resolver(Map.of());
 
     private TestClaims() {}
@@ -36,7 +36,7 @@ public final class TestClaims {
     /** With the classes of {@link #RESOLVER}, and these by name. */
     public static RequestResolver resolver(Map<String, DeviceClass> more) {
         Map<String, DeviceClass> classes = new HashMap<>(more);
-        List.of("card", "partition", "share", "gpu").forEach(type -> classes.put(type, deviceClass(type)));
+        List.of("card", "partition", "share", "spare", "gpu").forEach(type -> classes.put(type, deviceClass(type)));
         return new RequestResolver(
                 MATCHER,
                 Map.copyOf(Maps.transformEntries(

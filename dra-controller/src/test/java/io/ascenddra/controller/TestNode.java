@@ -12,6 +12,7 @@ import io.ascenddra.allocation.device.TaintRule;
 import io.ascenddra.allocation.match.KnownDevices;
 import io.ascenddra.allocation.request.AllocatedDevice;
 import io.ascenddra.allocation.request.PodRef;
+import io.ascenddra.api.Bytes;
 import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.Chip;
@@ -19,6 +20,7 @@ import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.api.node.Reset;
 import io.ascenddra.api.node.Resets;
+import io.ascenddra.api.node.SpareOffer;
 import io.ascenddra.api.node.Vnpu;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.controller.slices.NodeSlices;
@@ -48,6 +50,7 @@ public final class TestNode {
     private final Map<String, String> labels = new HashMap<>();
     private final List<TaintRule> rules = new ArrayList<>();
     private final Set<Integer> reserved = new HashSet<>();
+    private final List<SpareOffer> offers = new ArrayList<>();
     private String name = "node-1";
     private Settings settings = Fixtures.DEFAULTS;
     private ClusterFeatures features = V1_34;
@@ -74,6 +77,23 @@ public final class TestNode {
 
     public TestNode settings(String yaml) {
         settings = Fixtures.settings(yaml);
+        return this;
+    }
+
+    /** Turns lending on, in place of any other settings. The chips offer that many Gi, from chip 0 up. */
+    public TestNode lending(int... gib) {
+        for (int chip = 0; chip < gib.length; chip++) {
+            offering(
+                    gib[chip] == 0
+                            ? SpareOffer.none(chip, "its shares use it")
+                            : new SpareOffer(chip, Bytes.mib(1024L * gib[chip]), 20, 40, null));
+        }
+        return settings("spare: {enabled: true}");
+    }
+
+    public TestNode offering(SpareOffer offer) {
+        offers.removeIf(old -> old.chip() == offer.chip());
+        offers.add(offer);
         return this;
     }
 
@@ -141,7 +161,7 @@ public final class TestNode {
             allocations.add(new AllocatedDevice(
                     "" + allocations.size(),
                     0,
-                    name + "/npu-0",
+                    poolOf(device),
                     DeviceName.parse(device).orElseThrow(),
                     consumed,
                     List.of()));
@@ -157,11 +177,15 @@ public final class TestNode {
         allocations.add(new AllocatedDevice(
                 "" + allocations.size(),
                 0,
-                name + "/npu-0",
+                poolOf(device),
                 DeviceName.parse(device).orElseThrow(),
                 consumed,
                 Stream.of(pods).map(pod -> new PodRef("ml", pod, pod)).toList()));
         return this;
+    }
+
+    private String poolOf(String device) {
+        return name + (device.startsWith("spare") ? "/npu-spare-0" : "/npu-0");
     }
 
     public TestNode prepared(String claimUid, String device, Integer vnpuId) {
@@ -182,7 +206,8 @@ public final class TestNode {
     public NodeDevices build() {
         NodeReport report = new NodeReport(
                         NodeReport.Phase.SERVING, null, null, "25.5.0", NodeReport.Summary.NONE, chips, prepared, vnpus)
-                .withResets(new Resets("token", List.of(), List.copyOf(resets)));
+                .withResets(new Resets("token", List.of(), List.copyOf(resets)))
+                .withSpare(List.copyOf(offers));
         labels.put("name", name);
         return NodeDevices.of(
                 new NodeState(

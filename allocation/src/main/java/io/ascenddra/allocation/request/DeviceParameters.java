@@ -97,11 +97,15 @@ public record DeviceParameters(List<Scoped> all, Optional<ClassRules> rules) {
                 .flatMap(DeviceParameters::onlyForShares)
                 .orElse(size.cores() > 0 ? "capacity.requests.cores" : null);
         if (wanted != null) {
-            throw new RefusedException(
-                    "spare capacity runs only while a chip's owners are idle, so it cannot honour %s; remove that, or request class ascend-share"
-                            .formatted(wanted));
+            throw refusalForSpare(wanted);
         }
         policyFor(Policy.BEST_EFFORT, size);
+    }
+
+    public static RefusedException refusalForSpare(String wanted) {
+        return new RefusedException(
+                "spare capacity runs only while a chip's owners are idle, so it cannot honour %s; remove that, or request class ascend-share"
+                        .formatted(wanted));
     }
 
     private static Optional<String> onlyForShares(Parameters.ShareConfig config) {

@@ -118,6 +118,15 @@ public record ClassRules(
         checkWithin("devices", (int) Math.min(count, Integer.MAX_VALUE), Bound::devices);
     }
 
+    /** For a class of spare capacity. */
+    public void checkAllowsSpare() {
+        if (requireNonNullElse(requireNonNullElse(min, Bound.NONE).cores(), 0) > 0
+                || !(policies.isEmpty() || policies.contains(Policy.BEST_EFFORT))) {
+            throw new RefusedException(
+                    "spare capacity is best-effort and has no cores, so no claim could meet these rules; remove min.cores and policies");
+        }
+    }
+
     public void checkAllowed(Policy policy) {
         if (!policies.isEmpty() && !policies.contains(policy)) {
             throw new RefusedException("the class does not allow policy %s; use one of %s".formatted(policy, policies));

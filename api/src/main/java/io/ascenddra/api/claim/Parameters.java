@@ -12,6 +12,11 @@ public sealed interface Parameters {
     /** The type of device that these parameters are for. */
     DeviceType appliesTo();
 
+    /** Spare capacity takes a share's parameters, of which it can honour only the defaults. */
+    default boolean appliesTo(DeviceType type) {
+        return appliesTo() == (type == DeviceType.SPARE ? DeviceType.SHARE : type);
+    }
+
     /** With {@code shared}, several containers may open the card at once. */
     record CardConfig(String apiVersion, String kind, boolean shared) implements Parameters {
         @Override

@@ -86,7 +86,7 @@ record RankReader(Cluster cluster) {
                 node.length() <= LONGEST_SERVER_ID ? node : pod.getStatus().getHostIP(),
                 data.path(Attribute.INDEX).intValue(),
                 data.path(Attribute.MODEL).asString(""),
-                type == DeviceType.SHARE,
+                type == DeviceType.SHARE || type == DeviceType.SPARE,
                 data.path(DeviceDetails.ADDRESS).stringValue(null),
                 SuperPod.ATTRIBUTES.stream().allMatch(key -> data.path(key).isIntegralNumber())
                         ? new SuperPod(

@@ -21,7 +21,8 @@ import java.util.Set;
 
 /**
  * Checks how the containers of a pod, or of a workload's template, use its claims. It warns of NPUs that no container
- * names, and refuses {@code nodeName} and the host's ids in {@code ASCEND_RT_VISIBLE_DEVICES}. Translation has checked the claims that it made.
+ * names, and refuses {@code nodeName}, the host's ids in {@code ASCEND_RT_VISIBLE_DEVICES}, and spare capacity beside
+ * other NPUs. Translation has checked the claims that it made.
  */
 record ClaimUseValidator(KubernetesClient client, RequestResolver resolver) {
     AdmissionResult check(AdmissionRequest request) {
@@ -29,6 +30,7 @@ record ClaimUseValidator(KubernetesClient client, RequestResolver resolver) {
         request.forEachChangedPod(template -> {
             PodSpec pod = AdmissionRequest.convert(template.path("spec"), PodSpec.class);
             PodClaims claims = new PodClaims(client, resolver, request.namespace(), pod);
+            SpareValidator.checkPod(pod, claims, resolver);
             // A named ResourceClaim may be allocated for another pod, and Kubernetes then adds this one to it.
             if (pod.getResourceClaims().stream()
                     .anyMatch(claim -> claim.getResourceClaimName() == null

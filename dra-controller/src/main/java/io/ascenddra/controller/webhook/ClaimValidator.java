@@ -20,6 +20,7 @@ record ClaimValidator(
         RequestResolver resolver,
         Supplier<KnownDevices> devices,
         Supplier<ClusterFeatures> features,
+        boolean lending,
         QuotaAdmission quotas,
         Consumer<AdmissionRequest> podChecks) {
     AdmissionResult validate(AdmissionRequest request) {
@@ -67,6 +68,7 @@ record ClaimValidator(
     /** Returns the demand with its classes resolved. */
     private Demand checkSpec(ResourceClaimSpec spec, Demand demand, Supplier<KnownDevices> known) {
         Demand resolved = new ClaimLimitsValidator(resolver, known).check(demand);
+        new SpareValidator(resolver, lending, features.get().dynamic()).checkClaim(spec, resolved);
         new ClassRulesValidator(resolver).checkClaim(spec, resolved);
         return resolved;
     }

@@ -30,10 +30,12 @@ record ClassRulesValidator(RequestResolver resolver) {
         }
         DeviceParameters parameters = DeviceParameters.of(deviceClass.configs());
         ClassRules rules = parameters.rules().orElseThrow();
-        if (rules.concernShares()
-                && !resolver.typesOf(deviceClass, new CostBudget()).equals(Set.of(DeviceType.SHARE))) {
+        Set<DeviceType> types = rules.concernShares() ? resolver.typesOf(deviceClass, new CostBudget()) : Set.of();
+        if (types.contains(DeviceType.SPARE)) {
+            rules.checkAllowsSpare();
+        } else if (rules.concernShares() && !types.equals(Set.of(DeviceType.SHARE))) {
             throw new RefusedException(
-                    "cores, memory, processes and policies are rules for shares; select only type == \"share\", "
+                    "cores, memory, processes and policies are rules for shares; select only type == \"share\" or only \"spare\", "
                             + "or limit the size of cards and vNPUs with a selector on their capacity");
         }
         Optional.ofNullable(parameters.chosenPolicy("")).ifPresent(rules::checkAllowed);
@@ -65,10 +67,7 @@ record ClassRulesValidator(RequestResolver resolver) {
         Policy chosen = parameters.chosenPolicy(alternative.name());
         // In the fixed layout a request has no size; the device that it gets does.
         if (!alternative.capacity().isEmpty() && rules.concernShares()) {
-            Map<String, Long> capacity = new HashMap<>(alternative.capacity());
-            // A template's claims get these later, from ClassProcessesMutator.
-            rules.leastProcesses().ifPresent(least -> capacity.putIfAbsent(Capacity.PROCESSES, least.longValue()));
-            rules.policyFor(chosen, ShareSize.of(capacity));
+            rules.policyFor(chosen, sizeOf(alternative, parameters));
         } else if (chosen != null) {
             rules.checkAllowed(chosen);
         }
@@ -114,11 +113,21 @@ record ClassRulesValidator(RequestResolver resolver) {
         rules.checkDevices(most);
     }
 
+    /** A template's claims get their class's least processes later, from {@link ClassProcessesMutator}. */
+    static ShareSize sizeOf(Alternative alternative, DeviceParameters parameters) {
+        Map<String, Long> capacity = new HashMap<>(alternative.capacity());
+        parameters
+                .rules()
+                .flatMap(ClassRules::leastProcesses)
+                .ifPresent(least -> capacity.putIfAbsent(Capacity.PROCESSES, least.longValue()));
+        return ShareSize.of(capacity);
+    }
+
     static boolean hasRules(NpuClass deviceClass) {
         return deviceClass.configs().stream().anyMatch(config -> ClassRules.is(config.parameters()));
     }
 
-    private static DeviceParameters parametersOf(ResourceClaimSpec claim, NpuClass deviceClass) {
+    static DeviceParameters parametersOf(ResourceClaimSpec claim, NpuClass deviceClass) {
         return DeviceParameters.of(Stream.concat(
                         deviceClass.configs().stream(),
                         claim.getDevices().getConfig().stream()

@@ -62,6 +62,13 @@ final class PodClaims {
                 .toList();
     }
 
+    /** Of all the pod's claims that {@link #usedBy} can read. */
+    Demand all() {
+        return pod.getResourceClaims().stream()
+                .flatMap(claim -> demands.computeIfAbsent(claim.getName(), this::read).stream())
+                .reduce(Demand.NONE, Demand::plus);
+    }
+
     boolean mayGetNpus(Container container) {
         return usedBy(container).stream()
                 .anyMatch(use -> use.isEmpty()

@@ -30,6 +30,7 @@ record PodValidator(
         for (Container container : PodClaims.containersOf(pod.getSpec())) {
             try {
                 Map<String, Alternative> resources = resolver.npuResources(container);
+                SpareValidator.refuseResources(container, resolver);
                 resources.forEach(this::refuseShare);
                 boolean userNamespace = Boolean.FALSE.equals(pod.getSpec().getHostUsers());
                 if (userNamespace || !resources.isEmpty()) {

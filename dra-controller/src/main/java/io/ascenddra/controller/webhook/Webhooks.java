@@ -39,13 +39,14 @@ public final class Webhooks {
                 templates::ensure);
         Supplier<ClaimSizeValidator> sizes =
                 () -> new ClaimSizeValidator(resolver, settings.catalog(), cache.hardware(), cache.knownDevices());
-        ClaimValidator claims = new ClaimValidator(resolver, cache::knownDevices, cache::features, quotas, request -> {
-            // A node whose device plugin offers an extended resource serves it without a claim.
-            if (!others.canRun(request.object())) {
-                new PodValidator(client, resolver, cache.features().dynamic(), sizes)
-                        .check(request.objectAs(Pod.class), request.namespace());
-            }
-        });
+        ClaimValidator claims = new ClaimValidator(
+                resolver, cache::knownDevices, cache::features, settings.spare().enabled(), quotas, request -> {
+                    // A node whose device plugin offers an extended resource serves it without a claim.
+                    if (!others.canRun(request.object())) {
+                        new PodValidator(client, resolver, cache.features().dynamic(), sizes)
+                                .check(request.objectAs(Pod.class), request.namespace());
+                    }
+                });
         Map<String, Function<AdmissionRequest, AdmissionResult>> webhooks = Map.ofEntries(
                 Map.entry("/legacy-pods", translation::pod),
                 Map.entry("/translated-pods", translation::pod),

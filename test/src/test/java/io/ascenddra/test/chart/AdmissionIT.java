@@ -73,7 +73,7 @@ class AdmissionIT {
                 arguments(THIRD.withParameters(VERSION + ", kind: [1]"), "kind is missing or unknown"),
                 arguments(
                         THIRD.withParameters(VERSION + ", kind: ShareConfig, polcy: elastic"),
-                        "ShareConfig has no field polcy; it has only policy and latencySensitive"),
+                        "ShareConfig has no field polcy; it has only policy, latencySensitive, lend"),
                 arguments(THIRD.withPolicy("burst"), "use fixed-share, elastic or best-effort"),
                 arguments(THIRD.withPolicy("3"), "the policy is unknown"),
                 arguments(

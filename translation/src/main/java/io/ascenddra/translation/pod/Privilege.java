@@ -8,7 +8,7 @@ public final class Privilege {
 
     public static RefusedException refusalOfPartOfChip() {
         return new RefusedException(
-                "securityContext.privileged gives the container every chip, and bypasses the limits of its vNPU or share; "
+                "securityContext.privileged gives the container every chip, and bypasses the limits of its vNPU, share or spare capacity; "
                         + "remove privileged, or ask for cards");
     }
 }
