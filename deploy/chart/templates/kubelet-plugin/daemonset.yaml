@@ -30,6 +30,10 @@ spec:
     metadata: {{- include "ascend-dra.podMetadata" $component | nindent 6 }}
     spec:
       serviceAccountName: ascend-dra-kubelet-plugin
+      {{- if ($settings.spare).enabled }}
+      # The HDK reports memory by the host's process ids, and the plugin signals the processes of borrowers.
+      hostPID: true
+      {{- end }}
       {{- include "ascend-dra.podPlacement" $component | nindent 6 }}
       affinity: {{ include "ascend-dra.pluginAffinity" (.Values.kubeletPlugin.affinity | default dict) }}
       {{- with .Values.simulator }}

@@ -16,6 +16,9 @@ import io.ascenddra.plugin.kubelet.DraService;
 import io.ascenddra.plugin.kubelet.HealthService;
 import io.ascenddra.plugin.kubelet.KubeletSockets;
 import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.lending.ApiBorrowerPods;
+import io.ascenddra.plugin.lending.BorrowerEvictor;
+import io.ascenddra.plugin.lending.Lender;
 import io.ascenddra.plugin.metering.Metering;
 import io.ascenddra.plugin.metrics.ShareSampler;
 import io.ascenddra.plugin.metrics.Telemetry;
@@ -29,6 +32,7 @@ import io.ascenddra.plugin.report.Reporter;
 import io.ascenddra.plugin.reset.IdleCheck;
 import io.ascenddra.plugin.reset.ResetLog;
 import io.ascenddra.plugin.reset.ResetReconciler;
+import io.ascenddra.plugin.shares.ShareProcesses;
 import io.ascenddra.plugin.shares.Shims;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
@@ -96,6 +100,8 @@ record Plugin(
         // progress.
         Preparer preparer = newPreparer(claimsLoop::reportProgress);
         preparer.refuseWhileResetting(resetLog::isResetting);
+        Lender lender =
+                newLender(preparer, new BorrowerEvictor(claimSource, new ApiBorrowerPods(client), events::send));
         ResetReconciler resets = new ResetReconciler(
                 resetLog,
                 new IdleCheck(node, hardware, preparer, claimSource, nodePoller::stopReason),
@@ -108,10 +114,11 @@ record Plugin(
         NodeStatusBuilder statusBuilder = new NodeStatusBuilder(hardware, monitor, ledger, preparer, withheld, pod);
         HealthService health = new HealthService(ledger, monitor);
         ClaimReader reader = new ClaimReader(claimSource, new AllocationResolver(node, monitor::chips, settings));
-        Supplier<NodeReport> status = () -> resets.addStatusTo(statusBuilder.build());
-        Services services = new Services(reader, preparer, reconciler, health, status, onChange, events);
+        Supplier<NodeReport> status = () -> lender.addOffersTo(resets.addStatusTo(statusBuilder.build()));
+        Services services = new Services(reader, preparer, lender, reconciler, health, status, onChange, events);
         serve(services, nodePoller, writer, reporter, healthServer);
 
+        lender.start(loops::create, reporter::refresh);
         pollLoop.start(Monitor.PERIOD, monitor::poll);
         watchLinksAndClearances(monitor, nodePoller, loops);
         claimsLoop.start(ClaimReconciler.PERIOD, () -> reconciler.reconcile(InstantSource.system()));
@@ -127,9 +134,24 @@ record Plugin(
                 hardware, ledger, settings, nativeDir.resolve(Shims.LIBRARY), InstantSource.system(), onProgress);
     }
 
+    /** The first report must already have the offers. */
+    private Lender newLender(Preparer preparer, BorrowerEvictor evictor) {
+        Lender lender = new Lender(
+                hardware,
+                ledger,
+                preparer,
+                evictor,
+                new ShareProcesses(Path.of("/proc")),
+                settings,
+                InstantSource.system());
+        lender.sample();
+        return lender;
+    }
+
     private record Services(
             ClaimReader reader,
             Preparer preparer,
+            Lender lender,
             ClaimReconciler reconciler,
             HealthService health,
             Supplier<NodeReport> status,
@@ -149,6 +171,7 @@ record Plugin(
         DraService dra = new DraService(
                 services.reader(),
                 services.preparer(),
+                services.lender(),
                 new DraService.NodeHooks(
                         nodePoller::awaitStopReason,
                         storage::onWriteFailure,

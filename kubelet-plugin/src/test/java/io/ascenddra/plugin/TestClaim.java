@@ -14,9 +14,16 @@ public record TestClaim(String name, List<String> requests, List<String> results
     }
 
     public static TestClaim share(String name, int chip, String capacities) {
+        return consuming(name, "share-" + chip, capacities);
+    }
+
+    public static TestClaim spare(String name, int chip, String capacities) {
+        return consuming(name, "spare-" + chip, capacities);
+    }
+
+    private static TestClaim consuming(String name, String device, String capacities) {
         String request = "{name: npu, exactly: {capacity: {requests: {%s}}}}".formatted(capacities);
-        String result =
-                result("npu", "share-" + chip + ", shareID: s-" + name + ", consumedCapacity: {" + capacities + "}");
+        String result = result("npu", device + ", shareID: s-" + name + ", consumedCapacity: {" + capacities + "}");
         return new TestClaim(name, List.of(request), List.of(result), List.of());
     }
 

@@ -2,6 +2,7 @@ package io.ascenddra.plugin;
 
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.Mockito.mock;
 
 import io.ascenddra.api.Driver;
 import io.ascenddra.api.Fixtures;
@@ -20,6 +21,9 @@ import io.ascenddra.plugin.host.DriverFiles;
 import io.ascenddra.plugin.host.HostRoot;
 import io.ascenddra.plugin.kubelet.DraService;
 import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.lending.BorrowerEvictor;
+import io.ascenddra.plugin.lending.BorrowerPods;
+import io.ascenddra.plugin.lending.Lender;
 import io.ascenddra.plugin.prepare.Preparer;
 import io.ascenddra.plugin.proto.Claim;
 import io.ascenddra.plugin.proto.NodePrepareResourceResponse;
@@ -30,6 +34,7 @@ import io.ascenddra.plugin.proto.NodeUnprepareResourcesResponse;
 import io.ascenddra.plugin.recovery.ClaimReconciler;
 import io.ascenddra.plugin.recovery.LedgerRecovery;
 import io.ascenddra.plugin.report.NodeStatusBuilder;
+import io.ascenddra.plugin.shares.ShareProcesses;
 import io.ascenddra.plugin.shares.Shims;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
@@ -40,13 +45,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -61,11 +66,15 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     public final SimulatedHost host;
     public final Path state;
     public final Path cdi;
+    /** Stands in for {@code /proc}. */
+    public final Path proc;
+
     public Hardware hardware;
-    public Instant now = Instant.EPOCH;
+    public volatile Instant now = Instant.EPOCH;
     public Optional<String> conflict = Optional.empty();
     public final AtomicInteger writeFailures = new AtomicInteger();
     public final List<EventSpec> events = new CopyOnWriteArrayList<>();
+    public final BorrowerPods borrowerPods = mock(BorrowerPods.class);
     public final Ledger ledger;
     public final Set<Integer> withheld = new HashSet<>();
 
@@ -73,11 +82,12 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     private final Settings settings;
     private final UnaryOperator<Hdk> wrap;
     private final Path driverDir;
-    private final Map<String, ResourceClaim> claims = new HashMap<>();
-    private final Map<String, Runnable> afterClaimRead = new HashMap<>();
-    private Pod pod;
+    private final Map<String, ResourceClaim> claims = new ConcurrentHashMap<>();
+    private final Map<String, Runnable> afterClaimRead = new ConcurrentHashMap<>();
+    private volatile Pod pod;
     private DraService service;
     private Preparer preparer;
+    private Lender lender;
     private ClaimReconciler reconciler;
     private Monitor monitor;
     private List<PreparedDevice> reported = List.of();
@@ -98,6 +108,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
             throws IOException {
         this.host = host;
         state = folder.resolve("state");
+        proc = folder.resolve("proc");
         cdi = folder.resolve("cdi");
         settings = Fixtures.settings("stateDir: %s\ncdiDir: %s\n%s".formatted(state, cdi, moreSettings));
         this.wrap = wrap;
@@ -131,9 +142,18 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         monitor = new Monitor(hardware, ledger, state, settings::health, () -> {}, progress::incrementAndGet);
         preparer = new Preparer(hardware, ledger, settings, shim, () -> now, progress::incrementAndGet);
         reconciler = new ClaimReconciler(ledger, preparer, this, () -> {}, progress::incrementAndGet);
+        lender = new Lender(
+                hardware,
+                ledger,
+                preparer,
+                new BorrowerEvictor(this, borrowerPods, events::add),
+                new ShareProcesses(proc),
+                settings,
+                () -> now);
         service = new DraService(
                 new ClaimReader(this, new AllocationResolver("node-1", monitor::chips, settings)),
                 preparer,
+                lender,
                 new DraService.NodeHooks(() -> conflict, writeFailures::incrementAndGet, () -> {}, events::add));
     }
 
@@ -168,6 +188,10 @@ public final class TestNode implements ClaimSource, AutoCloseable {
 
     public Preparer preparer() {
         return preparer;
+    }
+
+    public Lender lender() {
+        return lender;
     }
 
     public Monitor monitor() {

@@ -46,11 +46,7 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
                 .findFirst()
                 .orElseThrow(() -> notAllocatable(result));
         if (Claims.isAdminAccess(result)) {
-            if (device instanceof DeviceName.Partition) {
-                throw new RefusedException(
-                        "a vNPU serves one container, so it allows no adminAccess; request class ascend-npu");
-            }
-            return new Grant.AdminAccess(chip.index());
+            return adminAccess(device);
         }
         if (chip.fault() != null) {
             throw new RefusedException(
@@ -73,10 +69,27 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
             return new Grant.Card(chip.index(), shared);
         }
         refuseIfPresent(chip.cannotShare());
+        if (device instanceof DeviceName.Spare) {
+            ShareSize size = consumed(claim, result);
+            parameters.checkSpare(result.getRequest(), size);
+            return Grant.Share.borrowed(chip.index(), size);
+        }
         Policy chosen = parameters.chosenPolicy(result.getRequest());
         return device instanceof DeviceName.FixedShare
                 ? fixedShare(chip, result, chosen, parameters)
-                : share(chip, claim, result, chosen, parameters);
+                : shareOf(chip, result, consumed(claim, result), chosen, parameters);
+    }
+
+    private static Grant adminAccess(DeviceName device) {
+        if (device instanceof DeviceName.Partition) {
+            throw new RefusedException(
+                    "a vNPU serves one container, so it allows no adminAccess; request class ascend-npu");
+        }
+        if (device instanceof DeviceName.Spare) {
+            throw new RefusedException(
+                    "spare capacity allows no adminAccess; request class ascend-npu or ascend-share");
+        }
+        return new Grant.AdminAccess(device.chip());
     }
 
     /** A fixed share always comes with cores. Policy best-effort is still allowed, and gives up the guarantee. */
@@ -89,12 +102,7 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
         return shareOf(chip, result, effective, chosen, parameters);
     }
 
-    private static Grant share(
-            Chip chip,
-            ResourceClaim claim,
-            DeviceRequestAllocationResult result,
-            @Nullable Policy chosen,
-            DeviceParameters parameters) {
+    private static ShareSize consumed(ResourceClaim claim, DeviceRequestAllocationResult result) {
         boolean namesMemory = Demand.of(claim).alternatives().stream()
                 .anyMatch(alternative -> alternative.name().equals(result.getRequest())
                         && alternative.capacity().containsKey(Capacity.MEMORY));
@@ -102,8 +110,7 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
             throw new RefusedException("request %s is a share without memory; add capacity.requests.memory, such as 8Gi"
                     .formatted(result.getRequest()));
         }
-        ShareSize size = ShareSize.of(Capacity.amounts(result.getConsumedCapacity()));
-        return shareOf(chip, result, size, chosen, parameters);
+        return ShareSize.of(Capacity.amounts(result.getConsumedCapacity()));
     }
 
     private static Grant shareOf(
@@ -114,7 +121,12 @@ public record AllocationResolver(String node, Supplier<List<Chip>> chips, Settin
             DeviceParameters parameters) {
         Policy policy = parameters.policyFor(chosen, size);
         return new Grant.Share(
-                chip.index(), size, policy, parameters.isLatencySensitive(result.getRequest(), policy), null);
+                chip.index(),
+                size,
+                policy,
+                parameters.isLatencySensitive(result.getRequest(), policy),
+                null,
+                parameters.lends(result.getRequest()) ? Grant.Lending.LENDS : Grant.Lending.REFUSES);
     }
 
     private static void refuseIfPresent(@Nullable String reason) {

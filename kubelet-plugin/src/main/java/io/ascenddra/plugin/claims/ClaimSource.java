@@ -33,11 +33,16 @@ public interface ClaimSource {
 
     /** False if the entry's claim was deleted, deallocated, or reallocated with other devices. */
     default boolean stillAllocates(Entry entry) {
+        return claimAllocating(entry).isPresent();
+    }
+
+    /** The entry's claim, while it has the entry's allocation. */
+    default Optional<ResourceClaim> claimAllocating(Entry entry) {
         return claim(entry.namespace(), entry.name())
                 .filter(claim -> entry.uid().equals(claim.getMetadata().getUid()))
-                .map(claim -> Claims.results(claim).stream()
+                .filter(claim -> Claims.results(claim).stream()
                         .map(result -> new Entry.Allocated(result.getPool(), result.getDevice(), result.getShareID()))
-                        .toList())
-                .equals(Optional.of(entry.allocation()));
+                        .toList()
+                        .equals(entry.allocation()));
     }
 }

@@ -2,9 +2,13 @@ package io.ascenddra.plugin.claims;
 
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.device.DeviceName;
+import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Refuses pods whose containers use NPUs in a way that the hardware forbids. Such a pod would otherwise start, and then
@@ -21,6 +25,15 @@ final class ContainerRules {
             uses.subList(0, i).stream()
                     .filter(earlier -> !earlier.container().finishesFirst())
                     .forEach(earlier -> checkTogether(earlier, use));
+        }
+    }
+
+    /** {@code devices} are all those of a pod that has spare capacity. */
+    static void checkBorrower(Stream<DeviceRequestAllocationResult> devices) {
+        if (devices.flatMap(result -> DeviceName.parse(result.getDevice()).stream())
+                .anyMatch(device -> device.type() != DeviceType.SPARE)) {
+            throw new RefusedException(
+                    "the pod has spare capacity and another NPU, which it would lose with the loan; request them in separate pods");
         }
     }
 

@@ -7,6 +7,7 @@ import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.cdi.ClaimSpecs;
 import io.ascenddra.plugin.claims.ClaimReader;
 import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.lending.Lender;
 import io.ascenddra.plugin.metrics.CallMetrics;
 import io.ascenddra.plugin.prepare.Preparer;
 import io.ascenddra.plugin.proto.Claim;
@@ -21,6 +22,8 @@ import io.ascenddra.plugin.proto.NodeUnprepareResourcesResponse;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -37,6 +40,7 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
 
     private final ClaimReader claims;
     private final Preparer preparer;
+    private final Lender lender;
     private final NodeHooks node;
     private final ReleaseFailures releaseFailures;
 
@@ -51,7 +55,8 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
             Runnable afterChange,
             Consumer<EventSpec> events) {}
 
-    public DraService(ClaimReader claims, Preparer preparer, NodeHooks node) {
+    public DraService(ClaimReader claims, Preparer preparer, Lender lender, NodeHooks node) {
+        this.lender = lender;
         this.claims = claims;
         this.preparer = preparer;
         this.node = node;
@@ -64,7 +69,9 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
         long started = System.nanoTime();
         NodePrepareResourcesResponse.Builder response = NodePrepareResourcesResponse.newBuilder();
         Replies.send(observer, Deadline.within(API_TIME, () -> {
-            request.getClaimsList().forEach(claim -> response.putClaims(claim.getUid(), prepare(claim)));
+            Map<Claim, Deadline.Work<Entry, IOException>> begun = new LinkedHashMap<>();
+            request.getClaimsList().forEach(claim -> begun.put(claim, tryBegin(claim)));
+            begun.forEach((claim, rest) -> response.putClaims(claim.getUid(), finish(claim, rest)));
             return response.build();
         }));
         node.afterChange().run();
@@ -82,10 +89,20 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
         CallMetrics.answered("unprepare", System.nanoTime() - started);
     }
 
-    private NodePrepareResourceResponse prepare(Claim claim) {
+    private Deadline.Work<Entry, IOException> tryBegin(Claim claim) {
+        try {
+            return begin(claim);
+        } catch (IOException | RuntimeException e) {
+            return () -> {
+                throw e;
+            };
+        }
+    }
+
+    private NodePrepareResourceResponse finish(Claim claim, Deadline.Work<Entry, IOException> rest) {
         NodePrepareResourceResponse.Builder response = NodePrepareResourceResponse.newBuilder();
         try {
-            Entry entry = prepareOrRepeat(claim);
+            Entry entry = rest.run();
             IntStream.range(0, entry.items().size()).forEach(item -> response.addDevices(device(entry, item)));
             LOG.info(
                     "{}: prepared {}",
@@ -98,14 +115,15 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
     }
 
     /**
+     * Reads the claim and recalls the borrowers in its way. Returns the rest of its prepare, which may wait for them.
      * A prepared allocation is not validated again: its pod may be running on a chip that has since become unhealthy.
      */
-    private Entry prepareOrRepeat(Claim claim) throws IOException {
+    private Deadline.Work<Entry, IOException> begin(Claim claim) throws IOException {
         Optional<Entry> known = preparer.find(claim.getUid());
         if (known.isPresent() && claims.claimSource().stillAllocates(known.get())) {
             Optional<Entry> repeated = preparer.prepareAgain(known.get());
             if (repeated.isPresent()) {
-                return repeated.get();
+                return repeated::get;
             }
         }
         ClaimReader.PrepareRequest request = claims.read(claim.getNamespace(), claim.getName(), claim.getUid());
@@ -113,15 +131,21 @@ public final class DraService extends DRAPluginGrpc.DRAPluginImplBase {
         node.conflict().get().ifPresent(reason -> {
             throw new RefusedException("this node prepares nothing now: " + reason);
         });
-        preparer.requireOneShim(request.entry(), request.otherClaims());
-        Entry prepared = preparer.prepare(request.entry(), request.unprivilegedAdminAccess(), known);
-        UnusedRequests.warning(request.entry()).ifPresent(node.events());
-        return prepared;
+        Entry wanted = request.entry();
+        lender.announce(wanted);
+        return () -> {
+            preparer.requireOneShim(wanted, request.otherClaims());
+            Entry prepared =
+                    lender.prepare(wanted, () -> preparer.prepare(wanted, request.unprivilegedAdminAccess(), known));
+            UnusedRequests.warning(wanted).ifPresent(node.events());
+            return prepared;
+        };
     }
 
     private NodeUnprepareResourceResponse unprepare(Claim claim) {
         NodeUnprepareResourceResponse.Builder response = NodeUnprepareResourceResponse.newBuilder();
         try {
+            lender.beforeUnprepare(claim.getUid());
             preparer.unprepare(claim.getUid());
             LOG.info("{}: unprepared", describe(claim));
         } catch (IOException | RuntimeException e) {

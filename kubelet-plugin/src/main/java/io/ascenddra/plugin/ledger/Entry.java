@@ -86,7 +86,7 @@ public record Entry(
         return new Entry(uid, claim, prepareCount, hash, items, usage, edits, loan);
     }
 
-    public Entry withLoan(Loan other) {
+    public Entry withLoan(@Nullable Loan other) {
         return new Entry(uid, claim, prepareCount, shim, items, usage, edits, other);
     }
 
@@ -115,12 +115,19 @@ public record Entry(
                 .toList();
     }
 
+    /** What it holds on the node's chips. */
     public List<Grant> grants() {
-        return items.stream().map(Item::grant).toList();
+        return hasEnded() ? List.of() : items.stream().map(Item::grant).toList();
     }
 
     public <T extends Grant> List<T> grants(Class<T> kind) {
         return grants().stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
+
+    public List<Grant.Share> sharesOn(int chip) {
+        return grants(Grant.Share.class).stream()
+                .filter(share -> share.chip() == chip)
+                .toList();
     }
 
     public PreparedDevice describe(Item item) {

@@ -1,7 +1,9 @@
 package io.ascenddra.plugin.ledger;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.security.SecureRandom;
 import java.time.Instant;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,17 +20,48 @@ public record Loan(long id, int priority, @Nullable Recall recall) {
      * @param at in Unix milliseconds; the grace period starts then
      * @param ended whether all of the borrower's processes are gone, so that it holds nothing on the chip
      */
-    public record Recall(long at, String reason, boolean ended) {}
+    public record Recall(long at, Cause cause, boolean ended) {
+        public static Recall of(Instant at, Cause cause) {
+            return new Recall(at.toEpochMilli(), cause, false);
+        }
+
+        public Recall asEnded() {
+            return new Recall(at, cause, true);
+        }
+    }
+
+    /** The borrower's namespace reads the explanation, so it names no other claim. */
+    public enum Cause {
+        MEMORY("an owner of the chip needs its memory"),
+        CARD("the chip was allocated as a card"),
+        VNPU("the chip was allocated to a vNPU"),
+        SHARE("a new share needs the room"),
+        OTHER("the node no longer lends it");
+
+        private final String explanation;
+
+        Cause(String explanation) {
+            this.explanation = explanation;
+        }
+
+        public String explanation() {
+            return explanation;
+        }
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
 
     public static Loan forPriority(int priority) {
         return new Loan(new SecureRandom().nextLong(1, Long.MAX_VALUE), priority, null);
     }
 
-    public Loan recalled(Instant at, String reason) {
-        return new Loan(id, priority, new Recall(at.toEpochMilli(), reason, false));
-    }
-
-    public Loan ended() {
-        return recall == null ? this : new Loan(id, priority, new Recall(recall.at, recall.reason, true));
+    /** The first recall's time and cause stay, and a loan that has ended stays so. */
+    public Loan with(Recall latest) {
+        Recall first = recall == null ? latest : recall;
+        return new Loan(id, priority, latest.ended() ? first.asEnded() : first);
     }
 }

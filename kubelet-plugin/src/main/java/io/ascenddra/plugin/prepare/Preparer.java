@@ -1,9 +1,12 @@
 package io.ascenddra.plugin.prepare;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.daemon.Deadline;
 import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.cdi.ClaimSpecs;
 import io.ascenddra.plugin.cdi.DriverEdits;
@@ -14,7 +17,9 @@ import io.ascenddra.plugin.host.SelinuxLabels;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.ledger.Loan;
 import io.ascenddra.plugin.shares.ShareFiles;
+import io.ascenddra.plugin.shares.Shims;
 import io.ascenddra.plugin.shares.Slots;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,7 +65,7 @@ public final class Preparer {
         this.ledger = ledger;
         vnpus = new Vnpus(hardware, ledger, refusals);
         flags = new ChipFlags(hardware, ledger, refusals);
-        shareFiles = ShareFiles.open(Path.of(settings.stateDir()), shim, settings.shares());
+        shareFiles = ShareFiles.open(Path.of(settings.stateDir()), shim, settings);
         metadataFiles = new MetadataFiles(Path.of(settings.stateDir(), "metadata"), hardware.chips());
         labels = SelinuxLabels.of(hardware.driver().host());
         specs = new ClaimSpecs(new DriverEdits(hardware, settings.extraMounts()), shareFiles, metadataFiles, hardware);
@@ -108,11 +114,59 @@ public final class Preparer {
         if (labels.enabled()) {
             shareFiles.shims().requireCurrent(wanted, ledger.entries());
         }
+        refuseIfOverbooked(wanted, unprivilegedAdminAccess);
+        return apply(wanted);
+    }
+
+    public synchronized void refuseIfOverbooked(Entry wanted, boolean unprivilegedAdminAccess) {
         Overbooking.refuse(
                 wanted,
                 unprivilegedAdminAccess,
                 hardware.allocations(vnpus.holdings(wanted).allocations()));
-        return apply(wanted);
+    }
+
+    /** Runs work between whose steps no claim may be prepared or released. */
+    public synchronized <T> T locked(Deadline.Work<T, IOException> work) throws IOException {
+        return work.run();
+    }
+
+    /** Records that a loan is recalled or has ended. Returns false if that was known, or the claim no longer has that loan. */
+    public synchronized boolean recall(Entry borrower, Loan.Recall recall) throws IOException {
+        Entry known = ledger.find(borrower.uid()).orElse(borrower.withLoan(null));
+        Loan loan = known.loan();
+        if (loan == null
+                || loan.id() != requireNonNull(borrower.loan()).id()
+                || loan.with(recall).equals(loan)
+                || ledger.unrecovered().containsKey(known.uid())) {
+            return false;
+        }
+        Entry recalled = known.withLoan(loan.with(recall));
+        // The ledger comes last, so that a failure leaves the step to be repeated.
+        withdraw(recalled);
+        if (recalled.hasEnded()) {
+            ledger.announceRelease(known);
+            flags.release(known);
+        }
+        ledger.put(recalled);
+        return true;
+    }
+
+    /** Without its CDI spec, the kubelet cannot start the borrower's containers again. */
+    private void withdraw(Entry recalled) throws IOException {
+        specDirectory.delete(ClaimSpecs.fileName(recalled.uid()));
+        listLoans(
+                recalled,
+                Stream.concat(ledger.entriesExcept(recalled).stream(), Stream.of(recalled))
+                        .toList());
+    }
+
+    private void listLoans(Entry changed, List<Entry> entries) throws IOException {
+        for (Chip chip : hardware.chips()) {
+            if (changed.items().stream()
+                    .anyMatch(item -> item.grant().borrows() && item.grant().chip() == chip.index())) {
+                labels.forContainers(() -> shareFiles.listLoans(chip, entries));
+            }
+        }
     }
 
     /** Refuses a share whose container has another claim, given as {@code namespace/name}, with a shim that cannot serve both. */
@@ -153,6 +207,9 @@ public final class Preparer {
 
     private Entry apply(Entry intent) throws IOException {
         refuseIfUnrecovered(Optional.ofNullable(ledger.unrecovered().get(intent.uid())));
+        if (intent.recall().isPresent()) {
+            throw new RefusedException("its spare capacity was taken back, so the pod is being evicted");
+        }
         failedReleases.remove(intent.uid());
         Entry entry = recordIntent(intent);
         try {
@@ -207,6 +264,8 @@ public final class Preparer {
                 .orElse(null);
         if (entry != null && entry.prepareCount() == 0) {
             tryRelease(entry);
+        } else if (entry != null && entry.recall().isPresent()) {
+            withdraw(entry);
         } else if (entry != null) {
             setUp(recordIntent(entry));
         }
@@ -235,6 +294,10 @@ public final class Preparer {
     /** A message for each failed release. Its devices stay in the ledger, so they are not allocatable. */
     public List<String> releaseFailures() {
         return failedReleases.values().stream().sorted().toList();
+    }
+
+    public Shims shims() {
+        return shareFiles.shims();
     }
 
     public HardwareRefusals refusals() {
@@ -268,6 +331,7 @@ public final class Preparer {
             shareFiles.ensure(entry, chip -> hardware.chip(chip).nodeNumber());
             metadataFiles.write(entry);
         });
+        listLoans(entry, ledger.entries());
         specDirectory.write(ClaimSpecs.fileName(entry.uid()), specs.of(entry));
     }
 
@@ -277,6 +341,7 @@ public final class Preparer {
         try {
             specDirectory.delete(ClaimSpecs.fileName(entry.uid()));
             vnpus.destroy(entry);
+            listLoans(entry, ledger.entriesExcept(entry));
             shareFiles.keepOnly(ledger.entriesExcept(entry));
             metadataFiles.keepOnly(ledger.entriesExcept(entry));
             flags.release(entry);

@@ -16,11 +16,13 @@ import io.ascenddra.plugin.claims.UsageRecordBuilder;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.ledger.Loan;
 import io.ascenddra.plugin.ledger.UsageRecord;
 import io.ascenddra.plugin.shares.ShareFiles;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -82,14 +84,13 @@ record EntryRebuilder(Ledger ledger, ClaimReader reader, List<PreparedDevice> re
         if (device instanceof DeviceName.Partition partition) {
             return new Grant.Partition(device.chip(), partition.template(), null);
         }
-        return device instanceof DeviceName.Card
-                ? new Grant.Card(device.chip(), false)
-                : new Grant.Share(
-                        device.chip(),
-                        ShareSize.of(Capacity.amounts(result.getConsumedCapacity())),
-                        Policy.ELASTIC,
-                        false,
-                        null);
+        if (device instanceof DeviceName.Card) {
+            return new Grant.Card(device.chip(), false);
+        }
+        ShareSize size = ShareSize.of(Capacity.amounts(result.getConsumedCapacity()));
+        return device instanceof DeviceName.Spare
+                ? Grant.Share.borrowed(device.chip(), size)
+                : new Grant.Share(device.chip(), size, Policy.ELASTIC, false, null);
     }
 
     private Entry entry(ResourceClaim claim, List<Entry.Item> allocated) {
@@ -100,7 +101,13 @@ record EntryRebuilder(Ledger ledger, ClaimReader reader, List<PreparedDevice> re
         String shim =
                 spec.shimFolder().map(folder -> folder.getFileName().toString()).orElse(null);
         // The kubelet may have cached any CDI device name of the lost entry, so the spec must have them all.
-        return new Entry(spec.uid(), Claims.key(claim), ClaimSpecs.MAX_NAMES, shim, items, UsageRecord.NONE);
+        return new Entry(spec.uid(), Claims.key(claim), ClaimSpecs.MAX_NAMES, shim, items, UsageRecord.NONE)
+                .withLoan(items.stream().anyMatch(item -> item.grant().borrows()) ? lostLoan() : null);
+    }
+
+    /** Whether it had been recalled is lost with the entry, so it is recalled now. */
+    private static Loan lostLoan() {
+        return Loan.forPriority(0).with(Loan.Recall.of(Instant.now(), Loan.Cause.OTHER));
     }
 
     /** Adds the slot or the vNPU id that the prepare chose. */

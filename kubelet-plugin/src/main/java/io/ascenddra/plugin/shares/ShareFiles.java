@@ -7,9 +7,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.cdi.Mount;
 import io.ascenddra.plugin.host.AtomicFiles;
+import io.ascenddra.plugin.ledger.Borrower;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import java.io.IOException;
@@ -33,6 +35,7 @@ public final class ShareFiles {
     static final String IN_CONTAINER = "/run/ascend-dra";
 
     private static final String SHARES = "shares";
+    private static final String CHIP = "chip-";
     private static final String QUOTA = "quota";
     private static final String ACCOUNT = "account";
     private static final String REFUSAL = "refusal";
@@ -41,16 +44,16 @@ public final class ShareFiles {
     private final Path shares;
     private final Set<Integer> slotsMade = new HashSet<>();
 
-    private final Settings.Shares settings;
+    private final Settings settings;
 
-    private ShareFiles(Shims shims, Path shares, Settings.Shares settings) {
+    private ShareFiles(Shims shims, Path shares, Settings settings) {
         this.shims = shims;
         this.shares = shares;
 
         this.settings = settings;
     }
 
-    public static ShareFiles open(Path stateDir, Path shim, Settings.Shares settings) throws IOException {
+    public static ShareFiles open(Path stateDir, Path shim, Settings settings) throws IOException {
         Path shares = Files.createDirectories(stateDir.resolve(SHARES));
         // Account and slot files are world-writable for their containers, so the parent folder keeps host users out.
         Files.setPosixFilePermissions(shares, PosixFilePermissions.fromString("rwx------"));
@@ -84,7 +87,8 @@ public final class ShareFiles {
                 }
                 AtomicFiles.install(
                         folder.resolve(QUOTA),
-                        QuotaFile.of(share, node, settings).getBytes(UTF_8),
+                        QuotaFile.of(share, node, settings.shares(), entry.loan())
+                                .getBytes(UTF_8),
                         "r--r--r--");
                 AtomicFiles.install(folder.resolve(ACCOUNT), new byte[0], "rw-rw-rw-");
                 AtomicFiles.install(folder.resolve(REFUSAL), new byte[0], "rw-rw-rw-");
@@ -107,6 +111,19 @@ public final class ShareFiles {
             Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-rw-rw-"));
         }
         slotsMade.add(chip);
+    }
+
+    /** Tells the chip's shims which loans it has among these entries. */
+    public void listLoans(Chip chip, List<Entry> entries) throws IOException {
+        Path file = slots(chip.index()).resolve(LoansFile.NAME);
+        List<Borrower> borrowers = Borrower.on(chip.index(), entries);
+        if (borrowers.isEmpty()) {
+            Files.deleteIfExists(file);
+            return;
+        }
+        ensureSlots(chip.index());
+        String content = LoansFile.of(chip.memory(), settings.spare().graceSeconds(), borrowers);
+        AtomicFiles.writeSynced(file, file.resolveSibling("draft"), content.getBytes(UTF_8), "r--r--r--");
     }
 
     /** The mounts for the share at index {@code item} of the entry. */
@@ -150,7 +167,7 @@ public final class ShareFiles {
         }
         try (Stream<Path> folders = Files.list(stateDir.resolve(SHARES))) {
             return folders.map(folder -> folder.getFileName().toString())
-                    .filter(name -> !name.startsWith("chip-"))
+                    .filter(name -> !name.startsWith(CHIP))
                     .toList();
         }
     }
@@ -173,8 +190,12 @@ public final class ShareFiles {
         return accountOf(stateDir, uid, item).resolveSibling(REFUSAL);
     }
 
+    static Path slotFile(Path stateDir, int chip, int slot) {
+        return stateDir.resolve(Path.of(SHARES, CHIP + chip, Integer.toString(slot)));
+    }
+
     private Path slots(int chip) {
-        return shares.resolve("chip-" + chip);
+        return shares.resolve(CHIP + chip);
     }
 
     private Path slot(Grant.Share share) {

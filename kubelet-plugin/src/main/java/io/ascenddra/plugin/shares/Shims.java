@@ -32,6 +32,7 @@ public final class Shims {
     private static final String IN_CONTAINER = ShareFiles.IN_CONTAINER + "/lib/" + LIBRARY;
     private static final String PRELOAD = "ld.so.preload";
     private static final String RECORD_VERSION = "slot-v2";
+    private static final String LOANS_VERSION = "loans-v1";
 
     private final Path folder;
     private final byte[] current;
@@ -77,6 +78,14 @@ public final class Shims {
         throw outdatedChip();
     }
 
+    /** Whether the entry's shim waits for memory that is lent. One that is not prepared yet will get the current shim. */
+    public boolean knowsLoans(Entry entry) {
+        String hash = entry.shim();
+        return hash == null
+                || hash.equals(currentHash)
+                || Files.exists(folder.resolve(hash).resolve(LOANS_VERSION));
+    }
+
     /** Refuses a share that {@link #assign} could give only the outdated shim of its neighbours. */
     public void requireCurrent(Entry entry, List<Entry> others) {
         if (!Collections.disjoint(chips(entry).toList(), outdatedChips(others))) {
@@ -106,6 +115,7 @@ public final class Shims {
         Path own = folder.resolve(hash);
         if (hash.equals(currentHash)) {
             AtomicFiles.install(own.resolve(RECORD_VERSION), new byte[0], "r--r--r--");
+            AtomicFiles.install(own.resolve(LOANS_VERSION), new byte[0], "r--r--r--");
             AtomicFiles.install(own.resolve(LIBRARY), current, "r-xr-xr-x");
         }
         AtomicFiles.install(own.resolve(PRELOAD), (IN_CONTAINER + "\n").getBytes(UTF_8), "r--r--r--");

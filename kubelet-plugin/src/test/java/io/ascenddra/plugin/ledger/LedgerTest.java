@@ -97,4 +97,15 @@ class LedgerTest {
                 .containsExactly(Map.of("ASCEND_DRA_CHIPS", "2,7"));
         assertThat(new JsonMapper().readTree(LedgerFormat.write(entry))).isEqualTo(new JsonMapper().readTree(sample));
     }
+
+    @Test
+    void anEntryWithALoanIsReadAndWrittenUnchanged() throws IOException {
+        Path sample = SAMPLE.resolveSibling("ledger-v1-loan.json");
+        Entry entry = LedgerFormat.read(Files.readAllBytes(sample)).orElseThrow();
+
+        assertThat(entry.loan())
+                .isEqualTo(new Loan(8812, -10, new Loan.Recall(1_798_764_891_000L, Loan.Cause.MEMORY, false)));
+        assertThat(entry.grants()).singleElement().matches(Grant::borrows);
+        assertThat(new JsonMapper().readTree(LedgerFormat.write(entry))).isEqualTo(new JsonMapper().readTree(sample));
+    }
 }

@@ -1,0 +1,153 @@
+package io.ascenddra.plugin.lending;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.SpareOffer;
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.daemon.ControlLoop;
+import io.ascenddra.daemon.Deadline;
+import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.ledger.Loan;
+import io.ascenddra.plugin.prepare.Preparer;
+import io.ascenddra.plugin.shares.ShareProcesses;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Lending, as the rest of the plugin uses it: the offers, and the steps before a prepare and an unprepare. */
+public final class Lender {
+    private static final Duration SAMPLE_PERIOD = Duration.ofSeconds(1);
+    private static final Duration RETRY = Duration.ofMillis(25);
+    /** How long after the grace period a prepare still waits for killed processes to go. */
+    private static final Duration TEARDOWN = Duration.ofSeconds(5);
+
+    private final Tenancy node;
+    private final Preparer preparer;
+    private final Settings.Spare settings;
+    private final InstantSource clock;
+    private final UseSampler sampler;
+    private final Offers offers;
+    private final Reclaimer reclaimer;
+    private final RoomMaker roomMaker;
+
+    public Lender(
+            Hardware hardware,
+            Ledger ledger,
+            Preparer preparer,
+            BorrowerEvictor evictor,
+            ShareProcesses processes,
+            Settings settings,
+            InstantSource clock) {
+        this.preparer = preparer;
+        this.settings = settings.spare();
+        this.clock = clock;
+        node = new Tenancy(hardware, ledger, preparer.shims());
+        sampler = new UseSampler(
+                hardware.hdk().sensors(), processes, ledger, Duration.ofSeconds(this.settings.windowSeconds()), clock);
+        offers = new Offers(sampler, node::ownersOf, settings, clock);
+        Terminator terminator = new Terminator(processes, sampler::hasChipOpen, this.settings, clock);
+        Recalls recalls = new Recalls(ledger, Path.of(settings.stateDir()), terminator, clock);
+        reclaimer = new Reclaimer(ledger, preparer, recalls, evictor, this.settings, clock);
+        roomMaker = new RoomMaker(node, sampler, reclaimer, this.settings, clock);
+    }
+
+    /** {@code afterSample} has the node reported again. With lending off, only loans from before have anything to do. */
+    public void start(Function<String, ControlLoop> newLoop, Runnable afterSample) {
+        if (settings.enabled() || reclaimer.hasLoans()) {
+            reclaimer.start(newLoop);
+        }
+        if (settings.enabled()) {
+            newLoop.apply("spare").start(SAMPLE_PERIOD, () -> {
+                sample();
+                afterSample.run();
+            });
+        }
+    }
+
+    public void sample() {
+        if (settings.enabled()) {
+            node.hardware().chips().forEach(chip -> sampler.sample(node.ownersOf(chip)));
+        }
+    }
+
+    public NodeReport addOffersTo(NodeReport report) {
+        return settings.enabled() ? report.withSpare(offers.next(report)) : report;
+    }
+
+    /** As last reported. */
+    public List<SpareOffer> offers() {
+        return offers.last();
+    }
+
+    /** Starts the grace period of the borrowers that must go, so that a pod with several claims waits for it only once. */
+    public void announce(Entry wanted) throws IOException {
+        if (wanted.loan() == null && preparer.find(wanted.uid()).isEmpty() && roomMaker.meetsBorrowers(wanted)) {
+            preparer.locked(() -> {
+                preparer.refuseIfOverbooked(wanted, false);
+                return roomMaker.clearFor(wanted);
+            });
+        }
+    }
+
+    /** Runs the prepare once the claim has room. No other claim is prepared between that check and the prepare. */
+    public Entry prepare(Entry wanted, Deadline.Work<Entry, IOException> prepare) throws IOException {
+        return wanted.loan() == null ? prepareOwner(wanted, prepare) : prepareBorrower(wanted, prepare);
+    }
+
+    /** It waits without the preparer's lock, so other claims go on. */
+    private Entry prepareOwner(Entry wanted, Deadline.Work<Entry, IOException> prepare) throws IOException {
+        boolean metBorrowers = roomMaker.meetsBorrowers(wanted);
+        long end = System.nanoTime()
+                + Deadline.shorten(TEARDOWN.plusSeconds(settings.graceSeconds()))
+                        .toNanos();
+        while (true) {
+            boolean late = System.nanoTime() - end > 0;
+            Optional<Entry> prepared = preparer.locked(
+                    () -> roomMaker.clearFor(wanted) && (!metBorrowers || late || roomMaker.isDriverIdle(wanted))
+                            ? Optional.of(prepare.run())
+                            : Optional.empty());
+            if (prepared.isPresent()) {
+                return prepared.get();
+            }
+            if (late) {
+                throw new RefusedException(
+                        "a borrower of its chips was killed, but has not ended yet; the kubelet will retry");
+            }
+            Uninterruptibles.sleepUninterruptibly(RETRY);
+        }
+    }
+
+    /** One that does not fit is evicted, because its claim would keep it on this chip however long that stays full. */
+    private Entry prepareBorrower(Entry wanted, Deadline.Work<Entry, IOException> prepare) throws IOException {
+        if (!settings.enabled()) {
+            throw new RefusedException("lending is off; delete the pod, or set settings.spare.enabled in the chart");
+        }
+        Optional<Entry> prepared =
+                preparer.locked(() -> roomMaker.admits(wanted) ? Optional.of(prepare.run()) : Optional.empty());
+        reclaimer.wake();
+        return prepared.orElseThrow(() -> {
+            reclaimer.evict(
+                    wanted, Loan.Recall.of(clock.instant(), Loan.Cause.OTHER).asEnded());
+            return new RefusedException("its chip no longer has that much to lend, so the pod is evicted");
+        });
+    }
+
+    /**
+     * The kubelet reports a pod as Failed only after its unprepare. So a recalled borrower has its DisruptionTarget by then,
+     * even if it ended while the plugin or the API server was down.
+     */
+    public void beforeUnprepare(String uid) throws IOException {
+        Entry entry =
+                node.ledger().find(uid).filter(found -> found.loan() != null).orElse(null);
+        if (entry != null) {
+            reclaimer.evictIfRecalled(entry);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package io.ascenddra.plugin.lending;
+
+import io.ascenddra.api.settings.Settings;
+import io.ascenddra.daemon.ControlLoop;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Ledger;
+import io.ascenddra.plugin.ledger.Loan;
+import io.ascenddra.plugin.prepare.Preparer;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.prometheus.metrics.core.metrics.Counter;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes loans back. Signals, the ledger and evictions each have a loop, so that none waits for the next. */
+final class Reclaimer {
+    private static final Logger LOG = LoggerFactory.getLogger(Reclaimer.class);
+    private static final Duration POLL = Duration.ofMillis(50);
+    /** A pod that joins a recalled claim cannot start, so the claim's pods are read again. */
+    private static final Duration RECHECK = Duration.ofSeconds(5);
+
+    private final Ledger ledger;
+    private final Preparer preparer;
+    private final Recalls recalls;
+    private final BorrowerEvictor evictor;
+    private final Settings.Spare settings;
+    private final InstantSource clock;
+    private volatile List<ControlLoop> loops = List.of();
+
+    Reclaimer(
+            Ledger ledger,
+            Preparer preparer,
+            Recalls recalls,
+            BorrowerEvictor evictor,
+            Settings.Spare settings,
+            InstantSource clock) {
+        this.ledger = ledger;
+        this.preparer = preparer;
+        this.recalls = recalls;
+        this.evictor = evictor;
+        this.settings = settings;
+        this.clock = clock;
+    }
+
+    void start(Function<String, ControlLoop> newLoop) {
+        ControlLoop signals = newLoop.apply("recalls");
+        ControlLoop records = newLoop.apply("loans");
+        ControlLoop evictions = newLoop.apply("evictions");
+        loops = List.of(signals, records, evictions);
+        signals.start(() -> {
+            poll();
+            return hasLoans() ? POLL : RECHECK;
+        });
+        records.start(() -> {
+            recordRecalls();
+            return RECHECK;
+        });
+        evictions.start(RECHECK, this::evictRecalled);
+        Counters.register();
+    }
+
+    boolean hasLoans() {
+        return ledger.entries().stream().anyMatch(entry -> entry.loan() != null);
+    }
+
+    void wake() {
+        loops.forEach(ControlLoop::signal);
+    }
+
+    void poll() throws IOException {
+        if (recalls.poll()) {
+            wake();
+        }
+    }
+
+    /** Copies into the ledger what the shims have recalled and what has ended. With lending off, it recalls every loan. */
+    void recordRecalls() throws IOException {
+        for (Entry entry : ledger.entries()) {
+            Loan.Recall recall = recalls.of(entry)
+                    .orElse(settings.enabled() ? null : Loan.Recall.of(clock.instant(), Loan.Cause.OTHER));
+            if (entry.loan() != null && recall != null) {
+                recall(entry, recall);
+            }
+        }
+    }
+
+    void recall(Entry entry, Loan.Recall recall) throws IOException {
+        if (preparer.recall(entry, recall) && entry.recall().isEmpty()) {
+            LOG.info("{}: recalled, because {}", entry.holder(), recall.cause().explanation());
+            Counters.RECALLS.labelValues(recall.cause().toString()).inc();
+        }
+        if (!ledger.contains(entry)) {
+            wake();
+        }
+    }
+
+    private void evictRecalled() {
+        for (Entry entry : ledger.entries()) {
+            try {
+                recalls.of(entry).ifPresent(recall -> evict(entry, recall));
+            } catch (KubernetesClientException e) {
+                LOG.warn("cannot evict the pods of {}, will retry: {}", entry.holder(), e.getMessage());
+            }
+        }
+    }
+
+    /** With lending off, the plugin may not change pods. */
+    void evict(Entry entry, Loan.Recall recall) {
+        if (settings.enabled()) {
+            evictor.evict(entry, recall);
+        }
+    }
+
+    /** Evicts the claim's pods now if it was recalled, however recently. */
+    void evictIfRecalled(Entry entry) throws IOException {
+        poll();
+        Loan.Recall recall = recalls.of(entry).orElse(null);
+        if (recall != null) {
+            recall(entry, recall);
+            evict(entry, recall.asEnded());
+        }
+    }
+
+    /** Loaded after the first report, which keeps the metrics library out of the plugin's start. */
+    private static final class Counters {
+        static final Counter RECALLS = Counter.builder()
+                .name("ascend_dra_spare_recalls_total")
+                .help("Claims of spare capacity that were taken back.")
+                .labelNames("cause")
+                .register();
+
+        static void register() {
+            for (Loan.Cause cause : Loan.Cause.values()) {
+                RECALLS.initLabelValues(cause.toString());
+            }
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package io.ascenddra.plugin.lending;
+
+import static org.mockito.AdditionalAnswers.delegatesTo;
+import static org.mockito.ArgumentMatchers.anyInt;
+import static org.mockito.Mockito.doAnswer;
+import static org.mockito.Mockito.doReturn;
+import static org.mockito.Mockito.mock;
+
+import io.ascenddra.api.node.SpareOffer;
+import io.ascenddra.daemon.ControlLoop;
+import io.ascenddra.hdk.Hdk;
+import io.ascenddra.hdk.Sensors;
+import io.ascenddra.hdk.SimulatedHost;
+import io.ascenddra.plugin.TestClaim;
+import io.ascenddra.plugin.TestNode;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A node that lends. Its containers are child processes with made-up mounts, and the test sets what the HDK reports of chip 0. */
+final class LendingNode implements AutoCloseable {
+    static final String ON = "spare: {enabled: true, windowSeconds: 100, marginPercent: 10, graceSeconds: 5}";
+    private static final long FIRST_MADE_UP_PID = 5_000_000;
+
+    final TestNode node;
+    volatile boolean hdkFails;
+    private final Map<Long, Long> bytesByPid = new ConcurrentHashMap<>();
+    private final List<String> users = new ArrayList<>();
+    private final List<Process> containers = new ArrayList<>();
+    private final List<ControlLoop> loops = new ArrayList<>();
+
+    LendingNode(Path folder, String chips, String settings) throws IOException {
+        node = new TestNode(
+                folder, SimulatedHost.install(folder.resolve("host"), chips), settings, this::withMadeUpProcesses);
+        node.now = Instant.now();
+        withPriority(0);
+    }
+
+    private Hdk withMadeUpProcesses(Hdk real) {
+        Sensors sensors = mock(Sensors.class, delegatesTo(real.sensors()));
+        doAnswer(call -> Optional.of(bytesByPid.entrySet().stream()
+                                .filter(process -> call.getArgument(0).equals(0))
+                                .map(process -> new Sensors.ProcessMemory(process.getKey(), process.getValue()))
+                                .toList())
+                        .filter(found -> !hdkFails))
+                .when(sensors)
+                .readProcesses(anyInt());
+        Hdk hdk = mock(Hdk.class, delegatesTo(real));
+        doReturn(sensors).when(hdk).sensors();
+        return hdk;
+    }
+
+    void withPriority(int priority) {
+        node.withPod("priority: %d, containers: [{name: main}]".formatted(priority), "phase: Running");
+    }
+
+    void borrow(String claim, int gib) {
+        node.prepare(TestClaim.spare(claim, 0, "memory: " + gib + "Gi"));
+    }
+
+    /** A name that is no claim's stands for a process of the host. */
+    void uses(String claim, int gib) throws IOException {
+        if (!users.contains(claim)) {
+            users.add(claim);
+        }
+        long pid = FIRST_MADE_UP_PID + users.indexOf(claim);
+        mount(pid, claim);
+        bytesByPid.put(pid, (long) gib << 30);
+    }
+
+    /** Returns once the script has printed a line. */
+    Process startContainer(String claim, String script) throws IOException {
+        Process container = new ProcessBuilder("sh", "-c", script).start();
+        containers.add(container);
+        container.inputReader().readLine();
+        mount(container.pid(), claim);
+        return container;
+    }
+
+    void opensChip(Process container) {
+        bytesByPid.put(container.pid(), 1L << 30);
+    }
+
+    private void mount(long pid, String claim) throws IOException {
+        Path process = node.proc.resolve(Long.toString(pid));
+        if (Files.notExists(process)) {
+            Files.createSymbolicLink(
+                    Files.createDirectories(process.resolve("ns")).resolve("mnt"), Path.of("mnt:[" + pid + "]"));
+            Files.writeString(process.resolve("mountinfo"), """
+                    811 790 0:71 / / rw,relatime - overlay overlay rw
+                    830 811 254:1 /var/lib/ascend-dra/shares/%1$s/0/quota /run/ascend-dra/shares/0-%1$s-0/quota ro,relatime - ext4 /dev/vda1 rw
+                    """.formatted(claim));
+        }
+    }
+
+    /** Writes what an owner's shim does: the loan's id and the time, at the place of the borrower's slot. */
+    void markRecalled(String owner, String borrower, Duration ago) throws IOException {
+        try (RandomAccessFile file =
+                new RandomAccessFile(slots().resolve("" + slotOf(owner)).toFile(), "rw")) {
+            file.seek(4608 + 16L * slotOf(borrower));
+            file.writeLong(Long.reverseBytes(entry(borrower).loan().id()));
+            file.writeLong(Long.reverseBytes(System.nanoTime() - ago.toNanos()));
+        }
+    }
+
+    int slotOf(String claim) {
+        return ((Grant.Share) entry(claim).items().get(0).grant()).slot();
+    }
+
+    Path slots() {
+        return node.state.resolve("shares/chip-0");
+    }
+
+    Entry entry(String claim) {
+        return node.ledger.find(claim).orElseThrow();
+    }
+
+    List<String> recalled() {
+        return node.ledger.entries().stream()
+                .filter(entry -> entry.recall().isPresent())
+                .map(Entry::uid)
+                .toList();
+    }
+
+    SpareOffer offerAfter(int seconds) {
+        node.now = node.now.plusSeconds(seconds);
+        return offerOf(0);
+    }
+
+    SpareOffer offerOf(int chip) {
+        node.lender().sample();
+        return node.lender().addOffersTo(node.report()).offerOf(chip).orElseThrow();
+    }
+
+    void startLoops() {
+        node.lender()
+                .start(
+                        name -> {
+                            ControlLoop loop = new ControlLoop(name);
+                            loops.add(loop);
+                            return loop;
+                        },
+                        () -> {});
+    }
+
+    @Override
+    public void close() throws IOException {
+        loops.forEach(ControlLoop::close);
+        containers.forEach(Process::destroyForcibly);
+        node.preparer().locked(() -> {
+            node.ledger.close();
+            return true;
+        });
+    }
+}
