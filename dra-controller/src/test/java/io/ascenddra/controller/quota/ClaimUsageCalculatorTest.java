@@ -16,6 +16,7 @@ import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,6 +77,47 @@ class ClaimUsageCalculatorTest {
                 """.formatted(ask("card", 1, "", "true"), ask("share", 2, "cores: 60, memory: 1Gi", "true")));
 
         assertThat(charge(claim)).isEqualTo(amounts(1, 120, "28Gi"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, true", "true, aFunctionOfTomorrow(npu.model)", "false, true"})
+    void spareMemoryIsChargedToItsOwnKeyAlone(boolean lending, String condition) {
+        TestNode node = lending ? TestNode.of(4, "910B4").lending(20) : TestNode.of(4, "910B4");
+        ClaimUsageCalculator withLegacyKey = calculator(List.of(node), "requests.huawei.com/Ascend910");
+
+        assertThat(withLegacyKey
+                        .of(NpuClaim.of(claim("c", ask("spare", 2, "memory: 1500Mi", condition))))
+                        .byKey())
+                .isEqualTo(Map.of("npu.ascend-dra.io/spare-memory", 4L << 30));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"spare-1", "spare-9"})
+    void anAllocatedBorrowerKeepsItsChargeWhenLendingIsOffOrItsChipIsGone(String device) {
+        ResourceClaim claim = allocated(claim("c", ask("spare", 1, "memory: 2Gi", "true")), "node-1", device);
+        Claims.results(claim).get(0).setConsumedCapacity(Map.of("memory", new Quantity("2Gi")));
+
+        assertThat(charge(claim).byKey()).isEqualTo(Map.of("npu.ascend-dra.io/spare-memory", 2L << 30));
+    }
+
+    @Test
+    void aRequestThatMayGetAShareOrSpareMemoryIsChargedForBoth() {
+        ClaimUsageCalculator lending = new ClaimUsageCalculator(
+                TestClaims.resolver(Map.of("either", TestClaims.classSelecting("npu.type in ['share', 'spare']"))),
+                Fixtures.DEFAULTS,
+                name -> Optional.empty(),
+                () -> TestNode.known(List.of(TestNode.of(4, "910B4").lending(20))),
+                Set.of());
+        ResourceClaim alternatives = claimOf(
+                "c",
+                "requests: [{name: a, firstAvailable: [{name: x, %s}, {name: y, %s}]}]"
+                        .formatted(ask("spare", 1, "memory: 8Gi", "true"), ask("share", 1, "memory: 3Gi", "true")));
+
+        assertThat(lending.of(NpuClaim.of(alternatives)).byKey())
+                .isEqualTo(Map.of("npu.ascend-dra.io/spare-memory", 8L << 30, "npu.ascend-dra.io/memory", 3L << 30));
+        assertThat(lending.of(NpuClaim.of(claim("c", ask("either", 1, "memory: 3Gi", "true"))))
+                        .byKey())
+                .isEqualTo(Map.of("npu.ascend-dra.io/spare-memory", 3L << 30, "npu.ascend-dra.io/memory", 3L << 30));
     }
 
     @Test

@@ -131,10 +131,21 @@ class VendorKeyQuotaTest {
     }
 
     @Test
-    void aLimitOnSpareMemoryDoesNotFreeClaimsFromTheKey() {
+    void borrowersAndOtherClaimsEachCountAgainstTheirOwnKey() {
+        cluster.client.resource(TestClaims.deviceClass("spare")).create();
         limit("hard: {requests.huawei.com/Ascend910: 1, npu.ascend-dra.io/spare-memory: 8Gi}");
 
+        cluster.client.resource(borrower("first", 6)).create();
+
+        assertThat(refusalOf(borrower("fits", 2))).isNull();
+        assertThat(refusalOf(borrower("large", 3)))
+                .hasMessageContaining("spare-memory is limited to 8Gi, with 6Gi used and 3Gi requested");
+        assertThat(refusalOf(cards("one", 1))).isNull();
         assertThat(refusalOf(cards("two", 2))).hasMessageContaining("with 0 used and 2 requested");
+    }
+
+    private static ResourceClaim borrower(String name, int gib) {
+        return TestClaims.claim(name, TestClaims.ask("spare", 1, "memory: " + gib + "Gi", "true"));
     }
 
     @ParameterizedTest

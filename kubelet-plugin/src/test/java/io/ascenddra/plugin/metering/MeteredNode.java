@@ -115,8 +115,7 @@ final class MeteredNode implements NodeRecords, AutoCloseable {
 
     Entry endLoan(String uid) throws IOException {
         Entry entry = ledger.find(uid).orElseThrow();
-        Entry ended = entry.withLoan(
-                entry.loan().recalled(Instant.ofEpochMilli(now), "a card").ended());
+        Entry ended = entry.withLoan(entry.loan().with(new Loan.Recall(now, Loan.Cause.CARD, true)));
         ledger.put(ended);
         return ended;
     }

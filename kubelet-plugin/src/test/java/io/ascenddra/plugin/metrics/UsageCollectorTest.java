@@ -183,8 +183,7 @@ class UsageCollectorTest {
                         "claim_memory_borrowed_bytes spare-2 = 8Gi",
                         "claim_memory_used_bytes spare-2 = 0Gi");
 
-        node.ledger.put(
-                borrower.withLoan(borrower.loan().recalled(now, "a card").ended()));
+        node.ledger.put(borrower.withLoan(borrower.loan().with(new Loan.Recall(0, Loan.Cause.CARD, true))));
 
         assertThat(gauges(".*(lent|borrowed).*")).containsExactly("chip_spare_lent_bytes 1 = 0Gi");
     }

@@ -45,6 +45,7 @@ class MonitoringIT {
                     working("crash", Claim.share("memory: 2Gi"), "--alloc 3Gi"));
             test.awaitRunning("card", "vnpu", "share");
             assertThat(test.burn("share", "--alloc 5Gi").error()).isEqualTo(Burn.OUT_OF_MEMORY);
+            test.start("borrower", Claim.exactly("deviceClassName: ascend-spare, capacity: {requests: {memory: 3Gi}}"));
             test.apply(Claim.cards(8).withIdlePods("large"));
 
             aSingleCrashRaisesAnEventAndOutlivesItsClaim();
@@ -53,7 +54,7 @@ class MonitoringIT {
             everyQueryOfTheDashboardAndEveryRuleHasData();
             topAndWhyGiveTheNumbers();
             theMeterGoesOnAcrossANewPlugin();
-            test.delete("card", "vnpu", "share", "large");
+            test.delete("card", "vnpu", "share", "borrower", "large");
             prometheus.await(
                     "absent(ascend_dra_claim_cores_bought) and absent(ascend_dra_waiting_pods) and on () ascend_dra_chip_healthy");
         }
@@ -76,6 +77,9 @@ class MonitoringIT {
         prometheus.await("ascend_dra_claim_cores_used{pod='card'} > 50");
         prometheus.await("ascend_dra_claim_memory_used_bytes{pod='card'} / 2^30 > 8.5 < 10.5");
         prometheus.await("ascend_dra_claim_cores_bought{pod='vnpu'} == 25");
+        prometheus.await("ascend_dra_claim_memory_borrowed_bytes{pod='borrower', policy='spare'} == 3 * 2^30");
+        prometheus.await("(ascend_dra_chip_spare_lent_bytes == 3 * 2^30) <= ascend_dra_chip_spare_offered_bytes");
+        prometheus.await("ascend_dra_reserved_memory_gib_seconds_total{class='ascend-spare', policy='spare'} > 0");
         prometheus.await("ascend_dra_waiting_pods{type='card'} == 1");
     }
 
@@ -126,7 +130,12 @@ class MonitoringIT {
     private void topAndWhyGiveTheNumbers() {
         assertThat(npu("top"))
                 .containsPattern("/share +fixed-share +\\[#.*] +\\d+/20 +\\[.*] +1.1/4Gi +throttled \\d+s, 1 refused")
+                .containsPattern("/borrower +spare .*/0Gi +borrows 3Gi")
+                .containsPattern("3 of \\d+Gi spare lent")
                 .containsPattern("/vnpu +vir05_1c_8g .* \\?/25");
+        assertThat(npu("recommend", "--since=1h"))
+                .containsPattern("pod/share +main/\\S+ +910B4 +1 +fixed-share 20% 4Gi +\\d+% 1.1Gi .*too little data")
+                .doesNotContain("borrower");
         assertThat(npu("why", "large"))
                 .startsWith("It needs 8 cards; the most free on one node is 5, on node-1.\nAsk for");
     }
