@@ -6,6 +6,6 @@ package io.ascenddra.api.usage;
  * @param policy empty for cards and vNPUs, and {@link #SPARE} for borrowers
  */
 public record BillingKey(String namespace, String deviceClass, String model, String policy) {
-    /** A class can select both shares and spare capacity, so the class alone does not tell their prices apart. */
+    /** A custom class's name does not tell whether it is for spare capacity, so its prices must. */
     public static final String SPARE = "spare";
 }

@@ -101,7 +101,7 @@ class ClaimUsageCalculatorTest {
     }
 
     @Test
-    void aRequestThatMayGetAShareOrSpareMemoryIsChargedForBoth() {
+    void aRequestOfUndecidedTypeIsChargedForSpareMemoryOnceItGetsSome() {
         ClaimUsageCalculator lending = new ClaimUsageCalculator(
                 TestClaims.resolver(Map.of("either", TestClaims.classSelecting("npu.type in ['share', 'spare']"))),
                 Fixtures.DEFAULTS,
@@ -115,9 +115,11 @@ class ClaimUsageCalculatorTest {
 
         assertThat(lending.of(NpuClaim.of(alternatives)).byKey())
                 .isEqualTo(Map.of("npu.ascend-dra.io/spare-memory", 8L << 30, "npu.ascend-dra.io/memory", 3L << 30));
-        assertThat(lending.of(NpuClaim.of(claim("c", ask("either", 1, "memory: 3Gi", "true"))))
-                        .byKey())
-                .isEqualTo(Map.of("npu.ascend-dra.io/spare-memory", 3L << 30, "npu.ascend-dra.io/memory", 3L << 30));
+        ResourceClaim either = claim("c", ask("either", 1, "memory: 3Gi", "true"));
+        assertThat(lending.of(NpuClaim.of(either)).byKey()).isEqualTo(Map.of("npu.ascend-dra.io/memory", 3L << 30));
+        ResourceClaim lent = allocated(either, "node-1", "spare-0");
+        Claims.results(lent).get(0).setConsumedCapacity(Map.of("memory", new Quantity("3Gi")));
+        assertThat(lending.of(NpuClaim.of(lent)).byKey()).isEqualTo(Map.of("npu.ascend-dra.io/spare-memory", 3L << 30));
     }
 
     @Test
