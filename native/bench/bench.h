@@ -15,6 +15,7 @@ struct group {
     int copies, processes;
     int chip; /* a tenant with the option `hccl` has a rank on each chip */
     bool latency_sensitive;
+    bool loan;
     const char *other_options;  /* of all processes but the first, if they differ */
     double expected;            /* percent of the chip, if not `cores` */
     double joins_at, leaves_at; /* seconds, if not from the start and to the end */

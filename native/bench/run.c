@@ -25,13 +25,26 @@ static int ranks_of(const struct group *group) {
     return strstr(group->options, "hccl=") ? CHIPS : 1;
 }
 
+static void lend(const char *share, int chip, int slot) {
+    static const char *lines[CHIPS] = {"", ""};
+    add_to_quota(share, text("loan=%d", slot + 1));
+    lines[chip] = text("%sloan=%d %d %" PRId64 " 0\n", lines[chip], slot, slot + 1, GIB);
+    write_file(
+        text("slots%d/loans", chip),
+        text("version=1\nmemory=%" PRId64 "\ngraceSeconds=5\n%send\n", 28 * GIB, lines[chip]));
+}
+
 static struct environment container_for(const struct group *group, int chip, bool with_shim) {
     if (!with_shim)
         return container_with(text("%d", chip));
+    static int slots_taken[CHIPS];
+    int slot = slots_taken[chip]++;
     const char *share =
         share_with((struct share_spec){chip, GIB, 0, group->policy, group->cores, 16});
     if (group->latency_sensitive)
         add_to_quota(share, "latencySensitive=1");
+    if (group->loan)
+        lend(share, chip, slot);
     return tenant(text("%d", chip), share);
 }
 

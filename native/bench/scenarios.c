@@ -61,6 +61,16 @@ static double p99_ms(const struct outcome *outcome) {
     return outcome->p99 / 1e6;
 }
 
+/* Between the most and the least that the tenants after the first got. */
+static double spread_of_the_rest(const struct outcome *outcome) {
+    double least = 100, most = 0;
+    for (int i = 1; i < outcome->tenants; i++) {
+        least = outcome->tenant[i].busy < least ? outcome->tenant[i].busy : least;
+        most = outcome->tenant[i].busy > most ? outcome->tenant[i].busy : most;
+    }
+    return most > least ? most - least : 0;
+}
+
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 /* clang-format off */
 #define FIXED "fixed-share"
@@ -72,6 +82,8 @@ static double p99_ms(const struct outcome *outcome) {
 #define DECODE "kernel=50 longest=500 burst=128 hccl=1"
 #define EAGER "kernel=20 longest=100 host=180 burst=200 tail=3000"
 #define TEN_GREEDY {BEST_EFFORT, 0, "kernel=200", .copies = 10}
+#define SERVICE {ELASTIC, 40, "kernel=500 burst=20 period=33333"} /* 10 ms requests, 30% busy */
+#define BORROWER(options) {BEST_EFFORT, 0, options, .loan = true}
 
 #define CALL_TIME {{"median ns added", median_ns, ITSELF, AT_MOST, 50}, \
                    {"mean ns added", mean_ns, ITSELF, AT_MOST, 250}}
@@ -82,6 +94,9 @@ static double p99_ms(const struct outcome *outcome) {
 #define OF_ALONE(cores) {{"% busy, % of alone", first_busy, PERCENT_OF, AT_LEAST, 0.95 * (cores)}}
 #define BUSY {{"% busy", chip_busy, ITSELF, AT_LEAST, 95}}
 #define WAIT(ms) {{"p99 wait, ms", p99_ms, ITSELF, AT_MOST, ms}}
+/* The target is a tenth of a request, and one launch of the borrower. */
+#define LENDING(launch_ms) {{"% busy", chip_busy, ITSELF, AT_LEAST, 85}, \
+                            {"p99 wait, ms, ms added", p99_ms, DIFFERENCE, AT_MOST, 1 + (launch_ms)}}
 #define CPU {{"% of a core", first_cpu, ITSELF, AT_MOST, 1}}
 
 const struct scenario scenarios[] = {
@@ -208,6 +223,27 @@ const struct scenario scenarios[] = {
      {LIGHT, {ELASTIC, 90, "kernel=2000"}}, .seconds = 4},
     {"wait-20ms", "the same with 20 ms kernels", WAIT(30),
      {LIGHT, {ELASTIC, 90, "kernel=20000"}}, .seconds = 4},
+
+    {"loan-50us", "a service of 10 ms requests that is 30% busy, alone → beside a borrower with 50 us kernels",
+     LENDING(0.05), {SERVICE, BORROWER("kernel=50")}, .seconds = 8, .needs_quiet = true,
+     .alone_in_baseline = true},
+    {"loan-500us", "the same with 500 us kernels", LENDING(0.5), {SERVICE, BORROWER("kernel=500")},
+     .seconds = 8, .needs_quiet = true, .alone_in_baseline = true},
+    {"loan-5ms", "the same with 5 ms kernels", LENDING(5), {SERVICE, BORROWER("kernel=5000")},
+     .seconds = 8, .alone_in_baseline = true},
+    {"loan-three", "the same with three borrowers, whose kernels take 0.1, 0.5 and 2 ms",
+     {{"spread of their % busy, points", spread_of_the_rest, ITSELF, AT_MOST, 2},
+      {"p99 wait, ms, ms added", p99_ms, DIFFERENCE, AT_MOST, 3}},
+     {SERVICE, BORROWER("kernel=100"), BORROWER("kernel=500"), BORROWER("kernel=2000")},
+     .seconds = 8, .needs_quiet = true, .alone_in_baseline = true},
+
+    {"amplified-150", "fixed-share 90 and 60, entitled to 60/40, over 10 s", SHARES,
+     {{FIXED, 90, "kernel=200", .expected = 60}, {FIXED, 60, "kernel=2000", .expected = 40}},
+     .seconds = 10},
+    {"amplified-400", "elastic 100/100/100 and fixed-share 80/20, entitled to a quarter of that, over 10 s",
+     SHARES,
+     {{ELASTIC, 100, "kernel=500", 3, .expected = 25}, {FIXED, 80, "kernel=5000", .expected = 20},
+      {FIXED, 20, "kernel=200", .expected = 5}}, .seconds = 10, .needs_quiet = true},
 
     {"cpu-idle", "an idle tenant beside a saturating one", CPU,
      {{ELASTIC, 50, IDLE}, {ELASTIC, 50, "kernel=200"}}, .seconds = 2},

@@ -9,9 +9,9 @@ enum { LAUNCH_BATCHES = 4, REQUEST_LAUNCHES = 6, MOST_STALL_TIMEOUTS = 8 };
 static const struct limits {
     uint64_t length, launches, max_in_flight;
 } limits[] = {
-    [ALONE] = {4 * MS, 128, 13 * MS},   [CONCURRENT] = {4 * MS, 128, 5 * MS},
-    [CONTENDED] = {2 * MS, 32, 7 * MS}, [SHORT_BATCHES] = {500 * US, 32, 1 * MS},
-    [SINGLE_LAUNCH] = {0, 1, 0},
+    [ALONE] = {4 * MS, 128, 13 * MS},           [CONCURRENT] = {4 * MS, 128, 5 * MS},
+    [CONTENDED] = {2 * MS, 32, 7 * MS},         [SHORT_BATCHES] = {500 * US, 32, 1 * MS},
+    [BESIDE_OWNERS] = {200 * US, 16, 300 * US}, [SINGLE_LAUNCH] = {0, 1, 0},
 };
 
 /* Launches are assumed to be long until one has been measured. */

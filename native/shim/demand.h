@@ -34,6 +34,7 @@ enum sharing_mode {
     CONCURRENT,    /* others have, but nobody is slowed */
     CONTENDED,     /* somebody is, or there is a cap */
     SHORT_BATCHES, /* a share that goes ahead of this one may resume at any time */
+    BESIDE_OWNERS, /* it is a borrower, and an owner may launch at any time */
     SINGLE_LAUNCH, /* it has overtaken a guarantee */
 };
 

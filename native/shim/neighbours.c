@@ -1,6 +1,6 @@
 #include "neighbours.h"
 
-#define SPARE_MARGIN (10 * MS) /* how far a borrower may get ahead of another */
+#define SPARE_MARGIN (10 * MS) /* how far one user of spare time may get ahead of another */
 #define STARVED_AFTER (800 * MS)
 
 uint64_t period_end(uint64_t now) {
@@ -21,7 +21,7 @@ bool is_waiting(const struct record *record, uint64_t now) {
 }
 
 bool is_starved(const struct record *record, uint64_t now) {
-    return record->policy == BEST_EFFORT && record->activity == WAITING &&
+    return record->policy == BEST_EFFORT && !is_loan(record) && record->activity == WAITING &&
            now - record->since >= STARVED_AFTER && record->eligible_at <= now;
 }
 
@@ -67,23 +67,51 @@ static bool yields_although_eligible(const struct record *own, const struct reco
                                      : other->eligible_at < own->eligible_at;
 }
 
-static enum obstacle obstacle_among_borrowers(const struct peer *self, const struct peer *peer,
-                                              uint64_t now) {
+static enum obstacle obstacle_in_spare_time(const struct peer *self, const struct peer *peer,
+                                            uint64_t now) {
     const struct record *own = &self->record, *other = &peer->record;
     /* Ranks claim no spare time: two jobs could each win one chip, and then neither would run. */
     if (other->policy == FIXED_SHARE || (other->flags & COLLECTIVE) || other->activity == IDLE)
         return NOTHING;
     if ((claims(other, now) || is_waiting(other, now)) &&
         other->borrowed + SPARE_MARGIN < own->borrowed)
-        return BORROWER_BEHIND;
+        return SPARE_USER_BEHIND;
     bool goes_first = own->activity != RUNNING || peer->id.slot < self->id.slot;
     return other->activity == RUNNING && (other->flags & BACKLOGGED) && goes_first
-               ? BORROWER_RUNNING
+               ? SPARE_USER_RUNNING
                : NOTHING;
+}
+
+/* An owner's request may have several steps, and would otherwise wait for a borrower at each. */
+static bool keeps_borrowers_out(const struct record *owner, uint64_t now) {
+    if (owner->activity == IDLE)
+        return (owner->flags & PAUSES_BRIEFLY) && !is_capped(owner, now);
+    return owner->activity == RUNNING || is_waiting(owner, now);
+}
+
+/*
+ * Borrowers run one at a time, so that an owner finds one launch in flight. Ranks do not wait for
+ * each other: two jobs could each win one chip, and then neither would run.
+ */
+static enum obstacle obstacle_of_borrower(const struct peer *self, const struct peer *peer,
+                                          uint64_t now) {
+    const struct record *own = &self->record, *other = &peer->record;
+    if (!is_loan(other))
+        return keeps_borrowers_out(other, now) ? OWNER_WORK : NOTHING;
+    if (other->activity == IDLE || (own->flags & other->flags & COLLECTIVE))
+        return NOTHING;
+    bool runs = own->activity == RUNNING, lower_slot = peer->id.slot < self->id.slot;
+    if (other->activity == RUNNING)
+        return !runs || lower_slot ? SPARE_USER_RUNNING : NOTHING;
+    bool behind = runs ? other->borrowed + SPARE_MARGIN < own->borrowed
+                       : other->borrowed < own->borrowed + lower_slot;
+    return behind ? SPARE_USER_BEHIND : NOTHING;
 }
 
 static enum obstacle obstacle_of(const struct peer *self, const struct peer *peer, uint64_t now) {
     const struct record *own = &self->record, *other = &peer->record;
+    if (is_loan(own) && binds_until(other) > now)
+        return obstacle_of_borrower(self, peer, now);
     if (binds_until(other) <= now || own->urgent > other->urgent)
         return NOTHING;
     if (other->urgent > own->urgent)
@@ -94,8 +122,7 @@ static enum obstacle obstacle_of(const struct peer *self, const struct peer *pee
         return claims_guarantee(own, other, now) && yields_although_eligible(own, other, now)
                    ? GUARANTEE
                    : NOTHING;
-    return claims_guarantee(own, other, now) ? GUARANTEE
-                                             : obstacle_among_borrowers(self, peer, now);
+    return claims_guarantee(own, other, now) ? GUARANTEE : obstacle_in_spare_time(self, peer, now);
 }
 
 /* The order of turns. */
@@ -133,15 +160,32 @@ static void add_neighbour(struct neighbours *all, const struct peer *self, const
     }
 }
 
+/* A borrower's kernel only keeps an owner's launches from being timed. */
+static void add_borrower(struct neighbours *all, const struct record *other, uint64_t now) {
+    all->changed_at = max_u64(all->changed_at, other->since);
+    all->loan_running |= is_running(other, now);
+    all->loan_active |= is_running(other, now) || is_waiting(other, now);
+}
+
+static uint64_t wanted_cores(const struct record *record, uint64_t now) {
+    uint64_t cores = min_u64(record->flags >> WANTED_CORES_SHIFT & UINT8_MAX, 100);
+    return now - record->written_at < LEASE ? cores : 0;
+}
+
 struct neighbours neighbours_of(const struct peer *self, const struct snapshot *snapshot,
                                 uint64_t now) {
     struct neighbours all = {.until = UINT64_MAX, .all_flags = UINT64_MAX};
     uint32_t slots = 0, running_slots = 0;
+    uint64_t cores[CHIP_SLOTS] = {0};
+    bool loan = is_loan(&self->record);
     for (const struct peer *peer = snapshot->peers; peer < snapshot->peers + snapshot->count;
          peer++) {
         bool running = is_running(&peer->record, now);
-        if (peer->id.slot != self->id.slot) {
+        if (peer->id.slot != self->id.slot && !loan && is_loan(&peer->record)) {
+            add_borrower(&all, &peer->record, now);
+        } else if (peer->id.slot != self->id.slot) {
             add_neighbour(&all, self, peer, now);
+            cores[peer->id.slot] = max_u64(cores[peer->id.slot], wanted_cores(&peer->record, now));
             slots |= 1U << peer->id.slot;
             running_slots |= (uint32_t)running << peer->id.slot;
         } else if (peer->id.index != self->id.index) {
@@ -150,12 +194,15 @@ struct neighbours neighbours_of(const struct peer *self, const struct snapshot *
     }
     all.shares = (unsigned)__builtin_popcount(slots);
     all.running_shares = (unsigned)__builtin_popcount(running_slots);
-    /* Borrowers run one at a time only so that a paused guarantee finds a short queue. */
-    if (all.obstacle == BORROWER_RUNNING &&
+    /* Shares use spare time one at a time only so that a paused guarantee finds a short queue. */
+    if (all.obstacle == SPARE_USER_RUNNING && !loan &&
         (!all.guarantee_paused || (self->record.flags & COLLECTIVE)))
         all.obstacle = NOTHING;
     /* Includes inactive shares, or one that returns would rank last until the others catch up. */
-    for (unsigned slot = 0; slot < CHIP_SLOTS; slot++)
-        all.most_borrowed = max_u64(all.most_borrowed, snapshot->totals[slot].borrowed);
+    for (unsigned slot = 0; slot < CHIP_SLOTS; slot++) {
+        if (snapshot->totals[slot].loan == loan)
+            all.most_borrowed = max_u64(all.most_borrowed, snapshot->totals[slot].borrowed);
+        all.wanted_cores += cores[slot];
+    }
     return all;
 }

@@ -10,7 +10,15 @@
 #define BRIEF_PAUSE (2 * MS)  /* a claim outlasts a pause of this length */
 
 /* What holds a process back, from the weakest to the strongest. */
-enum obstacle { NOTHING, BORROWER_RUNNING, BORROWER_BEHIND, GUARANTEE, PROBE, URGENT_WORK };
+enum obstacle {
+    NOTHING,
+    SPARE_USER_RUNNING,
+    SPARE_USER_BEHIND,
+    GUARANTEE,
+    PROBE,
+    URGENT_WORK,
+    OWNER_WORK
+};
 
 struct neighbours {
     enum obstacle obstacle;
@@ -25,6 +33,9 @@ struct neighbours {
     bool earlier_probe;         /* one in a lower slot probes */
     uint32_t best_effort_slots; /* a bit for each */
     uint64_t most_borrowed;
+    uint64_t wanted_cores; /* the sum over the shares; see record.h */
+    /* To an owner, borrowers show only in these two and in `changed_at`. */
+    bool loan_running, loan_active;
 };
 
 uint64_t period_end(uint64_t now);

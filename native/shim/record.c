@@ -32,6 +32,7 @@ bool snapshot_add(struct snapshot *snapshot, unsigned slot, const void *file, si
                   uint64_t now) {
     struct share_totals totals = {0};
     unsigned first = snapshot->count;
+    uint64_t newest = 0;
     bool intact = true;
     for (size_t index = 0; index < min_u64(length / sizeof(struct record), SLOT_RECORDS); index++) {
         struct record record;
@@ -43,6 +44,8 @@ bool snapshot_add(struct snapshot *snapshot, unsigned slot, const void *file, si
         } else if (is_plausible(&record, now)) {
             totals.eligible_at = max_u64(totals.eligible_at, record.eligible_at);
             totals.borrowed = max_u64(totals.borrowed, record.borrowed);
+            totals.loan = record.written_at >= newest ? is_loan(&record) : totals.loan;
+            newest = max_u64(newest, record.written_at);
             if (now - record.written_at < RECENT && snapshot->count < SNAPSHOT_SIZE)
                 snapshot->peers[snapshot->count++] =
                     (struct peer){{(uint8_t)slot, (uint8_t)index}, record};

@@ -21,9 +21,14 @@ enum record_flag {
     PROBING = 2,
     COLLECTIVE = 4,
     LATENCY_SENSITIVE = 8,
-    SATURATING = 16, /* it has been backlogged without a pause, and waits for no peers */
-    SERIALISED = 32, /* it has lately been as slow as if no kernels overlapped */
+    SATURATING = 16,      /* it has been backlogged without a pause, and waits for no peers */
+    SERIALISED = 32,      /* it has lately been as slow as if no kernels overlapped */
+    LOAN = 64,            /* the process is a borrower; its policy is best-effort */
+    PAUSES_BRIEFLY = 128, /* most of its recent pauses were brief, so the next probably is too */
 };
+
+/* Shims ignore flags that they do not know. The second byte is how many of its `cores` it wants. */
+enum { FLAG_BITS = 0xFF, WANTED_CORES_SHIFT = 8 };
 
 /* The plugin keeps the shims of different versions on different chips. */
 struct record {
@@ -54,8 +59,13 @@ struct snapshot {
     struct peer peers[SNAPSHOT_SIZE];
     struct share_totals {
         uint64_t eligible_at, borrowed;
+        bool loan;        /* according to the newest record */
     } totals[CHIP_SLOTS]; /* old records count too, so a restart resets nothing */
 };
+
+static inline bool is_loan(const struct record *record) {
+    return record->flags & LOAN;
+}
 
 struct record record_finalized(struct record record, uint64_t now);
 

@@ -113,9 +113,9 @@ static void wake_neighbours(const struct throttle *throttle) {
 /* Every charge is published at once, because the share's other processes add theirs to it. */
 static void publish(struct throttle *throttle, bool gave_way, uint64_t now) {
     const struct record *own = &throttle->scheduler.own, *last = &throttle->published;
-    bool changed =
-        own->activity != last->activity || own->flags != last->flags || own->urgent != last->urgent;
-    bool released = (changed && own->activity != RUNNING) || (last->flags & ~own->flags) ||
+    uint64_t flipped = (own->flags ^ last->flags) & FLAG_BITS;
+    bool changed = own->activity != last->activity || flipped || own->urgent != last->urgent;
+    bool released = (changed && own->activity != RUNNING) || (last->flags & flipped) ||
                     last->urgent > own->urgent || gave_way;
     if (changed || throttle->demand.used ||
         (own->activity != IDLE && now - last->written_at >= RENEWAL_INTERVAL)) {
@@ -168,7 +168,8 @@ static struct scheduler scheduler_for(const struct chip *chip) {
         policy = share->quota.policy == policy ? policy : ELASTIC;
     }
     struct record_id id = {(uint8_t)chip->shares->quota.slot, (uint8_t)chip->shares->account.entry};
-    return scheduler_new(id, policy, cores, latency_sensitive);
+    return chip->borrowed ? scheduler_of_borrower(id)
+                          : scheduler_new(id, policy, cores, latency_sensitive);
 }
 
 struct throttle *throttle_new(struct chip *chip) {

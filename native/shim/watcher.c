@@ -11,7 +11,8 @@
 static uint64_t poll_interval(const struct throttle *throttle) {
     if (throttle->waiters > 0 || (!throttle->decision.awaited && !throttle->scheduler.own.urgent))
         return throttle->decision.contended || throttle->decision.probing ||
-                       throttle->decision.mode == SHORT_BATCHES
+                       throttle->decision.mode == SHORT_BATCHES ||
+                       throttle->decision.mode == BESIDE_OWNERS
                    ? SLOW_POLL
                    : RENEWAL_INTERVAL;
     uint64_t now = clock_now(), end = 0;

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_TESTS = 256, SECONDS_UNTIL_HUNG = 300 };
+enum { MAX_TESTS = 512, SECONDS_UNTIL_HUNG = 300 };
 
 static struct test {
     const char *name;

@@ -108,7 +108,7 @@ static void add_a_slot(struct snapshot *snapshot, unsigned slot, uint64_t now) {
         records[i] = record_finalized((struct record){.activity = (uint8_t)random_below(5),
                                                       .policy = (uint8_t)random_below(4),
                                                       .urgent = (uint8_t)random_below(3),
-                                                      .flags = random_below(32),
+                                                      .flags = random_below(1 << 16),
                                                       .since = some_time(now),
                                                       .eligible_at = some_time(now),
                                                       .borrowed = some_time(now),
@@ -135,7 +135,9 @@ static bool try_a_snapshot(void) {
     for (unsigned slot = 1; slot < CHIP_SLOTS; slot += 1 + (unsigned)random_below(8))
         add_a_slot(&snapshot, slot, now);
     struct scheduler scheduler =
-        scheduler_new((struct record_id){0, 0}, (enum policy)random_below(3), 50, false);
+        random_below(4) == 0
+            ? scheduler_of_borrower((struct record_id){0, 0})
+            : scheduler_new((struct record_id){0, 0}, (enum policy)random_below(3), 50, false);
     bool throttled = !launches(&scheduler, &snapshot, now);
     CHECK(!throttled || launches(&scheduler, &snapshot, now + LEASE));
     return throttled;

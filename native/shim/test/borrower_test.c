@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "lent_chip.h"
+#include "slot_files.h"
 
 static void check_cannot_open(struct environment container) {
     struct worker worker = worker_in(container);
@@ -156,3 +157,23 @@ TEST(a_borrower_ends_when_its_last_thread_calls_pthread_exit) {
     CHECK_EQ(end_of(borrower.pid), 0);
 }
 #endif
+
+TEST(a_borrower_launches_only_once_the_owner_has_no_work) {
+    struct worker owner = worker_on_device_0(owner_of(1));
+    const char *loan = loan_of(1);
+    list_loans(ENDLESS_GRACE, 0);
+    struct worker borrower = borrower_in(loan, 1);
+    run_kernel(owner, NULL, 500 * 1000);
+    /* On a busy machine the owner's record can lapse, and a launch then passes. */
+    send_kernel(borrower, NULL, 10);
+    for (; record_of(1).activity != WAITING; poll(NULL, 0, 1)) {
+        if (has_answered(borrower)) {
+            CHECK_EQ(worker_receive(borrower), 0);
+            run_kernel(owner, NULL, 500 * 1000);
+            send_kernel(borrower, NULL, 10);
+        }
+    }
+    CHECK_EQ(worker_receive(borrower), 0);
+    await_activity(1, IDLE);
+    CHECK(record_of(1).flags & LOAN);
+}

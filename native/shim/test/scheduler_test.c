@@ -2,26 +2,6 @@
 #include "test/harness.h"
 #include "virtual_chip.h"
 
-#define PROCESS(kind, percent, length, ...) \
-    { .policy = kind, .cores = percent, .kernel = length, __VA_ARGS__ }
-#define CHECK_NEAR(actual, expected, margin)                                                   \
-    CHECK_EQ((actual) > (expected) - (margin) && (actual) < (expected) + (margin) ? (expected) \
-                                                                                  : (actual),  \
-             expected)
-
-#define EACH_MODEL(model)                        \
-    enum mixing model = 0;                       \
-    model < MIXINGS && (use_model(model), true); \
-    model++
-#define RANK(kind, percent, id, on) \
-    PROCESS(kind, percent, 50 * US, .longest = 500 * US, .burst = 128, .job = id, .chip = on)
-#define JOB(kind, percent, id) RANK(kind, percent, id, 0), RANK(kind, percent, id, 1)
-
-static void warm_up_and_simulate(struct virtual_process *processes) {
-    simulate(processes, SECOND);
-    simulate(processes, 3 * SECOND);
-}
-
 TEST(saturating_tenants_get_their_requested_cores_whatever_their_kernels) {
     struct virtual_process processes[5] = {
         PROCESS(ELASTIC, 1, 20 * MS), PROCESS(FIXED_SHARE, 9, 2 * MS),

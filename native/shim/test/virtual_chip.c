@@ -27,8 +27,9 @@ void use_model(enum mixing mixing) {
 }
 
 static void start(struct virtual_process *process, struct record_id id, uint32_t queue) {
-    process->scheduler =
-        scheduler_new(id, process->policy, process->cores, process->latency_sensitive);
+    process->scheduler = process->loan ? scheduler_of_borrower(id)
+                                       : scheduler_new(id, process->policy, process->cores,
+                                                       process->latency_sensitive);
     process->stream = batcher_new();
     process->meter.streams = &process->stream;
     process->meter.observed_at = now;
@@ -129,6 +130,7 @@ static void decide(struct virtual_process *process) {
         snapshot_add(&snapshot, slot, chip[slot], sizeof chip[slot], now);
     struct company company = scheduler_company(&process->scheduler, &snapshot, now);
     struct demand demand = meter_observe(&process->meter, company, process->room > 0, now);
+    process->charged += (double)demand.used;
     demand.wanted = now >= process->wants_at || process->room > 0;
     process->decision = scheduler_step(&process->scheduler, &snapshot, demand, now);
     chip[process->scheduler.id.slot][process->scheduler.id.index] =
@@ -148,7 +150,7 @@ static void run_process(struct virtual_process *process, struct virtual_process 
     process->wakes_at = own->activity == WAITING ? process->decision.until
                         : own->activity == IDLE  ? process->wants_at
                                                  : now;
-    if (own->activity != before.activity || own->flags != before.flags ||
+    if (own->activity != before.activity || ((own->flags ^ before.flags) & FLAG_BITS) ||
         could_launch > process->decision.may_launch)
         for (struct virtual_process *other = all; other->kernel; other++)
             if (other != process && other->scheduler.own.activity == WAITING)
@@ -167,6 +169,7 @@ void simulate(struct virtual_process *processes, uint64_t length) {
             start(process, (struct record_id){(uint8_t)(slots_used[process->chip] - 1), index},
                   (uint32_t)(process - processes));
         engines[process->chip]->owners[process->queue + 1].served = 0;
+        process->charged = 0;
         process->longest_wait = 0;
         process->waits_since = process->burst && process->waits_since ? process->waits_since : now;
     }
@@ -174,7 +177,14 @@ void simulate(struct virtual_process *processes, uint64_t length) {
         for (struct virtual_process *process = processes; process->kernel; process++)
             if (!process->frozen && now >= process->wakes_at)
                 run_process(process, processes);
-    for (struct virtual_process *process = processes; process->kernel; process++)
+    for (struct virtual_process *process = processes; process->kernel; process++) {
+        process->charged *= 100 / (double)length;
         process->busy = 100.0 * (double)engines[process->chip]->owners[process->queue + 1].served /
                         (double)length;
+    }
+}
+
+void warm_up_and_simulate(struct virtual_process *processes) {
+    simulate(processes, SECOND);
+    simulate(processes, 3 * SECOND);
 }

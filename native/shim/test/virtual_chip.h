@@ -19,11 +19,13 @@ struct virtual_process {
     unsigned job;          /* if not 0, it meets the job's other rank after every four kernels */
     bool narrow;           /* a kernel takes a quarter of the cores */
     bool latency_sensitive;
+    bool loan;
     bool sibling; /* belongs to the same share as the previous process */
     bool frozen;  /* it does nothing, as if stopped or killed */
 
     /* Since the start of the last `simulate`: */
     double busy;           /* percent */
+    double charged;        /* percent */
     uint64_t longest_wait; /* for a burst to end, beyond its kernels; else for any work to end */
 
     struct scheduler scheduler;
@@ -40,5 +42,22 @@ struct virtual_process {
 void use_model(enum mixing mixing);
 /* The array ends with a process whose `kernel` is 0. Each call continues from the previous one. */
 void simulate(struct virtual_process *processes, uint64_t length);
+
+void warm_up_and_simulate(struct virtual_process *processes);
+
+#define PROCESS(kind, percent, length, ...) \
+    { .policy = kind, .cores = percent, .kernel = length, __VA_ARGS__ }
+#define CHECK_NEAR(actual, expected, margin)                                                   \
+    CHECK_EQ((actual) > (expected) - (margin) && (actual) < (expected) + (margin) ? (expected) \
+                                                                                  : (actual),  \
+             expected)
+
+#define EACH_MODEL(model)                        \
+    enum mixing model = 0;                       \
+    model < MIXINGS && (use_model(model), true); \
+    model++
+#define RANK(kind, percent, id, on) \
+    PROCESS(kind, percent, 50 * US, .longest = 500 * US, .burst = 128, .job = id, .chip = on)
+#define JOB(kind, percent, id) RANK(kind, percent, id, 0), RANK(kind, percent, id, 1)
 
 #endif
