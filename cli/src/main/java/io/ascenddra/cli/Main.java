@@ -48,6 +48,7 @@ public final class Main {
     public static void main(String[] arguments) {
         KubectlFlags flags = new KubectlFlags();
         HttpApiServer server = new HttpApiServer(flags, Environment.ofProcess());
+        server.loadInBackground();
         int exitCode = commandLine(flags, server, arguments)
                 .setOut(new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true))
                 .execute(arguments);

@@ -34,6 +34,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ForkJoinPool;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
@@ -44,7 +45,8 @@ import tools.jackson.databind.type.TypeFactory;
 public final class Cluster {
     public static final String CHART_LABEL = "app.kubernetes.io/name=ascend-dra";
 
-    private static final KubernetesSerialization JSON = Serialization.createFor(List.of());
+    private static final KubernetesSerialization JSON = new KubernetesSerialization(
+            DeferredParts.addTo(Serialization.mapper()).build(), false);
     private static final List<String> TAINT_RULE_VERSIONS = List.of("v1", "v1beta2", "v1alpha3");
     private static final String FIRST_PAGE = "?limit=500";
 
@@ -82,6 +84,19 @@ public final class Cluster {
             throw new RefusedException(
                     "the server's answer cannot be read (%s); check the server's URL, and that kubectl npu is not older than the driver"
                             .formatted(requireNonNullElse(e.getCause(), e).getMessage()));
+        }
+    }
+
+    /** Builds the deserializers of the types that a command will read on another core, while it connects. */
+    public static void expect(Class<?>... types) {
+        ForkJoinPool.commonPool().execute(() -> List.of(types).forEach(Cluster::buildDeserializer));
+    }
+
+    private static void buildDeserializer(Class<?> type) {
+        try {
+            parse("{}", type);
+        } catch (RefusedException ignored) {
+            // The deserializer exists by the time that it misses a field.
         }
     }
 

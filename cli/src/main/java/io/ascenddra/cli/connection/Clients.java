@@ -14,6 +14,8 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.TrustManager;
 import okhttp3.ConnectionPool;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
@@ -21,6 +23,12 @@ import okhttp3.OkHttpClient;
 /** Builds fabric8's HTTP client for a target and one credential. */
 final class Clients {
     private Clients() {}
+
+    /** Initializes the classes that take longest, none of which depends on the target. */
+    static void load() {
+        HttpClient.Factory factory = new OkHttpClientFactory();
+        factory.newBuilder().sslContext(new KeyManager[0], new TrustManager[0]);
+    }
 
     static HttpClient of(Target target, Credential credential, Environment environment, ConnectionPool pool) {
         Config config = Config.empty();
@@ -34,6 +42,9 @@ final class Clients {
             target.user().text("username").ifPresent(config::setUsername);
             target.user().text("password").ifPresent(config::setPassword);
         }
+        // This only keeps fabric8 from reading the system's authorities. Tls replaces both its trust and its check of
+        // names.
+        config.setTrustCerts(true);
         impersonate(config, target.user());
         setProxy(config, target, environment);
         Tls tls = new Tls(target.cluster(), credential);

@@ -25,6 +25,7 @@ public final class HttpApiServer implements ApiServer {
 
     private final KubectlFlags flags;
     private final Environment environment;
+    private CompletableFuture<?> loading = CompletableFuture.completedFuture(null);
     private @Nullable Target target;
     private @Nullable Session session;
     private @Nullable RefusedException failedLogin;
@@ -34,6 +35,11 @@ public final class HttpApiServer implements ApiServer {
     public HttpApiServer(KubectlFlags flags, Environment environment) {
         this.flags = flags;
         this.environment = environment;
+    }
+
+    /** Loads the HTTP client's classes and the JDK's TLS on another core, while the caller parses its arguments. */
+    public synchronized void loadInBackground() {
+        loading = CompletableFuture.runAsync(Clients::load);
     }
 
     @Override
@@ -114,6 +120,7 @@ public final class HttpApiServer implements ApiServer {
             throw failedLogin;
         }
         if (session == null || Instant.now().isAfter(session.expiry())) {
+            loading.join();
             try {
                 // As in kubectl, no credential is sent without TLS.
                 Credential credential =

@@ -3,11 +3,13 @@ package io.ascenddra.cli.output;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Columns as kubectl prints them. */
 public final class Table {
     private static final int GAP = 2;
+    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}]");
 
     private final List<List<String>> rows = new ArrayList<>();
 
@@ -23,7 +25,7 @@ public final class Table {
      * Replaces control characters, because names and messages from the cluster could contain terminal escape sequences.
      */
     public static String plain(String text) {
-        return text.replaceAll("[\\p{Cc}\\p{Cf}]", " ");
+        return CONTROL.matcher(text).replaceAll(" ");
     }
 
     public static String plainLines(String text) {

@@ -1,6 +1,7 @@
 package io.ascenddra.cli.top;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.base.Suppliers;
 import io.ascenddra.allocation.device.ChipReservation;
@@ -25,12 +26,14 @@ import io.ascenddra.cli.cluster.KubectlFlags;
 import io.ascenddra.cli.cluster.PluginApi;
 import io.ascenddra.cli.output.Output;
 import io.fabric8.kubernetes.api.model.Node;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.ForkJoinPool;
 import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -40,8 +43,6 @@ import picocli.CommandLine.Parameters;
 /** {@code kubectl npu top}. It queries each plugin through the API server's proxy, so it needs no Prometheus. */
 @Command(name = "top", description = "Shows the used and requested capacity of each node, chip and claim.")
 public final class Top implements Runnable {
-    private static final int PARALLELISM = 32;
-
     private final Cluster cluster;
     private final KubectlFlags flags;
     private final Supplier<Settings> settings;
@@ -68,6 +69,7 @@ public final class Top implements Runnable {
 
     @Override
     public void run() {
+        Cluster.expect(NpuNode.class, Node.class, NodeUse.class);
         if (!allNamespaces && cluster.isForbidden(NpuNode.class)) {
             showOwnNamespace();
         } else {
@@ -95,57 +97,71 @@ public final class Top implements Runnable {
     }
 
     private void showCluster() {
+        // This is read alone, so that the other reads share its connection.
         List<NpuNode> nodes = chosen(cluster.npuNodes());
-        String namespace = cluster.driverNamespace();
-        PluginApi plugins = new PluginApi(cluster.server(), namespace);
-        List<ChipReservation> reservations = reservations();
-        List<NodeState> states = statesOf(nodes);
-        List<NodeRow> rows = new ForkJoinPool(PARALLELISM)
-                .submit(() -> states.parallelStream()
-                        .map(node -> row(node, plugins, reservations))
-                        .toList())
-                .join();
-        List<NodeRow> shown = flags.namespace()
-                .filter(only -> !allNamespaces)
-                .map(only ->
-                        rows.stream().flatMap(row -> row.usedBy(only).stream()).toList())
-                .orElse(rows);
-        print(shown);
+        try (ConcurrentReads reads = new ConcurrentReads()) {
+            print(rows(nodes, reads));
+        }
         unreachable.values().stream()
                 .findFirst()
                 .ifPresent(cause -> output.note(
                         "warning: only what was requested is shown for %s; usage comes from the plugin, and needs the Role %s in %s: %s"
-                                .formatted(String.join(", ", unreachable.keySet()), NodeUse.READER, namespace, cause)));
+                                .formatted(
+                                        String.join(", ", unreachable.keySet()),
+                                        NodeUse.READER,
+                                        cluster.driverNamespace(),
+                                        cause)));
     }
 
-    private List<ChipReservation> reservations() {
+    private List<NodeRow> rows(List<NpuNode> nodes, ConcurrentReads reads) {
+        Supplier<List<NodeInfo>> infos = reads.start(
+                () -> cluster.list(Node.class).stream().map(NodeInfo::of).toList());
+        Supplier<List<TaintRule>> rules = reads.start(cluster::taintRules);
+        PluginApi plugins = new PluginApi(cluster.server(), cluster.driverNamespace());
+        Supplier<List<ChipReservation>> reserved = reads.start(cluster::reservations);
+        Optional<String> only = flags.namespace().filter(any -> !allNamespaces);
+        Map<String, NodeReport> reports = reportsOf(nodes, only);
+        Map<String, Supplier<NodeUse>> usage = new HashMap<>();
+        reports.forEach((name, report) -> usage.put(name, reads.start(() -> usageOf(name, report, plugins))));
+
+        List<ChipReservation> reservations = orWarn(reserved, "reservations are not shown");
+        Map<String, NodeInfo> known = orWarn(infos, "chips that a node's label withholds are not marked").stream()
+                .collect(toMap(NodeInfo::name, info -> info));
+        List<NodeRow> rows = new ArrayList<>();
+        reports.forEach((name, report) -> {
+            NodeInfo info = known.getOrDefault(name, new NodeInfo(name, "", Map.of(), List.of(), Map.of(), null));
+            NodeState node = NodeState.of(info, report, pod -> true, Set.of(), rules.get(), List.of());
+            Supplier<NodeLayout> layout = () -> NodeLayout.of(node, settings.get(), features.get());
+            rows.add(NodeRow.of(node, layout, requireNonNull(usage.get(name)).get(), reservations));
+        });
+        return only.map(namespace -> rows.stream()
+                        .flatMap(row -> row.usedBy(namespace).stream())
+                        .toList())
+                .orElse(rows);
+    }
+
+    private <T> List<T> orWarn(Supplier<List<T>> read, String consequence) {
         try {
-            return cluster.reservations();
+            return read.get();
         } catch (RefusedException e) {
-            output.note("warning: reservations are not shown: " + e.getMessage());
+            output.note("warning: " + consequence + ": " + e.getMessage());
             return List.of();
         }
     }
 
-    private List<NodeState> statesOf(List<NpuNode> nodes) {
-        Map<String, NodeInfo> known = new HashMap<>();
-        try {
-            cluster.list(Node.class).stream().map(NodeInfo::of).forEach(node -> known.put(node.name(), node));
-        } catch (RefusedException e) {
-            output.note("warning: chips that a node's label withholds are not marked: " + e.getMessage());
+    /** By node. For one namespace, only of the nodes on which it has a claim, so that no other plugin is called. */
+    private static Map<String, NodeReport> reportsOf(List<NpuNode> nodes, Optional<String> namespace) {
+        Map<String, NodeReport> reports = new LinkedHashMap<>();
+        for (NpuNode node : nodes) {
+            NodeReport report = NodeState.isValid(node.getStatus())
+                    ? node.getStatus()
+                    : NodeReport.unavailable("its NpuNode is not valid; see kubectl npu doctor", "");
+            if (namespace.isEmpty()
+                    || report.prepared().stream().anyMatch(device -> device.belongsTo(namespace.get()))) {
+                reports.put(node.getMetadata().getName(), report);
+            }
         }
-        List<TaintRule> rules = cluster.taintRules();
-        return nodes.stream()
-                .map(node -> {
-                    String name = node.getMetadata().getName();
-                    NodeReport report = NodeState.isValid(node.getStatus())
-                            ? node.getStatus()
-                            : NodeReport.unavailable("its NpuNode is not valid; see kubectl npu doctor", "");
-                    NodeInfo info =
-                            known.getOrDefault(name, new NodeInfo(name, "", Map.of(), List.of(), Map.of(), null));
-                    return NodeState.of(info, report, pod -> true, Set.of(), rules, List.of());
-                })
-                .toList();
+        return reports;
     }
 
     private List<NpuNode> chosen(List<NpuNode> all) {
@@ -165,17 +181,14 @@ public final class Top implements Runnable {
                 .toList();
     }
 
-    private NodeRow row(NodeState node, PluginApi plugins, List<ChipReservation> reservations) {
-        NodeReport report = node.report();
-        Supplier<NodeLayout> layout = () -> NodeLayout.of(node, settings.get(), features.get());
+    private NodeUse usageOf(String node, NodeReport report, PluginApi plugins) {
         if (report.phase() == NodeReport.Phase.SERVING) {
             try {
-                return NodeRow.of(
-                        node, layout, plugins.read(report.pluginPod(), NodeUse.PATH, NodeUse.class), reservations);
+                return plugins.read(report.pluginPod(), NodeUse.PATH, NodeUse.class);
             } catch (RefusedException e) {
-                unreachable.put(node.name(), requireNonNull(e.getMessage()));
+                unreachable.put(node, requireNonNull(e.getMessage()));
             }
         }
-        return NodeRow.of(node, layout, ReportedUsage.on(report), reservations);
+        return ReportedUsage.on(report);
     }
 }

@@ -1,11 +1,18 @@
 package io.ascenddra.cli.why;
 
 import io.ascenddra.allocation.why.Answer;
+import io.ascenddra.allocation.why.Finding;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.query.NpuQuery;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.output.Output;
 import io.ascenddra.cli.output.Table;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -26,6 +33,15 @@ public final class Why implements Runnable {
 
     @Override
     public void run() {
+        Cluster.expect(
+                Pod.class,
+                ObjectMeta.class,
+                PodSpec.class,
+                Container.class,
+                PodStatus.class,
+                ResourceClaim.class,
+                NpuQuery.class,
+                Finding.class);
         String[] parts = name.replaceFirst("^(pods?|po)/", "").split("/", 2);
         Answer answer = parts.length == 2
                 ? new WorkloadDiagnosis(cluster).answer(parts[0], parts[1])

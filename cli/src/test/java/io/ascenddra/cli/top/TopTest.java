@@ -1,5 +1,6 @@
 package io.ascenddra.cli.top;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.allocation.top.Level;
@@ -14,8 +15,15 @@ import io.ascenddra.api.usage.NodeUse;
 import io.ascenddra.api.usage.ReservedResources;
 import io.ascenddra.api.usage.Use;
 import io.ascenddra.cli.FakeCluster;
+import io.ascenddra.cli.cluster.ApiServer;
+import io.ascenddra.cli.cluster.Response;
 import io.ascenddra.cli.output.Output;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -102,6 +110,45 @@ class TopTest {
 
         assertThat(top.findValuesAsString("claim")).containsExactly("a");
         assertThat(top.at("/nodes/0/chips/0/tenants/0/memory/bought").asLong()).isEqualTo(8L << 30);
+    }
+
+    @Test
+    void aNamespaceFlagCallsOnlyThePluginsOfThatNamespacesNodes() {
+        cluster.report("node-2", "25.5.0", "{claim: web/c, claimUid: c, device: card-0}");
+
+        assertThat(cluster.npu("top", "-n", "ml").err()).contains("shown for node-1;");
+        assertThat(cluster.npu("top", "-n", "ml", "-A").err()).contains("shown for node-1, node-2;");
+    }
+
+    @Test
+    void calls32PluginsAtOnce() {
+        FakeCluster nodes = new FakeCluster(
+                IntStream.range(0, 40).mapToObj(i -> "node-" + i).toArray(String[]::new));
+        CompletableFuture<Void> answer = new CompletableFuture<>();
+        AtomicInteger calls = new AtomicInteger();
+        Set<Thread> callers = ConcurrentHashMap.newKeySet();
+        ApiServer slow = new ApiServer() {
+            @Override
+            public String namespace() {
+                return nodes.namespace();
+            }
+
+            @Override
+            public Response send(String method, String path, String body) {
+                if (path.endsWith(NodeUse.PATH)) {
+                    callers.add(Thread.currentThread());
+                    if (calls.incrementAndGet() == 32) {
+                        answer.complete(null);
+                    }
+                    answer.orTimeout(1, MINUTES).join();
+                }
+                return nodes.send(method, path, body);
+            }
+        };
+
+        assertThat(FakeCluster.npu(slow, "top").out()).contains("node-39");
+        assertThat(calls).hasValue(40);
+        assertThat(callers).hasSize(32);
     }
 
     @Test
