@@ -10,6 +10,7 @@ import io.ascenddra.cli.cluster.Response;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -30,7 +31,9 @@ public final class HttpApiServer implements ApiServer {
     private @Nullable Session session;
     private @Nullable RefusedException failedLogin;
 
-    private record Session(HttpClient client, ConnectionPool connections, Instant expiry) {}
+    /** {@code root} is the server's URL, without a slash at its end. */
+    private record Session(
+            HttpClient client, ConnectionPool connections, String root, Duration timeout, Instant expiry) {}
 
     public HttpApiServer(KubectlFlags flags, Environment environment) {
         this.flags = flags;
@@ -81,11 +84,11 @@ public final class HttpApiServer implements ApiServer {
 
     private HttpResponse<byte[]> exchange(String method, String path, String body)
             throws ExecutionException, InterruptedException, TimeoutException {
-        long millis = flags.requestTimeout().toMillis();
-        HttpClient client = session().client();
-        HttpRequest.Builder request = client.newHttpRequestBuilder()
-                .uri(target().url().toString().replaceFirst("/+$", "") + path)
-                .header("Accept", "application/json, */*");
+        Session current = session();
+        long millis = current.timeout().toMillis();
+        HttpClient client = current.client();
+        HttpRequest.Builder request =
+                client.newHttpRequestBuilder().uri(current.root() + path).header("Accept", "application/json, */*");
         target().user().text("as-uid").ifPresent(uid -> request.header("Impersonate-Uid", uid));
         String type = method.equals("PATCH") ? "application/merge-patch+json" : "application/json";
         request.method(method, type, body.isEmpty() ? null : body);
@@ -120,6 +123,7 @@ public final class HttpApiServer implements ApiServer {
             throw failedLogin;
         }
         if (session == null || Instant.now().isAfter(session.expiry())) {
+            Duration timeout = flags.requestTimeout();
             loading.join();
             try {
                 // As in kubectl, no credential is sent without TLS.
@@ -127,7 +131,11 @@ public final class HttpApiServer implements ApiServer {
                         target().url().isHttps() ? Credential.of(target(), environment) : Credential.NONE;
                 ConnectionPool connections = new ConnectionPool();
                 session = new Session(
-                        Clients.of(target(), credential, environment, connections), connections, credential.expiry());
+                        Clients.of(target(), credential, environment, connections),
+                        connections,
+                        target().url().toString().replaceFirst("/+$", ""),
+                        timeout,
+                        credential.expiry());
             } catch (RefusedException e) {
                 failedLogin = session == null ? e : null;
                 throw e;

@@ -1,7 +1,5 @@
 package io.ascenddra.test.bench;
 
-import static java.util.stream.Collectors.toMap;
-
 import io.ascenddra.test.cluster.Burst;
 import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
@@ -9,10 +7,8 @@ import io.ascenddra.test.cluster.Disruptions;
 import io.ascenddra.test.cluster.FakeNodes;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 /** From the creation of the ReplicaSets until 400 pods are placed on 50 nodes and no chip is overbooked. */
@@ -50,31 +46,20 @@ class BurstBench {
                 "ratio to the cards", mixed.times().median() / cards.times().median(), 1.3);
     }
 
-    private record Bursts(Namespace test, Samples times, Map<String, Samples> cpu) {
+    private record Bursts(Namespace test, Samples times, CpuTimes cpu) {
         Bursts(Namespace test) {
-            this(test, new Samples(), new TreeMap<>());
+            this(test, new Samples(), new CpuTimes(test.cluster(), PROGRAMS));
         }
 
         void place(Map<Claim, Integer> mix) {
-
             try (Burst burst = new Burst(test)) {
-                Map<String, Duration> before = PROGRAMS.stream().collect(toMap(program -> program, this::cpuOf));
-                times.add(burst.place(mix));
-                before.forEach((program, used) -> cpu.computeIfAbsent(program, absent -> new Samples())
-                        .add(cpuOf(program).minus(used)));
+                cpu.during(() -> times.add(burst.place(mix)));
             }
         }
 
         void print(String what) {
             times.print(what);
-            cpu.forEach((program, used) -> used.print("  CPU time of " + program));
-        }
-
-        private Duration cpuOf(String program) {
-            String ticks = new Disruptions(test.cluster()).sh("""
-                    cmdline=$(grep -slzxE '(.*/)?%s' /proc/[0-9]*/cmdline | head -1)
-                    read -ra stat <"${cmdline%%cmdline}stat" && echo $((stat[13] + stat[14]))""".formatted(program));
-            return Duration.ofMillis(10 * Long.parseLong(ticks.strip()));
+            cpu.print();
         }
     }
 }
