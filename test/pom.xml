@@ -15,6 +15,8 @@
     <skipITs>true</skipITs>
     <kubernetes>1.37</kubernetes>
     <side.by.side>false</side.by.side>
+    <!-- The manifest of the CLI's jar adds a second SLF4J provider, which no exclusion removes. -->
+    <logback>ch.qos.logback.classic.spi.LogbackServiceProvider</logback>
   </properties>
 
   <dependencies>
@@ -32,13 +34,6 @@
       <groupId>io.ascend-dra</groupId>
       <artifactId>cli</artifactId>
       <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <!-- The other programs bring Logback, and SLF4J takes one provider. -->
-          <groupId>org.slf4j</groupId>
-          <artifactId>slf4j-simple</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
@@ -71,9 +66,18 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <slf4j.internal.verbosity>WARN</slf4j.internal.verbosity>
+            <slf4j.provider>${logback}</slf4j.provider>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <failIfNoTests>true</failIfNoTests>
           <!-- -DskipTests leaves out the unit tests alone; the profiles below decide about these. -->
           <skipTests>false</skipTests>
@@ -82,6 +86,8 @@
             <junit.jupiter.execution.parallel.enabled>${side.by.side}</junit.jupiter.execution.parallel.enabled>
             <kubernetes>${kubernetes}</kubernetes>
             <native.dir>${native.dir}</native.dir>
+            <slf4j.internal.verbosity>WARN</slf4j.internal.verbosity>
+            <slf4j.provider>${logback}</slf4j.provider>
           </systemPropertyVariables>
         </configuration>
         <executions>
