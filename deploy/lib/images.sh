@@ -9,7 +9,10 @@ IMAGES=$REPO/deploy/target/images.tar
 # podman would raise these for a RUN step, which a machine that is itself a container may not allow.
 BUILD_LIMITS=(--ulimit nofile=1024:1024 --ulimit nproc=1024:1024)
 
-maven() { (cd "$REPO" && mvn --batch-mode --no-transfer-progress "$@"); }
+# Two threads that download one file would otherwise share its partial copy.
+maven() {
+  (cd "$REPO" && mvn --batch-mode --no-transfer-progress --threads 2 -Daether.connector.resumeDownloads=false "$@")
+}
 
 # Only what an image or a release holds, without the checks of `mvn verify`.
 # shellcheck disable=SC2034,SC2054 # for the scripts that source this; Maven takes a list with commas

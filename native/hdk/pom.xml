@@ -12,6 +12,10 @@
   <artifactId>hdk</artifactId>
   <description>The Java interface to the Ascend HDK; its build also builds and tests all C code</description>
 
+  <properties>
+    <skipCTests>${skipTests}</skipCTests>
+  </properties>
+
   <build>
     <plugins>
       <plugin>
@@ -40,7 +44,7 @@
               <goal>exec</goal>
             </goals>
             <configuration>
-              <skip>${skipTests}</skip>
+              <skip>${skipCTests}</skip>
               <commandlineArgs>--silent -j2 check</commandlineArgs>
             </configuration>
           </execution>
