@@ -39,7 +39,7 @@ spec:
         (object.metadata.?labels == oldObject.metadata.?labels &&
          object.metadata.?annotations == oldObject.metadata.?annotations &&
          object.metadata.?finalizers == oldObject.metadata.?finalizers &&
-         dyn(object.status).all(key, key == "conditions" || dyn(object.status)[key] == dyn(oldObject.status)[key]) &&
+         dyn(object.status).all(key, key == "conditions" || dyn(object.status)[?key] == dyn(oldObject.status)[?key]) &&
          dyn(oldObject.status).all(key, key in dyn(object.status)) &&
          object.status.conditions.filter(c, c.type != "DisruptionTarget") ==
          oldObject.status.?conditions.orValue([]).filter(c, c.type != "DisruptionTarget"))

@@ -5,10 +5,12 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.Driver;
+import io.ascenddra.test.cluster.Claim;
 import io.ascenddra.test.cluster.Cluster;
 import io.ascenddra.test.cluster.Command;
 import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
+import io.ascenddra.test.cluster.Pods;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.HashMap;
@@ -29,11 +31,12 @@ class PermissionsIT {
     private static final String CONTROLLER = "ascend-dra-controller";
 
     @Test
-    void thePluginWritesOnlyItsReportItsUsageAndEvents(Cluster cluster) {
+    void thePluginWritesOnlyItsReportItsUsageEventsAndEvictions(Cluster cluster) {
         assertThat(rightsOf(cluster, PLUGIN, NAMESPACE))
                 .containsExactlyInAnyOrder(
                         "nodes [] [] [get list watch]",
-                        "pods [] [] [get list]",
+                        "pods [] [] [delete get list]",
+                        "pods/status [] [] [patch]",
                         "events [] [] [create]",
                         "npuusages.npu.ascend-dra.io [] [] [create list patch]",
                         "leases.coordination.k8s.io [] [] [get]",
@@ -106,6 +109,42 @@ class PermissionsIT {
         } finally {
             cluster.kubectl("delete", "npunode/node-2");
         }
+    }
+
+    @Test
+    void aPluginEvictsOnlyItsOwnNodesPodsWithClaimsAndChangesNothingElseOfThem(Cluster cluster, Namespace test) {
+        String token = token(cluster, PLUGIN, "--bound-object-kind=Node", "--bound-object-name=" + Cluster.NODE);
+        test.apply(
+                Pods.pod("plain", "containers: [" + Pods.container("main", "", Pods.IDLE) + "]"),
+                Pods.unschedulable(Claim.cards(1).withIdlePods("unbound")));
+        test.start("local", Claim.cards(1));
+        Function<String, Command> delete =
+                pod -> test.tryKubectl("", "--token", token, "delete", "pod", pod, "--dry-run=server");
+        Function<String, Command> patch = change -> test.tryKubectl(
+                "",
+                "--token",
+                token,
+                "patch",
+                "pod",
+                "local",
+                "--subresource=status",
+                "--dry-run=server",
+                "--patch",
+                change);
+
+        delete.apply("local").succeeded();
+        assertThat(List.of("plain", "unbound"))
+                .allSatisfy(pod -> assertThat(delete.apply(pod).failed())
+                        .contains("only the pods of its own node that have claims"));
+        patch.apply("status: {conditions: [{type: DisruptionTarget, status: 'True'}]}")
+                .succeeded();
+        assertThat(List.of(
+                        "status: {conditions: [{type: Ready, status: 'False'}]}",
+                        "status: {phase: Failed}",
+                        "status: {message: other}",
+                        "metadata: {labels: {app: other}}"))
+                .allSatisfy(change ->
+                        assertThat(patch.apply(change).failed()).contains("only a pod's condition DisruptionTarget"));
     }
 
     @Test

@@ -14,10 +14,24 @@ public record Disruptions(Cluster cluster) {
      * visible.
      */
     public void kill(String program) {
+        signal(program, "KILL");
+    }
+
+    /** Unlike a kill, this leaves the test in control of how long the program is down. */
+    public void whileStopped(String program, Runnable meanwhile) {
+        signal(program, "STOP");
+        try {
+            meanwhile.run();
+        } finally {
+            signal(program, "CONT");
+        }
+    }
+
+    private void signal(String program, String signal) {
         sh("""
                 for process in /proc/[0-9]*; do
-                  ! grep -sqzxF /opt/ascend-dra/%1$s/%1$s.jar $process/cmdline || kill -KILL ${process#/proc/}
-                done""".formatted(program));
+                  ! grep -sqzxF /opt/ascend-dra/%1$s/%1$s.jar $process/cmdline || kill -%2$s ${process#/proc/}
+                done""".formatted(program, signal));
     }
 
     /** Every container ends, the CDI folder is emptied as a tmpfs is, and the chips are reset. */

@@ -9,10 +9,14 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The YAML documents of a guide for a workload that cannot run on the simulator. */
+/** The YAML documents of a guide that it assigns to a test. */
 public record Guide(List<JsonNode> documents) {
     public static Guide read(String name) {
-        return new Guide(Example.assignedTo("ExamplesIT", "docs/guides/" + name + ".md").stream()
+        return read(name, "ExamplesIT");
+    }
+
+    public static Guide read(String name, String test) {
+        return new Guide(Example.assignedTo(test, "docs/guides/" + name + ".md").stream()
                 .flatMap(block -> Stream.of(block.split("(?m)^---\n")))
                 .map(document -> StrictReader.parse(document.getBytes(UTF_8)))
                 .toList());
