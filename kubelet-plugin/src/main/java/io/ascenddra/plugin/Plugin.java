@@ -38,7 +38,6 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -87,14 +86,6 @@ record Plugin(
         Monitor monitor = polledMonitor(resetLog, onChange, pollLoop);
         EventRecorder events = new EventRecorder(client);
         Metering metering = new Metering(node, pod, settings, client, ledger, monitor::chips);
-        Telemetry telemetry = new Telemetry(
-                node,
-                ledger,
-                metering.meter(),
-                hardware.hdk(),
-                monitor,
-                ShareSampler.of(Path.of(settings.stateDir()), ledger, events::send, InstantSource.system()),
-                List::of);
         ControlLoop claimsLoop = loops.create("claims");
         // The reconciler can wait for the preparer's lock behind many of the kubelet's calls, so those count as
         // progress.
@@ -102,6 +93,14 @@ record Plugin(
         preparer.refuseWhileResetting(resetLog::isResetting);
         Lender lender =
                 newLender(preparer, new BorrowerEvictor(claimSource, new ApiBorrowerPods(client), events::send));
+        Telemetry telemetry = new Telemetry(
+                node,
+                ledger,
+                metering.meter(),
+                hardware.hdk(),
+                monitor,
+                ShareSampler.of(Path.of(settings.stateDir()), ledger, events::send, InstantSource.system()),
+                lender::offers);
         ResetReconciler resets = new ResetReconciler(
                 resetLog,
                 new IdleCheck(node, hardware, preparer, claimSource, nodePoller::stopReason),

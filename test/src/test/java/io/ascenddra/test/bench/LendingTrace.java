@@ -96,8 +96,8 @@ final class LendingTrace implements AutoCloseable {
             return micros / 1e4 / seconds() / chips;
         }
 
-        long failedAllocations() {
-            return events("peak").stream()
+        int failedAllocations() {
+            return (int) events("peak").stream()
                     .filter(peak -> peak.path("error").asInt() != 0)
                     .count();
         }

@@ -41,6 +41,7 @@ class DocsIT {
                 "ReleaseIT#quickStart",
                 "DoctorIT",
                 "HealthIT",
+                "LendingIT",
                 "ExamplesIT",
                 "UpgradeIT#upgrade",
                 "UpgradeIT#rollback",
