@@ -45,6 +45,9 @@ settings:
       chips: null
       templates: null
       shares: null
+  oversell:
+    - nodes: null
+      cores: null
   billing:
     timeZone: null
     retentionDays: null

@@ -125,7 +125,8 @@ public final class Main extends Daemon {
             return 0;
         }
         try {
-            Hardware hardware = Hardware.discover(host, driverDir, nativeDir, settings.catalog());
+            Hardware hardware = Hardware.discover(host, driverDir, nativeDir, settings.catalog())
+                    .oversold(settings, node);
             Runnable onFailure = () -> {
                 healthServer.markUnready();
                 handover.release();

@@ -123,13 +123,15 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         Hardware found = Hardware.discover(
                 new HostRoot(host.root(), "/"), driverDir, SimulatedHost.NATIVE.resolve("lib"), settings.catalog());
         hardware = new Hardware(
-                wrap.apply(found.hdk()),
-                found.driver(),
-                found.driverVersion(),
-                found.catalog(),
-                found.chips(),
-                found.vnpusNotPermitted(),
-                found.deviceNodes());
+                        wrap.apply(found.hdk()),
+                        found.driver(),
+                        found.driverVersion(),
+                        found.catalog(),
+                        found.chips(),
+                        found.vnpusNotPermitted(),
+                        found.deviceNodes(),
+                        Map.of())
+                .oversold(settings, "node-1");
     }
 
     public void restart() throws IOException {

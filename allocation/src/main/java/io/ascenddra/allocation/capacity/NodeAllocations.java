@@ -11,23 +11,37 @@ import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.node.Chip;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** What is allocated on one node's chips, and the one rule for what else fits. The plugin and the controller use it. */
-public record NodeAllocations(Catalog catalog, List<Chip> chips, List<ChipAllocation> held) {
+/**
+ * What is allocated on one node's chips, and the one rule for what else fits. The plugin and the controller use it.
+ *
+ * @param cores by chip, those that its shares may have together; a chip that is not listed offers its own
+ */
+public record NodeAllocations(
+        Catalog catalog, List<Chip> chips, List<ChipAllocation> held, Map<Integer, Integer> cores) {
+    public NodeAllocations(Catalog catalog, List<Chip> chips, List<ChipAllocation> held) {
+        this(catalog, chips, held, Map.of());
+    }
+
+    public int coresOnOffer(int chip) {
+        return cores.getOrDefault(chip, Capacity.CORES_PER_CHIP);
+    }
+
+    /** The same chips, with these in place of what is held. */
+    public NodeAllocations holding(List<ChipAllocation> others) {
+        return new NodeAllocations(catalog, chips, others, cores);
+    }
 
     public NodeAllocations with(ChipAllocation allocation) {
-        return new NodeAllocations(
-                catalog,
-                chips,
-                Stream.concat(held.stream(), Stream.of(allocation)).toList());
+        return holding(Stream.concat(held.stream(), Stream.of(allocation)).toList());
     }
 
     public NodeAllocations without(Predicate<ChipAllocation> unwanted) {
-        return new NodeAllocations(
-                catalog, chips, held.stream().filter(unwanted.negate()).toList());
+        return holding(held.stream().filter(unwanted.negate()).toList());
     }
 
     public List<ChipAllocation> on(int chip) {
@@ -56,13 +70,14 @@ public record NodeAllocations(Catalog catalog, List<Chip> chips, List<ChipAlloca
         });
     }
 
-    /** The chip's cores, memory and processes, less those of its shares. */
+    /** What the chip offers, less what its shares have. The cores can be negative after {@code oversell} was lowered. */
     public ShareSize leftToShare(Chip chip) {
         List<ShareSize> sizes = on(chip.index(), ChipAllocation.Share.class).stream()
                 .map(ChipAllocation.Share::size)
                 .toList();
         return new ShareSize(
-                100 - sizes.stream().mapToInt(ShareSize::cores).sum(),
+                coresOnOffer(chip.index())
+                        - sizes.stream().mapToInt(ShareSize::cores).sum(),
                 sizes.stream().map(ShareSize::memory).reduce(chip.memory(), Bytes::minus),
                 Capacity.PROCESSES_PER_CHIP
                         - sizes.stream().mapToInt(ShareSize::processes).sum());
@@ -120,7 +135,14 @@ public record NodeAllocations(Catalog catalog, List<Chip> chips, List<ChipAlloca
         if (on(chip.index(), ChipAllocation.Share.class).size() >= Capacity.TENANTS_PER_CHIP) {
             return Optional.of("chip " + chip.index() + " has its " + Capacity.TENANTS_PER_CHIP + " tenants");
         }
+        if (wanted.size().cores() > Capacity.CORES_PER_CHIP) {
+            return Optional.of("a share can have " + Capacity.CORES_PER_CHIP + " cores at most");
+        }
         ShareSize left = leftToShare(chip);
+        if (left.cores() < 0) {
+            return Optional.of("the shares of chip %d have more than the %d cores that it offers now"
+                    .formatted(chip.index(), coresOnOffer(chip.index())));
+        }
         if (wanted.size().cores() > left.cores() || wanted.size().memory().compareTo(left.memory()) > 0) {
             return Optional.of(
                     "chip " + chip.index() + " has only " + left.cores() + " cores and " + left.memory() + " left");

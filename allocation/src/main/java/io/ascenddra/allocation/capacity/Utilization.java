@@ -20,7 +20,7 @@ public final class Utilization {
         double processes = 0;
         for (ChipAllocation allocation : allocations.on(chip.index())) {
             if (allocation instanceof ChipAllocation.Share share) {
-                cores += share.size().cores() / 100.0;
+                cores += (double) share.size().cores() / allocations.coresOnOffer(chip.index());
                 memory += (double) share.size().memory().count() / chip.memory().count();
                 processes += (double) share.size().processes() / Capacity.PROCESSES_PER_CHIP;
             } else if (allocation instanceof ChipAllocation.Partition vnpu) {

@@ -7,6 +7,7 @@ import io.ascenddra.api.catalog.Splitting;
 import io.ascenddra.api.catalog.Template;
 import io.ascenddra.api.catalog.Unit;
 import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.settings.FixedChips;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param devices its card first
  * @param counters the counters that keep its devices from being allocated together; none where all of them may be
  * @param siblings the chips that are split or whole together with it
+ * @param shareCores those that its share device offers
  */
 public record ChipLayout(
         Chip chip,
@@ -33,7 +35,8 @@ public record ChipLayout(
         @Nullable FixedChips fixed,
         List<DeviceName> devices,
         Set<Unit> counters,
-        List<Integer> siblings) {
+        List<Integer> siblings,
+        int shareCores) {
 
     /** The API server takes a share's range of sizes only if it has two steps. */
     private static final Bytes LEAST_TO_SHARE = Bytes.mib(2048);
@@ -59,7 +62,12 @@ public record ChipLayout(
         List<Integer> siblings = chip.tiedBy(Model.Trait.CARD_SPLITS_AS_ONE, others, catalog).stream()
                 .map(Chip::index)
                 .toList();
-        return new ChipLayout(chip, splitting, fixed, List.copyOf(devices), counters, siblings);
+        return new ChipLayout(
+                chip, splitting, fixed, List.copyOf(devices), counters, siblings, Capacity.CORES_PER_CHIP);
+    }
+
+    ChipLayout offering(int cores) {
+        return hasShareDevice() ? new ChipLayout(chip, splitting, fixed, devices, counters, siblings, cores) : this;
     }
 
     /** Adds nothing for an entry that this model does not support. */

@@ -63,7 +63,8 @@ public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion)
                 driverVersion,
                 type(),
                 template().map(Template::name).orElse(""),
-                chip.fixedSize());
+                chip.fixedSize(),
+                chip.shareCores());
     }
 
     /** The size of the whole device. A spare device has only its {@link SpareCapacity offer} of that. */
@@ -88,7 +89,16 @@ public record NodeDevice(DeviceName name, ChipLayout chip, String driverVersion)
         return NodeDevices.chipAllocation(name, sizeFor(capacity));
     }
 
-    /** By name. {@code seats} is the most that steering ever gives it. */
+    /** By name, as the slice has them. An oversold share device has more cores than one request can get. */
+    public Map<String, Long> publishedCapacities() {
+        Map<String, Long> capacities = capacities();
+        if (name instanceof DeviceName.Share) {
+            capacities.put(Capacity.CORES, (long) chip.shareCores());
+        }
+        return capacities;
+    }
+
+    /** By name, of its {@link #size}. {@code seats} is the most that steering ever gives it. */
     public Map<String, Long> capacities() {
         ShareSize size = size();
         long tenants = name instanceof DeviceName.FixedShare ? 1 : Capacity.TENANTS_PER_CHIP;

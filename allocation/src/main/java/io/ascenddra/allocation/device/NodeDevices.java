@@ -70,7 +70,10 @@ public record NodeDevices(
         NodeAllocations held = new NodeAllocations(
                 catalog,
                 node.report().chips(),
-                Stream.concat(prepared(node).stream(), unprepared.stream()).toList());
+                Stream.concat(prepared(node).stream(), unprepared.stream()).toList(),
+                layout.chips().stream()
+                        .filter(chip -> chip.shareCores() != Capacity.CORES_PER_CHIP)
+                        .collect(Collectors.toUnmodifiableMap(ChipLayout::index, ChipLayout::shareCores)));
         List<AllocatedDevice> listed = node.allocations().stream()
                 .filter(allocated -> !allocated.isSpare() && layout.lists(allocated.pool(), allocated.device()))
                 .toList();
@@ -83,12 +86,9 @@ public record NodeDevices(
                 layout,
                 steered,
                 held,
-                new NodeAllocations(
-                        catalog,
-                        node.report().chips(),
-                        listed.stream()
-                                .map(allocated -> chipAllocation(allocated, layout))
-                                .toList()),
+                held.holding(listed.stream()
+                        .map(allocated -> chipAllocation(allocated, layout))
+                        .toList()),
                 listed.stream()
                         .map(AllocatedDevice::device)
                         .filter(device -> !(device instanceof DeviceName.Share))
@@ -215,7 +215,7 @@ public record NodeDevices(
 
     /** What the plugin holds: the vNPUs that exist, and all that is prepared but spare capacity. */
     public NodeAllocations prepared() {
-        return new NodeAllocations(held.catalog(), held.chips(), prepared(state));
+        return held.holding(prepared(state));
     }
 
     private static List<ChipAllocation> prepared(NodeState node) {

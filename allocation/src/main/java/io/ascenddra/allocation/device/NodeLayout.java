@@ -47,11 +47,12 @@ public record NodeLayout(
         List<ChipLayout> chips = node.report().chips().stream()
                 .sorted(comparingInt(Chip::index))
                 .map(chip -> ChipLayout.of(
-                        chip,
-                        node.report().chips(),
-                        settings.fixed(node.name(), chip.index()).orElse(null),
-                        settings.catalog(),
-                        features.dynamic()))
+                                chip,
+                                node.report().chips(),
+                                settings.fixed(node.name(), chip.index()).orElse(null),
+                                settings.catalog(),
+                                features.dynamic())
+                        .offering(settings.coresOnOffer(node.name(), chip.index())))
                 .toList();
         String stem = shortened(node.name());
         List<Pool> pools = new ArrayList<>();

@@ -53,7 +53,7 @@ public enum DeviceKnowledge {
     List<SelectorInput> inputs(NodeDevice device) {
         Map<String, Object> attributes = device.attributes();
         attributes.replaceAll((name, value) -> knowsAttribute(name) ? value : SelectorInput.UNKNOWN);
-        Map<String, Object> capacities = new HashMap<>(device.capacities());
+        Map<String, Object> capacities = new HashMap<>(device.publishedCapacities());
         // A spare device's change with its offer.
         capacities.replaceAll((name, value) ->
                 knowsCapacity(name) && device.type() != DeviceType.SPARE ? value : SelectorInput.UNKNOWN);

@@ -9,7 +9,9 @@ import io.ascenddra.allocation.match.RequestResolver;
 import io.ascenddra.allocation.priority.ClusterPods;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.selector.CostBudget;
+import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.SpareOffer;
 import io.ascenddra.api.settings.Settings;
 import java.util.List;
 import java.util.Map;
@@ -41,14 +43,24 @@ public record ClusterState(
     NodeDevices idle(NodeDevices node) {
         NodeReport report = node.state().report();
         NodeReport empty = new NodeReport(
-                NodeReport.Phase.SERVING,
-                null,
-                null,
-                report.driverVersion(),
-                report.summary(),
-                report.chips().stream().map(chip -> chip.withFault(null)).toList(),
-                List.of(),
-                List.of());
+                        NodeReport.Phase.SERVING,
+                        null,
+                        null,
+                        report.driverVersion(),
+                        report.summary(),
+                        report.chips().stream()
+                                .map(chip -> chip.withFault(null))
+                                .toList(),
+                        List.of(),
+                        List.of())
+                .withSpare(report.chips().stream()
+                        .map(chip -> new SpareOffer(
+                                chip.index(),
+                                settings.spare().offerOf(chip, chip.memory().count()),
+                                Capacity.TENANTS_PER_CHIP,
+                                Capacity.PROCESSES_PER_CHIP,
+                                null))
+                        .toList());
         NodeInfo unlabelled = new NodeInfo(node.name(), node.state().uid(), Map.of(), List.of(), Map.of(), null);
         return NodeDevices.of(
                 NodeState.of(unlabelled, empty, pod -> true, Set.of(), List.of(), List.of()), settings, features);

@@ -166,7 +166,10 @@ record RequestShortage(
     private static ShareSize freeOf(NodeDevice device, NodeDevices node) {
         ShareSize left = node.leftOf(device);
         return device.isDivisible()
-                ? new ShareSize(left.cores(), left.memory().roundedDownTo(Bytes.GIB), left.processes())
+                ? new ShareSize(
+                        Math.min(left.cores(), device.size().cores()),
+                        left.memory().roundedDownTo(Bytes.GIB),
+                        left.processes())
                 : device.size();
     }
 

@@ -65,6 +65,9 @@ final class UnschedulableExplainer {
         Set<String> classes = new TreeSet<>(cluster.resolver().classes().keySet());
         for (Alternative alternative : pod.demand().alternatives()) {
             if (!classes.contains(alternative.deviceClass())) {
+                if (alternative.deviceClass().equals("ascend-spare") && classes.contains("ascend-npu")) {
+                    return SpareShortage.LENDING_IS_OFF;
+                }
                 return Answer.waits(
                         "Its DeviceClass %s does not exist.".formatted(alternative.deviceClass()),
                         classes.contains("ascend-npu")
@@ -176,6 +179,9 @@ final class UnschedulableExplainer {
     /** Translation asks for a whole server with one request for each card, which only their sum describes. */
     private Answer shortage(Alternative unmet, List<NodeDevices> nodes, Demand demand) {
         RequestShortage shortage = new RequestShortage(unmet, nodes, cluster, simulator);
+        if (unmet.borrows()) {
+            return new SpareShortage(unmet, nodes, cluster).answer().orElseGet(shortage::answer);
+        }
         boolean singleCards =
                 demand.requests().size() > 1 && demand.alternatives().stream().allMatch(one -> one.cards() == 1);
         if (!singleCards || !fitsIdle(nodes, demand)) {

@@ -20,6 +20,9 @@ public final class Capacity {
     public static final String VIDEO_DECODERS = "videoDecoders";
     public static final String VIDEO_ENCODERS = "videoEncoders";
 
+    /** Cores are a percentage of a chip. */
+    public static final int CORES_PER_CHIP = 100;
+
     /** The most shares that one chip holds. */
     public static final int TENANTS_PER_CHIP = 20;
 

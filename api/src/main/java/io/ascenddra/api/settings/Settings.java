@@ -6,7 +6,9 @@ import io.ascenddra.api.Bytes;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.catalog.Model;
+import io.ascenddra.api.device.Capacity;
 import io.ascenddra.api.input.Checks;
+import io.ascenddra.api.node.Chip;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -32,6 +34,7 @@ public record Settings(
         Switch preemption,
         Switch consolidation,
         List<FixedChips> fixedChips,
+        List<Oversell> oversell,
         Billing billing,
         List<Price> prices,
         Map<String, Model> models,
@@ -45,6 +48,7 @@ public record Settings(
         Catalog.check(models);
         Price.check(prices, models.keySet());
         new FixedChipsValidator(new Catalog(models)).check(fixedChips);
+        Oversell.refuseOverlaps(oversell);
         legacy.check(new Catalog(models));
     }
 
@@ -88,6 +92,12 @@ public record Settings(
             Checks.between("marginPercent", marginPercent, 0, 90);
             // A prepare waits for it, and the kubelet gives up after 45 s, of which creating a vNPU can take 9.
             Checks.between("graceSeconds", graceSeconds, 0, 30);
+        }
+
+        /** What a chip offers of this many unused bytes. */
+        public Bytes offerOf(Chip chip, long unused) {
+            return new Bytes(Math.max(0, unused - chip.memory().count() * marginPercent / 100))
+                    .roundedDownTo(Bytes.GIB);
         }
     }
 
@@ -141,6 +151,7 @@ public record Settings(
                 preemption,
                 consolidation,
                 fixedChips,
+                oversell,
                 billing,
                 other.prices,
                 models,
@@ -153,5 +164,14 @@ public record Settings(
 
     public Optional<FixedChips> fixed(String node, int chip) {
         return fixedChips.stream().filter(fixed -> fixed.covers(node, chip)).findFirst();
+    }
+
+    /** The cores that the chip's shares may have together. One share never has more than the chip's own. */
+    public int coresOnOffer(String node, int chip) {
+        return oversell.stream()
+                .filter(entry -> entry.covers(node) && fixed(node, chip).isEmpty())
+                .findFirst()
+                .map(entry -> (int) Math.round(entry.cores() * Capacity.CORES_PER_CHIP))
+                .orElse(Capacity.CORES_PER_CHIP);
     }
 }

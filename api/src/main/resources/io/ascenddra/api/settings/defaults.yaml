@@ -56,6 +56,9 @@ consolidation:
 # Chips that are always split the same way; see deploy/examples/values: [{nodes, chips, templates}] or [{nodes,
 # chips, shares}]
 fixedChips: []
+# Make each shared chip offer 1 to 4 times its 100 cores. Under full contention, guarantees shrink in
+# proportion: [{nodes, cores}]
+oversell: []
 billing:
   # The time zone of the days in prices and bills, such as Asia/Shanghai.
   timeZone: "UTC"

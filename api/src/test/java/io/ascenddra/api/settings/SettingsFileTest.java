@@ -111,6 +111,13 @@ class SettingsFileTest {
             fixedChips: [{nodes: [a], shares: 2}, {chips: [1], shares: 4}] => fixedChips[1]: covers a chip
             fixedChips: [{chips: [1], shares: 2}, {nodes: [a], shares: 4}] => fixedChips[1]: covers a chip
             fixedChips: [{nodes: [a, b], shares: 2}, {nodes: [c], shares: 2}, {nodes: [b], shares: 4}] => fixedChips[2]: covers a chip
+            oversell: [{cores: 0.9}]                        => oversell[0]: cores is 0.9; it must be from 1 to 4
+            oversell: [{cores: 150}]                        => it must be from 1 to 4
+            oversell: [{nodes: [a]}]                        => oversell[0]
+            oversell: [{cores: 2, memory: 2}]               => oversell[0].memory: unknown key
+            oversell: [{cores: 2}, {nodes: [a], cores: 3}]  => oversell[1]: covers a node
+            oversell: [{nodes: [a], cores: 2}, {cores: 3}]  => oversell[1]: covers a node
+            oversell: [{nodes: [a], cores: 2}, {nodes: [b], cores: 2}, {nodes: [a], cores: 3}] => oversell[2]: covers a node
             fixedChips: [{templates: [vir05_1c_8G]}]        => the nearest is vir05_1c_8g
             fixedChips: [{templates: [vir10_4c_16g_m, vir05_1c_8g]}] => fit on no chip together
             models: {910B4: {traits: [fast]}}               => models.910B4.traits[0]: expected one of [splitByCoresAlone,

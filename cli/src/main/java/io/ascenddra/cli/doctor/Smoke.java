@@ -44,6 +44,7 @@ final class Smoke {
     private final Map<SmokeCase, String> names = new HashMap<>();
     private final Map<SmokeCase, ProbeLog> logs = new LinkedHashMap<>();
     private final List<Finding> notStarted = new ArrayList<>();
+    private boolean lending;
 
     /** {@code report} is null if no pod could be created. */
     record Result(List<Finding> findings, @Nullable SmokeReport report) {
@@ -74,6 +75,7 @@ final class Smoke {
                     "no plugin serves chips on a node '%s'".formatted(node),
                     "name one that kubectl get npunodes shows as Serving");
         }
+        lending = driver.settings().spare().enabled();
         SmokePlan plan = SmokePlan.of(
                 cluster.slices().stream()
                         .filter(slice -> node.equals(slice.getSpec().getNodeName()))
@@ -121,7 +123,7 @@ final class Smoke {
     private void create(SmokeCase pod, SmokeObjects objects) {
         String name = prefix + names.size();
         names.put(pod, name);
-        JsonNode manifests = new SmokePod(name, pod).manifests(node, image, limit);
+        JsonNode manifests = new SmokePod(name, pod, lending).manifests(node, image, limit);
         objects.create(ResourceClaimTemplate.class, manifests.get(0));
         objects.create(Pod.class, manifests.get(1));
     }

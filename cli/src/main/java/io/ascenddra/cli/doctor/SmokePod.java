@@ -15,8 +15,12 @@ import java.time.Duration;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The manifests of one smoke test case: a pod and its ResourceClaimTemplate, which have the same name. */
-record SmokePod(String name, SmokeCase smokeCase) {
+/**
+ * The manifests of one smoke test case: a pod and its ResourceClaimTemplate, which have the same name.
+ *
+ * @param lending whether borrowers could join a share's chip, and distort what it measures
+ */
+record SmokePod(String name, SmokeCase smokeCase, boolean lending) {
     /** The template, then the pod. */
     JsonNode manifests(String node, String image, Duration limit) {
         JsonNode list = StrictReader.parse(resource("smoke.yaml").getBytes(UTF_8));
@@ -78,7 +82,7 @@ record SmokePod(String name, SmokeCase smokeCase) {
                         "capacity",
                         "cores == quantity('%d')".formatted(smokeCase.size().cores()));
             }
-            devices.withArray("/config")
+            ObjectNode config = devices.withArray("/config")
                     .addObject()
                     .putObject("opaque")
                     .put("driver", Driver.NAME)
@@ -86,6 +90,9 @@ record SmokePod(String name, SmokeCase smokeCase) {
                     .put("apiVersion", Driver.API_VERSION)
                     .put("kind", "ShareConfig")
                     .put("policy", Policy.FIXED_SHARE.toString());
+            if (lending) {
+                config.put("lend", false);
+            }
         }
     }
 

@@ -153,4 +153,19 @@ class DoctorTest {
 
         assertThat(cluster.npu("doctor").out()).containsPattern("warn .*scheduler kai is in use");
     }
+
+    @Test
+    void lendingAndOversellingNeedTheDynamicLayout() {
+        cluster.put(
+                        "configmaps",
+                        "ascend-dra-settings",
+                        "data: {settings.yaml: '{spare: {enabled: true}, oversell: [{cores: 2}]}'}")
+                .put("configmaps", "ascend-dra-cluster", "data: {layout: dynamic}");
+        assertThat(cluster.npu("doctor").out()).containsPattern("ok +spare").containsPattern("ok +oversell");
+
+        cluster.put("configmaps", "ascend-dra-cluster", "data: {layout: fixed}");
+        assertThat(cluster.npu("doctor").out())
+                .containsPattern("warn +spare +.*no effect")
+                .containsPattern("warn +oversell +.*no effect");
+    }
 }

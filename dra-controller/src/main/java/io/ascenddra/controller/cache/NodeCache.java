@@ -176,6 +176,7 @@ final class NodeCache {
                         chip.pcieRoot(),
                         chip.superPod() != null,
                         chip.templatesFrom(),
+                        settings.get().coresOnOffer(npuNode.getMetadata().getName(), chip.index()),
                         settings.get().fixed(npuNode.getMetadata().getName(), chip.index())))
                 .toList();
         return new Report(

@@ -152,7 +152,7 @@ public final class SliceDevices {
 
     private static Map<String, DeviceCapacity> capacities(DeviceState state) {
         NodeDevice device = state.device();
-        Map<String, Long> amounts = device.capacities();
+        Map<String, Long> amounts = device.publishedCapacities();
         if (device.isDivisible() || device.type() == DeviceType.PARTITION) {
             amounts.put(Capacity.SEATS, (long) state.seats());
         }
@@ -175,7 +175,12 @@ public final class SliceDevices {
     /** The steps in which a share or a borrower takes each capacity. {@link ShareSize#of} rounds in the same way. */
     private static CapacityRequestPolicy requestPolicy(NodeDevice device, String name, long amount) {
         return switch (name) {
-            case Capacity.CORES -> steps(name, 0, device.type() == DeviceType.SPARE ? 0 : amount, 1);
+            case Capacity.CORES ->
+                steps(
+                        name,
+                        0,
+                        device.type() == DeviceType.SPARE ? 0 : device.size().cores(),
+                        1);
             case Capacity.MEMORY -> steps(name, Bytes.GIB.count(), amount, Bytes.GIB.count());
             case Capacity.PROCESSES -> steps(name, Capacity.PROCESSES_PER_TENANT, amount, 1);
             case Capacity.TENANTS -> steps(name, 1, Math.min(1, amount), 1);

@@ -117,4 +117,22 @@ class CollisionTrackerTest {
                         Map.entry("1", "device share-0 cannot be prepared: no flag"),
                         Map.entry("2", "device vnpu-1-vir05-1c-8g-0 cannot be prepared: no vNPUs"));
     }
+
+    @Test
+    void aBorrowerLosesOnlyToItsOfferAndMakesNoOtherClaimLose() {
+        TestNode node = TestNode.of(3, "910B4")
+                .on(TestNode.V1_37)
+                .lending(25, 4, 25)
+                .allocated(Map.of("memory", 8L << 30), "spare-0", "spare-1", "spare-2")
+                .allocated("card-0")
+                .prepared("running", "spare-0", null);
+
+        assertThat(CollisionDetector.on(node.build()))
+                .containsOnly(
+                        Map.entry(
+                                "0",
+                                "device spare-0 cannot be prepared: its chip lends nothing (chip 0 is in use (whole) by a claim)"),
+                        Map.entry("1", "device spare-1 cannot be prepared: its chip lends only 4Gi"));
+        assertThat(CollisionDetector.on(node.settings("").build())).containsOnlyKeys("0", "1", "2");
+    }
 }

@@ -39,12 +39,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Nodes of 192 CPUs with 910B4 chips, their pods, and one plan after another. Every pod is an hour old unless it says otherwise. */
 final class Scenario {
     static final Instant START = Instant.parse("2026-01-01T12:00:00Z");
+
+    static final String SPARE = "deviceClassName: spare, capacity: {requests: {memory: 1Gi}}";
 
     final List<DisruptionBudget> budgets = new ArrayList<>();
     final Map<String, PodGroup> groups = new HashMap<>();
@@ -154,7 +157,10 @@ final class Scenario {
     }
 
     private NodeDevices node(String name) {
-        TestNode node = TestNode.of(chips.get(name), "910B4").named(name).on(TestNode.V1_37);
+        TestNode node = TestNode.of(chips.get(name), "910B4")
+                .named(name)
+                .on(TestNode.V1_37)
+                .lending(IntStream.generate(() -> 25).limit(chips.get(name)).toArray());
         plan.reservations().stream()
                 .filter(one -> one.node().equals(name))
                 .forEach(one -> one.chips().forEach(node::reserving));
@@ -175,6 +181,9 @@ final class Scenario {
     private static String askFor(String[] devices) {
         if (devices[0].startsWith("vnpu")) {
             return vnpu(devices[0].replaceAll("^vnpu-\\d+-|-\\d+$", "").replace('-', '_'));
+        }
+        if (devices[0].startsWith("spare")) {
+            return SPARE;
         }
         return devices[0].startsWith("card")
                 ? cards(devices.length)

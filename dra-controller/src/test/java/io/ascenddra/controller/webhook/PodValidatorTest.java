@@ -34,6 +34,8 @@ class PodValidatorTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             ~share: 1                    | needs a memory quota
+            ~spare: 1                    | lent by memory
+            ~ascend-spare: 1             | lent by memory
             ~partition: 2                | a vNPU and another NPU
             ~partition: 1, ~card: 1      | a vNPU and another NPU
             ~card: 99                    | no server has more

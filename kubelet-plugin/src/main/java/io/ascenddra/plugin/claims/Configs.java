@@ -38,8 +38,7 @@ final class Configs {
         boolean applies = Claims.results(claim).stream()
                 .filter(result -> scoped.covers(result.getRequest()))
                 .flatMap(result -> DeviceName.parse(result.getDevice()).stream())
-                .anyMatch(device ->
-                        device.type() == type || (type == DeviceType.SHARE && device.type() == DeviceType.SPARE));
+                .anyMatch(device -> scoped.parameters().appliesTo(device.type()));
         if (!applies) {
             throw new RefusedException("its %s applies to no request that got a %s; remove it, or change its requests"
                     .formatted(scoped.parameters().getClass().getSimpleName(), type));

@@ -1,11 +1,14 @@
 package io.ascenddra.plugin.hardware;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.ascenddra.allocation.capacity.ChipAllocation;
 import io.ascenddra.allocation.capacity.NodeAllocations;
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.DriverVersion;
+import io.ascenddra.api.settings.Settings;
 import io.ascenddra.hdk.Hdk;
 import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.host.DriverFiles;
@@ -13,6 +16,7 @@ import io.ascenddra.plugin.host.HostRoot;
 import io.ascenddra.plugin.host.PciBus;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -20,6 +24,7 @@ import java.util.Set;
  * The node's NPUs as discovered at start. The HDK enumerates chips only once per process.
  *
  * @param deviceNodes the names of the chips' nodes in {@code /dev} before the HDK was opened
+ * @param coresOnOffer by chip, those that its shares may have together
  */
 public record Hardware(
         Hdk hdk,
@@ -28,7 +33,8 @@ public record Hardware(
         Catalog catalog,
         List<Chip> chips,
         Set<Integer> vnpusNotPermitted,
-        List<String> deviceNodes) {
+        List<String> deviceNodes,
+        Map<Integer, Integer> coresOnOffer) {
     /** Present on a node that has nothing to serve. It does not load DCMI, which lists the chips only once in a process. */
     public static Optional<String> whyAbsent(HostRoot host, Path driverDir) {
         if (DriverFiles.find(host, driverDir).isEmpty()) {
@@ -61,11 +67,25 @@ public record Hardware(
                 throw new RefusedException(
                         "the Ascend driver finds no NPUs on this node; try npu-smi info on the node");
             }
-            return new Hardware(hdk, driver, version, catalog, found.chips(), found.vnpusNotPermitted(), nodes);
+            return new Hardware(
+                    hdk, driver, version, catalog, found.chips(), found.vnpusNotPermitted(), nodes, Map.of());
         } catch (HdkException e) {
             throw new RefusedException(
                     "the Ascend driver does not work: %s; try npu-smi info on the node".formatted(e.getMessage()));
         }
+    }
+
+    /** With the node's entry in {@code oversell}. */
+    public Hardware oversold(Settings settings, String node) {
+        return new Hardware(
+                hdk,
+                driver,
+                driverVersion,
+                catalog,
+                chips,
+                vnpusNotPermitted,
+                deviceNodes,
+                chips.stream().collect(toMap(Chip::index, chip -> settings.coresOnOffer(node, chip.index()))));
     }
 
     /** The chips that the HDK lists, but that did not respond at start. */
@@ -115,6 +135,6 @@ public record Hardware(
     }
 
     public NodeAllocations allocations(List<ChipAllocation> held) {
-        return new NodeAllocations(catalog, chips, held);
+        return new NodeAllocations(catalog, chips, held, coresOnOffer);
     }
 }

@@ -70,8 +70,7 @@ final class Offers {
         if (room.tenants() < 1 || room.processes() < Capacity.PROCESSES_PER_TENANT) {
             return SpareOffer.none(chip.index(), "shares have all of the chip's tenants or processes");
         }
-        long margin = chip.memory().count() * settings.spare().marginPercent() / 100;
-        Bytes memory = new Bytes(Math.max(0, room.memory() - margin)).roundedDownTo(Bytes.GIB);
+        Bytes memory = settings.spare().offerOf(chip, room.memory());
         if (memory.equals(Bytes.ZERO)) {
             return SpareOffer.none(
                     chip.index(),

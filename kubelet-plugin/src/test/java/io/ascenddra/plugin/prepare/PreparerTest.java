@@ -2,8 +2,10 @@ package io.ascenddra.plugin.prepare;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.hdk.Hdk;
+import io.ascenddra.hdk.SimulatedHost;
 import io.ascenddra.plugin.TestClaim;
 import io.ascenddra.plugin.TestNode;
 import java.io.IOException;
@@ -176,6 +178,29 @@ class PreparerTest {
 
             assertThat(full.tryPrepare(TestClaim.of("a", "card-0"))).contains("No space left");
             assertThat(full.writeFailures).hasValue(1);
+        }
+    }
+
+    @Test
+    void loweringOversellRefusesOnlyNewSharesAlsoAfterAReboot(@TempDir Path own) throws IOException {
+        try (TestNode oversold =
+                new TestNode(own, SimulatedHost.install(own.resolve("host"), "1x910B4"), "oversell: [{cores: 1.5}]")) {
+            TestClaim second = TestClaim.share("b", 0, "cores: 50, memory: 1Gi");
+            assertThat(oversold.tryPrepare(TestClaim.share("huge", 0, "cores: 101, memory: 1Gi")))
+                    .contains("100 cores at most");
+            oversold.prepare(TestClaim.share("a", 0, "cores: 100, memory: 1Gi"));
+            assertThat(oversold.tryPrepare(TestClaim.share("c", 0, "cores: 51, memory: 1Gi")))
+                    .contains("has only 50 cores");
+            oversold.prepare(second);
+
+            oversold.reboot(false);
+            oversold.hardware = oversold.hardware.oversold(Fixtures.DEFAULTS, "node-1");
+            oversold.restart();
+            oversold.prepare(second);
+
+            assertThat(oversold.report().prepared()).hasSize(2);
+            assertThat(oversold.tryPrepare(TestClaim.share("d", 0, "cores: 1, memory: 1Gi")))
+                    .contains("more than the 100 cores that it offers now");
         }
     }
 }
