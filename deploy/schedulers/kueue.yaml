@@ -10,6 +10,7 @@ resources:
     - {name: ascend-cards, deviceClassNames: [ascend-npu]}
     - {name: ascend-vnpus, deviceClassNames: [ascend-vnpu]}
     - {name: ascend-shares, deviceClassNames: [ascend-share]}
+    - {name: ascend-spares, deviceClassNames: [ascend-spare]}
   # For Jobs that name another vendor's resources. Only their pods are translated, so Kueue sees these names.
   # Add those that your teams use.
   transformations:

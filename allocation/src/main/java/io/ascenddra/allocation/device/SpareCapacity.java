@@ -2,6 +2,7 @@ package io.ascenddra.allocation.device;
 
 import com.google.common.math.LongMath;
 import io.ascenddra.allocation.capacity.ChipAllocation;
+import io.ascenddra.allocation.capacity.ChipUse;
 import io.ascenddra.allocation.capacity.NodeAllocations;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.claim.ShareSize;
@@ -37,14 +38,15 @@ public record SpareCapacity(Map<Integer, SpareOffer> offers, List<ChipAllocation
 
     private static SpareOffer offer(
             int chip, NodeReport report, NodeAllocations held, List<ChipAllocation> unprepared) {
-        Optional<String> otherUse = held.obstacleTo(new ChipAllocation.Loan(chip, "", SMALLEST));
-        if (otherUse.isPresent()) {
-            return SpareOffer.none(chip, otherUse.get());
-        }
+
         SpareOffer reported =
                 report.offerOf(chip).orElseGet(() -> SpareOffer.none(chip, "the node's plugin does not lend"));
         if (reported.whyNone() != null) {
             return SpareOffer.none(chip, reported.whyNone());
+        }
+        // In the plugin's words, so that its next report causes no second write.
+        if (held.obstacleTo(new ChipAllocation.Loan(chip, "", SMALLEST)).isPresent()) {
+            return SpareOffer.none(chip, held.useOf(chip) == ChipUse.WHOLE ? SpareOffer.IS_CARD : SpareOffer.IS_SPLIT);
         }
         List<ShareSize> starting = unprepared.stream()
                 .filter(allocation -> allocation.chip() == chip)

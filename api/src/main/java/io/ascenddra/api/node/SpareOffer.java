@@ -19,6 +19,9 @@ public record SpareOffer(
         int tenants,
         int processes,
         @Nullable String whyNone) {
+    public static final String IS_CARD = "the chip is in use as a card";
+    public static final String IS_SPLIT = "the chip is split into vNPUs";
+
     public static SpareOffer none(int chip, String why) {
         return new SpareOffer(chip, Bytes.ZERO, 0, 0, why);
     }

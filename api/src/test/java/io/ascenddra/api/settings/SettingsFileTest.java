@@ -132,6 +132,13 @@ class SettingsFileTest {
                 .hasMessageContaining(message);
     }
 
+    /** That is what {@code helm --set} makes of 1.5. */
+    @Test
+    void aRatioMayBeText() {
+        assertThat(settings("oversell: [{cores: '1.5'}]").coresOnOffer("any", 0))
+                .isEqualTo(150);
+    }
+
     @Test
     void aSecondDocumentIsNotIgnored() {
         assertThatThrownBy(() -> settings("steering: true\n---\nsteering: false\n"))

@@ -131,7 +131,7 @@ class CollisionTrackerTest {
                 .containsOnly(
                         Map.entry(
                                 "0",
-                                "device spare-0 cannot be prepared: its chip lends nothing (chip 0 is in use (whole) by a claim)"),
+                                "device spare-0 cannot be prepared: its chip lends nothing (the chip is in use as a card)"),
                         Map.entry("1", "device spare-1 cannot be prepared: its chip lends only 4Gi"));
         assertThat(CollisionDetector.on(node.settings("").build())).containsOnlyKeys("0", "1", "2");
     }

@@ -68,7 +68,7 @@ class SpareExplanationTest {
         assertThat(explain(spare("memory: 8Gi, processes: 4"), node))
                 .isEqualTo(
                         "It needs 8Gi of spare memory and 4 processes. On node-1, chips 0, 1: its shares use it; chip 2: only 4Gi is spare; "
-                                + "chip 3: all but 4Gi of its spare 20Gi is lent; chip 4: chip 4 is in use (whole) by a claim; chip 5: it is too hot; "
+                                + "chip 3: all but 4Gi of its spare 20Gi is lent; chip 4: the chip is in use as a card; chip 5: it is too hot; "
                                 + "chip 6: it has its 20 tenants; chip 7: only 3 processes are left. "
                                 + "Wait for capacity to become spare, ask for less, or request class ascend-share.");
     }

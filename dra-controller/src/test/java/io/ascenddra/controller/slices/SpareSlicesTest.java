@@ -90,8 +90,8 @@ class SpareSlicesTest {
                         "spare-0 25Gi 20 40",
                         "spare-1 17Gi 19 34",
                         "spare-2 NothingSpare: a new share counts in full",
-                        "spare-3 NothingSpare: chip 3 is in use (whole) by a claim",
-                        "spare-4 NothingSpare: chip 4 is in use (partitioned) by a claim");
+                        "spare-3 NothingSpare: the chip is in use as a card",
+                        "spare-4 NothingSpare: the chip is split into vNPUs");
     }
 
     @Test

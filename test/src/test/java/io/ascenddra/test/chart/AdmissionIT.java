@@ -17,6 +17,7 @@ import io.ascenddra.test.cluster.Namespace;
 import io.ascenddra.test.cluster.OnCluster;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -29,6 +30,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @OnCluster
 class AdmissionIT {
     private static final Request SHARE = share("memory: 8Gi");
+    private static final Request SPARE = Request.spare("memory: 8Gi");
     private static final Request THIRD = share("cores: 30, memory: 8Gi");
 
     @BeforeAll
@@ -40,6 +42,16 @@ class AdmissionIT {
         return Stream.of(
                 arguments(share(""), "a share needs a memory quota; add capacity.requests.memory"),
                 arguments(share("cores: 30"), "a share needs a memory quota"),
+                arguments(Request.spare(""), "spare capacity is lent by memory; add"),
+                arguments(Request.spare("cores: 1, memory: 8Gi"), "cannot honour capacity.requests.cores; remove"),
+                arguments(SPARE.withPolicy("fixed-share"), "cannot honour policy fixed-share"),
+                arguments(
+                        SPARE.withParameters(VERSION + ", kind: ShareConfig, latencySensitive: true"),
+                        "cannot honour latencySensitive"),
+                arguments(
+                        SPARE.withParameters(VERSION + ", kind: ShareConfig, lend: false"),
+                        "cannot honour lend: false"),
+                arguments(SHARE.withParameters(VERSION + ", kind: ShareConfig, lend: 0"), "lend is not a boolean"),
                 arguments(share("memory: 8192"), "memory is 8192 bytes, which is under 1Mi; give it a unit"),
                 arguments(vnpu("memory: 500m"), "memory is 500m bytes"),
                 arguments(share("cores: 101, memory: 8Gi"), "cores is 101, but it is a percentage of one chip; give"),
@@ -115,6 +127,8 @@ class AdmissionIT {
                 card("").withParameters(VERSION + ", kind: CardConfig, shared: true"),
                 vnpu("cores: 25, memory: 1Mi, aiCores: 5, aiCpus: 1, videoDecoders: 0, videoEncoders: 0"),
                 SHARE,
+                SHARE.withParameters(VERSION + ", kind: ShareConfig, lend: false"),
+                SPARE.withPolicy("best-effort"),
                 share("cores: 10, memory: 8Gi, processes: 40")
                         .withParameters(VERSION + ", kind: ShareConfig, latencySensitive: true"),
                 share("cores: 0, memory: 8Gi, tenants: 1").withPolicy("best-effort"),
@@ -130,6 +144,38 @@ class AdmissionIT {
     @MethodSource("soundRequests")
     void aValidClaimIsAdmitted(Request request, Cluster cluster) {
         request.submitInEveryForm(cluster).succeeded();
+    }
+
+    @Test
+    void aBorrowerHasNoOtherKindOfNpuAndNoPrivilege(Cluster cluster, Namespace test) {
+        String spare = "{name: a, exactly: {%s}}".formatted(SPARE.fields());
+        assertThat(dryRun(
+                                cluster,
+                                Claim.of(spare, "{name: b, exactly: {deviceClassName: ascend-npu}}")
+                                        .asClaim("a"))
+                        .failed())
+                .contains("no other kind of NPU");
+
+        test.apply(Claim.of(spare).asTemplate("spare"), Claim.cards(1).asTemplate("card"));
+        BiFunction<String, String, Command> pod = (claims, container) -> test.tryKubectl(
+                "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {resourceClaims: [%s], containers: [{name: main, image: i, %s}]}}"
+                        .formatted(claims, container),
+                "create",
+                "--dry-run=server",
+                "--filename=-");
+        String borrows = "{name: a, resourceClaimTemplateName: spare}";
+        pod.apply(borrows, "resources: {claims: [{name: a}]}").succeeded();
+        assertThat(pod.apply(
+                                borrows + ", {name: b, resourceClaimTemplateName: card}",
+                                "resources: {claims: [{name: a}, {name: b}]}")
+                        .failed())
+                .contains("no other kind of NPU");
+        assertThat(pod.apply(borrows, "resources: {claims: [{name: a}]}, securityContext: {privileged: true}")
+                        .failed())
+                .contains("remove privileged");
+        assertThat(pod.apply("", "resources: {limits: {deviceclass.resource.kubernetes.io/ascend-spare: 1}}")
+                        .failed())
+                .contains("an extended resource cannot give that");
     }
 
     @Test

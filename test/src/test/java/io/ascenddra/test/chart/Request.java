@@ -28,6 +28,10 @@ record Request(String fields, List<String> configs) {
         return of("ascend-share", amounts);
     }
 
+    static Request spare(String amounts) {
+        return of("ascend-spare", amounts);
+    }
+
     static Request of(String deviceClass, String amounts) {
         String capacity = amounts.isEmpty() ? "" : ", capacity: {requests: {%s}}".formatted(amounts);
         return new Request("deviceClassName: " + deviceClass + capacity, List.of());

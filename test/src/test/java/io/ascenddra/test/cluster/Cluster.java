@@ -232,6 +232,10 @@ public final class Cluster implements AutoCloseable {
                 "get", "configmap/ascend-dra-cluster", "--namespace=ascend-dra", "--output=jsonpath={.data.steering}");
     }
 
+    public static boolean isSpare(ResourceSlice slice) {
+        return slice.getSpec().getPool().getName().contains("/npu-spare-");
+    }
+
     public static boolean isWithheld(Device device) {
         return device.getAttributes().get("type").getString().equals("withheld");
     }

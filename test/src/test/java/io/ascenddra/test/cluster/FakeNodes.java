@@ -25,6 +25,7 @@ import java.util.stream.IntStream;
 /**
  * Nodes that exist only as API objects: a Node, and an NpuNode with the real node's chips. The controller and the
  * scheduler treat them like any other. Their pods are bound and their claims allocated, but nothing runs or is prepared.
+ * They report no offer, so their spare devices are withheld.
  */
 public final class FakeNodes implements AutoCloseable {
     public static final String DUMMY = "dummy";
@@ -97,7 +98,7 @@ public final class FakeNodes implements AutoCloseable {
                             .editSpec()
                             .withNodeName(name)
                             .editPool()
-                            .withName(name + "/npu-0")
+                            .withName(slice.getSpec().getPool().getName().replace(Cluster.NODE, name))
                             .endPool()
                             .endSpec()
                             .build())
@@ -220,10 +221,11 @@ public final class FakeNodes implements AutoCloseable {
         client.resource(npus).create();
     }
 
-    /** Reads the API server's table output, which is much smaller than the slices. */
+    /** Reads the API server's table output, which is much smaller than the slices. A slice of spare devices does not count. */
     private Set<String> withSlices() {
         return cluster.kubectl("get", "resourceslices", "--no-headers")
                 .lines()
+                .filter(line -> !line.contains("/npu-spare-"))
                 .map(line -> line.split(" +", -1)[1])
                 .collect(toSet());
     }

@@ -26,6 +26,7 @@ class AutoSteeringIT {
         eventually().untilAsserted(() -> assertThat(cluster.steering()).startsWith("off"));
         eventually()
                 .untilAsserted(() -> assertThat(cluster.slices())
+                        .filteredOn(slice -> !Cluster.isSpare(slice))
                         .flatMap(slice -> slice.getSpec().getDevices())
                         .noneMatch(Cluster::isWithheld));
     }

@@ -43,6 +43,16 @@ class FixedLayoutIT {
         test.awaitEvent("share-9", "capacity.requests is dropped", "with 10 cores and 2867Mi");
     }
 
+    @Test
+    void nothingIsLent(Cluster cluster, Namespace test) {
+        String claim = Claim.exactly("deviceClassName: ascend-spare, capacity: {requests: {memory: 1Gi}}")
+                .asClaim("spare");
+
+        assertThat(test.tryKubectl(claim, "create", "--filename=-").failed())
+                .contains("the fixed layout, which lends nothing");
+        assertThat(cluster.slices()).isNotEmpty().noneMatch(Cluster::isSpare);
+    }
+
     private static Claim atLeast(String deviceClass, String memory) {
         return Claim.exactly("deviceClassName: %s, %s"
                 .formatted(deviceClass, Claim.where("size.memory.compareTo(quantity('%s')) >= 0".formatted(memory))));

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Six 310P chips need two slices on Kubernetes 1.34, of which the second has too few real devices to be safe. */
+/** Six 310P chips need two slices on Kubernetes 1.34, of which the second has too few real devices to be safe. A third has the spare devices. */
 @OnCluster(chips = "6x310P3", kubernetes = "1.34")
 class InferenceChipsIT {
     private static final String CLASSES = """
@@ -61,17 +61,19 @@ class InferenceChipsIT {
     @CsvSource(delimiterString = "=>", textBlock = """
             exactly: {deviceClassName: ascend-npu, count: 6}                                                  => 6
             exactly: {deviceClassName: ascend-npu, allocationMode: All}                                       => 6
-            exactly: {deviceClassName: anything, count: 6}                                                    => 6
+            exactly: {deviceClassName: anything, count: 6, OWNED}                                             => 6
             exactly: {deviceClassName: anything, count: 28, SMALL}                                            => 28
             exactly: {deviceClassName: ascend-vnpu, allocationMode: ExactCount, count: 28, SMALL}             => 28
             exactly: {deviceClassName: anything, allocationMode: All, SMALL}                                  => 28
             firstAvailable: [{name: a, deviceClassName: ascend-npu, count: 7}, {name: b, deviceClassName: anything, count: 28, SMALL}] => 28
             """)
     void noRequestPanicsTheScheduler(String request, int devices, Cluster cluster, Namespace test) throws IOException {
-        assertThat(cluster.slices()).hasSize(2);
+        assertThat(cluster.slices()).hasSize(3);
         Claim claim = Claim.of("{name: npu, "
                 + request.replace(
-                        "SMALL", Claim.where("npu.type == 'partition' && npu.index >= 2 && npu.template == 'vir01'"))
+                                "SMALL",
+                                Claim.where("npu.type == 'partition' && npu.index >= 2 && npu.template == 'vir01'"))
+                        .replace("OWNED", Claim.where("npu.type != 'spare'"))
                 + "}");
         test.apply(CLASSES, claim.asTemplate("npu"));
         for (String pod : List.of("first", "second")) {

@@ -93,6 +93,22 @@ class ReconfigurationIT {
     }
 
     @Test
+    void anOversoldChipHoldsSharesOf150CoresWhichOutliveALowerRatio(Cluster cluster, Namespace test) {
+        Disruptions node = new Disruptions(cluster);
+        simulate(cluster, "2x910B4,settings.oversell[0].cores=1.5", "910B4");
+        try {
+            test.apply(Claim.exactly("deviceClassName: ascend-share, capacity: {requests: {cores: 75, memory: 1Gi}}, "
+                            + Claim.where("npu.index == 0"))
+                    .withIdlePods("a", "b"));
+            test.awaitRunning("a", "b");
+        } finally {
+            node.helmUpgrade("settings.oversell[0].cores=1");
+        }
+
+        assertThat(List.of("a", "b")).allMatch(pod -> test.burn(pod, "").error() == 0);
+    }
+
+    @Test
     void aStandbyControllerTakesOverAndTenantsOutliveThePlugin(Cluster cluster, Namespace test) {
         simulate(cluster, "2x910B4", "910B4");
         new Disruptions(cluster).helmUpgrade("controller.replicas=2");

@@ -56,6 +56,9 @@ class SteeringIT {
                 .inform(new ResourceEventHandler<>() {
                     @Override
                     public void onAdd(ResourceSlice slice) {
+                        if (Cluster.isSpare(slice)) {
+                            return;
+                        }
                         offers.add(slice.getSpec().getDevices().stream()
                                 .filter(device -> !Cluster.isWithheld(device))
                                 .map(Device::getName)

@@ -13,7 +13,7 @@ record ClaimGenerator(Random random, List<String> extraClasses) {
             "test-card", "A.type == 'card'",
             "test-vnpu", "A.type == 'partition'",
             "test-share", "A.type == 'share'",
-            "test-any", "has(A.model)");
+            "test-any", "has(A.model) && A.type != 'spare'");
 
     private static final List<String> CONDITIONS = """
             has(A.model)
