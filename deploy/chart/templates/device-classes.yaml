@@ -1,5 +1,5 @@
 {{- $classes := dict "ascend-npu" "card" "ascend-vnpu" "partition" "ascend-share" "share" }}
-{{- if .Values.settings.spare.enabled }}{{ $_ := set $classes "ascend-spare" "spare" }}{{ end }}
+{{- if (.Values.settings.spare).enabled }}{{ $_ := set $classes "ascend-spare" "spare" }}{{ end }}
 {{- range $name, $type := $classes }}
 ---
 apiVersion: resource.k8s.io/v1

@@ -48,7 +48,7 @@ rules:
           [pod.containers + pod.?initContainers.orValue([])].exists(containers,
             pod.?resourceClaims.orValue([]).exists(claim, has(pod.nodeName) || !containers.exists(container,
               container.?resources.?claims.orValue([]).exists(use, use.name == claim.name && !has(use.request))))
-            {{- if .Values.settings.spare.enabled }}
+            {{- if (.Values.settings.spare).enabled }}
             || size(pod.?resourceClaims.orValue([])) > 1
             || containers.exists(container, container.?resources.?limits.orValue({}).exists(name,
               has(pod.resourceClaims) && name.contains("/") || name == "deviceclass.resource.kubernetes.io/ascend-spare"))

@@ -2,7 +2,7 @@
 {{ include "ascend-dra.enforcedPolicy" (dict "root" . "name" "ascend-dra-spare") }}
 spec:
   {{- include "ascend-dra.claimPolicy" . | nindent 2 }}
-  {{- if .Values.settings.spare.enabled }}
+  {{- if (.Values.settings.spare).enabled }}
     # What the last ShareConfig that covers the request has that only a share can have, or "".
     - name: onlyForShares
       expression: >-

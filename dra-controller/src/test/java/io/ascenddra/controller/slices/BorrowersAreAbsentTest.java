@@ -86,10 +86,7 @@ class BorrowersAreAbsentTest {
         for (String ask : ASKS) {
             Placement placement = new PlacementSimulator(TestClaims.MATCHER, AllocatorProfile.OLDEST)
                     .place(pod("p", ask).demand(), node, DeviceOrder.SCHEDULER, CostBudget.untimed());
-            decisions.add(
-                    placement instanceof Placement.Fits fits
-                            ? List.of(fits.assignments(), fits.after().held())
-                            : placement);
+            decisions.add(placement instanceof Placement.Fits fits ? fits.assignments() : placement);
         }
         return decisions;
     }

@@ -3,6 +3,7 @@ package io.ascenddra.plugin.lending;
 import io.ascenddra.api.catalog.Catalog;
 import io.ascenddra.api.catalog.Model;
 import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.node.SpareOffer;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import java.util.List;
@@ -46,7 +47,7 @@ record Owners(Chip chip, List<Entry> shares, @Nullable String whyNoLoans) {
 
     private static @Nullable String excludes(Grant grant, Chip chip, List<Integer> card) {
         if (grant instanceof Grant.Partition && card.contains(grant.chip())) {
-            return "the chip is split into vNPUs";
+            return SpareOffer.IS_SPLIT;
         }
         if (grant.chip() != chip.index()) {
             return null;
@@ -54,7 +55,7 @@ record Owners(Chip chip, List<Entry> shares, @Nullable String whyNoLoans) {
         if (grant instanceof Grant.Share share && share.lending() == Grant.Lending.REFUSES) {
             return "a share on the chip has lend: false";
         }
-        return grant instanceof Grant.Card ? "the chip is in use as a card" : null;
+        return grant instanceof Grant.Card ? SpareOffer.IS_CARD : null;
     }
 
     /** What they leave to borrowers. An owner for which {@code bytesOf} has no figure counts with all that it bought. */
