@@ -12,8 +12,8 @@ spec:
     - name: unitless
       expression: >-
         ["npu.ascend-dra.io/memory", "npu.ascend-dra.io/spare-memory"].filter(key,
-          [quantity(object.?spec.?hard[?key].orValue("0"))].exists(amount,
-            amount != quantity("0") && amount.isLessThan(quantity("1Mi"))))
+          quantity(object.?spec.?hard[?key].orValue("0")).isGreaterThan(quantity("0"))
+          && quantity(object.?spec.?hard[?key].orValue("0")).isLessThan(quantity("1Mi")))
   validations:
     - expression: size(variables.unknown) == 0
       messageExpression: >-

@@ -95,6 +95,7 @@ record Plugin(
                 newLender(preparer, new BorrowerEvictor(claimSource, new ApiBorrowerPods(client), events::send));
         Telemetry telemetry = new Telemetry(
                 node,
+                settings,
                 ledger,
                 metering.meter(),
                 hardware.hdk(),

@@ -25,7 +25,8 @@ public record NamespaceView(String namespace) {
                                 use.chips().stream()
                                         .map(load -> ownPart(load, own))
                                         .toList(),
-                                own),
+                                own,
+                                use.coresOnOffer()),
                         reservations.stream()
                                 .filter(one -> one.pod().namespace().equals(namespace))
                                 .toList())

@@ -31,11 +31,17 @@ public record NodeRow(
         Level memory,
         @Nullable String problem,
         List<ChipRow> chips) {
-    /** {@code spare} is null if the chip neither offers nor has lent anything, and in a tenant's view. */
+    /**
+     * One chip.
+     *
+     * @param coresOnOffer to its shares; null if it has none, or its plugin did not answer
+     * @param spare null if it neither offers nor has lent anything, and in a tenant's view
+     */
     public record ChipRow(
             int index,
             Level cores,
             Level memory,
+            @Nullable Integer coresOnOffer,
             @Nullable Spare spare,
             @Nullable Integer celsius,
             @Nullable Double watts,
@@ -52,6 +58,7 @@ public record NodeRow(
                     index,
                     cores,
                     memory,
+                    coresOnOffer,
                     null,
                     celsius,
                     watts,
@@ -71,6 +78,7 @@ public record NodeRow(
                     index,
                     cores,
                     memory,
+                    coresOnOffer,
                     spare,
                     celsius,
                     watts,
@@ -141,6 +149,9 @@ public record NodeRow(
                 .filter(found -> found.chip().index() == chip.index())
                 .findFirst()
                 .orElse(new ChipLoad(chip, Use.UNKNOWN, null, null, null, null));
+        String share = new DeviceName.Share(chip.index()).toString();
+        boolean hasShares =
+                node.tenants().stream().anyMatch(device -> device.device().equals(share));
         long lent = node.lentBy(chip.index());
         long offered = report.offerOf(chip.index())
                 .map(offer -> offer.memory().count())
@@ -159,6 +170,7 @@ public record NodeRow(
                                 .mapToLong(device -> device.memory.bought())
                                 .sum(),
                         chip),
+                hasShares ? node.coresOnOffer().get(chip.index()) : null,
                 lent + offered == 0 ? null : new Spare(lent, offered),
                 load.celsius(),
                 load.watts(),

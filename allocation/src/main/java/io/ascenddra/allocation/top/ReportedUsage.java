@@ -15,6 +15,7 @@ import io.ascenddra.api.usage.ReservedResources;
 import io.ascenddra.api.usage.Use;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** Derives a node's requested resources from its NpuNode, for when the plugin cannot be reached. */
@@ -31,7 +32,7 @@ public final class ReportedUsage {
                             .filter(chip -> chip.index() == device.chip())
                             .forEach(chip -> devices.add(deviceUsage(prepared, device, chip))));
         }
-        return new NodeUse(List.of(), devices);
+        return new NodeUse(List.of(), devices, Map.of());
     }
 
     private static DeviceUsage deviceUsage(PreparedDevice prepared, DeviceName device, Chip chip) {

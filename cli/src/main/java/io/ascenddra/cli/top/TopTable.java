@@ -31,6 +31,7 @@ final class TopTable {
             Stream<String> notes = Stream.of(
                             Optional.ofNullable(chip.celsius()).map(celsius -> celsius + "C"),
                             Optional.ofNullable(chip.watts()).map(watts -> Math.round(watts) + "W"),
+                            overselling(chip),
                             Optional.ofNullable(chip.spare()).map(TopTable::lending),
                             Optional.ofNullable(chip.fault()),
                             Optional.ofNullable(chip.withheld()),
@@ -56,6 +57,17 @@ final class TopTable {
         // A tenant's view has neither the spare figures nor what others bought, so it cannot tell.
         boolean hasOnlyBorrowers = chip.spare() != null && chip.memory().bought() == 0;
         return chip.tenants().isEmpty() || hasOnlyBorrowers ? "free" : "";
+    }
+
+    /** Shares keep their cores when the ratio is lowered, so they can have more than is on offer. */
+    private static Optional<String> overselling(NodeRow.ChipRow chip) {
+        Integer offered = chip.coresOnOffer();
+        long bought = chip.cores().bought();
+        if (Math.max(bought, offered == null ? 0 : offered) <= chip.cores().capacity()) {
+            return Optional.empty();
+        }
+        return Optional.of("oversold: %s cores bought; under full contention guarantees shrink in proportion"
+                .formatted(offered == null ? Long.toString(bought) : bought + " of " + offered));
     }
 
     private static String lending(NodeRow.Spare spare) {

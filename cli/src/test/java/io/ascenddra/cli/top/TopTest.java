@@ -19,12 +19,16 @@ import io.ascenddra.cli.cluster.ApiServer;
 import io.ascenddra.cli.cluster.Response;
 import io.ascenddra.cli.output.Output;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -53,7 +57,8 @@ class TopTest {
                         "uid",
                         reserved,
                         use,
-                        new DeviceUsage.Tally(3, 12.2, 2))));
+                        new DeviceUsage.Tally(3, 12.2, 2))),
+                Map.of(0, 100, 1, 150));
         cluster.page("/api/v1/namespaces/ascend-dra/pods/https:plugin-node-1:9443/proxy/v1/use", Output.json(node));
 
         assertThat(cluster.npu("top")).isEqualTo(new FakeCluster.Result(0, """
@@ -63,6 +68,27 @@ class TopTest {
                     ml/serve  elastic  [#==.......]  10/30        [##=.......]  6/8Gi        throttled 12s, 2 refused
                   chip 1      free     [..........]  ?/0          [..........]  ?/0Gi
                 """, ""));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ', "coresOnOffer": {"0": 150}' | 60 | 90 of 150
+            ', "coresOnOffer": {"0": 100}' | 90 | 120 of 100
+            ''                             | 90 | 120
+            """)
+    void anOversoldChipSaysThatGuaranteesShrink(String offer, int second, String expected) {
+        List<DeviceUsage> shares = Stream.of(30, second)
+                .map(cores -> new ReservedResources("ascend-share", "910B4", "elastic", cores, Bytes.GIB, List.of()))
+                .map(size -> new DeviceUsage("ml", "a", "npu", "share-0", 0, "p", "uid", size, Use.UNKNOWN, null))
+                .toList();
+        cluster.page(
+                "/api/v1/namespaces/ascend-dra/pods/https:plugin-node-1:9443/proxy/v1/use",
+                "{\"chips\": [], \"tenants\": " + Output.json(shares) + offer + "}");
+
+        assertThat(cluster.npu("top").out())
+                .containsOnlyOnce("oversold")
+                .containsPattern("chip 0 .* oversold: " + expected
+                        + " cores bought; under full contention guarantees shrink in proportion");
     }
 
     @Test

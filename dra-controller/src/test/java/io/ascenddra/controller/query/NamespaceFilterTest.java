@@ -52,7 +52,8 @@ class NamespaceFilterTest {
                         device("other", "spare-0", 0, 5),
                         device("ml", "spare-0", 0, 0),
                         device("other", "card-1", 100, 90),
-                        device("ml", "card-2", 100, 90)));
+                        device("ml", "card-2", 100, 90)),
+                Map.of());
 
         NodeRow row = new NamespaceView("ml")
                 .row(TestNode.of(3, "910B4").build(), use, List.of())

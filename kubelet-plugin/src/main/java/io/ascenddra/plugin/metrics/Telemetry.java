@@ -1,6 +1,7 @@
 package io.ascenddra.plugin.metrics;
 
 import io.ascenddra.api.node.SpareOffer;
+import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.usage.NodeUse;
 import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.daemon.HealthServer;
@@ -18,6 +19,7 @@ import java.util.function.Supplier;
 /** Samples the node in the background, and serves the result. */
 public record Telemetry(
         String node,
+        Settings settings,
         Ledger ledger,
         Meter meter,
         Hdk hdk,
@@ -32,6 +34,7 @@ public record Telemetry(
         UsageCollector collector = new UsageCollector(
                 ledger,
                 monitor::chips,
+                chip -> settings.coresOnOffer(node, chip),
                 new ChipSampler(hdk.sensors(), InstantSource.system(), sensorsLoop::reportProgress),
                 shares);
         sensorsLoop.start(PERIOD, collector::sampleChips);

@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.metrics;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.usage.ChipLoad;
 import io.ascenddra.api.usage.DeviceUsage;
@@ -12,18 +14,26 @@ import io.ascenddra.plugin.ledger.Reservation;
 import io.ascenddra.plugin.ledger.UsageRecord;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 
 /** Joins the current ledger with the latest samples, so that a device's usage appears and disappears with its claim. */
 final class UsageCollector {
     private final Ledger ledger;
     private final Supplier<List<Chip>> chips;
+    private final IntUnaryOperator coresOnOffer;
     private final ChipSampler chipSampler;
     private final ShareSampler shareSampler;
 
-    UsageCollector(Ledger ledger, Supplier<List<Chip>> chips, ChipSampler chipSampler, ShareSampler shareSampler) {
+    UsageCollector(
+            Ledger ledger,
+            Supplier<List<Chip>> chips,
+            IntUnaryOperator coresOnOffer,
+            ChipSampler chipSampler,
+            ShareSampler shareSampler) {
         this.ledger = ledger;
         this.chips = chips;
+        this.coresOnOffer = coresOnOffer;
         this.chipSampler = chipSampler;
         this.shareSampler = shareSampler;
     }
@@ -42,7 +52,8 @@ final class UsageCollector {
                 loads,
                 reservations().stream()
                         .map(reservation -> usageOf(reservation, loads))
-                        .toList());
+                        .toList(),
+                loads.stream().map(load -> load.chip().index()).collect(toMap(chip -> chip, coresOnOffer::applyAsInt)));
     }
 
     private List<Reservation> reservations() {

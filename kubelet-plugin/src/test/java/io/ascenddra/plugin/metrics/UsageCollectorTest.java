@@ -48,6 +48,7 @@ class UsageCollectorTest {
         collector = new UsageCollector(
                 node.ledger,
                 node.hardware::chips,
+                chip -> 100,
                 new ChipSampler(node.hardware.hdk().sensors(), () -> now, node.progress::incrementAndGet),
                 ShareSampler.of(node.state, node.ledger, node.events::add, () -> now));
     }
