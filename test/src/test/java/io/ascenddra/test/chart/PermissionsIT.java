@@ -117,6 +117,9 @@ class PermissionsIT {
         test.apply(
                 Pods.pod("plain", "containers: [" + Pods.container("main", "", Pods.IDLE) + "]"),
                 Pods.unschedulable(Claim.cards(1).withIdlePods("unbound")));
+        // kubectl reads before it patches, which the plugin does not.
+        test.kubectl("create", "role", "reader", "--verb=get", "--resource=pods/status");
+        test.kubectl("create", "rolebinding", "reader", "--role=reader", "--serviceaccount=ascend-dra:" + PLUGIN);
         test.start("local", Claim.cards(1));
         Function<String, Command> delete =
                 pod -> test.tryKubectl("", "--token", token, "delete", "pod", pod, "--dry-run=server");
