@@ -190,7 +190,9 @@ record NodeMetrics(
                 "pod",
                 tenant.pod(),
                 "claim",
-                tenant.claim());
+                tenant.claim(),
+                "type",
+                tenant.type().toString());
     }
 
     private Labels labels(Series sum) {

@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.metrics;
 
+import io.ascenddra.api.device.DeviceType;
 import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.plugin.ledger.Reservation;
 import io.ascenddra.plugin.ledger.UsageRecord;
@@ -36,7 +37,7 @@ final class RefusalReporter {
     private final Map<Path, Progress> progress = new ConcurrentHashMap<>();
     private final Map<Tenant, Instant> latest = new ConcurrentHashMap<>();
 
-    record Tenant(String namespace, String pod, String claim) {}
+    record Tenant(String namespace, String pod, String claim, DeviceType type) {}
 
     /** Counts of refusals: at the latest sample, and at the latest Event. */
     private record Progress(long seen, long reported, Instant nextEvent) {}
@@ -70,7 +71,8 @@ final class RefusalReporter {
         UsageRecord usage = share.entry().usage();
         if (refusals != before.seen) {
             forgetOld();
-            latest.put(new Tenant(share.namespace(), usage.pod(), share.claim()), now);
+            DeviceType type = share.item().grant().borrows() ? DeviceType.SPARE : DeviceType.SHARE;
+            latest.put(new Tenant(share.namespace(), usage.pod(), share.claim(), type), now);
         }
         if (refusals != before.reported && !usage.pod().isEmpty() && (ends || !now.isBefore(before.nextEvent))) {
             events.accept(EventSpec.warning(

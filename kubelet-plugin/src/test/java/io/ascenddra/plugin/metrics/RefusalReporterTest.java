@@ -3,9 +3,15 @@ package io.ascenddra.plugin.metrics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ascenddra.api.Bytes;
+import io.ascenddra.api.claim.ShareSize;
+import io.ascenddra.api.device.DeviceType;
+import io.ascenddra.api.usage.NodeUse;
 import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.plugin.TestClaim;
 import io.ascenddra.plugin.TestNode;
+import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Reservation;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -28,7 +34,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RefusalReporterTest {
-    private static final RefusalReporter.Tenant TENANT = new RefusalReporter.Tenant("ml", "p", "s");
+    private static final RefusalReporter.Tenant TENANT = new RefusalReporter.Tenant("ml", "p", "s", DeviceType.SHARE);
 
     private final List<EventSpec> events = new ArrayList<>();
     private Instant now = Instant.ofEpochSecond(1000);
@@ -84,6 +90,22 @@ class RefusalReporterTest {
         assertThat(sampler.recentRefusals()).isEqualTo(Map.of(TENANT, Instant.ofEpochSecond(1000)));
         now = now.plusSeconds(2);
         assertThat(sampler.recentRefusals()).isEmpty();
+    }
+
+    @Test
+    void aBorrowersRefusalHasTheTypeSpare() {
+        Grant loan = Grant.Share.borrowed(0, new ShareSize(0, Bytes.GIB));
+        Entry borrower = Entry.intent("b", "ml/b", List.of(new Entry.Item("npu", "pool", "spare-0", null, loan)))
+                .withUsage(node.ledger.find("s").orElseThrow().usage());
+        RefusalReporter reporter = new RefusalReporter(node.state, events::add, () -> now);
+        reporter.observe(new Reservation(borrower, 0), 1, true);
+
+        NodeUse idle = new NodeUse(List.of(), List.of(), Map.of());
+        assertThat(new NodeMetrics("node-1", () -> idle, List::of, reporter::recent, List::of)
+                        .collect().stream()
+                                .flatMap(family -> family.getDataPoints().stream())
+                                .map(point -> point.getLabels().get("type")))
+                .containsExactly("spare");
     }
 
     @Test
