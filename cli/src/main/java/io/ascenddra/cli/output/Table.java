@@ -1,8 +1,10 @@
 package io.ascenddra.cli.output;
 
+import io.ascenddra.api.Bytes;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -30,6 +32,11 @@ public final class Table {
 
     public static String plainLines(String text) {
         return String.join("\n", text.lines().map(Table::plain).toList());
+    }
+
+    /** In Gi, with one decimal at most and no unit. */
+    public static String gib(double bytes) {
+        return String.format(Locale.ROOT, "%.1f", bytes / Bytes.GIB.count()).replace(".0", "");
     }
 
     public void print(PrintWriter out) {

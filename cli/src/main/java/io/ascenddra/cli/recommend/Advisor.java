@@ -32,19 +32,14 @@ record Advisor(Catalog catalog, Duration period) {
 
     Recommendation advise(Observed seen) {
         Observed.Key key = seen.key();
-        double hours = seen.deviceSeconds() / 3600 / Math.max(1, seen.devices());
+        double hours = Math.min(seen.runningSeconds(), seen.deviceSeconds() / Math.max(1, seen.devices())) / 3600;
         boolean recurs = key.workload().kind().equals(Workload.CRON_JOB);
         double devices = recurs ? seen.deviceSeconds() / period.toSeconds() : seen.devices();
         List<String> notes = new ArrayList<>();
         if (!recurs && devices == 0) {
             notes.add("not running");
         }
-        if (isCapped(seen)) {
-            notes.add("was capped, so it may need more cores");
-        }
-        if (wasRefused(seen)) {
-            notes.add("was refused memory or a process, so it may need more");
-        }
+        notes.addAll(caveats(seen));
         Optional<Size> advised = Optional.empty();
         if (hours < FEWEST_HOURS) {
             notes.add("too little data");
@@ -56,8 +51,10 @@ record Advisor(Catalog catalog, Duration period) {
                 notes.add("only %d h of data".formatted(Math.round(hours)));
             }
         }
-        double freed = seen.bought().chips(seen.chipMemory())
-                - advised.orElse(seen.bought()).chips(seen.chipMemory());
+        // Its size is that of its largest device, so the others may hold less.
+        double held = Math.min(devices * seen.bought().chips(seen.chipMemory()), recurs ? devices : seen.chipsHeld());
+        double freed = advised.map(size -> held - devices * size.chips(seen.chipMemory()))
+                .orElse(0.0);
         return new Recommendation(
                 key.workload().namespace(),
                 key.workload().toString(),
@@ -71,8 +68,24 @@ record Advisor(Catalog catalog, Duration period) {
                         seen.cores() == null ? null : rounded(seen.cores(), 1).doubleValue(),
                         seen.memory() == null ? null : seen.memory().longValue()),
                 advised.orElse(null),
-                rounded(freed * devices, 2),
+                rounded(freed, 2),
                 notes);
+    }
+
+    private static List<String> caveats(Observed seen) {
+        List<String> notes = new ArrayList<>();
+        if (isCapped(seen)) {
+            notes.add("was capped, so it may need more cores");
+        }
+        if (wasRefused(seen)) {
+            notes.add("was refused memory or a process, so it may need more");
+        }
+        if (seen.bought().is(DeviceType.SHARE)
+                && seen.memory() != null
+                && seen.memory() > seen.bought().memory()) {
+            notes.add("its peak is from a larger request");
+        }
+        return notes;
     }
 
     private Size sizeFor(Observed seen, double cores, double memory) {
@@ -95,8 +108,8 @@ record Advisor(Catalog catalog, Duration period) {
         long gib = Bytes.GIB.count();
         long advisedCores = bought.cores() == 0 ? 0 : Math.min(100, amount(cores, bought.cores(), isCapped(seen)));
         long advisedGib = amount(memory / gib, bought.memory() / gib, wasRefused(seen));
-        // The chip's size limits the headroom, never the peak.
-        long largest = Math.max(seen.chipMemory() / gib, roundedUp(memory / gib));
+        // The chip's size limits the headroom, never the peak or what it has.
+        long largest = Math.max(Math.max(seen.chipMemory(), bought.memory()) / gib, roundedUp(memory / gib));
         return new Size(
                 DeviceType.SHARE.toString(), policy, "", (int) advisedCores, Math.min(largest, advisedGib) * gib);
     }

@@ -20,16 +20,20 @@ import java.util.stream.Stream;
 /** Reads a period backwards, a day at a time, so that no query's cost grows with the period. Use it once. */
 final class HistoryReader {
     private static final Duration DAY = Duration.ofDays(1);
+    private static final Duration HOUR = Duration.ofHours(1);
 
     private final PrometheusApi prometheus;
     private final Workloads workloads;
     private final UsageQueries queries;
 
-    private final Map<String, Long> chipMemory = new HashMap<>();
+    private final Map<Observed.Key, Double> chipMemory = new HashMap<>();
     private final Map<Observed.Key, Size> bought = new HashMap<>();
     private final Map<Observed.Key, Double> cores = new HashMap<>();
     private final Map<Observed.Key, Double> memory = new HashMap<>();
     private final Map<Observed.Key, Double> devices = new HashMap<>();
+    private final Map<Observed.Key, Double> coresHeld = new HashMap<>();
+    private final Map<Observed.Key, Double> memoryHeld = new HashMap<>();
+    private final Map<Observed.Key, Double> runningSeconds = new HashMap<>();
     private final Map<Observed.Key, Double> deviceSeconds = new HashMap<>();
     private final Map<Observed.Key, Double> throttledSeconds = new HashMap<>();
     private final Set<Workload> refused = new HashSet<>();
@@ -45,13 +49,21 @@ final class HistoryReader {
     }
 
     History read(Instant from, Instant to) {
-        readChips(queries, to);
+        boolean hasChips = !prometheus.query(queries.anyChips(), to).isEmpty();
         readSizes(queries, to);
         addSums(devices, queries.devices(), to);
+        addSums(coresHeld, queries.coresHeld(), to);
+        addSums(memoryHeld, queries.memoryHeld(), to);
+        Instant firstHour = from.plus(HOUR);
         for (Instant end = to; end.isAfter(from); end = end.minus(DAY)) {
-            readDay(queries.over(Collections.min(List.of(DAY, Duration.between(from, end)))), end);
+            UsageQueries day = dayWithin(from, end);
+            hasChips = hasChips || !prometheus.query(day.anyChips(), end).isEmpty();
+            readDay(day, end);
+            if (end.isAfter(firstHour)) {
+                addPeaks(cores, dayWithin(firstHour, end).coresInBusiestHour(), end);
+            }
         }
-        if (chipMemory.isEmpty()) {
+        if (!hasChips) {
             throw new RefusedException(
                     "Prometheus has none of the plugin's metrics from %s to %s; check that it scrapes the driver, and --prometheus-selector"
                             .formatted(from, to));
@@ -65,26 +77,22 @@ final class HistoryReader {
                 List.copyOf(onlyRefused));
     }
 
+    private UsageQueries dayWithin(Instant from, Instant end) {
+        return queries.over(Collections.min(List.of(DAY, Duration.between(from, end))));
+    }
+
     private void readDay(UsageQueries day, Instant end) {
-        prometheus.query(day.coresUsed(), end).forEach(sample -> cores.merge(key(sample), sample.value(), Math::max));
-        prometheus.query(day.memoryUsed(), end).forEach(sample -> memory.merge(key(sample), sample.value(), Math::max));
+        addPeaks(cores, day.coresUsed(), end);
+        addPeaks(memory, day.memoryUsed(), end);
         prometheus
                 .query(day.refusals(), end)
                 .forEach(sample -> refused.add(key(sample).workload()));
         addSums(deviceSeconds, day.deviceSeconds(), end);
+        addSums(runningSeconds, day.runningSeconds(), end);
         addSums(throttledSeconds, day.throttledSeconds(), end);
         if (!Stream.of(memory, deviceSeconds).allMatch(seen -> bought.keySet().containsAll(seen.keySet()))) {
             readSizes(day, end);
         }
-        if (chipMemory.isEmpty() || !bought.keySet().stream().allMatch(key -> chipMemory.containsKey(key.model()))) {
-            readChips(day, end);
-        }
-    }
-
-    private void readChips(UsageQueries window, Instant end) {
-        prometheus
-                .query(window.chipMemory(), end)
-                .forEach(sample -> chipMemory.merge(sample.label("model"), (long) sample.value(), Math::max));
     }
 
     /** Keeps the sizes of a later window. Of several in one window, as in a rollout, it takes the largest. */
@@ -104,6 +112,15 @@ final class HistoryReader {
                     BinaryOperator.maxBy(comparingInt(Size::cores).thenComparingLong(Size::memory)));
         }
         sizes.forEach(bought::putIfAbsent);
+        Map<Observed.Key, Double> chips = new HashMap<>();
+        prometheus
+                .query(window.chipMemory(), end)
+                .forEach(sample -> chips.merge(key(sample), sample.value(), Math::min));
+        chips.forEach(chipMemory::putIfAbsent);
+    }
+
+    private void addPeaks(Map<Observed.Key, Double> peaks, String query, Instant end) {
+        prometheus.query(query, end).forEach(sample -> peaks.merge(key(sample), sample.value(), Math::max));
     }
 
     private void addSums(Map<Observed.Key, Double> sums, String query, Instant end) {
@@ -127,14 +144,17 @@ final class HistoryReader {
     }
 
     private Observed observed(Observed.Key key, Size size) {
+        double chip = Math.max(1, chipMemory.getOrDefault(key, (double) size.memory()));
         return new Observed(
                 key,
                 size,
-                Math.max(size.memory(), chipMemory.getOrDefault(key.model(), 1L)),
+                (long) chip,
                 cores.get(key),
                 memory.get(key),
                 devices.getOrDefault(key, 0.0).intValue(),
+                Math.max(coresHeld.getOrDefault(key, 0.0) / 100, memoryHeld.getOrDefault(key, 0.0) / chip),
                 deviceSeconds.getOrDefault(key, 0.0),
+                runningSeconds.getOrDefault(key, 0.0),
                 throttledSeconds.getOrDefault(key, 0.0),
                 refused.contains(key.workload()));
     }

@@ -108,13 +108,16 @@ public final class Recommend implements Callable<Integer> {
                         .formatted(workload, workload.namespace()))
                 .sorted()
                 .forEach(warnings::add);
+        if (!settings.oversell().isEmpty()) {
+            warnings.add("a chip counts as 100 cores here, so shares on oversold chips may free less than is shown");
+        }
         Advisor advisor = new Advisor(settings.catalog(), Duration.between(from, to));
         print(Report.of(
                 from, to, history.requests().stream().map(advisor::advise).toList(), warnings));
         return 0;
     }
 
-    /** They give only the time zone and the catalogue, so the defaults serve a user who may not read them. */
+    /** They give only the time zone, the catalogue and a warning, so the defaults serve a user who may not read them. */
     private Settings settings() {
         try {
             return cluster.deviceSettings();

@@ -89,11 +89,11 @@ final class ReportText {
     }
 
     private static String text(Size size) {
-        return "%s %d%% %sGi".formatted(size.kind(), size.cores(), Size.gib((double) size.memory()));
+        return "%s %d%% %sGi".formatted(size.kind(), size.cores(), Table.gib((double) size.memory()));
     }
 
     private static String text(Use use) {
         return (use.cores() == null ? "?" : Math.round(use.cores()) + "%") + " "
-                + (use.memory() == null ? "?" : Size.gib(use.memory().doubleValue()) + "Gi");
+                + (use.memory() == null ? "?" : Table.gib(use.memory().doubleValue()) + "Gi");
     }
 }

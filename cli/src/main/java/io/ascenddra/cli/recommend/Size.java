@@ -1,9 +1,7 @@
 package io.ascenddra.cli.recommend;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import io.ascenddra.api.Bytes;
 import io.ascenddra.api.device.DeviceType;
-import java.util.Locale;
 
 /**
  * What a request asks of one device.
@@ -34,9 +32,5 @@ record Size(
             return template.isEmpty() ? "vnpu" : template;
         }
         return policy.isEmpty() ? type : policy;
-    }
-
-    static String gib(double bytes) {
-        return String.format(Locale.ROOT, "%.1f", bytes / Bytes.GIB.count()).replace(".0", "");
     }
 }

@@ -1,9 +1,12 @@
 package io.ascenddra.cli.recommend;
 
+import static java.util.stream.Collectors.joining;
+
 import io.ascenddra.api.usage.Metering;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -33,9 +36,22 @@ record UsageQueries(String selector, Optional<String> namespace, boolean byNode,
     }
 
     /** It keeps the labels that tell clusters apart. */
+    String anyChips() {
+        return "group without (node, instance, chip, uuid, pci_bus_id, pod) (%s)".formatted(chips());
+    }
+
+    /** The chips of one model can differ in memory, and the advice must fit the smallest that the request ran on. */
     String chipMemory() {
-        return "max without (node, instance, chip, uuid, pci_bus_id, pod) (%s)"
-                .formatted(highest("ascend_dra_chip_memory_allocatable_bytes{" + selector + "}"));
+        return grouped(
+                "min",
+                REQUEST,
+                "cores_bought",
+                series -> "(0 * %s + on (node, chip) group_left () max by (node, chip) (%s))"
+                        .formatted(highest(series), chips()));
+    }
+
+    private String chips() {
+        return highest("ascend_dra_chip_memory_allocatable_bytes{" + selector + "}");
     }
 
     String coresBought() {
@@ -48,6 +64,16 @@ record UsageQueries(String selector, Optional<String> namespace, boolean byNode,
 
     String coresUsed() {
         return grouped("max", REQUEST, "cores_used", series -> "quantile_over_time(0.95, " + range(series) + ")");
+    }
+
+    /** Of the whole hours that end in the window. A percentile alone misses a workload that is busy an hour a day. */
+    String coresInBusiestHour() {
+        return grouped(
+                "max",
+                REQUEST,
+                "cores_used",
+                series -> "max_over_time((avg_over_time(%s[1h]) and %1$s and %1$s offset 1h)[%ds:10m])"
+                        .formatted(series, window.toSeconds()));
     }
 
     String memoryUsed() {
@@ -66,12 +92,30 @@ record UsageQueries(String selector, Optional<String> namespace, boolean byNode,
         return summed("cores_bought", UsageQueries::eachDevice);
     }
 
+    String coresHeld() {
+        return summed("cores_bought", UsageQueries::ofEachDevice);
+    }
+
+    String memoryHeld() {
+        return summed("memory_bought_bytes", UsageQueries::ofEachDevice);
+    }
+
     String deviceSeconds() {
+        return summed("cores_bought", series -> secondsWith(eachDevice(series)));
+    }
+
+    /** The time for which a stem had any device. */
+    String runningSeconds() {
+        return secondsWith(grouped("group", REQUEST, "cores_bought", series -> series));
+    }
+
+    private String secondsWith(String query) {
         long step = Math.min(LONGEST_STEP_SECONDS, Math.max(1, window.toSeconds() / 100));
-        return summed(
-                "cores_bought",
-                series -> "%d * count_over_time((%s)[%ds:%1$ds])"
-                        .formatted(step, eachDevice(series), window.toSeconds()));
+        return "%d * count_over_time((%s)[%ds:%1$ds])".formatted(step, query, window.toSeconds());
+    }
+
+    private static String ofEachDevice(String series) {
+        return "max by (%s) (%s)".formatted(DEVICE, series);
     }
 
     /** One series, although two plugin pods or two replicas of Prometheus may report the device. */
@@ -86,11 +130,14 @@ record UsageQueries(String selector, Optional<String> namespace, boolean byNode,
     private String grouped(String aggregation, String labels, String metric, UnaryOperator<String> function) {
         UnaryOperator<String> matching = matchers ->
                 function.apply("ascend_dra_claim_%s{type!=\"spare\",%s%s}".formatted(metric, matchers, selector));
-        // The series of the first release have only the label namespace.
+        // The series of the first release have only the label namespace, which the scrape may have renamed.
         String query = namespace
                 .map(name -> JsonMapper.shared().writeValueAsString(name))
-                .map(name -> matching.apply("%s=%s,".formatted(Metering.TENANT, name)) + " or "
-                        + matching.apply("%s=\"\",namespace=%s,".formatted(Metering.TENANT, name)))
+                .map(name -> Stream.of(
+                                "%s=%s,",
+                                "%s=\"\",exported_namespace=%s,", "%s=\"\",exported_namespace=\"\",namespace=%s,")
+                        .map(matchers -> matching.apply(matchers.formatted(Metering.TENANT, name)))
+                        .collect(joining(" or ")))
                 .orElseGet(() -> matching.apply(""));
         // Prometheus renames these if the scrape does not set honorLabels.
         for (String label : new String[] {"namespace", "pod", "container"}) {

@@ -1,15 +1,14 @@
 package io.ascenddra.cli.top;
 
+import static io.ascenddra.cli.output.Table.gib;
 import static java.util.stream.Collectors.joining;
 
 import io.ascenddra.allocation.top.Level;
 import io.ascenddra.allocation.top.NodeRow;
-import io.ascenddra.api.Bytes;
 import io.ascenddra.api.usage.DeviceUsage;
 import io.ascenddra.cli.output.Table;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -99,9 +98,5 @@ final class TopTable {
                 memory.bar(),
                 (memory.used() == null ? "?" : gib(memory.used())) + "/" + gib((double) memory.bought()) + "Gi",
                 notes.collect(joining(", ")));
-    }
-
-    private static String gib(double bytes) {
-        return String.format(Locale.ROOT, "%.1f", bytes / Bytes.GIB.count()).replace(".0", "");
     }
 }

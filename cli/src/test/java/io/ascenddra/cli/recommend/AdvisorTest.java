@@ -3,6 +3,7 @@ package io.ascenddra.cli.recommend;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.Fixtures;
+import io.ascenddra.cli.output.Table;
 import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -48,6 +49,8 @@ class AdvisorTest {
                 coresUsed,
                 gibUsed * GIB,
                 1,
+                1,
+                100_000,
                 100_000,
                 throttled,
                 refused);
@@ -56,7 +59,7 @@ class AdvisorTest {
                 .advise(seen)
                 .recommended();
 
-        assertThat(size.kind() + " " + size.cores() + " " + Size.gib((double) size.memory()))
+        assertThat(size.kind() + " " + size.cores() + " " + Table.gib((double) size.memory()))
                 .as(rule)
                 .isEqualTo(expected);
     }

@@ -1,5 +1,6 @@
 package io.ascenddra.cli.recommend;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.cli.FakeCluster;
@@ -48,7 +49,7 @@ class RecommendTest {
     static void store(@TempDir Path folder) throws IOException, InterruptedException {
         HISTORY.add(
                 "chip_memory_allocatable_bytes",
-                "cluster='a',node='n',chip='0',model='910B4'",
+                "cluster='a',node='n',chip='910B4',model='910B4'",
                 0,
                 END,
                 minute -> 28 * GIB);
@@ -90,6 +91,8 @@ class RecommendTest {
         HISTORY.add("claim_last_refusal_timestamp_seconds", "cluster='a'," + ML + "pod='crash'", 10, 25, minute -> 1);
         device(ML + ELASTIC + "pod='young'", END - 20, END, 50, 8, minute -> 1, minute -> 1);
         HISTORY.add("claim_memory_used_bytes", labels(ML + "type='spare',pod='borrower'"), 0, END, minute -> GIB);
+        String refusedBorrower = "cluster='a'," + ML + "type='spare',pod='borrower'";
+        HISTORY.add("claim_last_refusal_timestamp_seconds", refusedBorrower, 10, 25, minute -> 1);
         HISTORY.add("claim_cores_bought", labels(ML + "type='partition',pod='vnpu'"), 0, END, minute -> 25);
         HISTORY.add("claim_memory_bought_bytes", labels(ML + "type='partition',pod='vnpu'"), 0, END, minute -> 7 * GIB);
         // The scrape has put the plugin's own namespace and pod in their place.
@@ -101,7 +104,42 @@ class RecommendTest {
                 8,
                 minute -> 10,
                 minute -> 1);
+        storeHardCases();
         url = HISTORY.serve(folder);
+    }
+
+    /** Cluster h has a namespace for each case. Its node n has chips of 28Gi, and its node big has some of 56Gi. */
+    private static void storeHardCases() {
+        for (String model : List.of("910B4", "310P3")) {
+            String chip = "cluster='h',model='%s',chip='%1$s',".formatted(model);
+            HISTORY.add("chip_memory_allocatable_bytes", chip + "node='n'", 0, END, minute -> 28 * GIB);
+            HISTORY.add("chip_memory_allocatable_bytes", chip + "node='big'", 0, END, minute -> 56 * GIB);
+        }
+        String h = "cluster='h',";
+        device(
+                h + "namespace='burst',type='share',policy='fixed-share',pod='p'",
+                0,
+                END,
+                60,
+                2,
+                minute -> minute % DAY / 60 == 9 ? 40 : 0,
+                minute -> 1);
+        for (String pod : List.of("bbbbb", "ccccc", "ddddd")) {
+            String labels = h + ELASTIC + "namespace='mixed',pod='serve-5c6b7d8f9-" + pod + "'";
+            device(labels, DAY, END, 20, 2, minute -> 10, minute -> 1);
+        }
+        device(h + ELASTIC + "namespace='mixed',pod='serve-7d9f8b6c5d-bbbbb'", DAY, END, 80, 2, m -> 10, m -> 1);
+        for (int card = 0; card < 8; card++) {
+            String labels = h + "namespace='brief',type='card',pod='train-x2k4p',device='npu-" + card + "'";
+            device(labels, 100, 120, 100, 28, minute -> 0, minute -> 0.5);
+        }
+        device(h + "namespace='small',type='card',pod='card'", DAY, END, 100, 28, minute -> 5, minute -> 5.5);
+        String vnpu = h + "namespace='small',type='partition',model='310P3',chip='310P3',pod='vnpu'";
+        device(vnpu, DAY, END, 50, 14, minute -> 5, minute -> 5);
+        String old = h + ELASTIC + "namespace='ascend-dra',exported_namespace='old',exported_pod='p'";
+        device(old, DAY, END, 50, 8, minute -> 10, minute -> 1);
+        device(h + ELASTIC + "namespace='shrunk',pod='p',claim='a'", 0, DAY, 10, 20, minute -> 10, minute -> 18);
+        device(h + ELASTIC + "namespace='shrunk',pod='p',claim='b'", DAY, END, 10, 10, minute -> 10, minute -> 9);
     }
 
     @AfterAll
@@ -124,7 +162,56 @@ class RecommendTest {
     }
 
     private static String labels(String some) {
-        return "cluster='a',node='n',model='910B4',container='main',request='npu'," + some;
+        return Stream.of(
+                        "cluster='a'", "node='n'", "model='910B4'", "chip='910B4'", "container='main'", "request='npu'")
+                .filter(label -> !some.contains(label.substring(0, label.indexOf('\''))))
+                .collect(joining(",", "", "," + some));
+    }
+
+    private List<String> rowsOfCase(String namespace) {
+        return recommend("--prometheus-selector", "cluster=\"h\"", "-n", namespace)
+                .out()
+                .lines()
+                .filter(line -> line.contains("main/npu"))
+                .map(line -> line.replaceFirst(".*main/npu +\\w+ +", "").replaceAll("  +", " | "))
+                .toList();
+    }
+
+    @Test
+    void aWorkloadThatIsBusyForAnHourADayKeepsTheCoresOfThatHour() {
+        assertThat(rowsOfCase("burst"))
+                .containsExactly("1 | fixed-share 60% 2Gi | 40% 1Gi | fixed-share 48% 2Gi | 0.12");
+    }
+
+    /** They hold 3 * 20 + 80 cores, and would hold 4 * 12. */
+    @Test
+    void replicasOfSeveralSizesFreeOnlyWhatTheyHold() {
+        assertThat(rowsOfCase("mixed")).containsExactly("4 | elastic 80% 2Gi | 10% 1Gi | elastic 12% 2Gi | 0.92");
+    }
+
+    @Test
+    void manyDevicesDoNotMakeAShortRunLong() {
+        assertThat(rowsOfCase("brief")).singleElement().asString().endsWith("? | 0.00 | not running; too little data");
+    }
+
+    /** The card frees 1 - 7/28. A quarter of the vNPU's own chip has 7Gi, and an eighth too little. */
+    @Test
+    void aDeviceIsMeasuredAgainstItsOwnChipAndNotTheModelsLargest() {
+        assertThat(rowsOfCase("small"))
+                .containsExactly(
+                        "1 | card 100% 28Gi | 5% 5.5Gi | elastic 6% 7Gi | 0.75",
+                        "1 | vnpu 50% 14Gi | 5% 5Gi | vir02 25% 7Gi | 0.25");
+    }
+
+    @Test
+    void aSeriesOfTheFirstReleaseBelongsToTheNamespaceThatTheScrapeRenamed() {
+        assertThat(rowsOfCase("old")).hasSize(1);
+        assertThat(rowsOfCase("ascend-dra")).isEmpty();
+    }
+
+    @Test
+    void aPeakFromBeforeTheRequestWasLoweredIsNamedAsSuch() {
+        assertThat(rowsOfCase("shrunk")).singleElement().asString().endsWith("its peak is from a larger request");
     }
 
     private FakeCluster.Result recommend(String... more) {
@@ -193,6 +280,13 @@ class RecommendTest {
     }
 
     @Test
+    void itWarnsThatOversoldChipsFreeLess() {
+        cluster.put("configmaps", "ascend-dra-settings", "data: {settings.yaml: '{oversell: [{cores: 2}]}'}");
+
+        assertThat(recommend().err()).contains("oversold chips may free less");
+    }
+
+    @Test
     void aNamespaceIsNeverReadAsPromQl() {
         UsageQueries queries = new UsageQueries("", Optional.of("x\",namespace=~\".*\\"), false, Duration.ofDays(1));
 
@@ -216,7 +310,7 @@ class RecommendTest {
 
     @Test
     void aStoreWithSeveralClustersOrWithoutTheDriverIsRefused() {
-        assertThat(recommend("--prometheus-selector", "").err()).contains("holds several clusters, [a, b]");
+        assertThat(recommend("--prometheus-selector", "").err()).contains("holds several clusters, [a, b, h]");
         assertThat(recommend("--prometheus-selector", "cluster=\"c\"").err())
                 .contains("has none of the plugin's metrics");
         assertThat(recommend("--since", "2025-01-01").err()).contains("92 days at most");
