@@ -133,6 +133,17 @@ class SmokeTest implements ApiServer {
     }
 
     @Test
+    void whileLendingIsOnItsSharesKeepBorrowersOffTheirChip() {
+        rest.put("configmaps", "ascend-dra-settings", "data: {settings.yaml: 'spare: {enabled: true}'}");
+
+        smoke();
+
+        assertThat(objects.values())
+                .flatMap(object -> object.findValuesAsString("lend"))
+                .containsExactly("false");
+    }
+
+    @Test
     void tenantsFollowEachOtherOnAChipThatCanBeBothAndVnpusAvoidIt() {
         offer(
                 CARD.formatted(0),

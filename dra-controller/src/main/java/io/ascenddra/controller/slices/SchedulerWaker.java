@@ -49,7 +49,7 @@ public final class SchedulerWaker {
     }
 
     /** Borrowers wait in long queues, so only one for which some chip has room counts. */
-    private static boolean refusedAnOffer(ClusterSnapshot snapshot) {
+    static boolean refusedAnOffer(ClusterSnapshot snapshot) {
         return snapshot.pending().stream()
                 .filter(pod -> pod.pod().unschedulable())
                 .flatMap(pod -> pod.demand().alternatives().stream())

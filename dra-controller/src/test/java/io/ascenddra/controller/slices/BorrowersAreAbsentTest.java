@@ -22,9 +22,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 /** Borrowers change no steering decision, no placement of another claim, and no slice. */
 class BorrowersAreAbsentTest {
@@ -107,5 +109,25 @@ class BorrowersAreAbsentTest {
         all.addAll(owners);
 
         assertThat(decisions(lent.build(), all)).isEqualTo(decisions(node(seed).build(), owners));
+    }
+
+    @Test
+    void theSchedulerIsWokenOnlyForABorrowerThatAChipHasRoomFor() {
+        NodeDevices node = TestNode.of(2, "910B4")
+                .on(TestNode.V1_37)
+                .lending(9, 25)
+                .faulty(1, "hot")
+                .allocated(Map.of("memory", 5 * GIB), "spare-0")
+                .build();
+        Function<String, ClusterSnapshot> waitingFor = memory -> new ClusterSnapshot(
+                TestNode.V1_37,
+                List.of(node),
+                List.of(pod("p", TestClaims.ask("spare", 1, "memory: " + memory, "true"))),
+                Set.of(),
+                Instant.EPOCH,
+                List.of());
+
+        assertThat(SchedulerWaker.refusedAnOffer(waitingFor.apply("4Gi"))).isTrue();
+        assertThat(SchedulerWaker.refusedAnOffer(waitingFor.apply("5Gi"))).isFalse();
     }
 }
