@@ -44,7 +44,8 @@ static bool blocks_sigterm(void) {
         field_of(read_proc("/proc/self/status", status, sizeof status), "\nSigBlk:\t");
     if (strlen(mask) < DIGITS)
         return false;
-    return (mask[DIGIT] <= '9' ? mask[DIGIT] - '0' : mask[DIGIT] - 'a' + 10) >> BIT & 1;
+    unsigned digit = (unsigned char)mask[DIGIT];
+    return (digit <= '9' ? digit - '0' : digit - 'a' + 10) >> BIT & 1;
 }
 
 static bool has_no_handler(void) {
