@@ -17,6 +17,9 @@ LIBRARIES += $(SHIM) $(TEST_SHIM)
 # A hook must stay in one piece, because outermost.h marks only the piece that it is in.
 $(OUT)/obj/shim/hooks.o: CFLAGS += -fno-reorder-blocks-and-partition -fno-partial-inlining -fno-plt
 
+# These fences order the kernel's accesses to files, which the thread sanitizer does not follow.
+$(OUT)/obj/shim/lending.o: CFLAGS += $(if $(filter thread,$(SANITIZER)),-Wno-tsan)
+
 # dlsym must end in a tail call, and the sanitizers call it before they have started.
 DLSYM_OBJECTS := $(call objects,shim/dlsym.c shim/loader.c)
 $(DLSYM_OBJECTS): CFLAGS += -O2 -fno-sanitize=all

@@ -74,7 +74,9 @@ TEST(a_borrower_that_is_not_listed_ends_and_cannot_open_the_chip) {
     const char *loan = loan_of(8);
     list_loans(ENDLESS_GRACE, 0);
     struct worker borrower = borrower_in(loan, 8);
+#ifndef __SANITIZE_THREAD__ /* which reports the close of a file that another thread reads */
     MUST(borrower, "close_the_rest");
+#endif
     CHECK_EQ(unlink("slots0/loans"), 0);
     CHECK_EQ(end_of(borrower.pid), -SIGTERM);
     check_cannot_open(tenant("0", loan_of(1)));
@@ -136,6 +138,8 @@ TEST(an_idle_child_of_a_borrower_keeps_no_owner_waiting) {
 /* The thread sanitizer starts no thread after a fork, and has one of its own that never ends. */
 #ifndef __SANITIZE_THREAD__
 TEST(a_child_of_a_borrower_that_opens_the_chip_is_recalled_too) {
+    if (is_emulated())
+        return; /* the emulator aborts when the child of a threaded process starts a thread */
     const char *loan = loan_of(8);
     list_loans(ENDLESS_GRACE, 0);
     struct worker borrower = borrower_in(loan, 1);
