@@ -2,6 +2,7 @@ package io.ascenddra.cli.bundle;
 
 import io.ascenddra.api.node.LedgerFiles;
 import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.cluster.ConcurrentReads;
 import io.ascenddra.cli.cluster.PluginApi;
 import io.ascenddra.cli.cluster.Query;
 import io.ascenddra.cli.output.Output;
@@ -9,7 +10,6 @@ import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ForkJoinPool;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -45,9 +45,9 @@ record PodParts(Cluster cluster, Archive archive, int tail) {
         }
         withoutPlugin.forEach(
                 node -> archive.noteMissing("ledgers/" + node, "no plugin pod is on a node of this name"));
-        new ForkJoinPool(PARALLELISM)
-                .submit(() -> parts.parallelStream().forEach(Runnable::run))
-                .join();
+        try (ConcurrentReads reads = new ConcurrentReads(PARALLELISM)) {
+            reads.runAll(parts);
+        }
     }
 
     private void addLogs(Pod pod) {

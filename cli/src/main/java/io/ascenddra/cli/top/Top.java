@@ -21,6 +21,7 @@ import io.ascenddra.api.query.NpuQuery;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.usage.NodeUse;
 import io.ascenddra.cli.cluster.Cluster;
+import io.ascenddra.cli.cluster.ConcurrentReads;
 import io.ascenddra.cli.cluster.ControllerQueries;
 import io.ascenddra.cli.cluster.KubectlFlags;
 import io.ascenddra.cli.cluster.PluginApi;
@@ -43,6 +44,8 @@ import picocli.CommandLine.Parameters;
 /** {@code kubectl npu top}. It queries each plugin through the API server's proxy, so it needs no Prometheus. */
 @Command(name = "top", description = "Shows the used and requested capacity of each node, chip and claim.")
 public final class Top implements Runnable {
+    private static final int READS_AT_ONCE = 32;
+
     private final Cluster cluster;
     private final KubectlFlags flags;
     private final Supplier<Settings> settings;
@@ -99,7 +102,7 @@ public final class Top implements Runnable {
     private void showCluster() {
         // This is read alone, so that the other reads share its connection.
         List<NpuNode> nodes = chosen(cluster.npuNodes());
-        try (ConcurrentReads reads = new ConcurrentReads()) {
+        try (ConcurrentReads reads = new ConcurrentReads(READS_AT_ONCE)) {
             print(rows(nodes, reads));
         }
         unreachable.values().stream()

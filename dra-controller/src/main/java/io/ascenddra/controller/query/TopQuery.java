@@ -1,5 +1,6 @@
 package io.ascenddra.controller.query;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.top.NamespaceView;
 import io.ascenddra.allocation.top.NodeRow;
@@ -17,8 +18,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,7 +34,8 @@ final class TopQuery {
     private final KubernetesClient client;
     private final String driverNamespace;
     private final ClusterCache cache;
-    private final ForkJoinPool threads = new ForkJoinPool(8);
+    private final ExecutorService threads = Executors.newFixedThreadPool(
+            8, new ThreadFactoryBuilder().setDaemon(true).build());
 
     TopQuery(KubernetesClient client, String driverNamespace, ClusterCache cache) {
         this.client = client;
@@ -63,9 +67,16 @@ final class TopQuery {
         String token = token();
         long end = System.nanoTime() + ALL_PLUGINS.toNanos();
         Map<String, NodeUse> measured = new ConcurrentHashMap<>();
-        threads.submit(() -> nodes.parallelStream()
-                        .filter(node -> node.state().serving() && System.nanoTime() < end)
-                        .forEach(node -> usage(node, token).ifPresent(use -> measured.put(node.name(), use))))
+        CompletableFuture.allOf(nodes.stream()
+                        .filter(node -> node.state().serving())
+                        .map(node -> CompletableFuture.runAsync(
+                                () -> {
+                                    if (System.nanoTime() < end) {
+                                        usage(node, token).ifPresent(use -> measured.put(node.name(), use));
+                                    }
+                                },
+                                threads))
+                        .toArray(CompletableFuture[]::new))
                 .join();
         return measured;
     }
