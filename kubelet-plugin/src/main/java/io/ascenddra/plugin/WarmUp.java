@@ -68,7 +68,7 @@ record WarmUp(KubernetesClient client, String node, Hardware hardware, Path shim
     @Override
     public Optional<Pod> pod(String namespace, String name) {
         return Optional.of(client.getKubernetesSerialization().unmarshal("""
-                {"metadata": {"namespace": "%1$s", "name": "%1$s"},
+                {"metadata": {"namespace": "%1$s", "name": "%1$s", "uid": "%1$s"},
                  "spec": {"resourceClaims": [{"name": "npu", "resourceClaimName": "%1$s"}],
                           "containers": [{"name": "main", "resources": {"claims": [{"name": "npu"}]}}]}}
                 """.formatted(NAME), Pod.class));

@@ -9,6 +9,8 @@ import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.api.settings.Settings;
+import io.ascenddra.daemon.ControlLoop;
+import io.ascenddra.daemon.Deadline;
 import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.hdk.Hdk;
 import io.ascenddra.hdk.SimulatedHost;
@@ -43,6 +45,7 @@ import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashSet;
@@ -196,6 +199,27 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         return lender;
     }
 
+    /** Runs the loops of lending on this thread, often enough for a recalled borrower without processes to be evicted. */
+    public void settleLoans() {
+        ControlLoop once = mock(ControlLoop.class, call -> {
+            for (Object argument : call.getArguments()) {
+                if (argument instanceof ControlLoop.Work work) {
+                    work.run();
+                } else if (argument instanceof Runnable work) {
+                    work.run();
+                }
+            }
+            return null;
+        });
+        lender.start(name -> once, () -> {});
+        lender.start(name -> once, () -> {});
+    }
+
+    /** Like {@link #tryPrepare}, but the call has no time to wait for a borrower. */
+    public String tryPrepareAtOnce(TestClaim claim) {
+        return Deadline.within(Duration.ZERO, () -> tryPrepare(claim));
+    }
+
     public Monitor monitor() {
         return monitor;
     }
@@ -220,7 +244,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
 
     public TestNode withPod(String spec, String status) {
         pod = new KubernetesSerialization()
-                .unmarshal("metadata: {name: p}\nspec: {%s}\nstatus: {%s}".formatted(spec, status), Pod.class);
+                .unmarshal("metadata: {name: p, uid: p}\nspec: {%s}\nstatus: {%s}".formatted(spec, status), Pod.class);
         return this;
     }
 

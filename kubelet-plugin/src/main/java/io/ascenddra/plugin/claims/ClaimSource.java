@@ -24,11 +24,14 @@ public interface ClaimSource {
         return claims(claim -> uids.contains(claim.getMetadata().getUid()));
     }
 
-    /** The pods for which an allocated claim is reserved. Each is read when the stream reaches it. */
+    /** The pods for which an allocated claim is reserved, but no later pod of the same name. Each is read when the stream reaches it. */
     default Stream<Pod> podsOf(ResourceClaim claim) {
         return claim.getStatus().getReservedFor().stream()
                 .filter(consumer -> "pods".equals(consumer.getResource()))
-                .flatMap(consumer -> pod(claim.getMetadata().getNamespace(), consumer.getName()).stream());
+                .flatMap(consumer -> pod(claim.getMetadata().getNamespace(), consumer.getName())
+                        .filter(pod ->
+                                consumer.getUid().equals(pod.getMetadata().getUid()))
+                        .stream());
     }
 
     /** False if the entry's claim was deleted, deallocated, or reallocated with other devices. */

@@ -5,11 +5,19 @@ import io.ascenddra.plugin.claims.ClaimSource;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Loan;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Evicts the pods of a recalled claim. Every step can be repeated. */
 public record BorrowerEvictor(ClaimSource claims, BorrowerPods pods, Consumer<EventSpec> events) {
+    private static final Logger LOG = LoggerFactory.getLogger(BorrowerEvictor.class);
+    /** The status codes with which RBAC, admission policies and webhooks deny a request. */
+    private static final Set<Integer> DENIED = Set.of(400, 403, 422);
+
     /**
      * Marks them at once, and deletes them once the borrower has ended. An earlier deletion would have the kubelet send a
      * second SIGTERM.
@@ -20,12 +28,31 @@ public record BorrowerEvictor(ClaimSource claims, BorrowerPods pods, Consumer<Ev
         for (Pod pod : unfinishedPodsOf(entry)) {
             if (pod.getStatus().getConditions().stream()
                     .noneMatch(set -> BorrowerPods.REASON.equals(set.getReason()))) {
-                pods.markDisrupted(pod, message);
-                events.accept(EventSpec.warning(EventSpec.reference(pod), BorrowerPods.REASON, message));
+                unlessDenied("mark", pod, () -> {
+                    pods.markDisrupted(pod, message);
+                    events.accept(EventSpec.warning(EventSpec.reference(pod), BorrowerPods.REASON, message));
+                });
             }
             if (recall.ended() && !pod.isMarkedForDeletion()) {
-                pods.delete(pod);
+                unlessDenied("delete", pod, () -> pods.delete(pod));
             }
+        }
+    }
+
+    /** A denial can last for good, so it must hold up neither the next step nor the claim's unprepare. */
+    private static void unlessDenied(String step, Pod pod, Runnable request) {
+        try {
+            request.run();
+        } catch (KubernetesClientException e) {
+            if (!DENIED.contains(e.getCode())) {
+                throw e;
+            }
+            LOG.warn(
+                    "may not {} the recalled pod {}/{}: {}",
+                    step,
+                    pod.getMetadata().getNamespace(),
+                    pod.getMetadata().getName(),
+                    e.getMessage());
         }
     }
 

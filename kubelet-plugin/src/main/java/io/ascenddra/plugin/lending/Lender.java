@@ -110,7 +110,7 @@ public final class Lender {
         while (true) {
             boolean late = System.nanoTime() - end > 0;
             Optional<Entry> prepared = preparer.locked(
-                    () -> roomMaker.clearFor(wanted) && (!metBorrowers || late || roomMaker.isDriverIdle(wanted))
+                    () -> roomMaker.clearFor(wanted) && (!metBorrowers || late || roomMaker.isFreed(wanted))
                             ? Optional.of(prepare.run())
                             : Optional.empty());
             if (prepared.isPresent()) {
@@ -118,7 +118,7 @@ public final class Lender {
             }
             if (late) {
                 throw new RefusedException(
-                        "a borrower of its chips was killed, but has not ended yet; the kubelet will retry");
+                        "a borrower of its chips was recalled, but has not ended yet; the kubelet will retry");
             }
             Uninterruptibles.sleepUninterruptibly(RETRY);
         }
@@ -130,13 +130,19 @@ public final class Lender {
             throw new RefusedException("lending is off; delete the pod, or set settings.spare.enabled in the chart");
         }
         Optional<Entry> prepared =
-                preparer.locked(() -> roomMaker.admits(wanted) ? Optional.of(prepare.run()) : Optional.empty());
+                preparer.locked(() -> admits(wanted) ? Optional.of(prepare.run()) : Optional.empty());
         reclaimer.wake();
         return prepared.orElseThrow(() -> {
             reclaimer.evict(
                     wanted, Loan.Recall.of(clock.instant(), Loan.Cause.OTHER).asEnded());
             return new RefusedException("its chip no longer has that much to lend, so the pod is evicted");
         });
+    }
+
+    private boolean admits(Entry borrower) {
+        return roomMaker.admits(borrower)
+                && node.chipsAffectedBy(borrower).stream()
+                        .allMatch(chip -> preparer.whySiblingBlocksShares(chip).isEmpty());
     }
 
     /**

@@ -22,11 +22,16 @@ import java.util.function.LongFunction;
  * @param claimsByPid for each process that has the chip open, the claims of its container
  */
 record MemoryUse(Map<String, Long> byClaim, long others, Map<Long, SortedSet<String>> claimsByPid) {
+    /**
+     * A process that is exiting has lost its mounts, so it keeps the claims that it had {@code before}. The driver frees
+     * its memory late. That is not among {@code others}, or one borrower's end would cause the next one's recall.
+     */
     static MemoryUse of(
             int chip,
             List<Sensors.ProcessMemory> processes,
             List<Entry> entries,
-            LongFunction<Optional<SortedSet<String>>> claimsOf) {
+            LongFunction<Optional<SortedSet<String>>> claimsOf,
+            Map<Long, SortedSet<String>> before) {
         Set<String> tenants = entries.stream()
                 .filter(entry -> !entry.sharesOn(chip).isEmpty())
                 .map(Entry::uid)
@@ -37,7 +42,8 @@ record MemoryUse(Map<String, Long> byClaim, long others, Map<Long, SortedSet<Str
         Map<Long, SortedSet<String>> claimsByPid = new HashMap<>();
         long others = 0;
         for (Sensors.ProcessMemory process : processes) {
-            Optional<SortedSet<String>> claims = claimsOf.apply(process.hostPid());
+            Optional<SortedSet<String>> current = claimsOf.apply(process.hostPid());
+            Optional<SortedSet<String>> claims = current.or(() -> Optional.ofNullable(before.get(process.hostPid())));
             claims.ifPresent(found -> claimsByPid.put(process.hostPid(), found));
             long left = process.usedBytes();
             for (String uid : claims.stream()
@@ -49,7 +55,7 @@ record MemoryUse(Map<String, Long> byClaim, long others, Map<Long, SortedSet<Str
                 byClaim.merge(uid, part, Long::sum);
                 left -= part;
             }
-            others += left;
+            others += current.isEmpty() && claims.isPresent() ? 0 : left;
         }
         return new MemoryUse(byClaim, others, claimsByPid);
     }

@@ -26,11 +26,14 @@ record RoomMaker(Tenancy node, UseSampler sampler, Reclaimer reclaimer, Settings
         });
     }
 
-    /** Whether a chip that the claim affects has a borrower at all. */
+    /** Whether a chip that the claim affects has a borrower at all, even one that has ended. */
     boolean meetsBorrowers(Entry owner) {
-        List<Entry> entries = node.ledger().entriesExcept(owner);
-        return node.chipsAffectedBy(owner).stream()
-                .anyMatch(chip -> !Borrower.on(chip.index(), entries).isEmpty());
+        List<Integer> chips =
+                node.chipsAffectedBy(owner).stream().map(Chip::index).toList();
+        return node.ledger().entriesExcept(owner).stream()
+                .flatMap(entry -> entry.items().stream())
+                .anyMatch(item ->
+                        item.grant().borrows() && chips.contains(item.grant().chip()));
     }
 
     /** Recalls the borrowers that must go for a card, a vNPU or a share. True once they have ended. */
@@ -63,16 +66,9 @@ record RoomMaker(Tenancy node, UseSampler sampler, Reclaimer reclaimer, Settings
                 use.map(MemoryUse::others).orElse(0L));
     }
 
-    /** Whether the driver has let go of every process on the chips that the claim needs for itself. */
-    boolean isDriverIdle(Entry owner) {
-        return node.chipsAffectedBy(owner).stream()
-                .filter(chip -> causeOf(owner, chip) != Loan.Cause.SHARE)
-                .allMatch(chip -> node.hardware()
-                        .hdk()
-                        .sensors()
-                        .readProcesses(chip.index())
-                        .orElse(List.of())
-                        .isEmpty());
+    /** Whether the driver has let go of the processes that have ended on the claim's chips. */
+    boolean isFreed(Entry owner) {
+        return node.chipsAffectedBy(owner).stream().noneMatch(chip -> sampler.listsEndedProcess(chip.index()));
     }
 
     private static Loan.Cause causeOf(Entry owner, Chip chip) {

@@ -7,6 +7,7 @@ import io.ascenddra.plugin.shares.ShareProcesses;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -30,17 +31,21 @@ final class UseSampler {
         this.clock = clock;
     }
 
-    /** Empty if the HDK cannot tell. A process that is exiting has lost its mounts, so it keeps its last claims. */
+    /** Empty if the HDK cannot tell. */
     Optional<MemoryUse> read(int chip) {
         return sensors.readProcesses(chip)
                 .map(found -> MemoryUse.of(
                         chip,
                         found,
                         ledger.entries(),
-                        pid -> processes
-                                .claimsOf(pid)
-                                .or(() -> latest(chip)
-                                        .map(last -> last.claimsByPid().get(pid)))));
+                        processes::claimsOf,
+                        latest(chip).map(MemoryUse::claimsByPid).orElse(Map.of())));
+    }
+
+    /** Whether the driver has yet to let go of a process that has ended. */
+    boolean listsEndedProcess(int chip) {
+        return sensors.readProcesses(chip).orElse(List.of()).stream()
+                .anyMatch(process -> processes.claimsOf(process.hostPid()).isEmpty());
     }
 
     /** A chip that cannot lend is not read, so that a card's use is forgotten with its claim. */
@@ -68,7 +73,7 @@ final class UseSampler {
         });
     }
 
-    Optional<MemoryUse> latest(int chip) {
+    private Optional<MemoryUse> latest(int chip) {
         return Optional.ofNullable(latest.get(chip));
     }
 

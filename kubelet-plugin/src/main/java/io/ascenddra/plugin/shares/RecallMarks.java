@@ -22,6 +22,8 @@ import java.util.Map;
 public final class RecallMarks implements Closeable {
     private static final int MARKS_AT = 4608;
     private static final int MARK_BYTES = 16;
+    /** The length of a slot file with all its marks. */
+    static final int END = MARKS_AT + TENANTS_PER_CHIP * MARK_BYTES;
 
     private final List<FileChannel> slots = new ArrayList<>();
 

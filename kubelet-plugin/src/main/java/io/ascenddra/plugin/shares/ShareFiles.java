@@ -83,7 +83,9 @@ public final class ShareFiles {
                 // Clears the previous share's time debt from the slot. The quota file is written afterwards, and marks
                 // this step as done.
                 if (!Files.exists(folder.resolve(QUOTA))) {
-                    Files.write(slot(share), new byte[0]);
+                    // The zeros take their disk space now, so that a full disk cannot keep the shim from recalling a
+                    // loan.
+                    Files.write(slot(share), new byte[RecallMarks.END]);
                 }
                 AtomicFiles.install(
                         folder.resolve(QUOTA),

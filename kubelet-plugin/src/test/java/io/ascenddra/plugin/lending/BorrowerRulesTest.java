@@ -2,6 +2,8 @@ package io.ascenddra.plugin.lending;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.verifyNoInteractions;
 
 import io.ascenddra.plugin.TestClaim;
@@ -75,6 +77,28 @@ class BorrowerRulesTest {
             assertThat(lending.node.lender().addOffersTo(lending.node.report()).spare())
                     .isNull();
             verifyNoInteractions(lending.node.borrowerPods);
+        }
+    }
+
+    @Test
+    void aBorrowerWhoseSiblingDieHasBecomeACardIsEvictedInsteadOfWaiting() throws IOException {
+        try (LendingNode lending = new LendingNode(folder, "2xA3", LendingNode.ON)) {
+            lending.node.prepare(TestClaim.of("card", "card-1"));
+
+            assertThat(lending.node.tryPrepare(BATCH)).contains("so the pod is evicted");
+
+            verify(lending.node.borrowerPods).delete(any());
+        }
+    }
+
+    @Test
+    void aCardLeavesTheBorrowerOfItsSiblingDieAlone() throws IOException {
+        try (LendingNode lending = new LendingNode(folder, "2xA3", LendingNode.ON)) {
+            lending.node.prepare(BATCH);
+
+            lending.node.prepare(TestClaim.of("card", "card-1"));
+
+            assertThat(lending.recalled()).isEmpty();
         }
     }
 }

@@ -78,6 +78,15 @@ final class LendingNode implements AutoCloseable {
         bytesByPid.put(pid, (long) gib << 30);
     }
 
+    /** The process of {@link #uses} ends, but the driver goes on listing its memory. */
+    void endsUnfreed(String claim) throws IOException {
+        Files.delete(node.proc.resolve(FIRST_MADE_UP_PID + users.indexOf(claim) + "/mountinfo"));
+    }
+
+    void freeAll() {
+        bytesByPid.clear();
+    }
+
     /** Returns once the script has printed a line. */
     Process startContainer(String claim, String script) throws IOException {
         Process container = new ProcessBuilder("sh", "-c", script).start();

@@ -5,14 +5,17 @@ import static org.awaitility.Awaitility.await;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.ArgumentMatchers.contains;
 import static org.mockito.Mockito.atLeastOnce;
+import static org.mockito.Mockito.clearInvocations;
 import static org.mockito.Mockito.doNothing;
 import static org.mockito.Mockito.doThrow;
 import static org.mockito.Mockito.inOrder;
+import static org.mockito.Mockito.mockingDetails;
 import static org.mockito.Mockito.never;
 import static org.mockito.Mockito.times;
 import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.verifyNoInteractions;
 
+import io.ascenddra.hdk.Sensors;
 import io.ascenddra.plugin.TestClaim;
 import io.ascenddra.plugin.TestNode;
 import io.ascenddra.plugin.ledger.Loan;
@@ -299,5 +302,77 @@ class RecallTest {
 
         assertThat(lending.recalled()).containsExactly("batch");
         assertThat(node.cdi).isEmptyDirectory();
+    }
+
+    @Test
+    void memoryThatTheDriverFreesLateEndsNoSecondBorrower() throws IOException {
+        lending.borrow("older", 10);
+        lending.borrow("younger", 10);
+        lending.uses("younger", 10);
+        lending.offerAfter(0);
+        TestClaim share = TestClaim.share("serve", 0, "memory: 12Gi");
+        node.tryPrepareAtOnce(share);
+        lending.endsUnfreed("younger");
+        node.settleLoans();
+
+        node.tryPrepareAtOnce(share);
+
+        assertThat(lending.recalled()).containsExactly("younger");
+        assertThat(lending.offerAfter(0).memory()).hasToString("13Gi");
+    }
+
+    @Test
+    void aCardWaitsForTheDriverToFreeABorrowerThatEndedBeforeItsTurn() throws IOException {
+        lending.borrow("batch", 8);
+        lending.uses("batch", 8);
+        TestClaim card = TestClaim.of("card", "card-0");
+        node.tryPrepareAtOnce(card);
+        lending.endsUnfreed("batch");
+        node.settleLoans();
+        Sensors sensors = node.hardware.hdk().sensors();
+        clearInvocations(sensors);
+
+        CompletableFuture<String> prepared = CompletableFuture.supplyAsync(() -> node.tryPrepare(card));
+
+        eventually()
+                .until(() -> prepared.isDone()
+                        || mockingDetails(sensors).getInvocations().size() > 1);
+        assertThat(node.ledger.find("card")).isEmpty();
+        lending.freeAll();
+        assertThat(prepared.join()).isEmpty();
+    }
+
+    @Test
+    void aLaterPodOfTheSameNameIsNotEvicted() throws IOException {
+        settleOwner();
+        lending.borrow("batch", 8);
+        lending.markRecalled("serve", "batch", Duration.ZERO);
+        node.pod("ml", "p").orElseThrow().getMetadata().setUid("recreated");
+
+        node.settleLoans();
+
+        assertThat(lending.entry("batch").hasEnded()).isTrue();
+        verifyNoInteractions(node.borrowerPods);
+    }
+
+    @Test
+    void aPolicyThatForbidsTheEvictionLeavesNoPodStuck() throws IOException {
+        settleOwner();
+        lending.borrow("batch", 8);
+        lending.markRecalled("serve", "batch", Duration.ZERO);
+        KubernetesClientException denied = new KubernetesClientException("denied by a webhook", 403, null);
+        doThrow(denied).when(node.borrowerPods).markDisrupted(any(), any());
+        doThrow(denied).when(node.borrowerPods).delete(any());
+
+        node.unprepare("batch");
+
+        verify(node.borrowerPods).delete(any());
+    }
+
+    @Test
+    void anOwnerNeedsNoFreeDiskSpaceToRecallALoan() throws IOException {
+        node.prepare(TestClaim.share("serve", 0, "memory: 1Gi"));
+
+        assertThat(lending.slots().resolve("0")).hasBinaryContent(new byte[4608 + 20 * 16]);
     }
 }

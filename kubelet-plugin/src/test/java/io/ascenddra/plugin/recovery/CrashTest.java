@@ -1,6 +1,10 @@
 package io.ascenddra.plugin.recovery;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.atLeastOnce;
+import static org.mockito.Mockito.clearInvocations;
+import static org.mockito.Mockito.verify;
 
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.hdk.SimulatedHost;
@@ -13,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
@@ -22,7 +27,9 @@ class CrashTest {
     static final List<TestClaim> CLAIMS = List.of(
             TestClaim.of("card", "card-1").configured("kind: CardConfig, shared: true"),
             TestClaim.of("vnpu", "vnpu-1-vir05-1c-8g-0"),
-            TestClaim.share("share", 1, "cores: 5, memory: 2Gi"));
+            TestClaim.share("share", 1, "cores: 5, memory: 2Gi"),
+            TestClaim.spare("spare", 1, "memory: 2Gi"));
+    static final String LENDING = "spare: {enabled: true}";
     static final List<String> DCMI_CALLS = List.of(
             "dcmi_get_device_info",
             "dcmi_create_vdevice",
@@ -37,8 +44,8 @@ class CrashTest {
 
     /** A node with an unrelated claim on chip 0, which no crash may affect. */
     private TestNode node() throws IOException {
-        TestNode node =
-                new TestNode(folder, SimulatedHost.install(folder.resolve("host"), "2x910B4"), "", killSwitch::wrap);
+        TestNode node = new TestNode(
+                folder, SimulatedHost.install(folder.resolve("host"), "2x910B4"), LENDING, killSwitch::wrap);
         node.prepare(TestClaim.of("bystander", "vnpu-0-vir10-3c-16g-0"));
         return node;
     }
@@ -101,6 +108,36 @@ class CrashTest {
                 Invariants.assertUsable(node, claim.name());
             }
             assertThat(step).as("kills").isGreaterThan(5);
+        }
+    }
+
+    @Test
+    void aRecallThatIsKilledAtAnyStepIsFinishedByTheRetryOfItsCard() throws IOException {
+        TestClaim card = TestClaim.of("card", "card-1");
+        try (TestNode node = node().withPod("containers: [{name: main}]", "phase: Running")) {
+            Runnable recall = () -> {
+                node.tryPrepareAtOnce(card);
+                node.settleLoans();
+            };
+            int step = 0;
+            for (boolean killed = true; killed; step++) {
+                node.prepare(TestClaim.spare("spare", 1, "memory: 2Gi"));
+                killed = killSwitch.killAfter(step, recall);
+                node.recover();
+                Invariants.assertNoOrphan(node, Set.of());
+                clearInvocations(node.borrowerPods);
+
+                recall.run();
+                node.prepare(card);
+
+                verify(node.borrowerPods, atLeastOnce()).delete(any());
+                Invariants.assertNoOrphan(node, Set.of());
+                node.unprepare("spare");
+                Invariants.assertUsable(node, "card");
+                node.unprepare("card");
+                assertOnlyTheBystanderRemains(node);
+            }
+            assertThat(step).isGreaterThan(8);
         }
     }
 

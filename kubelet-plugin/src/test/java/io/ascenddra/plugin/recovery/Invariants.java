@@ -30,6 +30,9 @@ final class Invariants {
                 .allMatch(file -> node.ledger.entries().stream()
                         .anyMatch(entry -> file.startsWith("npu.ascend-dra.io-" + entry.uid() + ".")));
         assertThat(named(node)).doesNotHaveDuplicates();
+        assertThat(node.ledger.entries())
+                .filteredOn(entry -> entry.recall().isPresent())
+                .noneMatch(entry -> Files.exists(node.cdi.resolve("npu.ascend-dra.io-" + entry.uid() + ".json")));
         assertThat(node.ledger.entries().stream()
                         .flatMap(entry -> entry.grants(Grant.Share.class).stream())
                         .map(share -> List.of(share.chip(), share.slot())))
@@ -51,7 +54,7 @@ final class Invariants {
             assertThat(grant).as(description).hasSameClassAs(grants.get(0));
             if (grant instanceof Grant.Partition partition) {
                 aiCores += AI_CORES.get(partition.template());
-            } else if (grant instanceof Grant.Share share) {
+            } else if (grant instanceof Grant.Share share && !share.borrows()) {
                 corePercent += share.size().cores();
                 memory += share.size().memory().count();
             }
@@ -62,9 +65,15 @@ final class Invariants {
         assertThat(memory).as(description).isLessThanOrEqualTo(28L << 30);
     }
 
-    /** The claim has its entry, its vNPUs, its share flags and every file that its spec mounts from the state folder. */
+    /** The claim has its entry, its vNPUs, its share flags, its listed loan and every file that its spec mounts from the state folder. */
     static void assertUsable(TestNode node, String claim) {
         Entry entry = node.ledger.find(claim).orElseThrow(() -> new AssertionError(claim + " is lost"));
+        entry.grants(Grant.Share.class).stream()
+                .filter(Grant::borrows)
+                .forEach(share -> assertThat(node.state.resolve("shares/chip-" + share.chip() + "/loans"))
+                        .content()
+                        .containsPattern("loan=%d %d [0-9]+ 0"
+                                .formatted(share.slot(), entry.loan().id())));
         JsonNode chips = status(node).get("chips");
         assertThat(entry.grants(Grant.Partition.class))
                 .allMatch(partition -> existing(node).contains(partition.vnpuId()));

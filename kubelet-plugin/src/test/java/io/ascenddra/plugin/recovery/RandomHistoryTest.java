@@ -39,19 +39,28 @@ class RandomHistoryTest {
     @ValueSource(ints = {1, 2, 3, 4})
     void theLedgerAgreesWithTheHardwareAfterEveryStep(int seed, @TempDir Path folder) throws IOException {
         random = new Random(seed);
-        try (TestNode opened =
-                new TestNode(folder, SimulatedHost.install(folder.resolve("host"), "3x910B4"), "", killSwitch::wrap)) {
+        try (TestNode opened = new TestNode(
+                folder,
+                SimulatedHost.install(folder.resolve("host"), "3x910B4"),
+                CrashTest.LENDING,
+                killSwitch::wrap)) {
             node = opened;
             foreign.add(Integer.valueOf(
                     node.host.run("create-vnpu --chip 2 --template vir05_1c_8g").strip()));
             Set<String> everPrepared = new HashSet<>();
+            Set<String> recalled = new HashSet<>();
             for (int step = 0; step < STEPS; step++) {
                 runWithRandomFailure(request("c" + step));
                 Invariants.assertNoOrphan(node, foreign);
+                node.ledger.entries().stream()
+                        .filter(entry -> entry.recall().isPresent())
+                        .forEach(entry -> recalled.add(entry.uid()));
+                prepared.removeAll(recalled);
                 prepared.forEach(claim -> Invariants.assertUsable(node, claim));
                 everPrepared.addAll(prepared);
             }
             assertThat(everPrepared).hasSizeGreaterThan(10);
+            assertThat(recalled).isNotEmpty();
             assertThat(kills).isGreaterThan(5);
             requested.keySet().forEach(node::unprepare);
             node.recover();
@@ -70,7 +79,9 @@ class RandomHistoryTest {
                 TestClaim.of(name, "card-" + chip),
                 TestClaim.of(name, "vnpu-" + chip + "-vir05-1c-8g-0"),
                 TestClaim.of(name, "vnpu-" + chip + "-vir10-3c-16g-0"),
-                TestClaim.share(name, chip, "cores: 40, memory: 8Gi")));
+                TestClaim.share(name, chip, "cores: 40, memory: 8Gi"),
+                TestClaim.spare(name, chip, "memory: 12Gi"),
+                TestClaim.spare(name, chip, "memory: 4Gi")));
         requested.put(name, claim);
         return () -> prepare(claim);
     }
@@ -100,7 +111,12 @@ class RandomHistoryTest {
     }
 
     private void prepare(TestClaim claim) {
-        if (node.tryPrepare(claim).isEmpty()) {
+        String error = node.tryPrepareAtOnce(claim);
+        if (error.contains("a borrower of its chips")) {
+            node.settleLoans();
+            error = node.tryPrepareAtOnce(claim);
+        }
+        if (error.isEmpty()) {
             prepared.add(claim.name());
         }
     }

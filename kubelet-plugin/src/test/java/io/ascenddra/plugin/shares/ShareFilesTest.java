@@ -102,7 +102,7 @@ class ShareFilesTest {
     }
 
     @Test
-    void aSlotIsEmptiedInPlaceForANewShareButNotByARepeatedPrepare() throws IOException {
+    void aSlotIsZeroedInPlaceForANewShareButNotByARepeatedPrepare() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
             TestClaim first = TestClaim.share("a", 0, "memory: 1Gi");
             node.prepare(first);
@@ -117,7 +117,7 @@ class ShareFilesTest {
 
             assertThat(Files.isSameFile(mounted(node, "0-c-0/slot"), openedByOtherShares))
                     .isTrue();
-            assertThat(slot).isEmptyFile();
+            assertThat(slot).hasBinaryContent(new byte[4928]);
         }
     }
 
