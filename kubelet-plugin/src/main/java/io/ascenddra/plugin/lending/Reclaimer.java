@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.lending;
 
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import io.ascenddra.api.settings.Settings;
 import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.plugin.ledger.Entry;
@@ -29,6 +31,7 @@ final class Reclaimer {
     private final BorrowerEvictor evictor;
     private final Settings.Spare settings;
     private final InstantSource clock;
+    private final Interner<String> claimMonitors = Interners.newWeakInterner();
     private volatile List<ControlLoop> loops = List.of();
 
     Reclaimer(
@@ -111,7 +114,10 @@ final class Reclaimer {
     /** With lending off, the plugin may not change pods. */
     void evict(Entry entry, Loan.Recall recall) {
         if (settings.enabled()) {
-            evictor.evict(entry, recall);
+            // The loop and the unprepare can both get here, and each would send an Event.
+            synchronized (claimMonitors.intern(entry.uid())) {
+                evictor.evict(entry, recall);
+            }
         }
     }
 
