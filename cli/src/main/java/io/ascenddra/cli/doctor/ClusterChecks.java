@@ -5,7 +5,6 @@ import io.ascenddra.allocation.device.SchedulerBug;
 import io.ascenddra.api.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +32,7 @@ final class ClusterChecks {
                     "turn it on for the API server, the scheduler and the controller manager"));
         }
         if (facts.driver() != null) {
-            findings.addAll(overcommitment(facts.driver()));
+            findings.addAll(OvercommitmentChecks.of(facts.driver()));
         }
         findings.add(controller(facts.driver()));
         if (facts.driver() != null && facts.driver().settingsError() != null) {
@@ -140,25 +139,6 @@ final class ClusterChecks {
                         driver.steering(),
                         "set settings.steering to auto, unless every scheduler has the allocator of 1.36.2 or later")
                 : Finding.ok("steering", driver.steering());
-    }
-
-    /** Nothing for a setting that is off, or before the controller has found the layout. */
-    private static List<Finding> overcommitment(Facts.Installed driver) {
-        List<Finding> findings = new ArrayList<>();
-        BiConsumer<String, String> add = (key, effect) -> findings.add(
-                driver.layout().equals("dynamic")
-                        ? Finding.ok(key, effect)
-                        : Finding.warn(
-                                key,
-                                "settings.%s has no effect in the fixed layout".formatted(key),
-                                "turn on the layout's feature gates, or remove the setting"));
-        if (!driver.layout().isEmpty() && driver.settings().spare().enabled()) {
-            add.accept("spare", "idle capacity is lent to class ascend-spare");
-        }
-        if (!driver.layout().isEmpty() && !driver.settings().oversell().isEmpty()) {
-            add.accept("oversell", "cores are oversold, so guarantees shrink under full contention");
-        }
-        return findings;
     }
 
     private static Finding controller(Facts.@Nullable Installed driver) {

@@ -7,7 +7,9 @@ import io.ascenddra.api.settings.Settings;
 import io.ascenddra.api.settings.SettingsFile;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.cluster.PluginState;
+import io.ascenddra.cli.cluster.Query;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.ResourceQuota;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.util.List;
@@ -35,6 +37,7 @@ record Facts(
      *
      * @param layout empty until the controller has run, as are {@code steering} and {@code healthEviction}
      * @param settings the built-in ones if there is a {@code settingsError}
+     * @param quotas empty while lending is off, or if they may not be read
      */
     record Installed(
             String namespace,
@@ -44,7 +47,8 @@ record Facts(
             Settings settings,
             @Nullable String settingsError,
             boolean controllerReady,
-            Map<String, PluginState> plugins) {}
+            Map<String, PluginState> plugins,
+            List<ResourceQuota> quotas) {}
 
     static Facts read(Cluster cluster) {
         String version = Cluster.parse(cluster.raw("/version"), JsonNode.class)
@@ -75,7 +79,10 @@ record Facts(
                 settings,
                 settingsError,
                 cluster.driverPods("dra-controller").stream().anyMatch(Readiness::isPodReady),
-                PluginState.read(cluster));
+                PluginState.read(cluster),
+                settings.spare().enabled() && !cluster.isForbidden(ResourceQuota.class)
+                        ? cluster.list(ResourceQuota.class, Query.ALL_NAMESPACES)
+                        : List.of());
     }
 
     private static Settings usableSettings(Cluster cluster) {

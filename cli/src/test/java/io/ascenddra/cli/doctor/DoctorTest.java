@@ -168,4 +168,46 @@ class DoctorTest {
                 .containsPattern("warn +spare +.*no effect")
                 .containsPattern("warn +oversell +.*no effect");
     }
+
+    @Test
+    void namespacesWhoseNpuQuotaDoesNotLimitBorrowersAreNamedWhileLendingIsOn() {
+        quota("ours", "npu.ascend-dra.io/cards");
+        quota("legacy", "requests.huawei.com/Ascend910");
+        quota("by-class", "ascend-npu.deviceclass.resource.k8s.io/devices");
+        quota("limited", "npu.ascend-dra.io/memory");
+        quota("limited", "npu.ascend-dra.io/spare-memory");
+        quota("counted", "npu.ascend-dra.io/cores");
+        quota("counted", "ascend-spare.deviceclass.resource.k8s.io/devices");
+        quota("no-npus", "requests.cpu");
+        assertThat(cluster.npu("doctor").out()).doesNotContain("spare");
+
+        cluster.put("configmaps", "ascend-dra-settings", "data: {settings.yaml: 'spare: {enabled: true}'}");
+        assertThat(cluster.npu("doctor").out())
+                .containsPattern("warn +spare +.*: by-class, legacy, ours\n +-> add npu.ascend-dra.io/spare-memory");
+
+        assertThat(cluster.forbid("resourcequotas").npu("doctor").out())
+                .containsPattern("ok +spare")
+                .doesNotContain("spare-memory");
+    }
+
+    private void quota(String namespace, String key) {
+        cluster.put(
+                "resourcequotas",
+                namespace + key,
+                "{name: q, namespace: %s}".formatted(namespace),
+                "spec: {hard: {%s: 1}}".formatted(key));
+    }
+
+    @Test
+    void borrowersThatOutliveLendingAreNamed() {
+        cluster.report(
+                "node-1",
+                "25.5.0",
+                "{claim: ml/batch, claimUid: b, device: spare-0}",
+                "{claim: ml/serve, claimUid: s, device: share-0}");
+        assertThat(cluster.npu("doctor").out()).containsPattern("warn +spare +lending is off.*: ml/batch\n");
+
+        cluster.put("configmaps", "ascend-dra-settings", "data: {settings.yaml: 'spare: {enabled: true}'}");
+        assertThat(cluster.npu("doctor").out()).doesNotContain("ml/batch");
+    }
 }

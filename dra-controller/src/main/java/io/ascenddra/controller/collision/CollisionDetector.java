@@ -6,6 +6,7 @@ import io.ascenddra.allocation.capacity.ChipAllocation;
 import io.ascenddra.allocation.capacity.NodeAllocations;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.request.AllocatedDevice;
+import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.SpareOffer;
 import java.util.Collections;
@@ -45,6 +46,20 @@ final class CollisionDetector {
             held = losers.containsKey(claim.getKey()) ? held : with;
         }
         return losers;
+    }
+
+    /** The prepared loans of chips that have no spare device any more, by claim UID. The plugin may then not evict their pods. */
+    static Map<String, String> loansLeftOn(NodeDevices node) {
+        Map<String, String> left = new TreeMap<>();
+        node.state()
+                .report()
+                .prepared()
+                .forEach(prepared -> DeviceName.parse(prepared.device())
+                        .filter(device -> device instanceof DeviceName.Spare
+                                && node.layout().chip(device.chip()).isPresent()
+                                && node.layout().device(device).isEmpty())
+                        .ifPresent(device -> left.put(prepared.claimUid(), "lending is off")));
+        return left;
     }
 
     /** The offer ended or shrank after the allocation. Which of several borrowers give way is for the plugin to decide. */

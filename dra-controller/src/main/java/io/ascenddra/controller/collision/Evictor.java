@@ -2,6 +2,7 @@ package io.ascenddra.controller.collision;
 
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.PodRef;
+import io.ascenddra.api.claim.Claims;
 import io.ascenddra.controller.metrics.ControllerMetrics;
 import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.daemon.Evictions;
@@ -10,6 +11,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,6 +21,24 @@ record Evictor(KubernetesClient client, Consumer<EventSpec> events) {
 
     /** Returns false if it has to be tried again. */
     boolean repair(NpuClaim claim, String why) {
+        return forEachPod(claim, pod -> !"Pending".equals(pod.getStatus().getPhase()) || repair(pod, claim, why));
+    }
+
+    /** Evicts pods that have started too, and those that nothing recreates, as a recall does. False as for {@link #repair}. */
+    boolean evictBorrowers(NpuClaim claim, String why) {
+        return forEachPod(claim, pod -> {
+            if (!evict(pod)) {
+                return false;
+            }
+            String message = "claim %s: its spare capacity is taken back, because %s".formatted(claim.key(), why);
+            LOG.info("{}", message);
+            events.accept(EventSpec.warning(EventSpec.reference(pod), "NpuSpareReclaimed", message));
+            return true;
+        });
+    }
+
+    /** Leaves out the pods that have ended or are being deleted. */
+    private boolean forEachPod(NpuClaim claim, Predicate<Pod> action) {
         try {
             boolean done = true;
             for (PodRef consumer : claim.reservedFor()) {
@@ -27,9 +47,10 @@ record Evictor(KubernetesClient client, Consumer<EventSpec> events) {
                         .withName(consumer.name())
                         .get();
                 if (pod != null
-                        && hasYetToStart(pod)
+                        && !Claims.hasEnded(pod)
+                        && !pod.isMarkedForDeletion()
                         && pod.getMetadata().getUid().equals(consumer.uid())) {
-                    done &= repair(pod, claim, why);
+                    done &= action.test(pod);
                 }
             }
             return done;
@@ -69,9 +90,5 @@ record Evictor(KubernetesClient client, Consumer<EventSpec> events) {
     private boolean evict(Pod pod) {
         ObjectMeta metadata = pod.getMetadata();
         return new Evictions(client).evict(metadata.getNamespace(), metadata.getName(), metadata.getUid(), false);
-    }
-
-    private static boolean hasYetToStart(Pod pod) {
-        return "Pending".equals(pod.getStatus().getPhase()) && !pod.isMarkedForDeletion();
     }
 }

@@ -87,7 +87,7 @@ class CollisionTrackerTest {
 
     @Test
     void aCollisionIsRepairedOnlyIfItLastsAndOnlyUntilThatSucceeds() {
-        CollisionTracker repairs = new CollisionTracker();
+        CollisionTracker repairs = new CollisionTracker(CollisionDetector::on);
         List<Integer> attempts = new ArrayList<>();
         for (int second = 0; second < 10; second++) {
             int now = second;
@@ -134,5 +134,17 @@ class CollisionTrackerTest {
                                 "device spare-0 cannot be prepared: its chip lends nothing (the chip is in use as a card)"),
                         Map.entry("1", "device spare-1 cannot be prepared: its chip lends only 4Gi"));
         assertThat(CollisionDetector.on(node.settings("").build())).containsOnlyKeys("0", "1", "2");
+    }
+
+    @Test
+    void aPreparedLoanIsLeftOnlyOnceLendingIsOff() {
+        TestNode node = node().on(TestNode.V1_37)
+                .lending(0, 25)
+                .prepared("borrower", "spare-0", null)
+                .prepared("owner", "share-0", null);
+
+        assertThat(CollisionDetector.loansLeftOn(node.build())).isEmpty();
+        assertThat(CollisionDetector.loansLeftOn(node.settings("").build()))
+                .containsExactly(Map.entry("borrower", "lending is off"));
     }
 }

@@ -20,9 +20,13 @@ class EvictorTest {
     private final Evictor evictor = new Evictor(cluster.client, cluster.events::add);
 
     private NpuClaim claimOfAPendingPod(String ownerReferences) {
+        return claimOfAPod("Pending", ownerReferences);
+    }
+
+    private NpuClaim claimOfAPod(String phase, String ownerReferences) {
         cluster.create(
-                "{apiVersion: v1, kind: Pod, metadata: {namespace: ml, name: p, ownerReferences: [%s]}, status: {phase: Pending}}"
-                        .formatted(ownerReferences));
+                "{apiVersion: v1, kind: Pod, metadata: {namespace: ml, name: p, ownerReferences: [%s]}, status: {phase: %s}}"
+                        .formatted(ownerReferences, phase));
         PodRef pod = new PodRef(
                 "ml",
                 "p",
@@ -69,5 +73,21 @@ class EvictorTest {
                 .extracting(EventSpec::message)
                 .asString()
                 .contains("the pod stays Pending", "delete the pod, then create this pod again from its manifest");
+    }
+
+    @Test
+    void aRunningPodIsEvictedAsABorrowerButNotForACollision() {
+        NpuClaim claim = claimOfAPod("Running", "");
+        cluster.fail("POST .*/eviction", 429);
+        assertThat(evictor.repair(claim, "taken")).isTrue();
+        assertThat(evictor.evictBorrowers(claim, "lending is off")).isFalse();
+        assertThat(cluster.events).isEmpty();
+
+        cluster.recover();
+        assertThat(evictor.evictBorrowers(claim, "lending is off")).isTrue();
+        assertThat(cluster.events)
+                .map(event -> event.reason() + " " + event.message())
+                .containsExactly(
+                        "NpuSpareReclaimed claim ml/c: its spare capacity is taken back, because lending is off");
     }
 }
