@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  * All of a node's devices, in pools. A pool is as large as one slice of Kubernetes 1.34 on every version, so that no
  * allocated device changes its pool when the cluster is upgraded.
  *
- *  @param evicts whether the pods of a broken chip are evicted
+ * @param evicts whether the pods of a broken chip are evicted
  * @param sparePools those of the spare devices, which are in no other; none while lending is off
  */
 public record NodeLayout(

@@ -38,7 +38,6 @@ public record SpareCapacity(Map<Integer, SpareOffer> offers, List<ChipAllocation
 
     private static SpareOffer offer(
             int chip, NodeReport report, NodeAllocations held, List<ChipAllocation> unprepared) {
-
         SpareOffer reported =
                 report.offerOf(chip).orElseGet(() -> SpareOffer.none(chip, "the node's plugin does not lend"));
         if (reported.whyNone() != null) {
@@ -56,7 +55,11 @@ public record SpareCapacity(Map<Integer, SpareOffer> offers, List<ChipAllocation
         SpareOffer left = less(reported, starting);
         return holds(left, SMALLEST)
                 ? left
-                : SpareOffer.none(chip, starting.isEmpty() ? "less than 1Gi is spare" : "a new share counts in full");
+                : SpareOffer.none(
+                        chip,
+                        starting.isEmpty()
+                                ? "less than 1Gi is spare"
+                                : "a new share lends nothing until its use is measured");
     }
 
     /** With what is lent already. */

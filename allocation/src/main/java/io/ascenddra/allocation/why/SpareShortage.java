@@ -52,9 +52,7 @@ record SpareShortage(Alternative wanted, List<NodeDevices> nodes, ClusterState c
             return Optional.empty();
         }
         String shown = lenders.stream().limit(NODES_SHOWN).map(this::describe).collect(joining(" "));
-        String others = lenders.size() > NODES_SHOWN
-                ? " No chip of the %d other nodes has more left.".formatted(lenders.size() - NODES_SHOWN)
-                : "";
+        String others = lenders.size() > NODES_SHOWN ? " No other node has a chip with more left." : "";
         return Optional.of(Answer.waits("It needs %s. %s%s".formatted(needed(), shown, others), remedy(lenders)));
     }
 
@@ -135,7 +133,8 @@ record SpareShortage(Alternative wanted, List<NodeDevices> nodes, ClusterState c
             return "Wait for capacity to become spare, ask for less, or request class ascend-share.";
         }
         return chips > 0
-                ? "Waiting will not help, as no node has more than %d such chips: ask for fewer.".formatted(chips)
+                ? "Waiting will not help, as no node has more than %d %s so much: ask for fewer."
+                        .formatted(chips, chips == 1 ? "chip that lends" : "chips that lend")
                 : "Waiting will not help, as an idle chip lends %s and %d processes at most, and no cores: ask for less."
                         .formatted(Collections.max(Lists.transform(idle, this::mostLeft)), Capacity.PROCESSES_PER_CHIP);
     }

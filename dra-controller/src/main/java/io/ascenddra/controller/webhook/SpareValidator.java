@@ -120,7 +120,7 @@ record SpareValidator(RequestResolver resolver, boolean lending, boolean dynamic
                         .select(wanted.selectors(), DeviceType.SPARE, budget)
                         .isPossible()) {
             throw new RefusedException(
-                    "it could get spare capacity in place of another kind of NPU, since class %s selects both; select by type in the class or in the request, as in device.attributes[\"%s\"].type != \"spare\""
+                    "it could get spare capacity in place of another kind of NPU, since class %s selects both; select by type in the class or in the request, as in device.attributes[\"%s\"].type == \"share\""
                             .formatted(wanted.deviceClass(), Driver.NAME));
         }
     }

@@ -74,6 +74,16 @@ class SpareExplanationTest {
     }
 
     @Test
+    void waitingHelpsWhileANewShareHasYetToBeMeasured() {
+        TestNode node = node(25).allocated(Map.of("memory", 28 * GIB), "share-0");
+
+        assertThat(explain(spare("memory: 12Gi"), node))
+                .isEqualTo(
+                        "It needs 12Gi of spare memory. On node-1, chip 0: a new share lends nothing until its use is measured. "
+                                + "Wait for capacity to become spare, ask for less, or request class ascend-share.");
+    }
+
+    @Test
     void anOfferThatShrankBelowItsLoansHasNothingLeft() {
         assertThat(explain(spare("memory: 1Gi"), node(4).allocated(Map.of("memory", 16 * GIB), "spare-0")))
                 .contains("all of its spare 4Gi is lent");
@@ -86,7 +96,7 @@ class SpareExplanationTest {
                 .toArray(TestNode[]::new);
 
         assertThat(explain(spare("memory: 8Gi"), nodes))
-                .containsSubsequence("On n5", "On n4", "On n3", "2 other nodes")
+                .containsSubsequence("On n5", "On n4", "On n3", "No other node has a chip with more left.")
                 .doesNotContain("On n2");
     }
 
@@ -95,7 +105,7 @@ class SpareExplanationTest {
         assertThat(explain(spare("memory: 26Gi"), node(25)))
                 .contains("Waiting will not help, as an idle chip lends 25Gi");
         assertThat(explain(TestClaims.ask("spare", 2, "memory: 1Gi", "true"), node(25)))
-                .contains("no node has more than 1 such chips");
+                .contains("no node has more than 1 chip that lends so much");
     }
 
     @Test

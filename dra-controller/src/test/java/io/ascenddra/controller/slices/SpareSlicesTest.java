@@ -89,7 +89,7 @@ class SpareSlicesTest {
                 .containsExactly(
                         "spare-0 25Gi 20 40",
                         "spare-1 17Gi 19 34",
-                        "spare-2 NothingSpare: a new share counts in full",
+                        "spare-2 NothingSpare: a new share lends nothing until its use is measured",
                         "spare-3 NothingSpare: the chip is in use as a card",
                         "spare-4 NothingSpare: the chip is split into vNPUs");
     }
