@@ -21,9 +21,14 @@ public final class ClaimCache {
     private final ObjectCache<NpuClaim> claims = new ObjectCache<>();
     private final Map<String, Set<AllocatedDevice>> byNode = new ConcurrentHashMap<>();
     private volatile Instant lastAllocation = Instant.EPOCH;
+    private volatile Instant lastLoan = Instant.EPOCH;
 
     /** Some claims and all allocations at one moment, so that no claim is both pending and allocated, or neither. */
-    record View(Map<String, NpuClaim> claims, Map<String, Set<AllocatedDevice>> allocations, Instant lastAllocation) {}
+    record View(
+            Map<String, NpuClaim> claims,
+            Map<String, Set<AllocatedDevice>> allocations,
+            Instant lastAllocation,
+            Instant lastLoan) {}
 
     /** Returns after the first list. */
     ClaimCache(KubernetesClient client, SkippedObjects skipped) {
@@ -55,12 +60,17 @@ public final class ClaimCache {
         return claims.atomically(() -> new View(
                 keys.stream().flatMap(key -> claims.get(key).stream()).collect(toMap(NpuClaim::key, claim -> claim)),
                 Map.copyOf(byNode),
-                lastAllocation));
+                lastAllocation,
+                lastLoan));
     }
 
     private void index(@Nullable NpuClaim before, @Nullable NpuClaim after) {
         if (after != null && after.isAllocated() && (before == null || !before.isAllocated())) {
-            lastAllocation = Instant.now();
+            if (after.devices().stream().anyMatch(AllocatedDevice::isSpare)) {
+                lastLoan = Instant.now();
+            } else {
+                lastAllocation = Instant.now();
+            }
         }
         Stream.of(before, after)
                 .filter(claim -> claim != null && !claim.devices().isEmpty())

@@ -14,6 +14,7 @@ import java.util.Set;
  * @param pending the pods that need NPUs and that a scheduler may try now, oldest first
  * @param schedulers the names of those that are known to be running
  * @param lastAllocation when a claim was last seen to get devices, which shows whether the scheduler is busy
+ * @param lastLoan the same for spare capacity, which does not count as that, since a queue of borrowers never ends
  * @param reservations the nodes show these, or later ones
  */
 public record ClusterSnapshot(
@@ -22,6 +23,7 @@ public record ClusterSnapshot(
         List<PodDemand> pending,
         Set<String> schedulers,
         Instant lastAllocation,
+        Instant lastLoan,
         List<ChipReservation> reservations) {
     /** Without the reservations of the nodes whose slices could not be written. */
     public ClusterSnapshot unpublishedOn(Set<String> failed) {
@@ -31,6 +33,7 @@ public record ClusterSnapshot(
                 pending,
                 schedulers,
                 lastAllocation,
+                lastLoan,
                 reservations.stream()
                         .filter(reservation -> !failed.contains(reservation.node()))
                         .toList());

@@ -61,6 +61,7 @@ public final class SnapshotBuilder {
                 pending,
                 Set.copyOf(schedulers),
                 claims.lastAllocation(),
+                claims.lastLoan(),
                 reservations);
     }
 

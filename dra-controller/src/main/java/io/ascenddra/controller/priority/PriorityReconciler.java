@@ -101,7 +101,7 @@ public final class PriorityReconciler {
         List<PodDemand> refused = snapshot.pending().stream()
                 .filter(pod -> pod.pod().unschedulable())
                 .toList();
-        if (refused.isEmpty() && previous.isEmpty()) {
+        if (previous.isEmpty() && refused.stream().allMatch(pod -> pod.demand().mayBorrow())) {
             store.write(List.of(), snapshot.reservations(), now);
             taints.apply(List.of(), pod -> List.of(), snapshot);
             return TICK;

@@ -1,5 +1,6 @@
 package io.ascenddra.controller.slices;
 
+import com.google.common.collect.Comparators;
 import io.ascenddra.allocation.device.DeviceAvailability;
 import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.api.Driver;
@@ -12,6 +13,8 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the scheduler try again the pods whose shares it has refused. While it binds a share it can count that share twice, and so
@@ -26,9 +29,17 @@ public final class SchedulerWaker {
     /** Bounds the work of one snapshot, whatever tenants ask for. */
     private static final int MOST_SIZES = 16;
 
+    /** A borrower that a chip has room for may lack something else for good, so only a few updates come at a faster rate. */
+    private static final Duration LOAN_INTERVAL = Duration.ofMinutes(1);
+
+    private static final int LOAN_BURST = 5;
+
     private final KubernetesClient client;
+    private final AtomicReference<@Nullable ClusterSnapshot> unexamined = new AtomicReference<>();
     private volatile Instant unanswered = Instant.EPOCH;
     private Instant answered = Instant.EPOCH;
+    private Instant answeredLoan = Instant.EPOCH;
+    private Instant nextForLoans = Instant.EPOCH;
 
     SchedulerWaker(KubernetesClient client) {
         this.client = client;
@@ -42,10 +53,9 @@ public final class SchedulerWaker {
 
     public void observe(ClusterSnapshot snapshot) {
         boolean refused = snapshot.pending().stream()
-                        .anyMatch(
-                                pod -> pod.pod().unschedulable() && pod.types().contains(DeviceType.SHARE))
-                || refusedAnOffer(snapshot);
+                .anyMatch(pod -> pod.pod().unschedulable() && pod.types().contains(DeviceType.SHARE));
         unanswered = refused ? snapshot.lastAllocation() : Instant.EPOCH;
+        unexamined.set(snapshot);
     }
 
     /** Borrowers wait in long queues, so only one for which some chip has room counts. */
@@ -67,9 +77,28 @@ public final class SchedulerWaker {
     /** Once for each allocation that is followed by a pause. */
     void wakeIfDue(Instant now) {
         Instant allocation = unanswered;
-        if (!allocation.isAfter(answered) || now.isBefore(allocation.plus(QUIET))) {
+        if (isDue(allocation, answered, now)) {
+            updateASlice(allocation);
+            answered = allocation;
+        }
+        ClusterSnapshot snapshot = unexamined.get();
+        if (snapshot == null || now.isBefore(nextForLoans) || !isDue(snapshot.lastLoan(), answeredLoan, now)) {
             return;
         }
+        if (refusedAnOffer(snapshot)) {
+            updateASlice(snapshot.lastLoan());
+            answeredLoan = snapshot.lastLoan();
+            nextForLoans = Comparators.max(nextForLoans, now.minus(LOAN_INTERVAL.multipliedBy(LOAN_BURST - 1)))
+                    .plus(LOAN_INTERVAL);
+        }
+        unexamined.compareAndSet(snapshot, null);
+    }
+
+    private static boolean isDue(Instant allocation, Instant answered, Instant now) {
+        return allocation.isAfter(answered) && !now.isBefore(allocation.plus(QUIET));
+    }
+
+    private void updateASlice(Instant allocation) {
         client
                 .resources(ResourceSlice.class)
                 .withField("spec.driver", Driver.NAME)
@@ -81,6 +110,5 @@ public final class SchedulerWaker {
                     slice.getMetadata().setAnnotations(Map.of(ANNOTATION, allocation.toString()));
                     client.resource(slice).update();
                 });
-        answered = allocation;
     }
 }

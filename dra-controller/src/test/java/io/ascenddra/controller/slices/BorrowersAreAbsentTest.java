@@ -72,6 +72,7 @@ class BorrowersAreAbsentTest {
                 pending,
                 Set.of("default-scheduler"),
                 Instant.EPOCH,
+                Instant.EPOCH,
                 List.of());
         Steering steering = Steering.resuming(Map.of());
         for (int second = 100; second < 130; second += 3) {
@@ -124,6 +125,7 @@ class BorrowersAreAbsentTest {
                 List.of(node),
                 List.of(pod("p", TestClaims.ask("spare", 1, "memory: " + memory, "true"))),
                 Set.of(),
+                Instant.EPOCH,
                 Instant.EPOCH,
                 List.of());
 

@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.allocation.device.ClusterFeatures;
 import io.ascenddra.allocation.device.KubernetesVersion;
+import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.request.PodDemand;
 import io.ascenddra.api.Fixtures;
 import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NpuNode;
 import io.ascenddra.controller.MockCluster;
 import io.ascenddra.controller.TestClaims;
+import io.ascenddra.controller.TestNode;
 import io.ascenddra.controller.cache.ClusterCache;
 import io.ascenddra.controller.cache.ClusterSnapshot;
 import io.ascenddra.controller.cache.SnapshotBuilder;
@@ -143,9 +145,11 @@ class SliceReconcilerTest {
                 TestClaims.RESOLVER);
         ClusterFeatures features = new ClusterFeatures(true, true, new KubernetesVersion("v1.37.2"));
 
-        waker.observe(new ClusterSnapshot(features, List.of(), List.of(), Set.of(), allocated, List.of()));
+        waker.observe(
+                new ClusterSnapshot(features, List.of(), List.of(), Set.of(), allocated, Instant.EPOCH, List.of()));
         waker.wakeIfDue(allocated.plusSeconds(5));
-        waker.observe(new ClusterSnapshot(features, List.of(), List.of(refused), Set.of(), allocated, List.of()));
+        waker.observe(new ClusterSnapshot(
+                features, List.of(), List.of(refused), Set.of(), allocated, Instant.EPOCH, List.of()));
         waker.wakeIfDue(allocated.plusMillis(100));
         assertThat(version.get()).isEqualTo(before);
 
@@ -153,6 +157,34 @@ class SliceReconcilerTest {
         String woken = version.get();
         waker.wakeIfDue(allocated.plusSeconds(9));
         assertThat(version.get()).isEqualTo(woken).isNotEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"share, 0", "spare, 14"})
+    void aLoanEveryTwoSecondsForTenMinutesWakesTheSchedulerOnlyForBorrowersAndSoonOnlyOnceAMinute(
+            String deviceClass, int updates) {
+        reconciler("v1.37.2").reconcile(() -> {});
+        AtomicInteger written = new AtomicInteger();
+        cluster.fail("PUT .*/resourceslices/.*", () -> {
+            written.incrementAndGet();
+            return 200;
+        });
+        List<NodeDevices> nodes =
+                List.of(TestNode.of(1, "910B4").on(TestNode.V1_37).lending(25).build());
+        PodDemand refused = TestClaims.demand(
+                TestClaims.pod("p", "", "", TestClaims.UNSCHEDULABLE),
+                TestClaims.claim("p", TestClaims.ask(deviceClass, 1, "memory: 1Gi", "true")),
+                TestClaims.RESOLVER);
+        SchedulerWaker waker = new SchedulerWaker(cluster.client);
+
+        for (int second = 0; second < 600; second += 2) {
+            Instant loan = Instant.ofEpochSecond(1000L + second);
+            waker.observe(new ClusterSnapshot(
+                    TestNode.V1_37, nodes, List.of(refused), Set.of(), Instant.EPOCH, loan, List.of()));
+            waker.wakeIfDue(loan.plusSeconds(1));
+        }
+
+        assertThat(written).hasValue(updates);
     }
 
     private PublishedNodes publishedNodes() {

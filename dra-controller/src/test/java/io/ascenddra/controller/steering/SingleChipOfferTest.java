@@ -46,6 +46,7 @@ class SingleChipOfferTest {
                                 List.of(pending),
                                 Set.of("default-scheduler"),
                                 Instant.EPOCH,
+                                Instant.EPOCH,
                                 List.of()),
                         TestClaims.MATCHER,
                         Instant.EPOCH);

@@ -52,7 +52,13 @@ class SpreadTest {
                 .toList();
         steering = steering.next(
                 new ClusterSnapshot(
-                        TestNode.V1_34, built, pending, Set.of("default-scheduler"), Instant.EPOCH, List.of()),
+                        TestNode.V1_34,
+                        built,
+                        pending,
+                        Set.of("default-scheduler"),
+                        Instant.EPOCH,
+                        Instant.EPOCH,
+                        List.of()),
                 TestClaims.MATCHER,
                 Instant.EPOCH);
         return built.stream().map(steering::seatsOf).toList();

@@ -71,7 +71,13 @@ class SteeringTest {
         Steering before = steering;
         steering = steering.next(
                 new ClusterSnapshot(
-                        features, nodes, List.of(pending), Set.of("default-scheduler"), lastAllocation, List.of()),
+                        features,
+                        nodes,
+                        List.of(pending),
+                        Set.of("default-scheduler"),
+                        lastAllocation,
+                        Instant.EPOCH,
+                        List.of()),
                 TestClaims.MATCHER,
                 now);
         SteeringDecision.between(before, steering).forEach(decision -> log.add(decision.toString()));
