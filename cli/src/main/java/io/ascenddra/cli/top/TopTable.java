@@ -70,7 +70,10 @@ final class TopTable {
     }
 
     private static String lending(NodeRow.Spare spare) {
-        return "%s of %sGi spare lent".formatted(gib((double) spare.lent()), gib((double) spare.offered()));
+        // A loan stays when the offer shrinks below it.
+        String form =
+                spare.lent() > spare.offered() ? "%sGi lent, though only %sGi is spare now" : "%s of %sGi spare lent";
+        return form.formatted(gib((double) spare.lent()), gib((double) spare.offered()));
     }
 
     private void addDevice(NodeRow.DeviceRow device) {

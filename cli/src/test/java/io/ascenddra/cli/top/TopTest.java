@@ -107,7 +107,7 @@ class TopTest {
                   chip 0              [===.......]  ?/30         [===.......]  ?/8Gi        4 of 20Gi spare lent
                     ml/a     elastic  [===.......]  ?/30         [===.......]  ?/8Gi
                     batch/b  spare    [..........]  ?/0          [..........]  ?/0Gi        borrows 4Gi
-                  chip 1     free     [..........]  ?/0          [..........]  ?/0Gi        9 of 0Gi spare lent
+                  chip 1     free     [..........]  ?/0          [..........]  ?/0Gi        9Gi lent, though only 0Gi is spare now
                     batch/c  spare    [..........]  ?/0          [..........]  ?/0Gi        borrows 9Gi
                 """);
         assertThat(cluster.npu("top", "-n", "batch").out())

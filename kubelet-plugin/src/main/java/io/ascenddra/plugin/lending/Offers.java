@@ -75,7 +75,7 @@ final class Offers {
             return SpareOffer.none(
                     chip.index(),
                     hasNewOwner
-                            ? "a share counts in full until it is measured for %d s"
+                            ? "a share lends nothing until its use is measured for %d s"
                                     .formatted(settings.spare().windowSeconds())
                             : "recent peaks of use and the margin leave less than 1Gi");
         }

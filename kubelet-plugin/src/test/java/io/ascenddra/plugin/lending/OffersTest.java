@@ -53,7 +53,7 @@ class OffersTest {
         node.prepare(TestClaim.share("serve", 0, "memory: 28Gi, processes: 6"));
         lending.uses("serve", 6);
         assertThat(lending.offerAfter(0))
-                .isEqualTo(SpareOffer.none(0, "a share counts in full until it is measured for 100 s"));
+                .isEqualTo(SpareOffer.none(0, "a share lends nothing until its use is measured for 100 s"));
         assertThat(memoryAfter(99)).isEqualTo("0Gi");
         assertThat(lending.offerAfter(1)).isEqualTo(new SpareOffer(0, Bytes.parse("19Gi"), 19, 34, null));
 
