@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include "cann/types.h"
 #include "interruptions.h"
@@ -87,6 +89,14 @@ static uint64_t poll_recalls(struct watch *watch) {
     return note_recalls(watch->chip, &lending);
 }
 
+/* A write to a pipe that nobody reads would block the thread, and the process would never end. */
+static void report_recall(const struct watch *watch) {
+    if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0) > 0)
+        log_line("the spare memory of chip %" PRIu64 " is being taken back, so this process gets "
+                 "SIGTERM, and is ended %" PRIu64 " s after the recall",
+                 watch->chip->physical_id, watch->grace / SECOND);
+}
+
 static void *watch_loans(void *argument) {
     struct watch *watch = argument;
     prctl(PR_SET_NAME, "ascend-dra-loan");
@@ -97,10 +107,7 @@ static void *watch_loans(void *argument) {
         nanosleep(&pause, NULL);
         uint64_t recalled_at = poll_recalls(watch);
         if (recalled_at) {
-            log_line("the spare memory of chip %" PRIu64
-                     " is being taken back, so this process gets "
-                     "SIGTERM, and is ended %" PRIu64 " s after the recall",
-                     watch->chip->physical_id, watch->grace / SECOND);
+            report_recall(watch);
             termination_run(recalled_at + watch->grace);
         }
     }

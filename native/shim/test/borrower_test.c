@@ -37,6 +37,20 @@ TEST(a_borrower_that_ignores_its_one_sigterm_is_killed_after_the_grace) {
     CHECK_EQ(occurrences(read_file("burn", NULL), "sigterm"), 1);
 }
 
+TEST(a_borrower_ends_although_nobody_reads_its_standard_error) {
+    const char *loan = loan_of(8);
+    list_loans(ENDLESS_GRACE, 0);
+    struct worker borrower = borrower_in(loan, 8);
+    int *ends = scratch(2 * sizeof *ends);
+    char *bytes = scratch(128);
+    MUST(borrower, "pipe", ends);
+    for (int room = CALL(borrower, "fcntl", ends[1], F_SETPIPE_SZ, 1); room > 0; room -= 128)
+        CHECK_EQ(CALL(borrower, "write", ends[1], bytes, 128), 128);
+    CHECK_EQ(CALL(borrower, "dup2", ends[1], STDERR_FILENO), STDERR_FILENO);
+    list_loans(ENDLESS_GRACE, 1);
+    CHECK_EQ(end_of(borrower.pid), -SIGTERM);
+}
+
 TEST(a_borrower_that_is_pid_1_ends_whatever_it_does_with_sigterm) {
     static const struct {
         const char *options;
