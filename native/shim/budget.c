@@ -215,21 +215,8 @@ void budget_refund(struct chip *chip, uint64_t bytes) {
         account_save(&chip->shares->account);
     else if (lock_all(chip, false) == CANN_OK) /* locking saves the new figures */
         unlock_all(chip);
-    if (chip->uses > 0 && chip->charge.orphaned > 0)
-        budget_count_orphans(chip);
     if (chip->uses > 0)
         published_charge_update(chip);
-}
-
-void budget_count_orphans(struct chip *chip) {
-    if (needs_no_lock(chip) || lock_all(chip, false) != CANN_OK)
-        return;
-    chip->charge.orphaned = 0;
-    for (EACH_SHARE(share, chip))
-        chip->charge.orphaned =
-            saturating_add(chip->charge.orphaned, exports_bytes(&share->account, true));
-    unlock_all(chip);
-    published_charge_update(chip);
 }
 
 uint64_t budget_free(struct chip *chip) {

@@ -15,9 +15,6 @@ void budget_exit(struct chip *chip);
 int budget_charge(struct chip *chip, uint64_t bytes);
 void budget_refund(struct chip *chip, uint64_t bytes);
 
-/* Adds to the published charge the exported memory that only importers hold. That is slow. */
-void budget_count_orphans(struct chip *chip);
-
 /* As exports_add and exports_import. */
 struct hold *budget_export(struct chip *chip, uint64_t token, uint64_t bytes);
 struct hold *budget_import(struct chip *chip, uint64_t token);

@@ -21,9 +21,8 @@ struct share {
 /* See published_charge.h. */
 struct published_charge {
     uint64_t bytes;
-    uint64_t granted;  /* the part of `bytes` for which the loans are known to have left room */
-    uint64_t orphaned; /* the share's exported memory that only importers hold */
-    bool examined;     /* the loans have been, since the process opened the chip */
+    uint64_t granted; /* the part of `bytes` for which the loans are known to have left room */
+    bool examined;    /* the loans have been, since the process opened the chip */
 };
 
 struct chip {

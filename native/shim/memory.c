@@ -39,6 +39,7 @@ static void unlock_and_reclaim(struct hook_action *action) {
     bool granted = !charged || published_charge_is_granted(action->chip);
     process_unlock();
     action->retry = charged ? retry_with_more_memory : NULL;
+    action->reclaim = (struct reclaim){0};
     if (granted)
         return;
     action->refusal = reclaim_room(action->chip, &action->reclaim);

@@ -5,7 +5,7 @@
 #define STEP (UINT64_C(32) << 20)
 
 static uint64_t charge_of(const struct chip *chip) {
-    uint64_t bytes = chip->charge.orphaned;
+    uint64_t bytes = 0;
     for (const struct share *share = chip->shares; share; share = share->next)
         bytes = saturating_add(bytes, share->account.own_bytes);
     return chip->borrowed ? 0 : bytes;

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "borrower.h"
-#include "budget.h"
 #include "cann/types.h"
 #include "lending.h"
 #include "log.h"
@@ -53,8 +52,6 @@ static void recall(struct chip *chip, struct lending *lending, uint32_t set) {
 }
 
 static bool has_room(struct chip *chip, struct lending *lending, struct reclaim *reclaim) {
-    if (!reclaim->pending_at)
-        budget_count_orphans(chip);
     read_slot_files(chip, lending);
     const struct loans *loans = &lending->loans;
     uint32_t victims = loans_to_recall(loans, lending->recalled, lending->charges);
@@ -92,23 +89,42 @@ static uint32_t next_victim(const struct lending *lending) {
     return open ? open : loans_first_of(&lending->loans, ~lending->recalled);
 }
 
-/* Whether more memory may still come back. */
+static uint32_t in_force(const struct lending *lending) {
+    return lending->loans.listed & ~lending->recalled;
+}
+
+static void note_first_failure(const struct lending *lending, struct reclaim *reclaim) {
+    reclaim->failed = true;
+    reclaim->candidates = in_force(lending);
+    if (lending->latest_recall)
+        reclaim->hopeful_until = lending->latest_recall + lending->loans.grace + PATIENCE;
+    if (clock_now() < reclaim->hopeful_until)
+        reclaim->pending_at = clock_now();
+}
+
+/*
+ * Whether more memory may still come back. A loan that is made meanwhile is recalled before it can
+ * take any, and adds no time, or a queue of borrowers would keep the call from ever returning.
+ */
 static bool take_back_more(struct chip *chip, struct lending *lending, struct reclaim *reclaim) {
     lending_read_list(&chip->slots, lending);
     read_slot_files(chip, lending);
-    recall(chip, lending, 0);
+    recall(chip, lending, reclaim->failed ? in_force(lending) & ~reclaim->candidates : 0);
+    if (!reclaim->failed)
+        note_first_failure(lending, reclaim);
     uint64_t now = clock_now();
-    bool recent =
-        lending->latest_recall && now < lending->latest_recall + lending->loans.grace + PATIENCE;
-    if (leaving(lending) || (recent && !reclaim->failed))
+    if (leaving(lending))
         reclaim->pending_at = now;
-    reclaim->failed = true;
     uint32_t victim = next_victim(lending);
     if (victim && now - reclaim->pending_at >= SETTLING) {
         recall(chip, lending, victim);
         reclaim->pending_at = now;
     }
-    return victim || recent || (reclaim->pending_at && now - reclaim->pending_at < PATIENCE);
+    if (reclaim->candidates & ~in_force(lending))
+        reclaim->hopeful_until = now + lending->loans.grace + PATIENCE;
+    reclaim->candidates &= in_force(lending);
+    return victim || now < reclaim->hopeful_until ||
+           (reclaim->pending_at && now - reclaim->pending_at < PATIENCE);
 }
 
 bool reclaim_after_failure(struct chip *chip, struct reclaim *reclaim) {

@@ -10,6 +10,8 @@
 /* The state of one call, which starts as zero. */
 struct reclaim {
     uint64_t pending_at; /* when memory was last known to be on its way back */
+    uint64_t hopeful_until;
+    uint32_t candidates; /* the loans that have been in force since the first failure */
     bool failed, reported;
 };
 

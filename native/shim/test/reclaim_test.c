@@ -1,7 +1,9 @@
 /* An owner gets its memory back from borrowers, with no plugin. */
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -125,6 +127,22 @@ TEST(an_owner_gives_up_when_nothing_is_left_to_reclaim) {
     CHECK_EQ(free_memory(owner), 28 * GIB);
 }
 
+TEST(an_owner_gives_up_although_each_recalled_loan_is_replaced) {
+    struct worker owner = worker_on_device_0(owner_of(28));
+    unlimited_process(8);
+    loan_of(1);
+    list_loans(0, 0);
+    send_allocation(owner, 27);
+    await_mark(1);
+    for (int id = 1; !has_answered(owner); id++, poll(NULL, 0, 100)) {
+        write_file("loans", text("version=1\nmemory=%" PRId64 "\ngraceSeconds=0\n"
+                                 "loan=1 %d 1024 0\nend\n",
+                                 28 * GIB, id));
+        CHECK_EQ(rename("loans", "slots0/loans"), 0);
+    }
+    CHECK_EQ(worker_receive(owner), CANN_NO_MEMORY);
+}
+
 TEST(a_damaged_list_reclaims_every_loan_and_fails_no_owner) {
     struct worker owner = worker_on_device_0(owner_of(28));
     const char *loan = loan_of(8);
@@ -137,21 +155,23 @@ TEST(a_damaged_list_reclaims_every_loan_and_fails_no_owner) {
     CHECK_EQ(occurrences(worker_log(owner), "loans is truncated"), 1);
 }
 
-TEST(an_owner_reclaims_for_exported_memory_once_and_also_after_its_exporter_has_ended) {
+TEST(exported_memory_reclaims_no_loan_that_fits_however_many_processes_import_it) {
     struct environment container = owner_of(28);
     struct worker exporter = worker_on_device_0(container),
-                  importer = worker_on_device_0(container);
+                  importers[] = {worker_on_device_0(container), worker_on_device_0(container)};
     const char *loan = loan_of(8);
     list_loans(ENDLESS_GRACE, 0);
-    struct worker borrower = borrower_in(loan, 8);
+    borrower_in(loan, 8);
     struct acl_physical_props *props = SCRATCH(struct acl_physical_props);
     *props = (struct acl_physical_props){.side = SIDE_DEVICE, .kind = 4};
     uint64_t *handle = SCRATCH(uint64_t), *shared = SCRATCH(uint64_t);
     MUST(exporter, "aclrtMallocPhysical", handle, 16 * GIB, props);
     MUST(exporter, "aclrtMemExportToShareableHandle", *handle, 0, 0, shared);
-    MUST(importer, "aclrtMemImportFromShareableHandle", *shared, 0, handle);
-    CHECK(allocate(importer, 4 * GIB) == 0 && !is_marked(1));
+    for (size_t i = 0; i < COUNT(importers); i++) {
+        MUST(importers[i], "aclrtMemImportFromShareableHandle", *shared, 0, handle);
+        CHECK(allocate(importers[i], GIB) == 0 && !is_marked(1));
+    }
     worker_kill(exporter);
-    CHECK_EQ(allocate(importer, GIB), 0);
-    CHECK_EQ(end_of(borrower.pid), -SIGTERM);
+    for (size_t i = 0; i < COUNT(importers); i++)
+        CHECK(allocate(importers[i], GIB) == 0 && !is_marked(1));
 }
