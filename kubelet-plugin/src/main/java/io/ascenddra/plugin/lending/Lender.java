@@ -52,9 +52,9 @@ public final class Lender {
         sampler = new UseSampler(
                 hardware.hdk().sensors(), processes, ledger, Duration.ofSeconds(this.settings.windowSeconds()), clock);
         offers = new Offers(sampler, node::ownersOf, settings, clock);
-        Terminator terminator = new Terminator(processes, sampler::hasChipOpen, this.settings, clock);
+        Terminator terminator = new Terminator(processes, this.settings, clock);
         Recalls recalls = new Recalls(ledger, Path.of(settings.stateDir()), terminator, clock);
-        reclaimer = new Reclaimer(ledger, preparer, recalls, evictor, this.settings, clock);
+        reclaimer = new Reclaimer(ledger, preparer, recalls, sampler, evictor, this.settings, clock);
         roomMaker = new RoomMaker(node, sampler, reclaimer, this.settings, clock);
     }
 

@@ -37,7 +37,7 @@ record MemoryUse(Map<String, Long> byClaim, long others, Map<Long, SortedSet<Str
                 .map(Entry::uid)
                 .collect(toSet());
         Map<String, Long> unusedLoans = Borrower.on(chip, entries).stream()
-                .collect(toMap(borrower -> borrower.entry().uid(), borrower -> Room.quotaOf(borrower.shares())));
+                .collect(toMap(borrower -> borrower.entry().uid(), borrower -> Headroom.quotaOf(borrower.shares())));
         Map<String, Long> byClaim = new HashMap<>();
         Map<Long, SortedSet<String>> claimsByPid = new HashMap<>();
         long others = 0;

@@ -44,7 +44,7 @@ final class Offers {
                 .filter(owner -> sampler.peakOf(chip.index(), owner).isEmpty())
                 .map(Entry::uid)
                 .toList();
-        Optional<Room> room = sampler.roomBeside(owners);
+        Optional<Headroom> room = sampler.roomBeside(owners);
         Optional<String> obstacle = Optional.ofNullable(owners.whyNoLoans())
                 .or(() -> whyUnusable(chip, report))
                 .or(() -> room.isEmpty()
@@ -66,7 +66,7 @@ final class Offers {
                 : Optional.ofNullable(chip.fault()).or(() -> Optional.ofNullable(chip.cannotShare()));
     }
 
-    private SpareOffer offerOf(Chip chip, Room room, boolean hasNewOwner) {
+    private SpareOffer offerOf(Chip chip, Headroom room, boolean hasNewOwner) {
         if (room.tenants() < 1 || room.processes() < Capacity.PROCESSES_PER_TENANT) {
             return SpareOffer.none(chip.index(), "shares have all of the chip's tenants or processes");
         }

@@ -59,14 +59,14 @@ record Owners(Chip chip, List<Entry> shares, @Nullable String whyNoLoans) {
     }
 
     /** What they leave to borrowers. An owner for which {@code bytesOf} has no figure counts with all that it bought. */
-    Room leave(Function<Entry, OptionalLong> bytesOf, long usedByOthers) {
+    Headroom leave(Function<Entry, OptionalLong> bytesOf, long usedByOthers) {
         if (whyNoLoans != null) {
-            return Room.NONE;
+            return Headroom.NONE;
         }
-        Room room = Room.allOf(chip).less(List.of(), usedByOthers);
+        Headroom room = Headroom.allOf(chip).less(List.of(), usedByOthers);
         for (Entry owner : shares) {
             List<Grant.Share> own = owner.sharesOn(chip.index());
-            room = room.less(own, bytesOf.apply(owner).orElseGet(() -> Room.quotaOf(own)));
+            room = room.less(own, bytesOf.apply(owner).orElseGet(() -> Headroom.quotaOf(own)));
         }
         return room;
     }

@@ -28,6 +28,7 @@ final class Reclaimer {
     private final Ledger ledger;
     private final Preparer preparer;
     private final Recalls recalls;
+    private final UseSampler sampler;
     private final BorrowerEvictor evictor;
     private final Settings.Spare settings;
     private final InstantSource clock;
@@ -38,12 +39,14 @@ final class Reclaimer {
             Ledger ledger,
             Preparer preparer,
             Recalls recalls,
+            UseSampler sampler,
             BorrowerEvictor evictor,
             Settings.Spare settings,
             InstantSource clock) {
         this.ledger = ledger;
         this.preparer = preparer;
         this.recalls = recalls;
+        this.sampler = sampler;
         this.evictor = evictor;
         this.settings = settings;
         this.clock = clock;
@@ -95,6 +98,9 @@ final class Reclaimer {
         if (preparer.recall(entry, recall) && entry.recall().isEmpty()) {
             LOG.info("{}: recalled, because {}", entry.holder(), recall.cause().explanation());
             Counters.RECALLS.labelValues(recall.cause().toString()).inc();
+            if (recall.cause() == Loan.Cause.MEMORY) {
+                sampler.noteRecallForMemory(entry);
+            }
         }
         if (!ledger.contains(entry)) {
             wake();

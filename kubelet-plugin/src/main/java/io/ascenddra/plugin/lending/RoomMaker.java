@@ -22,7 +22,7 @@ record RoomMaker(Tenancy node, UseSampler sampler, Reclaimer reclaimer, Settings
         return node.chipsAffectedBy(borrower).stream().allMatch(chip -> {
             Owners owners = node.ownersOf(chip, entries);
             sampler.sample(owners);
-            return sampler.roomBeside(owners).orElse(Room.NONE).holds(Borrower.on(chip.index(), entries));
+            return sampler.roomBeside(owners).orElse(Headroom.NONE).holds(Borrower.on(chip.index(), entries));
         });
     }
 
@@ -42,7 +42,7 @@ record RoomMaker(Tenancy node, UseSampler sampler, Reclaimer reclaimer, Settings
         boolean clear = true;
         for (Chip chip : node.chipsAffectedBy(owner)) {
             List<Borrower> borrowers = Borrower.on(chip.index(), entries);
-            Room room = borrowers.isEmpty() ? Room.NONE : roomBeside(node.ownersOf(chip, entries));
+            Headroom room = borrowers.isEmpty() ? Headroom.NONE : roomBeside(node.ownersOf(chip, entries));
             for (Borrower victim : room.victimsAmong(borrowers)) {
                 reclaimer.recall(victim.entry(), Loan.Recall.of(clock.instant(), causeOf(owner, chip)));
             }
@@ -52,7 +52,7 @@ record RoomMaker(Tenancy node, UseSampler sampler, Reclaimer reclaimer, Settings
     }
 
     /** Only an owner in its first window counts in full. The others count with what they use now, and recall more when they grow. */
-    private Room roomBeside(Owners owners) {
+    private Headroom roomBeside(Owners owners) {
         Optional<MemoryUse> use =
                 owners.whyNoLoans() == null ? sampler.read(owners.chip().index()) : Optional.empty();
         long settledBefore =

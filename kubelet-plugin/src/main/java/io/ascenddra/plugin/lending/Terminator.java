@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.LongPredicate;
 
 /** Ends the containers of recalled borrowers: SIGTERM, the grace period, then SIGKILL. One thread may use it. */
 final class Terminator {
@@ -18,14 +17,12 @@ final class Terminator {
     private static final Duration AFTER_GRACE = Duration.ofSeconds(1);
 
     private final ShareProcesses processes;
-    private final LongPredicate hasChipOpen;
     private final Settings.Spare settings;
     private final InstantSource clock;
     private final Map<String, List<ProcessHandle>> signalled = new HashMap<>();
 
-    Terminator(ShareProcesses processes, LongPredicate hasChipOpen, Settings.Spare settings, InstantSource clock) {
+    Terminator(ShareProcesses processes, Settings.Spare settings, InstantSource clock) {
         this.processes = processes;
-        this.hasChipOpen = hasChipOpen;
         this.settings = settings;
         this.clock = clock;
     }
@@ -53,9 +50,10 @@ final class Terminator {
 
     /** A process that has the chip open gets its SIGTERM from the shim, and a second could cut its saving short. */
     private void terminate(List<ProcessHandle> container) {
+        Set<Long> signalledByShim = container.isEmpty() ? Set.of() : processes.holdersOfLoans();
         container.stream()
                 .filter(process -> process.parent().filter(container::contains).isEmpty())
-                .filter(main -> !hasChipOpen.test(main.pid()))
+                .filter(main -> !signalledByShim.contains(main.pid()))
                 .forEach(ProcessHandle::destroy);
     }
 

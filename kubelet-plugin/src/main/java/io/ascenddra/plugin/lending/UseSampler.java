@@ -1,10 +1,13 @@
 package io.ascenddra.plugin.lending;
 
 import io.ascenddra.hdk.Sensors;
+import io.ascenddra.plugin.ledger.Borrower;
 import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Ledger;
 import io.ascenddra.plugin.shares.ShareProcesses;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +25,10 @@ final class UseSampler {
     private final InstantSource clock;
     private final Map<Integer, MemoryUse> latest = new ConcurrentHashMap<>();
     private final Map<Integer, Map<String, RecentPeak>> peaks = new HashMap<>();
+    private final Map<Integer, Shortage> shortages = new HashMap<>();
+
+    /** The chip could not hold loans of this size. */
+    private record Shortage(long bytes, Instant at) {}
 
     UseSampler(Sensors sensors, ShareProcesses processes, Ledger ledger, Duration window, InstantSource clock) {
         this.sensors = sensors;
@@ -84,12 +91,31 @@ final class UseSampler {
     }
 
     /** What the owners' recent peaks leave. Empty if the last reading failed. */
-    Optional<Room> roomBeside(Owners owners) {
+    synchronized Optional<Headroom> roomBeside(Owners owners) {
         int chip = owners.chip().index();
-        return latest(chip).map(use -> owners.leave(owner -> peakOf(chip, owner), use.others()));
+        shortages.computeIfPresent(
+                chip,
+                (key, last) ->
+                        owners.shares().isEmpty() || last.at.plus(window).isBefore(clock.instant()) ? null : last);
+        long most = Optional.ofNullable(shortages.get(chip))
+                .map(last -> last.bytes - 1)
+                .orElse(Long.MAX_VALUE);
+        return latest(chip)
+                .map(use ->
+                        owners.leave(owner -> peakOf(chip, owner), use.others()).withAtMost(most));
     }
 
-    boolean hasChipOpen(long pid) {
-        return latest.values().stream().anyMatch(use -> use.claimsByPid().containsKey(pid));
+    /**
+     * A recall also shows what the HDK's readings miss: a peak between two of them, or memory that an owner is charged for
+     * and does not hold. Without it, each replacement of the borrower would be recalled in turn.
+     */
+    synchronized void noteRecallForMemory(Entry borrower) {
+        for (Grant grant : borrower.grants()) {
+            long lent = Borrower.on(grant.chip(), ledger.entries()).stream()
+                    .filter(other -> !other.isRecalled() || other.entry().uid().equals(borrower.uid()))
+                    .mapToLong(other -> Headroom.quotaOf(other.shares()))
+                    .sum();
+            shortages.put(grant.chip(), new Shortage(lent, clock.instant()));
+        }
     }
 }

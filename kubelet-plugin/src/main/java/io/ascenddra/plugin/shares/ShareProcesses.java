@@ -2,6 +2,7 @@ package io.ascenddra.plugin.shares;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -21,6 +23,8 @@ import java.util.regex.Pattern;
 public record ShareProcesses(Path proc) {
     private static final Pattern QUOTA_MOUNT = Pattern.compile(
             "^(?:\\S+ ){4}" + ShareFiles.IN_CONTAINER + "/shares/\\d+-(\\S+)-\\d+/quota ", Pattern.MULTILINE);
+    private static final Pattern LOAN_LOCK = Pattern.compile(
+            "^\\d+: POSIX +ADVISORY +READ +(\\d+) \\S+ %1$s %1$s$".formatted(RecallMarks.END), Pattern.MULTILINE);
 
     /** The UIDs of the claims whose shares the process has. Empty if it has ended. */
     public Optional<SortedSet<String>> claimsOf(long pid) {
@@ -32,6 +36,19 @@ public record ShareProcesses(Path proc) {
                     .collect(toCollection(TreeSet::new)));
         } catch (IOException e) {
             return Optional.empty();
+        }
+    }
+
+    /** The processes whose shims hold a loan, and so act on its recall. Java itself could test a lock only by taking it. */
+    public Set<Long> holdersOfLoans() {
+        try {
+            return LOAN_LOCK
+                    .matcher(Files.readString(proc.resolve("locks"), ISO_8859_1))
+                    .results()
+                    .map(lock -> Long.valueOf(lock.group(1)))
+                    .collect(toSet());
+        } catch (IOException e) {
+            return Set.of();
         }
     }
 

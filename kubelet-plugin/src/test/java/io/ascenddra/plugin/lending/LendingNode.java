@@ -96,8 +96,11 @@ final class LendingNode implements AutoCloseable {
         return container;
     }
 
-    void opensChip(Process container) {
-        bytesByPid.put(container.pid(), 1L << 30);
+    void opensChip(Process container) throws IOException {
+        Files.writeString(node.proc.resolve("locks"), """
+                1: FLOCK  ADVISORY  WRITE 811 fe:00:3410 0 EOF
+                2: POSIX  ADVISORY  READ %d fe:00:91822 4928 4928
+                """.formatted(container.pid()));
     }
 
     private void mount(long pid, String claim) throws IOException {

@@ -9,6 +9,7 @@ import io.ascenddra.plugin.TestNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -80,6 +81,23 @@ class OffersTest {
         assertThat(memoryAfter(1)).isEqualTo("21Gi");
         lending.uses("host", 0);
         assertThat(memoryAfter(59)).isEqualTo("21Gi");
+        assertThat(memoryAfter(1)).isEqualTo("25Gi");
+    }
+
+    @Test
+    void aRecallThatNoReadingExplainsLowersTheOfferForAWindow() throws IOException {
+        node.prepare(TestClaim.share("serve", 0, "memory: 28Gi"));
+        memoryAfter(0);
+        assertThat(memoryAfter(100)).isEqualTo("25Gi");
+        lending.borrow("stays", 4);
+        lending.borrow("batch", 12);
+
+        lending.markRecalled("serve", "batch", Duration.ZERO);
+        node.unprepare("batch");
+
+        assertThat(memoryAfter(1)).isEqualTo("13Gi");
+        assertThat(node.tryPrepare(TestClaim.spare("again", 0, "memory: 12Gi"))).contains("no longer has that much");
+        assertThat(memoryAfter(99)).isEqualTo("13Gi");
         assertThat(memoryAfter(1)).isEqualTo("25Gi");
     }
 

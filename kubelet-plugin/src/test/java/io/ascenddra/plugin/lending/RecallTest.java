@@ -251,7 +251,6 @@ class RecallTest {
         Process worker = lending.startContainer("batch", SAVES);
         Process launcher = lending.startContainer("batch", SAVES);
         lending.opensChip(worker);
-        lending.offerAfter(0);
         lending.startLoops();
 
         lending.markRecalled("serve", "batch", Duration.ZERO);
@@ -287,7 +286,7 @@ class RecallTest {
         lending.markRecalled("serve", "batch", Duration.ZERO);
         node.unprepare("batch");
 
-        lending.borrow("batch", 8);
+        lending.borrow("batch", 4);
         node.unprepare("batch");
 
         verify(node.borrowerPods, times(1)).markDisrupted(any(), any());

@@ -9,22 +9,26 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What is left of a chip. An amount is negative if more than all of it is taken. */
-record Room(long memory, int tenants, int processes) {
-    static final Room NONE = new Room(0, 0, 0);
+record Headroom(long memory, int tenants, int processes) {
+    static final Headroom NONE = new Headroom(0, 0, 0);
 
-    static Room allOf(Chip chip) {
-        return new Room(chip.memory().count(), Capacity.TENANTS_PER_CHIP, Capacity.PROCESSES_PER_CHIP);
+    static Headroom allOf(Chip chip) {
+        return new Headroom(chip.memory().count(), Capacity.TENANTS_PER_CHIP, Capacity.PROCESSES_PER_CHIP);
     }
 
     /** After these shares, which together take {@code bytes}. */
-    Room less(List<Grant.Share> shares, long bytes) {
-        return new Room(
+    Headroom less(List<Grant.Share> shares, long bytes) {
+        return new Headroom(
                 memory - bytes,
                 tenants - shares.size(),
                 processes
                         - shares.stream()
                                 .mapToInt(share -> share.size().processes())
                                 .sum());
+    }
+
+    Headroom withAtMost(long bytes) {
+        return new Headroom(Math.min(memory, bytes), tenants, processes);
     }
 
     static long quotaOf(List<Grant.Share> shares) {
@@ -35,7 +39,7 @@ record Room(long memory, int tenants, int processes) {
         List<Grant.Share> shares = borrowers.stream()
                 .flatMap(borrower -> borrower.shares().stream())
                 .toList();
-        Room left = less(shares, quotaOf(shares));
+        Headroom left = less(shares, quotaOf(shares));
         return shares.isEmpty() || (left.memory >= 0 && left.tenants >= 0 && left.processes >= 0);
     }
 
