@@ -45,6 +45,11 @@ final class ApiTunnel implements AutoCloseable {
                 .build();
     }
 
+    /** False once its cluster has been taken down, as the demo does. */
+    boolean isAlive() {
+        return proxy.isAlive();
+    }
+
     @Override
     public void close() throws IOException {
         client.close();

@@ -8,6 +8,7 @@ import io.ascenddra.api.node.NpuNode;
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -81,12 +83,24 @@ public final class Cluster implements AutoCloseable {
     /** An administrator's client, for tests that need many objects or exact times. Do not close it. */
     public synchronized KubernetesClient client() {
         try {
-            if (tunnel == null) {
+            if (tunnel == null || !tunnel.isAlive()) {
+                closeTunnel();
                 tunnel = new ApiTunnel(this, folder);
             }
             return tunnel.client;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** For reads that tests poll, since a call of kubectl takes 0.1 s of CPU time. It fails as an assertion, so a poll goes on. */
+    <T> T read(Function<KubernetesClient, T> request) {
+        try {
+            T result = request.apply(client());
+            assertThat(result).as("the object that was read").isNotNull();
+            return result;
+        } catch (KubernetesClientException e) {
+            throw new AssertionError(e);
         }
     }
 
@@ -218,12 +232,11 @@ public final class Cluster implements AutoCloseable {
     }
 
     public NodeReport report() {
-        return JSON.unmarshal(kubectl("get", "npunode", NODE, "--output=json"), NpuNode.class)
-                .getStatus();
+        return read(api -> api.resources(NpuNode.class).withName(NODE).get()).getStatus();
     }
 
     public List<ResourceSlice> slices() {
-        return list(ResourceSlice.class, "resourceslices");
+        return read(api -> api.resources(ResourceSlice.class).list().getItems());
     }
 
     /** As the controller reports it: {@code on} or {@code off}, and why. */

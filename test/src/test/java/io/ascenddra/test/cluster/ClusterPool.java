@@ -15,11 +15,12 @@ import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.commons.support.HierarchyTraversalMode;
 
 /**
- * Shares three clusters among the test classes, which JUnit starts all at once because a cluster test mostly waits. A
+ * Shares two clusters among the test classes, which JUnit starts all at once because a cluster test mostly waits. A
  * cluster runs every class that has its options before it is recreated. A sequential run starts only the first cluster.
+ * A third would make the suite slower on two cores.
  */
 final class ClusterPool implements AutoCloseable {
-    private final List<Cluster> clusters = List.of(new Cluster(0), new Cluster(1), new Cluster(2));
+    private final List<Cluster> clusters = List.of(new Cluster(0), new Cluster(1));
     private final Map<Cluster, OnCluster> options = new HashMap<>();
     private final Set<Cluster> busy = new HashSet<>();
     private final Set<Class<?>> waiting = new HashSet<>();
@@ -50,7 +51,7 @@ final class ClusterPool implements AutoCloseable {
         clusters.forEach(Cluster::close);
     }
 
-    /** Several clusters take classes with the same options only when no others are left. The group with the most tests goes first. */
+    /** Both clusters take classes with the same options only when no others are left. The group with the most tests goes first. */
     private Class<?> nextFor(Cluster cluster) {
         Map<OnCluster, Long> sizes = waiting.stream()
                 .collect(groupingBy(ClusterPool::optionsOf, Collectors.summingLong(ClusterPool::methodsOf)));

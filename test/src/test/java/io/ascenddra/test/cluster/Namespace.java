@@ -1,9 +1,11 @@
 package io.ascenddra.test.cluster;
 
 import static io.ascenddra.test.cluster.Cluster.eventually;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.claim.Claims;
+import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
@@ -17,10 +19,10 @@ public record Namespace(Cluster cluster, String name) {
         Namespace namespace = new Namespace(cluster, "test-" + NUMBERS.incrementAndGet());
         cluster.kubectl("create", "namespace", namespace.name);
         eventually()
-                .until(() -> namespace
-                                .tryKubectl("", "get", "serviceaccount", "default")
-                                .exitCode()
-                        == 0);
+                .untilAsserted(() -> cluster.read(api -> api.serviceAccounts()
+                        .inNamespace(namespace.name)
+                        .withName("default")
+                        .get()));
         return namespace;
     }
 
@@ -51,8 +53,15 @@ public record Namespace(Cluster cluster, String name) {
     }
 
     public List<String> podsIn(String phase) {
-        String names = kubectl("get", "pods", "--field-selector=status.phase=" + phase, "--output=name");
-        return names.lines().map(line -> line.substring("pod/".length())).toList();
+        return cluster
+                .read(api -> api.pods()
+                        .inNamespace(name)
+                        .withField("status.phase", phase)
+                        .list())
+                .getItems()
+                .stream()
+                .map(pod -> pod.getMetadata().getName())
+                .toList();
     }
 
     /** Runs a shell command in a pod's first container. */
@@ -74,28 +83,36 @@ public record Namespace(Cluster cluster, String name) {
 
     /** The devices of the claim that was made for this pod. */
     public List<String> devicesOf(String pod) {
-        String claim =
-                kubectl("get", "pod", pod, "--output=jsonpath={.status.resourceClaimStatuses[0].resourceClaimName}");
-        return Claims.results(cluster.list(
-                                ResourceClaim.class,
-                                "resourceclaims",
-                                "--namespace",
-                                name,
-                                "--field-selector=metadata.name=" + claim)
-                        .get(0))
+        String claim = cluster.read(
+                        api -> api.pods().inNamespace(name).withName(pod).get())
+                .getStatus()
+                .getResourceClaimStatuses()
+                .get(0)
+                .getResourceClaimName();
+        return Claims.results(cluster.read(api -> api.resources(ResourceClaim.class)
+                        .inNamespace(name)
+                        .withName(claim)
+                        .get()))
                 .stream()
                 .map(DeviceRequestAllocationResult::getDevice)
                 .toList();
     }
 
     public void awaitEvent(String pod, String... phrases) {
-        eventually()
-                .untilAsserted(() -> assertThat(kubectl(
-                                "get",
-                                "events",
-                                "--field-selector=involvedObject.name=" + pod,
-                                "--output=jsonpath={.items[*].message}"))
-                        .contains(phrases));
+        eventually().untilAsserted(() -> assertThat(eventMessagesOf(pod)).contains(phrases));
+    }
+
+    private String eventMessagesOf(String object) {
+        return cluster
+                .read(api -> api.v1()
+                        .events()
+                        .inNamespace(name)
+                        .withField("involvedObject.name", object)
+                        .list())
+                .getItems()
+                .stream()
+                .map(Event::getMessage)
+                .collect(joining(" "));
     }
 
     public void delete(String... pods) {
@@ -114,10 +131,15 @@ public record Namespace(Cluster cluster, String name) {
     public void empty() {
         // Pods first: Kubernetes 1.34 never frees an extended resource's claim that was deleted before its pod.
         kubectl("delete", "deployments,pods", "--all", "--timeout=3m");
-        kubectl("delete", "resourceclaims", "--all", "--timeout=3m");
+        if (!cluster.read(api ->
+                        api.resources(ResourceClaim.class).inNamespace(name).list())
+                .getItems()
+                .isEmpty()) {
+            kubectl("delete", "resourceclaims", "--all", "--timeout=3m");
+        }
         eventually().untilAsserted(() -> assertThat(cluster.report().prepared()).isEmpty());
         eventually()
-                .untilAsserted(() -> assertThat(cluster.kubectl("get", "resourceslices", "--output=json"))
+                .untilAsserted(() -> assertThat(cluster.slices().toString())
                         .doesNotContain("open to shares", "closing to shares", "in use"));
         assertThat(cluster.simulator("status"))
                 .doesNotContain("template")
