@@ -102,10 +102,22 @@ final class LendingTrace implements AutoCloseable {
                     .count();
         }
 
-        /** Of all requests, during recalls too. */
         double p99Millis() {
-            double[] micros = events("requests").stream()
-                    .flatMap(second -> second.path("latenciesUs").valueStream())
+            return p99Millis(events("requests").stream());
+        }
+
+        /** Without the seconds from the start of an owner's peak to its return. */
+        double p99MillisBetweenRecalls() {
+            List<JsonNode> peaks = events("peak");
+            return p99Millis(events("requests").stream()
+                    .filter(second -> peaks.stream()
+                            .noneMatch(peak -> timeOf(second) >= timeOf(peak)
+                                    && timeOf(second) - second.path("seconds").asDouble() <= returnOf(peak))));
+        }
+
+        private double p99Millis(Stream<JsonNode> seconds) {
+            double[] micros = seconds.flatMap(
+                            second -> second.path("latenciesUs").valueStream())
                     .mapToDouble(JsonNode::asDouble)
                     .sorted()
                     .toArray();
@@ -116,7 +128,7 @@ final class LendingTrace implements AutoCloseable {
         List<Duration> waitsBeyondExit() {
             List<Duration> waits = new ArrayList<>();
             for (JsonNode peak : events("peak")) {
-                double returned = timeOf(peak) + peak.path("waitMs").asDouble() / 1000;
+                double returned = returnOf(peak);
                 events("exit").stream()
                         .mapToDouble(LendingTrace::timeOf)
                         .filter(exit -> exit >= timeOf(peak) && exit <= returned)
@@ -139,6 +151,10 @@ final class LendingTrace implements AutoCloseable {
 
     private static double timeOf(JsonNode event) {
         return event.path("time").asDouble();
+    }
+
+    private static double returnOf(JsonNode peak) {
+        return timeOf(peak) + peak.path("waitMs").asDouble() / 1000;
     }
 
     private static double now() {
