@@ -54,32 +54,24 @@ public record NodeRow(
 
         /** A chip's offer would show how much its other tenants use. */
         ChipRow withoutSpare() {
-            return new ChipRow(
-                    index,
-                    cores,
-                    memory,
-                    coresOnOffer,
-                    null,
-                    celsius,
-                    watts,
-                    fault,
-                    withheld,
-                    cannotShare,
-                    brokenLink,
-                    reservedFor,
-                    tenants);
+            return showing(null, tenants);
         }
 
         ChipRow onlyFor(String namespace) {
-            List<DeviceRow> own = tenants.stream()
-                    .filter(device -> device.namespace.equals(namespace))
-                    .toList();
+            return showing(
+                    spare,
+                    tenants.stream()
+                            .filter(device -> device.namespace.equals(namespace))
+                            .toList());
+        }
+
+        private ChipRow showing(@Nullable Spare offer, List<DeviceRow> devices) {
             return new ChipRow(
                     index,
                     cores,
                     memory,
                     coresOnOffer,
-                    spare,
+                    offer,
                     celsius,
                     watts,
                     fault,
@@ -87,7 +79,7 @@ public record NodeRow(
                     cannotShare,
                     brokenLink,
                     reservedFor,
-                    own);
+                    devices);
         }
     }
 

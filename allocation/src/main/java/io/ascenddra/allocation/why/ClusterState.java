@@ -2,11 +2,14 @@ package io.ascenddra.allocation.why;
 
 import io.ascenddra.allocation.device.ChipReservation;
 import io.ascenddra.allocation.device.ClusterFeatures;
+import io.ascenddra.allocation.device.NodeDevice;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.device.NodeInfo;
 import io.ascenddra.allocation.device.NodeState;
+import io.ascenddra.allocation.match.DeviceKnowledge;
 import io.ascenddra.allocation.match.RequestResolver;
 import io.ascenddra.allocation.priority.ClusterPods;
+import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.selector.CostBudget;
 import io.ascenddra.api.device.Capacity;
@@ -64,5 +67,12 @@ public record ClusterState(
         NodeInfo unlabelled = new NodeInfo(node.name(), node.state().uid(), Map.of(), List.of(), Map.of(), null);
         return NodeDevices.of(
                 NodeState.of(unlabelled, empty, pod -> true, Set.of(), List.of(), List.of()), settings, features);
+    }
+
+    /** Whether the device passes the request's selectors, whatever its size and state. */
+    boolean selects(Alternative wanted, NodeDevice device) {
+        return resolver.matcher()
+                .select(wanted.selectors(), device, DeviceKnowledge.EXACT, budgets.get())
+                .isPossible();
     }
 }

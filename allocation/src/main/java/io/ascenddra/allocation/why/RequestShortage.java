@@ -8,7 +8,6 @@ import io.ascenddra.allocation.device.NodeDevice;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.device.NodeSliceInput;
 import io.ascenddra.allocation.device.Withheld;
-import io.ascenddra.allocation.match.DeviceKnowledge;
 import io.ascenddra.allocation.placement.DeviceOrder;
 import io.ascenddra.allocation.placement.Placement;
 import io.ascenddra.allocation.placement.PlacementSimulator;
@@ -87,7 +86,7 @@ record RequestShortage(
     private String withheld() {
         return nodes.stream()
                 .flatMap(node -> DeviceAvailability.of(new NodeSliceInput(node, Map.of(), Map.of(), false)).stream())
-                .filter(state -> isSelected(state.device()))
+                .filter(state -> cluster.selects(wanted, state.device()))
                 .flatMap(state -> Stream.ofNullable(state.withheld()))
                 .filter(withheld -> withheld.reason() != Withheld.Reason.IN_USE)
                 .filter(withheld -> withheld.reason() != Withheld.Reason.BROKEN_LINK
@@ -184,17 +183,6 @@ record RequestShortage(
         return wanted.types().stream()
                 .sorted()
                 .flatMap(type -> node.devices(type).stream())
-                .filter(this::isSelected);
-    }
-
-    private boolean isSelected(NodeDevice device) {
-        return simulator
-                .matcher()
-                .select(
-                        wanted.selectors(),
-                        device,
-                        DeviceKnowledge.EXACT,
-                        cluster.budgets().get())
-                .isPossible();
+                .filter(device -> cluster.selects(wanted, device));
     }
 }

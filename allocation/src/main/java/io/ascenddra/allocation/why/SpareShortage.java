@@ -10,7 +10,6 @@ import io.ascenddra.allocation.device.DeviceAvailability;
 import io.ascenddra.allocation.device.NodeDevice;
 import io.ascenddra.allocation.device.NodeDevices;
 import io.ascenddra.allocation.device.Withheld;
-import io.ascenddra.allocation.match.DeviceKnowledge;
 import io.ascenddra.allocation.request.Alternative;
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.claim.ShareSize;
@@ -140,14 +139,6 @@ record SpareShortage(Alternative wanted, List<NodeDevices> nodes, ClusterState c
     }
 
     private Stream<NodeDevice> selected(NodeDevices node) {
-        return node.devices(DeviceType.SPARE).stream()
-                .filter(device -> cluster.resolver()
-                        .matcher()
-                        .select(
-                                wanted.selectors(),
-                                device,
-                                DeviceKnowledge.EXACT,
-                                cluster.budgets().get())
-                        .isPossible());
+        return node.devices(DeviceType.SPARE).stream().filter(device -> cluster.selects(wanted, device));
     }
 }
