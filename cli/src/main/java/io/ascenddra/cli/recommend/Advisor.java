@@ -31,10 +31,10 @@ record Advisor(Catalog catalog, Duration period) {
     private static final double DAY_HOURS = 24;
 
     Recommendation advise(Observed seen) {
-        Observed.Key key = seen.key();
-        double hours = Math.min(seen.runningSeconds(), seen.deviceSeconds() / Math.max(1, seen.devices())) / 3600;
+        Observed.Key key = seen.key;
+        double hours = Math.min(seen.runningSeconds, seen.deviceSeconds / Math.max(1, seen.devices)) / 3600;
         boolean recurs = key.workload().kind().equals(Workload.CRON_JOB);
-        double devices = recurs ? seen.deviceSeconds() / period.toSeconds() : seen.devices();
+        double devices = recurs ? seen.deviceSeconds / period.toSeconds() : seen.devices;
         List<String> notes = new ArrayList<>();
         if (!recurs && devices == 0) {
             notes.add("not running");
@@ -43,16 +43,16 @@ record Advisor(Catalog catalog, Duration period) {
         Optional<Size> advised = Optional.empty();
         if (hours < FEWEST_HOURS) {
             notes.add("too little data");
-        } else if (seen.cores() == null || seen.memory() == null) {
+        } else if (seen.cores == null || seen.memory == null) {
             notes.add("its use is not measured");
         } else {
-            advised = Optional.of(sizeFor(seen, seen.cores(), seen.memory()));
+            advised = Optional.of(sizeFor(seen, seen.cores, seen.memory));
             if (Math.round(hours) < DAY_HOURS) {
                 notes.add("only %d h of data".formatted(Math.round(hours)));
             }
         }
         // Its size is that of its largest device, so the others may hold less.
-        double held = Math.min(devices * seen.bought().chips(seen.chipMemory()), recurs ? devices : seen.chipsHeld());
+        double held = Math.min(devices * seen.bought.chips(seen.chipMemory()), recurs ? devices : seen.chipsHeld());
         double freed = advised.map(size -> held - devices * size.chips(seen.chipMemory()))
                 .orElse(0.0);
         return new Recommendation(
@@ -63,10 +63,10 @@ record Advisor(Catalog catalog, Duration period) {
                 key.model(),
                 rounded(devices, 2),
                 rounded(hours, 1),
-                seen.bought(),
+                seen.bought,
                 new Use(
-                        seen.cores() == null ? null : rounded(seen.cores(), 1).doubleValue(),
-                        seen.memory() == null ? null : seen.memory().longValue()),
+                        seen.cores == null ? null : rounded(seen.cores, 1).doubleValue(),
+                        seen.memory == null ? null : seen.memory.longValue()),
                 advised.orElse(null),
                 rounded(freed, 2),
                 notes);
@@ -80,17 +80,15 @@ record Advisor(Catalog catalog, Duration period) {
         if (wasRefused(seen)) {
             notes.add("was refused memory or a process, so it may need more");
         }
-        if (seen.bought().is(DeviceType.SHARE)
-                && seen.memory() != null
-                && seen.memory() > seen.bought().memory()) {
+        if (seen.bought.is(DeviceType.SHARE) && seen.memory != null && seen.memory > seen.bought.memory()) {
             notes.add("its peak is from a larger request");
         }
         return notes;
     }
 
     private Size sizeFor(Observed seen, double cores, double memory) {
-        Size bought = seen.bought();
-        Model model = catalog.model(seen.key().model());
+        Size bought = seen.bought;
+        Model model = catalog.model(seen.key.model());
         if (bought.is(DeviceType.PARTITION)) {
             return isCapped(seen)
                     ? bought
@@ -104,7 +102,7 @@ record Advisor(Catalog catalog, Duration period) {
     }
 
     private static Size share(Observed seen, String policy, double cores, double memory) {
-        Size bought = seen.bought();
+        Size bought = seen.bought;
         long gib = Bytes.GIB.count();
         long advisedCores = bought.cores() == 0 ? 0 : Math.min(100, amount(cores, bought.cores(), isCapped(seen)));
         long advisedGib = amount(memory / gib, bought.memory() / gib, wasRefused(seen));
@@ -139,21 +137,21 @@ record Advisor(Catalog catalog, Duration period) {
                                 template.memoryOf(new Bytes(seen.chipMemory())).count()))
                         .filter(size -> size.cores() >= cores * HEADROOM && size.memory() >= memory * HEADROOM)
                         .findFirst()
-                        .filter(size -> size.cores() < seen.bought().cores());
+                        .filter(size -> size.cores() < seen.bought.cores());
     }
 
     private static boolean isCapped(Observed seen) {
-        Size bought = seen.bought();
+        Size bought = seen.bought;
         if (bought.is(DeviceType.PARTITION)) {
-            return seen.cores() != null && seen.cores() >= SATURATED * bought.cores();
+            return seen.cores != null && seen.cores >= SATURATED * bought.cores();
         }
         return bought.is(DeviceType.SHARE)
-                && seen.deviceSeconds() > 0
-                && seen.throttledSeconds() > THROTTLED * seen.deviceSeconds();
+                && seen.deviceSeconds > 0
+                && seen.throttledSeconds > THROTTLED * seen.deviceSeconds;
     }
 
     private static boolean wasRefused(Observed seen) {
-        return seen.refused() && seen.bought().is(DeviceType.SHARE);
+        return seen.refused && seen.bought.is(DeviceType.SHARE);
     }
 
     /** An error of floating point must not add a step. */

@@ -1,6 +1,9 @@
 package io.ascenddra.cli.recommend;
 
 import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.cli.usage.prometheus.PrometheusApi;
@@ -14,28 +17,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.BinaryOperator;
-import java.util.stream.Stream;
 
 /** Reads a period backwards, a day at a time, so that no query's cost grows with the period. Use it once. */
 final class HistoryReader {
     private static final Duration DAY = Duration.ofDays(1);
     private static final Duration HOUR = Duration.ofHours(1);
+    private static final BinaryOperator<Size> LARGER =
+            BinaryOperator.maxBy(comparingInt(Size::cores).thenComparingLong(Size::memory));
 
     private final PrometheusApi prometheus;
     private final Workloads workloads;
     private final UsageQueries queries;
 
-    private final Map<Observed.Key, Double> chipMemory = new HashMap<>();
-    private final Map<Observed.Key, Size> bought = new HashMap<>();
-    private final Map<Observed.Key, Double> cores = new HashMap<>();
-    private final Map<Observed.Key, Double> memory = new HashMap<>();
-    private final Map<Observed.Key, Double> devices = new HashMap<>();
-    private final Map<Observed.Key, Double> coresHeld = new HashMap<>();
-    private final Map<Observed.Key, Double> memoryHeld = new HashMap<>();
-    private final Map<Observed.Key, Double> runningSeconds = new HashMap<>();
-    private final Map<Observed.Key, Double> deviceSeconds = new HashMap<>();
-    private final Map<Observed.Key, Double> throttledSeconds = new HashMap<>();
+    private final Map<Observed.Key, Observed> requests = new HashMap<>();
     private final Set<Workload> refused = new HashSet<>();
 
     /** {@code onlyRefused} are the workloads that were refused memory, and ended before any scrape. */
@@ -51,16 +47,16 @@ final class HistoryReader {
     History read(Instant from, Instant to) {
         boolean hasChips = !prometheus.query(queries.anyChips(), to).isEmpty();
         readSizes(queries, to);
-        addSums(devices, queries.devices(), to);
-        addSums(coresHeld, queries.coresHeld(), to);
-        addSums(memoryHeld, queries.memoryHeld(), to);
+        read(queries.devices(), to, (seen, count) -> seen.devices += count);
+        read(queries.coresHeld(), to, (seen, cores) -> seen.coresHeld += cores);
+        read(queries.memoryHeld(), to, (seen, bytes) -> seen.memoryHeld += bytes);
         Instant firstHour = from.plus(HOUR);
         for (Instant end = to; end.isAfter(from); end = end.minus(DAY)) {
             UsageQueries day = dayWithin(from, end);
             hasChips = hasChips || !prometheus.query(day.anyChips(), end).isEmpty();
             readDay(day, end);
             if (end.isAfter(firstHour)) {
-                addPeaks(cores, dayWithin(firstHour, end).coresInBusiestHour(), end);
+                readCores(dayWithin(firstHour, end).coresInBusiestHour(), end);
             }
         }
         if (!hasChips) {
@@ -68,13 +64,11 @@ final class HistoryReader {
                     "Prometheus has none of the plugin's metrics from %s to %s; check that it scrapes the driver, and --prometheus-selector"
                             .formatted(from, to));
         }
-        Set<Workload> onlyRefused = new HashSet<>(refused);
-        bought.keySet().forEach(key -> onlyRefused.remove(key.workload()));
-        return new History(
-                bought.entrySet().stream()
-                        .map(entry -> observed(entry.getKey(), entry.getValue()))
-                        .toList(),
-                List.copyOf(onlyRefused));
+        List<Observed> sized =
+                requests.values().stream().filter(Observed::hasSize).toList();
+        sized.forEach(seen -> seen.refused = refused.contains(seen.key.workload()));
+        sized.forEach(seen -> refused.remove(seen.key.workload()));
+        return new History(sized, List.copyOf(refused));
     }
 
     private UsageQueries dayWithin(Instant from, Instant end) {
@@ -82,80 +76,71 @@ final class HistoryReader {
     }
 
     private void readDay(UsageQueries day, Instant end) {
-        addPeaks(cores, day.coresUsed(), end);
-        addPeaks(memory, day.memoryUsed(), end);
-        prometheus
-                .query(day.refusals(), end)
-                .forEach(sample -> refused.add(key(sample).workload()));
-        addSums(deviceSeconds, day.deviceSeconds(), end);
-        addSums(runningSeconds, day.runningSeconds(), end);
-        addSums(throttledSeconds, day.throttledSeconds(), end);
-        if (!Stream.of(memory, deviceSeconds).allMatch(seen -> bought.keySet().containsAll(seen.keySet()))) {
+        readCores(day.coresUsed(), end);
+        read(
+                day.memoryUsed(),
+                end,
+                (seen, bytes) -> seen.memory = Math.max(bytes, requireNonNullElse(seen.memory, bytes)));
+        answers(day.refusals(), end).keySet().forEach(labels -> refused.add(workload(labels)));
+        read(day.deviceSeconds(), end, (seen, seconds) -> seen.deviceSeconds += seconds);
+        read(day.throttledSeconds(), end, (seen, seconds) -> seen.throttledSeconds += seconds);
+        read(day.runningSeconds(), end, (seen, seconds) -> seen.runningSeconds += seconds);
+        if (!requests.values().stream().allMatch(Observed::hasSize)) {
             readSizes(day, end);
         }
     }
 
+    private void readCores(String query, Instant end) {
+        read(query, end, (seen, cores) -> seen.cores = Math.max(cores, requireNonNullElse(seen.cores, cores)));
+    }
+
     /** Keeps the sizes of a later window. Of several in one window, as in a rollout, it takes the largest. */
     private void readSizes(UsageQueries window, Instant end) {
-        Map<Map<String, String>, Double> bytes = highest(prometheus.query(window.memoryBought(), end));
-        Map<Observed.Key, Size> sizes = new HashMap<>();
-        for (Sample sample : prometheus.query(window.coresBought(), end)) {
-            Size size = new Size(
-                    sample.label("type"),
-                    sample.label("policy"),
-                    "",
-                    (int) sample.value(),
-                    bytes.getOrDefault(sample.labels(), 0.0).longValue());
-            sizes.merge(
-                    key(sample),
-                    size,
-                    BinaryOperator.maxBy(comparingInt(Size::cores).thenComparingLong(Size::memory)));
+        Set<Observed> settled =
+                requests.values().stream().filter(Observed::hasSize).collect(toSet());
+        Map<Map<String, String>, Double> bytes = answers(window.memoryBought(), end);
+        answers(window.coresBought(), end).forEach((labels, cores) -> {
+            Observed seen = request(labels);
+            if (!settled.contains(seen)) {
+                long memory = bytes.getOrDefault(labels, 0.0).longValue();
+                seen.bought = LARGER.apply(
+                        new Size(label(labels, "type"), label(labels, "policy"), "", cores.intValue(), memory),
+                        seen.bought);
+            }
+        });
+        // Shards answer with equal labels, and here the lowest counts.
+        for (Sample chip : prometheus.query(window.chipMemory(), end)) {
+            Observed seen = request(chip.labels());
+            if (!settled.contains(seen)) {
+                seen.smallestChip = Math.min(chip.value(), requireNonNullElse(seen.smallestChip, chip.value()));
+            }
         }
-        sizes.forEach(bought::putIfAbsent);
-        Map<Observed.Key, Double> chips = new HashMap<>();
-        prometheus
-                .query(window.chipMemory(), end)
-                .forEach(sample -> chips.merge(key(sample), sample.value(), Math::min));
-        chips.forEach(chipMemory::putIfAbsent);
     }
 
-    private void addPeaks(Map<Observed.Key, Double> peaks, String query, Instant end) {
-        prometheus.query(query, end).forEach(sample -> peaks.merge(key(sample), sample.value(), Math::max));
+    private void read(String query, Instant end, BiConsumer<Observed, Double> add) {
+        answers(query, end).forEach((labels, value) -> add.accept(request(labels), value));
     }
 
-    private void addSums(Map<Observed.Key, Double> sums, String query, Instant end) {
-        highest(prometheus.query(query, end))
-                .forEach((labels, value) -> sums.merge(key(new Sample(labels, value)), value, Double::sum));
+    /** By labels. It joins the answers of Prometheus' replicas. */
+    private Map<Map<String, String>, Double> answers(String query, Instant end) {
+        return prometheus.query(query, end).stream().collect(toMap(Sample::labels, Sample::value, Math::max));
     }
 
-    /** Joins the answers of Prometheus' replicas. */
-    private static Map<Map<String, String>, Double> highest(List<Sample> samples) {
-        Map<Map<String, String>, Double> values = new HashMap<>();
-        samples.forEach(sample -> values.merge(sample.labels(), sample.value(), Math::max));
-        return values;
+    private Observed request(Map<String, String> labels) {
+        return requests.computeIfAbsent(
+                new Observed.Key(
+                        workload(labels),
+                        label(labels, UsageQueries.CONTAINER),
+                        label(labels, "request"),
+                        label(labels, "model")),
+                Observed::new);
     }
 
-    private Observed.Key key(Sample sample) {
-        return new Observed.Key(
-                workloads.of(sample.label(UsageQueries.NAMESPACE), sample.label(UsageQueries.STEM)),
-                sample.label(UsageQueries.CONTAINER),
-                sample.label("request"),
-                sample.label("model"));
+    private Workload workload(Map<String, String> labels) {
+        return workloads.of(label(labels, UsageQueries.NAMESPACE), label(labels, UsageQueries.STEM));
     }
 
-    private Observed observed(Observed.Key key, Size size) {
-        double chip = Math.max(1, chipMemory.getOrDefault(key, (double) size.memory()));
-        return new Observed(
-                key,
-                size,
-                (long) chip,
-                cores.get(key),
-                memory.get(key),
-                devices.getOrDefault(key, 0.0).intValue(),
-                Math.max(coresHeld.getOrDefault(key, 0.0) / 100, memoryHeld.getOrDefault(key, 0.0) / chip),
-                deviceSeconds.getOrDefault(key, 0.0),
-                runningSeconds.getOrDefault(key, 0.0),
-                throttledSeconds.getOrDefault(key, 0.0),
-                refused.contains(key.workload()));
+    private static String label(Map<String, String> labels, String name) {
+        return labels.getOrDefault(name, "");
     }
 }

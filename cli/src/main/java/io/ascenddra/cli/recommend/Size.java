@@ -17,6 +17,8 @@ record Size(
         @JsonInclude(JsonInclude.Include.NON_EMPTY) String template,
         int cores,
         long memory) {
+    static final Size UNKNOWN = new Size("", "", "", 0, 0);
+
     boolean is(DeviceType other) {
         return type.equals(other.toString());
     }

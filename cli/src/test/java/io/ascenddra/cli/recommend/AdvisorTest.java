@@ -42,18 +42,15 @@ class AdvisorTest {
             double throttled,
             boolean refused,
             String expected) {
-        Observed seen = new Observed(
-                new Observed.Key(new Workload("ml", "pod", "p"), "main", "npu", model),
-                new Size(type, policy, "", cores, gib * GIB),
-                20 * GIB,
-                coresUsed,
-                gibUsed * GIB,
-                1,
-                1,
-                100_000,
-                100_000,
-                throttled,
-                refused);
+        Observed seen = new Observed(new Observed.Key(new Workload("ml", "pod", "p"), "main", "npu", model));
+        seen.bought = new Size(type, policy, "", cores, gib * GIB);
+        seen.smallestChip = 20.0 * GIB;
+        seen.cores = coresUsed;
+        seen.memory = gibUsed * GIB;
+        seen.deviceSeconds = 100_000;
+        seen.runningSeconds = 100_000;
+        seen.throttledSeconds = throttled;
+        seen.refused = refused;
 
         Size size = new Advisor(Fixtures.DEFAULTS.catalog(), Duration.ofDays(7))
                 .advise(seen)

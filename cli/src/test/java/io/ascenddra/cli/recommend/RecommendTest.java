@@ -302,10 +302,10 @@ class RecommendTest {
         assertThat(new HistoryReader(twice, new Workloads(Set.of(), StoredHistory.START), Optional.empty())
                         .read(StoredHistory.START, StoredHistory.START.plus(Duration.ofDays(2)))
                         .requests())
-                .filteredOn(seen -> seen.key().workload().name().equals("serve"))
+                .filteredOn(seen -> seen.key.workload().name().equals("serve"))
                 .singleElement()
-                .extracting(Observed::devices, seen -> Math.round(seen.deviceSeconds() / 3600))
-                .containsExactly(2, 96L);
+                .extracting(seen -> seen.devices, seen -> Math.round(seen.deviceSeconds / 3600))
+                .containsExactly(2.0, 96L);
     }
 
     @Test

@@ -34,12 +34,7 @@ public record PrometheusApi(List<UnaryOperator<String>> servers, String selector
     /** Prometheus renames the namespace label to this if the scrape does not set honorLabels. */
     private static final String EXPORTED = "exported_namespace";
 
-    public record Sample(Map<String, String> labels, double value) {
-        /** Empty if it has none. */
-        public String label(String name) {
-            return labels.getOrDefault(name, "");
-        }
-    }
+    public record Sample(Map<String, String> labels, double value) {}
 
     /** Merging by the metering labels joins the series of successive plugin pods and of Prometheus replicas. */
     @Override
