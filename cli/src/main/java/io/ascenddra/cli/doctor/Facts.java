@@ -8,12 +8,14 @@ import io.ascenddra.api.settings.SettingsFile;
 import io.ascenddra.cli.cluster.Cluster;
 import io.ascenddra.cli.cluster.PluginState;
 import io.ascenddra.cli.cluster.Query;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.ResourceQuota;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +39,7 @@ record Facts(
      *
      * @param layout empty until the controller has run, as are {@code steering} and {@code healthEviction}
      * @param settings the built-in ones if there is a {@code settingsError}
-     * @param quotas empty while lending is off, or if they may not be read
+     * @param quotas none while lending is off. Absent if they may not be listed, as are {@code classes}
      */
     record Installed(
             String namespace,
@@ -48,7 +50,8 @@ record Facts(
             @Nullable String settingsError,
             boolean controllerReady,
             Map<String, PluginState> plugins,
-            List<ResourceQuota> quotas) {}
+            Optional<List<ResourceQuota>> quotas,
+            Optional<List<DeviceClass>> classes) {}
 
     static Facts read(Cluster cluster) {
         String version = Cluster.parse(cluster.raw("/version"), JsonNode.class)
@@ -80,9 +83,12 @@ record Facts(
                 settingsError,
                 cluster.driverPods("dra-controller").stream().anyMatch(Readiness::isPodReady),
                 PluginState.read(cluster),
-                settings.spare().enabled() && !cluster.isForbidden(ResourceQuota.class)
-                        ? cluster.list(ResourceQuota.class, Query.ALL_NAMESPACES)
-                        : List.of());
+                settings.spare().enabled() ? listIfAllowed(cluster, ResourceQuota.class) : Optional.of(List.of()),
+                listIfAllowed(cluster, DeviceClass.class));
+    }
+
+    private static <T extends HasMetadata> Optional<List<T>> listIfAllowed(Cluster cluster, Class<T> type) {
+        return cluster.isForbidden(type) ? Optional.empty() : Optional.of(cluster.list(type, Query.ALL_NAMESPACES));
     }
 
     private static Settings usableSettings(Cluster cluster) {

@@ -146,7 +146,7 @@ final class NodeChecks {
                 : Finding.warn("plugin", serving + ", but " + report.message(), remedy);
     }
 
-    static String list(List<String> names) {
+    private static String list(List<String> names) {
         String first = names.stream().limit(NAMED).collect(joining(", "));
         return names.size() > NAMED ? first + " and " + (names.size() - NAMED) + " more" : first;
     }

@@ -1,9 +1,11 @@
 package io.ascenddra.cli.doctor;
 
+import static io.ascenddra.cli.FakeCluster.selector;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.cli.FakeCluster;
 import io.ascenddra.cli.cluster.Cluster;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -178,16 +180,65 @@ class DoctorTest {
         quota("limited", "npu.ascend-dra.io/spare-memory");
         quota("counted", "npu.ascend-dra.io/cores");
         quota("counted", "ascend-spare.deviceclass.resource.k8s.io/devices");
+        quota("fourth", "npu.ascend-dra.io/cores");
         quota("no-npus", "requests.cpu");
         assertThat(cluster.npu("doctor").out()).doesNotContain("spare");
 
         cluster.put("configmaps", "ascend-dra-settings", "data: {settings.yaml: 'spare: {enabled: true}'}");
         assertThat(cluster.npu("doctor").out())
-                .containsPattern("warn +spare +.*: by-class, legacy, ours\n +-> add npu.ascend-dra.io/spare-memory");
+                .containsPattern(
+                        "warn +spare +.*: by-class, fourth, legacy, ours\n +-> add npu.ascend-dra.io/spare-memory");
+
+        cluster.put("configmaps", "ascend-dra-cluster", "data: {layout: fixed}");
+        assertThat(cluster.npu("doctor").out()).doesNotContain("spare-memory");
+    }
+
+    @Test
+    void itSaysWhatItMayNotCheckOfLending() {
+        cluster.put("configmaps", "ascend-dra-settings", "data: {settings.yaml: 'spare: {enabled: true}'}");
 
         assertThat(cluster.forbid("resourcequotas").npu("doctor").out())
                 .containsPattern("ok +spare")
-                .doesNotContain("spare-memory");
+                .containsPattern("skip +spare +ResourceQuotas are not checked");
+    }
+
+    @Test
+    void classesThatAllowBothSpareAndOtherDevicesAreNamedBeforeAndAfterLendingIsTurnedOn() {
+        Map.of(
+                        "all", "",
+                        "by-model", selector("model == '910B4'"),
+                        "no-vnpus", selector("type != 'partition'"),
+                        "corrected",
+                                selector("model == '910B4'") + ", "
+                                        + selector("type in ['card', 'partition', 'share']"),
+                        "only-spare", selector("type == 'spare'"),
+                        "by-template", selector("template == 'vir02'"),
+                        "gpu", "{cel: {expression: \"device.driver == 'gpu.example.com'\"}}")
+                .forEach((name, selectors) ->
+                        cluster.put("deviceclasses", name, "spec: {selectors: [%s]}".formatted(selectors)));
+        assertThat(cluster.npu("doctor").out())
+                .containsPattern(
+                        "ok +spare +lending is off; .*: all, by-model, no-vnpus\n +-> before you turn it on, add a selector");
+
+        cluster.put("configmaps", "ascend-dra-settings", "data: {settings.yaml: 'spare: {enabled: true}'}");
+        assertThat(cluster.npu("doctor").out())
+                .containsPattern("warn +spare +.* is refused .*: all, by-model, no-vnpus\n +-> add a selector");
+
+        cluster.put("configmaps", "ascend-dra-cluster", "data: {layout: fixed}");
+        assertThat(cluster.npu("doctor").out()).doesNotContain("by-model");
+    }
+
+    /** The driver cannot evaluate {@code sets}, so admission takes this class for one of its own. */
+    @Test
+    void anotherDriversClassIsNamedUntilASelectorThatCanBeEvaluatedRulesOutThisDriver() {
+        String driver = "{cel: {expression: \"device.driver == 'gpu'\"}}";
+        String unknown = "{cel: {expression: \"device.driver == 'gpu' && sets.contains([1], [1])\"}}";
+
+        cluster.put("deviceclasses", "gpu", "spec: {selectors: [%s]}".formatted(unknown));
+        assertThat(cluster.npu("doctor").out()).contains(": gpu\n", "tests only device.driver");
+
+        cluster.put("deviceclasses", "gpu", "spec: {selectors: [%s, %s]}".formatted(unknown, driver));
+        assertThat(cluster.npu("doctor").out()).doesNotContain("gpu");
     }
 
     private void quota(String namespace, String key) {
