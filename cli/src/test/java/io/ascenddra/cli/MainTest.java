@@ -10,9 +10,15 @@ class MainTest {
     private final FakeCluster cluster = new FakeCluster("node-1", "other");
 
     @ParameterizedTest
-    @ValueSource(strings = {"top", "why", "doctor", "usage"})
+    @ValueSource(strings = {"top", "why", "doctor", "usage", "recommend"})
     void eachCommandHasHelpWithKubectlsFlags(String command) {
         assertThat(cluster.npu(command, "--help").out()).contains("kubectl npu " + command, "--context", "--output");
+    }
+
+    @Test
+    void usageAndRecommendEachNameTheirOwnDefaultPeriod() {
+        assertThat(cluster.npu("usage", "--help").out()).contains("Such as 30d");
+        assertThat(cluster.npu("recommend", "--help").out()).contains("Such as 7d");
     }
 
     @Test

@@ -84,7 +84,13 @@ final class HistoryReader {
         answers(day.refusals(), end).keySet().forEach(labels -> refused.add(workload(labels)));
         read(day.deviceSeconds(), end, (seen, seconds) -> seen.deviceSeconds += seconds);
         read(day.throttledSeconds(), end, (seen, seconds) -> seen.throttledSeconds += seconds);
-        read(day.runningSeconds(), end, (seen, seconds) -> seen.runningSeconds += seconds);
+        Map<Observed, Double> running = new HashMap<>();
+        read(
+                day.runningSeconds(),
+                end,
+                (seen, seconds) ->
+                        running.merge(seen, seconds, seen.key.workload().isIndexed() ? Math::max : Double::sum));
+        running.forEach((seen, seconds) -> seen.runningSeconds += seconds);
         if (!requests.values().stream().allMatch(Observed::hasSize)) {
             readSizes(day, end);
         }

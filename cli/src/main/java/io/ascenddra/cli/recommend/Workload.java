@@ -8,6 +8,11 @@ record Workload(String namespace, String kind, String name) {
     static final String JOB = "job";
     static final String CRON_JOB = "cronjob";
 
+    /** Whether its pods' names differ by an index, so that pods of different stems run at the same time. */
+    boolean isIndexed() {
+        return kind.equals(STATEFUL_SET) || kind.equals(JOB);
+    }
+
     @Override
     public String toString() {
         return kind + "/" + name;

@@ -132,6 +132,8 @@ class RecommendTest {
         for (int card = 0; card < 8; card++) {
             String labels = h + "namespace='brief',type='card',pod='train-x2k4p',device='npu-" + card + "'";
             device(labels, 100, 120, 100, 28, minute -> 0, minute -> 0.5);
+            String indexed = h + "namespace='indexed',type='card',pod='train-" + card + "-x2k4p'";
+            device(indexed, 100, 120, 100, 28, minute -> 0, minute -> 0.5);
         }
         device(h + "namespace='small',type='card',pod='card'", DAY, END, 100, 28, minute -> 5, minute -> 5.5);
         String vnpu = h + "namespace='small',type='partition',model='310P3',chip='310P3',pod='vnpu'";
@@ -192,6 +194,16 @@ class RecommendTest {
     @Test
     void manyDevicesDoNotMakeAShortRunLong() {
         assertThat(rowsOfCase("brief")).singleElement().asString().endsWith("? | 0.00 | not running; too little data");
+    }
+
+    @Test
+    void norDoTheManyPodsOfAnIndexedJob() {
+        cluster.put("jobs", "train", "{name: train, namespace: indexed}", "spec: {}");
+
+        assertThat(rowsOfCase("indexed"))
+                .singleElement()
+                .asString()
+                .endsWith("? | 0.00 | not running; too little data");
     }
 
     /** The card frees 1 - 7/28. A quarter of the vNPU's own chip has 7Gi, and an eighth too little. */

@@ -36,7 +36,7 @@ public final class PrometheusLocator {
         }
         String place = where.replaceFirst("/+$", "");
         List<UnaryOperator<String>> servers =
-                place.matches("https?://.+") ? List.of(path -> fetch(place, path)) : behindService(place, cluster);
+                place.matches("https?://.+") ? List.of(atUrl(place)) : behindService(place, cluster);
         return new PrometheusApi(servers, selector, cluster.driverNamespace());
     }
 
@@ -118,13 +118,18 @@ public final class PrometheusLocator {
                 .distinct();
     }
 
-    private static String fetch(String server, String path) {
+    /** One client serves all queries. A client keeps its connection open, and Prometheus accepts only 512. */
+    private static UnaryOperator<String> atUrl(String server) {
+        HttpClient client = HttpClient.newHttpClient();
+        return path -> fetch(client, server, path);
+    }
+
+    private static String fetch(HttpClient client, String server, String path) {
         try {
             HttpRequest request = HttpRequest.newBuilder(URI.create(server + path))
                     .timeout(Duration.ofMinutes(2))
                     .build();
-            HttpResponse<String> response =
-                    HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString());
+            HttpResponse<String> response = client.send(request, HttpResponse.BodyHandlers.ofString());
             if (response.statusCode() != 200 && !response.body().startsWith("{")) {
                 throw new IOException("status " + response.statusCode());
             }
