@@ -11,6 +11,8 @@ import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 
 class KubectlFlagsFuzzTest {
+    private static final FakeCluster CLUSTER = new FakeCluster();
+
     @Provide
     Arbitrary<String> values() {
         return Fuzz.mutatedText(
@@ -20,7 +22,7 @@ class KubectlFlagsFuzzTest {
     @Property(seed = "1", tries = 100)
     void aValueIsTakenLiterally(@ForAll("values") String value) {
         KubectlFlags flags = new KubectlFlags();
-        Main.commandLine(flags, new FakeCluster()).parseArgs("--context=" + value, "top", "--as-group=" + value);
+        Main.commandLine(flags, CLUSTER, "top").parseArgs("--context=" + value, "top", "--as-group=" + value);
         assertThat(flags.context().orElse("")).isEqualTo(value);
         assertThat(flags.userFields().at("/as-groups/0").asString()).isEqualTo(value);
     }

@@ -84,7 +84,7 @@ class HttpApiServerTest implements ApiServer {
         assertThat(server.lastAuthorization()).isEqualTo("Bearer main");
 
         variables.remove("KUBECONFIG");
-        connect("usage", "--request-timeout=5s", "--as=ann").get("/version");
+        connect("top", "--request-timeout=5m", "--as=ann").get("/version");
 
         assertThat(server.lastAuthorization()).isEqualTo("Bearer of-the-pod");
         assertThat(server.last().headers().get("Impersonate-User")).containsExactly("ann");
@@ -170,7 +170,7 @@ class HttpApiServerTest implements ApiServer {
 
     @Test
     void aServerOfAnotherAuthorityIsRefusedUnlessAFlagTrustsIt() throws IOException {
-        try (TlsServer other = new TlsServer(this)) {
+        try (TlsServer other = new TlsServer(this, "127.0.0.1")) {
             String address = "--server=" + other.url();
             Path authority = Files.writeString(folder.resolve("other.crt"), other.authority.certificatePem());
 
@@ -254,7 +254,7 @@ class HttpApiServerTest implements ApiServer {
     private ApiServer connect(String... line) {
         KubectlFlags flags = new KubectlFlags();
         ApiServer api = new HttpApiServer(flags, new Environment(variables, folder));
-        Main.commandLine(flags, api).parseArgs(line);
+        Main.commandLine(flags, api, line).parseArgs(line);
         return api;
     }
 }

@@ -23,6 +23,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import javax.net.ssl.ExtendedSSLSession;
 import javax.net.ssl.SNIHostName;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import okhttp3.tls.HandshakeCertificates;
@@ -30,32 +31,50 @@ import okhttp3.tls.HeldCertificate;
 
 /** Serves an {@link ApiServer} over TLS on the loopback address, and records each request. */
 public final class TlsServer implements AutoCloseable {
-    final HeldCertificate authority =
-            new HeldCertificate.Builder().certificateAuthority(0).build();
+    /** It is shared, since its key stores take longer to make than most tests take to run. */
+    private static final Identity LOOPBACK = Identity.of("127.0.0.1");
+
+    final HeldCertificate authority;
     final List<Request> requests = new CopyOnWriteArrayList<>();
     private final HttpsServer server;
 
     record Request(String path, Headers headers, String clientName, List<String> serverNames) {}
 
-    public TlsServer(ApiServer api) {
-        this(api, "127.0.0.1");
+    private record Identity(HeldCertificate authority, SSLContext context) {
+        static Identity of(String name) {
+            HeldCertificate authority =
+                    new HeldCertificate.Builder().certificateAuthority(0).build();
+            HeldCertificate own = new HeldCertificate.Builder()
+                    .addSubjectAlternativeName(name)
+                    .signedBy(authority)
+                    .build();
+            return new Identity(
+                    authority,
+                    new HandshakeCertificates.Builder()
+                            .heldCertificate(own)
+                            .addTrustedCertificate(authority.certificate())
+                            .build()
+                            .sslContext());
+        }
     }
 
+    public TlsServer(ApiServer api) {
+        this(api, LOOPBACK);
+    }
+
+    /** With an authority of its own. */
     TlsServer(ApiServer api, String name) {
-        HeldCertificate own = new HeldCertificate.Builder()
-                .addSubjectAlternativeName(name)
-                .signedBy(authority)
-                .build();
-        HandshakeCertificates certificates = new HandshakeCertificates.Builder()
-                .heldCertificate(own)
-                .addTrustedCertificate(authority.certificate())
-                .build();
+        this(api, Identity.of(name));
+    }
+
+    private TlsServer(ApiServer api, Identity identity) {
+        authority = identity.authority();
         try {
             server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        server.setHttpsConfigurator(new HttpsConfigurator(certificates.sslContext()) {
+        server.setHttpsConfigurator(new HttpsConfigurator(identity.context()) {
             @Override
             public void configure(HttpsParameters parameters) {
                 SSLParameters tls = getSSLContext().getDefaultSSLParameters();
@@ -73,6 +92,7 @@ public final class TlsServer implements AutoCloseable {
         List<String> line = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
                 "-cp",
                 System.getProperty("java.class.path"),
                 Main.class.getName()));

@@ -31,6 +31,7 @@ class SmokeCleanupTest implements ApiServer {
     private final Set<String> created = ConcurrentHashMap.newKeySet();
     private final Set<String> existing = ConcurrentHashMap.newKeySet();
     private BiFunction<String, String, Integer> status = (method, path) -> 200;
+    private String waiting = "ContainerCreating";
 
     private FakeCluster.Result smoke() {
         return FakeCluster.npu(
@@ -60,6 +61,7 @@ class SmokeCleanupTest implements ApiServer {
     @Test
     void anObjectThatCannotBeDeletedIsNamedAndTheOthersAreDeleted() {
         status = (method, path) -> method.equals("DELETE") && path.contains("/pods") ? 503 : 200;
+        waiting = "InvalidImageName";
 
         FakeCluster.Result result = smoke();
 
@@ -110,6 +112,8 @@ class SmokeCleanupTest implements ApiServer {
         } else if (method.equals("DELETE") && code == 200) {
             existing.remove(path);
         }
-        return new Response(code, "{\"metadata\": {}, \"spec\": {}, \"status\": {\"phase\": \"Pending\"}}");
+        return new Response(code, """
+                {"metadata": {}, "spec": {},
+                 "status": {"phase": "Pending", "containerStatuses": [{"state": {"waiting": {"reason": "%s"}}}]}}""".formatted(waiting));
     }
 }

@@ -18,8 +18,9 @@ import java.util.regex.Pattern;
 final class StoredHistory implements AutoCloseable {
     static final Instant START = Instant.parse("2026-03-01T00:00:00Z");
 
+    /** Two threads log these lines, in either order. */
     private static final Pattern READY =
-            Pattern.compile("(?s)Listening on\" address=(127\\.0\\.0\\.1:\\d+).*Server is ready");
+            Pattern.compile("(?s)^(?=.*Server is ready).*?Listening on\" address=(127\\.0\\.0\\.1:\\d+)\\s");
 
     private final Map<String, StringBuilder> families = new TreeMap<>();
     private Process server;
