@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /**
  * The resources that one device of a claim reserves, and the containers that use it.
  *
- * @param policy empty unless it is a share
+ * @param policy as in {@link BillingKey}
  * @param cores in percent of the chip
  * @param containers the containers of the claim's first pod that use the device
  */

@@ -3,6 +3,7 @@ package io.ascenddra.controller.collision;
 import io.ascenddra.allocation.request.NpuClaim;
 import io.ascenddra.allocation.request.PodRef;
 import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.claim.SpareReclaimed;
 import io.ascenddra.controller.metrics.ControllerMetrics;
 import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.daemon.Evictions;
@@ -30,9 +31,9 @@ record Evictor(KubernetesClient client, Consumer<EventSpec> events) {
             if (!evict(pod)) {
                 return false;
             }
-            String message = "claim %s: its spare capacity is taken back, because %s".formatted(claim.key(), why);
+            String message = SpareReclaimed.message(claim.key(), why);
             LOG.info("{}", message);
-            events.accept(EventSpec.warning(EventSpec.reference(pod), "NpuSpareReclaimed", message));
+            events.accept(EventSpec.warning(EventSpec.reference(pod), SpareReclaimed.REASON, message));
             return true;
         });
     }

@@ -5,6 +5,7 @@ import io.ascenddra.allocation.request.Demand;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.node.Chip;
+import io.ascenddra.api.usage.BillingKey;
 import io.ascenddra.api.usage.ReservedResources;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
@@ -44,7 +45,7 @@ public record UsageRecordBuilder(AllocationResolver resolver) {
             size = chip.sizeOf(partition.template(), resolver.settings().catalog());
         } else if (item.grant() instanceof Grant.Share share) {
             size = share.size();
-            policy = share.policy().toString();
+            policy = share.borrows() ? BillingKey.SPARE : share.policy().toString();
         }
         List<String> containers = uses.stream()
                 .filter(use -> use.items().contains(item))

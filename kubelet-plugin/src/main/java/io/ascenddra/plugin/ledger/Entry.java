@@ -100,6 +100,12 @@ public record Entry(
         return recall().filter(Loan.Recall::ended).isPresent();
     }
 
+    /** Stays true after the loan has ended. */
+    public boolean borrowedFrom(int chip) {
+        return items.stream()
+                .anyMatch(item -> item.grant().borrows() && item.grant().chip() == chip);
+    }
+
     public Entry prepared() {
         return new Entry(uid, claim, prepareCount + 1, shim, items, usage, edits, loan);
     }

@@ -204,6 +204,16 @@ public final class Ledger implements AutoCloseable {
                 .toList();
     }
 
+    /** The entries as they would be after {@link #put}. */
+    public List<Entry> entriesWith(Entry entry) {
+        return Stream.concat(entriesExcept(entry).stream(), Stream.of(entry)).toList();
+    }
+
+    /** The entries that have a loan, even one that has ended, in no order. */
+    public List<Entry> borrowers() {
+        return entries.values().stream().filter(entry -> entry.loan() != null).toList();
+    }
+
     public void put(Entry entry) throws IOException {
         if (contains(entry) && !unrecovered.containsKey(entry.uid())) {
             return;

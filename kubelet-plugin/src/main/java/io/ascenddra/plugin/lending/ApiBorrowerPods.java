@@ -1,5 +1,6 @@
 package io.ascenddra.plugin.lending;
 
+import io.ascenddra.api.claim.SpareReclaimed;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -20,7 +21,7 @@ public record ApiBorrowerPods(KubernetesClient client) implements BorrowerPods {
         PodCondition condition = new PodConditionBuilder()
                 .withType("DisruptionTarget")
                 .withStatus("True")
-                .withReason(REASON)
+                .withReason(SpareReclaimed.REASON)
                 .withMessage(message)
                 .withLastTransitionTime(
                         Instant.now().truncatedTo(ChronoUnit.SECONDS).toString())

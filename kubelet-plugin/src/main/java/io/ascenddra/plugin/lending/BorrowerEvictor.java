@@ -1,5 +1,7 @@
 package io.ascenddra.plugin.lending;
 
+import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.claim.SpareReclaimed;
 import io.ascenddra.daemon.EventSpec;
 import io.ascenddra.plugin.claims.ClaimSource;
 import io.ascenddra.plugin.ledger.Entry;
@@ -23,14 +25,13 @@ public record BorrowerEvictor(ClaimSource claims, BorrowerPods pods, Consumer<Ev
      * second SIGTERM.
      */
     void evict(Entry entry, Loan.Recall recall) {
-        String message = "%s: its spare capacity is taken back, because %s"
-                .formatted(entry.holder(), recall.cause().explanation());
+        String message = SpareReclaimed.message(entry.claim(), recall.cause().explanation());
         for (Pod pod : unfinishedPodsOf(entry)) {
             if (pod.getStatus().getConditions().stream()
-                    .noneMatch(set -> BorrowerPods.REASON.equals(set.getReason()))) {
+                    .noneMatch(set -> SpareReclaimed.REASON.equals(set.getReason()))) {
                 unlessDenied("mark", pod, () -> {
                     pods.markDisrupted(pod, message);
-                    events.accept(EventSpec.warning(EventSpec.reference(pod), BorrowerPods.REASON, message));
+                    events.accept(EventSpec.warning(EventSpec.reference(pod), SpareReclaimed.REASON, message));
                 });
             }
             if (recall.ended() && !pod.isMarkedForDeletion()) {
@@ -59,8 +60,7 @@ public record BorrowerEvictor(ClaimSource claims, BorrowerPods pods, Consumer<Ev
     private List<Pod> unfinishedPodsOf(Entry entry) {
         return claims.claimAllocating(entry).stream()
                 .flatMap(claims::podsOf)
-                .filter(pod -> !List.of("Succeeded", "Failed")
-                        .contains(String.valueOf(pod.getStatus().getPhase())))
+                .filter(pod -> !Claims.hasEnded(pod))
                 .toList();
     }
 }

@@ -4,9 +4,6 @@ import io.fabric8.kubernetes.api.model.Pod;
 
 /** The two steps of a borrower's eviction. Neither asks a PodDisruptionBudget, because a recall cannot be refused. */
 public interface BorrowerPods {
-    /** The reason of the pod's condition and of its Event. */
-    String REASON = "NpuSpareReclaimed";
-
     /** Sets the condition {@code DisruptionTarget}, by which a Job's failure policy can ignore the pod. */
     void markDisrupted(Pod pod, String message);
 

@@ -18,7 +18,7 @@ import java.util.OptionalLong;
 record RoomMaker(Tenancy node, UseSampler sampler, Reclaimer reclaimer, Settings.Spare settings, InstantSource clock) {
     /** Whether a new borrower fits beside the owners' recent peaks. The margin is left to absorb an offer that was a moment old. */
     boolean admits(Entry borrower) {
-        List<Entry> entries = node.entriesWith(borrower);
+        List<Entry> entries = node.ledger().entriesWith(borrower);
         return node.chipsAffectedBy(borrower).stream().allMatch(chip -> {
             Owners owners = node.ownersOf(chip, entries);
             sampler.sample(owners);
@@ -38,7 +38,7 @@ record RoomMaker(Tenancy node, UseSampler sampler, Reclaimer reclaimer, Settings
 
     /** Recalls the borrowers that must go for a card, a vNPU or a share. True once they have ended. */
     boolean clearFor(Entry owner) throws IOException {
-        List<Entry> entries = node.entriesWith(owner);
+        List<Entry> entries = node.ledger().entriesWith(owner);
         boolean clear = true;
         for (Chip chip : node.chipsAffectedBy(owner)) {
             List<Borrower> borrowers = Borrower.on(chip.index(), entries);

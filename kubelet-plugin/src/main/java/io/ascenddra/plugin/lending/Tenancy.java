@@ -19,12 +19,6 @@ record Tenancy(Hardware hardware, Ledger ledger, Shims shims) {
         return Owners.of(chip, entries, hardware.chips(), hardware.catalog(), shims::knowsLoans);
     }
 
-    /** The ledger as it would be after the claim's prepare. */
-    List<Entry> entriesWith(Entry wanted) {
-        return Stream.concat(ledger.entriesExcept(wanted).stream(), Stream.of(wanted))
-                .toList();
-    }
-
     /** Its own chips, and the other chip of a card that one of its vNPUs would split. */
     List<Chip> chipsAffectedBy(Entry entry) {
         return entry.grants().stream()

@@ -7,7 +7,6 @@ import io.ascenddra.api.Bytes;
 import io.ascenddra.api.billing.Gap;
 import io.ascenddra.api.billing.Interval;
 import io.ascenddra.api.billing.UsageKey;
-import io.ascenddra.api.usage.BillingKey;
 import io.ascenddra.api.usage.ReservedResources;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
@@ -131,7 +130,7 @@ record ClaimCounter(
                             reservation.namespace(),
                             reserved.deviceClass(),
                             reserved.model(),
-                            reservation.item().grant().borrows() ? BillingKey.SPARE : reserved.policy(),
+                            reserved.policy(),
                             labels,
                             brokenChips.contains(reservation.item().grant().chip()));
                     long mib = reserved.memory().count() / Bytes.MIB.count();

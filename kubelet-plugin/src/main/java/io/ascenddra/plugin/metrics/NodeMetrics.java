@@ -175,7 +175,7 @@ record NodeMetrics(
                                 .map(name -> name.type().toString())
                                 .orElse(""))
                 .label("class", reserved.deviceClass())
-                .label("policy", device.borrows() ? BillingKey.SPARE : reserved.policy())
+                .label("policy", reserved.policy())
                 .build());
     }
 

@@ -1,7 +1,5 @@
 package io.ascenddra.plugin.prepare;
 
-import static java.util.Objects.requireNonNull;
-
 import io.ascenddra.api.RefusedException;
 import io.ascenddra.api.claim.Claims;
 import io.ascenddra.api.node.Chip;
@@ -30,7 +28,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntPredicate;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,6 +48,7 @@ public final class Preparer {
     private final SelinuxLabels labels;
     private final ClaimSpecs specs;
     private final SpecDirectory specDirectory;
+    private final LoanWriter loans;
     private final Runnable onProgress;
     private final Map<String, String> failedReleases = new ConcurrentHashMap<>();
     private volatile IntPredicate isResetting = chip -> false;
@@ -70,6 +68,7 @@ public final class Preparer {
         labels = SelinuxLabels.of(hardware.driver().host());
         specs = new ClaimSpecs(new DriverEdits(hardware, settings.extraMounts()), shareFiles, metadataFiles, hardware);
         specDirectory = new SpecDirectory(Path.of(settings.cdiDir()));
+        loans = new LoanWriter(hardware.chips(), ledger, flags, shareFiles, labels, specDirectory);
     }
 
     public void refuseWhileResetting(IntPredicate chips) {
@@ -132,41 +131,7 @@ public final class Preparer {
 
     /** Records that a loan is recalled or has ended. Returns false if that was known, or the claim no longer has that loan. */
     public synchronized boolean recall(Entry borrower, Loan.Recall recall) throws IOException {
-        Entry known = ledger.find(borrower.uid()).orElse(borrower.withLoan(null));
-        Loan loan = known.loan();
-        if (loan == null
-                || loan.id() != requireNonNull(borrower.loan()).id()
-                || loan.with(recall).equals(loan)
-                || ledger.unrecovered().containsKey(known.uid())) {
-            return false;
-        }
-        Entry recalled = known.withLoan(loan.with(recall));
-        // The ledger comes last, so that a failure leaves the step to be repeated.
-        withdraw(recalled);
-        if (recalled.hasEnded()) {
-            ledger.announceRelease(known);
-            flags.release(known);
-        }
-        ledger.put(recalled);
-        return true;
-    }
-
-    /** Without its CDI spec, the kubelet cannot start the borrower's containers again. */
-    private void withdraw(Entry recalled) throws IOException {
-        specDirectory.delete(ClaimSpecs.fileName(recalled.uid()));
-        listLoans(
-                recalled,
-                Stream.concat(ledger.entriesExcept(recalled).stream(), Stream.of(recalled))
-                        .toList());
-    }
-
-    private void listLoans(Entry changed, List<Entry> entries) throws IOException {
-        for (Chip chip : hardware.chips()) {
-            if (changed.items().stream()
-                    .anyMatch(item -> item.grant().borrows() && item.grant().chip() == chip.index())) {
-                labels.forContainers(() -> shareFiles.listLoans(chip, entries));
-            }
-        }
+        return loans.recall(borrower, recall);
     }
 
     /** Refuses a share whose container has another claim, given as {@code namespace/name}, with a shim that cannot serve both. */
@@ -265,7 +230,7 @@ public final class Preparer {
         if (entry != null && entry.prepareCount() == 0) {
             tryRelease(entry);
         } else if (entry != null && entry.recall().isPresent()) {
-            withdraw(entry);
+            loans.withdraw(entry);
         } else if (entry != null) {
             setUp(recordIntent(entry));
         }
@@ -331,7 +296,7 @@ public final class Preparer {
             shareFiles.ensure(entry, chip -> hardware.chip(chip).nodeNumber());
             metadataFiles.write(entry);
         });
-        listLoans(entry, ledger.entries());
+        loans.list(entry);
         specDirectory.write(ClaimSpecs.fileName(entry.uid()), specs.of(entry));
     }
 
@@ -341,7 +306,7 @@ public final class Preparer {
         try {
             specDirectory.delete(ClaimSpecs.fileName(entry.uid()));
             vnpus.destroy(entry);
-            listLoans(entry, ledger.entriesExcept(entry));
+            loans.unlist(entry);
             shareFiles.keepOnly(ledger.entriesExcept(entry));
             metadataFiles.keepOnly(ledger.entriesExcept(entry));
             flags.release(entry);

@@ -103,7 +103,7 @@ final class MeteredNode implements NodeRecords, AutoCloseable {
     /** 8Gi of spare memory, through a class that also has shares. */
     void borrow(String uid) throws IOException {
         ShareSize size = new ShareSize(0, Bytes.parse("8Gi"));
-        ReservedResources reserved = new ReservedResources("any", "910B4", "best-effort", 0, size.memory(), List.of());
+        ReservedResources reserved = new ReservedResources("any", "910B4", "spare", 0, size.memory(), List.of());
         Entry.Item item = new Entry.Item(
                 "npu", "pool", "spare-0", null, Grant.Share.borrowed(0, size).inSlot(0));
         pods.put("ml/" + uid, new NodeView.Consumers(Map.of(), now, null));
