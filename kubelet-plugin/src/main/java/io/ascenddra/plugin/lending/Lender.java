@@ -2,6 +2,7 @@ package io.ascenddra.plugin.lending;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.node.Chip;
 import io.ascenddra.api.node.NodeReport;
 import io.ascenddra.api.node.SpareOffer;
 import io.ascenddra.api.settings.Settings;
@@ -36,6 +37,8 @@ public final class Lender {
     private final Offers offers;
     private final Reclaimer reclaimer;
     private final RoomMaker roomMaker;
+    private final List<Chip> sampled;
+    private volatile List<Optional<Headroom>> rooms = List.of();
 
     public Lender(
             Hardware hardware,
@@ -56,25 +59,34 @@ public final class Lender {
         Recalls recalls = new Recalls(ledger, Path.of(settings.stateDir()), terminator, clock);
         reclaimer = new Reclaimer(ledger, preparer, recalls, sampler, evictor, this.settings, clock);
         roomMaker = new RoomMaker(node, sampler, reclaimer, this.settings, clock);
+        sampled = hardware.chips().stream()
+                .filter(chip -> this.settings.enabled()
+                        && hardware.catalog().model(chip.model()).shares()
+                        && chip.cannotShare() == null)
+                .toList();
     }
 
-    /** {@code afterSample} has the node reported again. With lending off, only loans from before have anything to do. */
-    public void start(Function<String, ControlLoop> newLoop, Runnable afterSample) {
-        if (settings.enabled() || reclaimer.hasLoans()) {
+    /** {@code onChange} has the node reported again. With lending off, only loans from before have anything to do. */
+    public void start(Function<String, ControlLoop> newLoop, Runnable onChange) {
+        if (settings.enabled() || !node.ledger().borrowers().isEmpty()) {
             reclaimer.start(newLoop);
         }
-        if (settings.enabled()) {
+        if (!sampled.isEmpty()) {
             newLoop.apply("spare").start(SAMPLE_PERIOD, () -> {
-                sample();
-                afterSample.run();
+                if (sample()) {
+                    onChange.run();
+                }
             });
         }
     }
 
-    public void sample() {
-        if (settings.enabled()) {
-            node.hardware().chips().forEach(chip -> sampler.sample(node.ownersOf(chip)));
-        }
+    /** True if a chip has more or less room than at the last call. */
+    public boolean sample() {
+        List<Optional<Headroom>> before = rooms;
+        rooms = sampled.stream()
+                .map(chip -> sampler.sample(node.ownersOf(chip)))
+                .toList();
+        return !rooms.equals(before);
     }
 
     public NodeReport addOffersTo(NodeReport report) {
@@ -98,19 +110,23 @@ public final class Lender {
 
     /** Runs the prepare once the claim has room. No other claim is prepared between that check and the prepare. */
     public Entry prepare(Entry wanted, Deadline.Work<Entry, IOException> prepare) throws IOException {
-        return wanted.loan() == null ? prepareOwner(wanted, prepare) : prepareBorrower(wanted, prepare);
+        if (wanted.loan() != null) {
+            return prepareBorrower(wanted, prepare);
+        }
+        Optional<Entry> prepared =
+                preparer.locked(() -> roomMaker.meetsBorrowers(wanted) ? Optional.empty() : Optional.of(prepare.run()));
+        return prepared.isPresent() ? prepared.get() : prepareAfterRecalls(wanted, prepare);
     }
 
     /** It waits without the preparer's lock, so other claims go on. */
-    private Entry prepareOwner(Entry wanted, Deadline.Work<Entry, IOException> prepare) throws IOException {
-        boolean metBorrowers = roomMaker.meetsBorrowers(wanted);
+    private Entry prepareAfterRecalls(Entry wanted, Deadline.Work<Entry, IOException> prepare) throws IOException {
         long end = System.nanoTime()
                 + Deadline.shorten(TEARDOWN.plusSeconds(settings.graceSeconds()))
                         .toNanos();
         while (true) {
             boolean late = System.nanoTime() - end > 0;
-            Optional<Entry> prepared = preparer.locked(
-                    () -> roomMaker.clearFor(wanted) && (!metBorrowers || late || roomMaker.isFreed(wanted))
+            Optional<Entry> prepared =
+                    preparer.locked(() -> roomMaker.clearFor(wanted) && (late || roomMaker.isFreed(wanted))
                             ? Optional.of(prepare.run())
                             : Optional.empty());
             if (prepared.isPresent()) {

@@ -54,8 +54,7 @@ final class Recalls {
     /** True if a loan was recalled or has ended since the last call. */
     synchronized boolean poll() throws IOException {
         Map<Long, Loan.Recall> before = Map.copyOf(byLoan);
-        List<Entry> borrowers =
-                ledger.entries().stream().filter(entry -> entry.loan() != null).toList();
+        List<Entry> borrowers = ledger.borrowers();
         byLoan.keySet().retainAll(idsOf(borrowers));
         Map<Long, Duration> marks = readMarks(borrowers.stream()
                 .filter(entry -> entry.prepareCount() > 0 && of(entry).isEmpty())

@@ -59,7 +59,7 @@ final class Reclaimer {
         loops = List.of(signals, records, evictions);
         signals.start(() -> {
             poll();
-            return hasLoans() ? POLL : RECHECK;
+            return ledger.borrowers().isEmpty() ? RECHECK : POLL;
         });
         records.start(() -> {
             recordRecalls();
@@ -67,10 +67,6 @@ final class Reclaimer {
         });
         evictions.start(RECHECK, this::evictRecalled);
         Counters.register();
-    }
-
-    boolean hasLoans() {
-        return ledger.entries().stream().anyMatch(entry -> entry.loan() != null);
     }
 
     void wake() {
@@ -85,10 +81,10 @@ final class Reclaimer {
 
     /** Copies into the ledger what the shims have recalled and what has ended. With lending off, it recalls every loan. */
     void recordRecalls() throws IOException {
-        for (Entry entry : ledger.entries()) {
+        for (Entry entry : ledger.borrowers()) {
             Loan.Recall recall = recalls.of(entry)
                     .orElse(settings.enabled() ? null : Loan.Recall.of(clock.instant(), Loan.Cause.OTHER));
-            if (entry.loan() != null && recall != null) {
+            if (recall != null) {
                 recall(entry, recall);
             }
         }
@@ -108,7 +104,7 @@ final class Reclaimer {
     }
 
     private void evictRecalled() {
-        for (Entry entry : ledger.entries()) {
+        for (Entry entry : ledger.borrowers()) {
             try {
                 recalls.of(entry).ifPresent(recall -> evict(entry, recall));
             } catch (KubernetesClientException e) {

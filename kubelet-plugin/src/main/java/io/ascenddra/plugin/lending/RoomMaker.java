@@ -19,21 +19,18 @@ record RoomMaker(Tenancy node, UseSampler sampler, Reclaimer reclaimer, Settings
     /** Whether a new borrower fits beside the owners' recent peaks. The margin is left to absorb an offer that was a moment old. */
     boolean admits(Entry borrower) {
         List<Entry> entries = node.ledger().entriesWith(borrower);
-        return node.chipsAffectedBy(borrower).stream().allMatch(chip -> {
-            Owners owners = node.ownersOf(chip, entries);
-            sampler.sample(owners);
-            return sampler.roomBeside(owners).orElse(Headroom.NONE).holds(Borrower.on(chip.index(), entries));
-        });
+        return node.chipsAffectedBy(borrower).stream()
+                .allMatch(chip -> sampler.sample(node.ownersOf(chip, entries))
+                        .orElse(Headroom.NONE)
+                        .holds(Borrower.on(chip.index(), entries)));
     }
 
     /** Whether a chip that the claim affects has a borrower at all, even one that has ended. */
     boolean meetsBorrowers(Entry owner) {
-        List<Integer> chips =
-                node.chipsAffectedBy(owner).stream().map(Chip::index).toList();
-        return node.ledger().entriesExcept(owner).stream()
-                .flatMap(entry -> entry.items().stream())
-                .anyMatch(item ->
-                        item.grant().borrows() && chips.contains(item.grant().chip()));
+        List<Entry> borrowers = node.ledger().borrowers();
+        return !borrowers.isEmpty()
+                && node.chipsAffectedBy(owner).stream()
+                        .anyMatch(chip -> borrowers.stream().anyMatch(borrower -> borrower.borrowedFrom(chip.index())));
     }
 
     /** Recalls the borrowers that must go for a card, a vNPU or a share. True once they have ended. */
@@ -66,9 +63,10 @@ record RoomMaker(Tenancy node, UseSampler sampler, Reclaimer reclaimer, Settings
                 use.map(MemoryUse::others).orElse(0L));
     }
 
-    /** Whether the driver has let go of the processes that have ended on the claim's chips. */
+    /** Whether the driver has let go of the processes that have ended on the claim's chips. Without lending the plugin has no hostPID to tell. */
     boolean isFreed(Entry owner) {
-        return node.chipsAffectedBy(owner).stream().noneMatch(chip -> sampler.listsEndedProcess(chip.index()));
+        return !settings.enabled()
+                || node.chipsAffectedBy(owner).stream().noneMatch(chip -> sampler.listsEndedProcess(chip.index()));
     }
 
     private static Loan.Cause causeOf(Entry owner, Chip chip) {

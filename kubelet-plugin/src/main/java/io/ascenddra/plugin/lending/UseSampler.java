@@ -55,14 +55,15 @@ final class UseSampler {
                 .anyMatch(process -> processes.claimsOf(process.hostPid()).isEmpty());
     }
 
-    /** A chip that cannot lend is not read, so that a card's use is forgotten with its claim. */
-    void sample(Owners owners) {
+    /** Returns {@link #roomBeside}. A chip that cannot lend is not read, so that a card's use is forgotten with its claim. */
+    Optional<Headroom> sample(Owners owners) {
         int chip = owners.chip().index();
         Optional<MemoryUse> use =
                 owners.whyNoLoans() == null || !owners.shares().isEmpty()
                         ? read(chip)
                         : Optional.of(new MemoryUse(Map.of(), 0, Map.of()));
         remember(owners, use);
+        return roomBeside(owners);
     }
 
     private synchronized void remember(Owners owners, Optional<MemoryUse> use) {

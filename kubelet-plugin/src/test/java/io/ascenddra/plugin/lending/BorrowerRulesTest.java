@@ -1,8 +1,11 @@
 package io.ascenddra.plugin.lending;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 import static org.awaitility.Awaitility.await;
 import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.ArgumentMatchers.anyInt;
+import static org.mockito.Mockito.never;
 import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.verifyNoInteractions;
 
@@ -45,6 +48,16 @@ class BorrowerRulesTest {
     }
 
     @Test
+    void aBorrowerIsRecordedForBillingAsSpareWhateverItsClass() throws IOException {
+        try (LendingNode lending = new LendingNode(folder, "2x910B4", LendingNode.ON)) {
+            lending.node.prepare(BATCH);
+
+            assertThat(lending.entry("batch").usage().resources().get(0).policy())
+                    .isEqualTo("spare");
+        }
+    }
+
+    @Test
     void aVnpuEndsTheBorrowersOfBothChipsOfACardThatSplitsAsOne() throws IOException {
         try (LendingNode lending = new LendingNode(folder, "2x310P3-duo", LendingNode.ON)) {
             lending.node.prepare(BATCH);
@@ -77,6 +90,42 @@ class BorrowerRulesTest {
             assertThat(lending.node.lender().addOffersTo(lending.node.report()).spare())
                     .isNull();
             verifyNoInteractions(lending.node.borrowerPods);
+        }
+    }
+
+    @Test
+    void withLendingOffNoLoopRunsAndAPrepareReadsNoProcesses() throws IOException {
+        try (LendingNode lending = new LendingNode(folder, "2x910B4", "")) {
+            lending.node.lender().start(name -> fail("started the loop " + name), () -> {});
+            lending.node.lender().sample();
+            lending.node.prepare(TestClaim.share("serve", 0, "memory: 1Gi"));
+
+            verify(lending.node.hardware.hdk().sensors(), never()).readProcesses(anyInt());
+        }
+    }
+
+    @Test
+    void aChipThatCannotBeSharedIsNotSampled() throws IOException {
+        try (LendingNode lending = new LendingNode(folder, "2x950", LendingNode.ON)) {
+            assertThat(lending.offerOf(0).whyNone()).contains("no shares on this mainboard");
+
+            verify(lending.node.hardware.hdk().sensors(), never()).readProcesses(anyInt());
+        }
+    }
+
+    @Test
+    void withLendingOffAShareWaitsForNoProcessSinceThePluginSeesNone() throws IOException {
+        try (LendingNode before = new LendingNode(folder, "2x910B4", LendingNode.ON)) {
+            before.node.prepare(BATCH);
+        }
+        try (LendingNode lending = new LendingNode(folder, "2x910B4", "")) {
+            lending.node.settleLoans();
+            lending.node.now = lending.node.now.plusSeconds(7);
+            lending.node.settleLoans();
+
+            lending.node.prepare(TestClaim.share("serve", 0, "memory: 1Gi"));
+
+            verify(lending.node.hardware.hdk().sensors(), never()).readProcesses(anyInt());
         }
     }
 

@@ -102,6 +102,16 @@ class OffersTest {
     }
 
     @Test
+    void onlyAReadingThatChangesAChipsRoomAsksForAReport() throws IOException {
+        node.lender().sample();
+        assertThat(node.lender().sample()).isFalse();
+
+        lending.uses("host", 8);
+
+        assertThat(node.lender().sample()).isTrue();
+    }
+
+    @Test
     void theEndOfAnOwnerRaisesTheOfferAtOnce() throws IOException {
         node.prepare(TestClaim.share("serve", 0, "memory: 20Gi"));
         assertThat(memoryAfter(0)).isEqualTo("5Gi");
