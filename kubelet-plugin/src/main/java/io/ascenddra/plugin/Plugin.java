@@ -104,7 +104,7 @@ record Plugin(
                 lender::offers);
         ResetReconciler resets = new ResetReconciler(
                 resetLog,
-                new IdleCheck(node, hardware, preparer, claimSource, nodePoller::stopReason),
+                new IdleCheck(node, hardware, preparer, lender, claimSource, nodePoller::stopReason),
                 new ResetReconciler.NodeHooks(
                         nodePoller::watchedNode, healthSettings, monitor::chips, onChange, events::send),
                 InstantSource.system());

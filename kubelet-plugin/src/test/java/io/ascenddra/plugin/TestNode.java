@@ -215,6 +215,19 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         lender.start(name -> once, () -> {});
     }
 
+    /** Makes the process look like one in a container of the claim. */
+    public void mountShare(long pid, String claim) throws IOException {
+        Path process = proc.resolve(Long.toString(pid));
+        if (Files.notExists(process)) {
+            Files.createSymbolicLink(
+                    Files.createDirectories(process.resolve("ns")).resolve("mnt"), Path.of("mnt:[" + pid + "]"));
+            Files.writeString(process.resolve("mountinfo"), """
+                    811 790 0:71 / / rw,relatime - overlay overlay rw
+                    830 811 254:1 /var/lib/ascend-dra/shares/%1$s/0/quota /run/ascend-dra/shares/0-%1$s-0/quota ro,relatime - ext4 /dev/vda1 rw
+                    """.formatted(claim));
+        }
+    }
+
     /** Like {@link #tryPrepare}, but the call has no time to wait for a borrower. */
     public String tryPrepareAtOnce(TestClaim claim) {
         return Deadline.within(Duration.ZERO, () -> tryPrepare(claim));

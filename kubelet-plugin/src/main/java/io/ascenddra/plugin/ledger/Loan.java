@@ -36,6 +36,7 @@ public record Loan(long id, int priority, @Nullable Recall recall) {
         CARD("the chip was allocated as a card"),
         VNPU("the chip was allocated to a vNPU"),
         SHARE("a new share needs the room"),
+        RESET("the chip is being reset"),
         OTHER("the node no longer lends it");
 
         private final String explanation;

@@ -33,6 +33,7 @@ public final class Lender {
     private final Preparer preparer;
     private final Settings.Spare settings;
     private final InstantSource clock;
+    private final ShareProcesses processes;
     private final UseSampler sampler;
     private final Offers offers;
     private final Reclaimer reclaimer;
@@ -51,6 +52,7 @@ public final class Lender {
         this.preparer = preparer;
         this.settings = settings.spare();
         this.clock = clock;
+        this.processes = processes;
         node = new Tenancy(hardware, ledger, preparer.shims());
         sampler = new UseSampler(
                 hardware.hdk().sensors(), processes, ledger, Duration.ofSeconds(this.settings.windowSeconds()), clock);
@@ -159,6 +161,25 @@ public final class Lender {
         return roomMaker.admits(borrower)
                 && node.chipsAffectedBy(borrower).stream()
                         .allMatch(chip -> preparer.whySiblingBlocksShares(chip).isEmpty());
+    }
+
+    /** The borrowers of these chips that have not been recalled. It waits for a prepare that is under way. */
+    public List<Entry> borrowersOf(List<Integer> chips) {
+        return preparer.entriesInUse().stream()
+                .filter(entry -> entry.recall().isEmpty() && chips.stream().anyMatch(entry::borrowedFrom))
+                .toList();
+    }
+
+    public boolean isProcessOf(List<Entry> borrowers, long pid) {
+        return borrowers.stream()
+                .anyMatch(borrower -> processes
+                        .claimsOf(pid)
+                        .filter(uids -> uids.contains(borrower.uid()))
+                        .isPresent());
+    }
+
+    public void recallForReset(Entry borrower) throws IOException {
+        reclaimer.recall(borrower, Loan.Recall.of(clock.instant(), Loan.Cause.RESET));
     }
 
     /**

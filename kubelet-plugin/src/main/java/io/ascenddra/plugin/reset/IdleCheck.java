@@ -3,6 +3,7 @@ package io.ascenddra.plugin.reset;
 import static java.util.stream.Collectors.joining;
 
 import io.ascenddra.api.claim.Claims;
+import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.Reset;
 import io.ascenddra.hdk.Hdk;
 import io.ascenddra.hdk.HdkException;
@@ -11,32 +12,43 @@ import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.health.FaultClass;
 import io.ascenddra.plugin.host.ChipHolders;
 import io.ascenddra.plugin.ledger.Entry;
+import io.ascenddra.plugin.lending.Lender;
 import io.ascenddra.plugin.prepare.Preparer;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Finds whatever a reset would interrupt. A check that cannot be made counts against the reset.
+ * Finds whatever a reset would interrupt. A check that cannot be made counts against the reset. A borrower
+ * counts only from its recall until its end, so the last check must follow the recalls.
  *
  * @param otherPlugin present while another device plugin may have the chips
  */
 public record IdleCheck(
-        String node, Hardware hardware, Preparer preparer, ClaimSource claims, Supplier<Optional<String>> otherPlugin) {
+        String node,
+        Hardware hardware,
+        Preparer preparer,
+        Lender lender,
+        ClaimSource claims,
+        Supplier<Optional<String>> otherPlugin) {
     private static final int MOST_NAMED = 5;
 
     /** The cheapest checks come first. The last lists every claim of the cluster. */
     Optional<String> obstacleTo(Reset reset) {
         List<Integer> chips = reset.chips();
+        List<Entry> borrowers = lender.borrowersOf(chips);
+        LongPredicate counts = pid -> !lender.isProcessOf(borrowers, pid);
         try {
             return otherPlugin
                     .get()
-                    .or(() -> inUse(preparedClaims(chips), drain(chips)))
-                    .or(() -> inUse(containers(chips), "stop that on the node"))
-                    .or(() -> inUse(chips.stream().flatMap(this::processes), "stop that on the node"))
+                    .or(() -> inUse(preparedClaims(chips, borrowers), drain(chips)))
+                    .or(() -> inUse(containers(chips, counts), "stop that on the node"))
+                    .or(() -> inUse(chips.stream().flatMap(chip -> processes(chip, counts)), "stop that on the node"))
                     .or(() -> reset.automatic()
                             ? inUse(chips.stream().flatMap(this::vnpus), "only kubectl npu reset destroys those")
                             : Optional.empty())
@@ -60,29 +72,39 @@ public record IdleCheck(
                 .formatted(node, chips.stream().map(String::valueOf).collect(joining(",")));
     }
 
-    private Stream<String> preparedClaims(List<Integer> chips) {
+    private Stream<String> preparedClaims(List<Integer> chips, List<Entry> borrowers) {
         return preparer.entriesInUse().stream()
                 .filter(entry -> entry.grants().stream().anyMatch(grant -> chips.contains(grant.chip())))
+                .filter(entry -> !borrowers.contains(entry))
                 .map(Entry::holder);
     }
 
+    /** A claim of spare capacity has nothing to lose unless it is prepared. */
     private Stream<String> allocatedClaims(List<Integer> chips) {
-        return claims.claims(claim -> Claims.usesChips(claim, node, chips)).stream()
+        return claims.claims(claim -> Claims.usesChips(claim, node, chips) && !borrows(claim)).stream()
                 .map(claim -> "claim " + Claims.key(claim));
     }
 
-    private Stream<String> containers(List<Integer> chips) {
+    private static boolean borrows(ResourceClaim claim) {
+        return Claims.results(claim).stream()
+                .allMatch(result -> DeviceName.parse(result.getDevice()).orElse(null) instanceof DeviceName.Spare);
+    }
+
+    private Stream<String> containers(List<Integer> chips, LongPredicate counts) {
         return new ChipHolders(hardware.driver().host())
-                .refresh(chips).stream().map(pid -> "a container with host pid " + pid);
+                .refresh(chips).stream()
+                        .filter(pid -> counts.test(Long.parseLong(pid)))
+                        .map(pid -> "a container with host pid " + pid);
     }
 
     /** A chip that has failed may not list its processes, and is the one that needs the reset. */
-    private Stream<String> processes(int chip) {
+    private Stream<String> processes(int chip, LongPredicate counts) {
         return hardware.hdk()
                 .sensors()
                 .readProcesses(chip)
-                .map(found ->
-                        found.stream().map(process -> "host pid %d on chip %d".formatted(process.hostPid(), chip)))
+                .map(found -> found.stream()
+                        .filter(process -> counts.test(process.hostPid()))
+                        .map(process -> "host pid %d on chip %d".formatted(process.hostPid(), chip)))
                 .orElseGet(() -> hasFailed(chip)
                         ? Stream.empty()
                         : Stream.of("any process that chip %d failed to list".formatted(chip)));

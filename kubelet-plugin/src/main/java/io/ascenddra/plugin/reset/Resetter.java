@@ -5,6 +5,7 @@ import io.ascenddra.api.node.Reset.Phase;
 import io.ascenddra.hdk.Hdk;
 import io.ascenddra.hdk.HdkException;
 import io.ascenddra.plugin.hardware.Hardware;
+import io.ascenddra.plugin.ledger.Entry;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -25,6 +26,9 @@ final class Resetter {
     /** After this long the operator has stopped waiting, and would not expect the chips to go down. */
     private static final Duration INTENT_EXPIRY = Duration.ofMinutes(10);
 
+    /** The longest grace period of a borrower, and as long again for the driver to let go of its processes. */
+    private static final Duration LONGEST_RECALL = Duration.ofMinutes(1);
+
     private static final Set<Integer> REJECTIONS =
             Set.of(HdkException.BUSY, HdkException.NOT_PERMITTED, HdkException.NOT_SUPPORTED);
 
@@ -34,6 +38,7 @@ final class Resetter {
     private final InstantSource clock;
     private final Consumer<Reset> onPhase;
     private boolean stopped;
+    private @Nullable String recalledFor;
 
     /** {@code onPhase} runs after each phase has been recorded. */
     Resetter(ResetLog log, IdleCheck idle, InstantSource clock, Consumer<Reset> onPhase) {
@@ -64,10 +69,20 @@ final class Resetter {
     }
 
     private void prepare(Reset reset) throws IOException {
-        Optional<String> obstacle = hasLasted(reset, INTENT_EXPIRY)
-                ? Optional.of("the plugin was down for too long after it took the request; try again")
-                // A claim may have been prepared between the first check and the intent.
-                : idle.obstacleTo(reset).or(() -> destroyVnpus(reset));
+        if (hasLasted(reset, INTENT_EXPIRY)) {
+            enter(Phase.REFUSED, reset, "the plugin was down for too long after it took the request; try again");
+            return;
+        }
+        for (Entry borrower : idle.lender().borrowersOf(reset.chips())) {
+            idle.lender().recallForReset(borrower);
+            recalledFor = reset.id();
+        }
+        // A claim may have been prepared between the first check and the intent.
+        Optional<String> inUse = idle.obstacleTo(reset);
+        if (inUse.isPresent() && reset.id().equals(recalledFor) && !hasLasted(reset, LONGEST_RECALL)) {
+            return;
+        }
+        Optional<String> obstacle = inUse.or(() -> destroyVnpus(reset));
         if (obstacle.isPresent()) {
             enter(Phase.REFUSED, reset, obstacle.get());
         } else {

@@ -74,7 +74,7 @@ final class LendingNode implements AutoCloseable {
             users.add(claim);
         }
         long pid = FIRST_MADE_UP_PID + users.indexOf(claim);
-        mount(pid, claim);
+        node.mountShare(pid, claim);
         bytesByPid.put(pid, (long) gib << 30);
     }
 
@@ -92,7 +92,7 @@ final class LendingNode implements AutoCloseable {
         Process container = new ProcessBuilder("sh", "-c", script).start();
         containers.add(container);
         container.inputReader().readLine();
-        mount(container.pid(), claim);
+        node.mountShare(container.pid(), claim);
         return container;
     }
 
@@ -101,18 +101,6 @@ final class LendingNode implements AutoCloseable {
                 1: FLOCK  ADVISORY  WRITE 811 fe:00:3410 0 EOF
                 2: POSIX  ADVISORY  READ %d fe:00:91822 4928 4928
                 """.formatted(container.pid()));
-    }
-
-    private void mount(long pid, String claim) throws IOException {
-        Path process = node.proc.resolve(Long.toString(pid));
-        if (Files.notExists(process)) {
-            Files.createSymbolicLink(
-                    Files.createDirectories(process.resolve("ns")).resolve("mnt"), Path.of("mnt:[" + pid + "]"));
-            Files.writeString(process.resolve("mountinfo"), """
-                    811 790 0:71 / / rw,relatime - overlay overlay rw
-                    830 811 254:1 /var/lib/ascend-dra/shares/%1$s/0/quota /run/ascend-dra/shares/0-%1$s-0/quota ro,relatime - ext4 /dev/vda1 rw
-                    """.formatted(claim));
-        }
     }
 
     /** Writes what an owner's shim does: the loan's id and the time, at the place of the borrower's slot. */

@@ -41,7 +41,7 @@ final class ResettableNode implements AutoCloseable {
     ResettableNode(Path folder, String chips, UnaryOperator<Hdk> wrap) throws IOException {
         host = SimulatedHost.install(folder.resolve("host"), chips);
         host.run("mode --boot-ms 3600000");
-        plugin = new TestNode(folder, host, "health: {recoverySeconds: 3600}", wrap);
+        plugin = new TestNode(folder, host, "health: {recoverySeconds: 3600}\nspare: {enabled: true}", wrap);
         restart();
         settle();
     }
@@ -54,7 +54,8 @@ final class ResettableNode implements AutoCloseable {
         plugin.preparer().refuseWhileResetting(log::isResetting);
         reconciler = new ResetReconciler(
                 log,
-                new IdleCheck("node-1", plugin.hardware, plugin.preparer(), plugin, () -> plugin.conflict),
+                new IdleCheck(
+                        "node-1", plugin.hardware, plugin.preparer(), plugin.lender(), plugin, () -> plugin.conflict),
                 new ResetReconciler.NodeHooks(
                         () -> Optional.of(object), () -> health, plugin.monitor()::chips, () -> {}, plugin.events::add),
                 () -> now);

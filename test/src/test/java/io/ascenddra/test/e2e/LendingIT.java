@@ -74,15 +74,16 @@ class LendingIT {
     }
 
     @Test
-    void aCardAndAVnpuStartWhereBorrowersHangOrIgnoreSigterm(Namespace test) {
+    void aCardAVnpuAndAResetGoAheadWhereBorrowersHangOrIgnoreSigterm(Cluster cluster, Namespace test) {
         String spare = "deviceClassName: ascend-spare, capacity: {requests: {memory: 8Gi}}";
         test.apply(
                 burning("deaf", onChip(0, spare), "--alloc 4Gi --forever --ignore-term")
                         .replace("Never", "Always"),
                 onChip(1, spare).withIdlePods("stopped"),
-                onChip(2, spare).withIdlePods("spared"));
+                burning("spared", onChip(2, spare), "--alloc 4Gi --hold"));
         test.awaitRunning("deaf", "stopped", "spared");
         test.awaitAllocation("deaf");
+        test.awaitAllocation("spared");
         test.sh(
                         "stopped",
                         "npu-burn --seconds 0 --alloc 4Gi --hold >/dev/shm/log 2>&1 & until test -s /dev/shm/log; do sleep 0.1; done; kill -STOP $!")
@@ -103,5 +104,14 @@ class LendingIT {
                         .containsExactly("pod/card", "pod/spared", "pod/vnpu"));
         assertThat(test.kubectl("get", "events", "--output=jsonpath={.items[*].reason}"))
                 .doesNotContain("FailedPrepareDynamicResources");
+
+        test.delete("card", "vnpu");
+        eventually()
+                .untilAsserted(() -> assertThat(test.kubectl(
+                                "get", "resourceclaims", "--output=jsonpath={..allocation.devices.results[*].device}"))
+                        .isEqualToIgnoringWhitespace("spare-2"));
+        cluster.exec("", "kubectl", "npu", "reset", Cluster.NODE, "--chip=0").succeeded();
+        test.awaitEvent("spared", "the chip is being reset");
+        new Disruptions(cluster).awaitCards(8);
     }
 }
