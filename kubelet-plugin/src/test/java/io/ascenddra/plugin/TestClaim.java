@@ -8,6 +8,8 @@ import java.util.stream.Stream;
 
 /** An allocated claim in namespace {@code ml}, whose UID is its name. Its parts are YAML. */
 public record TestClaim(String name, List<String> requests, List<String> results, List<String> configs) {
+    static final KubernetesSerialization YAML = new KubernetesSerialization();
+
     /** One request, {@code npu}, that got these devices. */
     public static TestClaim of(String name, String... devices) {
         return new TestClaim(name, List.of(), List.of(), List.of()).and("npu", devices);
@@ -60,7 +62,7 @@ public record TestClaim(String name, List<String> requests, List<String> results
                     devices: {results: %s, config: %s}
                     nodeSelector: {nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [node-1]}]}]}
                 """.formatted(name, name, requests, plus(results, Stream.of(foreign)), configs);
-        return new KubernetesSerialization().unmarshal(yaml, ResourceClaim.class);
+        return YAML.unmarshal(yaml, ResourceClaim.class);
     }
 
     private static String result(String request, String device) {

@@ -40,7 +40,6 @@ import io.ascenddra.plugin.shares.ShareProcesses;
 import io.ascenddra.plugin.shares.Shims;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -85,6 +84,10 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     private final Settings settings;
     private final UnaryOperator<Hdk> wrap;
     private final Path driverDir;
+
+    /** The plugin only copies and hashes it, at every start, so a few bytes stand in for the library. */
+    private final Path shim;
+
     private final Map<String, ResourceClaim> claims = new ConcurrentHashMap<>();
     private final Map<String, Runnable> afterClaimRead = new ConcurrentHashMap<>();
     private volatile Pod pod;
@@ -116,6 +119,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
         settings = Fixtures.settings("stateDir: %s\ncdiDir: %s\n%s".formatted(state, cdi, moreSettings));
         this.wrap = wrap;
         this.driverDir = driverDir;
+        shim = Files.writeString(Files.createDirectories(folder).resolve(Shims.LIBRARY), "this build");
         discover();
         ledger = Ledger.lock(state);
         restart();
@@ -138,7 +142,7 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     }
 
     public void restart() throws IOException {
-        restartWithShim(SimulatedHost.NATIVE.resolve("lib").resolve(Shims.LIBRARY));
+        restartWithShim(shim);
     }
 
     public void restartWithShim(Path shim) throws IOException {
@@ -256,8 +260,8 @@ public final class TestNode implements ClaimSource, AutoCloseable {
     }
 
     public TestNode withPod(String spec, String status) {
-        pod = new KubernetesSerialization()
-                .unmarshal("metadata: {name: p, uid: p}\nspec: {%s}\nstatus: {%s}".formatted(spec, status), Pod.class);
+        pod = TestClaim.YAML.unmarshal(
+                "metadata: {name: p, uid: p}\nspec: {%s}\nstatus: {%s}".formatted(spec, status), Pod.class);
         return this;
     }
 

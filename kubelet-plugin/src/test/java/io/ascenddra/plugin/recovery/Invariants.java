@@ -23,7 +23,7 @@ final class Invariants {
 
     /** The ledger accounts for every CDI spec and every vNPU that is not foreign, and no chip is overbooked. */
     static void assertNoOrphan(TestNode node, Set<Integer> foreign) throws IOException {
-        assertThat(existing(node))
+        assertThat(existing(status(node)))
                 .containsAll(foreign)
                 .allMatch(id -> foreign.contains(id) || named(node).contains(id));
         assertThat(Files.createDirectories(node.cdi).toFile().list())
@@ -74,9 +74,10 @@ final class Invariants {
                         .content()
                         .containsPattern("loan=%d %d [0-9]+ 0"
                                 .formatted(share.slot(), entry.loan().id())));
-        JsonNode chips = status(node).get("chips");
+        JsonNode status = status(node);
+        JsonNode chips = status.get("chips");
         assertThat(entry.grants(Grant.Partition.class))
-                .allMatch(partition -> existing(node).contains(partition.vnpuId()));
+                .allMatch(partition -> existing(status).contains(partition.vnpuId()));
         assertThat(entry.grants())
                 .allMatch(grant -> chips.get(grant.chip()).get("shareFlag").asBoolean()
                         == (grant instanceof Grant.Share || (grant instanceof Grant.Card card && card.shared())));
@@ -85,8 +86,8 @@ final class Invariants {
                 .allMatch(path -> Files.exists(Path.of(path)));
     }
 
-    private static List<Integer> existing(TestNode node) {
-        return status(node).findValues("id").stream().map(JsonNode::asInt).toList();
+    private static List<Integer> existing(JsonNode status) {
+        return status.findValues("id").stream().map(JsonNode::asInt).toList();
     }
 
     private static List<Integer> named(TestNode node) {

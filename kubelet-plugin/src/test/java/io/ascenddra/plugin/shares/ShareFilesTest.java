@@ -138,6 +138,7 @@ class ShareFilesTest {
     @Test
     void anUpgradeKeepsTheOldShimWhileAShareUsesIt() throws IOException {
         try (TestNode node = new TestNode(folder, "1x910B4")) {
+            node.restartWithShim(SimulatedHost.NATIVE.resolve("lib").resolve(Shims.LIBRARY));
             TestClaim old = TestClaim.share("old", 0, "memory: 1Gi");
             node.prepare(old);
             Path oldShim = Path.of(node.mounts("old").get(SHIM));
