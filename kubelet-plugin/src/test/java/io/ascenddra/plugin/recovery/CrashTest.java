@@ -51,8 +51,7 @@ class CrashTest {
     }
 
     private static void assertOnlyTheBystanderRemains(TestNode node) throws IOException {
-        Invariants.assertNoOrphan(node, Set.of());
-        Invariants.assertUsable(node, "bystander");
+        Invariants.assertConsistent(node, Set.of(), Set.of("bystander"));
         assertThat(node.ledger.entries()).extracting(Entry::uid).containsExactly("bystander");
         assertThat(node.state.resolve("shares")).isEmptyDirectory();
         assertThat(node.state.resolve("ledger")).isDirectoryNotContaining("glob:**/draft");

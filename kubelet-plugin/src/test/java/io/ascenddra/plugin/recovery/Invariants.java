@@ -21,9 +21,20 @@ final class Invariants {
 
     private Invariants() {}
 
+    /** {@link #assertNoOrphan} and {@link #assertUsable}, with one run of the simulator's program. */
+    static void assertConsistent(TestNode node, Set<Integer> foreign, Set<String> usable) throws IOException {
+        JsonNode status = status(node);
+        assertNoOrphan(node, foreign, status);
+        usable.forEach(claim -> assertUsable(node, claim, status));
+    }
+
     /** The ledger accounts for every CDI spec and every vNPU that is not foreign, and no chip is overbooked. */
     static void assertNoOrphan(TestNode node, Set<Integer> foreign) throws IOException {
-        assertThat(existing(status(node)))
+        assertNoOrphan(node, foreign, status(node));
+    }
+
+    private static void assertNoOrphan(TestNode node, Set<Integer> foreign, JsonNode status) throws IOException {
+        assertThat(existing(status))
                 .containsAll(foreign)
                 .allMatch(id -> foreign.contains(id) || named(node).contains(id));
         assertThat(Files.createDirectories(node.cdi).toFile().list())
@@ -67,6 +78,10 @@ final class Invariants {
 
     /** The claim has its entry, its vNPUs, its share flags, its listed loan and every file that its spec mounts from the state folder. */
     static void assertUsable(TestNode node, String claim) {
+        assertUsable(node, claim, status(node));
+    }
+
+    private static void assertUsable(TestNode node, String claim, JsonNode status) {
         Entry entry = node.ledger.find(claim).orElseThrow(() -> new AssertionError(claim + " is lost"));
         entry.grants(Grant.Share.class).stream()
                 .filter(Grant::borrows)
@@ -74,7 +89,6 @@ final class Invariants {
                         .content()
                         .containsPattern("loan=%d %d [0-9]+ 0"
                                 .formatted(share.slot(), entry.loan().id())));
-        JsonNode status = status(node);
         JsonNode chips = status.get("chips");
         assertThat(entry.grants(Grant.Partition.class))
                 .allMatch(partition -> existing(status).contains(partition.vnpuId()));

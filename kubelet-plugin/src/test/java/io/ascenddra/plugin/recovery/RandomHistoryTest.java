@@ -51,12 +51,11 @@ class RandomHistoryTest {
             Set<String> recalled = new HashSet<>();
             for (int step = 0; step < STEPS; step++) {
                 runWithRandomFailure(request("c" + step));
-                Invariants.assertNoOrphan(node, foreign);
                 node.ledger.entries().stream()
                         .filter(entry -> entry.recall().isPresent())
                         .forEach(entry -> recalled.add(entry.uid()));
                 prepared.removeAll(recalled);
-                prepared.forEach(claim -> Invariants.assertUsable(node, claim));
+                Invariants.assertConsistent(node, foreign, prepared);
                 everPrepared.addAll(prepared);
             }
             assertThat(everPrepared).hasSizeGreaterThan(10);
