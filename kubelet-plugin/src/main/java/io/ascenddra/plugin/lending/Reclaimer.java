@@ -91,7 +91,7 @@ final class Reclaimer {
     }
 
     void recall(Entry entry, Loan.Recall recall) throws IOException {
-        if (preparer.recall(entry, recall) && entry.recall().isEmpty()) {
+        if (preparer.recall(entry, recall) && !recall.ended()) {
             LOG.info("{}: recalled, because {}", entry.holder(), recall.cause().explanation());
             Counters.RECALLS.labelValues(recall.cause().toString()).inc();
             if (recall.cause() == Loan.Cause.MEMORY) {
