@@ -17,6 +17,7 @@ import io.ascenddra.plugin.shares.ShareProcesses;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -122,11 +123,10 @@ public final class Lender {
 
     /** It waits without the preparer's lock, so other claims go on. */
     private Entry prepareAfterRecalls(Entry wanted, Deadline.Work<Entry, IOException> prepare) throws IOException {
-        long end = System.nanoTime()
-                + Deadline.shorten(TEARDOWN.plusSeconds(settings.graceSeconds()))
-                        .toNanos();
+        Instant end = clock.instant().plus(TEARDOWN).plusSeconds(settings.graceSeconds());
         while (true) {
-            boolean late = System.nanoTime() - end > 0;
+            boolean late =
+                    clock.instant().isAfter(end) || Deadline.shorten(RETRY).isNegative();
             Optional<Entry> prepared =
                     preparer.locked(() -> roomMaker.clearFor(wanted) && (late || roomMaker.isFreed(wanted))
                             ? Optional.of(prepare.run())

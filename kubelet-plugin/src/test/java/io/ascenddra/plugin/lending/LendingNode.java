@@ -6,6 +6,7 @@ import static org.mockito.Mockito.doAnswer;
 import static org.mockito.Mockito.doReturn;
 import static org.mockito.Mockito.mock;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.ascenddra.api.node.SpareOffer;
 import io.ascenddra.daemon.ControlLoop;
 import io.ascenddra.hdk.Hdk;
@@ -64,8 +65,12 @@ final class LendingNode implements AutoCloseable {
         node.withPod("priority: %d, containers: [{name: main}]".formatted(priority), "phase: Running");
     }
 
+    /** The next borrower is younger by at least the ledger's millisecond. */
     void borrow(String claim, int gib) {
         node.prepare(TestClaim.spare(claim, 0, "memory: " + gib + "Gi"));
+        while (System.currentTimeMillis() == entry(claim).usage().since()) {
+            Thread.onSpinWait();
+        }
     }
 
     /** A name that is no claim's stands for a process of the host. */
@@ -103,13 +108,15 @@ final class LendingNode implements AutoCloseable {
                 """.formatted(container.pid()));
     }
 
-    /** Writes what an owner's shim does: the loan's id and the time, at the place of the borrower's slot. */
+    /** Writes what an owner's shim does: first the time and then the loan's id, at the place of the borrower's slot. */
     void markRecalled(String owner, String borrower, Duration ago) throws IOException {
         try (RandomAccessFile file =
                 new RandomAccessFile(slots().resolve("" + slotOf(owner)).toFile(), "rw")) {
-            file.seek(4608 + 16L * slotOf(borrower));
-            file.writeLong(Long.reverseBytes(entry(borrower).loan().id()));
+            long mark = 4608 + 16L * slotOf(borrower);
+            file.seek(mark + 8);
             file.writeLong(Long.reverseBytes(System.nanoTime() - ago.toNanos()));
+            file.seek(mark);
+            file.writeLong(Long.reverseBytes(entry(borrower).loan().id()));
         }
     }
 
@@ -146,20 +153,21 @@ final class LendingNode implements AutoCloseable {
         node.lender()
                 .start(
                         name -> {
-                            ControlLoop loop = new ControlLoop(name);
+                            ControlLoop loop = new ControlLoop(node.state + " " + name);
                             loops.add(loop);
                             return loop;
                         },
                         () -> {});
     }
 
+    /** A loop that outlived the test would write into its folder while that is deleted. */
     @Override
     public void close() throws IOException {
         loops.forEach(ControlLoop::close);
         containers.forEach(Process::destroyForcibly);
-        node.preparer().locked(() -> {
-            node.ledger.close();
-            return true;
-        });
+        Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().startsWith(node.state.toString()))
+                .forEach(Uninterruptibles::joinUninterruptibly);
+        node.close();
     }
 }

@@ -253,7 +253,8 @@ class RecallTest {
         lending.opensChip(worker);
         lending.startLoops();
 
-        lending.markRecalled("serve", "batch", Duration.ZERO);
+        // A time that has yet to come counts as now, however late the plugin reads it.
+        lending.markRecalled("serve", "batch", Duration.ofHours(-1));
 
         assertThat(launcher.waitFor()).isEqualTo(7);
         eventually().until(() -> !lending.recalled().isEmpty());
