@@ -41,7 +41,9 @@ static bool passes(const struct test *test) {
     if (passed)
         remove_tree(folder);
     else
-        fprintf(stderr, "FAILED %s; its files are in %s\n", test->name, folder);
+        fprintf(stderr, "FAILED %s%s; its files are in %s\n", test->name,
+                end.si_code == CLD_KILLED && end.si_status == SIGALRM ? ", which hung" : "",
+                folder);
     return passed;
 }
 

@@ -4,6 +4,8 @@
  * locally (a Python extension), or through a dlopen handle.
  */
 #include <dlfcn.h>
+#include <glob.h>
+#include <poll.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -89,9 +91,35 @@ static int in_background(void) {
     return pthread_create(&background, NULL, call_in_background, NULL);
 }
 
+static int threads_awake(void) {
+    glob_t threads = {0};
+    int awake = 0;
+    glob("/proc/self/task/*/stat", 0, NULL, &threads);
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        char state = 'S';
+        FILE *file = fopen(threads.gl_pathv[i], "re");
+        if (file) {
+            awake += fscanf(file, "%*d (%*[^)]) %c", &state) == 1 && state != 'S';
+            fclose(file);
+        }
+    }
+    globfree(&threads);
+    return awake;
+}
+
+/*
+ * Unlike the C library's allocator, that of gcc 12's sanitizers stays locked in a child if another
+ * thread, such as one that is just starting, was in it.
+ */
+static pid_t fork_while_others_sleep(void) {
+    while (threads_awake() > 1)
+        poll(NULL, 0, 1);
+    return fork();
+}
+
 /* The child answers from now on. When it has ended, the parent answers its last message. */
 static int fork_and_wait(void) {
-    pid_t child = fork();
+    pid_t child = fork_while_others_sleep();
     return child > 0 ? waitpid(child, NULL, 0) != child : child;
 }
 
