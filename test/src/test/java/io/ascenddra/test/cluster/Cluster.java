@@ -15,8 +15,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -37,7 +35,7 @@ public final class Cluster implements AutoCloseable {
 
     private final Path folder;
     private final Map<String, String> environment;
-    private OnCluster running;
+    private ClusterOptions running;
     private ApiTunnel tunnel;
 
     Cluster(int number) {
@@ -58,19 +56,13 @@ public final class Cluster implements AutoCloseable {
                 .pollInterval(Duration.ofMillis(500));
     }
 
-    void start(OnCluster options) {
+    void start(ClusterOptions options) {
         if (options.equals(running)) {
             return;
         }
         running = null;
         closeTunnel();
-        List<String> line = new ArrayList<>(
-                List.of("up", "--no-build", "--chips", options.chips(), "--gates", options.gates() ? "on" : "off"));
-        line.addAll(List.of("--kubernetes", releaseOf(options)));
-        if (!options.values().isEmpty()) {
-            line.addAll(List.of("--values", options.values()));
-        }
-        script(line).succeeded();
+        script(options.upArguments()).succeeded();
         running = options;
     }
 
@@ -116,16 +108,12 @@ public final class Cluster implements AutoCloseable {
     }
 
     public boolean isRelease(String release) {
-        return releaseOf(running).equals(release);
+        return running.release().equals(release);
     }
 
     /** The field that asks for every device. That crashes the scheduler of 1.35.4, which is given their number. */
     public String allOr(int count) {
         return isRelease("1.35") ? "count: " + count : "allocationMode: All";
-    }
-
-    private static String releaseOf(OnCluster options) {
-        return options.kubernetes().isEmpty() ? System.getProperty("kubernetes") : options.kubernetes();
     }
 
     /** Returns once exactly that many replicas exist, and all are ready. */
@@ -198,10 +186,7 @@ public final class Cluster implements AutoCloseable {
 
     /** Runs a program on the node, whether or not it succeeds. */
     public Command exec(String input, String... line) {
-        // Collecting garbage less often saves a fifth of the CPU time of a kubectl call, and the tests make thousands.
-        Map<String, String> variables = new HashMap<>(environment);
-        variables.put("GOGC", "400");
-        return Command.run(List.of(prefixed(List.of(SCRIPT, "exec"), line)), input, variables);
+        return Command.run(List.of(prefixed(List.of(SCRIPT, "exec"), line)), input, environment);
     }
 
     /** Runs one of the project's scripts, which then finds this cluster. */

@@ -16,7 +16,7 @@ final class ClusterExtension implements BeforeAllCallback, AfterAllCallback, Aft
     public void beforeAll(ExtensionContext context) throws InterruptedException {
         Cluster cluster = pool(context).take(context.getRequiredTestClass());
         context.getStore(STORE).put(Cluster.class, cluster);
-        cluster.start(context.getRequiredTestClass().getAnnotation(OnCluster.class));
+        cluster.start(ClusterOptions.of(context.getRequiredTestClass()));
     }
 
     @Override

@@ -21,7 +21,7 @@ import org.junit.platform.commons.support.HierarchyTraversalMode;
  */
 final class ClusterPool implements AutoCloseable {
     private final List<Cluster> clusters = List.of(new Cluster(0), new Cluster(1));
-    private final Map<Cluster, OnCluster> options = new HashMap<>();
+    private final Map<Cluster, ClusterOptions> options = new HashMap<>();
     private final Set<Cluster> busy = new HashSet<>();
     private final Set<Class<?>> waiting = new HashSet<>();
 
@@ -32,7 +32,7 @@ final class ClusterPool implements AutoCloseable {
                 if (!busy.contains(cluster) && test.equals(nextFor(cluster))) {
                     waiting.remove(test);
                     busy.add(cluster);
-                    options.put(cluster, optionsOf(test));
+                    options.put(cluster, ClusterOptions.of(test));
                     notifyAll();
                     return cluster;
                 }
@@ -53,24 +53,20 @@ final class ClusterPool implements AutoCloseable {
 
     /** Both clusters take classes with the same options only when no others are left. The group with the most tests goes first. */
     private Class<?> nextFor(Cluster cluster) {
-        Map<OnCluster, Long> sizes = waiting.stream()
-                .collect(groupingBy(ClusterPool::optionsOf, Collectors.summingLong(ClusterPool::methodsOf)));
+        Map<ClusterOptions, Long> sizes = waiting.stream()
+                .collect(groupingBy(ClusterOptions::of, Collectors.summingLong(ClusterPool::methodsOf)));
         return Collections.min(
                 waiting,
                 comparing((Class<?> test) -> clusters.stream()
                                 .anyMatch(other -> !other.equals(cluster)
-                                        && optionsOf(test).equals(options.get(other))))
-                        .thenComparing(test -> !optionsOf(test).equals(options.get(cluster)))
-                        .thenComparing(test -> -sizes.get(optionsOf(test)))
+                                        && ClusterOptions.of(test).equals(options.get(other))))
+                        .thenComparing(test -> !ClusterOptions.of(test).equals(options.get(cluster)))
+                        .thenComparing(test -> -sizes.get(ClusterOptions.of(test)))
                         .thenComparing(Class::getName));
     }
 
     private static long methodsOf(Class<?> test) {
         return AnnotationSupport.findAnnotatedMethods(test, Testable.class, HierarchyTraversalMode.TOP_DOWN)
                 .size();
-    }
-
-    private static OnCluster optionsOf(Class<?> test) {
-        return test.getAnnotation(OnCluster.class);
     }
 }

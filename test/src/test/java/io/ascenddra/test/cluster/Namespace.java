@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ascenddra.api.claim.Claims;
 import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import java.util.List;
@@ -17,7 +18,13 @@ public record Namespace(Cluster cluster, String name) {
 
     public static Namespace create(Cluster cluster) {
         Namespace namespace = new Namespace(cluster, "test-" + NUMBERS.incrementAndGet());
-        cluster.kubectl("create", "namespace", namespace.name);
+        cluster.client()
+                .resource(new NamespaceBuilder()
+                        .withNewMetadata()
+                        .withName(namespace.name)
+                        .endMetadata()
+                        .build())
+                .create();
         eventually()
                 .untilAsserted(() -> cluster.read(api -> api.serviceAccounts()
                         .inNamespace(namespace.name)
