@@ -31,17 +31,20 @@ public final class SelectorEvaluator {
     private static final int COMPILE_COST_PER_CHARACTER = 8;
 
     private final Cel cel = CelEnvironment.create();
-    private final Cache<String, Optional<CelRuntime.Program>> programs = CacheBuilder.newBuilder()
+    private final Cache<String, Optional<Compiled>> programs = CacheBuilder.newBuilder()
             .maximumWeight(CACHED_CHARACTERS)
-            .<String, Optional<CelRuntime.Program>>weigher((expression, program) -> expression.length() + 64)
+            .<String, Optional<Compiled>>weigher((expression, program) -> expression.length() + 64)
             .build();
+
+    /** One with an unknown name still has a result where its other terms decide, as for another driver's devices. */
+    private record Compiled(CelRuntime.Program program, boolean knowsEveryName) {}
 
     /** Throws a {@link RefusedException} if the budget runs out. */
     public Match evaluate(String expression, SelectorInput device, CostBudget budget) {
         if (expression.length() > MAX_LENGTH) {
             return Match.TOO_COSTLY;
         }
-        Optional<CelRuntime.Program> program = programs.getIfPresent(expression);
+        Optional<Compiled> program = programs.getIfPresent(expression);
         if (program == null) {
             budget.spend((long) COMPILE_COST_PER_CHARACTER * expression.length());
             program = compile(expression);
@@ -55,18 +58,18 @@ public final class SelectorEvaluator {
     }
 
     /** Kubernetes checks the types. The library's checker takes exponential time and memory on some short expressions. */
-    private Optional<CelRuntime.Program> compile(String expression) {
+    private Optional<Compiled> compile(String expression) {
         try {
             CelAbstractSyntaxTree ast = cel.parse(expression).getAst();
-            return CelEnvironment.knowsEveryName(ast) ? Optional.of(cel.createProgram(ast)) : Optional.empty();
+            return Optional.of(new Compiled(cel.createProgram(ast), CelEnvironment.knowsEveryName(ast)));
         } catch (CelValidationException | CelEvaluationException | IllegalStateException | StackOverflowError e) {
             return Optional.empty();
         }
     }
 
-    private static Match run(CelRuntime.Program program, SelectorInput device, EvaluationMonitor monitor) {
+    private static Match run(Compiled compiled, SelectorInput device, EvaluationMonitor monitor) {
         try {
-            Object result = program.trace(device.variables, monitor);
+            Object result = compiled.program.trace(device.variables, monitor);
             return result instanceof Boolean passes ? (passes ? Match.YES : Match.NO) : Match.FAILS;
         } catch (StackOverflowError e) {
             return Match.TOO_COSTLY;
@@ -75,6 +78,9 @@ public final class SelectorEvaluator {
                     || Throwables.getCausalChain(e).stream()
                             .anyMatch(BoundedFunctions.TooCostlyException.class::isInstance)) {
                 return Match.TOO_COSTLY;
+            }
+            if (!compiled.knowsEveryName) {
+                return Match.UNSUPPORTED;
             }
             if (monitor.sawUnknown()) {
                 return Match.MAYBE;

@@ -95,6 +95,11 @@ class DeviceMatcherTest {
             type(A.index) == int && A.model.substring(1, 3).indexOf('0') == 1 => YES
             [1, 2].transformMap(i, v, v)[0] == 1 && optional.of(1).hasValue() => YES
             sets.contains([0], [A.index]) => UNSUPPORTED
+            device.driver == 'gpu.example.com' && sets.contains([0], [1])    => NO
+            isURL(A.model) && device.driver == 'gpu.example.com'             => NO
+            device.driver == 'gpu.example.com' && A.model.split('').join() == '' => NO
+            A.index == 0 && sets.contains([0], [1])                          => UNSUPPORTED
+            A.template == 'vir02' || sets.contains([0], [0])                 => UNSUPPORTED
             aVariableOfTomorrow.model == 1                                   => UNSUPPORTED
             aFunctionOfTomorrow(A.model)                                     => UNSUPPORTED
             C.memory.isLessThan(quantity('not a quantity'))                  => UNSUPPORTED

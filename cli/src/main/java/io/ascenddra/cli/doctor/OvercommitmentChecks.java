@@ -21,7 +21,7 @@ final class OvercommitmentChecks {
     private static final String AMBIGUOUS =
             "a claim of these DeviceClasses is refused unless it selects by type, as they allow both spare and other devices";
     private static final String SELECT_BY_TYPE =
-            "add a selector to each: device.attributes[\"%s\"].type in [\"card\", \"partition\", \"share\"], or for another driver's class, one that tests only device.driver"
+            "add a selector to each: device.attributes[\"%s\"].type in [\"card\", \"partition\", \"share\"]"
                     .formatted(Driver.NAME);
 
     private OvercommitmentChecks() {}

@@ -228,16 +228,13 @@ class DoctorTest {
         assertThat(cluster.npu("doctor").out()).doesNotContain("by-model");
     }
 
-    /** The driver cannot evaluate {@code sets}, so admission takes this class for one of its own. */
     @Test
-    void anotherDriversClassIsNamedUntilASelectorThatCanBeEvaluatedRulesOutThisDriver() {
-        String driver = "{cel: {expression: \"device.driver == 'gpu'\"}}";
-        String unknown = "{cel: {expression: \"device.driver == 'gpu' && sets.contains([1], [1])\"}}";
+    void anotherDriversClassIsNotNamedAlthoughAPartOfItsSelectorCannotBeEvaluated() {
+        cluster.put(
+                "deviceclasses",
+                "gpu",
+                "spec: {selectors: [{cel: {expression: \"device.driver == 'gpu' && sets.contains([1], [1])\"}}]}");
 
-        cluster.put("deviceclasses", "gpu", "spec: {selectors: [%s]}".formatted(unknown));
-        assertThat(cluster.npu("doctor").out()).contains(": gpu\n", "tests only device.driver");
-
-        cluster.put("deviceclasses", "gpu", "spec: {selectors: [%s, %s]}".formatted(unknown, driver));
         assertThat(cluster.npu("doctor").out()).doesNotContain("gpu");
     }
 
