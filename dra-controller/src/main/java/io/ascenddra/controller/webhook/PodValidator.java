@@ -22,15 +22,21 @@ import java.util.function.Supplier;
  * binds the pod, and a refusal of that claim would reach nobody but the scheduler.
  */
 record PodValidator(
-        KubernetesClient client, RequestResolver resolver, boolean dynamic, Supplier<ClaimSizeValidator> sizes) {
+        KubernetesClient client,
+        RequestResolver resolver,
+        boolean lending,
+        boolean dynamic,
+        Supplier<ClaimSizeValidator> sizes) {
     private static final Set<DeviceType> VNPU = Set.of(DeviceType.PARTITION);
 
     void check(Pod pod, String namespace) {
         PodClaims claims = new PodClaims(client, resolver, namespace, pod.getSpec());
+        SpareValidator spare = new SpareValidator(resolver, lending, dynamic);
         for (Container container : PodClaims.containersOf(pod.getSpec())) {
             try {
                 Map<String, Alternative> resources = resolver.npuResources(container);
                 SpareValidator.refuseResources(container, resolver);
+                resources.values().forEach(wanted -> spare.refuseAmbiguous(wanted, new CostBudget()));
                 resources.forEach(this::refuseShare);
                 boolean userNamespace = Boolean.FALSE.equals(pod.getSpec().getHostUsers());
                 if (userNamespace || !resources.isEmpty()) {

@@ -113,7 +113,7 @@ record SpareValidator(RequestResolver resolver, boolean lending, boolean dynamic
     }
 
     /** Such a pod would learn only at its eviction that it was a borrower. */
-    private void refuseAmbiguous(Alternative wanted, CostBudget budget) {
+    void refuseAmbiguous(Alternative wanted, CostBudget budget) {
         if (lending
                 && dynamic
                 && resolver.matcher()

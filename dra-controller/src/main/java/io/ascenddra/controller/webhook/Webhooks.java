@@ -43,7 +43,12 @@ public final class Webhooks {
                 resolver, cache::knownDevices, cache::features, settings.spare().enabled(), quotas, request -> {
                     // A node whose device plugin offers an extended resource serves it without a claim.
                     if (!others.canRun(request.object())) {
-                        new PodValidator(client, resolver, cache.features().dynamic(), sizes)
+                        new PodValidator(
+                                        client,
+                                        resolver,
+                                        settings.spare().enabled(),
+                                        cache.features().dynamic(),
+                                        sizes)
                                 .check(request.objectAs(Pod.class), request.namespace());
                     }
                 });

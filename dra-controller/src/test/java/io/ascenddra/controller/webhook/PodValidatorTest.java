@@ -4,18 +4,23 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.ascenddra.allocation.match.RequestResolver;
 import io.ascenddra.api.Fixtures;
 import io.ascenddra.controller.TestClaims;
 import io.ascenddra.controller.TestNode;
 import io.ascenddra.translation.request.ClusterHardware;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PodValidatorTest {
+    private static final RequestResolver RESOLVER =
+            TestClaims.resolver(Map.of("any", TestClaims.classSelecting("npu.type != 'withheld'")));
+
     private static Throwable refusal(boolean dynamic, String fields, String containers) {
         Pod pod = TestClaims.YAML.unmarshal(
                 "metadata: {}\nspec: {%s containers: [%s]}"
@@ -27,8 +32,8 @@ class PodValidatorTest {
                                         .collect(joining(", "))),
                 Pod.class);
         ClaimSizeValidator sizes = new ClaimSizeValidator(
-                TestClaims.RESOLVER, Fixtures.DEFAULTS.catalog(), ClusterHardware.UNKNOWN, TestNode.known(List.of()));
-        return catchThrowable(() -> new PodValidator(null, TestClaims.RESOLVER, dynamic, () -> sizes).check(pod, "ml"));
+                RESOLVER, Fixtures.DEFAULTS.catalog(), ClusterHardware.UNKNOWN, TestNode.known(List.of()));
+        return catchThrowable(() -> new PodValidator(null, RESOLVER, true, dynamic, () -> sizes).check(pod, "ml"));
     }
 
     @ParameterizedTest
@@ -36,6 +41,7 @@ class PodValidatorTest {
             ~share: 1                    | needs a memory quota
             ~spare: 1                    | lent by memory
             ~ascend-spare: 1             | lent by memory
+            ~any: 1                      | class any selects both
             ~partition: 2                | a vNPU and another NPU
             ~partition: 1, ~card: 1      | a vNPU and another NPU
             ~card: 99                    | no server has more
