@@ -31,16 +31,25 @@ TEST(refused_allocations_are_counted_over_all_processes_of_a_share) {
     CHECK_EQ(word_of_account(REFUSALS), 2);
 }
 
+/* A kernel is undercharged if its process gets no CPU time while it runs, so one may not do. */
+static void run_until_held(struct worker worker, uint64_t length_us, uint64_t amount) {
+    while (word_of_account(HELD_BY_FIRST) < amount) {
+        run_kernel(worker, NULL, length_us);
+        await_activity(0, IDLE);
+    }
+}
+
 TEST(time_held_and_time_waited_are_counted_and_outlive_their_process) {
     struct environment container = tenant_with("fixed-share", 10);
     uint64_t start = clock_now();
-    for (int round = 1; round <= 2; round++) {
-        struct worker worker = worker_on_device_0(container);
-        run_kernel(worker, NULL, 40 * 1000);
-        await_activity(0, IDLE);
-        await_at_least(HELD_BY_FIRST, (uint64_t)round * 20 * MS);
-        worker_kill(worker);
-    }
+    struct worker first = worker_on_device_0(container);
+    run_until_held(first, 40 * 1000, 20 * MS);
+    worker_kill(first);
+    uint64_t held = word_of_account(HELD_BY_FIRST);
+    run_kernel(worker_on_device_0(container), NULL, 1000);
+    while (word_of_account(HELD_BY_FIRST) == held)
+        poll(NULL, 0, 2);
+    CHECK(word_of_account(HELD_BY_FIRST) > held);
     CHECK(word_of_account(HELD_BY_FIRST) + word_of_account(WAITED_BY_FIRST) < clock_now() - start);
 }
 

@@ -112,9 +112,9 @@ TEST(launches_from_an_atexit_handler_are_charged_and_limited) {
     run_kernel(worker, NULL, 10);
     MUST(worker, "exit");
     uint64_t start = clock_now();
-    run_kernel(worker, NULL, 50 * 1000);
+    run_kernel(worker, NULL, LONG_KERNEL_US);
     CHECK_EQ(record_of(0).activity, IDLE);
-    CHECK(record_of(0).eligible_at >= start + 100 * 50 * MS - 100 * MS);
+    check_charged_for_long_kernel(0, start);
     use_up_chip_time(0);
     send_kernel(worker, NULL, 10);
     check_throttled(worker, 0);

@@ -26,7 +26,7 @@ TEST(a_graph_is_charged_although_its_call_returns_only_when_it_has_ended) {
 }
 
 TEST(a_fixed_share_takes_as_long_as_its_cap_demands_over_all_threads_and_processes) {
-    enum { KERNELS = 10, LENGTH_US = 1000 };
+    enum { KERNELS = 25, LENGTH_US = 1000 };
     struct environment container = tenant_with("fixed-share", 10);
     struct worker workers[] = {worker_on_device_0(container), worker_on_device_0(container)};
     uint64_t *length = SCRATCH(uint64_t), start = clock_now();
@@ -36,8 +36,8 @@ TEST(a_fixed_share_takes_as_long_as_its_cap_demands_over_all_threads_and_process
         SEND(workers[i], "repeat", name, 2 * KERNELS, name, 1, length, 8);
     for (size_t i = 0; i < COUNT(workers); i++)
         CHECK_EQ(worker_receive(workers[i]), 4 * KERNELS);
-    /* 80 ms of work takes 800 ms, less the initial burst and the last slice's overdraft. */
-    CHECK(clock_now() - start > 400 * MS);
+    /* 200 ms of work takes 2 s, less the initial burst and the last slice's overdraft. */
+    CHECK(clock_now() - start > 1200 * MS);
 }
 
 TEST(each_chip_is_counted_by_itself_and_a_whole_card_not_at_all) {
