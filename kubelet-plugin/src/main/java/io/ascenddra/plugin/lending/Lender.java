@@ -170,6 +170,12 @@ public final class Lender {
                 .toList();
     }
 
+    /** Even one that has ended. */
+    public boolean hasRecalledBorrower(List<Integer> chips) {
+        return node.ledger().borrowers().stream()
+                .anyMatch(entry -> entry.recall().isPresent() && chips.stream().anyMatch(entry::borrowedFrom));
+    }
+
     public boolean isProcessOf(List<Entry> borrowers, long pid) {
         return borrowers.stream()
                 .anyMatch(borrower -> processes

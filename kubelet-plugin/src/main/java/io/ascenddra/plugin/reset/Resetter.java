@@ -73,13 +73,17 @@ final class Resetter {
             enter(Phase.REFUSED, reset, "the plugin was down for too long after it took the request; try again");
             return;
         }
-        for (Entry borrower : idle.lender().borrowersOf(reset.chips())) {
-            idle.lender().recallForReset(borrower);
-            recalledFor = reset.id();
-        }
+        List<Entry> borrowers = idle.lender().borrowersOf(reset.chips());
         // A claim may have been prepared between the first check and the intent.
         Optional<String> inUse = idle.obstacleTo(reset);
-        if (inUse.isPresent() && reset.id().equals(recalledFor) && !hasLasted(reset, LONGEST_RECALL)) {
+        if (inUse.isEmpty() && !borrowers.isEmpty()) {
+            for (Entry borrower : borrowers) {
+                idle.lender().recallForReset(borrower);
+            }
+            recalledFor = reset.id();
+            return;
+        }
+        if (inUse.isPresent() && awaitsBorrowers(reset)) {
             return;
         }
         Optional<String> obstacle = inUse.or(() -> destroyVnpus(reset));
@@ -88,6 +92,14 @@ final class Resetter {
         } else {
             callDriver(reset);
         }
+    }
+
+    /** The ledger shows the recalls after a restart. The driver can list a process after its entry is gone. */
+    private boolean awaitsBorrowers(Reset reset) {
+        if (idle.lender().hasRecalledBorrower(reset.chips())) {
+            recalledFor = reset.id();
+        }
+        return reset.id().equals(recalledFor) && !hasLasted(reset, LONGEST_RECALL);
     }
 
     private synchronized void callDriver(Reset reset) throws IOException {

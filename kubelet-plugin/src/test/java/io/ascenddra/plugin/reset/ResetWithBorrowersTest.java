@@ -83,6 +83,35 @@ class ResetWithBorrowersTest {
     }
 
     @Test
+    void norForAResetThatAClaimGetsAheadOfAfterTheFirstCheck() throws IOException {
+        node.request(0, 0, 1);
+        node.reconciler.reconcile();
+        assertThat(node.last().phase()).isEqualTo(Phase.PREPARING);
+        node.plugin.with(TestClaim.share("serve", 1, "memory: 2Gi"));
+
+        node.settle();
+
+        assertThat(node.last().phase()).isEqualTo(Phase.REFUSED);
+        assertThat(isRecalled("batch")).isFalse();
+    }
+
+    @Test
+    void aPluginThatRestartsAfterTheRecallsStillWaitsForTheirEnd() throws Exception {
+        node.request(0, 0, 1);
+        node.settle();
+        assertThat(isRecalled("batch")).isTrue();
+
+        node.restart();
+        node.settle();
+
+        node.plugin.settleLoans();
+        batch.waitFor();
+        node.plugin.settleLoans();
+        node.boot();
+        assertThat(node.last().phase()).isEqualTo(Phase.SUCCEEDED);
+    }
+
+    @Test
     void aRequestedResetIsRefusedIfItsBorrowerDoesNotEnd() {
         node.request(0, 0, 1);
         node.settle();
