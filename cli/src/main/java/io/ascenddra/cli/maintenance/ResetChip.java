@@ -3,7 +3,9 @@ package io.ascenddra.cli.maintenance;
 import static java.net.HttpURLConnection.HTTP_CONFLICT;
 
 import io.ascenddra.api.RefusedException;
+import io.ascenddra.api.device.DeviceName;
 import io.ascenddra.api.node.NodeReport;
+import io.ascenddra.api.node.PreparedDevice;
 import io.ascenddra.api.node.Reset;
 import io.ascenddra.api.node.ResetRequest;
 import io.ascenddra.api.node.Resets;
@@ -103,6 +105,13 @@ public final class ResetChip implements Runnable {
                 .filter(vnpu -> vnpu.foreign() && group.contains(vnpu.chip()))
                 .forEach(vnpu -> node.say("it destroys vNPU %d (%s) of chip %d, which another program created"
                         .formatted(vnpu.id(), vnpu.template(), vnpu.chip())));
+        report.prepared().stream()
+                .filter(prepared -> DeviceName.parse(prepared.device()).orElse(null) instanceof DeviceName.Spare spare
+                        && group.contains(spare.chip()))
+                .map(PreparedDevice::claim)
+                .distinct()
+                .forEach(claim ->
+                        node.say("it evicts the pods of claim %s, which borrows spare capacity".formatted(claim)));
         return new ResetRequest(resets.token(), chip, group);
     }
 

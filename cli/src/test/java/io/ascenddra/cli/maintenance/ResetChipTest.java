@@ -23,10 +23,12 @@ class ResetChipTest {
 
     private void report(String token, String recent) {
         cluster.objects.put("npunodes", "node-1", """
-                status: {phase: Serving, prepared: [], chips: %s, vnpus: [{chip: 0, id: 100, template: vir01, foreign: true}],
+                status: {phase: Serving, chips: %s, vnpus: [{chip: 0, id: 100, template: vir01, foreign: true}],
+                  prepared: [{claim: ml/batch, claimUid: a, device: spare-0}, {claim: ml/batch, claimUid: a, device: spare-1},
+                    {claim: ml/elsewhere, claimUid: b, device: spare-2}, {claim: ml/serve, claimUid: c, device: share-1}],
                   resets: {token: %s, groups: [[0, 1]], recent: [%s]}}
                 """.formatted(
-                        Serialization.create().asJson(Fixtures.chips(2, "910B4")), token, recent));
+                        Serialization.create().asJson(Fixtures.chips(3, "910B4")), token, recent));
     }
 
     private static String reset(String id, String phase) {
@@ -68,8 +70,11 @@ class ResetChipTest {
     }
 
     @Test
-    void aDryRunOnlyNamesTheChips() {
-        assertThat(cluster.npu("reset node-1 --chip 1 --dry-run").out()).contains("takes down chips [0, 1]");
+    void aDryRunOnlyNamesTheChipsAndTheirBorrowers() {
+        assertThat(cluster.npu("reset node-1 --chip 1 --dry-run").out())
+                .contains("takes down chips [0, 1]")
+                .containsOnlyOnce("evicts the pods of claim ml/batch")
+                .doesNotContain("ml/elsewhere", "ml/serve");
         assertThat(cluster.writes).isEmpty();
     }
 
