@@ -98,7 +98,8 @@ static void note_first_failure(const struct lending *lending, struct reclaim *re
     reclaim->candidates = in_force(lending);
     if (lending->latest_recall)
         reclaim->hopeful_until = lending->latest_recall + lending->loans.grace + PATIENCE;
-    if (clock_now() < reclaim->hopeful_until)
+    /* A borrower that was stopped ends long after its recall, and is listed until it is gone. */
+    if (lending->recalled || clock_now() < reclaim->hopeful_until)
         reclaim->pending_at = clock_now();
 }
 
@@ -141,8 +142,10 @@ bool reclaim_after_failure(struct chip *chip, struct reclaim *reclaim) {
         bool hopeful = take_back_more(chip, &lending, reclaim);
         process_unlock();
         uint64_t interval = leaving(&lending) ? HELD_RETRY_INTERVAL : RETRY_INTERVAL;
-        if (!hopeful)
-            return false;
+        bool was_hopeful = reclaim->hopeful;
+        reclaim->hopeful = hopeful;
+        if (!hopeful) /* the last call may be long ago, if this process was stopped */
+            return was_hopeful;
         if (leaving(&lending) && clock_now() - start >= interval)
             report_if_overdue(chip, &lending, reclaim);
         if ((awaited & ~leaving(&lending)) || clock_now() - start >= interval)

@@ -12,7 +12,7 @@ struct reclaim {
     uint64_t pending_at; /* when memory was last known to be on its way back */
     uint64_t hopeful_until;
     uint32_t candidates; /* the loans that have been in force since the first failure */
-    bool failed, reported;
+    bool failed, hopeful, reported;
 };
 
 /* Returns once the loans leave room for the published charges. A CANN code; an owner gets CANN_OK.

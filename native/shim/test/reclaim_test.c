@@ -116,6 +116,36 @@ TEST(an_owner_waits_for_reclaimed_memory_that_the_driver_frees_late) {
     CHECK_EQ(worker_receive(owner), 0);
 }
 
+TEST(an_owner_waits_for_the_memory_of_a_borrower_that_has_ended_long_after_its_reclaim) {
+    struct worker owner = worker_on_device_0(owner_of(28)), driver = unlimited_process(8);
+    loan_of(8);
+    list_loans(0, 1U << 1);
+    uint64_t mark[] = {FIRST_LOAN_ID + 1, 1};
+    CHECK_EQ(pwrite(open(slot_file(0, 1), O_WRONLY), mark, sizeof mark, 4624), sizeof mark);
+    send_allocation(owner, 28);
+    CHECK_EQ(poll(&(struct pollfd){.fd = owner.from, .events = POLLIN}, 1, 200), 0);
+    worker_kill(driver);
+    CHECK_EQ(worker_receive(owner), 0);
+}
+
+TEST(an_owner_that_was_stopped_during_a_reclaim_tries_again_before_it_gives_up) {
+    enum { LONGER_THAN_ITS_PATIENCE_MS = 5100 };
+    struct worker owner = worker_on_device_0(owner_of(28)), other = unlimited_process(7);
+    const char *loan = loan_of(1);
+    list_loans(0, 0);
+    struct worker borrower = borrower_in(loan, 1);
+    CHECK(kill(borrower.pid, SIGSTOP) == 0 && waitpid(borrower.pid, NULL, WUNTRACED) > 0);
+    send_allocation(owner, 27);
+    await_mark(1);
+    CHECK(kill(owner.pid, SIGSTOP) == 0 && waitpid(owner.pid, NULL, WUNTRACED) > 0);
+    worker_kill(borrower);
+    worker_kill(other);
+    CHECK_EQ(unlink("slots0/loans"), 0);
+    poll(NULL, 0, LONGER_THAN_ITS_PATIENCE_MS);
+    CHECK_EQ(kill(owner.pid, SIGCONT), 0);
+    CHECK_EQ(worker_receive(owner), 0);
+}
+
 TEST(an_owner_gives_up_when_nothing_is_left_to_reclaim) {
     struct worker owner = worker_on_device_0(owner_of(28));
     unlimited_process(8);
