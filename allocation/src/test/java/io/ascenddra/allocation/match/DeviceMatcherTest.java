@@ -101,6 +101,11 @@ class DeviceMatcherTest {
             A.index == 0 && sets.contains([0], [1])                          => UNSUPPORTED
             A.template == 'vir02' || sets.contains([0], [0])                 => UNSUPPORTED
             aVariableOfTomorrow.model == 1                                   => UNSUPPORTED
+            has(aVariableOfTomorrow.model)                                   => UNSUPPORTED
+            aVariableOfTomorrow.?model.hasValue()                            => UNSUPPORTED
+            aVariableOfTomorrow.enabled                                      => UNSUPPORTED
+            ![1].all(x, sets.contains([x], [2]))                             => UNSUPPORTED
+            format.named('a').orValue(false)                                 => UNSUPPORTED
             aFunctionOfTomorrow(A.model)                                     => UNSUPPORTED
             C.memory.isLessThan(quantity('not a quantity'))                  => UNSUPPORTED
             C.seats.isGreaterThan(quantity('0'))                             => MAYBE
