@@ -39,7 +39,8 @@ kubernetes_programs() {
 # use_go_module MODULE: downloads its dependencies, and sets the caller's `go` to the command that works in it.
 use_go_module() {
   go=$(tool go)
-  go=(env -u GOROOT CGO_ENABLED=0 GOTOOLCHAIN=local "$go/bin/go" -C "$1")
+  # The GOGC of test/run would multiply the memory that the compiler and the linker take.
+  go=(env -u GOROOT -u GOGC CGO_ENABLED=0 GOTOOLCHAIN=local "$go/bin/go" -C "$1")
   quietly "${go[@]}" mod download || die "could not get the Go modules of $1; check GOPROXY"
 }
 
