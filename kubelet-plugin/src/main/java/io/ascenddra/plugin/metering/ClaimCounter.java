@@ -62,15 +62,18 @@ record ClaimCounter(
         Billed billed = cursor.end() == null ? billed(cursor, to, pods) : new Billed(to, to, false);
         boolean ends = releasing || (cursor.end() == null && isOver(entry, pods));
         String namespace = entry.namespace();
+        Map<String, String> labels = pods == null ? cursor.labels() : pods.labels();
+        // The plugin may have stopped before it could read them.
+        Map<String, String> labelsMeanwhile = cursor.labels().isEmpty() ? labels : cursor.labels();
         return new Count(
                 new Cursor(
                         to,
                         pluginPod,
                         view == null ? cursor.pluginRestarts() : view.pluginRestarts(),
-                        pods == null ? cursor.labels() : pods.labels(),
+                        labels,
                         brokenChips(entry),
                         ends ? new Cursor.End(to, entry.prepareCount(), releasing) : cursor.end()),
-                intervals(entry, cursor.labels(), cursor.brokenChips(), billed.from, billed.to),
+                intervals(entry, labelsMeanwhile, cursor.brokenChips(), billed.from, billed.to),
                 billed.earlierUnknown && longPause
                         ? List.of(new Gap(Gap.Cause.END_UNKNOWN, node, namespace, from, billed.from))
                         : List.of());

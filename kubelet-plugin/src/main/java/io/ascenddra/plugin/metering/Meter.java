@@ -32,6 +32,8 @@ public final class Meter {
     private static final Duration VIEW_EVERY_WHILE_DEAD = Duration.ofSeconds(5);
     private static final Duration WAIT_FOR_VIEW = Duration.ofSeconds(3);
 
+    private static final Duration WAIT_FOR_VIEW_AT_STOP = Duration.ofMillis(500);
+
     /** A release gets no second try, and the kubelet allows it 45 s. */
     private static final Duration WAIT_FOR_VIEW_AT_RELEASE = Duration.ofSeconds(10);
 
@@ -89,6 +91,9 @@ public final class Meter {
 
     /** For the end of the process. */
     void countAndSave() {
+        if (needsView(metered())) {
+            views.refresh(WAIT_FOR_VIEW_AT_STOP);
+        }
         store.update(state -> counted(state, null));
         store.save();
     }

@@ -295,6 +295,32 @@ class MeterTest {
     }
 
     @Test
+    void aClaimThatIsPreparedJustBeforeThePluginStopsHasItsLabels() throws IOException {
+        node.billing = new Billing("UTC", 400, List.of("team"), List.of());
+        node.crash(0);
+        node.prepare("a");
+        node.pods.put("ml/a", new NodeView.Consumers(Map.of("team", "vision"), node.now, null));
+        node.now += 300;
+
+        assertThat(node.intervals()).extracting(part -> part.key().labels()).containsExactly(Map.of("team", "vision"));
+    }
+
+    @Test
+    void aPauseIsBilledWithTheLabelsThatCouldNotBeReadBeforeIt() throws IOException {
+        node.billing = new Billing("UTC", 400, List.of("team"), List.of());
+        node.crash(0);
+        node.apiDown = true;
+        node.prepare("a");
+        node.pods.put("ml/a", new NodeView.Consumers(Map.of("team", "vision"), node.now, null));
+        node.meter.countAndSave();
+        node.apiDown = false;
+        node.crash(HOUR);
+
+        assertThat(node.intervals()).extracting(part -> part.key().labels()).containsExactly(Map.of("team", "vision"));
+        assertThat(node.billedMillis()).isEqualTo(HOUR);
+    }
+
+    @Test
     void randomClaimsCrashesAndOutagesLoseNoMillisecondAndCountNoneTwice() throws IOException {
         Random random = new Random(7);
         node.now += 23 * HOUR;

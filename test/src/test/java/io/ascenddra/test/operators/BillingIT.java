@@ -50,6 +50,7 @@ class BillingIT {
         cluster.kubectl("label", "namespace", test.name(), "department=research");
         storeAnOldDay();
         helm("upgrade", 3600);
+        disruptions.awaitPluginRollout();
         // The prices count from when the new leader has noted them.
         eventually()
                 .until(() ->
