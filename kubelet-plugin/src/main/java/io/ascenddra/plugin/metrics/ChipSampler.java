@@ -24,9 +24,14 @@ final class ChipSampler {
     private final InstantSource clock;
     private final Runnable onProgress;
     private final Map<Integer, Long> leastUsed = new ConcurrentHashMap<>();
-    private volatile Sample last = new Sample(Instant.EPOCH, Map.of(), Map.of());
+    private volatile Sample last = new Sample(Instant.EPOCH, Map.of(), Map.of(), Map.of());
 
-    private record Sample(Instant at, Map<Integer, Sensors.Readings> chips, Map<Grant, Sensors.VnpuLoad> vnpus) {}
+    /** {@code heldOnCards} has the memory of the processes on each chip that is allocated as a card. */
+    private record Sample(
+            Instant at,
+            Map<Integer, Sensors.Readings> chips,
+            Map<Grant, Sensors.VnpuLoad> vnpus,
+            Map<Integer, Long> heldOnCards) {}
 
     /** {@code onProgress} runs after each chip and vNPU, because each reading can queue behind a slow prepare. */
     ChipSampler(Sensors sensors, InstantSource clock, Runnable onProgress) {
@@ -37,11 +42,17 @@ final class ChipSampler {
 
     void sample(List<Chip> chips, List<Reservation> reservations) {
         Map<Grant, Sensors.VnpuLoad> vnpus = new HashMap<>();
+        Map<Integer, Long> heldOnCards = new HashMap<>();
         for (Reservation reservation : reservations) {
-            if (reservation.item().grant() instanceof Grant.Partition vnpu
-                    && vnpu.vnpuId() != null
-                    && chips.stream().anyMatch(chip -> chip.index() == vnpu.chip())) {
+            Grant grant = reservation.item().grant();
+            if (chips.stream().noneMatch(chip -> chip.index() == grant.chip())) {
+                continue;
+            }
+            if (grant instanceof Grant.Partition vnpu && vnpu.vnpuId() != null) {
                 sensors.readVnpu(vnpu.chip(), vnpu.vnpuId()).ifPresent(load -> vnpus.put(vnpu, load));
+                onProgress.run();
+            } else if (grant instanceof Grant.Card) {
+                heldOnCards.put(grant.chip(), heldByProcesses(grant.chip()));
                 onProgress.run();
             }
         }
@@ -52,7 +63,13 @@ final class ChipSampler {
         }
         readings.forEach((chip, found) -> Optional.ofNullable(found.memory())
                 .ifPresent(raw -> leastUsed.merge(chip, raw.usedBytes(), Math::min)));
-        last = new Sample(clock.instant(), readings, vnpus);
+        last = new Sample(clock.instant(), readings, vnpus, heldOnCards);
+    }
+
+    private long heldByProcesses(int chip) {
+        return sensors.readProcesses(chip).orElse(List.of()).stream()
+                .mapToLong(Sensors.ProcessMemory::usedBytes)
+                .sum();
     }
 
     ChipLoad loadOf(Chip chip) {
@@ -73,12 +90,12 @@ final class ChipSampler {
 
     /**
      * Subtracts the chip's idle memory use. The catalogue overestimates it, so the lowest observed use counts if
-     * smaller.
+     * smaller. A card that was in use when the plugin started has not been seen idle, and its processes tell more.
      */
     private long usedByWorkloads(Chip chip, Sensors.Memory raw) {
         long idleUse = Math.min(
                 raw.totalBytes() - chip.memory().count(), leastUsed.getOrDefault(chip.index(), Long.MAX_VALUE));
-        return Math.max(0, raw.usedBytes() - idleUse);
+        return Math.max(last.heldOnCards.getOrDefault(chip.index(), 0L), raw.usedBytes() - idleUse);
     }
 
     Use useOf(Reservation vnpu) {

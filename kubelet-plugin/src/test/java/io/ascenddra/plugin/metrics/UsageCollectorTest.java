@@ -3,17 +3,22 @@ package io.ascenddra.plugin.metrics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.ArgumentMatchers.anyInt;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
 
 import io.ascenddra.api.Bytes;
 import io.ascenddra.api.claim.ShareSize;
 import io.ascenddra.api.node.SpareOffer;
 import io.ascenddra.api.usage.DeviceUsage;
 import io.ascenddra.api.usage.Use;
+import io.ascenddra.hdk.Sensors;
 import io.ascenddra.plugin.TestClaim;
 import io.ascenddra.plugin.TestNode;
 import io.ascenddra.plugin.ledger.Entry;
 import io.ascenddra.plugin.ledger.Grant;
 import io.ascenddra.plugin.ledger.Loan;
+import io.ascenddra.plugin.ledger.Reservation;
 import io.ascenddra.plugin.shares.Account;
 import io.ascenddra.plugin.shares.ShareFiles;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -28,6 +33,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -100,6 +106,26 @@ class UsageCollectorTest {
         assertThat(node.hardware.hdk().sensors().read(0).celsius())
                 .as("the injected failure, which no earlier call consumed")
                 .isNull();
+    }
+
+    @Test
+    void aCardThatThePluginHasNeverSeenIdleUsesAtLeastWhatItsProcessesHold() {
+        long gib = 1L << 30;
+        long sold = node.hardware.chips().get(0).memory().count();
+        Sensors sensors = mock(Sensors.class);
+        // Of the 4Gi that are not sold, the chip takes only 1Gi for itself.
+        when(sensors.read(anyInt()))
+                .thenReturn(new Sensors.Readings(0, new Sensors.Memory(sold + 4 * gib, 6 * gib), null, null));
+        when(sensors.readProcesses(0))
+                .thenReturn(Optional.of(
+                        List.of(new Sensors.ProcessMemory(7, 2 * gib), new Sensors.ProcessMemory(8, 3 * gib))));
+        ChipSampler sampler = new ChipSampler(sensors, () -> now, () -> {});
+        node.prepare(TestClaim.of("card", "card-0"));
+
+        sampler.sample(
+                node.hardware.chips(), Reservation.of(node.ledger.find("card").orElseThrow()));
+
+        assertThat(sampler.loadOf(node.hardware.chips().get(0)).use().memory()).isEqualTo(5 * gib);
     }
 
     @Test
