@@ -74,6 +74,33 @@ class LendingIT {
     }
 
     @Test
+    void aShareEndsOnlyTheYoungestOfTheLowestPriorityUnlessItDoesNotLend(Cluster cluster, Namespace test) {
+        cluster.kubectl("apply", "--filename=deploy/examples/teams/priorities.yaml");
+        String share = "deviceClassName: ascend-share, capacity: {requests: {cores: 30, memory: %dGi}}";
+        Claim spare = onChip(0, "deviceClassName: ascend-spare, capacity: {requests: {memory: 6Gi}}");
+        test.start("old", spare);
+        test.start("young", spare);
+        test.apply(Pods.withField(spare.withIdlePods("urgent"), "priorityClassName: urgent"));
+        test.awaitRunning("urgent");
+
+        test.start("owner", onChip(0, share.formatted(12)));
+
+        test.awaitEvent("young", "a new share needs the room");
+        awaitPods(test, "old", "owner", "urgent");
+
+        test.start("alone", onChip(0, share.formatted(1)).configured("kind: ShareConfig, lend: false"));
+
+        awaitPods(test, "alone", "owner");
+    }
+
+    private static void awaitPods(Namespace test, String... pods) {
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(test.kubectl("get", "pods", "--output=jsonpath={.items[*].metadata.name}"))
+                                .isEqualTo(String.join(" ", pods)));
+    }
+
+    @Test
     void aCardAVnpuAndAResetGoAheadWhereBorrowersHangOrIgnoreSigterm(Cluster cluster, Namespace test) {
         String spare = "deviceClassName: ascend-spare, capacity: {requests: {memory: 8Gi}}";
         test.apply(
@@ -98,10 +125,7 @@ class LendingIT {
         assertThat(test.burn("vnpu", "--alloc 1Gi").error()).isZero();
         test.awaitEvent("deaf", "allocated as a card");
         test.awaitEvent("stopped", "allocated to a vNPU");
-        eventually()
-                .untilAsserted(() -> assertThat(
-                                test.kubectl("get", "pods", "--output=name").lines())
-                        .containsExactly("pod/card", "pod/spared", "pod/vnpu"));
+        awaitPods(test, "card", "spared", "vnpu");
         assertThat(test.kubectl("get", "events", "--output=jsonpath={.items[*].reason}"))
                 .doesNotContain("FailedPrepareDynamicResources");
 

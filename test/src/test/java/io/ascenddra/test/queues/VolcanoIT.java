@@ -145,6 +145,24 @@ class VolcanoIT {
         IntStream.range(0, 4).forEach(n -> test.awaitEvent("low-worker-" + n, "preempted by pod"));
     }
 
+    @Test
+    void aGangBorrowsIdleChipsAndDoesNotKeepAGangOfCardsWaiting(Namespace test) {
+        test.apply(
+                Claim.exactly("deviceClassName: ascend-spare, capacity: {requests: {memory: 20Gi}}")
+                        .asTemplate("npu"),
+                job("batch", "default", 2, 2, "claims: [{name: npu}]", ""));
+        awaitRunning(test, "batch-worker-0", "batch-worker-1");
+        assertThat(test.devicesOf("batch-worker-0")).doesNotContainAnyElementsOf(test.devicesOf("batch-worker-1"));
+
+        test.apply(job("cards", "default", 2, 2, "limits: {huawei.com/Ascend910: 4}", ""));
+
+        awaitRunning(test, "cards-worker-0", "cards-worker-1");
+        test.awaitEvent("batch-worker-0", "allocated as a card");
+
+        test.kubectl("delete", "vcjob/cards");
+        awaitRunning(test, "batch-worker-0", "batch-worker-1");
+    }
+
     private static void awaitRunning(Namespace test, String... pods) {
         eventually().untilAsserted(() -> assertThat(test.podsIn("Running")).containsExactly(pods));
     }
