@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.prometheus.metrics.core.metrics.Counter;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.function.Function;
@@ -24,6 +25,8 @@ final class Reclaimer {
     private static final Duration POLL = Duration.ofMillis(50);
     /** A pod that joins a recalled claim cannot start, so the claim's pods are read again. */
     private static final Duration RECHECK = Duration.ofSeconds(5);
+    /** With lending off only the controller can mark a pod as disrupted, and its rollout takes longer than the plugin's. */
+    private static final Duration TIME_FOR_CONTROLLER = Duration.ofMinutes(2);
 
     private final Ledger ledger;
     private final Preparer preparer;
@@ -32,6 +35,7 @@ final class Reclaimer {
     private final BorrowerEvictor evictor;
     private final Settings.Spare settings;
     private final InstantSource clock;
+    private final Instant started;
     private final Interner<String> claimMonitors = Interners.newWeakInterner();
     private volatile List<ControlLoop> loops = List.of();
 
@@ -50,6 +54,7 @@ final class Reclaimer {
         this.evictor = evictor;
         this.settings = settings;
         this.clock = clock;
+        started = clock.instant();
     }
 
     void start(Function<String, ControlLoop> newLoop) {
@@ -79,11 +84,12 @@ final class Reclaimer {
         }
     }
 
-    /** Copies into the ledger what the shims have recalled and what has ended. With lending off, it recalls every loan. */
+    /** Copies into the ledger what the shims have recalled and what has ended. With lending off, it recalls the loans that the controller leaves. */
     void recordRecalls() throws IOException {
+        boolean recallsAll = !settings.enabled() && clock.instant().isAfter(started.plus(TIME_FOR_CONTROLLER));
         for (Entry entry : ledger.borrowers()) {
-            Loan.Recall recall = recalls.of(entry)
-                    .orElse(settings.enabled() ? null : Loan.Recall.of(clock.instant(), Loan.Cause.OTHER));
+            Loan.Recall recall =
+                    recalls.of(entry).orElse(recallsAll ? Loan.Recall.of(clock.instant(), Loan.Cause.OTHER) : null);
             if (recall != null) {
                 recall(entry, recall);
             }

@@ -71,11 +71,17 @@ class BorrowerRulesTest {
     }
 
     @Test
-    void turningLendingOffRecallsEveryLoanAndRefusesNewOnes() throws IOException {
+    void turningLendingOffRecallsTheLoansThatTheControllerLeavesAndRefusesNewOnes() throws IOException {
         try (LendingNode before = new LendingNode(folder, "2x910B4", LendingNode.ON)) {
             before.node.prepare(BATCH);
         }
         try (LendingNode lending = new LendingNode(folder, "2x910B4", "")) {
+            lending.node.restart();
+            lending.node.now = lending.node.now.plusSeconds(120);
+            lending.node.settleLoans();
+            assertThat(lending.recalled()).isEmpty();
+
+            lending.node.now = lending.node.now.plusSeconds(1);
             lending.startLoops();
 
             await().atMost(Duration.ofMinutes(1))
@@ -119,6 +125,7 @@ class BorrowerRulesTest {
             before.node.prepare(BATCH);
         }
         try (LendingNode lending = new LendingNode(folder, "2x910B4", "")) {
+            lending.node.now = lending.node.now.plusSeconds(121);
             lending.node.settleLoans();
             lending.node.now = lending.node.now.plusSeconds(7);
             lending.node.settleLoans();
