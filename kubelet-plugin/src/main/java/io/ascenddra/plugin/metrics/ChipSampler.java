@@ -26,12 +26,12 @@ final class ChipSampler {
     private final Map<Integer, Long> leastUsed = new ConcurrentHashMap<>();
     private volatile Sample last = new Sample(Instant.EPOCH, Map.of(), Map.of(), Map.of());
 
-    /** {@code heldOnCards} has the memory of the processes on each chip that is allocated as a card. */
+    /** {@code held} has the memory that the HDK lists for the processes or the vNPUs of each chip that has a claim. */
     private record Sample(
             Instant at,
             Map<Integer, Sensors.Readings> chips,
             Map<Grant, Sensors.VnpuLoad> vnpus,
-            Map<Integer, Long> heldOnCards) {}
+            Map<Integer, Long> held) {}
 
     /** {@code onProgress} runs after each chip and vNPU, because each reading can queue behind a slow prepare. */
     ChipSampler(Sensors sensors, InstantSource clock, Runnable onProgress) {
@@ -42,7 +42,7 @@ final class ChipSampler {
 
     void sample(List<Chip> chips, List<Reservation> reservations) {
         Map<Grant, Sensors.VnpuLoad> vnpus = new HashMap<>();
-        Map<Integer, Long> heldOnCards = new HashMap<>();
+        Map<Integer, Long> held = new HashMap<>();
         for (Reservation reservation : reservations) {
             Grant grant = reservation.item().grant();
             if (chips.stream().noneMatch(chip -> chip.index() == grant.chip())) {
@@ -51,11 +51,12 @@ final class ChipSampler {
             if (grant instanceof Grant.Partition vnpu && vnpu.vnpuId() != null) {
                 sensors.readVnpu(vnpu.chip(), vnpu.vnpuId()).ifPresent(load -> vnpus.put(vnpu, load));
                 onProgress.run();
-            } else if (grant instanceof Grant.Card) {
-                heldOnCards.put(grant.chip(), heldByProcesses(grant.chip()));
+            } else if (!held.containsKey(grant.chip())) {
+                held.put(grant.chip(), heldByProcesses(grant.chip()));
                 onProgress.run();
             }
         }
+        vnpus.forEach((vnpu, load) -> held.merge(vnpu.chip(), load.usedBytes(), Long::sum));
         Map<Integer, Sensors.Readings> readings = new HashMap<>();
         for (Chip chip : chips) {
             readings.put(chip.index(), sensors.read(chip.index()));
@@ -63,7 +64,7 @@ final class ChipSampler {
         }
         readings.forEach((chip, found) -> Optional.ofNullable(found.memory())
                 .ifPresent(raw -> leastUsed.merge(chip, raw.usedBytes(), Math::min)));
-        last = new Sample(clock.instant(), readings, vnpus, heldOnCards);
+        last = new Sample(clock.instant(), readings, vnpus, held);
     }
 
     private long heldByProcesses(int chip) {
@@ -90,12 +91,12 @@ final class ChipSampler {
 
     /**
      * Subtracts the chip's idle memory use. The catalogue overestimates it, so the lowest observed use counts if
-     * smaller. A card that was in use when the plugin started has not been seen idle, and its processes tell more.
+     * smaller. A chip that was in use when the plugin started has not been seen idle, and its tenants tell more.
      */
     private long usedByWorkloads(Chip chip, Sensors.Memory raw) {
         long idleUse = Math.min(
                 raw.totalBytes() - chip.memory().count(), leastUsed.getOrDefault(chip.index(), Long.MAX_VALUE));
-        return Math.max(last.heldOnCards.getOrDefault(chip.index(), 0L), raw.usedBytes() - idleUse);
+        return Math.max(last.held.getOrDefault(chip.index(), 0L), raw.usedBytes() - idleUse);
     }
 
     Use useOf(Reservation vnpu) {

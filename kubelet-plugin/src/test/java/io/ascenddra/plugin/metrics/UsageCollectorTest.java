@@ -39,6 +39,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class UsageCollectorTest {
     @TempDir
@@ -108,8 +110,9 @@ class UsageCollectorTest {
                 .isNull();
     }
 
-    @Test
-    void aCardThatThePluginHasNeverSeenIdleUsesAtLeastWhatItsProcessesHold() {
+    @ParameterizedTest
+    @CsvSource({"card-0, 5", "share-0, 5", "vnpu-0-vir02-0, 4"})
+    void aChipThatThePluginHasNeverSeenIdleUsesAtLeastWhatItsTenantsHold(String device, long expectedGib) {
         long gib = 1L << 30;
         long sold = node.hardware.chips().get(0).memory().count();
         Sensors sensors = mock(Sensors.class);
@@ -119,13 +122,17 @@ class UsageCollectorTest {
         when(sensors.readProcesses(0))
                 .thenReturn(Optional.of(
                         List.of(new Sensors.ProcessMemory(7, 2 * gib), new Sensors.ProcessMemory(8, 3 * gib))));
+        when(sensors.readVnpu(anyInt(), anyInt())).thenReturn(Optional.of(new Sensors.VnpuLoad(0, 4 * gib)));
         ChipSampler sampler = new ChipSampler(sensors, () -> now, () -> {});
-        node.prepare(TestClaim.of("card", "card-0"));
+        node.prepare(
+                device.startsWith("share")
+                        ? TestClaim.share("tenant", 0, "memory: 8Gi")
+                        : TestClaim.of("tenant", device));
 
         sampler.sample(
-                node.hardware.chips(), Reservation.of(node.ledger.find("card").orElseThrow()));
+                node.hardware.chips(), Reservation.of(node.ledger.find("tenant").orElseThrow()));
 
-        assertThat(sampler.loadOf(node.hardware.chips().get(0)).use().memory()).isEqualTo(5 * gib);
+        assertThat(sampler.loadOf(node.hardware.chips().get(0)).use().memory()).isEqualTo(expectedGib * gib);
     }
 
     @Test
