@@ -8,6 +8,7 @@ import io.ascenddra.plugin.hardware.Hardware;
 import io.ascenddra.plugin.ledger.Entry;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -38,7 +39,10 @@ final class Resetter {
     private final InstantSource clock;
     private final Consumer<Reset> onPhase;
     private boolean stopped;
-    private @Nullable String recalledFor;
+    private @Nullable BorrowerWait borrowerWait;
+
+    /** It counts from the recalls, which can come long after the request if the plugin was down. */
+    private record BorrowerWait(String resetId, Instant until) {}
 
     /** {@code onPhase} runs after each phase has been recorded. */
     Resetter(ResetLog log, IdleCheck idle, InstantSource clock, Consumer<Reset> onPhase) {
@@ -80,7 +84,7 @@ final class Resetter {
             for (Entry borrower : borrowers) {
                 idle.lender().recallForReset(borrower);
             }
-            recalledFor = reset.id();
+            startBorrowerWait(reset);
             return;
         }
         if (inUse.isPresent() && awaitsBorrowers(reset)) {
@@ -96,10 +100,18 @@ final class Resetter {
 
     /** The ledger shows the recalls after a restart. The driver can list a process after its entry is gone. */
     private boolean awaitsBorrowers(Reset reset) {
-        if (idle.lender().hasRecalledBorrower(reset.chips())) {
-            recalledFor = reset.id();
+        if (borrowerWait != null && borrowerWait.resetId.equals(reset.id())) {
+            return !clock.instant().isAfter(borrowerWait.until);
         }
-        return reset.id().equals(recalledFor) && !hasLasted(reset, LONGEST_RECALL);
+        boolean recalled = idle.lender().hasRecalledBorrower(reset.chips());
+        if (recalled) {
+            startBorrowerWait(reset);
+        }
+        return recalled;
+    }
+
+    private void startBorrowerWait(Reset reset) {
+        borrowerWait = new BorrowerWait(reset.id(), clock.instant().plus(LONGEST_RECALL));
     }
 
     private synchronized void callDriver(Reset reset) throws IOException {

@@ -112,6 +112,21 @@ class ResetWithBorrowersTest {
     }
 
     @Test
+    void borrowersThatAreRecalledLongAfterTheRequestHaveTheirWholeMinute() throws IOException {
+        node.request(0, 0, 1);
+        node.reconciler.reconcile();
+        node.now = node.now.plusSeconds(120);
+        node.restart();
+        node.settle();
+        assertThat(isRecalled("batch")).isTrue();
+
+        node.now = node.now.plusSeconds(60);
+        node.settle();
+
+        assertThat(node.last().phase()).isEqualTo(Phase.PREPARING);
+    }
+
+    @Test
     void aRequestedResetIsRefusedIfItsBorrowerDoesNotEnd() {
         node.request(0, 0, 1);
         node.settle();
