@@ -125,10 +125,12 @@ class BorrowerRulesTest {
             before.node.prepare(BATCH);
         }
         try (LendingNode lending = new LendingNode(folder, "2x910B4", "")) {
+            lending.node.restart();
             lending.node.now = lending.node.now.plusSeconds(121);
             lending.node.settleLoans();
             lending.node.now = lending.node.now.plusSeconds(7);
             lending.node.settleLoans();
+            assertThat(lending.entry("batch").hasEnded()).isTrue();
 
             lending.node.prepare(TestClaim.share("serve", 0, "memory: 1Gi"));
 
