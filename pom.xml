@@ -355,6 +355,8 @@
           <systemPropertyVariables>
             <checkout>${checkout}</checkout>
             <native.dir>${native.dir}</native.dir>
+            <!-- It only ends a test that would hang. -->
+            <junit.jupiter.execution.timeout.default>10m</junit.jupiter.execution.timeout.default>
             <jqwik.database/>
             <jqwik.reporting.onlyFailures>true</jqwik.reporting.onlyFailures>
           </systemPropertyVariables>
