@@ -10,11 +10,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.ascenddra.test.docs.SourceFiles;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequest;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceSelector;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Resource;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -74,15 +74,14 @@ class ArchitectureTest {
     }
 
     @Test
-    void everyPackageHasAPackageInfo() throws IOException {
-        try (Stream<Path> files = Files.walk(Path.of(System.getProperty("checkout")))) {
-            assertThat(files.filter(file -> file.toString().matches(".*/src/main/java/.*[.]java"))
-                            .map(Path::getParent)
-                            .distinct())
-                    .isNotEmpty()
-                    .allSatisfy(folder ->
-                            assertThat(folder.resolve("package-info.java")).exists());
-        }
+    void everyPackageHasAPackageInfo() {
+        assertThat(SourceFiles.under(Path.of(System.getProperty("checkout"))).stream()
+                        .filter(file -> file.toString().matches(".*/src/main/java/.*[.]java"))
+                        .map(Path::getParent)
+                        .distinct())
+                .isNotEmpty()
+                .allSatisfy(folder ->
+                        assertThat(folder.resolve("package-info.java")).exists());
     }
 
     @Test

@@ -6,13 +6,13 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** Lists files without entering the folders of git and of the build, which hold the images' whole store. */
-final class SourceFiles {
+/** Lists files without entering the folders of git and of the build, which are large and change while the C tests run. */
+public final class SourceFiles {
     private static final List<String> SKIPPED = List.of(".git", "target");
 
     private SourceFiles() {}
 
-    static List<Path> under(Path folder) {
+    public static List<Path> under(Path folder) {
         return Stream.of(Objects.requireNonNull(folder.toFile().listFiles()))
                 .filter(file -> !SKIPPED.contains(file.getName()))
                 .sorted()
